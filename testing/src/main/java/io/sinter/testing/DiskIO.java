@@ -1,0 +1,39 @@
+package io.sinter.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.Files;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+
+/**
+ * Iceberg's own local files as a {@link FileIO}, so that tests share no storage code with Sinter.
+ */
+public class DiskIO implements FileIO {
+  @Override
+  public InputFile newInputFile(String location) {
+    return Files.localInput(location);
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return Files.localOutput(location);
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    try {
+      java.nio.file.Files.deleteIfExists(Path.of(location.replaceFirst("^file:", "")));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Map.of();
+  }
+}

@@ -1,0 +1,105 @@
+package io.sinter.testing;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.rest.RESTCatalogAdapter;
+import org.apache.iceberg.rest.RESTCatalogServlet;
+import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
+import org.eclipse.jetty.ee10.servlet.ServletHolder;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+
+/** Apache's reference REST catalog, over {@link JdbcCatalog}, on a free loopback port. */
+public final class ReferenceCatalog implements AutoCloseable {
+  private final JdbcCatalog backend;
+  private final Server server;
+  private final URI uri;
+
+  private ReferenceCatalog(JdbcCatalog backend, Server server, URI uri) {
+    this.backend = backend;
+    this.server = server;
+    this.uri = uri;
+  }
+
+  /** Starts a catalog that keeps its database and its warehouse in {@code folder}. */
+  public static ReferenceCatalog start(Path folder) {
+    JdbcCatalog backend = backend(folder);
+
+    Server server = new Server();
+    HttpConfiguration http = new HttpConfiguration();
+    // Table names may hold encoded slashes and control characters, which Jetty refuses by default.
+    http.setUriCompliance(UriCompliance.UNSAFE);
+    ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
+    connector.setHost("127.0.0.1");
+    server.addConnector(connector);
+
+    ServletContextHandler context = new ServletContextHandler(ServletContextHandler.NO_SESSIONS);
+    context.getServletHandler().setDecodeAmbiguousURIs(true);
+    context.addServlet(
+        new ServletHolder(new RESTCatalogServlet(new RESTCatalogAdapter(backend))), "/*");
+    server.setHandler(context);
+    try {
+      server.start();
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot start the reference catalog", e);
+    }
+    return new ReferenceCatalog(
+        backend, server, URI.create("http://127.0.0.1:" + connector.getLocalPort()));
+  }
+
+  /** The same catalog with no HTTP in front of it. */
+  public static JdbcCatalog backend(Path folder) {
+    JdbcCatalog backend = new JdbcCatalog();
+    backend.initialize(
+        "reference",
+        Map.of(
+            CatalogProperties.URI,
+            "jdbc:sqlite:" + folder.resolve("catalog.db") + "?synchronous=OFF",
+            CatalogProperties.WAREHOUSE_LOCATION,
+            folder.resolve("warehouse").toAbsolutePath().toString(),
+            CatalogProperties.FILE_IO_IMPL,
+            DiskIO.class.getName(),
+            CatalogProperties.CLIENT_POOL_SIZE,
+            "1",
+            "jdbc.schema-version",
+            "V1"));
+    return backend;
+  }
+
+  /** Iceberg's own client, for this catalog or for a proxy in front of it. */
+  public static RESTCatalog client(URI uri, Map<String, String> properties) {
+    Map<String, String> all = new HashMap<>();
+    all.put(CatalogProperties.URI, uri.toString());
+    all.put(CatalogProperties.FILE_IO_IMPL, DiskIO.class.getName());
+    all.putAll(properties);
+    RESTCatalog client = new RESTCatalog();
+    client.initialize("client", all);
+    return client;
+  }
+
+  public RESTCatalog client() {
+    return client(uri, Map.of());
+  }
+
+  public URI uri() {
+    return uri;
+  }
+
+  @Override
+  public void close() {
+    try {
+      server.stop();
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot stop the reference catalog", e);
+    }
+    backend.close();
+  }
+}
