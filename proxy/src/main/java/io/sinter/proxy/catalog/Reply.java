@@ -1,0 +1,92 @@
+package io.sinter.proxy.catalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.sinter.proxy.http.ErrorBody;
+import io.sinter.proxy.http.JsonBody;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable HTTP answer, whose headers and raw body reach the client untouched. */
+public final class Reply {
+  /** The most that a reply may take in memory, as it came or after gzip is undone. */
+  static final int MAX_BYTES = 256 << 20;
+
+  private final int status;
+  private final MultiMap headers;
+  private final Buffer body;
+
+  Reply(int status, MultiMap headers, Buffer body) {
+    this.status = status;
+    this.headers = headers;
+    this.body = body;
+  }
+
+  public static Reply empty(int status) {
+    return new Reply(status, HttpHeaders.headers(), Buffer.buffer());
+  }
+
+  public static Reply json(int status, JsonNode json) {
+    return empty(status).withJson(json);
+  }
+
+  /** A reply in the shape of Iceberg's errors. */
+  public static Reply error(int status, String type, String message) {
+    return json(status, ErrorBody.of(status, type, message));
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public boolean ok() {
+    return status / 100 == 2;
+  }
+
+  public @Nullable String header(String name) {
+    return headers.get(name);
+  }
+
+  /** The body, decoded anew on each call; a missing node if it is empty or not JSON. */
+  public JsonNode json() {
+    try {
+      return JsonBody.parse(JsonBody.decode(body, header("Content-Encoding"), MAX_BYTES));
+    } catch (IOException e) {
+      return MissingNode.getInstance();
+    }
+  }
+
+  /** This reply with a header set, or removed if {@code value} is null. */
+  public Reply withHeader(String name, @Nullable String value) {
+    MultiMap changed = HttpHeaders.headers().addAll(headers).remove(name);
+    return new Reply(status, value == null ? changed : changed.add(name, value), body);
+  }
+
+  /** This reply with another body, and without the headers that described the old one. */
+  public Reply withJson(JsonNode json) {
+    MultiMap changed =
+        HttpHeaders.headers()
+            .addAll(headers)
+            .remove(HttpHeaders.CONTENT_LENGTH)
+            .remove(HttpHeaders.CONTENT_ENCODING)
+            .remove(HttpHeaders.ETAG)
+            .set(HttpHeaders.CONTENT_TYPE, JsonBody.CONTENT_TYPE);
+    return new Reply(status, changed, JsonBody.write(json));
+  }
+
+  Future<Void> writeTo(HttpServerResponse response) {
+    response.setStatusCode(status).headers().addAll(headers);
+    return response.end(body);
+  }
+
+  /** Leaves out headers and body, which can hold credentials. */
+  @Override
+  public String toString() {
+    return "Reply " + status;
+  }
+}
