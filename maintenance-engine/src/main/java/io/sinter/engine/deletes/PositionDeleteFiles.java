@@ -1,0 +1,88 @@
+package io.sinter.engine.deletes;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.NewFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.PositionDelete;
+import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.io.OutputFile;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Writes position deletes, one file for each data file. Asked for the same deletes again, as when a
+ * commit is tried on a new head, it gives the file that it already wrote.
+ */
+public final class PositionDeleteFiles {
+  /** The label in the names of the files. */
+  public static final String LABEL = "deletes";
+
+  private record Key(String dataFile, RoaringBitmap positions) {}
+
+  private final NewFiles files;
+  private final Map<Key, DeleteFile> written = new HashMap<>();
+
+  public PositionDeleteFiles(NewFiles files) {
+    this.files = files;
+  }
+
+  /** A deletion vector from format version 3 on, and a position-delete file before that. */
+  public DeleteFile write(FrozenTable table, DataFile target, RoaringBitmap positions) {
+    return written.computeIfAbsent(
+        new Key(target.location(), positions),
+        key -> {
+          PartitionSpec spec = requireNonNull(table.specs().get(target.specId()));
+          try {
+            return table.formatVersion() >= 3
+                ? vector(spec, target, positions)
+                : rows(table, spec, target, positions);
+          } catch (IOException e) {
+            throw new UncheckedIOException("Cannot write the deletes of " + target.location(), e);
+          }
+        });
+  }
+
+  @SuppressWarnings("deprecation") // The other constructor chooses the name of the file itself.
+  private DeleteFile vector(PartitionSpec spec, DataFile target, RoaringBitmap positions)
+      throws IOException {
+    OutputFile file = files.content(LABEL, FileFormat.PUFFIN, spec, target.partition());
+    BaseDVFileWriter writer = new BaseDVFileWriter(() -> file, location -> null);
+    try (writer) {
+      for (int position : positions) {
+        writer.delete(target.location(), position, spec, target.partition());
+      }
+    }
+    return writer.result().deleteFiles().get(0);
+  }
+
+  private DeleteFile rows(Table table, PartitionSpec spec, DataFile target, RoaringBitmap positions)
+      throws IOException {
+    OutputFile file = files.content(LABEL, FileFormat.PARQUET, spec, target.partition());
+    PositionDeleteWriter<Record> writer =
+        new GenericFileWriterFactory.Builder(table)
+            .deleteFileFormat(FileFormat.PARQUET)
+            .build()
+            .newPositionDeleteWriter(
+                EncryptedFiles.plainAsEncryptedOutput(file), spec, target.partition());
+    try (writer) {
+      PositionDelete<Record> delete = PositionDelete.create();
+      for (int position : positions) {
+        writer.write(delete.set(target.location(), position));
+      }
+    }
+    return writer.toDeleteFile();
+  }
+}

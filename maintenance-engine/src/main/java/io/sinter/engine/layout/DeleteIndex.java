@@ -1,0 +1,131 @@
+package io.sinter.engine.layout;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.ContentFileUtil;
+
+/** Which delete files of a snapshot apply to which data files, by the rules of the table spec. */
+public final class DeleteIndex {
+  private final Table table;
+  private final List<DataFile> data;
+  private final List<DeleteFile> all;
+  private final Function<DeleteFile, Map<String, Long>> namedFiles;
+  private final KeyRanges ranges;
+  private final Map<Partition, List<DataFile>> dataByPartition;
+  private final Map<String, List<DataFile>> dataByLocation;
+  private final Map<Partition, List<DeleteFile>> equalityByPartition = new HashMap<>();
+  private final List<DeleteFile> globalEquality = new ArrayList<>();
+  private final Map<String, List<DeleteFile>> positionsByFile = new HashMap<>();
+
+  DeleteIndex(
+      Table table,
+      List<DataFile> data,
+      List<DeleteFile> deletes,
+      Function<DeleteFile, Map<String, Long>> namedFiles) {
+    this.table = table;
+    this.data = data;
+    this.all = List.copyOf(deletes);
+    this.namedFiles = namedFiles;
+    this.ranges = new KeyRanges(table.schema());
+    this.dataByPartition =
+        deletes.isEmpty() ? Map.of() : data.stream().collect(groupingBy(Partition::of));
+    this.dataByLocation =
+        deletes.isEmpty() ? Map.of() : data.stream().collect(groupingBy(DataFile::location));
+    for (DeleteFile file : deletes) {
+      if (!isEquality(file)) {
+        namedFiles
+            .apply(file)
+            .keySet()
+            .forEach(
+                target ->
+                    positionsByFile.computeIfAbsent(target, key -> new ArrayList<>()).add(file));
+      } else if (isGlobal(file)) {
+        globalEquality.add(file);
+      } else {
+        equalityByPartition.computeIfAbsent(Partition.of(file), key -> new ArrayList<>()).add(file);
+      }
+    }
+  }
+
+  public static boolean isEquality(ContentFile<?> file) {
+    return file.content() == FileContent.EQUALITY_DELETES;
+  }
+
+  public List<DeleteFile> all() {
+    return all;
+  }
+
+  /** The file's deletion vector if it has one, else the position-delete files that name it. */
+  public List<DeleteFile> positions(DataFile file) {
+    List<DeleteFile> named =
+        positionsByFile.getOrDefault(file.location(), List.of()).stream()
+            .filter(deletes -> deletes.dataSequenceNumber() >= file.dataSequenceNumber())
+            .filter(
+                deletes ->
+                    ContentFileUtil.isFileScoped(deletes)
+                        || Partition.of(deletes).equals(Partition.of(file)))
+            .toList();
+    List<DeleteFile> vectors = named.stream().filter(ContentFileUtil::isDV).toList();
+    return vectors.isEmpty() ? named : vectors;
+  }
+
+  /** The rows that position deletes take from the file; one that is named twice counts twice. */
+  public long deletedRows(DataFile file) {
+    return positions(file).stream()
+        .mapToLong(deletes -> namedFiles.apply(deletes).getOrDefault(file.location(), 0L))
+        .sum();
+  }
+
+  public List<DeleteFile> equalities(DataFile file) {
+    return Stream.concat(
+            globalEquality.stream(),
+            equalityByPartition.getOrDefault(Partition.of(file), List.of()).stream())
+        .filter(
+            deletes ->
+                deletes.dataSequenceNumber() > file.dataSequenceNumber()
+                    && ranges.mayMatch(deletes, file))
+        .toList();
+  }
+
+  /** The live data files that a delete file applies to. */
+  public Stream<DataFile> targets(DeleteFile deletes) {
+    if (!isEquality(deletes)) {
+      FileId id = FileId.of(deletes);
+      return namedFiles.apply(deletes).keySet().stream()
+          .flatMap(location -> dataByLocation.getOrDefault(location, List.of()).stream())
+          .filter(file -> FileId.of(positions(file)).contains(id));
+    }
+    List<DataFile> inScope =
+        isGlobal(deletes) ? data : dataByPartition.getOrDefault(Partition.of(deletes), List.of());
+    return inScope.stream()
+        .takeWhile(file -> file.dataSequenceNumber() < deletes.dataSequenceNumber())
+        .filter(file -> ranges.mayMatch(deletes, file));
+  }
+
+  /** Whether an equality delete covers a file with this sequence number, whatever its keys. */
+  public boolean reaches(DeleteFile equality, DataFile file, long sequenceNumber) {
+    return equality.dataSequenceNumber() > sequenceNumber
+        && (isGlobal(equality) || Partition.of(equality).equals(Partition.of(file)));
+  }
+
+  /** As {@link #reaches}, and the stats do not rule out a match. The file need not be live. */
+  public boolean applies(DeleteFile equality, DataFile file, long sequenceNumber) {
+    return reaches(equality, file, sequenceNumber) && ranges.mayMatch(equality, file);
+  }
+
+  private boolean isGlobal(DeleteFile equality) {
+    return requireNonNull(table.specs().get(equality.specId())).isUnpartitioned();
+  }
+}

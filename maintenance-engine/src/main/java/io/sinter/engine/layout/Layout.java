@@ -1,0 +1,119 @@
+package io.sinter.engine.layout;
+
+import static java.util.stream.Collectors.toCollection;
+
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.Parallel;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
+
+/** The live files of one snapshot. They are read when first asked for. */
+public final class Layout {
+  private record Contents(
+      List<DataFile> data,
+      Map<String, DataFile> byLocation,
+      Set<String> repeated,
+      DeleteIndex deletes) {}
+
+  private final Layouts source;
+  private final FrozenTable table;
+  private final @Nullable Snapshot snapshot;
+  private @Nullable Contents contents;
+
+  Layout(Layouts source, FrozenTable table, @Nullable Snapshot snapshot) {
+    this.source = source;
+    this.table = table;
+    this.snapshot = snapshot;
+  }
+
+  public FrozenTable table() {
+    return table;
+  }
+
+  /** Null if the table has never been written. */
+  public @Nullable Snapshot snapshot() {
+    return snapshot;
+  }
+
+  /** The manifests that hold live files. */
+  public List<ManifestFile> manifests() {
+    return snapshot == null
+        ? List.of()
+        : snapshot.allManifests(table.io()).stream().filter(Manifests::hasLiveFiles).toList();
+  }
+
+  /** In the order of their arrival. They have stats only for the keys of equality deletes. */
+  public List<DataFile> dataFiles() {
+    return contents().data();
+  }
+
+  public Optional<DataFile> dataFile(String location) {
+    return Optional.ofNullable(contents().byLocation().get(location));
+  }
+
+  /** Whether the snapshot lists this data file more than once, so that its rows are read twice. */
+  public boolean isRepeated(String location) {
+    return contents().repeated().contains(location);
+  }
+
+  public DeleteIndex deletes() {
+    return contents().deletes();
+  }
+
+  private synchronized Contents contents() {
+    if (contents == null) {
+      contents = read();
+    }
+    return contents;
+  }
+
+  private Contents read() {
+    List<DeleteFile> deletes = files(ManifestContent.DELETES, Set.of(), DeleteFile.class);
+    Set<Integer> keys = new HashSet<>(table.schema().identifierFieldIds());
+    deletes.stream()
+        .filter(file -> file.content() == FileContent.EQUALITY_DELETES)
+        .forEach(file -> keys.addAll(file.equalityFieldIds()));
+
+    List<DataFile> data = files(ManifestContent.DATA, keys, DataFile.class);
+    data.sort(Comparator.comparingLong(DataFile::dataSequenceNumber));
+    Map<String, DataFile> byLocation = new HashMap<>();
+    Set<String> repeated = new HashSet<>();
+    for (DataFile file : data) {
+      if (byLocation.putIfAbsent(file.location(), file) != null) {
+        repeated.add(file.location());
+      }
+    }
+    return new Contents(
+        List.copyOf(data),
+        byLocation,
+        repeated,
+        new DeleteIndex(table, data, deletes, file -> source.targets(table, file)));
+  }
+
+  private <F> List<F> files(ManifestContent content, Set<Integer> statsColumns, Class<F> type) {
+    List<ManifestFile> manifests =
+        manifests().stream()
+            .filter(manifest -> manifest.content() == content)
+            .collect(toCollection(ArrayList::new));
+    // Writers put the newest manifest first, and format version 1 has no other record of order.
+    Collections.reverse(manifests);
+    return Parallel.map(manifests, manifest -> source.files(table, manifest, statsColumns)).stream()
+        .flatMap(List::stream)
+        .map(type::cast)
+        .collect(toCollection(ArrayList::new));
+  }
+}

@@ -1,0 +1,88 @@
+package io.sinter.engine.layout;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sinter.engine.deletes.PositionDeletes;
+import io.sinter.engine.storage.FrozenTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes {@link Layout}s, and remembers what it read for them. Manifests and delete files never
+ * change, so the layout after a commit costs only what that commit wrote.
+ */
+public final class Layouts {
+  // About a kilobyte each.
+  private static final long CACHED_ENTRIES = Runtime.getRuntime().maxMemory() / 8 / 1024;
+
+  private record EntriesKey(ManifestKey manifest, Set<Integer> statsColumns) {}
+
+  private final Cache<EntriesKey, List<ContentFile<?>>> entries =
+      Caffeine.newBuilder()
+          .maximumWeight(CACHED_ENTRIES)
+          .<EntriesKey, List<ContentFile<?>>>weigher((key, files) -> files.size() + 1)
+          .expireAfterAccess(Duration.ofMinutes(30))
+          .build();
+  private final Cache<String, Map<String, Long>> targets =
+      Caffeine.newBuilder()
+          .maximumWeight(CACHED_ENTRIES)
+          .<String, Map<String, Long>>weigher((key, counts) -> counts.size() / 4 + 1)
+          .expireAfterAccess(Duration.ofMinutes(30))
+          .build();
+
+  /** The files of the main branch. */
+  public Layout ofHead(FrozenTable table) {
+    return of(table, table.currentSnapshot());
+  }
+
+  public Layout of(FrozenTable table, @Nullable Snapshot snapshot) {
+    return new Layout(this, table, snapshot);
+  }
+
+  /** The live files of a manifest. Data files keep stats only for the given columns. */
+  List<ContentFile<?>> files(Table table, ManifestFile manifest, Set<Integer> statsColumns) {
+    return entries.get(
+        new EntriesKey(ManifestKey.of(table, manifest), statsColumns),
+        key -> {
+          List<ContentFile<?>> files = new ArrayList<>();
+          Manifests.forEachLive(table, manifest, file -> files.add(slim(file, statsColumns)));
+          return files;
+        });
+  }
+
+  /** For each data file that a position-delete file or vector names, how many rows it deletes. */
+  public Map<String, Long> targets(Table table, DeleteFile positionDeletes) {
+    String only = ContentFileUtil.referencedDataFileLocation(positionDeletes);
+    if (only != null) {
+      return Map.of(only, positionDeletes.recordCount());
+    }
+    return targets.get(
+        positionDeletes.location(),
+        location ->
+            PositionDeletes.read(table, positionDeletes).entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().getLongCardinality())));
+  }
+
+  private static ContentFile<?> slim(ContentFile<?> file, Set<Integer> statsColumns) {
+    Set<Integer> kept =
+        switch (file.content()) {
+          case EQUALITY_DELETES -> Set.copyOf(file.equalityFieldIds());
+          case POSITION_DELETES -> Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId());
+          default -> statsColumns;
+        };
+    return (ContentFile<?>) (kept.isEmpty() ? file.copyWithoutStats() : file.copyWithStats(kept));
+  }
+}

@@ -1,0 +1,107 @@
+package io.sinter.engine.policy;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Every policy key. docs/configuration.md says what they mean. */
+public final class Keys {
+  private static final Map<String, Key<?>> BY_NAME = new LinkedHashMap<>();
+
+  public static final Key<Boolean> ENABLED = flag("enabled", false);
+  public static final Key<Long> TARGET_FILE_SIZE =
+      key("target-file-size", Long.class, Keys::fileSize, null);
+  public static final Key<Long> SMALL_FILE_SIZE =
+      key("small-file-size", Long.class, Keys::fileSize, null);
+  public static final Key<Integer> MAX_INPUT_FILES =
+      key("max-input-files", Integer.class, Values::count, null);
+  public static final Key<ZoneId> TIME_ZONE = key("time-zone", ZoneId.class, Keys::zone, "UTC");
+  public static final Key<Boolean> LITE_ON_COMMIT = flag("lite.on-commit", true);
+  public static final Key<Duration> LITE_MIN_INTERVAL = duration("lite.min-interval", "5m");
+  public static final Key<Duration> MAX_HOLD = duration("publish.max-hold", "2s");
+  public static final Key<Duration> MAX_WAIT = duration("publish.max-wait", "10m");
+  public static final Key<Duration> ROW_MAP_AGE = duration("publish.row-map-age", "24h");
+  public static final Key<Boolean> PROTECT_WRITERS = flag("publish.protect-writers", true);
+
+  static {
+    compaction(RunType.LITE, "0 * * * *", 10);
+    compaction(RunType.MEDIUM, "0 */8 * * *", 2);
+    compaction(RunType.FULL, "never", 2);
+  }
+
+  private Keys() {}
+
+  public static List<Key<?>> all() {
+    return List.copyOf(BY_NAME.values());
+  }
+
+  public static Optional<Key<?>> named(String name) {
+    return Optional.ofNullable(BY_NAME.get(name));
+  }
+
+  public static Key<Schedule> schedule(RunType type) {
+    return typed(type + ".schedule");
+  }
+
+  public static Key<Integer> minFiles(RunType type) {
+    return typed(type + ".min-files");
+  }
+
+  public static Key<Duration> minAge(RunType type) {
+    return typed(type + ".min-age");
+  }
+
+  private static void compaction(RunType type, String schedule, int minFiles) {
+    key(type + ".schedule", Schedule.class, Schedule::parse, schedule);
+    key(type + ".min-files", Integer.class, Values::count, String.valueOf(minFiles));
+    duration(type + ".min-age", "0s");
+  }
+
+  private static Key<Boolean> flag(String name, boolean fallback) {
+    return key(name, Boolean.class, Values::bool, String.valueOf(fallback));
+  }
+
+  private static Key<Duration> duration(String name, String fallback) {
+    return key(name, Duration.class, Values::duration, fallback);
+  }
+
+  private static <T> Key<T> key(
+      String name, Class<T> type, Function<String, T> parser, @Nullable String fallback) {
+    Key<T> key = new Key<>(name, type, parser, fallback);
+    BY_NAME.put(name, key);
+    return key;
+  }
+
+  @SuppressWarnings("unchecked") // The callers name keys that compaction() made with that type.
+  private static <T> Key<T> typed(String name) {
+    return (Key<T>) named(name).orElseThrow();
+  }
+
+  static long fileSize(String text) {
+    long bytes = Values.size(text);
+    // A bare "128" is nearly always meant as megabytes, and would give a file for each row.
+    if (bytes < 1024 || bytes > 1L << 40) {
+      throw Values.unreadable(text, "a file size from 1KB to 1TB", "Give a unit, as in 128MB.");
+    }
+    return bytes;
+  }
+
+  private static ZoneId zone(String text) {
+    String name =
+        ZoneId.getAvailableZoneIds().stream()
+            .filter(text.strip()::equalsIgnoreCase)
+            .findAny()
+            .orElse(text.strip());
+    try {
+      return ZoneId.of(name);
+    } catch (DateTimeException e) {
+      throw Values.unreadable(text, "a time zone", "Use a name such as UTC or Europe/Berlin.");
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.sinter.engine.policy;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * The policy that is set in one place.
+ *
+ * @param source the place, in words that follow "of": a table's name, or "the configuration"
+ * @param properties any properties; only those that start with {@code sinter.} are policy
+ */
+public record Layer(String source, Map<String, String> properties) {
+  public Layer {
+    properties = Map.copyOf(properties);
+  }
+
+  /** For the configuration and for flags, where the keys may go without {@code sinter.}. */
+  public static Layer ofSettings(String source, Map<String, String> settings) {
+    Map<String, String> properties = new HashMap<>();
+    settings.forEach(
+        (name, value) -> {
+          String property = Values.normal(name).startsWith(Key.PREFIX) ? name : Key.PREFIX + name;
+          if (properties.put(property, value) != null) {
+            throw new PolicyException(property, source, "it is set twice. Remove one.");
+          }
+        });
+    return new Layer(source, properties);
+  }
+}

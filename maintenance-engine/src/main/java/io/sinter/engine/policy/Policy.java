@@ -1,0 +1,140 @@
+package io.sinter.engine.policy;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+
+/** The settings that hold for one table, each with the layer that it came from. */
+public final class Policy {
+  private static final String DEFAULT = "the default";
+  private static final Map<Key<?>, Setting> DEFAULTS = defaults();
+
+  /** A key's value, as written and as read, and where it was set. */
+  public record Setting(String text, Object value, String source) {}
+
+  private final Map<Key<?>, Setting> settings;
+
+  private Policy(Map<Key<?>, Setting> settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * Reads the layers; a later one wins, key by key.
+   *
+   * @throws PolicyException if any layer has an unknown key or a value that cannot be read
+   */
+  public static Policy of(List<Layer> layers) {
+    Map<Key<?>, Setting> settings = new HashMap<>(DEFAULTS);
+    layers.forEach(layer -> settings.putAll(read(layer)));
+    Setting target = settings.computeIfAbsent(Keys.TARGET_FILE_SIZE, key -> icebergTarget(layers));
+    long targetBytes = (Long) target.value();
+    Setting small =
+        settings.computeIfAbsent(Keys.SMALL_FILE_SIZE, key -> size(targetBytes / 8, DEFAULT));
+    if ((Long) small.value() > targetBytes) {
+      throw new PolicyException(
+          Keys.SMALL_FILE_SIZE.property(),
+          small.source(),
+          small.text()
+              + " is above the target file size, "
+              + target.text()
+              + ". Use a smaller size.");
+    }
+    return new Policy(settings);
+  }
+
+  /** The policy of a table's own properties alone. */
+  public static Policy of(Table table) {
+    return of(List.of(new Layer(table.name(), table.properties())));
+  }
+
+  public <T> T get(Key<T> key) {
+    return find(key)
+        .orElseThrow(() -> new IllegalStateException(key.property() + " has no default"));
+  }
+
+  public <T> Optional<T> find(Key<T> key) {
+    return setting(key).map(setting -> key.type().cast(setting.value()));
+  }
+
+  public Optional<Setting> setting(Key<?> key) {
+    return Optional.ofNullable(settings.get(key));
+  }
+
+  public FileSizes fileSizes() {
+    return new FileSizes(get(Keys.TARGET_FILE_SIZE), get(Keys.SMALL_FILE_SIZE));
+  }
+
+  private static Map<Key<?>, Setting> read(Layer layer) {
+    Map<Key<?>, Setting> settings = new HashMap<>();
+    new TreeMap<>(layer.properties())
+        .forEach(
+            (property, text) -> {
+              String name = Values.normal(property);
+              if (!name.startsWith(Key.PREFIX)) {
+                return;
+              }
+              Key<?> key =
+                  Keys.named(name.substring(Key.PREFIX.length()))
+                      .orElseThrow(
+                          () ->
+                              new PolicyException(
+                                  property,
+                                  layer.source(),
+                                  "there is no such key. docs/configuration.md lists them."));
+              Setting setting =
+                  new Setting(
+                      text.strip(), parse(key.parser(), property, text, layer), layer.source());
+              Setting twin = settings.put(key, setting);
+              if (twin != null && !twin.text().equalsIgnoreCase(setting.text())) {
+                throw new PolicyException(
+                    key.property(),
+                    layer.source(),
+                    "it is set twice, in different spellings. Remove one.");
+              }
+            });
+    return settings;
+  }
+
+  private static Setting icebergTarget(List<Layer> layers) {
+    String property = TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
+    Setting target = size(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT, DEFAULT);
+    for (Layer layer : layers) {
+      String text = layer.properties().get(property);
+      if (text != null) {
+        // Iceberg has no floor for this, and a table that never names Sinter must not be an error.
+        long bytes = Math.max(1024, parse(Values::size, property, text, layer));
+        target = size(bytes, property + " of " + layer.source());
+      }
+    }
+    return target;
+  }
+
+  private static <T> T parse(
+      Function<String, T> parser, String property, String text, Layer layer) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new PolicyException(property, layer.source(), e.getMessage());
+    }
+  }
+
+  private static Setting size(long bytes, String source) {
+    return new Setting(Values.formatSize(bytes), bytes, source);
+  }
+
+  private static Map<Key<?>, Setting> defaults() {
+    Map<Key<?>, Setting> defaults = new HashMap<>();
+    for (Key<?> key : Keys.all()) {
+      String text = key.fallback();
+      if (text != null) {
+        defaults.put(key, new Setting(text, key.parser().apply(text), DEFAULT));
+      }
+    }
+    return Map.copyOf(defaults);
+  }
+}

@@ -1,0 +1,51 @@
+package io.sinter.engine.policy;
+
+import com.cronutils.model.CronType;
+import com.cronutils.model.definition.CronDefinitionBuilder;
+import com.cronutils.model.time.ExecutionTime;
+import com.cronutils.parser.CronParser;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A five-field cron expression, or "never". */
+public final class Schedule {
+  private static final CronParser PARSER =
+      new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
+
+  private final String text;
+  private final @Nullable ExecutionTime times;
+
+  private Schedule(String text, @Nullable ExecutionTime times) {
+    this.text = text;
+    this.times = times;
+  }
+
+  public static Schedule parse(String text) {
+    String normal = Values.normal(text).replaceAll("\\s+", " ");
+    if (normal.equals("never")) {
+      return new Schedule(normal, null);
+    }
+    try {
+      return new Schedule(normal, ExecutionTime.forCron(PARSER.parse(normal).validate()));
+    } catch (RuntimeException e) {
+      throw Values.unreadable(text, "a cron expression", "Use five fields, or \"never\".");
+    }
+  }
+
+  public Optional<Instant> nextAfter(Instant time, ZoneId zone) {
+    return times == null
+        ? Optional.empty()
+        : times
+            .nextExecution(time.truncatedTo(ChronoUnit.SECONDS).atZone(zone))
+            .map(ZonedDateTime::toInstant);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

@@ -1,0 +1,20 @@
+package io.sinter.engine.rewrite;
+
+import java.util.Map;
+
+/** Merges with Iceberg's generic reader and writer, which take any format and any type. */
+public final class RecordMerger implements Merger {
+  @Override
+  public Merged merge(MergeTask task) {
+    long bytes = task.sources().stream().mapToLong(source -> source.file().fileSizeInBytes()).sum();
+    long rows = task.sources().stream().mapToLong(source -> source.file().recordCount()).sum();
+    long liveRows = task.sources().stream().mapToLong(Source::liveRows).sum();
+    RollingRecords outputs = new RollingRecords(task, liveRows, bytes / (double) Math.max(1, rows));
+    try (outputs) {
+      task.sources()
+          .forEach(
+              source -> LiveRecords.forEach(task, source, (row, position) -> outputs.write(row)));
+    }
+    return new Merged(outputs.files(), Map.of("record: asked for", bytes));
+  }
+}
