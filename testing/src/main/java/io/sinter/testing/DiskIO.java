@@ -20,13 +20,13 @@ public class DiskIO implements FileIO {
 
   @Override
   public OutputFile newOutputFile(String location) {
-    return Files.localOutput(location);
+    return Files.localOutput(path(location));
   }
 
   @Override
   public void deleteFile(String location) {
     try {
-      java.nio.file.Files.deleteIfExists(Path.of(location.replaceFirst("^file:", "")));
+      java.nio.file.Files.deleteIfExists(Path.of(path(location)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -35,5 +35,9 @@ public class DiskIO implements FileIO {
   @Override
   public Map<String, String> properties() {
     return Map.of();
+  }
+
+  static String path(String location) {
+    return location.replaceFirst("^file:", "");
   }
 }
