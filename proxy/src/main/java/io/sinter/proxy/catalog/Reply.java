@@ -54,8 +54,12 @@ public final class Reply {
 
   /** The body, decoded anew on each call; a missing node if it is empty or not JSON. */
   public JsonNode json() {
+    return json(MAX_BYTES);
+  }
+
+  JsonNode json(int maxBytes) {
     try {
-      return JsonBody.parse(JsonBody.decode(body, header("Content-Encoding"), MAX_BYTES));
+      return JsonBody.parse(JsonBody.decode(body, header("Content-Encoding"), maxBytes));
     } catch (IOException e) {
       return MissingNode.getInstance();
     }

@@ -1,0 +1,186 @@
+package io.sinter.proxy.catalog;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.sinter.proxy.http.Listening;
+import io.vertx.core.Deployable;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.SocketAddress;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** The port that engines take for their Iceberg REST catalog. */
+public final class CatalogPort implements AutoCloseable {
+  /** The catalog that is served at the root. Any catalog is served at {@code /catalogs/NAME}. */
+  public static final String DEFAULT_CATALOG = "default";
+
+  private static final Pattern NAME = Pattern.compile("\\w[\\w.-]*");
+
+  /** Vert.x gives one free port to all servers that ask for it under the same number. */
+  private static final AtomicInteger FREE_PORT_IDS = new AtomicInteger();
+
+  private final Vertx vertx;
+  private final MeterRegistry registry;
+  private final Listener.Shared shared;
+  private final List<Listener> listeners;
+  private final String deployment;
+  private final int port;
+  private final List<Gauge> gauges;
+  private boolean closed;
+
+  private CatalogPort(
+      Vertx vertx,
+      MeterRegistry registry,
+      Listener.Shared shared,
+      List<Listener> listeners,
+      String deployment) {
+    this.vertx = vertx;
+    this.registry = registry;
+    this.shared = shared;
+    this.listeners = listeners;
+    this.deployment = deployment;
+    this.port = listeners.get(0).port();
+    this.gauges =
+        List.of(
+            Gauge.builder(Meters.PREFIX + "commits.active", shared.changes()::active)
+                .description("Commits and other changes in progress")
+                .register(registry),
+            Gauge.builder(Meters.PREFIX + "buffered", shared.budget()::used)
+                .description("Memory taken by request bodies")
+                .baseUnit("bytes")
+                .register(registry));
+  }
+
+  /**
+   * Opens the port, with no catalog mounted, and blocks until it listens.
+   *
+   * @throws IllegalStateException if the port is busy or the address is not this machine's
+   */
+  public static CatalogPort start(Vertx vertx, Settings settings, MeterRegistry registry) {
+    Settings.Limits limits = settings.limits();
+    Listener.Shared shared =
+        new Listener.Shared(
+            settings,
+            new Mounts(new Forwarders(settings.trustedForwarders())),
+            new ChangeLane(limits),
+            new BodyBudget(limits.bufferedBytes()),
+            new Refusals(vertx, limits, registry));
+    SocketAddress address =
+        settings.port() == 0
+            ? SocketAddress.sharedRandomPort(FREE_PORT_IDS.incrementAndGet(), settings.bind())
+            : SocketAddress.inetSocketAddress(settings.port(), settings.bind());
+
+    List<Listener> listeners = new CopyOnWriteArrayList<>();
+    Supplier<Deployable> perCore =
+        () ->
+            eventLoop -> {
+              Listener listener = new Listener(eventLoop, shared);
+              listeners.add(listener);
+              return listener.listen(address);
+            };
+    DeploymentOptions options =
+        new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
+    String deployment =
+        Listening.await(
+            vertx.deployVerticle(perCore, options),
+            "catalog port",
+            settings.bind(),
+            settings.port());
+    return new CatalogPort(vertx, registry, shared, listeners, deployment);
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /**
+   * Serves a catalog, in place of any other of that name. The upstream need not be up.
+   *
+   * @throws IllegalArgumentException if the name or the URL cannot be used
+   */
+  public synchronized void mount(
+      String name, URI upstream, CatalogObserver observer, CommitHandler handler) {
+    if (!NAME.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          "Cannot name a catalog \"%s\". Use letters, digits, '_', and after the start '.' and '-'."
+              .formatted(name));
+    }
+    Upstream address = Upstream.of(name, upstream);
+    if (isThisPort(address)) {
+      throw Upstream.wrong(name, "it is Sinter's own catalog port. Give the real catalog's URL.");
+    }
+    Mount replaced = shared.mounts().get(name);
+    if (replaced != null) {
+      replaced.close();
+    }
+    shared.mounts().put(new Mount(name, address, observer, handler, new Meters(registry, name)));
+  }
+
+  /**
+   * Tells the port which warehouse of a mounted catalog Sinter maintains. Changes that are known to
+   * be for another then pass unobserved, and names are read right even for clients that had their
+   * config before this process started.
+   *
+   * @param clientProperties those of Sinter's own client, once it has merged the catalog's config
+   */
+  public void maintain(String name, Map<String, String> clientProperties) {
+    Mount mount = shared.mounts().get(name);
+    if (mount != null) {
+      mount.prefixes.maintain(clientProperties);
+    }
+  }
+
+  /** Stops serving a catalog, if it is mounted. Requests in progress are still answered. */
+  public synchronized void unmount(String name) {
+    Mount mount = shared.mounts().remove(name);
+    if (mount != null) {
+      mount.close();
+    }
+  }
+
+  /** Waits up to the drain timeout for requests in progress and their events, then closes. */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    long deadline = System.nanoTime() + shared.settings().timeouts().drain().toNanos();
+    join(Future.join(listeners.stream().map(Listener::drain).toList()));
+    // A commit goes on after its client has left.
+    finish(shared.changes().close(), deadline);
+    join(vertx.undeploy(deployment));
+    shared.mounts().all().forEach(mount -> finish(mount.close(), deadline));
+    gauges.forEach(registry::remove);
+  }
+
+  private boolean isThisPort(Upstream upstream) {
+    String bind = shared.settings().bind();
+    boolean onLoopback = List.of("0.0.0.0", "::", "localhost", "127.0.0.1").contains(bind);
+    return upstream.port() == port
+        && (upstream.host().equalsIgnoreCase(bind)
+            || (onLoopback && List.of("localhost", "127.0.0.1").contains(upstream.host())));
+  }
+
+  private static void join(Future<?> future) {
+    future.otherwiseEmpty().toCompletionStage().toCompletableFuture().join();
+  }
+
+  private static void finish(ExecutorService threads, long deadline) {
+    try {
+      threads.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,141 @@
+package io.sinter.proxy.catalog;
+
+import io.sinter.proxy.http.PathNames;
+import io.vertx.core.http.HttpMethod;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request's path asks for, as far as the port cares.
+ *
+ * @param base the path up to the end of the prefix, still encoded
+ * @param prefix the prefix, as {@link Prefixes#key} gives it
+ * @param variables the namespace and the name, where the path has them, still encoded
+ */
+record Route(Kind kind, String base, String prefix, List<String> variables) {
+  static final String CONFIG_PATH = "/v1/config";
+
+  static final Route READ = new Route(Kind.READ, "", "", List.of());
+  static final Route CONFIG = new Route(Kind.CONFIG, "", "", List.of());
+  static final Route OTHER = new Route(Kind.OTHER, "", "", List.of());
+
+  enum Kind {
+    READ,
+    CONFIG,
+    OTHER,
+    COMMIT,
+    TRANSACTION,
+    CREATE,
+    REGISTER,
+    VIEW_COMMIT,
+    RENAME,
+    DROP,
+    NAMESPACE_UPDATE;
+
+    /** Whether a client may delete files, or send again, on the strength of the answer. */
+    boolean commits() {
+      return switch (this) {
+        case COMMIT, TRANSACTION, CREATE, REGISTER, VIEW_COMMIT -> true;
+        default -> false;
+      };
+    }
+  }
+
+  private record Shape(HttpMethod method, Kind kind, List<String> segments) {
+    Shape(HttpMethod method, String pattern, Kind kind) {
+      this(method, kind, List.of(pattern.split("/")));
+    }
+
+    @Nullable Route matchEnd(List<String> path, int prefixStart) {
+      int start = path.size() - segments.size();
+      if (start < prefixStart) {
+        return null;
+      }
+      List<String> variables = new ArrayList<>();
+      for (int i = 0; i < segments.size(); i++) {
+        if (segments.get(i).equals("*")) {
+          variables.add(path.get(start + i));
+        } else if (!segments.get(i).equals(path.get(start + i))) {
+          return null;
+        }
+      }
+      String prefix = Prefixes.key(String.join("/", path.subList(prefixStart, start)));
+      return new Route(kind, String.join("/", path.subList(0, start)), prefix, variables);
+    }
+  }
+
+  // Longest first: the end of a long shape can look like a short one, given the right names.
+  private static final List<Shape> SHAPES =
+      List.of(
+          new Shape(HttpMethod.POST, "namespaces/*/tables/*/unregister", Kind.DROP),
+          new Shape(HttpMethod.POST, "namespaces/*/tables/*/*", Kind.OTHER),
+          new Shape(HttpMethod.POST, "namespaces/*/tables/*", Kind.COMMIT),
+          new Shape(HttpMethod.POST, "namespaces/*/views/*", Kind.VIEW_COMMIT),
+          new Shape(HttpMethod.POST, "namespaces/*/tables", Kind.CREATE),
+          new Shape(HttpMethod.POST, "namespaces/*/register", Kind.REGISTER),
+          new Shape(HttpMethod.POST, "namespaces/*/properties", Kind.NAMESPACE_UPDATE),
+          new Shape(HttpMethod.POST, "tables/rename", Kind.RENAME),
+          new Shape(HttpMethod.POST, "transactions/commit", Kind.TRANSACTION),
+          new Shape(HttpMethod.DELETE, "namespaces/*/tables/*/plan/*", Kind.OTHER),
+          new Shape(HttpMethod.DELETE, "namespaces/*/tables/*", Kind.DROP));
+
+  /**
+   * Matches from the right, because a prefix can be any number of segments. Of several readings,
+   * one with a prefix that the catalog has given out wins.
+   */
+  static Route of(HttpMethod method, String path, Predicate<String> knownPrefix) {
+    if (method.equals(HttpMethod.GET)) {
+      return path.endsWith(CONFIG_PATH) ? CONFIG : READ;
+    }
+    if (method.equals(HttpMethod.HEAD)) {
+      return READ;
+    }
+    List<String> segments = List.of(path.split("/"));
+    int prefixStart = segments.indexOf("v1") + 1;
+    Route longest = null;
+    for (Shape shape : SHAPES) {
+      Route route =
+          prefixStart > 0 && shape.method.equals(method)
+              ? shape.matchEnd(segments, prefixStart)
+              : null;
+      if (route != null && knownPrefix.test(route.prefix)) {
+        return route;
+      }
+      longest = longest == null ? route : longest;
+    }
+    return longest == null ? OTHER : longest;
+  }
+
+  /** Decodes before it splits, since PyIceberg writes a separator of {@code %2E} as a dot. */
+  Namespace namespace(Prefixes prefixes) {
+    return PathNames.namespace(PathNames.decode(variables.get(0)), separator(prefixes));
+  }
+
+  TableIdentifier table(Prefixes prefixes) {
+    return TableIdentifier.of(namespace(prefixes), PathNames.decode(variables.get(1)));
+  }
+
+  /** The path of a table under this route's prefix: as the client spelt it, if it did. */
+  String pathOf(TableIdentifier table, Prefixes prefixes) {
+    boolean spelt = kind == Kind.COMMIT && table.equals(table(prefixes));
+    return "%s/namespaces/%s/tables/%s"
+        .formatted(
+            base,
+            spelt
+                ? variables.get(0)
+                : RESTUtil.encodeNamespaceAsPathSegment(table.namespace(), separator(prefixes)),
+            spelt ? variables.get(1) : RESTUtil.encodePathSegment(table.name()));
+  }
+
+  private String separator(Prefixes prefixes) {
+    // A client can have had its config before this process started. None escapes a dot in a name,
+    // so an escaped dot is a separator.
+    boolean escapedDot = !variables.isEmpty() && variables.get(0).contains("%2E");
+    return prefixes.separator(prefix).orElse(escapedDot ? "%2E" : PathNames.DEFAULT_SEPARATOR);
+  }
+}

@@ -1,0 +1,51 @@
+package io.sinter.proxy.catalog;
+
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.HostAndPort;
+import java.net.URI;
+import org.apache.iceberg.rest.RESTUtil;
+
+/**
+ * Where a catalog is.
+ *
+ * @param basePath still encoded; empty, or with a slash at its start and none at its end
+ */
+record Upstream(boolean tls, String host, int port, String basePath) {
+  /** Messages leave the URL out, since a wrong one may hold a password. */
+  static Upstream of(String catalog, URI uri) {
+    boolean tls = "https".equalsIgnoreCase(uri.getScheme());
+    String authority = uri.getRawAuthority();
+    if (authority == null || !(tls || "http".equalsIgnoreCase(uri.getScheme()))) {
+      throw wrong(catalog, "it is not an HTTP URL. Write it like http://HOST:PORT/PATH.");
+    }
+    if (authority.contains("@") || uri.getRawQuery() != null || uri.getRawFragment() != null) {
+      throw wrong(
+          catalog, "it holds a user, a query or a fragment. Give only host, port and path.");
+    }
+    // URI itself finds no host in a name with an underscore, which container networks allow.
+    HostAndPort address = HostAndPort.parseAuthority(authority, tls ? 443 : 80);
+    if (address == null || address.host().isEmpty() || address.port() < 1) {
+      throw wrong(catalog, "its host or port cannot be read. Write it like http://HOST:PORT/PATH.");
+    }
+    String basePath = RESTUtil.stripTrailingSlash(URI.create(uri.toASCIIString()).getRawPath());
+    if (basePath.endsWith(Route.CONFIG_PATH)) {
+      throw wrong(catalog, "it ends in /v1/config. Give only the part before that.");
+    }
+    return new Upstream(tls, address.host(), address.port(), basePath);
+  }
+
+  static IllegalArgumentException wrong(String catalog, String reason) {
+    return new IllegalArgumentException(
+        "Cannot use the upstream URL of catalog " + catalog + ": " + reason);
+  }
+
+  RequestOptions request(HttpMethod method, String uri) {
+    return new RequestOptions()
+        .setMethod(method)
+        .setSsl(tls)
+        .setHost(host)
+        .setPort(port)
+        .setURI(basePath + uri);
+  }
+}

@@ -1,0 +1,116 @@
+package io.sinter.proxy.catalog;
+
+import io.sinter.proxy.http.BoundedBody;
+import io.sinter.proxy.http.Refusal;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.PoolOptions;
+import java.nio.Buffer;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** Keep-alive connections from one event loop to each upstream. Use it on that loop only. */
+final class UpstreamPool {
+  private static final int READ_CONNECTIONS = 256;
+  private static final int WAITING_REQUESTS = 2048;
+  private static final int PIECE_BYTES = 256 << 10;
+
+  private final HttpClient client;
+  private final Settings.Timeouts timeouts;
+
+  private UpstreamPool(Vertx vertx, Settings settings, int connections, int keepAliveSeconds) {
+    this.timeouts = settings.timeouts();
+    HttpClientOptions options =
+        new HttpClientOptions()
+            .setConnectTimeout(millis(timeouts.connect()))
+            .setIdleTimeout(millis(timeouts.reply()))
+            .setIdleTimeoutUnit(TimeUnit.MILLISECONDS)
+            .setKeepAliveTimeout(keepAliveSeconds)
+            .setMaxHeaderSize(settings.limits().headerBytes())
+            .setMaxChunkSize(PIECE_BYTES);
+    this.client =
+        vertx.createHttpClient(
+            options,
+            new PoolOptions().setHttp1MaxSize(connections).setMaxWaitQueueSize(WAITING_REQUESTS));
+  }
+
+  static UpstreamPool forReads(Vertx vertx, Settings settings) {
+    return new UpstreamPool(vertx, settings, READ_CONNECTIONS, 30);
+  }
+
+  /**
+   * A commit sent just as the catalog closes an idle connection has an unknown outcome, so these
+   * are given up sooner than servers give them up.
+   */
+  static UpstreamPool forCommits(Vertx vertx, Settings settings) {
+    return new UpstreamPool(vertx, settings, settings.limits().commits(), 1);
+  }
+
+  static int millis(Duration duration) {
+    return (int) Math.min(duration.toMillis(), Integer.MAX_VALUE);
+  }
+
+  Future<HttpClientRequest> connect(Mount mount, HttpMethod method, String uri) {
+    return client.request(
+        mount.upstream.request(method, uri).setConnectTimeout(timeouts.connect().toMillis()));
+  }
+
+  /** Sends the request, whose failures then show in its response alone. */
+  static Future<HttpClientResponse> send(HttpClientRequest request, Buffer body) {
+    request.exceptionHandler(cause -> {});
+    return body.length() == 0 ? request.send() : request.send(body);
+  }
+
+  /** The idle timeout just closes the connection, so only the time tells it from a break. */
+  UpstreamFault broken(long sentNanos) {
+    return System.nanoTime() - sentNanos >= timeouts.reply().toNanos()
+        ? UpstreamFault.SILENT
+        : UpstreamFault.CUT_OFF;
+  }
+
+  /** Sends a request once and collects its reply, or what {@code instead} makes of the fault. */
+  Future<Reply> fetch(
+      Mount mount,
+      HttpMethod method,
+      String uri,
+      MultiMap headers,
+      Buffer body,
+      int maxBytes,
+      Function<UpstreamFault, Reply> instead) {
+    Function<UpstreamFault, Reply> failed =
+        fault -> {
+          mount.upstreamFailed(fault);
+          return instead.apply(fault);
+        };
+    return connect(mount, method, uri)
+        .compose(
+            request -> {
+              long sent = System.nanoTime();
+              request.headers().addAll(Headers.acceptingOnlyGzip(headers));
+              return send(request, body)
+                  .compose(response -> collect(response, maxBytes))
+                  .onSuccess(reply -> mount.upstreamAnswered())
+                  .otherwise(
+                      cause -> {
+                        request.connection().close();
+                        return failed.apply(
+                            cause instanceof Refusal ? UpstreamFault.TOO_LARGE : broken(sent));
+                      });
+            },
+            cause -> Future.succeededFuture(failed.apply(UpstreamFault.connecting(cause))));
+  }
+
+  private static Future<Reply> collect(HttpClientResponse response, int maxBytes) {
+    MultiMap headers = Headers.copy(response.headers(), HttpHeaders.headers(), true);
+    return BoundedBody.read(response, maxBytes)
+        .map(body -> new Reply(response.statusCode(), headers, body));
+  }
+}
