@@ -1,5 +1,6 @@
 package io.sinter.proxy.catalog;
 
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
@@ -7,7 +8,6 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.Stream;
-import org.apache.iceberg.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
 /** One catalog's metrics. No label holds anything that a client chose. */

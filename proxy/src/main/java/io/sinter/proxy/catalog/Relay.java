@@ -2,11 +2,11 @@ package io.sinter.proxy.catalog;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
-import java.nio.Buffer;
 
 /** One request whose reply streams from the catalog to the client, on their shared event loop. */
 final class Relay {

@@ -2,8 +2,8 @@ package io.sinter.proxy.http;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.streams.ReadStream;
-import java.nio.Buffer;
 import java.util.function.IntConsumer;
 
 /** Collects an HTTP body in memory, up to a limit. */
