@@ -1,5 +1,7 @@
 package io.sinter.engine.layout;
 
+import org.apache.iceberg.ContentFile;
+
 import static java.util.stream.Collectors.toCollection;
 
 import io.sinter.engine.storage.FrozenTable;
@@ -27,6 +29,7 @@ public final class Layout {
       List<DataFile> data,
       Map<String, DataFile> byLocation,
       Set<String> repeated,
+      Set<Integer> statsColumns,
       DeleteIndex deletes) {}
 
   private final Layouts source;
@@ -74,6 +77,12 @@ public final class Layout {
     return contents().deletes();
   }
 
+  /** The live files of one of {@link #manifests}. */
+  public List<ContentFile<?>> filesOf(ManifestFile manifest) {
+    boolean data = manifest.content() == ManifestContent.DATA;
+    return source.files(table, manifest, data ? contents().statsColumns() : Set.of());
+  }
+
   private synchronized Contents contents() {
     if (contents == null) {
       contents = read();
@@ -101,6 +110,7 @@ public final class Layout {
         List.copyOf(data),
         byLocation,
         repeated,
+        keys,
         new DeleteIndex(table, data, deletes, file -> source.targets(table, file)));
   }
 

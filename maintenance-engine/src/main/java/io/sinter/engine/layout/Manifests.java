@@ -1,5 +1,16 @@
 package io.sinter.engine.layout;
 
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import org.roaringbitmap.longlong.LongIterator;
+import java.util.function.ObjLongConsumer;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Types;
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
@@ -12,10 +23,37 @@ import org.apache.iceberg.Table;
 
 /** Reads manifests. */
 public final class Manifests {
+  private static final int DELETED = 2;
+  private static final Schema ENTRY =
+      new Schema(
+          Types.NestedField.required(0, "status", Types.IntegerType.get()),
+          Types.NestedField.optional(1, "snapshot_id", Types.LongType.get()));
+
   private Manifests() {}
 
   public static boolean hasLiveFiles(ManifestFile manifest) {
     return manifest.hasAddedFiles() || manifest.hasExistingFiles();
+  }
+
+  /** Visits the live files, each with the id of the snapshot that added it. */
+  public static void forEachLiveEntry(
+      Table table, ManifestFile manifest, ObjLongConsumer<ContentFile<?>> visitor) {
+    // Iceberg's reader keeps entries to itself, so their two plain columns are read beside it.
+    LongArrayList addedBy = new LongArrayList();
+    try (CloseableIterable<StructLike> entries =
+        InternalData.read(FileFormat.AVRO, table.io().newInputFile(manifest))
+            .project(ENTRY)
+            .build()) {
+      for (StructLike entry : entries) {
+        if (entry.get(0, Integer.class) != DELETED) {
+          addedBy.add((long) requireNonNullElse(entry.get(1, Long.class), manifest.snapshotId()));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + manifest.path(), e);
+    }
+    LongIterator ids = addedBy.iterator();
+    forEachLive(table, manifest, file -> visitor.accept(file, ids.nextLong()));
   }
 
   /** Visits the live files. */

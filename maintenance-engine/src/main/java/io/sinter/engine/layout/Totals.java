@@ -1,5 +1,7 @@
 package io.sinter.engine.layout;
 
+import io.sinter.engine.policy.Values;
+
 import java.util.Collection;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.util.ScanTaskUtil;
@@ -39,6 +41,11 @@ public record Totals(
 
   public long deleteFiles() {
     return positionDeleteFiles + equalityDeleteFiles;
+  }
+
+  /** Such as "3 data files and 1 delete file (12MB)". */
+  public String describe() {
+    return "%s and %s (%s)".formatted(Values.counted(dataFiles, "data file"), Values.counted(deleteFiles(), "delete file"), Values.formatSize(bytes()));
   }
 
   public long bytes() {

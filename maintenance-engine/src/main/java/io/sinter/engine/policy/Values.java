@@ -90,6 +90,11 @@ public final class Values {
     throw unreadable(text, "a count", "Use a whole number from 1 up.");
   }
 
+  /** Such as "1 file" or "2 files". */
+  public static String counted(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
   public static String formatSize(long bytes) {
     int step = Math.min(SIZE_PREFIXES.length(), (63 - Long.numberOfLeadingZeros(bytes | 1)) / 10);
     if (step == 0) {

@@ -1,0 +1,28 @@
+package io.sinter.engine;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.sinter.engine.layout.Totals;
+
+/**
+ * How a run ended.
+ *
+ * @param reason why it was skipped or failed; null after a success
+ * @param removed the files that left the table
+ * @param added the files that joined it
+ * @param inputBytesByPath input bytes by the way they were rewritten
+ */
+public record Outcome(
+    Status status, @Nullable String reason, Totals removed, Totals added, Map<String, Long> inputBytesByPath) {
+
+  /** A run that failed keeps what it had published. */
+  public enum Status {
+    SUCCESS,
+    SKIPPED,
+    FAILED
+  }
+
+  public static Outcome skipped(String reason) {
+    return new Outcome(Status.SKIPPED, reason, Totals.NONE, Totals.NONE, Map.of());
+  }
+}

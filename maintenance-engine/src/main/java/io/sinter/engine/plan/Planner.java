@@ -1,0 +1,234 @@
+package io.sinter.engine.plan;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import io.sinter.engine.layout.DeleteIndex;
+import java.time.Duration;
+import io.sinter.engine.layout.FileId;
+import java.util.function.Function;
+import java.util.HashSet;
+import java.time.Instant;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.layout.Layout;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.sinter.engine.storage.NewFiles;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.sinter.engine.layout.Partition;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import java.util.Set;
+import io.sinter.engine.layout.Totals;
+import io.sinter.engine.policy.Values;
+import static java.util.stream.Collectors.toSet;
+
+/** Decides what a compaction does. It reads metadata and changes nothing. */
+public final class Planner {
+  private record Contents(Partition partition, List<DataFile> data, List<DeleteFile> deletes) {}
+
+  /** The work in one partition, whose delete files all leave with it. */
+  private record Part(Contents contents, List<List<DataFile>> groups, List<DeleteFile> deletes, long gain) {
+    List<DataFile> files() {
+      return groups.stream().flatMap(List::stream).toList();
+    }
+  }
+
+  private final Layout layout;
+  private final RunType type;
+  private final Policy policy;
+  private final boolean waived;
+  private final @Nullable Scope scope;
+  private final Selection selection;
+  private final List<String> warnings = new ArrayList<>();
+  private final Set<Partition> blocked = new HashSet<>();
+  private long bestGainRefused;
+  private int tooYoung;
+
+  private Planner(Layout layout, Request request, @Nullable Scope scope) {
+    this.layout = layout;
+    this.type = request.type();
+    this.policy = request.policy();
+    this.waived = request.byPerson() || scope != null;
+    this.scope = scope;
+    this.selection =
+        new Selection(layout.deletes(), policy.fileSizes(), file -> type == RunType.FULL && (scope == null || scope.owes(file)));
+  }
+
+  /**
+   * The plan for one snapshot.
+   *
+   * @param scope null in the first pass of a run
+   */
+  public static Decision plan(Layout layout, Request request, @Nullable Scope scope, Instant now) {
+    Optional<String> obstacle = Obstacles.toRewriting(layout.table());
+    if (obstacle.isPresent()) {
+      return new Decision.Skip(obstacle.get());
+    }
+    if (layout.manifests().isEmpty()) {
+      return new Decision.Skip("The table has no files.");
+    }
+    return new Planner(layout, request, scope).decide(now);
+  }
+
+  private Decision decide(Instant now) {
+    Duration minAge = policy.get(Keys.minAge(type));
+    Set<Partition> young = waived || minAge.isZero() ? Set.of() : RecentWrites.since(layout, now.minus(minAge));
+    List<Part> qualified = new ArrayList<>();
+    for (Contents contents : partitions()) {
+      Part part = part(contents, Integer.MAX_VALUE);
+      if (isEmpty(part) || isBlocked(contents) || isUnchangedSinceFull(part)) {
+        continue;
+      } else if (!waived && part.gain() < policy.get(Keys.minFiles(type)) && !isUrgent(part)) {
+        bestGainRefused = Math.max(bestGainRefused, Math.max(1, part.gain()));
+      } else if (young.contains(contents.partition())) {
+        tooYoung++;
+      } else {
+        qualified.add(part);
+      }
+    }
+    qualified.sort(Comparator.comparingLong(Part::gain).reversed());
+    List<Part> parts = withinLimit(qualified);
+    List<Group> groups = groups(parts);
+    return groups.isEmpty()
+        ? new Decision.Skip(whyNothing(!qualified.isEmpty()))
+        : new Decision.Work(groups, parts.stream().map(this::candidate).toList(), warnings);
+  }
+
+  private Collection<Contents> partitions() {
+    Map<Partition, Contents> partitions = new LinkedHashMap<>();
+    Function<ContentFile<?>, Contents> home =
+        file -> partitions.computeIfAbsent(Partition.of(file), key -> new Contents(key, new ArrayList<>(), new ArrayList<>()));
+    layout.dataFiles().stream().filter(this::isInScope).forEach(file -> home.apply(file).data().add(file));
+    layout.deletes().all().stream().filter(this::isInScope).forEach(file -> home.apply(file).deletes().add(file));
+    return partitions.values();
+  }
+
+  private boolean isInScope(ContentFile<?> file) {
+    return scope == null || scope.covers(file);
+  }
+
+  private Part part(Contents contents, int limit) {
+    List<List<DataFile>> groups = selection.groups(type, contents.data(), limit);
+    Set<FileId> rewritten = groups.stream().flatMap(List::stream).map(FileId::of).collect(toSet());
+    List<DeleteFile> leaving =
+        contents.deletes().stream()
+            .filter(file ->
+                DeleteIndex.isEquality(file)
+                    || layout.deletes().targets(file).map(FileId::of).allMatch(rewritten::contains))
+            .toList();
+    return new Part(contents, groups, leaving, groups.stream().mapToLong(selection::filesSaved).sum() + leaving.size());
+  }
+
+  private static boolean isEmpty(Part part) {
+    return part.groups().isEmpty() && part.deletes().isEmpty();
+  }
+
+  private boolean isBlocked(Contents contents) {
+    Optional<String> obstacle =
+        contents.data().stream().flatMap(file -> Obstacles.toRewriting(layout, file).stream()).findFirst();
+    obstacle.ifPresent(text -> {
+      warnings.add("A partition is left alone because " + text);
+      blocked.add(contents.partition());
+    });
+    return obstacle.isPresent();
+  }
+
+  private boolean isUnchangedSinceFull(Part part) {
+    return type == RunType.FULL
+        && !waived
+        && part.deletes().isEmpty()
+        && part.files().stream()
+            .allMatch(file ->
+                NewFiles.hasLabel(file, RunType.FULL.toString()) && !changesSpec(file) && layout.deletes().equalities(file).isEmpty());
+  }
+
+  /** Work whose point is not the number of files. */
+  private boolean isUrgent(Part part) {
+    return type != RunType.LITE
+        && part.files().stream().anyMatch(file -> selection.isHeavilyDeleted(file) || changesSpec(file));
+  }
+
+  private boolean changesSpec(DataFile file) {
+    return type == RunType.FULL && file.specId() != layout.table().spec().specId();
+  }
+
+  private List<Part> withinLimit(List<Part> qualified) {
+    int left = scope != null ? scope.inputsLeft() : policy.find(Keys.MAX_INPUT_FILES).orElse(Integer.MAX_VALUE);
+    List<Part> parts = new ArrayList<>();
+    for (Part whole : qualified) {
+      Part part = whole.files().size() <= left ? whole : part(whole.contents(), Math.max(0, left));
+      left -= part.files().size();
+      if (!isEmpty(part)) {
+        parts.add(part);
+      }
+    }
+    return parts;
+  }
+
+  private List<Group> groups(List<Part> parts) {
+    List<Group> groups = new ArrayList<>();
+    List<DataFile> inOldSpecs = new ArrayList<>();
+    for (Part part : parts) {
+      for (List<DataFile> files : part.groups()) {
+        if (changesSpec(files.get(0))) {
+          inOldSpecs.addAll(files);
+        } else {
+          groups.add(Group.of(files.stream().anyMatch(selection::isDue) ? Group.Kind.REWRITE : Group.Kind.MERGE, files));
+        }
+      }
+    }
+    Packing.pack(inOldSpecs, policy.fileSizes()).forEach(files -> groups.add(Group.of(Group.Kind.REPARTITION, files)));
+    Set<String> rewritten = groups.stream().flatMap(group -> group.files().stream()).collect(toSet());
+    List<DeleteFile> leaving = parts.stream().flatMap(part -> part.deletes().stream()).toList();
+    groups.addAll(conversions(leaving, rewritten));
+    if (leaving.stream().anyMatch(file -> layout.deletes().targets(file).findAny().isEmpty())) {
+      groups.add(Group.of(Group.Kind.SWEEP, List.of()));
+    }
+    return groups;
+  }
+
+  /** Every file that stays and that one of the equality deletes applies to, in any partition. */
+  private List<Group> conversions(List<DeleteFile> leaving, Set<String> rewritten) {
+    Map<Partition, Map<String, DataFile>> targets = new LinkedHashMap<>();
+    for (DeleteFile deletes : leaving) {
+      List<DataFile> staying =
+          DeleteIndex.isEquality(deletes)
+              ? layout.deletes().targets(deletes).filter(file -> !rewritten.contains(file.location())).toList()
+              : List.of();
+      if (staying.stream().noneMatch(file -> blocked.contains(Partition.of(file)) || Obstacles.toRewriting(layout, file).isPresent())) {
+        staying.forEach(file ->
+            targets.computeIfAbsent(Partition.of(file), key -> new LinkedHashMap<>()).put(file.location(), file));
+      }
+    }
+    return targets.values().stream().map(files -> Group.of(Group.Kind.CONVERT, List.copyOf(files.values()))).toList();
+  }
+
+  private Decision.Candidate candidate(Part part) {
+    List<DataFile> files = part.files();
+    return new Decision.Candidate(
+        part.contents().partition().path(layout.table()), files.size(), Totals.of(files).dataBytes(), part.deletes().size(), part.gain());
+  }
+
+  private String whyNothing(boolean limited) {
+    if (!warnings.isEmpty()) {
+      return warnings.get(0);
+    } else if (limited && policy.find(Keys.MAX_INPUT_FILES).isPresent()) {
+      return "Nothing is gained with so few files as %s allows. Raise it.".formatted(Keys.MAX_INPUT_FILES.property());
+    } else if (tooYoung > 0) {
+      return "Each partition that needs work was written in the last %s (%s)."
+          .formatted(Values.formatDuration(policy.get(Keys.minAge(type))), Keys.minAge(type).property());
+    } else if (bestGainRefused > 0) {
+      return "No partition gains enough files: the best gains %d, and %s is %d."
+          .formatted(bestGainRefused, Keys.minFiles(type).property(), policy.get(Keys.minFiles(type)));
+    }
+    return type == RunType.FULL
+        ? "No partition has changed since the last Full."
+        : "No files are worth merging, and no delete file can be removed.";
+  }
+}

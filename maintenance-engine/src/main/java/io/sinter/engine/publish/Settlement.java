@@ -1,0 +1,71 @@
+package io.sinter.engine.publish;
+
+import java.util.ArrayList;
+import java.time.Duration;
+import io.sinter.engine.storage.FrozenTable;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.apache.iceberg.Snapshot;
+
+/** Finds out what became of a commit whose outcome is unknown. */
+public final class Settlement {
+  /** Version 1 has no sequence numbers, so only time rules out that a rollback lets a commit land. */
+  private static final Duration LATEST_LANDING = Duration.ofHours(1);
+
+  /** {@code OPEN} means that it is not in the table, and could still arrive. */
+  public enum Verdict {
+    LANDED,
+    OPEN,
+    LOST
+  }
+
+  private Settlement() {}
+
+  public static Verdict of(Receipt receipt, FrozenTable table, Instant now) {
+    if (!table.uuid().toString().equals(receipt.tableUuid())) {
+      return Verdict.OPEN;
+    }
+    List<Snapshot> snapshots = table.metadata().snapshots();
+    long id = receipt.snapshotId();
+    if (snapshots.stream().anyMatch(snapshot -> snapshot.snapshotId() == id || Objects.equals(snapshot.parentId(), id))) {
+      return Verdict.LANDED;
+    }
+    if (canStillLand(receipt, table, now)) {
+      return Verdict.OPEN;
+    }
+    if (receipt.sequenceNumber() > 0 && snapshots.stream().anyMatch(snapshot -> snapshot.sequenceNumber() == receipt.sequenceNumber())) {
+      return Verdict.LOST;
+    }
+    // It may have landed and expired since, and its files would then live on in later snapshots.
+    return Reachability.among(table, receipt.files()).isEmpty() ? Verdict.LOST : Verdict.LANDED;
+  }
+
+  /**
+   * Settles what can be of a journal's open receipts.
+   *
+   * @return those that have landed
+   */
+  public static List<Receipt> settle(Journal journal, FrozenTable table, Instant now) {
+    List<Receipt> landed = new ArrayList<>();
+    for (Receipt receipt : journal.openReceipts()) {
+      Verdict verdict = of(receipt, table, now);
+      if (verdict != Verdict.OPEN) {
+        journal.settle(receipt, verdict == Verdict.LANDED);
+      }
+      if (verdict == Verdict.LANDED) {
+        landed.add(receipt);
+      }
+    }
+    return landed;
+  }
+
+  private static boolean canStillLand(Receipt receipt, FrozenTable table, Instant now) {
+    if (receipt.sequenceNumber() > 0) {
+      return table.metadata().lastSequenceNumber() < receipt.sequenceNumber();
+    }
+    Snapshot head = table.currentSnapshot();
+    return now.isBefore(receipt.time().plus(LATEST_LANDING))
+        || Objects.equals(receipt.parentId(), head == null ? null : head.snapshotId());
+  }
+}

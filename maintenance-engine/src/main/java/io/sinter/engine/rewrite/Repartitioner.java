@@ -1,0 +1,119 @@
+package io.sinter.engine.rewrite;
+
+import java.util.function.Function;
+import org.apache.iceberg.io.OutputFile;
+
+import java.util.ArrayList;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import java.io.IOException;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.sinter.engine.layout.Partition;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.data.Record;
+import org.roaringbitmap.RoaringBitmap;
+import org.apache.iceberg.StructLike;
+import java.io.UncheckedIOException;
+import static java.util.Objects.requireNonNull;
+
+/** Rewrites files into another partition spec, a limited number of partitions at a time. */
+final class Repartitioner {
+  /** Each open Parquet file holds buffers, so further partitions wait for another read of the inputs. */
+  private static final int OPEN_PARTITIONS = 64;
+
+  record Result(List<DataFile> outputs, RowMap rowMap) {}
+
+  private record Run(String input, int file, int start, RoaringBitmap positions) {}
+
+  private static final class Sink {
+    final RollingRecords records;
+    final List<Run> runs = new ArrayList<>();
+
+    Sink(RollingRecords records) {
+      this.records = records;
+    }
+
+    void write(String input, int position, Record row) {
+      Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
+      if (last == null || last.file() != records.nextFile() || !last.input().equals(input)) {
+        last = new Run(input, records.nextFile(), (int) records.nextPosition(), new RoaringBitmap());
+        runs.add(last);
+      }
+      last.positions().add(position);
+      records.write(row);
+    }
+  }
+
+  private final MergeTask task;
+  private final Function<StructLike, OutputFile> newFile;
+  private final List<DataFile> outputs = new ArrayList<>();
+  private final Map<String, List<RowMap.Slice>> slices = new LinkedHashMap<>();
+
+  private Repartitioner(MergeTask task, Function<StructLike, OutputFile> newFile) {
+ this.newFile = newFile;
+    this.task = task;
+    task.sources().forEach(source -> slices.put(source.file().location(), new ArrayList<>()));
+  }
+
+  /** Takes each row's partition from its values, whatever partition the task names. */
+  static Result rewrite(MergeTask task, Function<StructLike, OutputFile> newFile) {
+    Repartitioner job = new Repartitioner(task, newFile);
+    for (List<Source> left = task.sources(); !left.isEmpty(); ) {
+      left = job.pass(left);
+    }
+    return new Result(job.outputs, new RowMap(job.slices));
+  }
+
+  /** Returns the sources that still have rows, with those that were written masked. */
+  private List<Source> pass(List<Source> sources) {
+    PartitionKey key = new PartitionKey(task.spec(), task.schema());
+    InternalRecordWrapper internal = new InternalRecordWrapper(task.schema().asStruct());
+    Map<Partition, Sink> sinks = new LinkedHashMap<>();
+    List<Source> left = new ArrayList<>();
+    try (CloseableGroup open = new CloseableGroup()) {
+      for (Source source : sources) {
+        RoaringBitmap done = source.deleted().clone();
+        LiveRecords.forEach(task, source, (row, position) -> {
+          key.partition(internal.wrap(row));
+          Partition partition = Partition.of(task.spec().specId(), key);
+          if (!sinks.containsKey(partition) && sinks.size() < OPEN_PARTITIONS) {
+            Sink sink = sink(source.file(), DataFiles.copy(task.spec(), key));
+            open.addCloseable(sink.records);
+            sinks.put(partition, sink);
+          }
+          Sink sink = sinks.get(partition);
+          if (sink != null) {
+            sink.write(source.file().location(), position, row);
+            done.add(position);
+          }
+        });
+        Source rest = new Source(source.file(), done);
+        if (rest.liveRows() > 0) {
+          left.add(rest);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot finish a data file", e);
+    }
+    sinks.values().forEach(this::collect);
+    return left;
+  }
+
+  private Sink sink(DataFile sample, StructLike partition) {
+    MergeTask one =
+        new MergeTask(task.table(), task.schema(), task.spec(), partition, task.sources(), task.targetFileSize(), false, () -> newFile.apply(partition), task.checkpoint());
+    return new Sink(new RollingRecords(one, Long.MAX_VALUE, sample.fileSizeInBytes() / (double) sample.recordCount()));
+  }
+
+  private void collect(Sink sink) {
+    List<DataFile> files = sink.records.files();
+    outputs.addAll(files);
+    for (Run run : sink.runs) {
+      requireNonNull(slices.get(run.input())).add(new RowMap.Slice(files.get(run.file()).location(), run.start(), run.positions()));
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.sinter.engine.rewrite;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import org.junit.jupiter.params.shadow.com.univocity.parsers.conversions.Conversions;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Metrics;
+import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A new Parquet data file, in a form that survives JSON. Iceberg's own JSON form cannot hold a NaN
+ * partition value.
+ */
+public record StoredFile(
+    String location,
+    int specId,
+    List<@Nullable ByteBuffer> partition,
+    long bytes,
+    long rows,
+    @Nullable Map<Integer, Long> columnSizes,
+    @Nullable Map<Integer, Long> valueCounts,
+    @Nullable Map<Integer, Long> nullCounts,
+    @Nullable Map<Integer, Long> nanCounts,
+    @Nullable Map<Integer, ByteBuffer> lowerBounds,
+    @Nullable Map<Integer, ByteBuffer> upperBounds,
+    @Nullable List<Long> splitOffsets) {
+
+  static StoredFile of(Table table, DataFile file) {
+    List<Types.NestedField> fields = requireNonNull(table.specs().get(file.specId())).partitionType().fields();
+    List<@Nullable ByteBuffer> partition = new ArrayList<>();
+    for (int position = 0; position < fields.size(); position++) {
+      partition.add(Conversions.toByteBuffer(fields.get(position).type(), file.partition().get(position, Object.class)));
+    }
+    return new StoredFile(
+        file.location(), file.specId(), partition, file.fileSizeInBytes(), file.recordCount(),
+        file.columnSizes(), file.valueCounts(), file.nullValueCounts(), file.nanValueCounts(),
+        file.lowerBounds(), file.upperBounds(), file.splitOffsets());
+  }
+
+  public DataFile toDataFile(Table table) {
+    PartitionSpec spec = requireNonNull(table.specs().get(specId));
+    PartitionData tuple = new PartitionData(spec.partitionType());
+    for (int position = 0; position < partition.size(); position++) {
+      Object value = Conversions.fromByteBuffer(tuple.getType(position), partition.get(position));
+      tuple.set(position, value instanceof CharSequence ? value.toString() : value);
+    }
+    return DataFiles.builder(spec)
+        .withPath(location)
+        .withFormat(FileFormat.PARQUET)
+        .withPartition(tuple)
+        .withFileSizeInBytes(bytes)
+        .withMetrics(new Metrics(rows, columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds))
+        .withSplitOffsets(splitOffsets)
+        .build();
+  }
+}

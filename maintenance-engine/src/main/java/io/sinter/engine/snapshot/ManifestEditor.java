@@ -1,0 +1,118 @@
+package io.sinter.engine.snapshot;
+
+import java.util.ArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import io.sinter.engine.layout.FileId;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.layout.Layout;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import io.sinter.engine.layout.ManifestKey;
+import io.sinter.engine.layout.Manifests;
+import java.util.Map;
+import io.sinter.engine.storage.NewFiles;
+import io.sinter.engine.storage.Parallel;
+import java.util.Set;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+/**
+ * Writes the manifests of one new snapshot. It remembers them, so trying the snapshot again on a
+ * newer parent costs only what differs.
+ */
+final class ManifestEditor {
+  private record Kind(ManifestContent content, int specId) {
+    static Kind of(ContentFile<?> file) {
+      return new Kind(file instanceof DataFile ? ManifestContent.DATA : ManifestContent.DELETES, file.specId());
+    }
+  }
+
+  /** {@code source} is the manifest that is filtered, or a word for the entries that are listed. */
+  private record Key(Object source, int formatVersion, Set<FileId> files) {}
+
+  private final long snapshotId;
+  private final NewFiles files;
+  private final Map<Key, List<ManifestFile>> written = new ConcurrentHashMap<>();
+
+  ManifestEditor(long snapshotId, NewFiles files) {
+    this.snapshotId = snapshotId;
+    this.files = files;
+  }
+
+  /** All manifests of the snapshot, newest first. */
+  List<ManifestFile> apply(Layout parent, Edit edit) {
+    FrozenTable table = parent.table();
+    List<ManifestFile> manifests = new ArrayList<>();
+    edit.additions().stream()
+        .collect(groupingBy(addition -> Kind.of(addition.file()), LinkedHashMap::new, toList()))
+        .forEach((kind, additions) -> manifests.addAll(added(table, kind, additions)));
+    if (edit.removed().isEmpty()) {
+      manifests.addAll(parent.manifests());
+      return manifests;
+    }
+    Parallel.map(parent.manifests(), manifest -> survivors(parent, manifest, edit)).forEach(manifests::addAll);
+    // The removals get manifests of their own, which scans skip and the next snapshot can drop.
+    Map<Kind, List<ContentFile<?>>> removed = new LinkedHashMap<>();
+    for (ManifestFile manifest : parent.manifests()) {
+      parent.filesOf(manifest).stream()
+          .filter(edit::removes)
+          .forEach(file -> removed.computeIfAbsent(Kind.of(file), kind -> new ArrayList<>()).add(file));
+    }
+    if (removed.values().stream().mapToInt(list -> FileId.of(list).size()).sum() < edit.removed().size()) {
+      throw new IllegalStateException("Cannot remove a file that the parent snapshot does not hold");
+    }
+    removed.forEach((kind, gone) -> manifests.addAll(deleted(table, kind, gone)));
+    return manifests;
+  }
+
+  private List<ManifestFile> added(FrozenTable table, Kind kind, List<Edit.Addition> additions) {
+    Set<FileId> ids = additions.stream().map(addition -> FileId.of(addition.file())).collect(toSet());
+    return write(table, kind, new Key("added", table.formatVersion(), ids), entries -> {
+      for (Edit.Addition addition : additions) {
+        Long sequenceNumber = addition.sequenceNumber();
+        if (sequenceNumber == null) {
+          entries.add(addition.file());
+        } else {
+          entries.add(addition.file(), sequenceNumber);
+        }
+      }
+    });
+  }
+
+  private List<ManifestFile> deleted(FrozenTable table, Kind kind, List<ContentFile<?>> gone) {
+    return write(table, kind, new Key("deleted", table.formatVersion(), FileId.of(gone)), entries -> gone.forEach(entries::delete));
+  }
+
+  private List<ManifestFile> survivors(Layout parent, ManifestFile manifest, Edit edit) {
+    List<ContentFile<?>> live = parent.filesOf(manifest);
+    List<ContentFile<?>> gone = live.stream().filter(edit::removes).toList();
+    if (gone.isEmpty() || gone.size() == live.size()) {
+      return gone.isEmpty() ? List.of(manifest) : List.of();
+    }
+    FrozenTable table = parent.table();
+    return write(
+        table,
+        new Kind(manifest.content(), manifest.partitionSpecId()),
+        new Key(ManifestKey.of(table, manifest), table.formatVersion(), FileId.of(gone)),
+        entries -> Manifests.forEachLiveEntry(table, manifest, (file, addedBy) -> {
+          if (!edit.removes(file)) {
+            entries.existing(file, addedBy);
+          }
+        }));
+  }
+
+  private List<ManifestFile> write(FrozenTable table, Kind kind, Key key, Consumer<ManifestEntries<?>> fill) {
+    List<ManifestFile> manifests = written.get(key);
+    if (manifests == null) {
+      manifests = ManifestEntries.write(table, kind.content(), kind.specId(), snapshotId, files, fill);
+      written.put(key, manifests);
+    }
+    return manifests;
+  }
+}
