@@ -1,13 +1,13 @@
 package io.sinter.engine;
 
-import io.sinter.engine.plan.Decision;
-import io.sinter.engine.storage.FrozenTable;
-import java.time.Instant;
 import io.sinter.engine.layout.Layouts;
-import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.plan.Decision;
 import io.sinter.engine.plan.Planner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.storage.FrozenTable;
+import java.time.Instant;
 import org.apache.iceberg.Table;
 
 /** Lite, Medium and Full for any Iceberg table. One instance serves a whole process. */

@@ -1,46 +1,48 @@
 package io.sinter.engine;
 
-import java.util.ArrayList;
-import java.util.concurrent.CancellationException;
-import io.sinter.engine.storage.Causes;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import io.sinter.engine.plan.Decision;
-import java.time.Duration;
-import io.sinter.engine.storage.FrozenTable;
-import io.sinter.engine.plan.Group;
-import java.time.Instant;
-import io.sinter.engine.publish.Journal;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
-import io.sinter.engine.publish.Leftovers;
-import java.util.List;
-import java.util.Map;
-import io.sinter.engine.rewrite.Merger;
-import io.sinter.engine.storage.NewFiles;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.sinter.engine.layout.Totals;
+import io.sinter.engine.plan.Decision;
+import io.sinter.engine.plan.Group;
 import io.sinter.engine.plan.Planner;
-import io.sinter.engine.publish.Progress;
-import io.sinter.engine.publish.Publication;
-import java.util.Queue;
-import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.plan.Scope;
-import java.util.concurrent.Semaphore;
-import java.util.Set;
-import io.sinter.engine.publish.Settlement;
-import io.sinter.engine.rewrite.Staged;
-import io.sinter.engine.publish.StagedProposal;
-import io.sinter.engine.rewrite.Stager;
-import io.sinter.engine.publish.Surroundings;
-import org.apache.iceberg.Table;
-import io.sinter.engine.layout.Totals;
-import java.util.TreeMap;
 import io.sinter.engine.policy.Values;
+import io.sinter.engine.publish.Journal;
+import io.sinter.engine.publish.Leftovers;
+import io.sinter.engine.publish.Progress;
+import io.sinter.engine.publish.Publication;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.publish.Settlement;
+import io.sinter.engine.publish.StagedProposal;
+import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.rewrite.Staged;
+import io.sinter.engine.rewrite.Stager;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.NewFiles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** One run: plan, do the groups side by side, publish in slices, and plan what that left. */
 final class CompactionRun {
-  /** Remainders of groups, dropped groups and newly converted deletes can each need a further pass. */
+  /**
+   * Remainders of groups, dropped groups and newly converted deletes can each need a further pass.
+   */
   private static final int MAX_PASSES = 4;
 
   private static final Duration SLICE = Duration.ofMinutes(1);
@@ -123,23 +125,39 @@ final class CompactionRun {
     }
     long bytes = work.groups().stream().mapToLong(Group::bytes).sum();
     progress.planned(work.groups().size(), bytes);
-    progress.log("Planned %s over %s (%s) in %s."
-        .formatted(Values.counted(work.groups().size(), "group"), Values.counted(work.groups().stream().mapToInt(group -> group.files().size()).sum(), "file"), Values.formatSize(bytes), Values.counted(work.partitions().size(), "partition")));
+    progress.log(
+        "Planned %s over %s (%s) in %s."
+            .formatted(
+                Values.counted(work.groups().size(), "group"),
+                Values.counted(
+                    work.groups().stream().mapToInt(group -> group.files().size()).sum(), "file"),
+                Values.formatSize(bytes),
+                Values.counted(work.partitions().size(), "partition")));
     stage(layout, work.groups(), scope);
     return true;
   }
 
   private void stage(Layout layout, List<Group> groups, Scope scope) {
-    Stager stager = new Stager(layout, groups, request, merger, new NewFiles(layout.table(), journal::creating), this::checkpoint);
+    Stager stager =
+        new Stager(
+            layout,
+            groups,
+            request,
+            merger,
+            new NewFiles(layout.table(), journal::creating),
+            this::checkpoint);
     Queue<Done> finished = new ConcurrentLinkedQueue<>();
     Semaphore ended = new Semaphore(0);
     int running = 0;
     try {
       for (Group group : groups) {
-        around.groups().execute(() -> {
-          finished.add(attempt(stager, group));
-          ended.release();
-        });
+        around
+            .groups()
+            .execute(
+                () -> {
+                  finished.add(attempt(stager, group));
+                  ended.release();
+                });
         running++;
       }
       Instant sliceEnd = around.clock().instant().plus(SLICE);
@@ -197,24 +215,34 @@ final class CompactionRun {
     if (work.isEmpty()) {
       return;
     }
-    Optional<Receipt> receipt = Publication.publish(table, layouts, request.policy(), proposal, around);
+    Optional<Receipt> receipt =
+        Publication.publish(table, layouts, request.policy(), proposal, around);
     Set<String> published = Set.copyOf(receipt.map(Receipt::staged).orElse(List.of()));
     for (Staged group : work) {
       if (!published.contains(group.id())) {
         journal.drop(group);
-        whyNothing = "A group was dropped because " + proposal.whyRefused(group).orElse("nothing is left for it to change") + ".";
+        whyNothing =
+            "A group was dropped because "
+                + proposal.whyRefused(group).orElse("nothing is left for it to change")
+                + ".";
         progress.log(whyNothing);
       } else if (group instanceof Staged.Rewritten rewritten) {
-        rewritten.inputBytesByPath().forEach((path, bytes) -> bytesByPath.merge(path, bytes, Long::sum));
+        rewritten
+            .inputBytesByPath()
+            .forEach((path, bytes) -> bytesByPath.merge(path, bytes, Long::sum));
         if (scope != null) {
           scope.rewritten(rewritten.inputs(), rewritten.outputLocations());
         }
       }
     }
-    receipt.ifPresent(landed -> {
-      receipts.add(landed);
-      progress.log("Published snapshot %d: removed %s, added %s.".formatted(landed.snapshotId(), landed.removed().describe(), landed.added().describe()));
-    });
+    receipt.ifPresent(
+        landed -> {
+          receipts.add(landed);
+          progress.log(
+              "Published snapshot %d: removed %s, added %s."
+                  .formatted(
+                      landed.snapshotId(), landed.removed().describe(), landed.added().describe()));
+        });
   }
 
   private void checkpoint() {

@@ -1,8 +1,8 @@
 package io.sinter.engine;
 
+import io.sinter.engine.layout.Totals;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.sinter.engine.layout.Totals;
 
 /**
  * How a run ended.
@@ -13,7 +13,11 @@ import io.sinter.engine.layout.Totals;
  * @param inputBytesByPath input bytes by the way they were rewritten
  */
 public record Outcome(
-    Status status, @Nullable String reason, Totals removed, Totals added, Map<String, Long> inputBytesByPath) {
+    Status status,
+    @Nullable String reason,
+    Totals removed,
+    Totals added,
+    Map<String, Long> inputBytesByPath) {
 
   /** A run that failed keeps what it had published. */
   public enum Status {

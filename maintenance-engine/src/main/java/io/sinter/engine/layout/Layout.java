@@ -1,7 +1,5 @@
 package io.sinter.engine.layout;
 
-import org.apache.iceberg.ContentFile;
-
 import static java.util.stream.Collectors.toCollection;
 
 import io.sinter.engine.storage.FrozenTable;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;

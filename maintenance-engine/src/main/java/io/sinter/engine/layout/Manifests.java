@@ -1,25 +1,25 @@
 package io.sinter.engine.layout;
 
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.InternalData;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
-import org.roaringbitmap.longlong.LongIterator;
-import java.util.function.ObjLongConsumer;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.types.Types;
 import static java.util.Objects.requireNonNullElse;
 
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.InternalData;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+import org.roaringbitmap.longlong.LongIterator;
 
 /** Reads manifests. */
 public final class Manifests {

@@ -1,7 +1,6 @@
 package io.sinter.engine.layout;
 
 import io.sinter.engine.policy.Values;
-
 import java.util.Collection;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.util.ScanTaskUtil;
@@ -45,7 +44,11 @@ public record Totals(
 
   /** Such as "3 data files and 1 delete file (12MB)". */
   public String describe() {
-    return "%s and %s (%s)".formatted(Values.counted(dataFiles, "data file"), Values.counted(deleteFiles(), "delete file"), Values.formatSize(bytes()));
+    return "%s and %s (%s)"
+        .formatted(
+            Values.counted(dataFiles, "data file"),
+            Values.counted(deleteFiles(), "delete file"),
+            Values.formatSize(bytes()));
   }
 
   public long bytes() {

@@ -9,7 +9,8 @@ public sealed interface Decision {
    *
    * @param warnings what is left alone although it needs work, and why
    */
-  record Work(List<Group> groups, List<Candidate> partitions, List<String> warnings) implements Decision {}
+  record Work(List<Group> groups, List<Candidate> partitions, List<String> warnings)
+      implements Decision {}
 
   record Skip(String reason) implements Decision {}
 

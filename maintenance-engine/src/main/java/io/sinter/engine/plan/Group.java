@@ -1,8 +1,8 @@
 package io.sinter.engine.plan;
 
-import org.apache.iceberg.DataFile;
-import java.util.List;
 import io.sinter.engine.layout.Totals;
+import java.util.List;
+import org.apache.iceberg.DataFile;
 
 /**
  * A part of a run that can be done apart from the others, on any node.
@@ -25,7 +25,8 @@ public record Group(Kind kind, List<String> files, long bytes) {
   }
 
   static Group of(Kind kind, List<DataFile> files) {
-    return new Group(kind, files.stream().map(DataFile::location).toList(), Totals.of(files).dataBytes());
+    return new Group(
+        kind, files.stream().map(DataFile::location).toList(), Totals.of(files).dataBytes());
   }
 
   public boolean rewrites() {

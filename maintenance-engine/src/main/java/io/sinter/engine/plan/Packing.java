@@ -1,10 +1,10 @@
 package io.sinter.engine.plan;
 
-import java.util.ArrayList;
-import org.apache.iceberg.DataFile;
-import io.sinter.engine.policy.FileSizes;
-import java.util.List;
 import io.sinter.engine.layout.Totals;
+import io.sinter.engine.policy.FileSizes;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.DataFile;
 
 /** Cuts files into groups, keeping their order. */
 final class Packing {

@@ -1,39 +1,41 @@
 package io.sinter.engine.plan;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.sinter.engine.layout.DeleteIndex;
+import io.sinter.engine.layout.FileId;
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.layout.Partition;
+import io.sinter.engine.layout.Totals;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.Values;
+import io.sinter.engine.storage.NewFiles;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
-import io.sinter.engine.layout.DeleteIndex;
-import java.time.Duration;
-import io.sinter.engine.layout.FileId;
-import java.util.function.Function;
 import java.util.HashSet;
-import java.time.Instant;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.layout.Layout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.sinter.engine.storage.NewFiles;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.sinter.engine.layout.Partition;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
 import java.util.Set;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.policy.Values;
-import static java.util.stream.Collectors.toSet;
+import java.util.function.Function;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what a compaction does. It reads metadata and changes nothing. */
 public final class Planner {
   private record Contents(Partition partition, List<DataFile> data, List<DeleteFile> deletes) {}
 
   /** The work in one partition, whose delete files all leave with it. */
-  private record Part(Contents contents, List<List<DataFile>> groups, List<DeleteFile> deletes, long gain) {
+  private record Part(
+      Contents contents, List<List<DataFile>> groups, List<DeleteFile> deletes, long gain) {
     List<DataFile> files() {
       return groups.stream().flatMap(List::stream).toList();
     }
@@ -57,7 +59,10 @@ public final class Planner {
     this.waived = request.byPerson() || scope != null;
     this.scope = scope;
     this.selection =
-        new Selection(layout.deletes(), policy.fileSizes(), file -> type == RunType.FULL && (scope == null || scope.owes(file)));
+        new Selection(
+            layout.deletes(),
+            policy.fileSizes(),
+            file -> type == RunType.FULL && (scope == null || scope.owes(file)));
   }
 
   /**
@@ -78,7 +83,8 @@ public final class Planner {
 
   private Decision decide(Instant now) {
     Duration minAge = policy.get(Keys.minAge(type));
-    Set<Partition> young = waived || minAge.isZero() ? Set.of() : RecentWrites.since(layout, now.minus(minAge));
+    Set<Partition> young =
+        waived || minAge.isZero() ? Set.of() : RecentWrites.since(layout, now.minus(minAge));
     List<Part> qualified = new ArrayList<>();
     for (Contents contents : partitions()) {
       Part part = part(contents, Integer.MAX_VALUE);
@@ -103,9 +109,15 @@ public final class Planner {
   private Collection<Contents> partitions() {
     Map<Partition, Contents> partitions = new LinkedHashMap<>();
     Function<ContentFile<?>, Contents> home =
-        file -> partitions.computeIfAbsent(Partition.of(file), key -> new Contents(key, new ArrayList<>(), new ArrayList<>()));
-    layout.dataFiles().stream().filter(this::isInScope).forEach(file -> home.apply(file).data().add(file));
-    layout.deletes().all().stream().filter(this::isInScope).forEach(file -> home.apply(file).deletes().add(file));
+        file ->
+            partitions.computeIfAbsent(
+                Partition.of(file), key -> new Contents(key, new ArrayList<>(), new ArrayList<>()));
+    layout.dataFiles().stream()
+        .filter(this::isInScope)
+        .forEach(file -> home.apply(file).data().add(file));
+    layout.deletes().all().stream()
+        .filter(this::isInScope)
+        .forEach(file -> home.apply(file).deletes().add(file));
     return partitions.values();
   }
 
@@ -118,11 +130,20 @@ public final class Planner {
     Set<FileId> rewritten = groups.stream().flatMap(List::stream).map(FileId::of).collect(toSet());
     List<DeleteFile> leaving =
         contents.deletes().stream()
-            .filter(file ->
-                DeleteIndex.isEquality(file)
-                    || layout.deletes().targets(file).map(FileId::of).allMatch(rewritten::contains))
+            .filter(
+                file ->
+                    DeleteIndex.isEquality(file)
+                        || layout
+                            .deletes()
+                            .targets(file)
+                            .map(FileId::of)
+                            .allMatch(rewritten::contains))
             .toList();
-    return new Part(contents, groups, leaving, groups.stream().mapToLong(selection::filesSaved).sum() + leaving.size());
+    return new Part(
+        contents,
+        groups,
+        leaving,
+        groups.stream().mapToLong(selection::filesSaved).sum() + leaving.size());
   }
 
   private static boolean isEmpty(Part part) {
@@ -131,11 +152,14 @@ public final class Planner {
 
   private boolean isBlocked(Contents contents) {
     Optional<String> obstacle =
-        contents.data().stream().flatMap(file -> Obstacles.toRewriting(layout, file).stream()).findFirst();
-    obstacle.ifPresent(text -> {
-      warnings.add("A partition is left alone because " + text);
-      blocked.add(contents.partition());
-    });
+        contents.data().stream()
+            .flatMap(file -> Obstacles.toRewriting(layout, file).stream())
+            .findFirst();
+    obstacle.ifPresent(
+        text -> {
+          warnings.add("A partition is left alone because " + text);
+          blocked.add(contents.partition());
+        });
     return obstacle.isPresent();
   }
 
@@ -144,14 +168,18 @@ public final class Planner {
         && !waived
         && part.deletes().isEmpty()
         && part.files().stream()
-            .allMatch(file ->
-                NewFiles.hasLabel(file, RunType.FULL.toString()) && !changesSpec(file) && layout.deletes().equalities(file).isEmpty());
+            .allMatch(
+                file ->
+                    NewFiles.hasLabel(file, RunType.FULL.toString())
+                        && !changesSpec(file)
+                        && layout.deletes().equalities(file).isEmpty());
   }
 
   /** Work whose point is not the number of files. */
   private boolean isUrgent(Part part) {
     return type != RunType.LITE
-        && part.files().stream().anyMatch(file -> selection.isHeavilyDeleted(file) || changesSpec(file));
+        && part.files().stream()
+            .anyMatch(file -> selection.isHeavilyDeleted(file) || changesSpec(file));
   }
 
   private boolean changesSpec(DataFile file) {
@@ -159,7 +187,10 @@ public final class Planner {
   }
 
   private List<Part> withinLimit(List<Part> qualified) {
-    int left = scope != null ? scope.inputsLeft() : policy.find(Keys.MAX_INPUT_FILES).orElse(Integer.MAX_VALUE);
+    int left =
+        scope != null
+            ? scope.inputsLeft()
+            : policy.find(Keys.MAX_INPUT_FILES).orElse(Integer.MAX_VALUE);
     List<Part> parts = new ArrayList<>();
     for (Part whole : qualified) {
       Part part = whole.files().size() <= left ? whole : part(whole.contents(), Math.max(0, left));
@@ -179,12 +210,17 @@ public final class Planner {
         if (changesSpec(files.get(0))) {
           inOldSpecs.addAll(files);
         } else {
-          groups.add(Group.of(files.stream().anyMatch(selection::isDue) ? Group.Kind.REWRITE : Group.Kind.MERGE, files));
+          groups.add(
+              Group.of(
+                  files.stream().anyMatch(selection::isDue) ? Group.Kind.REWRITE : Group.Kind.MERGE,
+                  files));
         }
       }
     }
-    Packing.pack(inOldSpecs, policy.fileSizes()).forEach(files -> groups.add(Group.of(Group.Kind.REPARTITION, files)));
-    Set<String> rewritten = groups.stream().flatMap(group -> group.files().stream()).collect(toSet());
+    Packing.pack(inOldSpecs, policy.fileSizes())
+        .forEach(files -> groups.add(Group.of(Group.Kind.REPARTITION, files)));
+    Set<String> rewritten =
+        groups.stream().flatMap(group -> group.files().stream()).collect(toSet());
     List<DeleteFile> leaving = parts.stream().flatMap(part -> part.deletes().stream()).toList();
     groups.addAll(conversions(leaving, rewritten));
     if (leaving.stream().anyMatch(file -> layout.deletes().targets(file).findAny().isEmpty())) {
@@ -199,33 +235,53 @@ public final class Planner {
     for (DeleteFile deletes : leaving) {
       List<DataFile> staying =
           DeleteIndex.isEquality(deletes)
-              ? layout.deletes().targets(deletes).filter(file -> !rewritten.contains(file.location())).toList()
+              ? layout
+                  .deletes()
+                  .targets(deletes)
+                  .filter(file -> !rewritten.contains(file.location()))
+                  .toList()
               : List.of();
-      if (staying.stream().noneMatch(file -> blocked.contains(Partition.of(file)) || Obstacles.toRewriting(layout, file).isPresent())) {
-        staying.forEach(file ->
-            targets.computeIfAbsent(Partition.of(file), key -> new LinkedHashMap<>()).put(file.location(), file));
+      if (staying.stream()
+          .noneMatch(
+              file ->
+                  blocked.contains(Partition.of(file))
+                      || Obstacles.toRewriting(layout, file).isPresent())) {
+        staying.forEach(
+            file ->
+                targets
+                    .computeIfAbsent(Partition.of(file), key -> new LinkedHashMap<>())
+                    .put(file.location(), file));
       }
     }
-    return targets.values().stream().map(files -> Group.of(Group.Kind.CONVERT, List.copyOf(files.values()))).toList();
+    return targets.values().stream()
+        .map(files -> Group.of(Group.Kind.CONVERT, List.copyOf(files.values())))
+        .toList();
   }
 
   private Decision.Candidate candidate(Part part) {
     List<DataFile> files = part.files();
     return new Decision.Candidate(
-        part.contents().partition().path(layout.table()), files.size(), Totals.of(files).dataBytes(), part.deletes().size(), part.gain());
+        part.contents().partition().path(layout.table()),
+        files.size(),
+        Totals.of(files).dataBytes(),
+        part.deletes().size(),
+        part.gain());
   }
 
   private String whyNothing(boolean limited) {
     if (!warnings.isEmpty()) {
       return warnings.get(0);
     } else if (limited && policy.find(Keys.MAX_INPUT_FILES).isPresent()) {
-      return "Nothing is gained with so few files as %s allows. Raise it.".formatted(Keys.MAX_INPUT_FILES.property());
+      return "Nothing is gained with so few files as %s allows. Raise it."
+          .formatted(Keys.MAX_INPUT_FILES.property());
     } else if (tooYoung > 0) {
       return "Each partition that needs work was written in the last %s (%s)."
-          .formatted(Values.formatDuration(policy.get(Keys.minAge(type))), Keys.minAge(type).property());
+          .formatted(
+              Values.formatDuration(policy.get(Keys.minAge(type))), Keys.minAge(type).property());
     } else if (bestGainRefused > 0) {
       return "No partition gains enough files: the best gains %d, and %s is %d."
-          .formatted(bestGainRefused, Keys.minFiles(type).property(), policy.get(Keys.minFiles(type)));
+          .formatted(
+              bestGainRefused, Keys.minFiles(type).property(), policy.get(Keys.minFiles(type)));
     }
     return type == RunType.FULL
         ? "No partition has changed since the last Full."

@@ -1,16 +1,16 @@
 package io.sinter.engine.plan;
 
-import org.apache.iceberg.DataOperations;
-import java.util.HashSet;
-import java.time.Instant;
 import io.sinter.engine.layout.Layout;
-import org.apache.iceberg.ManifestFile;
 import io.sinter.engine.layout.Manifests;
-import org.jspecify.annotations.Nullable;
 import io.sinter.engine.layout.Partition;
+import java.time.Instant;
+import java.util.HashSet;
 import java.util.Set;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the partitions that {@code min-age} protects. */
 final class RecentWrites {
@@ -23,12 +23,15 @@ final class RecentWrites {
     for (ManifestFile manifest : layout.manifests()) {
       // A manifest is no older than any of its entries.
       if (manifest.snapshotId() != null && isAfter(table.snapshot(manifest.snapshotId()), time)) {
-        Manifests.forEachLiveEntry(table, manifest, (file, snapshotId) -> {
-          Snapshot added = table.snapshot(snapshotId);
-          if (isAfter(added, time) && !DataOperations.REPLACE.equals(added.operation())) {
-            partitions.add(Partition.of(file));
-          }
-        });
+        Manifests.forEachLiveEntry(
+            table,
+            manifest,
+            (file, snapshotId) -> {
+              Snapshot added = table.snapshot(snapshotId);
+              if (isAfter(added, time) && !DataOperations.REPLACE.equals(added.operation())) {
+                partitions.add(Partition.of(file));
+              }
+            });
       }
     }
     return partitions;

@@ -1,15 +1,15 @@
 package io.sinter.engine.plan;
 
+import io.sinter.engine.layout.FileId;
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.layout.Partition;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.RunType;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
-import io.sinter.engine.layout.FileId;
-import java.util.HashSet;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.layout.Layout;
-import java.util.List;
-import io.sinter.engine.layout.Partition;
-import io.sinter.engine.policy.RunType;
-import java.util.Set;
 
 /**
  * What a later pass of a run may still work on. It finishes what the first pass began and takes up
@@ -25,7 +25,9 @@ public final class Scope {
   public Scope(Layout layout, Decision.Work first, Request request) {
     Set<Partition> partitions = new HashSet<>();
     for (Group group : first.groups()) {
-      group.files().forEach(file -> partitions.add(Partition.of(layout.dataFile(file).orElseThrow())));
+      group
+          .files()
+          .forEach(file -> partitions.add(Partition.of(layout.dataFile(file).orElseThrow())));
       if (request.type() == RunType.FULL && group.rewrites()) {
         owed.addAll(group.files());
       }
@@ -50,7 +52,9 @@ public final class Scope {
   }
 
   boolean covers(ContentFile<?> file) {
-    return file instanceof DataFile ? files.contains(file.location()) : deletes.contains(FileId.of(file));
+    return file instanceof DataFile
+        ? files.contains(file.location())
+        : deletes.contains(FileId.of(file));
   }
 
   /** Whether Full has yet to rewrite the file. */

@@ -1,17 +1,18 @@
 package io.sinter.engine.plan;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import org.apache.iceberg.DataFile;
+import static java.util.stream.Collectors.toCollection;
+
 import io.sinter.engine.layout.DeleteIndex;
 import io.sinter.engine.layout.FileId;
-import io.sinter.engine.policy.FileSizes;
-import java.util.List;
-import java.util.function.Predicate;
-import io.sinter.engine.policy.RunType;
-import java.util.Set;
 import io.sinter.engine.layout.Totals;
-import static java.util.stream.Collectors.toCollection;
+import io.sinter.engine.policy.FileSizes;
+import io.sinter.engine.policy.RunType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
 
 /** Which files of one partition each type rewrites. */
 final class Selection {
@@ -36,7 +37,10 @@ final class Selection {
                 .limit(limit)
                 .toList();
     return Packing.pack(chosen, sizes).stream()
-        .filter(group -> filesSaved(group) > 0 || (type != RunType.LITE && group.stream().anyMatch(this::isDue)))
+        .filter(
+            group ->
+                filesSaved(group) > 0
+                    || (type != RunType.LITE && group.stream().anyMatch(this::isDue)))
         .toList();
   }
 

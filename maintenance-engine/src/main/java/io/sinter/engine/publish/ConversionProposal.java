@@ -1,27 +1,28 @@
 package io.sinter.engine.publish;
 
-import java.util.ArrayList;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.DeleteFile;
 import io.sinter.engine.layout.DeleteIndex;
-import io.sinter.engine.snapshot.Edit;
-import java.util.HashMap;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.rewrite.Staged;
+import io.sinter.engine.snapshot.Edit;
+import io.sinter.engine.snapshot.PositionEdit;
+import io.sinter.engine.snapshot.SnapshotWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.sinter.engine.snapshot.PositionEdit;
 import java.util.function.Predicate;
-import org.roaringbitmap.RoaringBitmap;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import io.sinter.engine.snapshot.SnapshotWriter;
-import io.sinter.engine.rewrite.Staged;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Swaps equality deletes for position deletes. It is an {@code overwrite}, because another
- * compactor's validation ignores deletes that a {@code replace} adds, and would bring the rows back.
+ * compactor's validation ignores deletes that a {@code replace} adds, and would bring the rows
+ * back.
  */
 final class ConversionProposal extends StagedProposal {
   private final List<Staged.Converted> work;
@@ -54,7 +55,15 @@ final class ConversionProposal extends StagedProposal {
     List<DeleteFile> replaced =
         index.all().stream()
             .filter(DeleteIndex::isEquality)
-            .filter(deletes -> index.targets(deletes).allMatch(file -> covered.getOrDefault(file.location(), other -> false).test(deletes)))
+            .filter(
+                deletes ->
+                    index
+                        .targets(deletes)
+                        .allMatch(
+                            file ->
+                                covered
+                                    .getOrDefault(file.location(), other -> false)
+                                    .test(deletes)))
             .toList();
     if (covered.isEmpty() || replaced.isEmpty()) {
       return Optional.empty();
@@ -62,10 +71,14 @@ final class ConversionProposal extends StagedProposal {
     replaced.forEach(edit::remove);
     positions.deleteInLive(matched);
     index.all().stream()
-        .filter(deletes -> !DeleteIndex.isEquality(deletes) && index.targets(deletes).allMatch(positions::givesVector))
+        .filter(
+            deletes ->
+                !DeleteIndex.isEquality(deletes)
+                    && index.targets(deletes).allMatch(positions::givesVector))
         .forEach(edit::remove);
     positions.moveSharedVectors();
-    Snapshot snapshot = writer.write(head, SnapshotRef.MAIN_BRANCH, DataOperations.OVERWRITE, edit, notes);
+    Snapshot snapshot =
+        writer.write(head, SnapshotRef.MAIN_BRANCH, DataOperations.OVERWRITE, edit, notes);
     return Optional.of(new Draft(snapshot, edit, Receipt.Effect.KEEPS_ROWS, List.of(), used, 0));
   }
 

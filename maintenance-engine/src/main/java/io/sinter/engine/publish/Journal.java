@@ -1,8 +1,8 @@
 package io.sinter.engine.publish;
 
+import io.sinter.engine.rewrite.Staged;
 import java.util.Collection;
 import java.util.List;
-import io.sinter.engine.rewrite.Staged;
 
 /**
  * What one run must remember through a crash. Each method returns only once its effect is durable,
@@ -20,12 +20,16 @@ public interface Journal {
   /** The staged work that is neither dropped nor in a receipt that is open or has landed. */
   List<Staged> pending();
 
-  /** Records a commit that is about to be sent. It replaces a lost one with the same snapshot id. */
+  /**
+   * Records a commit that is about to be sent. It replaces a lost one with the same snapshot id.
+   */
   void open(Receipt receipt);
 
   List<Receipt> openReceipts();
 
-  /** Closes a receipt. If it landed its files are the table's; if not, its work is pending again. */
+  /**
+   * Closes a receipt. If it landed its files are the table's; if not, its work is pending again.
+   */
   void settle(Receipt receipt, boolean landed);
 
   /** The announced files that neither a landed or open receipt nor pending work needs. */

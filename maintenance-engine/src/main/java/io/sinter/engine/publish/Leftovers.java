@@ -3,9 +3,9 @@ package io.sinter.engine.publish;
 import io.sinter.engine.storage.FrozenTable;
 import java.util.List;
 import java.util.Set;
-import org.apache.iceberg.io.SupportsBulkOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.SupportsBulkOperations;
 
 /** Removes the files that a run wrote and no commit took. */
 public final class Leftovers {
@@ -18,15 +18,18 @@ public final class Leftovers {
 
   /**
    * For a run that was cut off, or that left a receipt open. The table itself has the last word on
-   * each file, in case the journal was restored from a backup. A table with {@code gc.enabled=false}
-   * may have history that its metadata does not show, so it keeps them all.
+   * each file, in case the journal was restored from a backup. A table with {@code
+   * gc.enabled=false} may have history that its metadata does not show, so it keeps them all.
    */
   public static void removeAfterChecking(FrozenTable table, Journal journal) {
     List<String> unused = journal.unused();
     if (unused.isEmpty()) {
       return;
     }
-    boolean mayDelete = table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+    boolean mayDelete =
+        table
+            .metadata()
+            .propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
     Set<String> kept = mayDelete ? Reachability.among(table, unused) : Set.copyOf(unused);
     journal.forget(kept);
     delete(table, journal, unused.stream().filter(location -> !kept.contains(location)).toList());

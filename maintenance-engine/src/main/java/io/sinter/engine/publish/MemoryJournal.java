@@ -1,5 +1,6 @@
 package io.sinter.engine.publish;
 
+import io.sinter.engine.rewrite.Staged;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -7,7 +8,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import io.sinter.engine.rewrite.Staged;
 import java.util.stream.Stream;
 
 /** A journal that ends with its process. After a crash, its run's files are orphans. */
@@ -35,7 +35,9 @@ public final class MemoryJournal implements Journal {
   @Override
   public synchronized List<Staged> pending() {
     return staged.values().stream()
-        .filter(work -> open.values().stream().noneMatch(receipt -> receipt.staged().contains(work.id())))
+        .filter(
+            work ->
+                open.values().stream().noneMatch(receipt -> receipt.staged().contains(work.id())))
         .toList();
   }
 

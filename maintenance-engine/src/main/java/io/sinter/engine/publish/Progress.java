@@ -1,7 +1,7 @@
 package io.sinter.engine.publish;
 
-import java.util.concurrent.CancellationException;
 import java.time.Duration;
+import java.util.concurrent.CancellationException;
 
 /** How a run reports, and how it is stopped. It is called from several threads at once. */
 @FunctionalInterface

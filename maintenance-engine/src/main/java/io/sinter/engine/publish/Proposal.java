@@ -1,12 +1,12 @@
 package io.sinter.engine.publish;
 
-import io.sinter.engine.snapshot.Edit;
+import io.sinter.engine.deletes.PositionDeleteFiles;
 import io.sinter.engine.layout.Layout;
+import io.sinter.engine.snapshot.Edit;
+import io.sinter.engine.snapshot.SnapshotWriter;
 import java.util.List;
 import java.util.Optional;
-import io.sinter.engine.deletes.PositionDeleteFiles;
 import org.apache.iceberg.Snapshot;
-import io.sinter.engine.snapshot.SnapshotWriter;
 
 /** Work that is ready to be committed, and that is validated anew against each head. */
 @FunctionalInterface
@@ -20,5 +20,10 @@ public interface Proposal {
 
   /** A snapshot that is written and not committed, with what its receipt must say. */
   record Draft(
-      Snapshot snapshot, Edit edit, Receipt.Effect effect, List<Receipt.Move> moves, List<String> staged, long carriedOver) {}
+      Snapshot snapshot,
+      Edit edit,
+      Receipt.Effect effect,
+      List<Receipt.Move> moves,
+      List<String> staged,
+      long carriedOver) {}
 }

@@ -1,38 +1,37 @@
 package io.sinter.engine.publish;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.iceberg.exceptions.BadRequestException;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import io.sinter.engine.storage.FrozenTable;
-import org.apache.iceberg.HasTableOperations;
-import java.time.Instant;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.layout.Layouts;
-import java.util.List;
-import io.sinter.engine.storage.NewFiles;
-import org.apache.iceberg.exceptions.NotAuthorizedException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.sinter.engine.plan.Obstacles;
-import java.util.Optional;
-import io.sinter.engine.policy.Policy;
+import static java.util.Objects.requireNonNull;
+
 import io.sinter.engine.deletes.PositionDeleteFiles;
-import java.util.Set;
+import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.layout.Totals;
+import io.sinter.engine.plan.Obstacles;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.Values;
+import io.sinter.engine.snapshot.SnapshotWriter;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.NewFiles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import io.sinter.engine.snapshot.SnapshotWriter;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import io.sinter.engine.layout.Totals;
-import java.util.UUID;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.ValidationException;
-import io.sinter.engine.policy.Values;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Takes one proposal to the catalog: validate, write the receipt, commit once, and repeat. */
 public final class Publication {
@@ -51,7 +50,8 @@ public final class Publication {
 
   private record Audited(Snapshot snapshot) implements Step {}
 
-  private record Refused(Receipt receipt, FrozenTable base, RuntimeException cause) implements Step {}
+  private record Refused(Receipt receipt, FrozenTable base, RuntimeException cause)
+      implements Step {}
 
   private record Unknown(Receipt receipt, RuntimeException cause) implements Step {}
 
@@ -70,7 +70,8 @@ public final class Publication {
   private Optional<Proposal.Draft> draft = Optional.empty();
   private @Nullable TableMetadata draftedOn;
 
-  private Publication(Table table, Layouts layouts, Policy policy, Proposal proposal, Surroundings around) {
+  private Publication(
+      Table table, Layouts layouts, Policy policy, Proposal proposal, Surroundings around) {
     this.table = table;
     this.operations = ((HasTableOperations) table).operations();
     this.uuid = table.uuid();
@@ -90,7 +91,8 @@ public final class Publication {
    * @return empty if nothing of it is
    * @throws UnknownOutcomeException if the commit may yet land
    */
-  public static Optional<Receipt> publish(Table table, Layouts layouts, Policy policy, Proposal proposal, Surroundings around) {
+  public static Optional<Receipt> publish(
+      Table table, Layouts layouts, Policy policy, Proposal proposal, Surroundings around) {
     return new Publication(table, layouts, policy, proposal, around).run();
   }
 
@@ -114,8 +116,11 @@ public final class Publication {
         throw failed.cause();
       } else if (step instanceof Audited audited) {
         if (!saidAudit) {
-          around.progress().log("Waiting up to %s, because the unpublished snapshot %d builds on main."
-              .formatted(Values.formatDuration(maxWait), audited.snapshot().snapshotId()));
+          around
+              .progress()
+              .log(
+                  "Waiting up to %s, because the unpublished snapshot %d builds on main."
+                      .formatted(Values.formatDuration(maxWait), audited.snapshot().snapshotId()));
           saidAudit = true;
         }
         around.progress().pause(Duration.ofSeconds(1));
@@ -141,16 +146,19 @@ public final class Publication {
 
   private Step throughGate() {
     AtomicReference<Step> result = new AtomicReference<>(new TooLate());
-    around.gate().pass(deadline -> {
-      Step step;
-      try {
-        step = attempt(deadline);
-      } catch (RuntimeException e) {
-        step = new Failed(e);
-      }
-      result.set(step);
-      return step instanceof Landed || step instanceof Unknown;
-    });
+    around
+        .gate()
+        .pass(
+            deadline -> {
+              Step step;
+              try {
+                step = attempt(deadline);
+              } catch (RuntimeException e) {
+                step = new Failed(e);
+              }
+              result.set(step);
+              return step instanceof Landed || step instanceof Unknown;
+            });
     return requireNonNull(result.get());
   }
 
@@ -164,7 +172,10 @@ public final class Publication {
     if (ready == null) {
       return new NothingLeft();
     }
-    TableMetadata updated = TableMetadata.buildFrom(head.metadata()).setBranchSnapshot(ready.snapshot(), SnapshotRef.MAIN_BRANCH).build();
+    TableMetadata updated =
+        TableMetadata.buildFrom(head.metadata())
+            .setBranchSnapshot(ready.snapshot(), SnapshotRef.MAIN_BRANCH)
+            .build();
     Receipt receipt = receipt(ready, head);
     around.progress().checkpoint();
     if (around.clock().instant().isAfter(deadline)) {
@@ -174,7 +185,11 @@ public final class Publication {
     try {
       operations.commit(head.metadata(), updated);
       return new Landed(receipt);
-    } catch (CommitFailedException | ValidationException | BadRequestException | ForbiddenException | NotAuthorizedException e) {
+    } catch (CommitFailedException
+        | ValidationException
+        | BadRequestException
+        | ForbiddenException
+        | NotAuthorizedException e) {
       return new Refused(receipt, head, e);
     } catch (RuntimeException e) {
       return new Unknown(receipt, e);
@@ -183,9 +198,11 @@ public final class Publication {
 
   private Optional<Proposal.Draft> prepare(FrozenTable head) {
     if (draftedOn == null || !isSameVersion(draftedOn, head.metadata())) {
-      Obstacles.toWriting(head).ifPresent(reason -> {
-        throw new IllegalStateException(reason);
-      });
+      Obstacles.toWriting(head)
+          .ifPresent(
+              reason -> {
+                throw new IllegalStateException(reason);
+              });
       draft = proposal.against(layouts.ofHead(head), writer, deletes);
       draftedOn = head.metadata();
     }
@@ -194,7 +211,9 @@ public final class Publication {
 
   private Optional<Step> audit(FrozenTable head) {
     Instant now = around.clock().instant();
-    return now.isBefore(start.plus(maxWait)) ? Audits.pendingSince(head, now.minus(maxWait)).map(Audited::new) : Optional.empty();
+    return now.isBefore(start.plus(maxWait))
+        ? Audits.pendingSince(head, now.minus(maxWait)).map(Audited::new)
+        : Optional.empty();
   }
 
   private Receipt receipt(Proposal.Draft ready, FrozenTable head) {
@@ -206,9 +225,18 @@ public final class Publication {
     ready.edit().added().forEach(file -> files.add(file.location()));
     ready.moves().forEach(move -> files.add(move.rowMap()));
     return new Receipt(
-        uuid.toString(), snapshot.snapshotId(), snapshot.parentId(), snapshot.sequenceNumber(), around.clock().instant(),
-        ready.effect(), ready.moves(), ready.staged(), files,
-        Totals.of(ready.edit().removed()), Totals.of(ready.edit().added()), ready.carriedOver());
+        uuid.toString(),
+        snapshot.snapshotId(),
+        snapshot.parentId(),
+        snapshot.sequenceNumber(),
+        around.clock().instant(),
+        ready.effect(),
+        ready.moves(),
+        ready.staged(),
+        files,
+        Totals.of(ready.edit().removed()),
+        Totals.of(ready.edit().added()),
+        ready.carriedOver());
   }
 
   /** False if the commit is certainly lost, and may be made anew. */
@@ -243,18 +271,21 @@ public final class Publication {
   private FrozenTable reload() {
     FrozenTable head = new FrozenTable(table.name(), operations.refresh(), table.io());
     if (!uuid.equals(head.uuid())) {
-      throw new IllegalStateException("Cannot commit to " + table.name() + ": it was dropped and created again.");
+      throw new IllegalStateException(
+          "Cannot commit to " + table.name() + ": it was dropped and created again.");
     }
     return head;
   }
 
   private static boolean isSameVersion(TableMetadata one, TableMetadata other) {
-    return one.metadataFileLocation() != null && one.metadataFileLocation().equals(other.metadataFileLocation());
+    return one.metadataFileLocation() != null
+        && one.metadataFileLocation().equals(other.metadataFileLocation());
   }
 
   private static void giveUpAfter(int count, int limit, RuntimeException cause) {
     if (count >= limit) {
-      throw new IllegalStateException("The catalog refused the commit " + count + " times: " + cause.getMessage(), cause);
+      throw new IllegalStateException(
+          "The catalog refused the commit " + count + " times: " + cause.getMessage(), cause);
     }
   }
 }

@@ -1,11 +1,11 @@
 package io.sinter.engine.publish;
 
-import java.util.Collection;
-import java.util.function.Consumer;
-import java.util.HashSet;
-import org.apache.iceberg.ManifestFile;
 import io.sinter.engine.layout.Manifests;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
@@ -18,11 +18,12 @@ final class Reachability {
     Set<String> asked = Set.copyOf(locations);
     Set<String> needed = new HashSet<>();
     Set<String> read = new HashSet<>();
-    Consumer<String> see = location -> {
-      if (location != null && asked.contains(location)) {
-        needed.add(location);
-      }
-    };
+    Consumer<String> see =
+        location -> {
+          if (location != null && asked.contains(location)) {
+            needed.add(location);
+          }
+        };
     for (Snapshot snapshot : table.snapshots()) {
       see.accept(snapshot.manifestListLocation());
       for (ManifestFile manifest : snapshot.allManifests(table.io())) {

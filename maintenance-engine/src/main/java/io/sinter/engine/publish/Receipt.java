@@ -1,9 +1,9 @@
 package io.sinter.engine.publish;
 
+import io.sinter.engine.layout.Totals;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.sinter.engine.layout.Totals;
 
 /**
  * The record of one of Sinter's commits, stored before the commit is sent. Sinter knows its own

@@ -1,23 +1,24 @@
 package io.sinter.engine.publish;
 
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.sinter.engine.deletes.PositionDeletes;
 import io.sinter.engine.layout.DeleteIndex;
 import io.sinter.engine.layout.FileId;
-import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.rewrite.Staged;
+import io.sinter.engine.storage.FrozenTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.sinter.engine.deletes.PositionDeletes;
-import org.roaringbitmap.RoaringBitmap;
 import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.SnapshotUtil;
-import io.sinter.engine.rewrite.Staged;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Checks staged work against a newer head, by comparing the deletes that apply then and now. */
 final class Review {
@@ -46,13 +47,17 @@ final class Review {
     FrozenTable table = head.table();
     Snapshot newest = head.snapshot();
     Snapshot planned = table.snapshot(origin.snapshotId());
-    if (newest == null || planned == null || !SnapshotUtil.isAncestorOf(newest.snapshotId(), planned.snapshotId(), table::snapshot)) {
-      throw new Stale("the table was rolled back, or the snapshot that the work was planned on has expired");
+    if (newest == null
+        || planned == null
+        || !SnapshotUtil.isAncestorOf(newest.snapshotId(), planned.snapshotId(), table::snapshot)) {
+      throw new Stale(
+          "the table was rolled back, or the snapshot that the work was planned on has expired");
     }
     if (table.formatVersion() != origin.formatVersion()) {
       throw new Stale("the table's format version changed");
     }
-    return new Review(planned.snapshotId() == newest.snapshotId() ? head : layouts.of(table, planned), head);
+    return new Review(
+        planned.snapshotId() == newest.snapshotId() ? head : layouts.of(table, planned), head);
   }
 
   /** The sequence number that outputs take, so that newer equality deletes apply to them. */
@@ -64,10 +69,13 @@ final class Review {
   DataFile unchanged(String location) throws Stale {
     DataFile then = planned.dataFile(location).orElseThrow();
     DataFile now = head.dataFile(location).orElse(null);
-    if (now == null || head.isRepeated(location) || !now.dataSequenceNumber().equals(then.dataSequenceNumber())) {
+    if (now == null
+        || head.isRepeated(location)
+        || !now.dataSequenceNumber().equals(then.dataSequenceNumber())) {
       throw new Stale("a writer removed or added again " + location);
     }
-    if (goneEqualities.stream().anyMatch(deletes -> planned.deletes().applies(deletes, then, then.dataSequenceNumber()))) {
+    if (goneEqualities.stream()
+        .anyMatch(deletes -> planned.deletes().applies(deletes, then, then.dataSequenceNumber()))) {
       throw new Stale("an equality delete on " + location + " was removed");
     }
     return now;
@@ -83,18 +91,24 @@ final class Review {
   }
 
   /** Refuses outputs that a newer equality delete would treat otherwise than the inputs. */
-  void checkEqualities(List<DataFile> inputs, List<DataFile> outputs, Set<Integer> columns) throws Stale {
+  void checkEqualities(List<DataFile> inputs, List<DataFile> outputs, Set<Integer> columns)
+      throws Stale {
     DeleteIndex index = head.deletes();
     long sequenceNumber = sequenceNumber();
     for (DeleteFile deletes : newEqualities) {
       boolean alike =
           columns.containsAll(deletes.equalityFieldIds())
-              && inputs.stream().allMatch(file -> index.reaches(deletes, file, file.dataSequenceNumber()))
+              && inputs.stream()
+                  .allMatch(file -> index.reaches(deletes, file, file.dataSequenceNumber()))
               && outputs.stream().allMatch(file -> index.reaches(deletes, file, sequenceNumber));
       if (!alike
-          && (inputs.stream().anyMatch(file -> index.applies(deletes, file, file.dataSequenceNumber()))
+          && (inputs.stream()
+                  .anyMatch(file -> index.applies(deletes, file, file.dataSequenceNumber()))
               || outputs.stream().anyMatch(file -> index.applies(deletes, file, sequenceNumber)))) {
-        throw new Stale("the equality delete " + deletes.location() + " would not apply to the outputs as it does to the inputs");
+        throw new Stale(
+            "the equality delete "
+                + deletes.location()
+                + " would not apply to the outputs as it does to the inputs");
       }
     }
   }
@@ -103,10 +117,15 @@ final class Review {
   Map<String, RoaringBitmap> newPositions(List<DataFile> inputs) throws Stale {
     List<DataFile> changed =
         inputs.stream()
-            .filter(file -> !FileId.of(head.deletes().positions(file)).equals(FileId.of(planned.deletes().positions(file))))
+            .filter(
+                file ->
+                    !FileId.of(head.deletes().positions(file))
+                        .equals(FileId.of(planned.deletes().positions(file))))
             .toList();
-    Map<String, RoaringBitmap> then = PositionDeletes.of(head.table(), changed, planned.deletes()::positions);
-    Map<String, RoaringBitmap> now = PositionDeletes.of(head.table(), changed, head.deletes()::positions);
+    Map<String, RoaringBitmap> then =
+        PositionDeletes.of(head.table(), changed, planned.deletes()::positions);
+    Map<String, RoaringBitmap> now =
+        PositionDeletes.of(head.table(), changed, head.deletes()::positions);
     for (Map.Entry<String, RoaringBitmap> file : now.entrySet()) {
       RoaringBitmap applied = requireNonNull(then.get(file.getKey()));
       if (!RoaringBitmap.andNot(applied, file.getValue()).isEmpty()) {
@@ -120,7 +139,8 @@ final class Review {
   /** Whether an equality delete of the head was looked for in the file when that was read. */
   boolean wasApplied(DeleteFile equality, String location) {
     DataFile file = planned.dataFile(location).orElseThrow();
-    return known.contains(identity(equality)) && planned.deletes().applies(equality, file, file.dataSequenceNumber());
+    return known.contains(identity(equality))
+        && planned.deletes().applies(equality, file, file.dataSequenceNumber());
   }
 
   private static Set<List<?>> identities(Layout layout) {
@@ -128,7 +148,9 @@ final class Review {
   }
 
   private static List<DeleteFile> equalitiesNotIn(Set<List<?>> identities, Layout layout) {
-    return layout.deletes().all().stream().filter(file -> DeleteIndex.isEquality(file) && !identities.contains(identity(file))).toList();
+    return layout.deletes().all().stream()
+        .filter(file -> DeleteIndex.isEquality(file) && !identities.contains(identity(file)))
+        .toList();
   }
 
   private static List<?> identity(DeleteFile file) {

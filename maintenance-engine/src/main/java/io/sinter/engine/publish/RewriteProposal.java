@@ -1,31 +1,36 @@
 package io.sinter.engine.publish;
 
-import java.util.ArrayList;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.DeleteFile;
+import static java.util.Objects.requireNonNull;
+
 import io.sinter.engine.layout.DeleteIndex;
-import io.sinter.engine.snapshot.Edit;
-import io.sinter.engine.storage.FrozenTable;
-import java.util.HashMap;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.rewrite.RowMap;
+import io.sinter.engine.rewrite.Staged;
+import io.sinter.engine.snapshot.Edit;
+import io.sinter.engine.snapshot.PositionEdit;
+import io.sinter.engine.snapshot.SnapshotWriter;
+import io.sinter.engine.storage.FrozenTable;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.sinter.engine.snapshot.PositionEdit;
-import org.roaringbitmap.RoaringBitmap;
-import io.sinter.engine.rewrite.RowMap;
-import org.apache.iceberg.SnapshotRef;
-import io.sinter.engine.snapshot.SnapshotWriter;
-import io.sinter.engine.rewrite.Staged;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.SnapshotRef;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Swaps inputs for outputs, carries newer position deletes over, and drops dead delete files. */
 final class RewriteProposal extends StagedProposal {
   private record Valid(
-      Staged.Rewritten work, long sequenceNumber, List<DataFile> inputs, List<DataFile> outputs, Map<String, RoaringBitmap> carried) {}
+      Staged.Rewritten work,
+      long sequenceNumber,
+      List<DataFile> inputs,
+      List<DataFile> outputs,
+      Map<String, RoaringBitmap> carried) {}
 
   private final List<Staged.Rewritten> work;
   private final Map<String, RowMap> rowMaps = new HashMap<>();
@@ -57,7 +62,9 @@ final class RewriteProposal extends StagedProposal {
     if (valid.isEmpty()) {
       return Optional.empty();
     }
-    head.deletes().all().stream().filter(file -> isDead(file, head.deletes(), edit, valid)).forEach(edit::remove);
+    head.deletes().all().stream()
+        .filter(file -> isDead(file, head.deletes(), edit, valid))
+        .forEach(edit::remove);
     positions.moveSharedVectors();
     if (edit.isEmpty()) {
       return Optional.empty();
@@ -66,10 +73,20 @@ final class RewriteProposal extends StagedProposal {
         new Draft(
             writer.write(head, SnapshotRef.MAIN_BRANCH, DataOperations.REPLACE, edit, notes),
             edit,
-            valid.stream().anyMatch(RewriteProposal::changesSpec) ? Receipt.Effect.REPARTITIONS : Receipt.Effect.KEEPS_ROWS,
-            valid.stream().flatMap(group -> Stream.ofNullable(group.work().rowMap()).map(map -> new Receipt.Move(group.work().inputs(), map))).toList(),
+            valid.stream().anyMatch(RewriteProposal::changesSpec)
+                ? Receipt.Effect.REPARTITIONS
+                : Receipt.Effect.KEEPS_ROWS,
+            valid.stream()
+                .flatMap(
+                    group ->
+                        Stream.ofNullable(group.work().rowMap())
+                            .map(map -> new Receipt.Move(group.work().inputs(), map)))
+                .toList(),
             valid.stream().map(group -> group.work().id()).toList(),
-            valid.stream().flatMap(group -> group.carried().values().stream()).mapToLong(RoaringBitmap::getLongCardinality).sum()));
+            valid.stream()
+                .flatMap(group -> group.carried().values().stream())
+                .mapToLong(RoaringBitmap::getLongCardinality)
+                .sum()));
   }
 
   private Valid check(Staged.Rewritten group, Layout head, Edit edit) throws Review.Stale {
@@ -88,19 +105,35 @@ final class RewriteProposal extends StagedProposal {
     List<DataFile> outputs = group.outputs().stream().map(file -> file.toDataFile(table)).toList();
     review.checkEqualities(inputs, outputs, group.columns());
     Map<String, RoaringBitmap> carried = new HashMap<>();
-    review.newPositions(inputs).forEach((input, deleted) ->
-        rowMaps.computeIfAbsent(requireNonNull(group.rowMap()), location -> RowMap.read(table.io().newInputFile(location)))
-            .translate(input, deleted, carried));
+    review
+        .newPositions(inputs)
+        .forEach(
+            (input, deleted) ->
+                rowMaps
+                    .computeIfAbsent(
+                        requireNonNull(group.rowMap()),
+                        location -> RowMap.read(table.io().newInputFile(location)))
+                    .translate(input, deleted, carried));
     return new Valid(group, review.sequenceNumber(), inputs, outputs, carried);
   }
 
-  private static boolean isDead(DeleteFile deletes, DeleteIndex index, Edit edit, List<Valid> valid) {
+  private static boolean isDead(
+      DeleteFile deletes, DeleteIndex index, Edit edit, List<Valid> valid) {
     return index.targets(deletes).allMatch(edit::removes)
         && !(DeleteIndex.isEquality(deletes)
-            && valid.stream().anyMatch(group -> group.outputs().stream().anyMatch(output -> index.applies(deletes, output, group.sequenceNumber()))));
+            && valid.stream()
+                .anyMatch(
+                    group ->
+                        group.outputs().stream()
+                            .anyMatch(
+                                output -> index.applies(deletes, output, group.sequenceNumber()))));
   }
 
   private static boolean changesSpec(Valid group) {
-    return Stream.concat(group.inputs().stream(), group.outputs().stream()).map(DataFile::specId).distinct().count() > 1;
+    return Stream.concat(group.inputs().stream(), group.outputs().stream())
+            .map(DataFile::specId)
+            .distinct()
+            .count()
+        > 1;
   }
 }

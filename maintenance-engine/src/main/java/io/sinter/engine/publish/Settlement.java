@@ -1,16 +1,18 @@
 package io.sinter.engine.publish;
 
-import java.util.ArrayList;
-import java.time.Duration;
 import io.sinter.engine.storage.FrozenTable;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.iceberg.Snapshot;
 
 /** Finds out what became of a commit whose outcome is unknown. */
 public final class Settlement {
-  /** Version 1 has no sequence numbers, so only time rules out that a rollback lets a commit land. */
+  /**
+   * Version 1 has no sequence numbers, so only time rules out that a rollback lets a commit land.
+   */
   private static final Duration LATEST_LANDING = Duration.ofHours(1);
 
   /** {@code OPEN} means that it is not in the table, and could still arrive. */
@@ -28,13 +30,17 @@ public final class Settlement {
     }
     List<Snapshot> snapshots = table.metadata().snapshots();
     long id = receipt.snapshotId();
-    if (snapshots.stream().anyMatch(snapshot -> snapshot.snapshotId() == id || Objects.equals(snapshot.parentId(), id))) {
+    if (snapshots.stream()
+        .anyMatch(
+            snapshot -> snapshot.snapshotId() == id || Objects.equals(snapshot.parentId(), id))) {
       return Verdict.LANDED;
     }
     if (canStillLand(receipt, table, now)) {
       return Verdict.OPEN;
     }
-    if (receipt.sequenceNumber() > 0 && snapshots.stream().anyMatch(snapshot -> snapshot.sequenceNumber() == receipt.sequenceNumber())) {
+    if (receipt.sequenceNumber() > 0
+        && snapshots.stream()
+            .anyMatch(snapshot -> snapshot.sequenceNumber() == receipt.sequenceNumber())) {
       return Verdict.LOST;
     }
     // It may have landed and expired since, and its files would then live on in later snapshots.

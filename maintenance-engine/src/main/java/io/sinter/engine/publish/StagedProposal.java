@@ -1,21 +1,23 @@
 package io.sinter.engine.publish;
 
-import io.sinter.engine.snapshot.Edit;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.engine.deletes.PositionDeleteFiles;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.rewrite.Staged;
+import io.sinter.engine.snapshot.Edit;
+import io.sinter.engine.snapshot.PositionEdit;
+import io.sinter.engine.snapshot.SnapshotWriter;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.sinter.engine.deletes.PositionDeleteFiles;
-import io.sinter.engine.snapshot.PositionEdit;
-import io.sinter.engine.snapshot.SnapshotWriter;
-import io.sinter.engine.rewrite.Staged;
-import static java.util.Objects.requireNonNull;
 
 /** Staged compaction work as one snapshot: rewrites as a {@code replace}, or else conversions. */
-public abstract sealed class StagedProposal implements Proposal permits RewriteProposal, ConversionProposal {
+public abstract sealed class StagedProposal implements Proposal
+    permits RewriteProposal, ConversionProposal {
   private final Layouts layouts;
   private final Map<Staged.Origin, Review> reviews = new HashMap<>();
   private final Map<Staged, String> refused = new IdentityHashMap<>();
@@ -26,16 +28,19 @@ public abstract sealed class StagedProposal implements Proposal permits RewriteP
     this.notes = notes;
   }
 
-  public static StagedProposal ofRewrites(List<Staged.Rewritten> work, Layouts layouts, Map<String, String> notes) {
+  public static StagedProposal ofRewrites(
+      List<Staged.Rewritten> work, Layouts layouts, Map<String, String> notes) {
     return new RewriteProposal(work, layouts, notes);
   }
 
-  public static StagedProposal ofConversions(List<Staged.Converted> work, Layouts layouts, Map<String, String> notes) {
+  public static StagedProposal ofConversions(
+      List<Staged.Converted> work, Layouts layouts, Map<String, String> notes) {
     return new ConversionProposal(work, layouts, notes);
   }
 
   @Override
-  public final Optional<Draft> against(Layout head, SnapshotWriter writer, PositionDeleteFiles deletes) {
+  public final Optional<Draft> against(
+      Layout head, SnapshotWriter writer, PositionDeleteFiles deletes) {
     reviews.clear();
     refused.clear();
     Edit edit = new Edit();
@@ -47,7 +52,8 @@ public abstract sealed class StagedProposal implements Proposal permits RewriteP
     return Optional.ofNullable(refused.get(work));
   }
 
-  abstract Optional<Draft> draft(Layout head, SnapshotWriter writer, Edit edit, PositionEdit positions);
+  abstract Optional<Draft> draft(
+      Layout head, SnapshotWriter writer, Edit edit, PositionEdit positions);
 
   Review review(Staged work, Layout head) throws Review.Stale {
     Review review = reviews.get(work.origin());

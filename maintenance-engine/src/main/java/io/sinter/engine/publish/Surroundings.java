@@ -8,10 +8,12 @@ import java.util.concurrent.Executor;
  *
  * @param groups where the groups of a compaction are done
  */
-public record Surroundings(Journal journal, Gate gate, Progress progress, Executor groups, Clock clock) {
+public record Surroundings(
+    Journal journal, Gate gate, Progress progress, Executor groups, Clock clock) {
   /** For a run on the calling thread, with no server and no store. */
   public static Surroundings alone() {
-    return new Surroundings(new MemoryJournal(), Gate.NONE, Progress.SILENT, Runnable::run, Clock.systemUTC());
+    return new Surroundings(
+        new MemoryJournal(), Gate.NONE, Progress.SILENT, Runnable::run, Clock.systemUTC());
   }
 
   public Surroundings with(Journal other) {

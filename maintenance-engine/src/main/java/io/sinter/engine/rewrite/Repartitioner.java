@@ -1,28 +1,31 @@
 package io.sinter.engine.rewrite;
 
-import java.util.function.Function;
-import org.apache.iceberg.io.OutputFile;
+import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import org.apache.iceberg.io.CloseableGroup;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
+import io.sinter.engine.layout.Partition;
 import java.io.IOException;
-import org.apache.iceberg.data.InternalRecordWrapper;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.sinter.engine.layout.Partition;
+import java.util.function.Function;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionKey;
-import org.apache.iceberg.data.Record;
-import org.roaringbitmap.RoaringBitmap;
 import org.apache.iceberg.StructLike;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.io.OutputFile;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Rewrites files into another partition spec, a limited number of partitions at a time. */
 final class Repartitioner {
-  /** Each open Parquet file holds buffers, so further partitions wait for another read of the inputs. */
+  /**
+   * Each open Parquet file holds buffers, so further partitions wait for another read of the
+   * inputs.
+   */
   private static final int OPEN_PARTITIONS = 64;
 
   record Result(List<DataFile> outputs, RowMap rowMap) {}
@@ -40,7 +43,8 @@ final class Repartitioner {
     void write(String input, int position, Record row) {
       Run last = runs.isEmpty() ? null : runs.get(runs.size() - 1);
       if (last == null || last.file() != records.nextFile() || !last.input().equals(input)) {
-        last = new Run(input, records.nextFile(), (int) records.nextPosition(), new RoaringBitmap());
+        last =
+            new Run(input, records.nextFile(), (int) records.nextPosition(), new RoaringBitmap());
         runs.add(last);
       }
       last.positions().add(position);
@@ -54,7 +58,7 @@ final class Repartitioner {
   private final Map<String, List<RowMap.Slice>> slices = new LinkedHashMap<>();
 
   private Repartitioner(MergeTask task, Function<StructLike, OutputFile> newFile) {
- this.newFile = newFile;
+    this.newFile = newFile;
     this.task = task;
     task.sources().forEach(source -> slices.put(source.file().location(), new ArrayList<>()));
   }
@@ -77,20 +81,23 @@ final class Repartitioner {
     try (CloseableGroup open = new CloseableGroup()) {
       for (Source source : sources) {
         RoaringBitmap done = source.deleted().clone();
-        LiveRecords.forEach(task, source, (row, position) -> {
-          key.partition(internal.wrap(row));
-          Partition partition = Partition.of(task.spec().specId(), key);
-          if (!sinks.containsKey(partition) && sinks.size() < OPEN_PARTITIONS) {
-            Sink sink = sink(source.file(), DataFiles.copy(task.spec(), key));
-            open.addCloseable(sink.records);
-            sinks.put(partition, sink);
-          }
-          Sink sink = sinks.get(partition);
-          if (sink != null) {
-            sink.write(source.file().location(), position, row);
-            done.add(position);
-          }
-        });
+        LiveRecords.forEach(
+            task,
+            source,
+            (row, position) -> {
+              key.partition(internal.wrap(row));
+              Partition partition = Partition.of(task.spec().specId(), key);
+              if (!sinks.containsKey(partition) && sinks.size() < OPEN_PARTITIONS) {
+                Sink sink = sink(source.file(), DataFiles.copy(task.spec(), key));
+                open.addCloseable(sink.records);
+                sinks.put(partition, sink);
+              }
+              Sink sink = sinks.get(partition);
+              if (sink != null) {
+                sink.write(source.file().location(), position, row);
+                done.add(position);
+              }
+            });
         Source rest = new Source(source.file(), done);
         if (rest.liveRows() > 0) {
           left.add(rest);
@@ -105,15 +112,27 @@ final class Repartitioner {
 
   private Sink sink(DataFile sample, StructLike partition) {
     MergeTask one =
-        new MergeTask(task.table(), task.schema(), task.spec(), partition, task.sources(), task.targetFileSize(), false, () -> newFile.apply(partition), task.checkpoint());
-    return new Sink(new RollingRecords(one, Long.MAX_VALUE, sample.fileSizeInBytes() / (double) sample.recordCount()));
+        new MergeTask(
+            task.table(),
+            task.schema(),
+            task.spec(),
+            partition,
+            task.sources(),
+            task.targetFileSize(),
+            false,
+            () -> newFile.apply(partition),
+            task.checkpoint());
+    return new Sink(
+        new RollingRecords(
+            one, Long.MAX_VALUE, sample.fileSizeInBytes() / (double) sample.recordCount()));
   }
 
   private void collect(Sink sink) {
     List<DataFile> files = sink.records.files();
     outputs.addAll(files);
     for (Run run : sink.runs) {
-      requireNonNull(slices.get(run.input())).add(new RowMap.Slice(files.get(run.file()).location(), run.start(), run.positions()));
+      requireNonNull(slices.get(run.input()))
+          .add(new RowMap.Slice(files.get(run.file()).location(), run.start(), run.positions()));
     }
   }
 }

@@ -1,23 +1,24 @@
 package io.sinter.engine.rewrite;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
-import org.apache.iceberg.DataFile;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import java.io.IOException;
-import org.apache.iceberg.io.InputFile;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.roaringbitmap.RoaringBitmap;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Where a rewrite put each row. The rows that go from one input to one output keep their order and
@@ -60,9 +61,14 @@ public final class RowMap {
     return new RowMap(slices);
   }
 
-  /** Adds the new place of each position to {@code byOutput}. Rows that the rewrite left out have none. */
-  public void translate(String input, RoaringBitmap positions, Map<String, RoaringBitmap> byOutput) {
-    for (Slice slice : requireNonNull(slices.get(input), () -> "The row map does not cover " + input)) {
+  /**
+   * Adds the new place of each position to {@code byOutput}. Rows that the rewrite left out have
+   * none.
+   */
+  public void translate(
+      String input, RoaringBitmap positions, Map<String, RoaringBitmap> byOutput) {
+    for (Slice slice :
+        requireNonNull(slices.get(input), () -> "The row map does not cover " + input)) {
       for (int position : RoaringBitmap.and(positions, slice.positions())) {
         byOutput
             .computeIfAbsent(slice.output(), key -> new RoaringBitmap())
@@ -73,7 +79,9 @@ public final class RowMap {
 
   /** Writes it with gzip, whose checksum keeps a damaged map from deleting the wrong rows. */
   public void write(OutputFile file) {
-    try (DataOutputStream out = new DataOutputStream(new BufferedOutputStream(new GZIPOutputStream(file.create(), 1 << 16)))) {
+    try (DataOutputStream out =
+        new DataOutputStream(
+            new BufferedOutputStream(new GZIPOutputStream(file.create(), 1 << 16)))) {
       out.writeInt(MAGIC);
       out.writeInt(VERSION);
       out.writeInt(slices.size());

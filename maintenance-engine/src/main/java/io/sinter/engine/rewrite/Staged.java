@@ -1,18 +1,19 @@
 package io.sinter.engine.rewrite;
 
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** A finished group that awaits publishing. It is stored as JSON, so any node can publish it. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
@@ -64,12 +65,13 @@ public sealed interface Staged {
   record Converted(String id, Origin origin, Map<String, ByteBuffer> matched) implements Staged {
     static Converted of(Origin origin, Map<String, RoaringBitmap> positions) {
       Map<String, ByteBuffer> matched = new HashMap<>();
-      positions.forEach((file, bitmap) -> {
-        bitmap.runOptimize();
-        ByteBuffer bytes = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
-        bitmap.serialize(bytes);
-        matched.put(file, bytes.flip());
-      });
+      positions.forEach(
+          (file, bitmap) -> {
+            bitmap.runOptimize();
+            ByteBuffer bytes = ByteBuffer.allocate(bitmap.serializedSizeInBytes());
+            bitmap.serialize(bytes);
+            matched.put(file, bytes.flip());
+          });
       return new Converted(UUID.randomUUID().toString(), origin, matched);
     }
 

@@ -1,20 +1,21 @@
 package io.sinter.engine.rewrite;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
-import org.junit.jupiter.params.shadow.com.univocity.parsers.conversions.Conversions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
-import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.Metrics;
-import org.jspecify.annotations.Nullable;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.params.shadow.com.univocity.parsers.conversions.Conversions;
 
 /**
  * A new Parquet data file, in a form that survives JSON. Iceberg's own JSON form cannot hold a NaN
@@ -35,15 +36,27 @@ public record StoredFile(
     @Nullable List<Long> splitOffsets) {
 
   static StoredFile of(Table table, DataFile file) {
-    List<Types.NestedField> fields = requireNonNull(table.specs().get(file.specId())).partitionType().fields();
+    List<Types.NestedField> fields =
+        requireNonNull(table.specs().get(file.specId())).partitionType().fields();
     List<@Nullable ByteBuffer> partition = new ArrayList<>();
     for (int position = 0; position < fields.size(); position++) {
-      partition.add(Conversions.toByteBuffer(fields.get(position).type(), file.partition().get(position, Object.class)));
+      partition.add(
+          Conversions.toByteBuffer(
+              fields.get(position).type(), file.partition().get(position, Object.class)));
     }
     return new StoredFile(
-        file.location(), file.specId(), partition, file.fileSizeInBytes(), file.recordCount(),
-        file.columnSizes(), file.valueCounts(), file.nullValueCounts(), file.nanValueCounts(),
-        file.lowerBounds(), file.upperBounds(), file.splitOffsets());
+        file.location(),
+        file.specId(),
+        partition,
+        file.fileSizeInBytes(),
+        file.recordCount(),
+        file.columnSizes(),
+        file.valueCounts(),
+        file.nullValueCounts(),
+        file.nanValueCounts(),
+        file.lowerBounds(),
+        file.upperBounds(),
+        file.splitOffsets());
   }
 
   public DataFile toDataFile(Table table) {
@@ -58,7 +71,9 @@ public record StoredFile(
         .withFormat(FileFormat.PARQUET)
         .withPartition(tuple)
         .withFileSizeInBytes(bytes)
-        .withMetrics(new Metrics(rows, columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds))
+        .withMetrics(
+            new Metrics(
+                rows, columnSizes, valueCounts, nullCounts, nanCounts, lowerBounds, upperBounds))
         .withSplitOffsets(splitOffsets)
         .build();
   }

@@ -1,18 +1,18 @@
 package io.sinter.engine.snapshot;
 
-import java.util.ArrayList;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
 import io.sinter.engine.layout.FileId;
 import io.sinter.engine.storage.FrozenTable;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
 
 /** The files that a snapshot adds to and removes from its parent. */
 public final class Edit {
@@ -60,7 +60,11 @@ public final class Edit {
   Map<String, String> summary(FrozenTable table) {
     SnapshotSummary.Builder summary = SnapshotSummary.builder();
     summary.setPartitionSummaryLimit(
-        table.metadata().propertyAsInt(TableProperties.WRITE_PARTITION_SUMMARY_LIMIT, TableProperties.WRITE_PARTITION_SUMMARY_LIMIT_DEFAULT));
+        table
+            .metadata()
+            .propertyAsInt(
+                TableProperties.WRITE_PARTITION_SUMMARY_LIMIT,
+                TableProperties.WRITE_PARTITION_SUMMARY_LIMIT_DEFAULT));
     Map<Integer, PartitionSpec> specs = table.specs();
     for (ContentFile<?> file : added()) {
       if (file instanceof DataFile data) {

@@ -1,26 +1,27 @@
 package io.sinter.engine.snapshot;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import io.sinter.engine.layout.FileId;
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.layout.ManifestKey;
+import io.sinter.engine.layout.Manifests;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.NewFiles;
+import io.sinter.engine.storage.Parallel;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
-import io.sinter.engine.layout.FileId;
-import io.sinter.engine.storage.FrozenTable;
-import io.sinter.engine.layout.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import io.sinter.engine.layout.ManifestKey;
-import io.sinter.engine.layout.Manifests;
-import java.util.Map;
-import io.sinter.engine.storage.NewFiles;
-import io.sinter.engine.storage.Parallel;
-import java.util.Set;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 /**
  * Writes the manifests of one new snapshot. It remembers them, so trying the snapshot again on a
@@ -29,7 +30,8 @@ import static java.util.stream.Collectors.toSet;
 final class ManifestEditor {
   private record Kind(ManifestContent content, int specId) {
     static Kind of(ContentFile<?> file) {
-      return new Kind(file instanceof DataFile ? ManifestContent.DATA : ManifestContent.DELETES, file.specId());
+      return new Kind(
+          file instanceof DataFile ? ManifestContent.DATA : ManifestContent.DELETES, file.specId());
     }
   }
 
@@ -56,37 +58,50 @@ final class ManifestEditor {
       manifests.addAll(parent.manifests());
       return manifests;
     }
-    Parallel.map(parent.manifests(), manifest -> survivors(parent, manifest, edit)).forEach(manifests::addAll);
+    Parallel.map(parent.manifests(), manifest -> survivors(parent, manifest, edit))
+        .forEach(manifests::addAll);
     // The removals get manifests of their own, which scans skip and the next snapshot can drop.
     Map<Kind, List<ContentFile<?>>> removed = new LinkedHashMap<>();
     for (ManifestFile manifest : parent.manifests()) {
       parent.filesOf(manifest).stream()
           .filter(edit::removes)
-          .forEach(file -> removed.computeIfAbsent(Kind.of(file), kind -> new ArrayList<>()).add(file));
+          .forEach(
+              file -> removed.computeIfAbsent(Kind.of(file), kind -> new ArrayList<>()).add(file));
     }
-    if (removed.values().stream().mapToInt(list -> FileId.of(list).size()).sum() < edit.removed().size()) {
-      throw new IllegalStateException("Cannot remove a file that the parent snapshot does not hold");
+    if (removed.values().stream().mapToInt(list -> FileId.of(list).size()).sum()
+        < edit.removed().size()) {
+      throw new IllegalStateException(
+          "Cannot remove a file that the parent snapshot does not hold");
     }
     removed.forEach((kind, gone) -> manifests.addAll(deleted(table, kind, gone)));
     return manifests;
   }
 
   private List<ManifestFile> added(FrozenTable table, Kind kind, List<Edit.Addition> additions) {
-    Set<FileId> ids = additions.stream().map(addition -> FileId.of(addition.file())).collect(toSet());
-    return write(table, kind, new Key("added", table.formatVersion(), ids), entries -> {
-      for (Edit.Addition addition : additions) {
-        Long sequenceNumber = addition.sequenceNumber();
-        if (sequenceNumber == null) {
-          entries.add(addition.file());
-        } else {
-          entries.add(addition.file(), sequenceNumber);
-        }
-      }
-    });
+    Set<FileId> ids =
+        additions.stream().map(addition -> FileId.of(addition.file())).collect(toSet());
+    return write(
+        table,
+        kind,
+        new Key("added", table.formatVersion(), ids),
+        entries -> {
+          for (Edit.Addition addition : additions) {
+            Long sequenceNumber = addition.sequenceNumber();
+            if (sequenceNumber == null) {
+              entries.add(addition.file());
+            } else {
+              entries.add(addition.file(), sequenceNumber);
+            }
+          }
+        });
   }
 
   private List<ManifestFile> deleted(FrozenTable table, Kind kind, List<ContentFile<?>> gone) {
-    return write(table, kind, new Key("deleted", table.formatVersion(), FileId.of(gone)), entries -> gone.forEach(entries::delete));
+    return write(
+        table,
+        kind,
+        new Key("deleted", table.formatVersion(), FileId.of(gone)),
+        entries -> gone.forEach(entries::delete));
   }
 
   private List<ManifestFile> survivors(Layout parent, ManifestFile manifest, Edit edit) {
@@ -100,17 +115,23 @@ final class ManifestEditor {
         table,
         new Kind(manifest.content(), manifest.partitionSpecId()),
         new Key(ManifestKey.of(table, manifest), table.formatVersion(), FileId.of(gone)),
-        entries -> Manifests.forEachLiveEntry(table, manifest, (file, addedBy) -> {
-          if (!edit.removes(file)) {
-            entries.existing(file, addedBy);
-          }
-        }));
+        entries ->
+            Manifests.forEachLiveEntry(
+                table,
+                manifest,
+                (file, addedBy) -> {
+                  if (!edit.removes(file)) {
+                    entries.existing(file, addedBy);
+                  }
+                }));
   }
 
-  private List<ManifestFile> write(FrozenTable table, Kind kind, Key key, Consumer<ManifestEntries<?>> fill) {
+  private List<ManifestFile> write(
+      FrozenTable table, Kind kind, Key key, Consumer<ManifestEntries<?>> fill) {
     List<ManifestFile> manifests = written.get(key);
     if (manifests == null) {
-      manifests = ManifestEntries.write(table, kind.content(), kind.specId(), snapshotId, files, fill);
+      manifests =
+          ManifestEntries.write(table, kind.content(), kind.specId(), snapshotId, files, fill);
       written.put(key, manifests);
     }
     return manifests;

@@ -1,16 +1,16 @@
 package io.sinter.engine.snapshot;
 
-import org.apache.iceberg.BaseRowDelta;
-import io.sinter.engine.storage.FrozenTable;
-import java.util.HashMap;
 import io.sinter.engine.layout.Layout;
-import java.util.List;
-import org.apache.iceberg.ManifestFile;
-import java.util.Map;
+import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.NewFiles;
-import org.apache.iceberg.io.OutputFile;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.BaseRowDelta;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.OutputFile;
 
 /**
  * Writes a snapshot's manifests and manifest list, and commits nothing.
@@ -39,14 +39,20 @@ public final class SnapshotWriter {
    *
    * @param notes further keys of the summary
    */
-  public Snapshot write(Layout parent, String branch, String operation, Edit edit, Map<String, String> notes) {
+  public Snapshot write(
+      Layout parent, String branch, String operation, Edit edit, Map<String, String> notes) {
     Map<String, String> summary = new HashMap<>(notes);
     summary.putAll(edit.summary(parent.table()));
     return write(parent.table(), branch, operation, editor.apply(parent, edit), summary);
   }
 
   /** The snapshot that follows the head of {@code branch} and has exactly these manifests. */
-  public Snapshot write(FrozenTable table, String branch, String operation, List<ManifestFile> manifests, Map<String, String> summary) {
+  public Snapshot write(
+      FrozenTable table,
+      String branch,
+      String operation,
+      List<ManifestFile> manifests,
+      Map<String, String> summary) {
     return new Producer(table, branch, operation, manifests, summary).apply();
   }
 
@@ -55,7 +61,12 @@ public final class SnapshotWriter {
     private final List<ManifestFile> manifests;
     private final Map<String, String> summary;
 
-    Producer(FrozenTable table, String branch, String operation, List<ManifestFile> manifests, Map<String, String> summary) {
+    Producer(
+        FrozenTable table,
+        String branch,
+        String operation,
+        List<ManifestFile> manifests,
+        Map<String, String> summary) {
       super(table.name(), table.operations());
       this.operation = operation;
       this.manifests = manifests;

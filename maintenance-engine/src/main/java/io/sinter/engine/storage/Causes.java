@@ -14,7 +14,8 @@ public final class Causes {
     StringBuilder line = new StringBuilder();
     Throwable cause = failure;
     for (int depth = 0; cause != null && depth < MAX_DEPTH; depth++, cause = cause.getCause()) {
-      String message = requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()).strip();
+      String message =
+          requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName()).strip();
       boolean onlyWraps = cause.getCause() != null && message.equals(cause.getCause().toString());
       if (!onlyWraps && line.indexOf(message) < 0) {
         line.append(line.isEmpty() ? "" : ": ").append(message);
