@@ -3,6 +3,7 @@ package io.sinter.engine.layout;
 import static java.util.Objects.requireNonNullElse;
 
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongIterator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
@@ -19,7 +20,6 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
-import org.roaringbitmap.longlong.LongIterator;
 
 /** Reads manifests. */
 public final class Manifests {

@@ -13,9 +13,9 @@ import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.shadow.com.univocity.parsers.conversions.Conversions;
 
 /**
  * A new Parquet data file, in a form that survives JSON. Iceberg's own JSON form cannot hold a NaN
