@@ -1,0 +1,12 @@
+package io.sinter.engine.columnar;
+
+/** A file breaks Parquet's format. Whoever knows the file adds its name. */
+final class CorruptInput extends RuntimeException {
+  CorruptInput(String reason) {
+    super(reason);
+  }
+
+  CorruptInput(String reason, Exception cause) {
+    super(reason + " (" + cause.getMessage() + ")", cause);
+  }
+}

@@ -1,0 +1,59 @@
+package io.sinter.engine.columnar;
+
+import java.util.List;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/**
+ * One primitive column of a Parquet schema.
+ *
+ * @param width the bytes of a value, or 0 where that varies
+ */
+record Leaf(PrimitiveType type, ColumnDescriptor descriptor, int width) {
+  static List<Leaf> of(MessageType schema) {
+    return schema.getColumns().stream()
+        .map(
+            column -> new Leaf(column.getPrimitiveType(), column, width(column.getPrimitiveType())))
+        .toList();
+  }
+
+  PrimitiveTypeName kind() {
+    return type.getPrimitiveTypeName();
+  }
+
+  /** Whether values are slices of bytes rather than numbers. */
+  boolean isBytes() {
+    return kind() == PrimitiveTypeName.BINARY
+        || kind() == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
+        || kind() == PrimitiveTypeName.INT96;
+  }
+
+  int fieldId() {
+    return type.getId().intValue();
+  }
+
+  int maxDefinition() {
+    return descriptor.getMaxDefinitionLevel();
+  }
+
+  int maxRepetition() {
+    return descriptor.getMaxRepetitionLevel();
+  }
+
+  String name() {
+    return String.join(".", descriptor.getPath());
+  }
+
+  private static int width(PrimitiveType type) {
+    return switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> 1;
+      case INT32, FLOAT -> 4;
+      case INT64, DOUBLE -> 8;
+      case INT96 -> 12;
+      case FIXED_LEN_BYTE_ARRAY -> type.getTypeLength();
+      case BINARY -> 0;
+    };
+  }
+}

@@ -1,0 +1,72 @@
+package io.sinter.engine.columnar;
+
+/** Encodes Parquet's hybrid of run lengths and bit packing. */
+final class RleEncoder {
+  private static final int GROUP = 8;
+
+  /** With more groups a run's header would need a second byte. */
+  private static final int MAX_PACKED = 63 * GROUP;
+
+  private RleEncoder() {}
+
+  static void encode(int[] numbers, int count, int width, Bytes output) {
+    int pending = 0;
+    int next = 0;
+    while (next + GROUP <= count) {
+      int value = numbers[next];
+      int end = next + 1;
+      if (numbers[next + GROUP - 1] == value) {
+        while (end < count && numbers[end] == value) {
+          end++;
+        }
+      }
+      if (end - next >= GROUP) {
+        pack(numbers, pending, next, width, output);
+        run(value, end - next, width, output);
+        next = end;
+        pending = end;
+      } else {
+        next += GROUP;
+      }
+    }
+    pack(numbers, pending, count, width, output);
+  }
+
+  static void run(int value, int count, int width, Bytes output) {
+    output.addVarint(count << 1);
+    for (int shift = 0; shift < width; shift += 8) {
+      output.addByte(value >>> shift);
+    }
+  }
+
+  private static void pack(int[] numbers, int from, int to, int width, Bytes output) {
+    for (int start = from; start < to; start += MAX_PACKED) {
+      int end = Math.min(to, start + MAX_PACKED);
+      int groups = (end - start + GROUP - 1) / GROUP;
+      output.addByte(groups << 1 | 1);
+      packBits(numbers, start, end, width, groups * width, output);
+    }
+  }
+
+  private static void packBits(
+      int[] numbers, int from, int to, int width, int length, Bytes output) {
+    byte[] array = output.reserve(length + Long.BYTES);
+    int offset = output.size;
+    long word = 0;
+    int bits = 0;
+    for (int index = from; index < to; index++) {
+      word |= (long) numbers[index] << bits;
+      bits += width;
+      if (bits >= Integer.SIZE) {
+        Bytes.setInt(array, offset, (int) word);
+        offset += Integer.BYTES;
+        word >>>= Integer.SIZE;
+        bits -= Integer.SIZE;
+      }
+    }
+    output.size += length;
+    for (; offset < output.size; offset++, word >>>= 8) {
+      array[offset] = (byte) word;
+    }
+  }
+}
