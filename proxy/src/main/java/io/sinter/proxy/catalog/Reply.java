@@ -59,7 +59,7 @@ public final class Reply {
 
   JsonNode json(int maxBytes) {
     try {
-      return JsonBody.parse(JsonBody.decode(body, header("Content-Encoding"), maxBytes));
+      return JsonBody.parse(JsonBody.decode(body(), header("Content-Encoding"), maxBytes));
     } catch (IOException e) {
       return MissingNode.getInstance();
     }
@@ -81,6 +81,11 @@ public final class Reply {
             .remove(HttpHeaders.ETAG)
             .set(HttpHeaders.CONTENT_TYPE, JsonBody.CONTENT_TYPE);
     return new Reply(status, changed, JsonBody.write(json));
+  }
+
+  /** The bytes as they came. */
+  Buffer body() {
+    return body;
   }
 
   Future<Void> writeTo(HttpServerResponse response) {

@@ -37,9 +37,16 @@ final class UpstreamPool {
             .setMaxHeaderSize(settings.limits().headerBytes())
             .setMaxChunkSize(PIECE_BYTES);
     this.client =
-        vertx.createHttpClient(
-            options,
-            new PoolOptions().setHttp1MaxSize(connections).setMaxWaitQueueSize(WAITING_REQUESTS));
+        vertx
+            .httpClientBuilder()
+            .with(options)
+            .with(
+                new PoolOptions()
+                    .setHttp1MaxSize(connections)
+                    .setMaxWaitQueueSize(WAITING_REQUESTS))
+            // Vert.x would log each break, in words that can quote a reply.
+            .withConnectHandler(connection -> connection.exceptionHandler(cause -> {}))
+            .build();
   }
 
   static UpstreamPool forReads(Vertx vertx, Settings settings) {

@@ -1,0 +1,39 @@
+package io.sinter.proxy.catalog;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+
+/** A port in front of a scripted catalog whose base path is {@code /api}. */
+abstract class PortFixture {
+  final ScriptedCatalog upstream = new ScriptedCatalog();
+  Proxied proxy = new Proxied(upstream.uri("/api"));
+
+  void restartWith(Settings settings) {
+    proxy.close();
+    proxy = new Proxied(upstream.uri("/api"), settings);
+  }
+
+  void restartTrusting(String forwarder) {
+    restartWith(
+        new Settings(
+            "127.0.0.1",
+            0,
+            null,
+            List.of(forwarder),
+            Settings.Limits.DEFAULT,
+            Settings.Timeouts.DEFAULT));
+  }
+
+  /** Lets a client ask for its config, and gives what it is told. */
+  JsonNode configure(String uri, String config, String... headers) {
+    upstream.answers(200, Bodies.json(config).toString());
+    return proxy.get(uri, headers).json();
+  }
+
+  @AfterEach
+  void stop() {
+    upstream.close();
+    proxy.close();
+  }
+}
