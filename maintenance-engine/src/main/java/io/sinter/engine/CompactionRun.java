@@ -61,6 +61,7 @@ final class CompactionRun {
   private @Nullable Scope scope;
   private @Nullable String failure;
   private String whyNothing = "Merging gave no fewer files.";
+  private boolean journalChecked;
   private volatile boolean abandoned;
 
   CompactionRun(Table table, Request request, Surroundings around, Layouts layouts, Merger merger) {
@@ -86,7 +87,9 @@ final class CompactionRun {
       journal.pending().forEach(journal::drop);
     }
     try {
-      Leftovers.remove(FrozenTable.of(table), journal);
+      if (journalChecked) {
+        Leftovers.remove(FrozenTable.of(table), journal);
+      }
     } catch (RuntimeException e) {
       progress.log("Some unused files could not be removed yet: " + Causes.describe(e));
     }
@@ -105,7 +108,9 @@ final class CompactionRun {
     table.refresh();
     FrozenTable head = FrozenTable.of(table);
     receipts.addAll(Settlement.settle(journal, head, around.clock().instant()));
+    Leftovers.dropUnsound(head, journal);
     Leftovers.removeAfterChecking(head, journal);
+    journalChecked = true;
     publish(true);
   }
 

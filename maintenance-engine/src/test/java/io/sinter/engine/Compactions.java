@@ -61,6 +61,11 @@ public final class Compactions {
     assertThat(outcome.reason()).contains(because);
   }
 
+  public static void assertFailed(Outcome outcome, String because) {
+    assertThat(outcome.status()).as(outcome.reason()).isEqualTo(Outcome.Status.FAILED);
+    assertThat(outcome.reason()).contains(because);
+  }
+
   /** Runs a compaction that must commit, and must change no row and lose no file. */
   public static Outcome assertKeepsRows(Table table, RunType type) {
     List<Map<String, Object>> before = Rows.withLineage(table);

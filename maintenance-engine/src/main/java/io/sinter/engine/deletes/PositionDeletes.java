@@ -52,8 +52,9 @@ public final class PositionDeletes {
           positions.or(named);
         }
       }
-      deleted.put(
-          file.location(), positions.selectRange(0, Math.min(file.recordCount(), 1L << 31)));
+      // Readers ignore a position past the end of the file.
+      positions.remove(Math.min(file.recordCount(), 1L << 31), 1L << 31);
+      deleted.put(file.location(), positions);
     }
     return deleted;
   }

@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -65,6 +67,15 @@ public final class DeleteIndex {
 
   public List<DeleteFile> all() {
     return all;
+  }
+
+  /**
+   * The delete files of which every listing is {@code unneeded}. A writer that commits twice lists
+   * a path under two sequence numbers, and removing the path removes both.
+   */
+  public List<DeleteFile> removable(Predicate<DeleteFile> unneeded) {
+    Set<FileId> needed = FileId.of(all.stream().filter(unneeded.negate()).toList());
+    return all.stream().filter(file -> !needed.contains(FileId.of(file))).toList();
   }
 
   /** The file's deletion vector if it has one, else the position-delete files that name it. */

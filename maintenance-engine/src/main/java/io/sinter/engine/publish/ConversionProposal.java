@@ -53,25 +53,23 @@ final class ConversionProposal extends StagedProposal {
     }
     DeleteIndex index = head.deletes();
     List<DeleteFile> replaced =
-        index.all().stream()
-            .filter(DeleteIndex::isEquality)
-            .filter(
-                deletes ->
-                    index
+        index.removable(
+            deletes ->
+                DeleteIndex.isEquality(deletes)
+                    && index
                         .targets(deletes)
                         .allMatch(
                             file ->
                                 covered
                                     .getOrDefault(file.location(), other -> false)
-                                    .test(deletes)))
-            .toList();
+                                    .test(deletes)));
     if (covered.isEmpty() || replaced.isEmpty()) {
       return Optional.empty();
     }
     replaced.forEach(edit::remove);
     positions.deleteInLive(matched);
-    index.all().stream()
-        .filter(
+    index
+        .removable(
             deletes ->
                 !DeleteIndex.isEquality(deletes)
                     && index.targets(deletes).allMatch(positions::givesVector))

@@ -1,5 +1,6 @@
 package io.sinter.engine.publish;
 
+import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.storage.FrozenTable;
 import java.util.List;
 import java.util.Set;
@@ -33,6 +34,25 @@ public final class Leftovers {
     Set<String> kept = mayDelete ? Reachability.among(table, unused) : Set.copyOf(unused);
     journal.forget(kept);
     delete(table, journal, unused.stream().filter(location -> !kept.contains(location)).toList());
+  }
+
+  /**
+   * Gives up the pending work of an earlier try if a file of it is gone, as after a removal of
+   * orphans, or is in the table already, as when the journal was restored from a backup.
+   */
+  public static void dropUnsound(FrozenTable table, Journal journal) {
+    List<Staged> pending = journal.pending();
+    List<String> files = pending.stream().flatMap(work -> work.files().stream()).toList();
+    if (files.isEmpty()) {
+      return;
+    }
+    Set<String> taken = Reachability.among(table, files);
+    for (Staged work : pending) {
+      if (work.files().stream()
+          .anyMatch(file -> taken.contains(file) || !table.io().newInputFile(file).exists())) {
+        journal.drop(work);
+      }
+    }
   }
 
   private static void delete(Table table, Journal journal, List<String> locations) {

@@ -62,8 +62,8 @@ final class RewriteProposal extends StagedProposal {
     if (valid.isEmpty()) {
       return Optional.empty();
     }
-    head.deletes().all().stream()
-        .filter(file -> isDead(file, head.deletes(), edit, valid))
+    head.deletes()
+        .removable(file -> isDead(file, head.deletes(), edit, valid))
         .forEach(edit::remove);
     positions.moveSharedVectors();
     if (edit.isEmpty()) {

@@ -38,9 +38,7 @@ public final class Settlement {
     if (canStillLand(receipt, table, now)) {
       return Verdict.OPEN;
     }
-    if (receipt.sequenceNumber() > 0
-        && snapshots.stream()
-            .anyMatch(snapshot -> snapshot.sequenceNumber() == receipt.sequenceNumber())) {
+    if (wasOvertaken(receipt, table)) {
       return Verdict.LOST;
     }
     // It may have landed and expired since, and its files would then live on in later snapshots.
@@ -61,9 +59,21 @@ public final class Settlement {
       }
       if (verdict == Verdict.LANDED) {
         landed.add(receipt);
+      } else if (verdict == Verdict.LOST && !wasOvertaken(receipt, table)) {
+        // It may have landed, been rolled back and expired, and expiry then deletes its files.
+        journal.pending().stream()
+            .filter(work -> receipt.staged().contains(work.id()))
+            .forEach(journal::drop);
       }
     }
     return landed;
+  }
+
+  /** Whether another snapshot has its sequence number, which proves that it never landed. */
+  private static boolean wasOvertaken(Receipt receipt, FrozenTable table) {
+    return receipt.sequenceNumber() > 0
+        && table.metadata().snapshots().stream()
+            .anyMatch(snapshot -> snapshot.sequenceNumber() == receipt.sequenceNumber());
   }
 
   private static boolean canStillLand(Receipt receipt, FrozenTable table, Instant now) {

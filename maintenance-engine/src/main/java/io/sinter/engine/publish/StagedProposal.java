@@ -10,7 +10,6 @@ import io.sinter.engine.snapshot.Edit;
 import io.sinter.engine.snapshot.PositionEdit;
 import io.sinter.engine.snapshot.SnapshotWriter;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +19,7 @@ public abstract sealed class StagedProposal implements Proposal
     permits RewriteProposal, ConversionProposal {
   private final Layouts layouts;
   private final Map<Staged.Origin, Review> reviews = new HashMap<>();
-  private final Map<Staged, String> refused = new IdentityHashMap<>();
+  private final Map<String, String> refused = new HashMap<>();
   final Map<String, String> notes;
 
   StagedProposal(Layouts layouts, Map<String, String> notes) {
@@ -49,7 +48,7 @@ public abstract sealed class StagedProposal implements Proposal
 
   /** Why the last head did not take this work, in words that follow "because". */
   public Optional<String> whyRefused(Staged work) {
-    return Optional.ofNullable(refused.get(work));
+    return Optional.ofNullable(refused.get(work.id()));
   }
 
   abstract Optional<Draft> draft(
@@ -65,6 +64,6 @@ public abstract sealed class StagedProposal implements Proposal
   }
 
   void refuse(Staged work, Review.Stale cause) {
-    refused.put(work, requireNonNull(cause.getMessage()));
+    refused.put(work.id(), requireNonNull(cause.getMessage()));
   }
 }

@@ -1,0 +1,477 @@
+package io.sinter.engine;
+
+import static io.sinter.engine.Compactions.assertHolds;
+import static io.sinter.engine.Compactions.assertKeepsRows;
+import static io.sinter.engine.Compactions.assertSucceeded;
+import static io.sinter.engine.Compactions.interruptedBy;
+import static io.sinter.engine.Compactions.run;
+import static io.sinter.engine.Compactions.strays;
+import static io.sinter.engine.Warehouse.BY_PART;
+import static io.sinter.engine.Warehouse.SCHEMA;
+import static io.sinter.engine.Warehouse.appendFragments;
+import static io.sinter.engine.Warehouse.ids;
+import static io.sinter.engine.Warehouse.nameOf;
+import static io.sinter.engine.Warehouse.rows;
+import static io.sinter.engine.policy.RunType.FULL;
+import static io.sinter.engine.policy.RunType.LITE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.publish.MemoryJournal;
+import io.sinter.engine.publish.Progress;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.testing.Rows;
+import io.sinter.testing.TableFiles;
+import io.sinter.testing.TableWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Writers and other compactors that commit while a run is under way. */
+class ConcurrentWritersTest {
+  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.rest();
+
+  private Table table;
+  private Table theirs;
+  private TableWriter writer;
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void equalityDeleteDuringRewriteStaysDeleted(int version) {
+    create(version);
+    appendFragments(theirs, "a", 0, 3);
+
+    assertSucceeded(
+        run(table, LITE, interruptedBy(() -> writer.deleteKeys(rows("a", 4, 5), "id"))));
+
+    assertHolds(table, ids(0, 30, 4));
+    assertThat(TableFiles.data(table)).hasSize(1);
+  }
+
+  @Test
+  void twoEqualityDeleteCommitsDuringFullBothStay() {
+    create(2);
+    appendFragments(theirs, "a", 0, 3);
+    writer.deleteKeys(rows("a", 1, 2), "id");
+
+    Outcome outcome =
+        run(
+            table,
+            FULL,
+            interruptedBy(
+                () -> {
+                  writer.deleteKeys(rows("a", 4, 5), "id");
+                  writer.deleteKeys(rows("a", 25, 26), "id");
+                }));
+
+    assertSucceeded(outcome);
+    assertThat(TableFiles.equalityDeletes(table)).hasSize(2);
+    // Iceberg drops the delete files that are older than all data whenever it merges manifests.
+    appendFragments(theirs, "a", 30, 1);
+    assertHolds(table, ids(0, 40, 1, 4, 25));
+  }
+
+  @ParameterizedTest(name = "v{0}, one delete file for both: {1}")
+  @CsvSource({"2,false", "2,true", "3,false", "3,true"})
+  void positionDeletesDuringRewriteAreCarriedOver(int version, boolean shared) {
+    create(version);
+    appendFragments(theirs, "a", 0, 3);
+    writer.delete(row -> row.id() == 2 || row.id() == 11);
+    TableWriter deleter = shared ? writer.sharingDeleteFiles() : writer;
+    MemoryJournal journal = new MemoryJournal();
+
+    Outcome outcome =
+        run(
+            table,
+            LITE,
+            interruptedBy(() -> deleter.delete(row -> row.id() == 4 || row.id() == 29))
+                .with(journal));
+
+    assertSucceeded(outcome);
+    assertHolds(table, ids(0, 30, 2, 4, 11, 29));
+    assertThat(journal.receipts()).extracting(Receipt::carriedOver).containsExactly(2L);
+    assertThat(TableFiles.deletes(table)).extracting(DeleteFile::recordCount).containsExactly(2L);
+    assertThat(strays(table)).isEmpty();
+  }
+
+  @Test
+  void deleteFileThatAlsoNamesAFileOutsideTheRewriteStays() {
+    create(2);
+    writer.append(rows("a", 0, 500));
+    appendFragments(theirs, "a", 500, 3);
+
+    assertSucceeded(
+        run(
+            table,
+            LITE,
+            interruptedBy(
+                () ->
+                    writer.sharingDeleteFiles().delete(row -> row.id() == 7 || row.id() == 507))));
+
+    assertHolds(table, ids(0, 530, 7, 507));
+    assertThat(TableFiles.data(table)).hasSize(2);
+  }
+
+  @Test
+  void updateDuringRepartitioningIsCarriedOverWithItsRowIds() {
+    create(3);
+    appendFragments(theirs, "a", 0, 3);
+    theirs.updateSpec().addField(Expressions.bucket("id", 3)).commit();
+    List<Map<String, Object>> expected = new ArrayList<>();
+
+    assertSucceeded(
+        run(
+            table,
+            FULL,
+            interruptedBy(
+                () -> {
+                  writer.update(row -> row.id() % 7 == 0, row -> row.setField("text", "new"));
+                  expected.addAll(Rows.withLineage(theirs));
+                })));
+
+    assertThat(Rows.withLineage(table)).hasSize(30).isEqualTo(expected);
+    assertThat(TableFiles.data(table)).allMatch(file -> file.specId() == 1);
+    assertThat(TableFiles.missing(table)).isEmpty();
+  }
+
+  @Test
+  void equalityDeleteUnderTheNewSpecDoesNotReachRepartitionedRows() {
+    create(2, BY_PART);
+    appendFragments(theirs, "a", 0, 2);
+    theirs.updateSpec().removeField("part").addField(Expressions.bucket("id", 2)).commit();
+    List<String> log = new ArrayList<>();
+
+    run(
+        table,
+        FULL,
+        interruptedBy(() -> writer.deleteKeys(rows("a", 3, 4), "id")).withProgress(log::add));
+
+    assertHolds(table, ids(0, 20));
+    assertThat(log)
+        .anyMatch(line -> line.contains("would not apply to the outputs as it does to the inputs"));
+  }
+
+  @Test
+  void equalityDeleteUnderTheOldSpecIsNotEscapedByRepartitioning() {
+    create(2, BY_PART);
+    appendFragments(theirs, "a", 0, 2);
+    theirs.updateSpec().removeField("part").addField(Expressions.bucket("id", 2)).commit();
+
+    assertSucceeded(
+        run(
+            table,
+            FULL,
+            interruptedBy(() -> writer.underSpec(0).deleteKeys(rows("a", 3, 4), "id"))));
+
+    assertHolds(table, ids(0, 20, 3));
+  }
+
+  @Test
+  void equalityDeleteOnAColumnThatTheOutputsLackStaysDeleted() {
+    create(2);
+    appendFragments(theirs, "a", 0, 2);
+    List<DeleteFile> byText = writer.files().equalityDeletes(rows("a", 3, 4), "text");
+    theirs.updateSchema().deleteColumn("text").commit();
+
+    assertSucceeded(
+        run(
+            table,
+            FULL,
+            interruptedBy(() -> theirs.newRowDelta().addDeletes(byText.get(0)).commit())));
+
+    assertHolds(table, ids(0, 20, 3));
+  }
+
+  @Test
+  void appendDuringRewriteIsKept() {
+    create(1);
+    appendFragments(theirs, "a", 0, 3);
+
+    assertSucceeded(run(table, LITE, interruptedBy(() -> appendFragments(theirs, "a", 30, 1))));
+
+    assertHolds(table, ids(0, 40));
+    assertThat(TableFiles.data(table)).hasSize(2);
+  }
+
+  @Test
+  void removedInputDropsOnlyItsGroupWhichIsPlannedAgain() {
+    create(2, BY_PART);
+    List<DataFile> first = appendFragments(theirs, "a", 0, 4);
+    appendFragments(theirs, "b", 40, 3);
+    MemoryJournal journal = new MemoryJournal();
+
+    assertSucceeded(
+        run(
+            table,
+            LITE,
+            interruptedBy(() -> theirs.newDelete().deleteFile(first.get(0)).commit())
+                .with(journal)));
+
+    assertHolds(table, ids(10, 70));
+    assertThat(journal.receipts())
+        .extracting(receipt -> receipt.removed().dataFiles())
+        .containsExactly(3L, 3L);
+    assertThat(strays(table)).isEmpty();
+  }
+
+  @Test
+  void rollbackDropsTheWork() {
+    create(2);
+    appendFragments(theirs, "a", 0, 3);
+    long beforeDelete = theirs.currentSnapshot().snapshotId();
+    writer.deleteKeys(rows("a", 0, 5), "id");
+    List<String> log = new ArrayList<>();
+
+    run(
+        table,
+        FULL,
+        interruptedBy(() -> theirs.manageSnapshots().rollbackTo(beforeDelete).commit())
+            .withProgress(log::add));
+
+    assertHolds(table, ids(0, 30));
+    assertThat(log).anyMatch(line -> line.contains("rolled back"));
+    assertThat(strays(table)).isEmpty();
+  }
+
+  @Test
+  void upgradeDropsTheWork() {
+    create(2);
+    appendFragments(theirs, "a", 0, 3);
+    List<Map<String, Object>> expected = new ArrayList<>();
+
+    assertSucceeded(
+        run(
+            table,
+            LITE,
+            interruptedBy(
+                () -> {
+                  theirs.updateProperties().set("format-version", "3").commit();
+                  appendFragments(theirs, "a", 30, 1);
+                  expected.addAll(Rows.withLineage(theirs));
+                })));
+
+    assertThat(Rows.withLineage(table)).isEqualTo(expected);
+  }
+
+  @Test
+  void rewriteLandsAfterManyConflictsWithoutBeingDoneAgain() {
+    create(2);
+    appendFragments(theirs, "a", 0, 3);
+    AtomicInteger conflicts = new AtomicInteger();
+    Table overtaken =
+        Intercepted.commits(
+            table,
+            commit -> {
+              if (conflicts.get() < 5) {
+                appendFragments(theirs, "a", 30 + 10L * conflicts.getAndIncrement(), 1);
+              }
+              commit.run();
+            });
+    AtomicInteger merges = new AtomicInteger();
+    Merger counting =
+        task -> {
+          merges.incrementAndGet();
+          return new RecordMerger().merge(task);
+        };
+
+    assertSucceeded(
+        new Compaction(new Layouts(), counting)
+            .run(overtaken, new Request(LITE, Policy.of(table), true), Surroundings.alone()));
+
+    assertThat(merges).hasValue(1);
+    assertHolds(table, ids(0, 80));
+    assertThat(strays(table)).isEmpty();
+  }
+
+  @Test
+  void commitToAnotherBranchThatTakesTheSequenceNumberIsSurvived() {
+    create(3);
+    DataFile first = appendFragments(theirs, "a", 0, 3).get(0);
+    theirs.manageSnapshots().createBranch("side", theirs.currentSnapshot().parentId()).commit();
+    AtomicBoolean done = new AtomicBoolean();
+
+    assertKeepsRows(
+        Intercepted.commits(
+            table,
+            commit -> {
+              if (!done.getAndSet(true)) {
+                theirs.newDelete().deleteFile(first).toBranch("side").commit();
+              }
+              commit.run();
+            }),
+        LITE);
+
+    assertThat(Rows.at(table, table.snapshot("side").snapshotId())).hasSize(10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void conversionMakesAnotherCompactorsStaleRewriteFail(int version) {
+    create(version);
+    DataFile large = writer.append(rows("a", 0, 500)).get(0);
+    RewriteFiles rewrite = foreignRewrite(large, rows("a", 0, 500));
+    writer.deleteKeys(rows("a", 7, 8), "id");
+
+    assertKeepsRows(table, LITE);
+
+    assertThat(TableFiles.equalityDeletes(table)).isEmpty();
+    assertThatThrownBy(rewrite::commit).isInstanceOf(ValidationException.class);
+    assertHolds(table, ids(0, 500, 7));
+  }
+
+  @Test
+  void conversionUnitesItsVectorWithAWritersNewerOne() {
+    create(3);
+    writer.append(rows("a", 0, 500));
+    writer.deleteKeys(rows("a", 7, 8), "id");
+
+    assertSucceeded(run(table, LITE, interruptedBy(() -> writer.delete(row -> row.id() == 9))));
+
+    assertThat(TableFiles.deletes(table)).extracting(DeleteFile::recordCount).containsExactly(2L);
+    assertHolds(table, ids(0, 500, 7, 9));
+  }
+
+  @Test
+  void writersStaleVectorConflictsWithAConversion() {
+    create(3);
+    writer.append(rows("a", 0, 500));
+    writer.deleteKeys(rows("a", 7, 8), "id");
+    RowDelta stale = writer.stageDelete(row -> row.id() == 9);
+
+    assertKeepsRows(table, LITE);
+
+    assertThatThrownBy(stale::commit).isInstanceOf(ValidationException.class);
+    assertThat(TableFiles.deletes(table)).hasSize(1);
+    assertHolds(table, ids(0, 500, 7));
+  }
+
+  @Test
+  void equalityDeleteStaysWhenItsTargetIsRewrittenBeforeTheConversion() {
+    create(3);
+    DataFile large = writer.append(rows("a", 0, 500)).get(0);
+    RewriteFiles rewrite = foreignRewrite(large, rows("a", 0, 500));
+    writer.deleteKeys(rows("a", 7, 8), "id");
+
+    run(table, LITE, interruptedBy(rewrite::commit));
+
+    assertThat(TableFiles.locations(TableFiles.data(table))).doesNotContain(large.location());
+    assertHolds(table, ids(0, 500, 7));
+  }
+
+  @Test
+  void equalityDeleteDuringAConversionIsLeftForTheNextRun() {
+    create(2);
+    writer.append(rows("a", 0, 500));
+    writer.deleteKeys(rows("a", 7, 8), "id");
+    List<DeleteFile> late = new ArrayList<>();
+
+    assertSucceeded(
+        run(
+            table,
+            LITE,
+            interruptedBy(() -> late.addAll(writer.deleteKeys(rows("a", 9, 10), "id")))));
+
+    assertThat(TableFiles.locations(TableFiles.equalityDeletes(table)))
+        .isEqualTo(TableFiles.locations(late));
+    assertHolds(table, ids(0, 500, 7, 9));
+  }
+
+  @Test
+  void runWaitsWhileAnAuditBranchBuildsOnMain() {
+    create(2);
+    appendFragments(theirs, "a", 0, 3);
+    theirs
+        .newAppend()
+        .appendFile(writer.files().data(rows("a", 30, 40)).get(0))
+        .toBranch("audit")
+        .commit();
+    Progress publishesWhenWaitedFor =
+        new Progress() {
+          @Override
+          public void log(String line) {}
+
+          @Override
+          public void pause(Duration time) {
+            theirs.manageSnapshots().fastForwardBranch("main", "audit").commit();
+          }
+        };
+
+    assertSucceeded(run(table, LITE, Surroundings.alone().withProgress(publishesWhenWaitedFor)));
+
+    assertHolds(table, ids(0, 40));
+  }
+
+  @Test
+  void tableThatWasCreatedAgainIsNotTouched() {
+    create(2);
+    appendFragments(theirs, "a", 0, 3);
+
+    Outcome outcome =
+        run(
+            table,
+            LITE,
+            interruptedBy(
+                () -> {
+                  WAREHOUSE.catalog().dropTable(nameOf(table), false);
+                  appendFragments(
+                      WAREHOUSE.catalog().createTable(nameOf(table), SCHEMA), "a", 100, 1);
+                }));
+
+    assertThat(outcome.status()).isEqualTo(Outcome.Status.FAILED);
+    assertHolds(WAREHOUSE.reopen(table), ids(100, 110));
+  }
+
+  /** Planned now and validated as Spark's rewrite_data_files is. */
+  private RewriteFiles foreignRewrite(DataFile input, List<Record> contents) {
+    Snapshot planned = theirs.currentSnapshot();
+    return WAREHOUSE
+        .reopen(table)
+        .newRewrite()
+        .validateFromSnapshot(planned.snapshotId())
+        .dataSequenceNumber(planned.sequenceNumber())
+        .deleteFile(input)
+        .addFile(writer.files().data(contents).get(0));
+  }
+
+  private void create(int version) {
+    create(version, PartitionSpec.unpartitioned());
+  }
+
+  private void create(int version, PartitionSpec spec) {
+    table =
+        WAREHOUSE.table(
+            version,
+            SCHEMA,
+            spec,
+            "sinter.small-file-size",
+            "4KB",
+            "commit.retry.min-wait-ms",
+            "1");
+    theirs = WAREHOUSE.reopen(table);
+    writer = new TableWriter(theirs);
+  }
+}

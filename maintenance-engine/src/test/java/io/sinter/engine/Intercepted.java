@@ -1,0 +1,57 @@
+package io.sinter.engine;
+
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
+/** Puts a test between Sinter and the catalog, to delay, lose or fail commits. */
+public final class Intercepted implements TableOperations {
+  private final TableOperations catalog;
+  private final Consumer<Runnable> onCommit;
+
+  private Intercepted(TableOperations catalog, Consumer<Runnable> onCommit) {
+    this.catalog = catalog;
+    this.onCommit = onCommit;
+  }
+
+  /** {@code onCommit} gets each commit, and sends it by running it. */
+  public static Table commits(Table table, Consumer<Runnable> onCommit) {
+    return new BaseTable(
+        new Intercepted(((HasTableOperations) table).operations(), onCommit), table.name());
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata metadata) {
+    onCommit.accept(() -> catalog.commit(base, metadata));
+  }
+
+  @Override
+  public TableMetadata current() {
+    return catalog.current();
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return catalog.refresh();
+  }
+
+  @Override
+  public FileIO io() {
+    return catalog.io();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return catalog.metadataFileLocation(fileName);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return catalog.locationProvider();
+  }
+}
