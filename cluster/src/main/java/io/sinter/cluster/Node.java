@@ -1,0 +1,201 @@
+package io.sinter.cluster;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Chores;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.run.Janitor;
+import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.run.Locator;
+import io.sinter.cluster.run.Recovery;
+import io.sinter.cluster.run.RunMeters;
+import io.sinter.cluster.run.RunQueue;
+import io.sinter.cluster.run.Scheduler;
+import io.sinter.cluster.run.Worker;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Directory;
+import io.sinter.cluster.watch.Maintained;
+import io.sinter.cluster.watch.Poller;
+import io.sinter.cluster.watch.TableStatus;
+import io.sinter.cluster.watch.Watcher;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.publish.Surroundings;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/**
+ * One running Sinter, without its ports. It owns what it starts, and not the catalogs, store and
+ * jobs that it is given.
+ */
+public final class Node implements AutoCloseable {
+  /**
+   * How a node works.
+   *
+   * @param slots the runs that it does at one time
+   * @param pollInterval the pause between two rounds through a catalog
+   */
+  public record Settings(int slots, Duration pollInterval) {
+    public static final Settings DEFAULT = new Settings(4, Duration.ofMinutes(1));
+  }
+
+  private final Catalogs catalogs;
+  private final Store store;
+  private final Jobs jobs;
+  private final Cluster cluster;
+  private final Directory directory;
+  private final RunQueue queue;
+  private final Scheduler scheduler;
+  private final Watcher watcher;
+  private final Poller poller;
+  private final RunMeters meters;
+  private final Worker worker;
+  private final Chores chores = new Chores();
+
+  public Node(
+      Settings settings,
+      Catalogs catalogs,
+      Store store,
+      Jobs jobs,
+      MeterRegistry registry,
+      Clock clock) {
+    this.catalogs = catalogs;
+    this.store = store;
+    this.jobs = jobs;
+    this.cluster = Cluster.alone();
+    this.directory = new Directory(cluster);
+    this.queue = new RunQueue(cluster, directory, store);
+    this.scheduler = new Scheduler(cluster, directory, queue, store, jobs, clock);
+    this.watcher = new Watcher(catalogs, directory, store, scheduler, clock);
+    this.poller = new Poller(cluster, catalogs, directory, watcher, settings.pollInterval(), clock);
+    this.meters = new RunMeters(registry, directory);
+    Locator locator = new Locator(catalogs, directory::namesOf);
+    this.worker =
+        new Worker(
+            new Worker.Parts(cluster, catalogs, store, jobs, queue, locator, clock),
+            settings.slots(),
+            this::surround,
+            this::ended);
+
+    // Writers that predate a restart must be protected before the first poll has ended.
+    store.runs().mattering().forEach(run -> directory.maintainByDefault(run.name(), run.table()));
+    Duration second = Duration.ofSeconds(1);
+    asLeader(Duration.ofMillis(250), "schedule runs", scheduler::tick);
+    asLeader(Duration.ofMillis(250), "poll the catalogs", poller::poll);
+    asLeader(second, "recover runs", new Recovery(cluster, store, queue, clock)::requeue);
+    asLeader(
+        Duration.ofSeconds(10), "clear up after runs", new Janitor(store, locator, clock)::sweep);
+    chores.every(second, "take runs", worker::fillSlots);
+    chores.every(second, "save counters", store.counters()::save);
+  }
+
+  /**
+   * The table as it was last seen, or as it is now if it has not been.
+   *
+   * @throws NoSuchTableException if the catalog has none of that name
+   */
+  public TableStatus table(TableName name) {
+    return directory
+        .status(name)
+        .or(() -> watcher.look(name))
+        .orElseThrow(
+            () ->
+                new NoSuchTableException(
+                    "There is no table %s in catalog %s.", name, name.catalog()));
+  }
+
+  /**
+   * Queues a run.
+   *
+   * @param settings policy keys for this run alone
+   * @throws PolicyException if the table's policy or the settings cannot be read
+   * @throws RunInProgressException if the table has a run that has not ended
+   */
+  public Run trigger(
+      TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
+    Table table = catalogs.load(name);
+    catalogs.policy(name, table, List.of(Layer.ofSettings("the run", settings)));
+    return queue.submit(name, TableId.of(name.catalog(), table), type, trigger, settings);
+  }
+
+  public Catalogs catalogs() {
+    return catalogs;
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  public Jobs jobs() {
+    return jobs;
+  }
+
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  public Directory directory() {
+    return directory;
+  }
+
+  public RunQueue queue() {
+    return queue;
+  }
+
+  public Scheduler scheduler() {
+    return scheduler;
+  }
+
+  public Watcher watcher() {
+    return watcher;
+  }
+
+  public Poller poller() {
+    return poller;
+  }
+
+  public RunMeters meters() {
+    return meters;
+  }
+
+  @Override
+  public void close() {
+    chores.close();
+    worker.close();
+    watcher.close();
+    try (cluster) {
+      store.counters().save();
+    }
+  }
+
+  private Surroundings surround(Maintained table, Surroundings plain) {
+    directory.maintainByDefault(table.name(), table.id());
+    return plain;
+  }
+
+  private void ended(Run run) {
+    meters.ended(run);
+    Stream.concat(Stream.of(run.name()), directory.namesOf(run.table()).stream())
+        .distinct()
+        .forEach(watcher::changed);
+  }
+
+  private void asLeader(Duration pause, String verb, Runnable chore) {
+    chores.every(
+        pause,
+        verb,
+        () -> {
+          if (cluster.isLeader()) {
+            chore.run();
+          }
+        });
+  }
+}

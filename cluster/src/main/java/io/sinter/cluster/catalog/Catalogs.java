@@ -1,0 +1,128 @@
+package io.sinter.cluster.catalog;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.Policy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.rest.RESTCatalog;
+
+/** The upstream catalogs, as Sinter's own identity sees them. */
+public final class Catalogs implements AutoCloseable {
+  private record NamespaceKey(String catalog, List<String> levels) {}
+
+  private final Layer defaults;
+  private final Map<String, Connection> connections = new ConcurrentSkipListMap<>();
+  private final Cache<NamespaceKey, Layer> namespaces =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(10)).maximumSize(10_000).build();
+
+  // It holds the tables, because Iceberg closes a table's FileIO once the table is collected.
+  private final Cache<TableName, Table> recent =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).maximumSize(100).build();
+
+  /** {@code defaults} is the lowest layer of every table's policy. */
+  public Catalogs(Layer defaults) {
+    Policy.of(List.of(defaults));
+    this.defaults = defaults;
+  }
+
+  /**
+   * Adds a catalog, without connecting to it.
+   *
+   * @param connected told the client's properties, merged with the catalog's config, once it has
+   *     connected
+   * @throws PolicyException if its policy cannot be read
+   */
+  public void add(CatalogSettings settings, Consumer<Map<String, String>> connected) {
+    Policy.of(List.of(defaults, settings.policy()));
+    if (connections.putIfAbsent(settings.name(), new Connection(settings, connected)) != null) {
+      throw new IllegalArgumentException(
+          "There is already a catalog named \"" + settings.name() + "\".");
+    }
+  }
+
+  public List<String> names() {
+    return List.copyOf(connections.keySet());
+  }
+
+  public RESTCatalog client(String catalog) {
+    return connection(catalog).client();
+  }
+
+  /** The table as it is now, in an object of the caller's own. */
+  public Table load(TableName name) {
+    Table table = client(name.catalog()).loadTable(name.identifier());
+    if (!(table instanceof BaseTable)) {
+      throw new NoSuchTableException(
+          "%s is a metadata table. Name the table that it describes.", name);
+    }
+    return table;
+  }
+
+  /** Sinter's access to the table's storage, for a short piece of work. */
+  public FileIO storage(TableName name) {
+    return recent.get(name, this::load).io();
+  }
+
+  /**
+   * The table's policy, from all its layers.
+   *
+   * @throws PolicyException if one of them cannot be read
+   */
+  public Policy policy(TableName name, Table table, List<Layer> overrides) {
+    List<Layer> layers = layersOf(name.catalog(), name.namespace());
+    layers.add(new Layer(name.toString(), table.properties()));
+    layers.addAll(overrides);
+    return Policy.of(layers);
+  }
+
+  /** The layers that a table in this namespace inherits, the weakest first. */
+  public List<Layer> layersOf(String catalog, List<String> namespace) {
+    List<Layer> layers =
+        new ArrayList<>(List.of(defaults, connection(catalog).settings().policy()));
+    for (int depth = 1; depth <= namespace.size(); depth++) {
+      layers.add(
+          namespaces.get(new NamespaceKey(catalog, namespace.subList(0, depth)), this::layerOf));
+    }
+    return layers;
+  }
+
+  public void namespaceChanged(String catalog, List<String> levels) {
+    namespaces.invalidate(new NamespaceKey(catalog, levels));
+  }
+
+  @Override
+  public void close() {
+    connections.values().forEach(Connection::close);
+  }
+
+  private Layer layerOf(NamespaceKey key) {
+    Namespace namespace = Namespace.of(key.levels().toArray(String[]::new));
+    String source = "namespace " + namespace;
+    try {
+      return new Layer(source, client(key.catalog()).loadNamespaceMetadata(namespace));
+    } catch (NoSuchNamespaceException | UnsupportedOperationException e) {
+      // Some catalogs let a table or a namespace exist without its parent.
+      return new Layer(source, Map.of());
+    }
+  }
+
+  private Connection connection(String catalog) {
+    Connection connection = connections.get(catalog);
+    if (connection == null) {
+      throw new NoSuchCatalogException(catalog, names());
+    }
+    return connection;
+  }
+}

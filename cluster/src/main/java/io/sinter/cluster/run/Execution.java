@@ -1,0 +1,181 @@
+package io.sinter.cluster.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.member.Chores;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Maintained;
+import io.sinter.engine.Outcome;
+import io.sinter.engine.layout.Totals;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.publish.Gate;
+import io.sinter.engine.publish.Journal;
+import io.sinter.engine.publish.Progress;
+import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.storage.Causes;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** One attempt at a claimed run, from loading its table to recording how it ended. */
+final class Execution implements Progress {
+  private static final Logger LOG = LoggerFactory.getLogger(Execution.class);
+  private static final Duration RENEWAL = Duration.ofMillis(500);
+
+  private final Run run;
+  private final Catalogs catalogs;
+  private final Store store;
+  private final Jobs jobs;
+  private final Host host;
+  private final Clock clock;
+  private final AtomicReference<Run.Advance> advance = new AtomicReference<>(Run.Advance.NONE);
+  private volatile @Nullable String stopReason;
+  private volatile boolean handingOver;
+
+  Execution(Run run, Catalogs catalogs, Store store, Jobs jobs, Host host, Clock clock) {
+    this.run = run;
+    this.catalogs = catalogs;
+    this.store = store;
+    this.jobs = jobs;
+    this.host = host;
+    this.clock = clock;
+  }
+
+  /** Does the run, and gives its record afterwards. */
+  Run run() {
+    ScheduledExecutorService lease =
+        Executors.newSingleThreadScheduledExecutor(Chores.threads("lease"));
+    // Each run has threads of its own, so that a Lite never queues behind the groups of a Full.
+    ExecutorService groups =
+        Executors.newFixedThreadPool(
+            Runtime.getRuntime().availableProcessors(), Chores.threads("group"));
+    try {
+      Future<?> unused =
+          lease.scheduleWithFixedDelay(
+              this::renew, RENEWAL.toMillis(), RENEWAL.toMillis(), TimeUnit.MILLISECONDS);
+      Outcome outcome = work(groups);
+      end(
+          Run.Status.valueOf(outcome.status().name()),
+          outcome.reason(),
+          outcome.inputBytesByPath());
+    } catch (Host.Unfit e) {
+      end(Run.Status.SKIPPED, e.getMessage(), Map.of());
+    } catch (CancellationException e) {
+      if (handingOver) {
+        store.runs().release(run);
+      } else {
+        end(Run.Status.CANCELLED, e.getMessage(), Map.of());
+      }
+    } catch (RuntimeException | Error e) {
+      LOG.debug("Run {} failed", run.id(), e);
+      end(Run.Status.FAILED, Causes.describe(e), Map.of());
+    } finally {
+      groups.shutdown();
+      lease.shutdown();
+    }
+    return store.runs().find(run.id()).orElseThrow();
+  }
+
+  /** Stops at the next checkpoint, and leaves the run queued with all that it has staged. */
+  void handOver() {
+    handingOver = true;
+    stopReason = "The worker is stopping.";
+  }
+
+  @Override
+  public void log(String line) {
+    LOG.debug("Run {} on {}: {}", run.id(), run.name(), line);
+    store.logs().append(run.id(), line);
+    host.logged(line);
+  }
+
+  @Override
+  public void checkpoint() {
+    String reason = stopReason;
+    if (reason != null) {
+      throw new CancellationException(reason);
+    }
+  }
+
+  @Override
+  public void planned(int groups, long bytes) {
+    advance.accumulateAndGet(new Run.Advance(groups, 0, bytes, 0), Run.Advance::plus);
+  }
+
+  @Override
+  public void finished(int groups, long bytes) {
+    advance.accumulateAndGet(new Run.Advance(0, groups, 0, bytes), Run.Advance::plus);
+  }
+
+  private Outcome work(Executor groups) {
+    if (run.attempt() > 1) {
+      log("Resuming after an interruption.");
+    }
+    Host.Found found = host.find(run);
+    Policy policy =
+        catalogs.policy(
+            found.name(), found.table(), List.of(Layer.ofSettings("the run", run.settings())));
+    Journal journal = store.receipts().journal(run, policy.get(Keys.ROW_MAP_AGE));
+    Surroundings around =
+        host.surround(
+            Maintained.of(found.name(), run.table(), policy),
+            new Surroundings(journal, Gate.NONE, this, groups, clock));
+    return jobs.run(run, found.table(), policy, around);
+  }
+
+  private void renew() {
+    try {
+      store
+          .runs()
+          .renew(run, requireNonNull(advance.get()))
+          .ifPresent(reason -> stopReason = reason);
+    } catch (JdbiException e) {
+      // Nothing is published without the store, and the next renewal may get through.
+      LOG.debug("Cannot renew the lease of run {}", run.id(), e);
+    }
+  }
+
+  private void end(Run.Status status, @Nullable String reason, Map<String, Long> inputBytesByPath) {
+    renew();
+    Run.Result result = store.receipts().resultOf(run, inputBytesByPath);
+    // A resumed attempt finds nothing to do when the one before it had published everything.
+    boolean doneBefore = status == Run.Status.SKIPPED && !result.removed().equals(Totals.NONE);
+    Run.Status ending = doneBefore ? Run.Status.SUCCESS : status;
+    if (store.runs().end(run, ending, doneBefore ? null : reason, result)) {
+      String what =
+          ending == Run.Status.SUCCESS
+              ? "Removed "
+                  + result.removed().describe()
+                  + ", added "
+                  + result.added().describe()
+                  + "."
+              : reason;
+      LOG.atLevel(ending == Run.Status.FAILED ? Level.WARN : Level.INFO)
+          .log(
+              "The {} run {} on {} ended as {}. {}",
+              run.type(),
+              run.id(),
+              run.name(),
+              ending,
+              what);
+    }
+  }
+}

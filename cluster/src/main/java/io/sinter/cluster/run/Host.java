@@ -1,0 +1,29 @@
+package io.sinter.cluster.run;
+
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.watch.Maintained;
+import io.sinter.engine.publish.Surroundings;
+import org.apache.iceberg.Table;
+
+/** Where a run takes place: on a worker of the cluster, or in a command with no server. */
+interface Host {
+  /** The run's table, under the name that it has now. */
+  record Found(TableName name, Table table) {}
+
+  /** A run must leave its table alone. The message is the reason. */
+  final class Unfit extends RuntimeException {
+    Unfit(String reason) {
+      super(reason, null, false, false);
+    }
+  }
+
+  /** Throws {@link Unfit} if the table is gone, or must not be maintained. */
+  Found find(Run run);
+
+  /** Gives the run its journal and its gate. */
+  Surroundings surround(Maintained table, Surroundings plain);
+
+  /** Told of each line of the run's log. */
+  default void logged(String line) {}
+}

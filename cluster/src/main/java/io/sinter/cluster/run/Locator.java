@@ -1,0 +1,55 @@
+package io.sinter.cluster.run;
+
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.watch.Directory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/** Finds a run's table, which may have been renamed or dropped since the run was queued. */
+public final class Locator {
+  private final Catalogs catalogs;
+  private final Function<TableId, List<TableName>> knownNames;
+
+  public Locator(Catalogs catalogs, Function<TableId, List<TableName>> knownNames) {
+    this.catalogs = catalogs;
+    this.knownNames = knownNames;
+  }
+
+  /** The table under each name that it has now. */
+  List<Host.Found> find(Run run) {
+    List<Host.Found> found = new ArrayList<>();
+    for (TableName name :
+        Stream.concat(Stream.of(run.name()), knownNames.apply(run.table()).stream())
+            .distinct()
+            .toList()) {
+      try {
+        Table table = catalogs.load(name);
+        if (TableId.of(name.catalog(), table).equals(run.table())) {
+          found.add(new Host.Found(name, table));
+        }
+      } catch (NoSuchTableException | NoSuchNamespaceException e) {
+        // It has another name by now, or none.
+      }
+    }
+    return found;
+  }
+
+  Host.Found only(Run run) {
+    List<Host.Found> found = find(run);
+    if (found.isEmpty()) {
+      throw new Host.Unfit("The table no longer exists.");
+    }
+    if (found.size() > 1) {
+      throw new Host.Unfit(Directory.twinProblem(found.stream().map(Host.Found::name).toList()));
+    }
+    return found.get(0);
+  }
+}

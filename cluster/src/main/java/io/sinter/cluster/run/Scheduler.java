@@ -1,0 +1,171 @@
+package io.sinter.cluster.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.SharedMap;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Directory;
+import io.sinter.cluster.watch.Maintained;
+import io.sinter.cluster.watch.Watcher;
+import io.sinter.engine.health.Health;
+import io.sinter.engine.plan.Decision;
+import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.Table;
+
+/** Turns schedules and commits into runs. What falls due waits until its table is free. */
+public final class Scheduler implements Watcher.Listener {
+  private static final String CURSOR = "scheduled-until";
+  private static final Set<RunType> COMPACTIONS =
+      EnumSet.of(RunType.LITE, RunType.MEDIUM, RunType.FULL);
+
+  /** Work that is wanted for a table. */
+  public record Due(Slot slot, Instant notBefore) {}
+
+  /** Whatever falls due for the same slot counts once. */
+  public record Slot(TableName table, RunType type, Run.Trigger trigger) {}
+
+  private final Directory directory;
+  private final RunQueue queue;
+  private final Store store;
+  private final Jobs jobs;
+  private final Clock clock;
+  private final SharedMap<Due> due;
+  private final SharedMap<Instant> cursor;
+
+  public Scheduler(
+      Cluster cluster, Directory directory, RunQueue queue, Store store, Jobs jobs, Clock clock) {
+    this.directory = directory;
+    this.queue = queue;
+    this.store = store;
+    this.jobs = jobs;
+    this.clock = clock;
+    this.due = cluster.map("due", Due.class);
+    this.cursor = cluster.map("scheduler", Instant.class);
+  }
+
+  public List<Due> due() {
+    return due.values();
+  }
+
+  /** Only a Lite that has work is queued, so that an idle one does not use up the interval. */
+  @Override
+  public void seen(Maintained maintained, Table table, Policy policy, Health health) {
+    Slot slot = new Slot(maintained.name(), RunType.LITE, Run.Trigger.COMMIT);
+    boolean mayHaveWork =
+        health.counts().fragments() > 1 || health.counts().files().deleteFiles() > 0;
+    if (!mayHaveWork
+        || !policy.get(Keys.LITE_ON_COMMIT)
+        || due.contains(slot)
+        || store.runs().active(maintained.id()).isPresent()) {
+      return;
+    }
+    Instant now = clock.instant();
+    if (hasWork(table, policy, now)) {
+      Instant notBefore =
+          store
+              .runs()
+              .latest(maintained.id(), Run.Trigger.COMMIT)
+              .map(last -> last.createdAt().plus(policy.get(Keys.LITE_MIN_INTERVAL)))
+              .orElse(now);
+      due.putIfAbsent(slot, new Due(slot, notBefore));
+    }
+  }
+
+  /** The leader's turn. */
+  public void tick() {
+    Instant now = clock.instant();
+    readSchedules(now.truncatedTo(ChronoUnit.MINUTES));
+    due.values().stream()
+        .filter(work -> isRipe(work, now))
+        .map(Due::slot)
+        .collect(groupingBy(Slot::table))
+        .forEach(this::start);
+  }
+
+  private boolean hasWork(Table table, Policy policy, Instant now) {
+    try {
+      return jobs.compaction().plan(table, new Request(RunType.LITE, policy, false), now)
+          instanceof Decision.Work;
+    } catch (RuntimeException e) {
+      // The run will meet the same fault, and record it where an admin looks.
+      return true;
+    }
+  }
+
+  /** A Lite that waits out its interval starts early if the interval has been shortened since. */
+  private boolean isRipe(Due work, Instant now) {
+    return !work.notBefore().isAfter(now)
+        || directory
+            .maintained(work.slot().table())
+            .map(
+                table ->
+                    work.notBefore().isAfter(now.plus(table.policy().get(Keys.LITE_MIN_INTERVAL))))
+            .orElse(true);
+  }
+
+  private void readSchedules(Instant minute) {
+    Instant last = cursor.get(CURSOR).orElse(null);
+    if (last != null && !minute.isAfter(last)) {
+      return;
+    }
+    for (Maintained table : last == null ? List.<Maintained>of() : directory.maintained()) {
+      Policy policy = table.policy();
+      for (RunType type : RunType.values()) {
+        if (policy.get(Keys.ENABLED)
+            && policy
+                .get(Keys.schedule(type))
+                .nextAfter(requireNonNull(last), policy.get(Keys.TIME_ZONE))
+                .filter(time -> !time.isAfter(minute))
+                .isPresent()) {
+          Slot slot = new Slot(table.name(), type, Run.Trigger.SCHEDULE);
+          due.putIfAbsent(slot, new Due(slot, minute));
+        }
+      }
+    }
+    cursor.put(CURSOR, minute);
+  }
+
+  private void start(TableName name, List<Slot> slots) {
+    Maintained table = directory.maintained(name).orElse(null);
+    if (table == null
+        || !table.policy().get(Keys.ENABLED)
+        || directory.twinProblem(table.id()).isPresent()) {
+      slots.forEach(due::remove);
+      return;
+    }
+    if (store.runs().active(table.id()).isPresent()) {
+      return;
+    }
+    // The highest compaction does the work of the lower ones.
+    List<Slot> compactions =
+        slots.stream().filter(slot -> COMPACTIONS.contains(slot.type())).toList();
+    Slot first =
+        compactions.stream()
+            .max(Comparator.comparing(Slot::type).thenComparing(Slot::trigger))
+            .orElseGet(() -> Collections.min(slots, Comparator.comparing(Slot::type)));
+    try {
+      queue.submit(name, table.id(), first.type(), first.trigger(), Map.of());
+      compactions.forEach(due::remove);
+      due.remove(first);
+    } catch (RunInProgressException e) {
+      // A person was quicker, and this stays due.
+    }
+  }
+}

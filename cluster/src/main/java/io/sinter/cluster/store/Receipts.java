@@ -1,0 +1,120 @@
+package io.sinter.cluster.store;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.engine.layout.Totals;
+import io.sinter.engine.publish.Journal;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.storage.Json;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jdbi.v3.core.Jdbi;
+
+/** The records of Sinter's commits. */
+public final class Receipts {
+  /** A receipt whose row maps are due to go. */
+  public record Aged(String runId, Receipt receipt) {}
+
+  private static final String OF_TABLE =
+      " FROM receipts JOIN runs ON run_id = id WHERE catalog = ? AND table_uuid = ?";
+
+  private final Jdbi jdbi;
+  private final Clock clock;
+
+  Receipts(Jdbi jdbi, Clock clock) {
+    this.jdbi = jdbi;
+    this.clock = clock;
+  }
+
+  /**
+   * The journal of a running attempt, or of a run that has ended.
+   *
+   * @param rowMapAge how long its receipts and their row maps are to live
+   */
+  public Journal journal(Run run, Duration rowMapAge) {
+    return new StoredJournal(jdbi, clock, run, rowMapAge);
+  }
+
+  /** The table's receipts that are open, or have landed and not expired. */
+  public List<Receipt> live(TableId table) {
+    return select(
+        "SELECT receipt" + OF_TABLE + " AND state <> 'expired' ORDER BY expires_at",
+        table.catalog(),
+        table.uuid());
+  }
+
+  public boolean anyLive(TableId table) {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select(
+                    "SELECT 1" + OF_TABLE + " AND state <> 'expired' LIMIT 1",
+                    table.catalog(),
+                    table.uuid())
+                .mapTo(Integer.class)
+                .findFirst()
+                .isPresent());
+  }
+
+  /**
+   * For each of Sinter's snapshots of the table, as far back as history goes, the run that made it.
+   */
+  public Map<Long, String> runsBySnapshot(TableId table) {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select("SELECT snapshot_id, run_id" + OF_TABLE, table.catalog(), table.uuid())
+                .map((row, context) -> Map.entry(row.getLong(1), row.getString(2)))
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
+  }
+
+  /** What a run's landed commits came to, over all its attempts. */
+  public Run.Result resultOf(Run run, Map<String, Long> inputBytesByPath) {
+    List<Receipt> landed =
+        select("SELECT receipt FROM receipts WHERE run_id = ? AND state <> 'open'", run.id());
+    return new Run.Result(
+        landed.stream().map(Receipt::removed).reduce(Totals.NONE, Totals::plus),
+        landed.stream().map(Receipt::added).reduce(Totals.NONE, Totals::plus),
+        inputBytesByPath);
+  }
+
+  public List<Aged> aged() {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select(
+                    "SELECT run_id, receipt FROM receipts WHERE state = 'landed' AND expires_at <= ?",
+                    clock.millis())
+                .map(
+                    (row, context) ->
+                        new Aged(row.getString(1), Json.read(row.getString(2), Receipt.class)))
+                .list());
+  }
+
+  /** Keeps of a receipt only what history shows. */
+  public void expire(Aged aged) {
+    ObjectNode brief = Json.MAPPER.valueToTree(aged.receipt());
+    List.of("moves", "staged", "files").forEach(brief::putArray);
+    jdbi.useHandle(
+        handle ->
+            handle.execute(
+                "UPDATE receipts SET state = 'expired', receipt = ? WHERE run_id = ? AND snapshot_id = ?",
+                brief.toString(),
+                aged.runId(),
+                aged.receipt().snapshotId()));
+  }
+
+  private List<Receipt> select(String query, Object... values) {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select(query, values)
+                .mapTo(String.class)
+                .map(json -> Json.read(json, Receipt.class))
+                .list());
+  }
+}

@@ -1,0 +1,90 @@
+package io.sinter.cluster.store;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.layout.Totals;
+import io.sinter.engine.policy.RunType;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One piece of maintenance on one table.
+ *
+ * @param name what the table was called when the run was queued
+ * @param reason why it was skipped, failed or cancelled
+ * @param settings policy keys that hold for this run alone
+ * @param attempt how often a worker has taken it up; more than once after an interruption
+ */
+public record Run(
+    String id,
+    TableName name,
+    TableId table,
+    RunType type,
+    Trigger trigger,
+    Map<String, String> settings,
+    Status status,
+    @Nullable String reason,
+    Instant createdAt,
+    @Nullable Instant startedAt,
+    @Nullable Instant endedAt,
+    int attempt,
+    Advance progress,
+    Result result) {
+
+  /** What started a run. */
+  public enum Trigger {
+    SCHEDULE,
+    COMMIT,
+    /** A person who named the table, which waives its switches and thresholds. */
+    MANUAL,
+    /** A person who asked for all enabled tables. */
+    BATCH;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Where a run stands. An interrupted one goes from running back to queued. */
+  public enum Status {
+    QUEUED,
+    RUNNING,
+    SUCCESS,
+    FAILED,
+    CANCELLED,
+    SKIPPED;
+
+    public boolean hasEnded() {
+      return this != QUEUED && this != RUNNING;
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** How much of the work that has been planned so far is done. */
+  public record Advance(long groups, long groupsDone, long bytes, long bytesDone) {
+    public static final Advance NONE = new Advance(0, 0, 0, 0);
+
+    public Advance plus(Advance other) {
+      return new Advance(
+          groups + other.groups,
+          groupsDone + other.groupsDone,
+          bytes + other.bytes,
+          bytesDone + other.bytesDone);
+    }
+  }
+
+  /** What the run's commits removed from the table and added to it. */
+  public record Result(Totals removed, Totals added, Map<String, Long> inputBytesByPath) {
+    public static final Result NONE = new Result(Totals.NONE, Totals.NONE, Map.of());
+  }
+}

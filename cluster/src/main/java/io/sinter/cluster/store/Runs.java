@@ -1,0 +1,304 @@
+package io.sinter.cluster.store;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.Json;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The runs, and the steps of their life. A step that takes a {@link Run} holds only for that
+ * attempt of it.
+ */
+public final class Runs {
+  /** How long a worker may go without renewing its claim. */
+  public static final Duration LEASE = Duration.ofSeconds(30);
+
+  /** A running run, and who works on it. */
+  public record Claim(Run run, String owner, Instant leaseUntil) {}
+
+  private final Jdbi jdbi;
+  private final Clock clock;
+
+  Runs(Jdbi jdbi, Clock clock) {
+    this.jdbi = jdbi;
+    this.clock = clock;
+  }
+
+  /**
+   * Records a new run.
+   *
+   * @param owner who runs it at once; null to leave it queued
+   * @throws RunInProgressException if the table has a run that has not ended
+   */
+  public Run create(
+      TableName name,
+      TableId table,
+      RunType type,
+      Run.Trigger trigger,
+      Map<String, String> settings,
+      @Nullable String owner) {
+    String id = UUID.randomUUID().toString();
+    return jdbi.inTransaction(
+        handle -> {
+          int inserted =
+              handle.execute(
+                  """
+          INSERT INTO runs (id, catalog, namespace, table_name, table_uuid, type, triggered_by,
+            settings, status, created_at, active_table)
+          VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?) ON CONFLICT (active_table) DO NOTHING
+          """,
+                  id,
+                  name.catalog(),
+                  Json.write(name.namespace()),
+                  name.name(),
+                  table.uuid(),
+                  type.toString(),
+                  trigger.toString(),
+                  Json.write(settings),
+                  clock.millis(),
+                  table.toString());
+          if (inserted == 0) {
+            throw new RunInProgressException(
+                select(handle, "active_table = ?", table.toString()).get(0));
+          }
+          if (owner != null) {
+            claim(handle, id, owner);
+          }
+          return select(handle, "id = ?", id).get(0);
+        });
+  }
+
+  public Optional<Run> find(String id) {
+    return where("id = ?", id).stream().findAny();
+  }
+
+  /** The table's run that has not ended. */
+  public Optional<Run> active(TableId table) {
+    return where("active_table = ?", table.toString()).stream().findAny();
+  }
+
+  public List<Run> active() {
+    return where("active_table IS NOT NULL ORDER BY created_at");
+  }
+
+  /** The table's runs, the newest first. */
+  public List<Run> of(TableId table, int limit) {
+    return where(
+        "catalog = ? AND table_uuid = ? ORDER BY created_at DESC LIMIT ?",
+        table.catalog(),
+        table.uuid(),
+        limit);
+  }
+
+  public Optional<Run> latest(TableId table, Run.Trigger trigger) {
+    return where(
+            "catalog = ? AND table_uuid = ? AND triggered_by = ? ORDER BY created_at DESC LIMIT 1",
+            table.catalog(),
+            table.uuid(),
+            trigger.toString())
+        .stream()
+        .findAny();
+  }
+
+  /** The runs that have not ended or whose receipts still live, the oldest first. */
+  public List<Run> mattering() {
+    return where(
+        "active_table IS NOT NULL OR id IN (SELECT run_id FROM receipts WHERE state <> 'expired') ORDER BY created_at");
+  }
+
+  /** The runs that have ended and left files, staged work or open receipts behind. */
+  public List<Run> untidy() {
+    return where(
+        """
+        active_table IS NULL AND id IN (SELECT run_id FROM run_files UNION SELECT run_id FROM staged
+          UNION SELECT run_id FROM receipts WHERE state = 'open')
+        """);
+  }
+
+  public List<Claim> claims() {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select("SELECT * FROM runs WHERE active_table IS NOT NULL AND status = 'running'")
+                .map(
+                    (row, context) ->
+                        new Claim(
+                            read(row),
+                            row.getString("owner"),
+                            Instant.ofEpochMilli(row.getLong("lease_until"))))
+                .list());
+  }
+
+  /** Takes a queued run up; empty if somebody else was first, or it was cancelled. */
+  public Optional<Run> claim(String id, String owner) {
+    return jdbi.inTransaction(
+        handle ->
+            claim(handle, id, owner)
+                ? select(handle, "id = ?", id).stream().findAny()
+                : Optional.empty());
+  }
+
+  /**
+   * Renews the lease, and records progress.
+   *
+   * @return why the attempt is to stop, if it is
+   */
+  public Optional<String> renew(Run run, Run.Advance progress) {
+    return jdbi.inTransaction(
+        handle -> {
+          if (!update(
+              handle,
+              run,
+              "lease_until = ?, progress = ?",
+              clock.instant().plus(LEASE).toEpochMilli(),
+              Json.write(progress))) {
+            return Optional.of(StoredJournal.TAKEN_OVER);
+          }
+          return stopReason(handle, run);
+        });
+  }
+
+  /** Puts an interrupted attempt back, to be resumed from its journal. */
+  public boolean release(Run run) {
+    return jdbi.withHandle(handle -> update(handle, run, "status = 'queued', owner = NULL"));
+  }
+
+  public boolean end(Run run, Run.Status status, @Nullable String reason, Run.Result result) {
+    return jdbi.withHandle(
+        handle ->
+            update(
+                handle,
+                run,
+                "status = ?, reason = ?, result = ?, ended_at = ?, active_table = NULL",
+                status.toString(),
+                reason,
+                Json.write(result),
+                clock.millis()));
+  }
+
+  /** Corrects an ended run, one of whose commits has landed late. */
+  public void amend(Run run, Run.Result result) {
+    jdbi.useHandle(
+        handle ->
+            handle.execute(
+                "UPDATE runs SET result = ? WHERE id = ?", Json.write(result), run.id()));
+  }
+
+  /** Ends a queued run, and tells a running one to stop. From here on it starts no commit. */
+  public void cancel(String id, String reason) {
+    jdbi.useTransaction(
+        handle -> {
+          handle.execute(
+              "UPDATE runs SET stop_reason = ? WHERE id = ? AND active_table IS NOT NULL",
+              reason,
+              id);
+          handle.execute(
+              "UPDATE runs SET status = 'cancelled', reason = ?, ended_at = ?, active_table = NULL WHERE id = ? AND status = 'queued'",
+              reason,
+              clock.millis(),
+              id);
+        });
+  }
+
+  /** Forgets the runs that ended before this time and that nothing needs any more. */
+  public void trim(Instant before) {
+    jdbi.useHandle(
+        handle ->
+            handle.execute(
+                """
+        DELETE FROM runs WHERE ended_at < ?
+          AND id NOT IN (SELECT run_id FROM receipts WHERE state <> 'expired' AND expires_at > ?)
+        """,
+                before.toEpochMilli(),
+                before.toEpochMilli()));
+  }
+
+  static Optional<String> stopReason(Handle handle, Run run) {
+    return handle
+        .select("SELECT stop_reason FROM runs WHERE id = ?", run.id())
+        .mapTo(String.class)
+        .findOne();
+  }
+
+  private boolean claim(Handle handle, String id, String owner) {
+    return handle.execute(
+            """
+        UPDATE runs SET status = 'running', attempt = attempt + 1, owner = ?, lease_until = ?,
+          started_at = COALESCE(started_at, ?)
+        WHERE id = ? AND status = 'queued'
+        """,
+            owner,
+            clock.instant().plus(LEASE).toEpochMilli(),
+            clock.millis(),
+            id)
+        == 1;
+  }
+
+  private static boolean update(
+      Handle handle, Run run, String changes, @Nullable Object... values) {
+    return handle.execute(
+            "UPDATE runs SET " + changes + " WHERE id = ? AND attempt = ? AND status = 'running'",
+            Stream.concat(Arrays.stream(values), Stream.of(run.id(), run.attempt())).toArray())
+        == 1;
+  }
+
+  private List<Run> where(String condition, Object... values) {
+    return jdbi.withHandle(handle -> select(handle, condition, values));
+  }
+
+  private static List<Run> select(Handle handle, String condition, Object... values) {
+    return handle
+        .select("SELECT * FROM runs WHERE " + condition, values)
+        .map((row, context) -> read(row))
+        .list();
+  }
+
+  private static Run read(ResultSet row) throws SQLException {
+    String catalog = row.getString("catalog");
+    String progress = row.getString("progress");
+    String result = row.getString("result");
+    Map<String, String> settings = new TreeMap<>();
+    Json.read(row.getString("settings"), ObjectNode.class)
+        .forEachEntry((key, value) -> settings.put(key, value.asText()));
+    return new Run(
+        row.getString("id"),
+        new TableName(
+            catalog,
+            List.of(Json.read(row.getString("namespace"), String[].class)),
+            row.getString("table_name")),
+        new TableId(catalog, row.getString("table_uuid")),
+        RunType.parse(row.getString("type")),
+        Run.Trigger.valueOf(row.getString("triggered_by").toUpperCase(Locale.ROOT)),
+        settings,
+        Run.Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT)),
+        row.getString("reason"),
+        Instant.ofEpochMilli(row.getLong("created_at")),
+        time(row, "started_at"),
+        time(row, "ended_at"),
+        row.getInt("attempt"),
+        progress == null ? Run.Advance.NONE : Json.read(progress, Run.Advance.class),
+        result == null ? Run.Result.NONE : Json.read(result, Run.Result.class));
+  }
+
+  private static @Nullable Instant time(ResultSet row, String column) throws SQLException {
+    long millis = row.getLong(column);
+    return row.wasNull() ? null : Instant.ofEpochMilli(millis);
+  }
+}

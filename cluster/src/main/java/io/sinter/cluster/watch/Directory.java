@@ -1,0 +1,131 @@
+package io.sinter.cluster.watch;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.SharedMap;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The tables that the cluster knows. It is a cache, rebuilt from the catalogs and the store. */
+public final class Directory {
+  private record Names(List<TableName> names) {}
+
+  private final SharedMap<TableStatus> statuses;
+  private final SharedMap<Maintained> maintained;
+  private final SharedMap<Names> names;
+
+  public Directory(Cluster cluster) {
+    this.statuses = cluster.map("tables", TableStatus.class);
+    this.maintained = cluster.map("maintained", Maintained.class);
+    this.names = cluster.map("names", Names.class);
+  }
+
+  public Optional<TableStatus> status(TableName name) {
+    return statuses.get(name).map(this::withTwins);
+  }
+
+  /** In the order of their names. */
+  public List<TableStatus> statuses() {
+    List<TableStatus> all = statuses.values();
+    Map<Optional<TableId>, Long> uses =
+        all.stream().collect(groupingBy(TableStatus::id, Collectors.counting()));
+    return all.stream()
+        .map(status -> uses.getOrDefault(status.id(), 0L) > 1 ? withTwins(status) : status)
+        .sorted(
+            Comparator.comparing((TableStatus status) -> status.name().catalog())
+                .thenComparing(status -> status.name().toString()))
+        .toList();
+  }
+
+  public List<TableName> names() {
+    return statuses.keys(TableName.class);
+  }
+
+  /** The names under which this table was last seen. A registered copy gives it two. */
+  public List<TableName> namesOf(TableId id) {
+    return names.get(id).map(Names::names).orElse(List.of());
+  }
+
+  /** Why a table with several names is not maintained. */
+  public Optional<String> twinProblem(TableId id) {
+    List<TableName> all = namesOf(id);
+    return all.size() < 2 ? Optional.empty() : Optional.of(twinProblem(all));
+  }
+
+  public static String twinProblem(List<TableName> twins) {
+    return twins.stream().map(TableName::toString).sorted().collect(joining(" and "))
+        + " have the same UUID and so share files. Drop all but one, without purging.";
+  }
+
+  public Optional<Maintained> maintained(TableName name) {
+    return maintained.get(name);
+  }
+
+  public List<Maintained> maintained() {
+    return maintained.values();
+  }
+
+  public void maintain(Maintained table) {
+    maintained.put(table.name(), table);
+  }
+
+  /** For a table whose policy is not yet read. */
+  public void maintainByDefault(TableName name, TableId id) {
+    maintained.putIfAbsent(name, new Maintained(name, id, Map.of()));
+  }
+
+  void release(TableName name) {
+    maintained.remove(name);
+  }
+
+  void record(TableStatus status) {
+    TableName name = status.name();
+    Optional<TableId> before = statuses.get(name).flatMap(TableStatus::id);
+    statuses.update(
+        name,
+        old ->
+            old.filter(newer -> newer.checkedAt().isAfter(status.checkedAt()))
+                .or(() -> Optional.of(status)));
+    before.filter(id -> !before.equals(status.id())).ifPresent(id -> unname(id, name));
+    status
+        .id()
+        .ifPresent(
+            id ->
+                names.update(
+                    id,
+                    old ->
+                        Optional.of(
+                            new Names(
+                                Stream.concat(
+                                        old.stream().flatMap(known -> known.names().stream()),
+                                        Stream.of(name))
+                                    .distinct()
+                                    .toList()))));
+  }
+
+  void forget(TableName name) {
+    maintained.remove(name);
+    statuses.remove(name).flatMap(TableStatus::id).ifPresent(id -> unname(id, name));
+  }
+
+  private void unname(TableId id, TableName name) {
+    names.update(
+        id,
+        old ->
+            old.map(known -> known.names().stream().filter(other -> !other.equals(name)).toList())
+                .filter(rest -> !rest.isEmpty())
+                .map(Names::new));
+  }
+
+  private TableStatus withTwins(TableStatus status) {
+    return status.id().flatMap(this::twinProblem).map(status::withProblem).orElse(status);
+  }
+}

@@ -1,0 +1,194 @@
+package io.sinter.cluster.watch;
+
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Chores;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.health.Health;
+import io.sinter.engine.health.HealthReader;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.FrozenTable;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jdbi.v3.core.JdbiException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Looks at tables, and keeps the directory current. */
+public final class Watcher implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
+  private static final Duration BETWEEN_LOOKS = Duration.ofMillis(250);
+
+  /** Hears of each look at an enabled table that could be scored. */
+  @FunctionalInterface
+  public interface Listener {
+    void seen(Maintained maintained, Table table, Policy policy, Health health);
+  }
+
+  private final Catalogs catalogs;
+  private final Directory directory;
+  private final Store store;
+  private final Listener listener;
+  private final Clock clock;
+  private final HealthReader health = new HealthReader();
+  private final ScheduledExecutorService threads =
+      new ScheduledThreadPoolExecutor(
+          8, Chores.threads("watch"), new ThreadPoolExecutor.DiscardPolicy());
+
+  /** The tables that have a look coming, and whether another must follow it. */
+  private final Map<TableName, Boolean> looking = new ConcurrentHashMap<>();
+
+  public Watcher(
+      Catalogs catalogs, Directory directory, Store store, Listener listener, Clock clock) {
+    this.catalogs = catalogs;
+    this.directory = directory;
+    this.store = store;
+    this.listener = listener;
+    this.clock = clock;
+  }
+
+  /** Asks for a look soon. A burst of calls comes to a few looks a second. */
+  public void changed(TableName name) {
+    if (looking.put(name, true) == null) {
+      threads.execute(() -> catchUp(name));
+    }
+  }
+
+  public void renamed(TableName from, TableName to) {
+    directory
+        .maintained(from)
+        .ifPresent(table -> directory.maintain(new Maintained(to, table.id(), table.settings())));
+    directory.forget(from);
+    changed(from);
+    changed(to);
+  }
+
+  public void namespaceChanged(String catalog, List<String> levels) {
+    catalogs.namespaceChanged(catalog, levels);
+    directory.names().stream()
+        .filter(name -> name.catalog().equals(catalog) && name.isUnder(levels))
+        .forEach(this::changed);
+  }
+
+  /**
+   * Looks now.
+   *
+   * @return empty if there is no such table
+   * @throws RuntimeException if a table that is not yet known cannot be loaded
+   */
+  public Optional<TableStatus> look(TableName name) {
+    Instant start = clock.instant();
+    Table table;
+    try {
+      table = catalogs.load(name);
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      directory.forget(name);
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      TableStatus known = directory.status(name).orElseThrow(() -> e);
+      directory.record(
+          new TableStatus(name, known.loaded(), known.enabled(), null, Causes.describe(e), start));
+      return directory.status(name);
+    }
+    assess(name, table, start);
+    return directory.status(name);
+  }
+
+  /**
+   * Looks at a table that the catalog is known to have had, and records it even if it cannot be
+   * loaded.
+   */
+  void visit(TableName name) {
+    try {
+      look(name);
+    } catch (RuntimeException e) {
+      directory.record(
+          new TableStatus(name, null, false, null, Causes.describe(e), clock.instant()));
+    }
+  }
+
+  @Override
+  public void close() {
+    Chores.stop(threads);
+  }
+
+  private void catchUp(TableName name) {
+    if (looking.remove(name, false)) {
+      return;
+    }
+    looking.put(name, false);
+    try {
+      visit(name);
+    } catch (RuntimeException | Error e) {
+      if (!threads.isShutdown()) {
+        LOG.warn("Cannot look at {}: {}", name, Causes.describe(e));
+      }
+    }
+    Future<?> unused =
+        threads.schedule(() -> catchUp(name), BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private void assess(TableName name, Table table, Instant start) {
+    FrozenTable frozen = FrozenTable.of(table);
+    TableStatus.Loaded loaded = TableStatus.Loaded.of(name.catalog(), frozen);
+    String problem = null;
+    Policy policy;
+    try {
+      policy = catalogs.policy(name, table, List.of());
+    } catch (RuntimeException e) {
+      // The defaults leave the table disabled, and still let it be scored.
+      policy = Policy.of(List.of());
+      problem = Causes.describe(e);
+    }
+    boolean enabled = policy.get(Keys.ENABLED);
+    Maintained maintained = Maintained.of(name, loaded.id(), policy);
+    enrol(maintained, enabled);
+    Health scored = null;
+    try {
+      scored = health.read(frozen, policy.fileSizes());
+    } catch (RuntimeException e) {
+      problem = "Cannot read the table: " + Causes.describe(e);
+    }
+    directory.record(new TableStatus(name, loaded, enabled, scored, problem, start));
+    if (enabled && scored != null) {
+      listener.seen(maintained, table, policy, scored);
+    }
+  }
+
+  private void enrol(Maintained table, boolean enabled) {
+    if (enabled || isInUse(table.id())) {
+      directory.maintain(table);
+    } else if (directory.maintained(table.name()).isPresent()) {
+      directory.release(table.name());
+      // A run may have begun since the first check, and enrolled the table just before its release.
+      if (isInUse(table.id())) {
+        directory.maintain(table);
+      }
+    }
+  }
+
+  private boolean isInUse(TableId id) {
+    try {
+      return store.runs().active(id).isPresent() || store.receipts().anyLive(id);
+    } catch (JdbiException e) {
+      // With the store down, writers keep their protection.
+      return true;
+    }
+  }
+}
