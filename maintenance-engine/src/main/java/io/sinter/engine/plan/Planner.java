@@ -90,7 +90,8 @@ public final class Planner {
       Part part = part(contents, Integer.MAX_VALUE);
       if (isEmpty(part) || isBlocked(contents) || isUnchangedSinceFull(part)) {
         continue;
-      } else if (!waived && part.gain() < policy.get(Keys.minFiles(type)) && !isUrgent(part)) {
+      }
+      if (!waived && part.gain() < policy.get(Keys.minFiles(type)) && !isUrgent(part)) {
         bestGainRefused = Math.max(bestGainRefused, Math.max(1, part.gain()));
       } else if (young.contains(contents.partition())) {
         tooYoung++;
