@@ -5,8 +5,10 @@ import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.sinter.proxy.http.BoundedBody;
 import io.sinter.proxy.http.ErrorBody;
+import io.sinter.proxy.http.JsonBody;
 import io.sinter.proxy.http.Refusal;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 
@@ -47,28 +49,38 @@ final class Refusals {
   /** For what could not be read as HTTP. The decoder's message is left out, as it quotes that. */
   void malformed(HttpServerRequest request) {
     Throwable cause = request.decoderResult().cause();
-    Refusal refusal;
-    if (cause instanceof TooLongHttpLineException) {
-      refusal = tooLong(414, "a request line", limits.requestLineBytes());
-    } else if (cause instanceof TooLongHttpHeaderException) {
-      refusal = tooLong(431, "headers", limits.headerBytes());
-    } else {
-      refusal = Refusal.badRequest("Cannot read the request: it is not well-formed HTTP.");
-    }
     request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
-    answer(request, refusal.status(), refusal);
-    request.connection().close();
+    if (cause instanceof TooLongHttpLineException) {
+      tooLong(request, 414, "a request line", limits.requestLineBytes());
+    } else if (cause instanceof TooLongHttpHeaderException) {
+      tooLong(request, 431, "headers", limits.headerBytes());
+    } else {
+      answer(
+          request, 400, Refusal.badRequest("Cannot read the request: it is not well-formed HTTP."));
+      request.connection().close();
+    }
   }
 
   private void answer(HttpServerRequest request, int status, Refusal refusal) {
-    registry.counter(Meters.PREFIX + "refusals", "status", Integer.toString(status)).increment();
+    count(status);
     ErrorBody.send(request.response(), status, refusal.type(), refusal.getMessage());
   }
 
-  private static Refusal tooLong(int status, String what, int maxBytes) {
-    return new Refusal(
-        status,
-        "RequestTooLargeException",
-        "Cannot accept %s of more than %d bytes.".formatted(what, maxBytes));
+  /** Leaves the reply unended: ending it closes the connection while the client still sends. */
+  private void tooLong(HttpServerRequest request, int status, String what, int maxBytes) {
+    count(status);
+    String message = "Cannot accept %s of more than %d bytes.".formatted(what, maxBytes);
+    Buffer body = JsonBody.write(ErrorBody.of(status, "RequestTooLargeException", message));
+    request
+        .response()
+        .setStatusCode(status)
+        .putHeader(HttpHeaders.CONTENT_TYPE, JsonBody.CONTENT_TYPE)
+        .putHeader(HttpHeaders.CONTENT_LENGTH, Integer.toString(body.length()))
+        .write(body);
+    vertx.setTimer(LINGER_MILLIS, id -> request.connection().close());
+  }
+
+  private void count(int status) {
+    registry.counter(Meters.PREFIX + "refusals", "status", Integer.toString(status)).increment();
   }
 }

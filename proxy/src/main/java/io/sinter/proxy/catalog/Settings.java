@@ -25,12 +25,39 @@ public record Settings(
       throw new IllegalArgumentException(
           "Cannot use " + port + " as the catalog port. Choose one from 0 to 65535.");
     }
+    if (publicUrl != null && !publicUrl.toString().matches("(?i)https?://[^/@?#]+(/[^?#]*)?")) {
+      throw new IllegalArgumentException(
+          "Cannot use the public URL. Write it like https://HOST:PORT/PATH, with no user or query.");
+    }
     trustedForwarders = List.copyOf(trustedForwarders);
   }
 
   /** Default limits and timeouts, with no public URL and no trusted forwarder. */
   public static Settings of(String bind, int port) {
     return new Settings(bind, port, null, List.of(), Limits.DEFAULT, Timeouts.DEFAULT);
+  }
+
+  public Settings withPublicUrl(@Nullable URI url) {
+    return new Settings(bind, port, url, trustedForwarders, limits, timeouts);
+  }
+
+  public Settings withTrustedForwarders(List<String> ranges) {
+    return new Settings(bind, port, publicUrl, ranges, limits, timeouts);
+  }
+
+  public Settings withLimits(Limits changed) {
+    return new Settings(bind, port, publicUrl, trustedForwarders, changed, timeouts);
+  }
+
+  public Settings withTimeouts(Timeouts changed) {
+    return new Settings(bind, port, publicUrl, trustedForwarders, limits, changed);
+  }
+
+  private static void requirePositive(String name, long value) {
+    if (value <= 0) {
+      throw new IllegalArgumentException(
+          "Cannot use %d as the catalog port's %s. Give more than 0.".formatted(value, name));
+    }
   }
 
   /**
@@ -43,6 +70,14 @@ public record Settings(
   public record Limits(
       int requestLineBytes, int headerBytes, int bodyBytes, long bufferedBytes, int commits) {
     public static final Limits DEFAULT = new Limits(16 << 10, 64 << 10, 16 << 20, 128 << 20, 1024);
+
+    public Limits {
+      requirePositive("request line limit", requestLineBytes);
+      requirePositive("header limit", headerBytes);
+      requirePositive("body limit", bodyBytes);
+      requirePositive("buffer limit", bufferedBytes);
+      requirePositive("commit limit", commits);
+    }
   }
 
   /**
@@ -55,5 +90,11 @@ public record Settings(
   public record Timeouts(Duration connect, Duration reply, Duration drain) {
     public static final Timeouts DEFAULT =
         new Timeouts(Duration.ofSeconds(10), Duration.ofMinutes(2), Duration.ofSeconds(20));
+
+    public Timeouts {
+      requirePositive("connect timeout", connect.toMillis());
+      requirePositive("reply timeout", reply.toMillis());
+      requirePositive("drain timeout", drain.toMillis());
+    }
   }
 }

@@ -189,7 +189,7 @@ final class Endpoints {
     CreateNamespaceRequest create = request.body(CreateNamespaceRequest.class);
     if (create.namespace().isEmpty() || !Request.storable(create.namespace())) {
       throw new IllegalArgumentException(
-          "Cannot create namespace %s: each level needs a name, and one without a dot."
+          "Cannot create namespace %s: each level needs a name, without a dot or U+001F."
               .formatted(Arrays.toString(create.namespace().levels())));
     }
     return database.atomically(() -> CatalogHandlers.createNamespace(catalog, create));

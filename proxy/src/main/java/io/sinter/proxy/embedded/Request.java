@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.UnprocessableEntityException;
 import org.apache.iceberg.rest.RESTRequest;
 import org.apache.iceberg.rest.RESTSerializers;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +42,9 @@ record Request(List<String> variables, MultiMap query, @Nullable String encoding
     RESTSerializers.registerAll(MAPPER);
   }
 
-  /** The database joins levels with dots, so a level with one would stand for another namespace. */
+  /** The database joins levels with a dot and paths with U+001F, so no level may hold either. */
   static boolean storable(Namespace namespace) {
-    return Stream.of(namespace.levels()).noneMatch(level -> level.isEmpty() || level.contains("."));
+    return Stream.of(namespace.levels()).allMatch(level -> level.matches("[^.\\x1F]+"));
   }
 
   static Namespace lookedUp(Namespace namespace) {
@@ -88,6 +89,8 @@ record Request(List<String> variables, MultiMap query, @Nullable String encoding
       T request = MAPPER.treeToValue(json, type);
       request.validate();
       return request;
+    } catch (UnprocessableEntityException e) {
+      throw new Refusal(422, "UnprocessableEntityException", String.valueOf(e.getMessage()));
     } catch (IOException | RuntimeException e) {
       throw Refusal.badRequest(
           "Cannot read the request's body: "

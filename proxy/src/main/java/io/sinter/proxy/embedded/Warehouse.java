@@ -6,6 +6,7 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.jdbc.JdbcCatalog;
@@ -14,6 +15,7 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
 final class Warehouse extends JdbcCatalog {
   private static final Pattern UNSAFE = Pattern.compile("[^A-Za-z0-9_-]");
   private static final int MAX_NAME_LENGTH = 64;
+  private static final int MAX_LEVELS = 8;
 
   private final Path folder;
 
@@ -42,7 +44,7 @@ final class Warehouse extends JdbcCatalog {
   @Override
   protected String defaultWarehouseLocation(TableIdentifier table) {
     Path location = folder;
-    for (String level : table.namespace().levels()) {
+    for (String level : Stream.of(table.namespace().levels()).limit(MAX_LEVELS).toList()) {
       location = location.resolve(plain(level));
     }
     String suffix = HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits());

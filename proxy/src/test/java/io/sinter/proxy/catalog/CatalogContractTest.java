@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.proxy.catalog.ApacheSuites.Target;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.junit.jupiter.api.Test;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestExecutionResult.Status;
@@ -39,7 +39,7 @@ class CatalogContractTest {
   }
 
   private static Map<String, Status> run(Target target) {
-    Map<String, Status> outcomes = new TreeMap<>();
+    Map<String, Status> outcomes = new ConcurrentSkipListMap<>();
     LauncherFactory.create()
         .execute(
             LauncherDiscoveryRequestBuilder.request()
@@ -47,6 +47,13 @@ class CatalogContractTest {
                     DiscoverySelectors.selectClass(ApacheSuites.Tables.class),
                     DiscoverySelectors.selectClass(ApacheSuites.Views.class))
                 .configurationParameter(ApacheSuites.TARGET, target.name())
+                // The suites spend much of their time in Iceberg's back-off.
+                .configurationParameter("junit.jupiter.execution.parallel.enabled", "true")
+                .configurationParameter(
+                    "junit.jupiter.execution.parallel.mode.default", "concurrent")
+                .configurationParameter("junit.jupiter.execution.parallel.config.strategy", "fixed")
+                .configurationParameter(
+                    "junit.jupiter.execution.parallel.config.fixed.parallelism", "3")
                 .build(),
             new TestExecutionListener() {
               @Override

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.URI;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ConfigTest extends PortFixture {
@@ -41,14 +40,7 @@ class ConfigTest extends PortFixture {
 
   @Test
   void nessieIsGivenThePublicUrl() {
-    restartWith(
-        new Settings(
-            "127.0.0.1",
-            0,
-            URI.create("https://lake.example/x/"),
-            List.of(),
-            Settings.Limits.DEFAULT,
-            Settings.Timeouts.DEFAULT));
+    restartWith(Proxied.DEFAULTS.withPublicUrl(URI.create("https://lake.example/x/")));
 
     assertLeadsTo(configure("/dev/v1/config", NESSIE), "https://lake.example/x/");
     assertThat(configure("/v1/config", NESSIE))

@@ -17,7 +17,6 @@ import io.vertx.core.http.HttpServerResponse;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Arrays;
 import java.util.List;
@@ -159,9 +158,7 @@ class ForwardingTest extends PortFixture {
                 .setChunked(true)
                 .write("start\n");
 
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), proxy.port.port())) {
-      socket.setSoTimeout(30_000);
-      socket.getOutputStream().write("GET /v1/x HTTP/1.1\r\nHost: a\r\n\r\n".getBytes(UTF_8));
+    try (Socket socket = proxy.open("GET /v1/x HTTP/1.1\r\nHost: a\r\n\r\n")) {
       BufferedReader reply =
           new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
       assertThat(reply.lines().anyMatch("start"::equals)).isTrue();

@@ -15,14 +15,7 @@ abstract class PortFixture {
   }
 
   void restartTrusting(String forwarder) {
-    restartWith(
-        new Settings(
-            "127.0.0.1",
-            0,
-            null,
-            List.of(forwarder),
-            Settings.Limits.DEFAULT,
-            Settings.Timeouts.DEFAULT));
+    restartWith(Proxied.DEFAULTS.withTrustedForwarders(List.of(forwarder)));
   }
 
   /** Lets a client ask for its config, and gives what it is told. */

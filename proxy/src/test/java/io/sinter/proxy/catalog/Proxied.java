@@ -13,7 +13,6 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.util.List;
@@ -83,11 +82,17 @@ final class Proxied implements AutoCloseable {
     return reply.future().timeout(30, TimeUnit.SECONDS);
   }
 
+  /** Writes the text to a new connection. */
+  Socket open(String request) throws IOException {
+    Socket socket = new Socket("127.0.0.1", port.port());
+    socket.setSoTimeout(30_000);
+    socket.getOutputStream().write(request.getBytes(UTF_8));
+    return socket;
+  }
+
   /** Writes the text to a new connection, and reads until the port closes that. */
   String raw(String request) throws IOException {
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port.port())) {
-      socket.setSoTimeout(30_000);
-      socket.getOutputStream().write(request.getBytes(UTF_8));
+    try (Socket socket = open(request)) {
       return new String(socket.getInputStream().readAllBytes(), UTF_8);
     }
   }

@@ -19,15 +19,17 @@ final class ScriptedCatalog implements AutoCloseable {
   private final HttpServer server;
 
   ScriptedCatalog() {
-    this(new HttpServerOptions());
+    this(0);
   }
 
-  ScriptedCatalog(HttpServerOptions options) {
+  ScriptedCatalog(int port) {
     server =
         Proxied.VERTX
-            .createHttpServer(options.setMaxInitialLineLength(1 << 20).setMaxHeaderSize(1 << 20))
+            .createHttpServer(
+                new HttpServerOptions().setMaxInitialLineLength(1 << 20).setMaxHeaderSize(1 << 20))
+            .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))
             .requestHandler(this::accept)
-            .listen(0, "127.0.0.1")
+            .listen(port, "127.0.0.1")
             .await();
   }
 

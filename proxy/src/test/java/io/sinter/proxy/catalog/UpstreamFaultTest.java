@@ -68,10 +68,7 @@ class UpstreamFaultTest {
         new Settings.Timeouts(
             Duration.ofSeconds(10), Duration.ofMillis(400), Duration.ofSeconds(10));
 
-    try (Proxied impatient =
-        new Proxied(
-            upstream,
-            new Settings("127.0.0.1", 0, null, List.of(), Settings.Limits.DEFAULT, brief))) {
+    try (Proxied impatient = new Proxied(upstream, Proxied.DEFAULTS.withTimeouts(brief))) {
       assertError(impatient.get(TABLE), 504, "did not answer in time");
       assertError(impatient.post(TABLE, COMMIT), 500, "did not answer in time");
       assertThat(impatient.allEvents()).containsExactly(new CatalogEvent.Changed(ORDERS));

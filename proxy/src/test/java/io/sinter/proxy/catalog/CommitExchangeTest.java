@@ -1,0 +1,219 @@
+package io.sinter.proxy.catalog;
+
+import static io.sinter.proxy.catalog.Bodies.COMMIT;
+import static io.sinter.proxy.catalog.Bodies.ORDERS;
+import static io.sinter.proxy.catalog.Bodies.TABLE;
+import static io.sinter.proxy.catalog.Bodies.assertError;
+import static io.sinter.proxy.catalog.Bodies.gzip;
+import static io.sinter.proxy.catalog.Bodies.json;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.proxy.catalog.ScriptedCatalog.Received;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
+import java.io.IOException;
+import java.net.Socket;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CommitExchangeTest extends PortFixture {
+  private static final String TRANSACTION = "/v1/p/transactions/commit";
+  private static final String TWO_TABLES =
+      json("{'extra':1,'table-changes':[{'identifier':{'namespace':['a','b c'],'name':'x/y'},'updates':[]},"
+              + "{'identifier':{'namespace':['sales'],'name':'orders'},'updates':[]}]}")
+          .toString();
+
+  private final List<CommitExchange> seen = new CopyOnWriteArrayList<>();
+
+  @Test
+  void handlerSeesEachTablesPartWithWhatItDoesNotKnow() {
+    record();
+    proxy.call("POST", TABLE, gzip(COMMIT), "Content-Encoding: gzip").await();
+    proxy.post(TRANSACTION, TWO_TABLES);
+    proxy.post("/v1/namespaces/sales/views/v", COMMIT);
+    proxy.post("/v1/namespaces/sales/tables", "{\"name\":\"t\"}");
+
+    assertThat(seen).map(CommitExchange::multiTable).containsExactly(false, true);
+    assertThat(seen.get(0).commits())
+        .containsExactly(new TableCommit(ORDERS, (ObjectNode) json(COMMIT)));
+    assertThat(seen.get(1).commits())
+        .map(TableCommit::table)
+        .containsExactly(TableIdentifier.of("a", "b c", "x/y"), ORDERS);
+  }
+
+  @Test
+  void forwardSendsTheOriginalBytesOnce() {
+    proxy.handler =
+        commit -> {
+          commit.commits().get(0).json().removeAll();
+          commit.forward();
+          return commit.forward();
+        };
+    assertThat(proxy.post(TABLE, COMMIT).status()).isEqualTo(200);
+    assertThat(upstream.received).map(sent -> sent.body().toString()).containsExactly(COMMIT);
+  }
+
+  @Test
+  void changedCommitGoesWithTheClientsCredentialsAndAFreshKey() {
+    upstream.script =
+        request ->
+            request.response().setStatusCode(upstream.received.size() == 1 ? 409 : 200).end("{}");
+    proxy.handler =
+        commit -> {
+          commit.forward();
+          commit.commits().get(0).json().put("extra", 2);
+          return commit.send(commit.commits());
+        };
+    Reply reply =
+        proxy
+            .call(
+                "POST",
+                TABLE + "?q",
+                gzip(COMMIT),
+                "Content-Encoding: gzip",
+                "Authorization: Bearer own",
+                "Idempotency-Key: first")
+            .await();
+
+    assertThat(reply.status()).isEqualTo(200);
+    Received second = upstream.last();
+    assertThat(second.uri()).isEqualTo("/api" + TABLE + "?q");
+    assertThat(json(second.body().toString())).isEqualTo(json(COMMIT.replace("1.10", "2")));
+    assertThat(second.headers().get("Content-Encoding")).isNull();
+    assertThat(second.headers().get("Authorization")).isEqualTo("Bearer own");
+    assertThat(second.headers().getAll("Idempotency-Key"))
+        .map(key -> UUID.fromString(key).version())
+        .containsExactly(7);
+    assertThat(proxy.allEvents()).containsExactly(new CatalogEvent.Changed(ORDERS));
+  }
+
+  @Test
+  void changedTransactionKeepsUnknownFieldsAndGainsNoKey() {
+    proxy.handler = commit -> commit.send(commit.commits());
+    proxy.post(TRANSACTION, TWO_TABLES);
+    assertThat(json(upstream.last().body().toString())).isEqualTo(json(TWO_TABLES));
+    assertThat(upstream.last().headers().get("Idempotency-Key")).isNull();
+  }
+
+  @Test
+  void loadUsesTheClientsIdentityAndPrefixAndAsksForNoCredentials() {
+    configure("/v1/config", "{'overrides':{'prefix':'p','namespace-separator':'%2E'}}");
+    proxy.handler = commit -> commit.load(commit.commits().get(0).table());
+    proxy.post(
+        TRANSACTION,
+        TWO_TABLES,
+        "Authorization: Bearer own",
+        "Polaris-Realm: r",
+        "Idempotency-Key: k",
+        "If-None-Match: \"1\"",
+        "X-Iceberg-Access-Delegation: vended-credentials");
+
+    Received load = upstream.last();
+    assertThat(load.method() + " " + load.uri())
+        .isEqualTo("GET /api/v1/p/namespaces/a%2Eb%20c/tables/x%2Fy?snapshots=all");
+    assertThat(load.headers().names())
+        .containsExactlyInAnyOrder("host", "Authorization", "Polaris-Realm");
+    assertThat(proxy.count("handler.failures")).isZero();
+  }
+
+  @Test
+  void senderTellsCredentialsApartWithoutShowingThem() {
+    record();
+    Stream.of("one", "one", "two")
+        .forEach(token -> proxy.post(TABLE, COMMIT, "Authorization: " + token));
+    List<String> senders = seen.stream().map(CommitExchange::sender).toList();
+    assertThat(senders).allMatch(sender -> sender.matches("[0-9a-f]{64}"));
+    assertThat(senders.get(0)).isEqualTo(senders.get(1)).isNotEqualTo(senders.get(2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void failingHandlerLeavesTheCommitSentOnceAndItsReplyIntact(boolean afterSending) {
+    upstream.answers(200, "own reply");
+    proxy.handler =
+        commit -> {
+          if (afterSending) {
+            commit.send(commit.commits());
+          }
+          throw new AssertionError();
+        };
+    assertThat(proxy.post(TABLE, COMMIT).body()).hasToString("own reply");
+    assertThat(upstream.received).hasSize(1);
+    assertThat(proxy.count("handler.failures")).isOne();
+  }
+
+  @Test
+  void handlerCannotMakeAClientPostAgain() {
+    proxy.handler = commit -> Reply.error(503, "Busy", "later");
+    assertError(proxy.post(TABLE, COMMIT), 500, "status 503");
+  }
+
+  @Test
+  void replacedReplyLosesTheHeadersOfTheOldBody() {
+    upstream.script =
+        request ->
+            request
+                .response()
+                .putHeader("ETag", "old")
+                .putHeader("X-Own", "kept")
+                .putHeader("Content-Encoding", "gzip")
+                .end(gzip("{\"v\":1}"));
+    proxy.handler = commit -> commit.forward().withJson(json("{'v':2}"));
+    Reply reply = proxy.post(TABLE, COMMIT);
+    assertThat(reply.body()).hasToString("{\"v\":2}");
+    assertThat(Stream.of("ETag", "Content-Encoding", "X-Own").map(reply::header))
+        .containsExactly(null, null, "kept");
+  }
+
+  @Test
+  void blockedHandlersHoldUpNeitherReadsNorOtherTables() {
+    CompletableFuture<Void> released = new CompletableFuture<>();
+    proxy.handler =
+        commit -> {
+          if (commit.commits().get(0).table().equals(ORDERS)) {
+            seen.add(commit);
+            released.join();
+          }
+          return commit.forward();
+        };
+    List<Future<Reply>> held =
+        Stream.generate(() -> proxy.call("POST", TABLE, Buffer.buffer(COMMIT))).limit(50).toList();
+    await().until(() -> seen.size() == held.size());
+
+    assertThat(proxy.get(TABLE).status()).isEqualTo(200);
+    assertThat(proxy.post(TABLE + "2", COMMIT).status()).isEqualTo(200);
+    released.complete(null);
+    assertThat(held).allMatch(commit -> commit.await().ok());
+  }
+
+  @Test
+  void commitWhoseClientLeavesIsStillFinishedAndObserved() throws IOException {
+    Promise<HttpServerRequest> arrived = Promise.promise();
+    upstream.script = arrived::complete;
+    try (Socket socket =
+        proxy.open("POST " + TABLE + " HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\n{}")) {
+      arrived.future().await();
+    }
+    arrived.future().await().response().end("{}");
+    assertThat(proxy.allEvents()).containsExactly(new CatalogEvent.Changed(ORDERS));
+  }
+
+  private void record() {
+    proxy.handler =
+        commit -> {
+          seen.add(commit);
+          return commit.forward();
+        };
+  }
+}
