@@ -13,6 +13,7 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.util.List;
@@ -84,7 +85,7 @@ final class Proxied implements AutoCloseable {
 
   /** Writes the text to a new connection. */
   Socket open(String request) throws IOException {
-    Socket socket = new Socket("127.0.0.1", port.port());
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), port.port());
     socket.setSoTimeout(30_000);
     socket.getOutputStream().write(request.getBytes(UTF_8));
     return socket;
