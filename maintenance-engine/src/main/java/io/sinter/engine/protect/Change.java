@@ -1,0 +1,137 @@
+package io.sinter.engine.protect;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import java.util.Deque;
+import org.apache.iceberg.FileContent;
+import io.sinter.engine.layout.FileId;
+import io.sinter.engine.storage.FrozenTable;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.apache.iceberg.ManifestFile;
+import io.sinter.engine.layout.Manifests;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.apache.iceberg.Snapshot;
+
+/**
+ * The files that a client's snapshot adds to and removes from its parent.
+ *
+ * <p>They come from comparing the two snapshots' live files, not from the status of entries: a
+ * writer may merge manifests, or drop one without a trace.
+ */
+record Change(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
+  /** One listing of a file. A writer that commits a file twice lists it twice. */
+  private record Listing(FileId file, @Nullable Long sequenceNumber) {
+    static Listing of(ContentFile<?> file) {
+      return new Listing(FileId.of(file), file.dataSequenceNumber());
+    }
+  }
+
+  /** {@code parent} is null for the first snapshot of a branch. */
+  static Change between(
+      FrozenTable table, @Nullable Snapshot parent, Snapshot snapshot, ClientFiles files) {
+    Map<String, ManifestFile> dropped = new LinkedHashMap<>();
+    if (parent != null) {
+      parent.allManifests(table.io()).forEach(manifest -> dropped.put(manifest.path(), manifest));
+    }
+    List<ManifestFile> fresh = new ArrayList<>();
+    for (ManifestFile manifest : manifests(table, snapshot, files)) {
+      if (dropped.remove(manifest.path()) == null) {
+        fresh.add(manifest);
+      }
+    }
+    Map<Listing, Deque<ContentFile<?>>> before = new LinkedHashMap<>();
+    for (ManifestFile manifest : dropped.values()) {
+      Manifests.forEachLive(
+          table,
+          manifest,
+          file ->
+              before
+                  .computeIfAbsent(Listing.of(file), key -> new ArrayDeque<>(1))
+                  .add((ContentFile<?>) file.copyWithoutStats()));
+    }
+    List<ContentFile<?>> added = new ArrayList<>();
+    for (ManifestFile manifest : fresh) {
+      files.admit(manifest.path());
+      Manifests.forEachLive(
+          table,
+          manifest,
+          file -> {
+            files.admitEntry();
+            Deque<ContentFile<?>> same = before.get(Listing.of(file));
+            if (same == null || same.poll() == null) {
+              added.add(file);
+            }
+          });
+    }
+    return admitted(added, before.values().stream().flatMap(Deque::stream).toList(), files);
+  }
+
+  /** For a snapshot whose parent has expired, so that only its additions can be known. */
+  static Change additionsOf(FrozenTable table, Snapshot snapshot, ClientFiles files) {
+    List<ContentFile<?>> added = new ArrayList<>();
+    for (ManifestFile manifest : manifests(table, snapshot, files)) {
+      if (Objects.equals(manifest.snapshotId(), snapshot.snapshotId())) {
+        files.admit(manifest.path());
+        Manifests.forEachLiveEntry(
+            table,
+            manifest,
+            (file, addedBy) -> {
+              files.admitEntry();
+              if (addedBy == snapshot.snapshotId()) {
+                added.add(file);
+              }
+            });
+      }
+    }
+    return admitted(added, List.of(), files);
+  }
+
+  /** The data files that it adds, by location. */
+  Map<String, DataFile> addedData() {
+    Map<String, DataFile> byLocation = new HashMap<>();
+    only(added, FileContent.DATA, DataFile.class).forEach(file -> byLocation.put(file.location(), file));
+    return byLocation;
+  }
+
+  List<DeleteFile> addedPositions() {
+    return only(added, FileContent.POSITION_DELETES, DeleteFile.class);
+  }
+
+  List<DeleteFile> addedEqualities() {
+    return only(added, FileContent.EQUALITY_DELETES, DeleteFile.class);
+  }
+
+  List<DataFile> removedData() {
+    return only(removed, FileContent.DATA, DataFile.class);
+  }
+
+  List<DeleteFile> removedDeletes() {
+    return removed.stream().filter(DeleteFile.class::isInstance).map(DeleteFile.class::cast).toList();
+  }
+
+  private static <F> List<F> only(List<ContentFile<?>> files, FileContent content, Class<F> type) {
+    return files.stream().filter(file -> file.content() == content).map(type::cast).toList();
+  }
+
+  private static List<ManifestFile> manifests(FrozenTable table, Snapshot snapshot, ClientFiles files) {
+    if (snapshot.manifestListLocation() == null) {
+      throw new IllegalArgumentException("its snapshot has no manifest list");
+    }
+    files.admit(snapshot.manifestListLocation());
+    return snapshot.allManifests(table.io());
+  }
+
+  private static Change admitted(
+      List<ContentFile<?>> added, List<ContentFile<?>> removed, ClientFiles files) {
+    Change change = new Change(added, removed);
+    change.addedPositions().forEach(file -> files.admit(file.location()));
+    return change;
+  }
+}

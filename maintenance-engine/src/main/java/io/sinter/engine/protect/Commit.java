@@ -1,0 +1,133 @@
+package io.sinter.engine.protect;
+
+import java.util.ArrayList;
+import io.sinter.engine.storage.FrozenTable;
+import java.util.HashMap;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.MetadataUpdateParser;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.SnapshotRef;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.TableMetadata;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What a client asks the catalog to do to one table.
+ *
+ * @param json the {@code requirements} and {@code updates} of the REST protocol, left loose because
+ *     Iceberg's parser refuses an update that it does not know
+ */
+public record Commit(TableIdentifier table, ObjectNode json) {
+  private static final String ADD_SNAPSHOT = "add-snapshot";
+  private static final String SET_REF = "set-snapshot-ref";
+  private static final String ASSERT_REF = "assert-ref-snapshot-id";
+  private static final String SNAPSHOT_ID = "snapshot-id";
+  private static final String UPGRADE = "upgrade-format-version";
+
+  /** The updates without which the manifests of its snapshots cannot be read or written. */
+  private static final Set<String> STRUCTURE =
+      Set.of(
+          "add-schema", "set-current-schema", "add-spec", "set-default-spec", "add-sort-order",
+          "set-default-sort-order");
+
+  /** The other updates that mean the same on a newer head. */
+  private static final Set<String> PORTABLE =
+      Set.of(
+          ADD_SNAPSHOT, SET_REF, "remove-snapshot-ref", "set-properties", "remove-properties",
+          "set-statistics", "remove-statistics", "assign-uuid");
+
+  /** The snapshots that it adds, in order. */
+  List<NewSnapshot> snapshots() {
+    return updates(ADD_SNAPSHOT).map(update -> new NewSnapshot(update.path("snapshot"))).toList();
+  }
+
+  /** The snapshots that it adds to the main branch, newest first. */
+  List<NewSnapshot> snapshotsOnMain() {
+    Map<Long, NewSnapshot> added = new HashMap<>();
+    snapshots().forEach(snapshot -> added.put(snapshot.id(), snapshot));
+    List<NewSnapshot> chain = new ArrayList<>();
+    for (NewSnapshot next = added.remove(newMain());
+        next != null;
+        next = added.remove(next.parentId())) {
+      chain.add(next);
+    }
+    return chain;
+  }
+
+  /** Where it leaves the main branch, if it moves it. */
+  @Nullable Long newMain() {
+    return mainMoves().reduce((earlier, later) -> later).orElse(null);
+  }
+
+  Stream<Long> mainMoves() {
+    return updates(SET_REF)
+        .filter(update -> update.path("ref-name").asText().equals(SnapshotRef.MAIN_BRANCH))
+        .map(update -> update.path(SNAPSHOT_ID).asLong());
+  }
+
+  /** The snapshot at which it requires the main branch to be. */
+  @Nullable Long assertedMain() {
+    return mainAssertions(json)
+        .map(assertion -> assertion.path(SNAPSHOT_ID))
+        .filter(JsonNode::isIntegralNumber)
+        .map(JsonNode::asLong)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** An update whose meaning could change on a newer head. */
+  Optional<String> unportableUpdate() {
+    return json.path("updates")
+        .valueStream()
+        .map(Commit::action)
+        .filter(action -> !STRUCTURE.contains(action) && !PORTABLE.contains(action))
+        .findFirst();
+  }
+
+  /** The table with the format version, schemas, specs and sort orders that this commit gives it. */
+  FrozenTable applyStructure(FrozenTable stored) {
+    TableMetadata.Builder metadata = TableMetadata.buildFrom(stored.metadata());
+    json.path("updates")
+        .valueStream()
+        .filter(update -> STRUCTURE.contains(action(update)) || action(update).equals(UPGRADE))
+        .forEach(update -> MetadataUpdateParser.fromJson(update).applyTo(metadata));
+    return stored.at(metadata.build());
+  }
+
+  /** The same commit with other versions of its snapshots, for a main branch at {@code main}. */
+  Commit with(Map<Long, NewSnapshot> snapshots, @Nullable Long main) {
+    ObjectNode changed = json.deepCopy();
+    for (JsonNode update : changed.path("updates")) {
+      if (action(update).equals(ADD_SNAPSHOT)) {
+        long id = new NewSnapshot(update.path("snapshot")).id();
+        ((ObjectNode) update).set("snapshot", requireNonNull(snapshots.get(id)).json());
+      }
+    }
+    if (main != null) {
+      mainAssertions(changed).forEach(assertion -> ((ObjectNode) assertion).put(SNAPSHOT_ID, main));
+    }
+    return new Commit(table, changed);
+  }
+
+  private Stream<JsonNode> updates(String action) {
+    return json.path("updates").valueStream().filter(update -> action(update).equals(action));
+  }
+
+  private static Stream<JsonNode> mainAssertions(JsonNode commit) {
+    return commit
+        .path("requirements")
+        .valueStream()
+        .filter(requirement -> requirement.path("type").asText().equals(ASSERT_REF))
+        .filter(requirement -> requirement.path("ref").asText().equals(SnapshotRef.MAIN_BRANCH));
+  }
+
+  private static String action(JsonNode update) {
+    return update.path("action").asText();
+  }
+}

@@ -1,0 +1,135 @@
+package io.sinter.engine.protect;
+
+import java.util.ArrayList;
+import io.sinter.engine.storage.Causes;
+import java.util.Collections;
+import io.sinter.engine.storage.FrozenTable;
+import java.util.HashSet;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.layout.Layouts;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import io.sinter.engine.publish.Receipt;
+import java.util.Set;
+import java.nio.charset.StandardCharsets;
+import org.apache.iceberg.TableMetadataParser;
+import java.util.UUID;
+
+/** The part of a commit's passage that concerns one maintained table. */
+final class Leg {
+  private static final Logger LOG = LoggerFactory.getLogger(Leg.class);
+
+  final Commit commit;
+  final MaintainedTable table;
+  final String writer;
+
+  private final Layouts layouts;
+  private final List<String> written = Collections.synchronizedList(new ArrayList<>());
+  private Guard.Finding finding = new Guard.Finding(false, null);
+  private boolean staleByMaintenance;
+  private boolean rebased;
+
+  Leg(Commit commit, MaintainedTable table, String sender, Layouts layouts) {
+    this.commit = commit;
+    this.table = table;
+    this.layouts = layouts;
+    this.writer =
+        commit.snapshots().stream()
+            .flatMap(snapshot -> snapshot.appId().stream())
+            .findFirst()
+            // Any length of text can stand there, and the name is shared with other nodes.
+            .map(id -> UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).toString())
+            .orElse(sender);
+  }
+
+  boolean needsGuard() {
+    return commit.snapshots().stream().anyMatch(NewSnapshot::mayDeleteByPosition);
+  }
+
+  /** Whether a loaded table holds one of the commit's snapshots, or did before it expired. */
+  boolean isIn(JsonNode loaded) {
+    Set<Long> ids = new HashSet<>();
+    commit.snapshots().forEach(snapshot -> ids.add(snapshot.id()));
+    return loaded
+        .path("metadata")
+        .path("snapshots")
+        .valueStream()
+        .map(NewSnapshot::new)
+        .anyMatch(snapshot -> ids.contains(snapshot.id()) || ids.contains(snapshot.parentId()));
+  }
+
+  void inspect(JsonNode loaded) throws Conflict {
+    finding = Guard.inspect(commit, parse(loaded), layouts, table);
+  }
+
+  /** A file that was compacted, and on which the commit must not land as it is. */
+  @Nullable String retired() {
+    return finding.retired();
+  }
+
+  /** The commit for the loaded table, which is the client's own if Sinter is not in its way. */
+  Commit rebase(JsonNode loaded) throws Conflict {
+    staleByMaintenance = false;
+    rebased = false;
+    FrozenTable head = parse(loaded);
+    List<Receipt> receipts = table.receipts();
+    Gap gap =
+        Gap.of(commit, head, receipts)
+            .orElseThrow(() -> new Conflict("another writer has committed since"));
+    if (gap.isEmpty() && retired() == null) {
+      return commit;
+    }
+    staleByMaintenance = true;
+    if (!table.protectsWriters()) {
+      throw new Conflict(Keys.PROTECT_WRITERS.property() + " is false");
+    }
+    Commit moved = new Rebase(commit, gap, receipts, layouts, written::add).onto(head);
+    table.markRebased(writer);
+    rebased = true;
+    return moved;
+  }
+
+  /** Deletes what the last rebase wrote. Its commit must be known not to have landed. */
+  void discard() {
+    for (String location : written) {
+      try {
+        table.io().deleteFile(location);
+      } catch (RuntimeException e) {
+        LOG.debug("Leaving {} to orphan removal: {}", location, Causes.describe(e));
+      }
+    }
+    written.clear();
+  }
+
+  void countSuccess() {
+    if (rebased) {
+      table.count(Incident.REBASED);
+    }
+  }
+
+  void countRefusal() {
+    if (retired() != null) {
+      table.count(Incident.REFUSED_BY_GUARD);
+    }
+    if (staleByMaintenance) {
+      table.count(Incident.CONFLICT_FROM_MAINTENANCE);
+    }
+  }
+
+  /** Whether its writer validates against the table's files, and so fails if they move. */
+  boolean isRowLevel() {
+    List<NewSnapshot> onMain = commit.snapshotsOnMain();
+    return !onMain.isEmpty()
+        && (finding.deletesFromExisting() || onMain.stream().anyMatch(NewSnapshot::removesData));
+  }
+
+  private FrozenTable parse(JsonNode loaded) {
+    return new FrozenTable(
+        commit.table().toString(),
+        TableMetadataParser.fromJson(loaded.path("metadata-location").textValue(), loaded.path("metadata")),
+        new DeferredIO(table::io));
+  }
+}

@@ -1,0 +1,25 @@
+package io.sinter.engine.protect;
+
+import org.apache.iceberg.io.FileIO;
+import java.util.List;
+import io.sinter.engine.publish.Receipt;
+
+/** What the host knows, and keeps, of a table that Sinter maintains. */
+public interface MaintainedTable {
+  /** The table's storage, with Sinter's own credentials. */
+  FileIO io();
+
+  /** Whether commits may be rebased. The guard runs either way. */
+  boolean protectsWriters();
+
+  /** The receipts that are open, or have landed and still have their row maps. */
+  List<Receipt> receipts();
+
+  /** Whether Sinter has hidden one of its snapshots from this writer. */
+  boolean wasRebased(String writer);
+
+  /** Called before the rebased commit is sent. */
+  void markRebased(String writer);
+
+  void count(Incident incident);
+}

@@ -1,0 +1,63 @@
+package io.sinter.engine.protect;
+
+import java.util.ArrayList;
+import io.sinter.engine.storage.FrozenTable;
+import java.util.HashMap;
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.layout.Layouts;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.Snapshot;
+
+/** Reads the snapshots of a client's commit against one version of the table. */
+final class Submission {
+  /**
+   * One of the snapshots.
+   *
+   * @param base the files of its parent; null if the parent has expired
+   */
+  record Step(NewSnapshot snapshot, @Nullable Layout base, Change change) {}
+
+  private final FrozenTable table;
+  private final Layouts layouts;
+  private final ClientFiles files;
+  private final List<Step> steps = new ArrayList<>();
+
+  private Submission(Commit commit, FrozenTable stored, Layouts layouts) {
+    this.table = commit.applyStructure(stored);
+    this.layouts = layouts;
+    this.files = new ClientFiles(stored);
+  }
+
+  static Submission read(Commit commit, FrozenTable stored, Layouts layouts) {
+    Submission submission = new Submission(commit, stored, layouts);
+    Map<Long, Snapshot> earlier = new HashMap<>();
+    for (NewSnapshot snapshot : commit.snapshots()) {
+      Snapshot parsed = snapshot.parse();
+      Long parentId = snapshot.parentId();
+      submission.add(
+          snapshot,
+          parsed,
+          parentId == null ? null : earlier.getOrDefault(parentId, stored.snapshot(parentId)));
+      earlier.put(snapshot.id(), parsed);
+    }
+    return submission;
+  }
+
+  /** The table, with the schemas and specs that the commit brings. */
+  FrozenTable table() {
+    return table;
+  }
+
+  List<Step> steps() {
+    return steps;
+  }
+
+  private void add(NewSnapshot snapshot, Snapshot parsed, @Nullable Snapshot parent) {
+    steps.add(
+        parent == null && snapshot.parentId() != null
+            ? new Step(snapshot, null, Change.additionsOf(table, parsed, files))
+            : new Step(snapshot, layouts.of(table, parent), Change.between(table, parent, parsed, files)));
+  }
+}
