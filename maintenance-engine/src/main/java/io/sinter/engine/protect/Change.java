@@ -1,23 +1,23 @@
 package io.sinter.engine.protect;
 
+import io.sinter.engine.layout.FileId;
+import io.sinter.engine.layout.Manifests;
+import io.sinter.engine.storage.FrozenTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
 import java.util.Deque;
-import org.apache.iceberg.FileContent;
-import io.sinter.engine.layout.FileId;
-import io.sinter.engine.storage.FrozenTable;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.apache.iceberg.ManifestFile;
-import io.sinter.engine.layout.Manifests;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that a client's snapshot adds to and removes from its parent.
@@ -96,7 +96,8 @@ record Change(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
   /** The data files that it adds, by location. */
   Map<String, DataFile> addedData() {
     Map<String, DataFile> byLocation = new HashMap<>();
-    only(added, FileContent.DATA, DataFile.class).forEach(file -> byLocation.put(file.location(), file));
+    only(added, FileContent.DATA, DataFile.class)
+        .forEach(file -> byLocation.put(file.location(), file));
     return byLocation;
   }
 
@@ -113,14 +114,18 @@ record Change(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
   }
 
   List<DeleteFile> removedDeletes() {
-    return removed.stream().filter(DeleteFile.class::isInstance).map(DeleteFile.class::cast).toList();
+    return removed.stream()
+        .filter(DeleteFile.class::isInstance)
+        .map(DeleteFile.class::cast)
+        .toList();
   }
 
   private static <F> List<F> only(List<ContentFile<?>> files, FileContent content, Class<F> type) {
     return files.stream().filter(file -> file.content() == content).map(type::cast).toList();
   }
 
-  private static List<ManifestFile> manifests(FrozenTable table, Snapshot snapshot, ClientFiles files) {
+  private static List<ManifestFile> manifests(
+      FrozenTable table, Snapshot snapshot, ClientFiles files) {
     if (snapshot.manifestListLocation() == null) {
       throw new IllegalArgumentException("its snapshot has no manifest list");
     }

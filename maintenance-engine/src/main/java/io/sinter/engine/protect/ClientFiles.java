@@ -1,16 +1,16 @@
 package io.sinter.engine.protect;
 
-import org.apache.iceberg.io.FileIO;
+import io.sinter.engine.policy.Values;
 import io.sinter.engine.storage.FrozenTable;
 import java.util.HashSet;
 import java.util.List;
-import org.apache.iceberg.util.LocationUtil;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
-import io.sinter.engine.policy.Values;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.LocationUtil;
 
 /**
  * Admits the files that a client names, before Sinter reads them with its own credentials. One
@@ -66,7 +66,8 @@ final class ClientFiles {
   /** Compressed entries take hardly any bytes, so they are counted too. */
   void admitEntry() {
     if (++entries > MAX_ENTRIES) {
-      throw new IllegalArgumentException("its new manifests list more than " + MAX_ENTRIES + " files");
+      throw new IllegalArgumentException(
+          "its new manifests list more than " + MAX_ENTRIES + " files");
     }
   }
 

@@ -1,21 +1,22 @@
 package io.sinter.engine.protect;
 
-import java.util.ArrayList;
-import io.sinter.engine.storage.FrozenTable;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.storage.FrozenTable;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.MetadataUpdateParser;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.iceberg.SnapshotRef;
 import java.util.stream.Stream;
-import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.MetadataUpdateParser;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
-import static java.util.Objects.requireNonNull;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a client asks the catalog to do to one table.
@@ -33,14 +34,24 @@ public record Commit(TableIdentifier table, ObjectNode json) {
   /** The updates without which the manifests of its snapshots cannot be read or written. */
   private static final Set<String> STRUCTURE =
       Set.of(
-          "add-schema", "set-current-schema", "add-spec", "set-default-spec", "add-sort-order",
+          "add-schema",
+          "set-current-schema",
+          "add-spec",
+          "set-default-spec",
+          "add-sort-order",
           "set-default-sort-order");
 
   /** The other updates that mean the same on a newer head. */
   private static final Set<String> PORTABLE =
       Set.of(
-          ADD_SNAPSHOT, SET_REF, "remove-snapshot-ref", "set-properties", "remove-properties",
-          "set-statistics", "remove-statistics", "assign-uuid");
+          ADD_SNAPSHOT,
+          SET_REF,
+          "remove-snapshot-ref",
+          "set-properties",
+          "remove-properties",
+          "set-statistics",
+          "remove-statistics",
+          "assign-uuid");
 
   /** The snapshots that it adds, in order. */
   List<NewSnapshot> snapshots() {
@@ -90,7 +101,9 @@ public record Commit(TableIdentifier table, ObjectNode json) {
         .findFirst();
   }
 
-  /** The table with the format version, schemas, specs and sort orders that this commit gives it. */
+  /**
+   * The table with the format version, schemas, specs and sort orders that this commit gives it.
+   */
   FrozenTable applyStructure(FrozenTable stored) {
     TableMetadata.Builder metadata = TableMetadata.buildFrom(stored.metadata());
     json.path("updates")

@@ -1,9 +1,9 @@
 package io.sinter.engine.protect;
 
+import java.util.function.Supplier;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
-import java.util.function.Supplier;
 
 /** Storage that is looked up on first use. Most commits need none, and the look-up is a request. */
 final class DeferredIO implements FileIO {

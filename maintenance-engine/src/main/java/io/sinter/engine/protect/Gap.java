@@ -1,13 +1,13 @@
 package io.sinter.engine.protect;
 
-import java.util.ArrayList;
+import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.storage.FrozenTable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.sinter.engine.publish.Receipt;
 import org.apache.iceberg.Snapshot;
 
 /**

@@ -1,19 +1,19 @@
 package io.sinter.engine.protect;
 
+import io.sinter.engine.layout.FileId;
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.storage.FrozenTable;
 import java.util.ArrayList;
-import org.apache.iceberg.util.ContentFileUtil;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
-import io.sinter.engine.layout.FileId;
-import io.sinter.engine.storage.FrozenTable;
-import java.util.HashSet;
-import io.sinter.engine.layout.Layout;
-import io.sinter.engine.layout.Layouts;
-import java.util.LinkedHashSet;
-import java.util.List;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
-import java.util.Set;
 
 /**
  * Looks for position deletes that the catalog would accept and readers would then ignore: those on
@@ -42,7 +42,8 @@ final class Guard {
   }
 
   /** Any exception but a conflict means that the commit could not be checked. */
-  static Finding inspect(Commit commit, FrozenTable stored, Layouts layouts, MaintainedTable maintained)
+  static Finding inspect(
+      Commit commit, FrozenTable stored, Layouts layouts, MaintainedTable maintained)
       throws Conflict {
     Guard guard = new Guard(layouts, maintained);
     Submission submission = Submission.read(commit, stored, layouts);
@@ -97,7 +98,8 @@ final class Guard {
 
   private static boolean keepsVector(Layout base, DataFile file, Set<FileId> removed) {
     return base.deletes().positions(file).stream()
-        .anyMatch(deletes -> ContentFileUtil.isDV(deletes) && !removed.contains(FileId.of(deletes)));
+        .anyMatch(
+            deletes -> ContentFileUtil.isDV(deletes) && !removed.contains(FileId.of(deletes)));
   }
 
   private static Conflict secondVector(String target) {

@@ -1,22 +1,22 @@
 package io.sinter.engine.protect;
 
-import java.util.ArrayList;
-import io.sinter.engine.storage.Causes;
-import java.util.Collections;
-import io.sinter.engine.storage.FrozenTable;
-import java.util.HashSet;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.engine.policy.Keys;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.FrozenTable;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.TableMetadataParser;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import io.sinter.engine.publish.Receipt;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import org.apache.iceberg.TableMetadataParser;
-import java.util.UUID;
 
 /** The part of a commit's passage that concerns one maintained table. */
 final class Leg {
@@ -129,7 +129,8 @@ final class Leg {
   private FrozenTable parse(JsonNode loaded) {
     return new FrozenTable(
         commit.table().toString(),
-        TableMetadataParser.fromJson(loaded.path("metadata-location").textValue(), loaded.path("metadata")),
+        TableMetadataParser.fromJson(
+            loaded.path("metadata-location").textValue(), loaded.path("metadata")),
         new DeferredIO(table::io));
   }
 }

@@ -1,8 +1,8 @@
 package io.sinter.engine.protect;
 
-import org.apache.iceberg.io.FileIO;
-import java.util.List;
 import io.sinter.engine.publish.Receipt;
+import java.util.List;
+import org.apache.iceberg.io.FileIO;
 
 /** What the host knows, and keeps, of a table that Sinter maintains. */
 public interface MaintainedTable {

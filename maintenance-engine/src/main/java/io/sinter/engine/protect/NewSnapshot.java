@@ -1,17 +1,17 @@
 package io.sinter.engine.protect;
 
-import org.apache.iceberg.DataOperations;
-import io.sinter.engine.storage.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.storage.Json;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotSummary;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot in a client's commit, and what can be told of it without reading storage. */
 record NewSnapshot(JsonNode json) {
@@ -27,7 +27,11 @@ record NewSnapshot(JsonNode json) {
 
   private static final List<String> PLACE =
       List.of(
-          "parent-snapshot-id", "sequence-number", "timestamp-ms", "manifest-list", "first-row-id",
+          "parent-snapshot-id",
+          "sequence-number",
+          "timestamp-ms",
+          "manifest-list",
+          "first-row-id",
           "added-rows");
 
   long id() {
@@ -83,14 +87,20 @@ record NewSnapshot(JsonNode json) {
     return SnapshotParser.fromJson(json.toString());
   }
 
-  /** This snapshot in the place of {@code replayed} and with its files. All else is the client's. */
+  /**
+   * This snapshot in the place of {@code replayed} and with its files. All else is the client's.
+   */
   NewSnapshot movedTo(Snapshot replayed) {
     JsonNode source = Json.read(SnapshotParser.toJson(replayed, false), JsonNode.class);
     ObjectNode moved = json.deepCopy();
     PLACE.stream().filter(source::has).forEach(field -> moved.set(field, source.get(field)));
     ObjectNode summary = moved.withObjectProperty(SUMMARY);
     summary.remove(
-        summary.propertyStream().map(Map.Entry::getKey).filter(COMPUTED.asMatchPredicate()).toList());
+        summary
+            .propertyStream()
+            .map(Map.Entry::getKey)
+            .filter(COMPUTED.asMatchPredicate())
+            .toList());
     replayed.summary().entrySet().stream()
         .filter(entry -> COMPUTED.matcher(entry.getKey()).matches())
         .forEach(entry -> summary.put(entry.getKey(), entry.getValue()));

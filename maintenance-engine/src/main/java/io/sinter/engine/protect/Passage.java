@@ -1,18 +1,21 @@
 package io.sinter.engine.protect;
 
-import java.util.ArrayList;
-import io.sinter.engine.storage.Causes;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.storage.Causes;
+import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Takes one client's commit to the catalog: guard, forward, and rebase if maintenance was in its way. */
+/**
+ * Takes one client's commit to the catalog: guard, forward, and rebase if maintenance was in its
+ * way.
+ */
 public final class Passage<A> {
   private static final Logger LOG = LoggerFactory.getLogger(Passage.class);
   private static final int MAX_REBASES = 5;
@@ -35,7 +38,10 @@ public final class Passage<A> {
   private final List<Leg> legs = new ArrayList<>();
 
   /** The commit's other tables, which Sinter does not maintain, pass untouched. */
-  public Passage(Exchange<A> exchange, Map<TableIdentifier, ? extends MaintainedTable> tables, Layouts layouts) {
+  public Passage(
+      Exchange<A> exchange,
+      Map<TableIdentifier, ? extends MaintainedTable> tables,
+      Layouts layouts) {
     this.exchange = exchange;
     for (Commit commit : exchange.commits()) {
       MaintainedTable table = tables.get(commit.table());
@@ -55,7 +61,8 @@ public final class Passage<A> {
     }
     for (Leg leg : legs) {
       if (leg.retired() != null) {
-        return rescue(refusal(leg, "it deletes rows of " + leg.retired() + ", which was compacted"));
+        return rescue(
+            refusal(leg, "it deletes rows of " + leg.retired() + ", which was compacted"));
       }
     }
     A answer = exchange.forward();
@@ -122,7 +129,8 @@ public final class Passage<A> {
         A loaded = exchange.load(leg.commit.table());
         JsonNode table = exchange.json(loaded);
         if (!isTable(loaded, table)) {
-          boolean unsure = !DENIED.contains(exchange.status(loaded)) && !leg.commit.snapshots().isEmpty();
+          boolean unsure =
+              !DENIED.contains(exchange.status(loaded)) && !leg.commit.snapshots().isEmpty();
           return mayChangeAnswer && unsure ? unsure() : refusal;
         }
         // After a false conflict, Java's retry moves the branch back over other writers' commits.
@@ -137,7 +145,8 @@ public final class Passage<A> {
       }
       legs.forEach(Leg::discard);
       List<JsonNode> versions = tables.stream().map(table -> table.path("metadata")).toList();
-      List<Commit> commits = rebases == MAX_REBASES || versions.equals(tried) ? null : rebase(tables);
+      List<Commit> commits =
+          rebases == MAX_REBASES || versions.equals(tried) ? null : rebase(tables);
       if (commits == null) {
         legs.forEach(Leg::discard);
         legs.forEach(Leg::countRefusal);

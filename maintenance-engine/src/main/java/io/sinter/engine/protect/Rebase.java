@@ -1,29 +1,29 @@
 package io.sinter.engine.protect;
 
+import io.sinter.engine.deletes.PositionDeleteFiles;
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.plan.Obstacles;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.snapshot.SnapshotWriter;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.NewFiles;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
-import io.sinter.engine.storage.FrozenTable;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.sinter.engine.layout.Layout;
-import io.sinter.engine.layout.Layouts;
-import java.util.List;
-import java.util.Map;
-import io.sinter.engine.storage.NewFiles;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.sinter.engine.plan.Obstacles;
-import java.util.Optional;
-import io.sinter.engine.deletes.PositionDeleteFiles;
-import io.sinter.engine.publish.Receipt;
-import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
-import io.sinter.engine.snapshot.SnapshotWriter;
 import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a client's commit anew, for the table as it is after Sinter's own snapshots. */
 final class Rebase {
@@ -37,7 +37,8 @@ final class Rebase {
   private final Consumer<String> creating;
 
   /** {@code creating} hears of each file before it is written. */
-  Rebase(Commit commit, Gap gap, List<Receipt> receipts, Layouts layouts, Consumer<String> creating) {
+  Rebase(
+      Commit commit, Gap gap, List<Receipt> receipts, Layouts layouts, Consumer<String> creating) {
     this.commit = commit;
     this.gap = gap;
     this.receipts = receipts;
@@ -87,7 +88,8 @@ final class Rebase {
       throw new Conflict("its parent snapshot has expired");
     }
     return layouts.of(
-        table.at(metadata.setBranchSnapshot(snapshotId, SCRATCH).build()), table.snapshot(snapshotId));
+        table.at(metadata.setBranchSnapshot(snapshotId, SCRATCH).build()),
+        table.snapshot(snapshotId));
   }
 
   private void checkCommit(FrozenTable stored, List<NewSnapshot> onMain) throws Conflict {
@@ -131,7 +133,8 @@ final class Rebase {
 
   private void checkAcrossGap(FrozenTable table, Change change) throws Conflict {
     boolean onlyAppends =
-        change.removedData().isEmpty() && change.added().stream().allMatch(DataFile.class::isInstance);
+        change.removedData().isEmpty()
+            && change.added().stream().allMatch(DataFile.class::isInstance);
     if (gap.has(Receipt.Effect.REMOVES_ROWS) && !onlyAppends) {
       throw new Conflict("row retention has removed rows that it may have read");
     }
@@ -142,7 +145,8 @@ final class Rebase {
         throw new Conflict("it deletes under a partition spec out of which the rows were moved");
       }
       if (gap.movesRows()
-          && deletes.equalityFieldIds().stream().anyMatch(id -> table.schema().findField(id) == null)) {
+          && deletes.equalityFieldIds().stream()
+              .anyMatch(id -> table.schema().findField(id) == null)) {
         throw new Conflict("it deletes by a dropped column, which compacted files lack");
       }
     }

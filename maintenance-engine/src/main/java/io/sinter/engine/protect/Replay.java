@@ -1,33 +1,36 @@
 package io.sinter.engine.protect;
 
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.engine.deletes.PositionDeleteFiles;
+import io.sinter.engine.deletes.PositionDeletes;
+import io.sinter.engine.layout.DeleteIndex;
+import io.sinter.engine.layout.FileId;
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.snapshot.Edit;
+import io.sinter.engine.snapshot.PositionEdit;
+import io.sinter.engine.storage.FrozenTable;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
-import io.sinter.engine.layout.DeleteIndex;
-import io.sinter.engine.snapshot.Edit;
-import io.sinter.engine.layout.FileId;
-import io.sinter.engine.storage.FrozenTable;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.sinter.engine.layout.Layout;
-import io.sinter.engine.layout.Layouts;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import io.sinter.engine.deletes.PositionDeleteFiles;
-import io.sinter.engine.deletes.PositionDeletes;
-import io.sinter.engine.snapshot.PositionEdit;
-import io.sinter.engine.publish.Receipt;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
-import java.util.Set;
-import static java.util.Objects.requireNonNull;
 
-/** Turns what a client's snapshot did to its parent into the same change of rows on a newer head. */
+/**
+ * Turns what a client's snapshot did to its parent into the same change of rows on a newer head.
+ */
 final class Replay {
   private final Layouts layouts;
   private final Layout head;
@@ -75,13 +78,18 @@ final class Replay {
   private DataFile withoutRowIds(DataFile file) {
     return file.firstRowId() == null
         ? file
-        : DataFiles.builder(table.metadata().spec(file.specId())).copy(file).withFirstRowId(null).build();
+        : DataFiles.builder(table.metadata().spec(file.specId()))
+            .copy(file)
+            .withFirstRowId(null)
+            .build();
   }
 
   /** Rows that a removed delete file hid may since have been dropped for good. */
   private void refuseRestoringRows() throws Conflict {
     Layout base = step.base();
-    if (base == null || step.snapshot().is(DataOperations.APPEND) || change.removedDeletes().isEmpty()) {
+    if (base == null
+        || step.snapshot().is(DataOperations.APPEND)
+        || change.removedDeletes().isEmpty()) {
       return;
     }
     Set<FileId> removed = FileId.of(change.removed());
@@ -93,7 +101,8 @@ final class Replay {
               .targets(deletes)
               .filter(target -> !removed.contains(FileId.of(target)))
               .anyMatch(
-                  target -> DeleteIndex.isEquality(deletes) || !superseded.contains(target.location()))) {
+                  target ->
+                      DeleteIndex.isEquality(deletes) || !superseded.contains(target.location()))) {
         throw new Conflict("it brings rows back by removing " + deletes.location());
       }
     }
@@ -108,7 +117,9 @@ final class Replay {
         throw new Conflict("it removes " + file.location() + ", which the table lists twice");
       }
       edit.remove(live);
-      head.deletes().positions(live).stream().filter(ContentFileUtil::isFileScoped).forEach(edit::remove);
+      head.deletes().positions(live).stream()
+          .filter(ContentFileUtil::isFileScoped)
+          .forEach(edit::remove);
     }
   }
 
@@ -142,15 +153,18 @@ final class Replay {
     }
     Set<FileId> removed = FileId.of(change.removed());
     for (DeleteFile deletes : untouched) {
-      if (ContentFileUtil.isDV(deletes) && meetsOtherDeletes(deletes.referencedDataFile(), removed)) {
-        PositionDeletes.read(table, deletes).forEach((target, rows) -> unite(rewritten, target, rows));
+      if (ContentFileUtil.isDV(deletes)
+          && meetsOtherDeletes(deletes.referencedDataFile(), removed)) {
+        PositionDeletes.read(table, deletes)
+            .forEach((target, rows) -> unite(rewritten, target, rows));
       } else {
         edit.add(deletes);
       }
     }
     for (String target : rewritten.keySet()) {
       if (edit.removes(head.dataFile(target).orElseThrow())) {
-        throw new Conflict("it both replaces " + target + " and deletes rows that were moved there");
+        throw new Conflict(
+            "it both replaces " + target + " and deletes rows that were moved there");
       }
     }
     inOwn.forEach((target, rows) -> positions.deleteInNew(requireNonNull(own.get(target)), rows));
@@ -179,7 +193,9 @@ final class Replay {
     return moved;
   }
 
-  /** Whether the client's vector for a file would hide, or stand beside, deletes that it never saw. */
+  /**
+   * Whether the client's vector for a file would hide, or stand beside, deletes that it never saw.
+   */
   private boolean meetsOtherDeletes(String target, Set<FileId> removed) {
     return !own.containsKey(target)
         && (rewritten.containsKey(target)

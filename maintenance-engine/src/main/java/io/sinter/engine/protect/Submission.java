@@ -1,14 +1,14 @@
 package io.sinter.engine.protect;
 
-import java.util.ArrayList;
-import io.sinter.engine.storage.FrozenTable;
-import java.util.HashMap;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.storage.FrozenTable;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the snapshots of a client's commit against one version of the table. */
 final class Submission {
@@ -58,6 +58,7 @@ final class Submission {
     steps.add(
         parent == null && snapshot.parentId() != null
             ? new Step(snapshot, null, Change.additionsOf(table, parsed, files))
-            : new Step(snapshot, layouts.of(table, parent), Change.between(table, parent, parsed, files)));
+            : new Step(
+                snapshot, layouts.of(table, parent), Change.between(table, parent, parsed, files)));
   }
 }

@@ -1,26 +1,26 @@
 package io.sinter.engine.protect;
 
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.rewrite.RowMap;
+import io.sinter.engine.storage.FrozenTable;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import org.apache.iceberg.DataOperations;
 import java.util.Deque;
-import io.sinter.engine.storage.FrozenTable;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.sinter.engine.layout.Layout;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.exceptions.NotFoundException;
-import org.jspecify.annotations.Nullable;
-import io.sinter.engine.publish.Receipt;
-import org.roaringbitmap.RoaringBitmap;
-import io.sinter.engine.rewrite.RowMap;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.SnapshotSummary;
-import java.io.UncheckedIOException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Follows the rows of data files that a snapshot no longer holds. */
 final class Whereabouts {
@@ -103,7 +103,9 @@ final class Whereabouts {
     String location = rowMapOfInput.get(input);
     if (location == null) {
       throw new Conflict(
-          "it deletes rows of " + origin + ", which were compacted and then changed by another commit");
+          "it deletes rows of "
+              + origin
+              + ", which were compacted and then changed by another commit");
     }
     try {
       return rowMaps.computeIfAbsent(location, key -> RowMap.read(table.io().newInputFile(key)));
@@ -140,6 +142,8 @@ final class Whereabouts {
   }
 
   private static void forEachInput(Receipt receipt, BiConsumer<String, String> visitor) {
-    receipt.moves().forEach(move -> move.inputs().forEach(input -> visitor.accept(input, move.rowMap())));
+    receipt
+        .moves()
+        .forEach(move -> move.inputs().forEach(input -> visitor.accept(input, move.rowMap())));
   }
 }

@@ -1,10 +1,10 @@
 package io.sinter.engine.protect;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 
 /**
