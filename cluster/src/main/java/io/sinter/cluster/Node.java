@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.gate.Gates;
 import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.run.Janitor;
@@ -57,6 +58,7 @@ public final class Node implements AutoCloseable {
   private final Watcher watcher;
   private final Poller poller;
   private final RunMeters meters;
+  private final Gates gates;
   private final Worker worker;
   private final Chores chores = new Chores();
 
@@ -77,6 +79,7 @@ public final class Node implements AutoCloseable {
     this.watcher = new Watcher(catalogs, directory, store, scheduler, clock);
     this.poller = new Poller(cluster, catalogs, directory, watcher, settings.pollInterval(), clock);
     this.meters = new RunMeters(registry, directory);
+    this.gates = new Gates(cluster, directory, catalogs, store, registry, clock);
     Locator locator = new Locator(catalogs, directory::namesOf);
     this.worker =
         new Worker(
@@ -146,6 +149,10 @@ public final class Node implements AutoCloseable {
     return directory;
   }
 
+  public Gates gates() {
+    return gates;
+  }
+
   public RunQueue queue() {
     return queue;
   }
@@ -178,7 +185,7 @@ public final class Node implements AutoCloseable {
 
   private Surroundings surround(Maintained table, Surroundings plain) {
     directory.maintainByDefault(table.name(), table.id());
-    return plain;
+    return gates.surround(table, plain);
   }
 
   private void ended(Run run) {

@@ -13,6 +13,9 @@ import org.apache.iceberg.catalog.TableIdentifier;
 public interface Exchange<A> {
   List<Commit> commits();
 
+  /** Whether it came as a multi-table commit, whose answer has no metadata. */
+  boolean isTransaction();
+
   /** Tells clients apart when their commits do not, and reveals no credential. */
   String sender();
 

@@ -80,7 +80,7 @@ public final class Passage<A> {
                 new RowLevelCommit(
                     leg.commit.table(),
                     leg.writer,
-                    exchange.commits().size() == 1
+                    !exchange.isTransaction()
                         && !leg.commit.snapshotsOnMain().get(0).isMetadataOnlyDelete()))
         .toList();
   }

@@ -1,0 +1,151 @@
+package io.sinter.cluster.gate;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.SharedMap;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Directory;
+import io.sinter.cluster.watch.Maintained;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.protect.Incident;
+import io.sinter.engine.protect.MaintainedTable;
+import io.sinter.engine.protect.Writers;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.storage.Causes;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.FileIO;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The gate of each maintained table, at which clients' commits and maintenance take turns. It only
+ * spares them conflicts: every commit is validated whether or not it held the gate.
+ */
+public final class Gates {
+  /** Longer than any commit should take. A holder that dies frees the gate sooner. */
+  private static final Duration LEASE = Duration.ofMinutes(1);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Gates.class);
+
+  private record RebasedWriter(TableId table, String writer) {}
+
+  private final Directory directory;
+  private final Catalogs catalogs;
+  private final Clock clock;
+  private final SharedMap<Boolean> locks;
+  private final SharedMap<Writers> writers;
+  private final SharedMap<Boolean> rebased;
+  private final SharedReceipts receipts;
+  private final Rides rides;
+  private final GateMeters meters;
+
+  public Gates(
+      Cluster cluster,
+      Directory directory,
+      Catalogs catalogs,
+      Store store,
+      MeterRegistry registry,
+      Clock clock) {
+    this.directory = directory;
+    this.catalogs = catalogs;
+    this.clock = clock;
+    this.locks = cluster.map("gates", Boolean.class);
+    this.writers = cluster.map("writers", Writers.class);
+    this.rebased = cluster.map("rebased-writers", Boolean.class);
+    this.receipts = new SharedReceipts(cluster, store.receipts());
+    this.rides = new Rides(cluster);
+    this.meters = new GateMeters(registry, store.counters());
+  }
+
+  /** Gives a run the table's gate, and lets every node know of the run's commits. */
+  public Surroundings surround(Maintained table, Surroundings plain) {
+    return plain
+        .with(new SharingJournal(plain.journal(), table, receipts, meters))
+        .withGate(new MaintenanceGate(this, rides, table, plain.progress(), clock));
+  }
+
+  /** Waits for the gates of those of a commit's tables that are maintained, up to their limit. */
+  public Turn enter(String catalog, Collection<TableIdentifier> tables) {
+    List<Maintained> maintained =
+        tables.stream()
+            .flatMap(table -> directory.maintained(TableName.of(catalog, table)).stream())
+            .toList();
+    return new Turn(this, rides, meters, maintained, clock);
+  }
+
+  public ProtectionCounts counts(TableId table) {
+    return meters.counts(table);
+  }
+
+  Optional<SharedMap.Held> lock(Maintained table, Duration wait) {
+    return locks.lock(table.id(), wait, LEASE);
+  }
+
+  Writers writers(Maintained table) {
+    return writers.get(table.id()).orElse(Writers.NONE);
+  }
+
+  /** A note that is lost to a race, which takes a commit outside the gate, costs one conflict. */
+  Writers note(Maintained table, String writer) {
+    Instant now = clock.instant();
+    Writers noted = writers(table).after(writer, now, table.policy().get(Keys.MAX_WAIT));
+    writers.put(
+        table.id(),
+        noted,
+        Duration.between(now, noted.quietAt()).plus(table.policy().get(Keys.MAX_WAIT)));
+    return noted;
+  }
+
+  MaintainedTable view(Maintained table) {
+    return new MaintainedTable() {
+      @Override
+      public FileIO io() {
+        return catalogs.storage(table.name());
+      }
+
+      @Override
+      public boolean protectsWriters() {
+        return table.policy().get(Keys.PROTECT_WRITERS);
+      }
+
+      @Override
+      public List<Receipt> receipts() {
+        return receipts.live(table.id());
+      }
+
+      @Override
+      public boolean wasRebased(String writer) {
+        try {
+          return rebased.contains(new RebasedWriter(table.id(), writer));
+        } catch (RuntimeException e) {
+          LOG.warn(
+              "Cannot tell whether a writer of {} was rebased: {}",
+              table.name(),
+              Causes.describe(e));
+          return true;
+        }
+      }
+
+      @Override
+      public void markRebased(String writer) {
+        rebased.put(
+            new RebasedWriter(table.id(), writer), true, table.policy().get(Keys.ROW_MAP_AGE));
+      }
+
+      @Override
+      public void count(Incident incident) {
+        meters.count(table, Count.of(incident), 1);
+      }
+    };
+  }
+}

@@ -1,0 +1,154 @@
+package io.sinter.cluster.gate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.cluster.Member;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.HazelcastInstanceAware;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.SharedMap;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings a run that waits for a writer together with that writer's commit, on whichever nodes they
+ * are.
+ */
+final class Rides {
+  private static final Logger LOG = LoggerFactory.getLogger(Rides.class);
+  private static final String NAME = "rides";
+
+  /** Where a run waits. */
+  private record Stop(String member, String rider) {}
+
+  private final Cluster cluster;
+  private final SharedMap<Stop> stops;
+  private final Map<String, Rider> waiting = new ConcurrentHashMap<>();
+
+  Rides(Cluster cluster) {
+    this.cluster = cluster;
+    this.stops = cluster.map(NAME, Stop.class);
+    cluster.hazelcast().getUserContext().put(NAME, this);
+  }
+
+  /** Until it is closed, the table's next fitting commit calls the rider. */
+  Rider waitAt(TableId table) {
+    Rider rider = new Rider(table);
+    waiting.put(rider.stop.rider(), rider);
+    stops.put(table, rider.stop);
+    return rider;
+  }
+
+  /**
+   * Has the run that waits for this table commit now, if there is one.
+   *
+   * @param toSend the time within which it must have sent its commit, or else wait on
+   * @return whether it had sent one, and had its answer, within {@code toReturn}
+   */
+  boolean call(TableId table, Duration toSend, Duration toReturn) {
+    Stop stop = stops.remove(table).orElse(null);
+    Member member = stop == null ? null : cluster.member(stop.member()).orElse(null);
+    if (stop == null || member == null) {
+      return false;
+    }
+    try {
+      return cluster
+          .hazelcast()
+          .getExecutorService(NAME)
+          .submitToMember(new Call(stop.rider(), toSend, toReturn), member)
+          .get(toReturn.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.debug("A ride on {} failed or took too long", table, e);
+    }
+    return false;
+  }
+
+  /** A run that waits. The commit is made on the run's own thread. */
+  final class Rider implements AutoCloseable {
+    private final TableId table;
+    private final Stop stop = new Stop(cluster.localId(), UUID.randomUUID().toString());
+    private final BlockingQueue<Duration> calls = new LinkedBlockingQueue<>();
+    private final CompletableFuture<Boolean> sent = new CompletableFuture<>();
+
+    private Rider(TableId table) {
+      this.table = table;
+    }
+
+    /** The time that it has to send its commit, if it is called within {@code wait}. */
+    Optional<Duration> awaitCall(Duration wait) {
+      try {
+        return Optional.ofNullable(calls.poll(wait.toNanos(), TimeUnit.NANOSECONDS));
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new CancellationException("The run was interrupted.");
+      }
+    }
+
+    /** False once a commit has taken its place in the queue, whether or not the call then came. */
+    boolean isListed() {
+      return stops.get(table).equals(Optional.of(stop));
+    }
+
+    void report(boolean hasSent) {
+      sent.complete(hasSent);
+    }
+
+    @Override
+    public void close() {
+      waiting.remove(stop.rider());
+      sent.complete(false);
+      stops.update(table, listed -> listed.filter(other -> !other.equals(stop)));
+    }
+  }
+
+  /** It carries durations, since the nodes' clocks differ. */
+  private static final class Call
+      implements Callable<Boolean>, Serializable, HazelcastInstanceAware {
+    private static final long serialVersionUID = 1;
+
+    private final String rider;
+    private final long nanosToSend;
+    private final long nanosToReturn;
+    private transient @Nullable HazelcastInstance member;
+
+    Call(String rider, Duration toSend, Duration toReturn) {
+      this.rider = rider;
+      this.nanosToSend = toSend.toNanos();
+      this.nanosToReturn = toReturn.toNanos();
+    }
+
+    @Override
+    public void setHazelcastInstance(HazelcastInstance instance) {
+      this.member = instance;
+    }
+
+    @Override
+    public Boolean call() {
+      Rides rides = (Rides) requireNonNull(requireNonNull(member).getUserContext().get(NAME));
+      Rider found = rides.waiting.get(rider);
+      if (found == null) {
+        return false;
+      }
+      found.calls.add(Duration.ofNanos(nanosToSend));
+      return found.sent.copy().completeOnTimeout(false, nanosToReturn, TimeUnit.NANOSECONDS).join();
+    }
+  }
+}

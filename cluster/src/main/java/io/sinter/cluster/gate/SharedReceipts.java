@@ -1,0 +1,70 @@
+package io.sinter.cluster.gate;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.SharedMap;
+import io.sinter.cluster.store.Receipts;
+import io.sinter.cluster.watch.Maintained;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.storage.Causes;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jdbi.v3.core.JdbiException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A table's receipts. The cluster holds the latest too, so rebasing goes on with the store down.
+ */
+final class SharedReceipts {
+  private static final Logger LOG = LoggerFactory.getLogger(SharedReceipts.class);
+  private static final int KEPT = 20;
+
+  private record Entry(TableId table, long snapshotId) {}
+
+  private record Latest(List<Long> snapshotIds) {}
+
+  private final Receipts stored;
+  private final SharedMap<Receipt> receipts;
+  private final SharedMap<Latest> latest;
+
+  SharedReceipts(Cluster cluster, Receipts stored) {
+    this.stored = stored;
+    this.receipts = cluster.map("receipts", Receipt.class);
+    this.latest = cluster.map("latest-receipts", Latest.class);
+  }
+
+  /** A table has one run at a time, so nobody else changes its list meanwhile. */
+  void add(Maintained table, Receipt receipt) {
+    Duration age = table.policy().get(Keys.ROW_MAP_AGE);
+    List<Long> ids = new ArrayList<>(latestOf(table.id()));
+    ids.remove(Long.valueOf(receipt.snapshotId()));
+    ids.add(receipt.snapshotId());
+    if (ids.size() > KEPT) {
+      receipts.remove(new Entry(table.id(), ids.remove(0)));
+    }
+    receipts.put(new Entry(table.id(), receipt.snapshotId()), receipt, age);
+    latest.put(table.id(), new Latest(ids), age);
+  }
+
+  void remove(Maintained table, Receipt receipt) {
+    receipts.remove(new Entry(table.id(), receipt.snapshotId()));
+  }
+
+  List<Receipt> live(TableId table) {
+    try {
+      return stored.live(table);
+    } catch (JdbiException e) {
+      LOG.warn("Going by the latest receipts of {} alone: {}", table, Causes.describe(e));
+      return latestOf(table).stream()
+          .flatMap(id -> receipts.get(new Entry(table, id)).stream())
+          .toList();
+    }
+  }
+
+  private List<Long> latestOf(TableId table) {
+    return latest.get(table).map(Latest::snapshotIds).orElse(List.of());
+  }
+}
