@@ -11,13 +11,24 @@ import org.jspecify.annotations.Nullable;
  * @param removed the files that left the table
  * @param added the files that joined it
  * @param inputBytesByPath input bytes by the way they were rewritten
+ * @param counts what a cleanup job did, such as {@code snapshots} or {@code rows}
  */
 public record Outcome(
     Status status,
     @Nullable String reason,
     Totals removed,
     Totals added,
-    Map<String, Long> inputBytesByPath) {
+    Map<String, Long> inputBytesByPath,
+    Map<String, Long> counts) {
+
+  public Outcome(
+      Status status,
+      @Nullable String reason,
+      Totals removed,
+      Totals added,
+      Map<String, Long> inputBytesByPath) {
+    this(status, reason, removed, added, inputBytesByPath, Map.of());
+  }
 
   /** A run that failed keeps what it had published. */
   public enum Status {

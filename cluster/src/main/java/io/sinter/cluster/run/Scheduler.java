@@ -129,6 +129,7 @@ public final class Scheduler implements Watcher.Listener {
       Policy policy = table.policy();
       for (RunType type : RunType.values()) {
         if (policy.get(Keys.ENABLED)
+            && type.isCompaction()
             && policy
                 .get(Keys.schedule(type))
                 .nextAfter(requireNonNull(last), policy.get(Keys.TIME_ZONE))

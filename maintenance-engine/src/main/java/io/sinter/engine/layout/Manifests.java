@@ -63,7 +63,17 @@ public final class Manifests {
         manifest.content() == ManifestContent.DATA
             ? ManifestFiles.read(manifest, table.io(), table.specs())
             : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
-      reader.forEach(visitor);
+      long live = 0;
+      for (ContentFile<?> file : reader) {
+        visitor.accept(file);
+        live++;
+      }
+      // Avro takes a file that was cut short for a complete one with fewer entries.
+      if (live
+          < (long) requireNonNullElse(manifest.addedFilesCount(), 0)
+              + requireNonNullElse(manifest.existingFilesCount(), 0)) {
+        throw new IOException("it holds fewer files than the manifest list says");
+      }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + manifest.path(), e);
     }

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,10 +30,39 @@ public final class Keys {
   public static final Key<Duration> ROW_MAP_AGE = duration("publish.row-map-age", "24h");
   public static final Key<Boolean> PROTECT_WRITERS = flag("publish.protect-writers", true);
 
+  public static final Key<Duration> DELETE_DELAY = duration("delete-delay", "1h");
+  public static final Key<Duration> EXPIRE_OLDER_THAN =
+      key("expire.older-than", Duration.class, Values::duration, null);
+  public static final Key<Integer> EXPIRE_RETAIN_LAST =
+      key("expire.retain-last", Integer.class, Values::count, null);
+  public static final Key<Duration> MARKER_LIMIT = duration("expire.marker-limit", "30d");
+  public static final Key<Duration> ORPHANS_OLDER_THAN =
+      key("orphans.older-than", Duration.class, CleanupValues::orphanAge, "3d");
+  public static final Key<Integer> ORPHANS_MAX_SHARE =
+      key("orphans.max-share", Integer.class, CleanupValues::percent, "50%");
+  public static final Key<String> RETENTION_COLUMN =
+      key("retention.column", String.class, CleanupValues::column, null);
+  public static final Key<Duration> RETENTION_KEEP =
+      key("retention.keep", Duration.class, CleanupValues::days, null);
+  public static final Key<TimeUnit> RETENTION_EPOCH_UNIT =
+      key("retention.epoch-unit", TimeUnit.class, CleanupValues::epochUnit, null);
+  public static final Key<Boolean> RETENTION_ALLOW_EMPTY = flag("retention.allow-empty", false);
+  public static final Key<Integer> MANIFESTS_MIN_FILES =
+      key("manifests.min-files", Integer.class, Values::count, "100");
+
+  /** Starts the keys of readers' holds, which end in a name of the user's choice. */
+  static final String HOLD = "hold.";
+
+  private static final Function<String, HoldPoint> HOLD_PARSER = HoldPoint::parse;
+
   static {
     compaction(RunType.LITE, "0 * * * *", 10);
     compaction(RunType.MEDIUM, "0 */8 * * *", 2);
     compaction(RunType.FULL, "never", 2);
+    cleanup(RunType.RETENTION, false, "15 1 * * *");
+    cleanup(RunType.MANIFESTS, true, "30 * * * *");
+    cleanup(RunType.EXPIRE, false, "15 2 * * *");
+    cleanup(RunType.ORPHANS, false, "15 3 * * *");
   }
 
   private Keys() {}
@@ -42,7 +72,15 @@ public final class Keys {
   }
 
   public static Optional<Key<?>> named(String name) {
+    if (name.startsWith(HOLD) && name.length() > HOLD.length()) {
+      return Optional.of(new Key<>(name, HoldPoint.class, HOLD_PARSER, null));
+    }
     return Optional.ofNullable(BY_NAME.get(name));
+  }
+
+  /** The switch that lets a type run unasked, on a table that is enabled. */
+  public static Key<Boolean> enabled(RunType type) {
+    return type.isCompaction() ? ENABLED : typed(type + ".enabled");
   }
 
   public static Key<Schedule> schedule(RunType type) {
@@ -63,6 +101,11 @@ public final class Keys {
     duration(type + ".min-age", "0s");
   }
 
+  private static void cleanup(RunType type, boolean enabled, String schedule) {
+    flag(type + ".enabled", enabled);
+    key(type + ".schedule", Schedule.class, Schedule::parse, schedule);
+  }
+
   private static Key<Boolean> flag(String name, boolean fallback) {
     return key(name, Boolean.class, Values::bool, String.valueOf(fallback));
   }
@@ -78,7 +121,7 @@ public final class Keys {
     return key;
   }
 
-  @SuppressWarnings("unchecked") // The callers name keys that compaction() made with that type.
+  @SuppressWarnings("unchecked") // The callers name keys that were made with that type.
   private static <T> Key<T> typed(String name) {
     return (Key<T>) named(name).orElseThrow();
   }

@@ -10,6 +10,9 @@ import java.util.Map;
  * @param properties any properties; only those that start with {@code sinter.} are policy
  */
 public record Layer(String source, Map<String, String> properties) {
+  /** The source of the settings that a person gave for one run. */
+  public static final String RUN = "the run";
+
   public Layer {
     properties = Map.copyOf(properties);
   }

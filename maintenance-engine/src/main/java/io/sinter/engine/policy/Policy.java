@@ -65,6 +65,31 @@ public final class Policy {
     return Optional.ofNullable(settings.get(key));
   }
 
+  /** The holds that readers have declared, by name. */
+  public Map<String, HoldPoint> holds() {
+    Map<String, HoldPoint> holds = new TreeMap<>();
+    settings.forEach(
+        (key, setting) -> {
+          if (setting.value() instanceof HoldPoint point) {
+            holds.put(key.name().substring(Keys.HOLD.length()), point);
+          }
+        });
+    return holds;
+  }
+
+  /** With the holds that a newer version of the table declares. */
+  public Policy withHoldsOf(Table table) {
+    Map<Key<?>, Setting> newer = new HashMap<>(settings);
+    read(new Layer(table.name(), table.properties()))
+        .forEach(
+            (key, setting) -> {
+              if (setting.value() instanceof HoldPoint) {
+                newer.put(key, setting);
+              }
+            });
+    return new Policy(newer);
+  }
+
   public FileSizes fileSizes() {
     return new FileSizes(get(Keys.TARGET_FILE_SIZE), get(Keys.SMALL_FILE_SIZE));
   }

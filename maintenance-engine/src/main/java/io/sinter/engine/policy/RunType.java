@@ -11,7 +11,15 @@ import java.util.Locale;
 public enum RunType {
   LITE,
   MEDIUM,
-  FULL;
+  FULL,
+  RETENTION,
+  MANIFESTS,
+  EXPIRE,
+  ORPHANS;
+
+  public boolean isCompaction() {
+    return this == LITE || this == MEDIUM || this == FULL;
+  }
 
   @JsonCreator
   public static RunType parse(String text) {

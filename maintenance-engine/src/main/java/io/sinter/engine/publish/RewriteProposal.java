@@ -33,10 +33,16 @@ final class RewriteProposal extends StagedProposal {
       Map<String, RoaringBitmap> carried) {}
 
   private final List<Staged.Rewritten> work;
+  private final boolean removesRows;
   private final Map<String, RowMap> rowMaps = new HashMap<>();
 
-  RewriteProposal(List<Staged.Rewritten> work, Layouts layouts, Map<String, String> notes) {
+  RewriteProposal(
+      List<Staged.Rewritten> work,
+      boolean removesRows,
+      Layouts layouts,
+      Map<String, String> notes) {
     super(layouts, notes);
+    this.removesRows = removesRows;
     this.work = work;
   }
 
@@ -71,11 +77,9 @@ final class RewriteProposal extends StagedProposal {
     }
     return Optional.of(
         new Draft(
-            writer.write(head, SnapshotRef.MAIN_BRANCH, DataOperations.REPLACE, edit, notes),
+            writer.write(head, SnapshotRef.MAIN_BRANCH, operation(edit), edit, notes),
             edit,
-            valid.stream().anyMatch(RewriteProposal::changesSpec)
-                ? Receipt.Effect.REPARTITIONS
-                : Receipt.Effect.KEEPS_ROWS,
+            effect(valid),
             valid.stream()
                 .flatMap(
                     group ->
@@ -87,6 +91,22 @@ final class RewriteProposal extends StagedProposal {
                 .flatMap(group -> group.carried().values().stream())
                 .mapToLong(RoaringBitmap::getLongCardinality)
                 .sum()));
+  }
+
+  private String operation(Edit edit) {
+    if (!removesRows) {
+      return DataOperations.REPLACE;
+    }
+    return edit.added().isEmpty() ? DataOperations.DELETE : DataOperations.OVERWRITE;
+  }
+
+  private Receipt.Effect effect(List<Valid> valid) {
+    if (removesRows) {
+      return Receipt.Effect.REMOVES_ROWS;
+    }
+    return valid.stream().anyMatch(RewriteProposal::changesSpec)
+        ? Receipt.Effect.REPARTITIONS
+        : Receipt.Effect.KEEPS_ROWS;
   }
 
   private Valid check(Staged.Rewritten group, Layout head, Edit edit) throws Review.Stale {

@@ -29,7 +29,13 @@ public abstract sealed class StagedProposal implements Proposal
 
   public static StagedProposal ofRewrites(
       List<Staged.Rewritten> work, Layouts layouts, Map<String, String> notes) {
-    return new RewriteProposal(work, layouts, notes);
+    return new RewriteProposal(work, false, layouts, notes);
+  }
+
+  /** Rewrites that leave live rows out, as a {@code delete} or an {@code overwrite}. */
+  public static StagedProposal ofRemovals(
+      List<Staged.Rewritten> work, Layouts layouts, Map<String, String> notes) {
+    return new RewriteProposal(work, true, layouts, notes);
   }
 
   public static StagedProposal ofConversions(

@@ -35,7 +35,7 @@ public record StoredFile(
     @Nullable Map<Integer, ByteBuffer> upperBounds,
     @Nullable List<Long> splitOffsets) {
 
-  static StoredFile of(Table table, DataFile file) {
+  public static StoredFile of(Table table, DataFile file) {
     List<Types.NestedField> fields =
         requireNonNull(table.specs().get(file.specId())).partitionType().fields();
     List<@Nullable ByteBuffer> partition = new ArrayList<>();

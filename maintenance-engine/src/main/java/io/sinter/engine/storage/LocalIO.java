@@ -4,11 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.iceberg.io.BulkDeletionFailureException;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileInfo;
@@ -67,25 +63,8 @@ public class LocalIO implements DelegateFileIO {
 
   @Override
   public Iterable<FileInfo> listPrefix(String prefix) {
-    Path root = path(prefix);
-    if (!Files.isDirectory(root)) {
-      return List.of();
-    }
     String folder = prefix.endsWith("/") ? prefix : prefix + "/";
-    List<FileInfo> found = new ArrayList<>();
-    try (Stream<Path> paths = Files.walk(root)) {
-      for (Path path : (Iterable<Path>) paths::iterator) {
-        BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-        if (file.isRegularFile()) {
-          found.add(
-              new FileInfo(
-                  folder + root.relativize(path), file.size(), file.lastModifiedTime().toMillis()));
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot list " + prefix, e);
-    }
-    return found;
+    return () -> new LocalListing(path(prefix), folder);
   }
 
   @Override

@@ -1,0 +1,203 @@
+package io.sinter.engine.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.Records;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.Accessor;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Evaluator;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.expressions.Projections;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** The start of the first day that is kept, as a value of the retention column. */
+final class Cutoff {
+  /** Where a file's rows lie, going by its manifest entry alone. */
+  enum Side {
+    ALL_OLD,
+    NONE_OLD,
+    UNKNOWN
+  }
+
+  private final FrozenTable table;
+  private final String column;
+  private final Types.NestedField field;
+  private final ZonedDateTime start;
+  private final long limit;
+  private final Expression old;
+  private final Map<Integer, Evaluator> allOld = new HashMap<>();
+  private final Map<Integer, Evaluator> someOld = new HashMap<>();
+
+  /** Throws {@link IllegalArgumentException}, with the way out, if the column will not do. */
+  Cutoff(FrozenTable table, Policy policy, Instant now) {
+    ZoneId zone = policy.get(Keys.TIME_ZONE);
+    this.table = table;
+    this.field = find(table.schema(), policy.get(Keys.RETENTION_COLUMN));
+    this.column = table.schema().findColumnName(field.fieldId());
+    this.start =
+        LocalDate.ofInstant(now, zone)
+            .minusDays(policy.get(Keys.RETENTION_KEEP).toDays())
+            .atStartOfDay(zone);
+    Type type = field.type();
+    Object literal =
+        switch (type.typeId()) {
+          case DATE -> start.toLocalDate().toString();
+          case TIMESTAMP, TIMESTAMP_NANO ->
+              (type instanceof Types.TimestampType micros
+                      ? micros.shouldAdjustToUTC()
+                      : ((Types.TimestampNanoType) type).shouldAdjustToUTC())
+                  ? start.toInstant().toString()
+                  : start.toLocalDate().atStartOfDay().toString();
+          case INTEGER, LONG -> epoch(policy);
+          default ->
+              throw new IllegalArgumentException(
+                  "The column %s has the type %s. Name a date, timestamp or epoch column."
+                      .formatted(column, type));
+        };
+    this.limit =
+        literal instanceof Long number
+            ? number
+            : ((Number) Literal.of((String) literal).to(type).value()).longValue();
+    // Iceberg's evaluator sorts null before every value.
+    this.old = Expressions.and(Expressions.notNull(column), Expressions.lessThan(column, literal));
+  }
+
+  Side sideOf(ContentFile<?> file) {
+    PartitionSpec spec = requireNonNull(table.specs().get(file.specId()));
+    if (allOld
+        .computeIfAbsent(
+            file.specId(),
+            id -> new Evaluator(spec.partitionType(), Projections.strict(spec).project(old)))
+        .eval(file.partition())) {
+      return Side.ALL_OLD;
+    }
+    Long lower = bound(file.lowerBounds());
+    Long upper = bound(file.upperBounds());
+    Long nulls =
+        file.nullValueCounts() == null ? null : file.nullValueCounts().get(field.fieldId());
+    if (!someOld
+            .computeIfAbsent(
+                file.specId(),
+                id -> new Evaluator(spec.partitionType(), Projections.inclusive(spec).project(old)))
+            .eval(file.partition())
+        || (lower != null && lower >= limit)
+        || (nulls != null && nulls == file.recordCount())) {
+      return Side.NONE_OLD;
+    }
+    // A count of nulls that is missing is not a count of zero.
+    return upper != null && upper < limit && nulls != null && nulls == 0
+        ? Side.ALL_OLD
+        : Side.UNKNOWN;
+  }
+
+  /** Reads the column, and gives the positions of the old rows. */
+  RoaringBitmap oldRows(DataFile file) {
+    Schema schema = TypeUtil.select(table.schema(), Set.of(field.fieldId()));
+    Accessor<StructLike> accessor = schema.accessorForField(field.fieldId());
+    InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
+    RoaringBitmap positions = new RoaringBitmap();
+    int position = 0;
+    try (CloseableIterable<Record> rows = Records.ofData(table, file, schema)) {
+      for (Record row : rows) {
+        if (accessor.get(internal.wrap(row)) instanceof Number value && value.longValue() < limit) {
+          positions.add(position);
+        }
+        position++;
+      }
+      if (position != file.recordCount()) {
+        throw new IOException(
+            "it holds " + position + " rows, and its manifest says " + file.recordCount());
+      }
+    } catch (IOException | RuntimeException e) {
+      throw Records.unreadable(file, e);
+    }
+    return positions;
+  }
+
+  /** Such as "ts before 2026-01-31 (UTC)". */
+  @Override
+  public String toString() {
+    return column + " before " + start.toLocalDate() + " (" + start.getZone() + ")";
+  }
+
+  private @Nullable Long bound(@Nullable Map<Integer, ByteBuffer> bounds) {
+    ByteBuffer bytes = bounds == null ? null : bounds.get(field.fieldId());
+    // A date that was promoted to a timestamp has left bounds in days.
+    if (bytes == null
+        || (bytes.remaining() < Long.BYTES
+            && field.type().typeId().name().startsWith("TIMESTAMP"))) {
+      return null;
+    }
+    return Conversions.<Number>fromByteBuffer(field.type(), bytes).longValue();
+  }
+
+  private long epoch(Policy policy) {
+    TimeUnit unit =
+        policy
+            .find(Keys.RETENTION_EPOCH_UNIT)
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "The column %s holds numbers, and a wrong guess at their unit would delete every row. If they are epoch times, set %s to seconds, millis, micros or nanos."
+                            .formatted(column, Keys.RETENTION_EPOCH_UNIT.property())));
+    if (field.type().typeId() == Type.TypeID.INTEGER && unit != TimeUnit.SECONDS) {
+      throw new IllegalArgumentException(
+          "The column %s is an int, which can hold epoch times only in seconds.".formatted(column));
+    }
+    return unit.convert(start.toEpochSecond(), TimeUnit.SECONDS);
+  }
+
+  private static Types.NestedField find(Schema schema, String name) {
+    Map<String, Integer> ids = TypeUtil.indexByName(schema.asStruct());
+    List<String> matches =
+        ids.containsKey(name)
+            ? List.of(name)
+            : ids.keySet().stream().filter(name::equalsIgnoreCase).sorted().toList();
+    if (matches.size() != 1) {
+      throw new IllegalArgumentException(
+          matches.isEmpty()
+              ? "The table has no column %s. It has %s."
+                  .formatted(
+                      name,
+                      String.join(
+                          ", ", schema.columns().stream().map(Types.NestedField::name).toList()))
+              : "The column %s could be %s. Give its exact name."
+                  .formatted(name, String.join(" or ", matches)));
+    }
+    Types.NestedField field = schema.findField(matches.get(0));
+    if (schema.accessorForField(field.fieldId()) == null) {
+      throw new IllegalArgumentException(
+          "The column %s is inside a list or a map, so a row can have many values of it."
+              .formatted(name));
+    }
+    return field;
+  }
+}

@@ -1,0 +1,219 @@
+package io.sinter.engine.cleanup;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.engine.policy.HoldPoint;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.Values;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which snapshots expiry keeps, and why, decided from the metadata alone.
+ *
+ * @param byAge those that age and {@code retain-last} keep, by Iceberg's rules
+ * @param pins what keeps snapshots whatever their age
+ * @param agedRefs the branches and tags that are past their own maximum age
+ * @param doubt why nothing may expire
+ */
+record Kept(
+    Set<Long> byAge,
+    List<Pin> pins,
+    Map<String, Long> agedRefs,
+    List<String> warnings,
+    @Nullable String doubt) {
+  private static final Duration DEFAULT_AGE = Duration.ofDays(7);
+
+  /** {@code kind} is tag, marker, hold or rewrite. */
+  record Pin(String kind, String name, Set<Long> snapshots) {}
+
+  static Kept of(TableMetadata table, Policy policy, Set<Long> plannedOn, Instant now) {
+    return new Rules(table, policy, now).apply(plannedOn);
+  }
+
+  /** The oldest first. */
+  List<Snapshot> expiring(TableMetadata table) {
+    Set<Long> kept = new HashSet<>(byAge);
+    pins.forEach(pin -> kept.addAll(pin.snapshots()));
+    return doubt != null
+        ? List.of()
+        : table.snapshots().stream()
+            .filter(snapshot -> !kept.contains(snapshot.snapshotId()))
+            .sorted(Comparator.comparingLong(Snapshot::timestampMillis))
+            .toList();
+  }
+
+  private static final class Rules {
+    private final TableMetadata table;
+    private final Policy policy;
+    private final long now;
+    private final Set<Long> byAge = new HashSet<>();
+    private final List<Pin> pins = new ArrayList<>();
+    private final Map<String, Long> agedRefs = new TreeMap<>();
+    private final List<String> warnings = new ArrayList<>();
+    private final List<List<Snapshot>> branches = new ArrayList<>();
+    private @Nullable String doubt;
+
+    Rules(TableMetadata table, Policy policy, Instant now) {
+      this.table = table;
+      this.policy = policy;
+      this.now = now.toEpochMilli();
+    }
+
+    Kept apply(Set<Long> plannedOn) {
+      long maxAge =
+          policy
+              .find(Keys.EXPIRE_OLDER_THAN)
+              .map(Duration::toMillis)
+              .orElseGet(
+                  () -> property(TableProperties.MAX_SNAPSHOT_AGE_MS, DEFAULT_AGE.toMillis(), 0));
+      long retain =
+          policy
+              .find(Keys.EXPIRE_RETAIN_LAST)
+              .map(Integer::longValue)
+              .orElseGet(() -> property(TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1, 1));
+      long maxRefAge = property(TableProperties.MAX_REF_AGE_MS, Long.MAX_VALUE, 1);
+      Set<Long> referenced = new HashSet<>();
+      new TreeMap<>(table.refs())
+          .forEach(
+              (name, ref) -> {
+                if (!name.equals(SnapshotRef.MAIN_BRANCH)
+                    && age(table.snapshot(ref.snapshotId()))
+                        > requireNonNullElse(ref.maxRefAgeMs(), maxRefAge)) {
+                  agedRefs.put(name, ref.snapshotId());
+                  warnings.add(
+                      "The %s %s is past its maximum age, and goes."
+                          .formatted(ref.isTag() ? "tag" : "branch", name));
+                } else if (ref.isTag()) {
+                  referenced.add(ref.snapshotId());
+                  pins.add(new Pin("tag", name, Set.of(ref.snapshotId())));
+                } else {
+                  List<Snapshot> branch = new ArrayList<>();
+                  SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot).forEach(branch::add);
+                  branches.add(branch);
+                  referenced.addAll(Reach.ids(branch));
+                  keepRecent(
+                      branch,
+                      requireNonNullElse(ref.maxSnapshotAgeMs(), maxAge),
+                      ref.minSnapshotsToKeep() == null ? retain : ref.minSnapshotsToKeep());
+                  keepMarkers(name, branch);
+                }
+              });
+      table.snapshots().stream()
+          .filter(
+              snapshot -> !referenced.contains(snapshot.snapshotId()) && isWithin(snapshot, maxAge))
+          .forEach(snapshot -> byAge.add(snapshot.snapshotId()));
+      policy.holds().forEach(this::keepHold);
+      plannedOn.stream()
+          .filter(id -> table.snapshot(id) != null)
+          .forEach(id -> pins.add(new Pin("rewrite", "planned on " + id, chainsTo(id))));
+      return new Kept(byAge, pins, agedRefs, warnings, doubt);
+    }
+
+    private void keepRecent(List<Snapshot> branch, long maxAge, long retain) {
+      for (int depth = 0;
+          depth < branch.size() && (depth < retain || isWithin(branch.get(depth), maxAge));
+          depth++) {
+        byAge.add(branch.get(depth).snapshotId());
+      }
+    }
+
+    private void keepMarkers(String name, List<Snapshot> branch) {
+      Duration limit = policy.get(Keys.MARKER_LIMIT);
+      Set<String> seen = new HashSet<>();
+      for (int depth = 0; depth < branch.size(); depth++) {
+        Snapshot marked = branch.get(depth);
+        for (String writer : Markers.writers(marked)) {
+          if (!seen.add(writer)) {
+            continue;
+          }
+          if (isWithin(marked, limit.toMillis())) {
+            pins.add(
+                new Pin(
+                    "marker",
+                    name.equals(SnapshotRef.MAIN_BRANCH) ? writer : writer + " on " + name,
+                    Reach.ids(branch.subList(0, depth + 1))));
+          } else if (!byAge.contains(marked.snapshotId())) {
+            warnings.add(
+                "The marker of %s is from %s, past %s (%s), and no longer keeps snapshots. If that writer comes back, it may write rows twice."
+                    .formatted(
+                        writer,
+                        Instant.ofEpochMilli(marked.timestampMillis()),
+                        Keys.MARKER_LIMIT.property(),
+                        Values.formatDuration(limit)));
+          }
+        }
+      }
+    }
+
+    private void keepHold(String name, HoldPoint point) {
+      Set<Long> held = new HashSet<>();
+      if (point instanceof HoldPoint.AtSnapshot at) {
+        if (table.snapshot(at.snapshotId()) == null) {
+          doubt =
+              "The hold %s names snapshot %d, which the table does not have. Correct or remove sinter.hold.%s."
+                  .formatted(name, at.snapshotId(), name);
+          return;
+        }
+        held.addAll(chainsTo(at.snapshotId()));
+      } else if (point instanceof HoldPoint.AtTime at) {
+        for (List<Snapshot> branch : branches) {
+          for (Snapshot snapshot : branch) {
+            held.add(snapshot.snapshotId());
+            if (snapshot.timestampMillis() <= at.time().toEpochMilli()) {
+              break;
+            }
+          }
+        }
+      }
+      pins.add(new Pin("hold", name, held));
+    }
+
+    /** The snapshot, and all that lead from it to the head of a branch. */
+    private Set<Long> chainsTo(long id) {
+      Set<Long> chains = new HashSet<>(Set.of(id));
+      for (List<Snapshot> branch : branches) {
+        int depth = branch.stream().map(Snapshot::snapshotId).toList().indexOf(id);
+        chains.addAll(Reach.ids(branch.subList(0, depth + 1)));
+      }
+      return chains;
+    }
+
+    private boolean isWithin(Snapshot snapshot, long maxAge) {
+      return age(snapshot) < maxAge;
+    }
+
+    private long age(Snapshot snapshot) {
+      return now - snapshot.timestampMillis();
+    }
+
+    private long property(String name, long fallback, long least) {
+      String text = table.property(name, String.valueOf(fallback)).strip();
+      try {
+        long value = Long.parseLong(text);
+        if (value >= least) {
+          return value;
+        }
+      } catch (NumberFormatException e) {
+        // The message below fits this too.
+      }
+      doubt =
+          "Cannot read %s: \"%s\" is not a whole number from %d up.".formatted(name, text, least);
+      return Long.MAX_VALUE;
+    }
+  }
+}

@@ -1,0 +1,265 @@
+package io.sinter.engine.cleanup;
+
+import io.sinter.engine.Outcome;
+import io.sinter.engine.plan.Obstacles;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.Values;
+import io.sinter.engine.publish.Progress;
+import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.storage.FrozenTable;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.util.LocationUtil;
+
+/** Finds the old files in a table's folders that nothing needs, and enters them in the ledger. */
+final class Orphans {
+  /** Below both of these, no share is implausible: one failed write can outweigh a small table. */
+  private static final int FEW_FILES = 20;
+
+  private static final long FEW_BYTES = 1L << 30;
+  private static final int PAGE = 10_000;
+
+  private final Table table;
+  private final Policy policy;
+  private final Custody custody;
+  private final Progress progress;
+  private final Instant now;
+
+  Orphans(Table table, Policy policy, Custody custody, Surroundings around) {
+    this.table = table;
+    this.policy = policy;
+    this.custody = custody;
+    this.progress = around.progress();
+    this.now = around.clock().instant();
+  }
+
+  Outcome run() {
+    Preview plan = preview();
+    plan.warnings().forEach(progress::log);
+    if (plan.verdict() != Preview.Verdict.WORK) {
+      return Outcomes.without(plan);
+    }
+    progress.checkpoint();
+    custody.ledger().add(plan.files(), now.plus(policy.get(Keys.DELETE_DELAY)));
+    progress.log("Found " + SizedFile.describe(plan.files()) + " that nothing needs.");
+    return Outcomes.success(plan.counts());
+  }
+
+  Preview preview() {
+    Protection protection = custody.protection().get();
+    FrozenTable head = Reload.of(table);
+    Territory territory = new Territory(head, protection.neighbours());
+    Optional<Preview> obstacle = obstacle(head, territory, protection);
+    if (obstacle.isPresent()) {
+      return obstacle.get();
+    }
+    Reach live = Reach.empty(head, progress::checkpoint).add(head.metadata());
+    Inventory inventory = new Inventory(head, territory, live, policy, now);
+    FlinkManifests flink =
+        new FlinkManifests(head.metadata(), now.minus(policy.get(Keys.MARKER_LIMIT)));
+    for (String folder : territory.folders()) {
+      String canonical = Locations.canonical(folder);
+      if (territory.sharer(folder).isEmpty()) {
+        list(
+            folder,
+            file -> {
+              inventory.take(canonical, file);
+              flink.notice(file);
+            });
+      }
+    }
+    Optional.ofNullable(head.properties().get(FlinkManifests.LOCATION))
+        .filter(folder -> !folder.isBlank())
+        .ifPresent(folder -> list(folder, flink::notice));
+    LongSet unlisted = live.likenessesNotIn(inventory.listed);
+    Set<String> pending = flink.needed(head.io());
+    live.add(Reload.of(table).metadata());
+
+    List<String> warnings = new ArrayList<>();
+    if (inventory.candidates.size() == Inventory.MAX_CANDIDATES) {
+      warnings.add("A run takes a million files at most. The next one finds the rest.");
+    }
+    inventory.candidates.removeIf(
+        file -> {
+          String path = Locations.canonical(file.location());
+          return pending.contains(path) || live.contains(path);
+        });
+    for (SizedFile file : inventory.candidates) {
+      if (unlisted.contains(Locations.likeness(file.location()))) {
+        return Preview.refused(
+            RunType.ORPHANS,
+            "The table needs a file named like "
+                + file.location()
+                + " under a spelling that Sinter does not know, and they may be the same. Nothing is deleted. `sinter verify` checks the table's files.");
+      }
+    }
+    return judge(head, protection, live, inventory, warnings);
+  }
+
+  private Preview judge(
+      FrozenTable head,
+      Protection protection,
+      Reach live,
+      Inventory inventory,
+      List<String> warnings) {
+    List<Footprint> neighbours = new ArrayList<>(protection.neighbours());
+    inventory.strangers.forEach(
+        folder ->
+            neighbours.add(
+                new Footprint("a table outside the catalog, at " + folder, List.of(folder))));
+    Safeguard.Verdict verdict =
+        new Safeguard(
+                head,
+                new Protection(
+                    neighbours,
+                    protection.warehouses(),
+                    protection.claimed(),
+                    protection.plannedOn()),
+                live)
+            .judge(inventory.candidates);
+    new Territory(head, protection.neighbours())
+        .overlaps()
+        .forEach(
+            (folder, owner) ->
+                warnings.add(
+                    "Leaving " + folder + " alone because it is a location of " + owner + "."));
+    warnings.addAll(verdict.warnings());
+    List<SizedFile> files = verdict.free();
+    files.sort(Comparator.comparing(SizedFile::location));
+    Duration age = policy.get(Keys.ORPHANS_OLDER_THAN);
+    if (age.compareTo(Duration.ofDays(1)) < 0) {
+      warnings.add(
+          "The files of a write that has gone on for over "
+              + Values.formatDuration(age)
+              + " look like orphans.");
+    }
+    Preview plan =
+        new Preview(
+            RunType.ORPHANS,
+            files.isEmpty() ? Preview.Verdict.NOTHING : Preview.Verdict.WORK,
+            files.isEmpty()
+                ? "No orphan is older than " + Values.formatDuration(age) + "."
+                : "Would delete " + SizedFile.describe(files) + " that nothing needs.",
+            Preview.counts("files", files.size(), "bytes", SizedFile.bytes(files)),
+            List.of(),
+            files,
+            List.of(),
+            warnings);
+    return question(inventory, files).map(plan::refuse).orElse(plan);
+  }
+
+  private Optional<Preview> obstacle(FrozenTable head, Territory territory, Protection protection) {
+    Optional<String> reason =
+        Safeguard.mayDelete(head) ? Obstacles.toWriting(head) : Optional.of(Safeguard.GC_DISABLED);
+    if (reason.isPresent()) {
+      return Optional.of(Preview.nothing(RunType.ORPHANS, reason.get()));
+    }
+    for (String folder : territory.folders()) {
+      String path = Territory.real(Locations.canonical(folder));
+      if (Locations.isTop(path)
+          || protection.warehouses().stream()
+              .anyMatch(
+                  root -> Locations.isWithin(Territory.real(Locations.canonical(root)), path))) {
+        return Optional.of(
+            Preview.refused(
+                RunType.ORPHANS,
+                "The table's location "
+                    + folder
+                    + " is the root of a bucket, a warehouse or a namespace, where Sinter cannot tell whose a file is."));
+      }
+    }
+    if (!(table.io() instanceof SupportsPrefixOperations)) {
+      return Optional.of(
+          Preview.refused(
+              RunType.ORPHANS,
+              "The table's io-impl, " + table.io().getClass().getName() + ", cannot list files."));
+    }
+    return territory
+        .sharer(head.location())
+        .map(
+            owner ->
+                Preview.nothing(
+                    RunType.ORPHANS,
+                    "The table's location "
+                        + head.location()
+                        + " is shared with "
+                        + owner
+                        + ", so no file there is deleted."));
+  }
+
+  /** What a person must confirm. Files that expiry has entered in the ledger are accounted for. */
+  private Optional<String> question(Inventory inventory, List<SizedFile> files) {
+    int limit = policy.get(Keys.ORPHANS_MAX_SHARE);
+    if (limit == 100 || files.isEmpty()) {
+      return Optional.empty();
+    }
+    String wayOut =
+        " Nothing is deleted. Check the preview, and if it is right, run again with --max-share 100%.";
+    if (inventory.ahead != null) {
+      return Optional.of(
+          inventory.ahead
+              + " is ahead of the table's metadata, so another catalog may be writing here."
+              + wayOut);
+    }
+    LongSet waiting = waiting();
+    List<SizedFile> unexplained =
+        files.stream()
+            .filter(
+                file -> {
+                  String path = Locations.canonical(file.location());
+                  return inventory.isContent(path) && !waiting.contains(Locations.hash(path));
+                })
+            .toList();
+    long bytes = SizedFile.bytes(unexplained);
+    boolean many = unexplained.size() > FEW_FILES || bytes > FEW_BYTES;
+    if (many
+        && (100.0 * unexplained.size() / inventory.contentFiles > limit
+            || 100.0 * bytes / inventory.contentBytes > limit)) {
+      return Optional.of(
+          "%s of the %s beside the metadata look like orphans, which is over the share of %d%%.%s"
+              .formatted(
+                  SizedFile.describe(unexplained),
+                  SizedFile.describe(inventory.contentFiles, inventory.contentBytes),
+                  limit,
+                  wayOut));
+    }
+    return Optional.empty();
+  }
+
+  private LongSet waiting() {
+    LongSet waiting = new LongOpenHashSet();
+    Instant ever = Instant.ofEpochMilli(Long.MAX_VALUE);
+    for (List<SizedFile> page = custody.ledger().due(ever, "", PAGE);
+        !page.isEmpty();
+        page = custody.ledger().due(ever, page.get(page.size() - 1).location(), PAGE)) {
+      page.forEach(file -> waiting.add(Locations.hash(Locations.canonical(file.location()))));
+    }
+    return waiting;
+  }
+
+  private void list(String folder, Consumer<FileInfo> visitor) {
+    long seen = 0;
+    // Without the slash, an object store would list the folders of "orders_2" along with "orders".
+    for (FileInfo file :
+        ((SupportsPrefixOperations) table.io())
+            .listPrefix(LocationUtil.stripTrailingSlash(folder) + "/")) {
+      if (seen++ % PAGE == 0) {
+        progress.checkpoint();
+      }
+      visitor.accept(file);
+    }
+  }
+}

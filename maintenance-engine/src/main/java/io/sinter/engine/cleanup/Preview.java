@@ -1,0 +1,78 @@
+package io.sinter.engine.cleanup;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.sinter.engine.policy.RunType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * What a job would do now. A run decides with the same code.
+ *
+ * @param summary what it would do, or why it would do nothing
+ * @param counts totals by name, such as {@code snapshots}, {@code files}, {@code bytes} and {@code
+ *     rows}
+ * @param snapshots the ids of the snapshots that would expire
+ * @param files the files that would be deleted from storage, or leave the current snapshot
+ * @param kept what keeps snapshots that are old enough to expire
+ */
+public record Preview(
+    RunType type,
+    Verdict verdict,
+    String summary,
+    Map<String, Long> counts,
+    List<Long> snapshots,
+    List<SizedFile> files,
+    List<History.Keeper> kept,
+    List<String> warnings) {
+
+  /** Whether a run would act. */
+  public enum Verdict {
+    WORK,
+    NOTHING,
+    /** It would fail, and needs a person. The preview still shows what is at stake, if it can. */
+    REFUSED;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  static Preview nothing(RunType type, String reason) {
+    return new Preview(
+        type, Verdict.NOTHING, reason, Map.of(), List.of(), List.of(), List.of(), List.of());
+  }
+
+  public static Preview refused(RunType type, String reason) {
+    return nothing(type, reason).refuse(reason);
+  }
+
+  /** Counts in the order given, from names and numbers in turn. */
+  static Map<String, Long> counts(Object... pairs) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    for (int i = 0; i < pairs.length; i += 2) {
+      counts.put((String) pairs[i], ((Number) pairs[i + 1]).longValue());
+    }
+    return counts;
+  }
+
+  Preview refuse(String reason) {
+    return new Preview(type, Verdict.REFUSED, reason, counts, snapshots, files, kept, warnings);
+  }
+
+  /** With the same counts, and no more than this many files by name. */
+  public Preview naming(int limit) {
+    return new Preview(
+        type,
+        verdict,
+        summary,
+        counts,
+        snapshots,
+        List.copyOf(files.subList(0, Math.min(limit, files.size()))),
+        kept,
+        warnings);
+  }
+}

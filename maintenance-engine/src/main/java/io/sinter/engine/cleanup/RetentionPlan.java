@@ -1,0 +1,249 @@
+package io.sinter.engine.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.engine.deletes.EqualityDeletes;
+import io.sinter.engine.deletes.PositionDeletes;
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.layout.Manifests;
+import io.sinter.engine.layout.Partition;
+import io.sinter.engine.plan.Obstacles;
+import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.Key;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.Values;
+import io.sinter.engine.rewrite.Source;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.Parallel;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The rows that are past their retention, file by file.
+ *
+ * @param cuts none unless the preview's verdict is work
+ */
+record RetentionPlan(Preview preview, List<Cut> cuts) {
+  /**
+   * A file, the positions to leave out (old or already deleted), and how many of them were live.
+   */
+  record Cut(Source source, long rows) {
+    boolean isWhole() {
+      return source.liveRows() == 0;
+    }
+  }
+
+  /** The keys that decide which rows go. */
+  private static final List<Key<?>> PER_TABLE =
+      List.of(
+          Keys.RETENTION_COLUMN,
+          Keys.RETENTION_KEEP,
+          Keys.RETENTION_EPOCH_UNIT,
+          Keys.RETENTION_ALLOW_EMPTY);
+
+  static RetentionPlan of(Layout layout, Request request, Instant now, Runnable checkpoint) {
+    FrozenTable table = layout.table();
+    Optional<Preview> obstacle = obstacle(table, request);
+    if (obstacle.isPresent()) {
+      return new RetentionPlan(obstacle.get(), List.of());
+    }
+    Cutoff cutoff;
+    try {
+      cutoff = new Cutoff(table, request.policy(), now);
+    } catch (IllegalArgumentException e) {
+      return new RetentionPlan(Preview.refused(RunType.RETENTION, Causes.describe(e)), List.of());
+    }
+    List<String> warnings = new ArrayList<>();
+    Map<String, RoaringBitmap> old = oldRows(layout, cutoff, warnings, checkpoint);
+    List<DataFile> touched =
+        layout.dataFiles().stream().filter(file -> old.containsKey(file.location())).toList();
+    Map<String, RoaringBitmap> deleted = deletedRows(layout, touched, checkpoint);
+    List<Cut> cuts = new ArrayList<>();
+    for (DataFile file : touched) {
+      RoaringBitmap before = requireNonNull(deleted.get(file.location()));
+      RoaringBitmap after = RoaringBitmap.or(before, requireNonNull(old.get(file.location())));
+      cuts.add(
+          new Cut(
+              new Source(file, after), after.getLongCardinality() - before.getLongCardinality()));
+    }
+    Preview preview = preview(cutoff, cuts, warnings);
+    if (preview.counts().getOrDefault("rows", 0L) > 0
+        && !request.policy().get(Keys.RETENTION_ALLOW_EMPTY)
+        && empties(layout, cuts, old.keySet(), checkpoint)) {
+      return new RetentionPlan(
+          preview.refuse(
+              "Every row of the table has "
+                  + cutoff
+                  + ", so nothing is removed. To empty it, give --allow-empty or set "
+                  + Keys.RETENTION_ALLOW_EMPTY.property()
+                  + " to true."),
+          List.of());
+    }
+    return new RetentionPlan(preview, cuts);
+  }
+
+  private static Optional<Preview> obstacle(FrozenTable table, Request request) {
+    Policy policy = request.policy();
+    for (Key<?> key :
+        request.byPerson()
+            ? PER_TABLE
+            : Stream.concat(Stream.of(Keys.enabled(RunType.RETENTION)), PER_TABLE.stream())
+                .toList()) {
+      Optional<Policy.Setting> inherited =
+          policy
+              .setting(key)
+              .filter(
+                  setting ->
+                      !Boolean.FALSE.equals(setting.value()) && !setting.source().equals(Layer.RUN))
+              .filter(
+                  setting ->
+                      table.properties().keySet().stream()
+                          .noneMatch(
+                              property -> property.strip().equalsIgnoreCase(key.property())));
+      if (inherited.isPresent()) {
+        String reason =
+            "%s comes from %s, and row retention is never inherited. Set it on the table."
+                .formatted(key.property(), inherited.get().source());
+        return Optional.of(
+            request.byPerson()
+                ? Preview.refused(RunType.RETENTION, reason)
+                : Preview.nothing(RunType.RETENTION, reason));
+      }
+    }
+    if (policy.find(Keys.RETENTION_COLUMN).isEmpty()
+        || policy.find(Keys.RETENTION_KEEP).isEmpty()) {
+      return Optional.of(
+          Preview.refused(
+              RunType.RETENTION,
+              "Row retention needs a column and a number of days. Give --column and --keep, or set %s and %s on the table."
+                  .formatted(Keys.RETENTION_COLUMN.property(), Keys.RETENTION_KEEP.property())));
+    }
+    return Obstacles.toRewriting(table).map(reason -> Preview.nothing(RunType.RETENTION, reason));
+  }
+
+  /** The positions of the old rows of each file that has any. */
+  private static Map<String, RoaringBitmap> oldRows(
+      Layout layout, Cutoff cutoff, List<String> warnings, Runnable checkpoint) {
+    Map<String, RoaringBitmap> old = new ConcurrentHashMap<>();
+    List<DataFile> unknown = new ArrayList<>();
+    for (ManifestFile manifest : layout.manifests()) {
+      checkpoint.run();
+      if (manifest.content() == ManifestContent.DATA) {
+        Manifests.forEachLive(
+            layout.table(),
+            manifest,
+            entry -> {
+              Cutoff.Side side = cutoff.sideOf(entry);
+              if (side == Cutoff.Side.NONE_OLD) {
+                return;
+              }
+              DataFile file = layout.dataFile(entry.location()).orElseThrow();
+              Optional<String> obstacle = Obstacles.toRewriting(layout, file);
+              if (obstacle.isPresent()) {
+                warnings.add("Old rows may stay because " + obstacle.get());
+              } else if (side == Cutoff.Side.ALL_OLD) {
+                old.put(file.location(), RoaringBitmap.bitmapOfRange(0, file.recordCount()));
+              } else {
+                unknown.add(file);
+              }
+            });
+      }
+    }
+    Parallel.map(
+            unknown,
+            file -> {
+              checkpoint.run();
+              RoaringBitmap positions = cutoff.oldRows(file);
+              positions.runOptimize();
+              return Map.entry(file.location(), positions);
+            })
+        .stream()
+        .filter(file -> !file.getValue().isEmpty())
+        .forEach(file -> old.put(file.getKey(), file.getValue()));
+    return old;
+  }
+
+  private static Map<String, RoaringBitmap> deletedRows(
+      Layout layout, List<DataFile> files, Runnable checkpoint) {
+    Map<String, RoaringBitmap> deleted =
+        PositionDeletes.of(layout.table(), files, layout.deletes()::positions);
+    for (List<DataFile> partition :
+        files.stream().collect(Collectors.groupingBy(Partition::of)).values()) {
+      new EqualityDeletes(layout.table(), checkpoint)
+          .match(partition, layout.deletes()::equalities)
+          .forEach((location, matched) -> requireNonNull(deleted.get(location)).or(matched));
+    }
+    return deleted;
+  }
+
+  private static boolean empties(
+      Layout layout, List<Cut> cuts, Set<String> touched, Runnable checkpoint) {
+    return cuts.stream().allMatch(Cut::isWhole)
+        && layout.dataFiles().stream()
+            .filter(file -> !touched.contains(file.location()))
+            // The newest file is the likeliest to have a live row.
+            .sorted(Comparator.comparingLong(DataFile::dataSequenceNumber).reversed())
+            .allMatch(
+                file ->
+                    requireNonNull(
+                                deletedRows(layout, List.of(file), checkpoint).get(file.location()))
+                            .getLongCardinality()
+                        == file.recordCount());
+  }
+
+  private static Preview preview(Cutoff cutoff, List<Cut> cuts, List<String> warnings) {
+    Map<String, Long> counts = counts(cuts);
+    long whole = cuts.stream().filter(Cut::isWhole).count();
+    return new Preview(
+        RunType.RETENTION,
+        cuts.isEmpty() ? Preview.Verdict.NOTHING : Preview.Verdict.WORK,
+        cuts.isEmpty()
+            ? "No row has " + cutoff + "."
+            : "Would remove %s with %s, by dropping %s and rewriting %d."
+                .formatted(
+                    Values.counted(counts.getOrDefault("rows", 0L), "row"),
+                    cutoff,
+                    Values.counted(whole, "file"),
+                    cuts.size() - whole),
+        counts,
+        List.of(),
+        files(cuts),
+        List.of(),
+        warnings);
+  }
+
+  static Map<String, Long> counts(List<Cut> cuts) {
+    return Preview.counts(
+        "rows",
+        cuts.stream().mapToLong(Cut::rows).sum(),
+        "files",
+        cuts.size(),
+        "bytes",
+        SizedFile.bytes(files(cuts)),
+        "rewritten-files",
+        cuts.stream().filter(cut -> !cut.isWhole()).count());
+  }
+
+  private static List<SizedFile> files(List<Cut> cuts) {
+    return cuts.stream()
+        .map(cut -> cut.source().file())
+        .map(file -> new SizedFile(file.location(), file.fileSizeInBytes()))
+        .toList();
+  }
+}

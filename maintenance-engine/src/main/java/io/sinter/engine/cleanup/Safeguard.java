@@ -1,0 +1,72 @@
+package io.sinter.engine.cleanup;
+
+import io.sinter.engine.storage.FrozenTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.iceberg.TableProperties;
+
+/** The test that each file passes twice: when a job picks it, and just before it is deleted. */
+final class Safeguard {
+  static final String GC_DISABLED =
+      "The table has gc.enabled=false, so its files may be another's, and none is deleted.";
+
+  /** The files that may go, and those that may not, by the reason. */
+  record Verdict(List<SizedFile> free, Map<String, List<SizedFile>> spared) {
+    List<String> warnings() {
+      return spared.entrySet().stream()
+          .map(
+              files ->
+                  "Leaving "
+                      + SizedFile.describe(files.getValue())
+                      + " because "
+                      + files.getKey()
+                      + ".")
+          .toList();
+    }
+  }
+
+  private final Territory territory;
+  private final Reach live;
+  private final Set<String> claimed;
+
+  Safeguard(FrozenTable table, Protection protection, Reach live) {
+    this.territory = new Territory(table, protection.neighbours());
+    this.live = live;
+    this.claimed =
+        protection.claimed().stream().map(Locations::canonical).collect(Collectors.toSet());
+  }
+
+  /** As in Iceberg, any value but "true" turns deletion off. */
+  static boolean mayDelete(FrozenTable table) {
+    return table
+        .metadata()
+        .propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+  }
+
+  Verdict judge(List<SizedFile> files) {
+    Verdict verdict = new Verdict(new ArrayList<>(), new TreeMap<>());
+    for (SizedFile file : files) {
+      objection(Locations.canonical(file.location()))
+          .map(reason -> verdict.spared().computeIfAbsent(reason, key -> new ArrayList<>()))
+          .orElse(verdict.free())
+          .add(file);
+    }
+    return verdict;
+  }
+
+  private Optional<String> objection(String path) {
+    if (live.contains(path)) {
+      return Optional.of("the table needs them");
+    } else if (claimed.contains(path)) {
+      return Optional.of("a run or a writer's rebase may need them");
+    } else if (territory.contains(path) && live.hasNamesakeOutside(path)) {
+      return Optional.of("the table needs files of the same name under another spelling");
+    }
+    return territory.objection(path);
+  }
+}

@@ -1,0 +1,120 @@
+package io.sinter.engine.cleanup;
+
+import io.sinter.engine.plan.Obstacles;
+import io.sinter.engine.publish.Progress;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.Parallel;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.BulkDeletionFailureException;
+import org.apache.iceberg.io.SupportsBulkOperations;
+import org.jspecify.annotations.Nullable;
+
+/** The one place where cleanup deletes. It checks each due file of the ledger again first. */
+public final class Sweep {
+  private static final int PAGE = 10_000;
+
+  /** The files and bytes that were deleted. */
+  public record Result(long files, long bytes) {}
+
+  private final Table table;
+  private final Custody custody;
+  private final Progress progress;
+  private long files;
+  private long bytes;
+  private @Nullable RuntimeException failure;
+
+  private Sweep(Table table, Custody custody, Progress progress) {
+    this.table = table;
+    this.custody = custody;
+    this.progress = progress;
+  }
+
+  /** Deletes what is due. If it throws, what it could not check or delete stays in the ledger. */
+  public static Result run(Table table, Custody custody, Progress progress, Instant now) {
+    return new Sweep(table, custody, progress).run(now);
+  }
+
+  private Result run(Instant now) {
+    Ledger ledger = custody.ledger();
+    List<SizedFile> page = ledger.due(now, "", PAGE);
+    if (page.isEmpty() || isHeld()) {
+      return new Result(0, 0);
+    }
+    // Claims come first: a file that stops being claimed is in the table by then.
+    Protection protection = custody.protection().get();
+    Reach live = Reach.empty(FrozenTable.of(table), progress::checkpoint);
+    while (!page.isEmpty()) {
+      // The first reading can take long, and the second covers what was committed meanwhile.
+      live.add(Reload.of(table).metadata());
+      FrozenTable head = Reload.of(table);
+      live.add(head.metadata());
+      progress.checkpoint();
+      if (isHeld()) {
+        break;
+      }
+      if (Safeguard.mayDelete(head) && Obstacles.toWriting(head).isEmpty()) {
+        Safeguard.Verdict verdict = new Safeguard(head, protection, live).judge(page);
+        verdict.spared().forEach((reason, spared) -> ledger.spared(spared, reason));
+        verdict.warnings().forEach(progress::log);
+        delete(verdict.free());
+      } else {
+        String reason = Obstacles.toWriting(head).orElse(Safeguard.GC_DISABLED);
+        ledger.spared(page, reason);
+        progress.log(reason);
+      }
+      page = ledger.due(now, page.get(page.size() - 1).location(), PAGE);
+    }
+    if (files > 0) {
+      progress.log("Deleted " + SizedFile.describe(files, bytes) + ".");
+    }
+    if (failure != null) {
+      throw new IllegalStateException(
+          "Cannot delete some files, which stay in the ledger", failure);
+    }
+    return new Result(files, bytes);
+  }
+
+  private boolean isHeld() {
+    Optional<String> held = custody.ledger().held();
+    held.ifPresent(reason -> progress.log("No file is deleted now. " + reason));
+    return held.isPresent();
+  }
+
+  private void delete(List<SizedFile> free) {
+    List<SizedFile> gone = free;
+    if (!deleteInBulk(free)) {
+      // A bulk failure does not say which files it concerns, or why.
+      List<Boolean> deleted = Parallel.map(free, this::deleteOne);
+      gone = IntStream.range(0, free.size()).filter(deleted::get).mapToObj(free::get).toList();
+    }
+    custody.ledger().deleted(gone);
+    files += gone.size();
+    bytes += SizedFile.bytes(gone);
+  }
+
+  private boolean deleteInBulk(List<SizedFile> free) {
+    if (!(table.io() instanceof SupportsBulkOperations bulk)) {
+      return false;
+    }
+    try {
+      bulk.deleteFiles(free.stream().map(SizedFile::location).toList());
+      return true;
+    } catch (BulkDeletionFailureException e) {
+      return false;
+    }
+  }
+
+  private boolean deleteOne(SizedFile file) {
+    try {
+      table.io().deleteFile(file.location());
+      return true;
+    } catch (RuntimeException e) {
+      failure = e;
+      return false;
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package io.sinter.engine.cleanup;
+
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.Parallel;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.InputFile;
+
+/**
+ * Whether every file of every kept snapshot exists with its recorded size.
+ *
+ * @param files how many were checked; those that an unreadable manifest names cannot be
+ */
+public record Verification(int snapshots, long files, long bytes, List<Problem> problems) {
+  private static final int BATCH = 16;
+
+  /** A file that is missing, has another size or cannot be read. */
+  public record Problem(String location, String problem) {}
+
+  /** Checks the table as it is now. A file that an expiry has freed meanwhile is no problem. */
+  public static Verification of(Table table) {
+    FrozenTable head = Reload.of(table);
+    Verification found = new Check(head).run();
+    FrozenTable after = Reload.of(table);
+    boolean expired =
+        !Reach.ids(after.metadata().snapshots())
+            .containsAll(Reach.ids(head.metadata().snapshots()));
+    return expired && !found.problems().isEmpty() ? new Check(after).run() : found;
+  }
+
+  private static final class Check {
+    private final FrozenTable table;
+    private final Set<String> manifests = new HashSet<>();
+    private final LongSet seen = new LongOpenHashSet();
+    private final Map<String, String> problems = new ConcurrentSkipListMap<>();
+    private long bytes;
+
+    Check(FrozenTable table) {
+      this.table = table;
+    }
+
+    Verification run() {
+      TableMetadata metadata = table.metadata();
+      check(Reach.statistics(metadata, id -> true));
+      for (Snapshot snapshot : metadata.snapshots()) {
+        read(
+                String.valueOf(snapshot.manifestListLocation()),
+                () -> Listings.manifests(table.io(), snapshot))
+            .ifPresent(this::check);
+      }
+      return new Verification(
+          metadata.snapshots().size(),
+          seen.size(),
+          bytes,
+          problems.entrySet().stream()
+              .map(entry -> new Problem(entry.getKey(), entry.getValue()))
+              .toList());
+    }
+
+    private void check(Listings.ManifestList list) {
+      List<Listings.Manifest> fresh =
+          list.manifests().stream()
+              .filter(manifest -> manifests.add(manifest.file().location()))
+              .toList();
+      check(
+          Stream.concat(Stream.ofNullable(list.file()), fresh.stream().map(Listings.Manifest::file))
+              .toList());
+      for (int from = 0; from < fresh.size(); from += BATCH) {
+        Parallel.map(
+                fresh.subList(from, Math.min(fresh.size(), from + BATCH)),
+                manifest ->
+                    read(
+                        manifest.file().location(), () -> Listings.liveFiles(table.io(), manifest)))
+            .forEach(files -> files.ifPresent(this::check));
+      }
+    }
+
+    private void check(List<SizedFile> files) {
+      List<SizedFile> fresh =
+          files.stream()
+              .filter(file -> seen.add(Locations.hash(file.location()) + file.bytes()))
+              .toList();
+      bytes += SizedFile.bytes(fresh);
+      Parallel.map(fresh, file -> read(file.location(), () -> measure(file)));
+    }
+
+    private long measure(SizedFile file) {
+      InputFile input = table.io().newInputFile(file.location());
+      if (!input.exists()) {
+        throw new NotFoundException("%s", file.location());
+      }
+      long length = input.getLength();
+      if (file.bytes() >= 0 && length != file.bytes()) {
+        problems.putIfAbsent(
+            file.location(), "has " + length + " bytes, and " + file.bytes() + " are recorded");
+      }
+      return length;
+    }
+
+    private <T> Optional<T> read(String location, Supplier<T> reader) {
+      try {
+        return Optional.of(reader.get());
+      } catch (NotFoundException e) {
+        problems.putIfAbsent(location, "is missing");
+      } catch (RuntimeException e) {
+        problems.putIfAbsent(
+            location,
+            "cannot be read: " + Causes.describe(e).replace("Cannot read " + location + ": ", ""));
+      }
+      return Optional.empty();
+    }
+  }
+}

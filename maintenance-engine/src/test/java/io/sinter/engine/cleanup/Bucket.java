@@ -1,0 +1,54 @@
+package io.sinter.engine.cleanup;
+
+import io.sinter.engine.storage.LocalIO;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.io.FileInfo;
+
+/**
+ * Local files, and an object store whose listing is computed and whose deletions are only noted.
+ */
+final class Bucket extends LocalIO {
+  final Set<String> deleted = ConcurrentHashMap.newKeySet();
+  String denied = "";
+
+  private final int size;
+  private final transient IntFunction<FileInfo> objects;
+
+  Bucket(int size, IntFunction<FileInfo> objects) {
+    this.size = size;
+    this.objects = objects;
+  }
+
+  static DataFile dataFile(String location) {
+    return DataFiles.builder(PartitionSpec.unpartitioned())
+        .withPath(location)
+        .withFormat(FileFormat.PARQUET)
+        .withFileSizeInBytes(1)
+        .withRecordCount(1)
+        .build();
+  }
+
+  @Override
+  public Iterable<FileInfo> listPrefix(String prefix) {
+    return handles(prefix)
+        ? super.listPrefix(prefix)
+        : () -> IntStream.range(0, size).mapToObj(objects).iterator();
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    if (location.equals(denied)) {
+      throw new UncheckedIOException(new IOException("Access denied"));
+    }
+    deleted.add(location);
+  }
+}
