@@ -25,6 +25,7 @@ import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.NewFiles;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -154,25 +155,32 @@ final class CompactionRun {
     Queue<Done> finished = new ConcurrentLinkedQueue<>();
     Semaphore ended = new Semaphore(0);
     int running = 0;
+    boolean unpublished = false;
+    Queue<Group> waiting = new ArrayDeque<>(groups);
+    Instant sliceEnd = around.clock().instant().plus(SLICE);
     try {
-      for (Group group : groups) {
-        around
-            .groups()
-            .execute(
-                () -> {
-                  finished.add(attempt(stager, group));
-                  ended.release();
-                });
-        running++;
-      }
-      Instant sliceEnd = around.clock().instant().plus(SLICE);
-      while (running > 0) {
-        ended.acquireUninterruptibly();
-        running--;
-        take(finished.remove(), scope);
-        if (running > 0 && finished.isEmpty() && around.clock().instant().isAfter(sliceEnd)) {
+      while (running > 0 || !waiting.isEmpty()) {
+        // Results come first: an executor may do a group on this thread, or block until it has
+        // room.
+        if (unpublished && finished.isEmpty() && around.clock().instant().isAfter(sliceEnd)) {
           publish(false);
+          unpublished = false;
           sliceEnd = around.clock().instant().plus(SLICE);
+        } else if (finished.isEmpty() && !waiting.isEmpty()) {
+          Group group = waiting.remove();
+          around
+              .groups()
+              .execute(
+                  () -> {
+                    finished.add(attempt(stager, group));
+                    ended.release();
+                  });
+          running++;
+        } else {
+          ended.acquireUninterruptibly();
+          running--;
+          take(finished.remove(), scope);
+          unpublished = true;
         }
       }
     } finally {

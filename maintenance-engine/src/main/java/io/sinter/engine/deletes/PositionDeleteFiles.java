@@ -30,7 +30,7 @@ public final class PositionDeleteFiles {
   /** The label in the names of the files. */
   public static final String LABEL = "deletes";
 
-  private record Key(String dataFile, RoaringBitmap positions) {}
+  private record Key(int formatVersion, String dataFile, RoaringBitmap positions) {}
 
   private final NewFiles files;
   private final Map<Key, DeleteFile> written = new HashMap<>();
@@ -42,7 +42,7 @@ public final class PositionDeleteFiles {
   /** A deletion vector from format version 3 on, and a position-delete file before that. */
   public DeleteFile write(FrozenTable table, DataFile target, RoaringBitmap positions) {
     return written.computeIfAbsent(
-        new Key(target.location(), positions),
+        new Key(table.formatVersion(), target.location(), positions),
         key -> {
           PartitionSpec spec = requireNonNull(table.specs().get(target.specId()));
           try {

@@ -6,6 +6,7 @@ import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -29,11 +30,16 @@ public final class Schedule {
     if (normal.equals("never")) {
       return new Schedule(normal, null);
     }
+    Schedule schedule;
     try {
-      return new Schedule(normal, ExecutionTime.forCron(PARSER.parse(normal).validate()));
+      schedule = new Schedule(normal, ExecutionTime.forCron(PARSER.parse(normal).validate()));
     } catch (RuntimeException e) {
       throw Values.unreadable(text, "a cron expression", "Use five fields, or \"never\".");
     }
+    if (schedule.nextAfter(Instant.EPOCH, ZoneOffset.UTC).isEmpty()) {
+      throw Values.unreadable(text, "a time that ever comes", "Correct it, or use \"never\".");
+    }
+    return schedule;
   }
 
   public Optional<Instant> nextAfter(Instant time, ZoneId zone) {

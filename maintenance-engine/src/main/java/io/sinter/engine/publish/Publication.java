@@ -130,9 +130,8 @@ public final class Publication {
         }
         giveUpAfter(++conflicts, MAX_CONFLICTS, unknown.cause());
       } else if (step instanceof Refused refused) {
-        // Something on the way may have sent it twice, and the refusal is then the second's.
         FrozenTable after = reload();
-        if (after.snapshot(writer.snapshotId()) != null) {
+        if (Settlement.landedThoughRefused(refused.receipt(), after)) {
           return landed(refused.receipt());
         }
         around.journal().settle(refused.receipt(), false);

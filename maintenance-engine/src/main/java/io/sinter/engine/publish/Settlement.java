@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** Finds out what became of a commit whose outcome is unknown. */
 public final class Settlement {
@@ -67,6 +68,23 @@ public final class Settlement {
       }
     }
     return landed;
+  }
+
+  /**
+   * Something on the way may send a commit twice, and the refusal is then the second's. The first
+   * can be out of sight by then: expired, or hidden by a catalog that shows only the head.
+   */
+  static boolean landedThoughRefused(Receipt receipt, FrozenTable table) {
+    if (table.snapshot(receipt.snapshotId()) != null) {
+      return true;
+    }
+    Snapshot head = table.currentSnapshot();
+    Long parent = receipt.parentId();
+    boolean allSinceIsShown =
+        head != null
+            && parent != null
+            && SnapshotUtil.isAncestorOf(head.snapshotId(), parent, table::snapshot);
+    return !allSinceIsShown && !Reachability.among(table, receipt.files()).isEmpty();
   }
 
   /** Whether another snapshot has its sequence number, which proves that it never landed. */

@@ -1,0 +1,260 @@
+package io.sinter.engine.plan;
+
+import static io.sinter.engine.Listed.KB;
+import static io.sinter.engine.Listed.MB;
+import static io.sinter.engine.Listed.times;
+import static io.sinter.engine.Warehouse.BY_PART;
+import static io.sinter.engine.Warehouse.SCHEMA;
+import static io.sinter.engine.policy.RunType.FULL;
+import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.policy.RunType.MEDIUM;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import io.sinter.engine.Listed;
+import io.sinter.engine.Warehouse;
+import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.FrozenTable;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** With a target of 80MB, a fragment is under 10MB and a segment under 60MB. */
+class PlannerTest {
+  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+
+  private final Table table =
+      WAREHOUSE.table(2, SCHEMA, BY_PART, "sinter.target-file-size", "80MB");
+  private final Listed listed = new Listed(table);
+  private final Map<String, String> settings = new HashMap<>();
+  private Instant now = Instant.now();
+
+  @Test
+  void tableWithoutFilesIsSkipped() {
+    assertThat(reason(FULL, true)).isEqualTo("The table has no files.");
+  }
+
+  @Test
+  void liteTakesFragmentsAndMediumSegmentsTooAndFullEverything() {
+    List<DataFile> files =
+        listed.append("a", 9 * MB, 10 * MB, 8 * MB, 60 * MB, 9 * MB, 60 * MB - 1, 200 * MB);
+
+    assertThat(inputs(LITE)).isEqualTo(at(files, 0, 2, 4));
+    assertThat(inputs(MEDIUM)).isEqualTo(at(files, 0, 1, 2, 4, 5));
+    assertThat(inputs(FULL)).isEqualTo(at(files, 0, 1, 2, 3, 4, 5, 6));
+  }
+
+  @Test
+  void liteLeavesEachFragmentThatOutweighsTheSmallerOnes() {
+    List<DataFile> files = listed.append("a", 8 * MB, 2 * MB, 100 * KB, 100 * KB, 150 * KB);
+
+    assertThat(inputs(LITE)).isEqualTo(at(files, 2, 3, 4));
+  }
+
+  @Test
+  void filesOfDifferentPartitionsAreNeverInOneGroupAndTheGreatestGainComesFirst() {
+    listed.append("a", times(3, MB));
+    listed.append("b", times(5, MB));
+    listed.append("c", MB);
+
+    Decision.Work work = work(LITE, true);
+
+    assertThat(work.groups()).map(group -> group.files().size()).containsExactly(5, 3);
+    assertThat(work.partitions())
+        .containsExactly(
+            new Decision.Candidate("part=b", 5, 5 * MB, 0, 4),
+            new Decision.Candidate("part=a", 3, 3 * MB, 0, 2));
+  }
+
+  @Test
+  void segmentsThatWouldGiveAsManyFilesAreLeft() {
+    listed.append("a", 55 * MB, 55 * MB, 55 * MB);
+
+    assertThat(reason(MEDIUM, true)).contains("No files are worth merging");
+  }
+
+  @Test
+  void mediumRewritesAFileOnceOverATenthOfItIsDeleted() {
+    DataFile file = listed.append("a", 80_000_000).get(0);
+    listed.deletePositions(file, 80_000);
+    assertThat(reason(MEDIUM, true)).contains("No files are worth merging");
+
+    listed.deletePositions(file, 1);
+
+    settings.put("medium.min-files", "50");
+    assertThat(work(MEDIUM, false).groups())
+        .containsExactly(new Group(Group.Kind.REWRITE, List.of(file.location()), 80_000_000));
+    assertThat(reason(LITE, true)).contains("No files are worth merging");
+  }
+
+  @Test
+  void equalityDeleteIsConvertedOnlyForOlderFilesOfItsPartitionThatStay() {
+    List<DataFile> older = listed.append("a", 80 * MB, MB, MB);
+    listed.append("b", 80 * MB);
+    listed.deleteKeys("a", 1);
+    listed.append("a", 80 * MB);
+
+    assertThat(work(LITE, true).groups())
+        .extracting(Group::kind, Group::files)
+        .containsExactly(
+            tuple(Group.Kind.MERGE, at(older, 1, 2)), tuple(Group.Kind.CONVERT, at(older, 0)));
+  }
+
+  @Test
+  void minFilesCountsDeleteFilesAndBindsOnlyASchedule() {
+    listed.append("a", times(10, KB));
+
+    assertThat(reason(LITE, false)).contains("the best gains 9, and sinter.lite.min-files is 10");
+    assertThat(inputs(LITE)).hasSize(10);
+
+    listed.deleteKeys("a", 1);
+    assertThat(work(LITE, false).partitions()).map(Decision.Candidate::gain).containsExactly(10L);
+  }
+
+  @Test
+  void minAgeSparesAPartitionUntilItsNewestFileIsOldEnough() {
+    listed.append("a", times(20, KB));
+    settings.put("lite.min-age", "1h");
+    Instant written = Instant.ofEpochMilli(table.currentSnapshot().timestampMillis());
+
+    now = written.plus(Duration.ofMinutes(59));
+    assertThat(reason(LITE, false)).contains("in the last 1h (sinter.lite.min-age)");
+    assertThat(inputs(LITE)).hasSize(20);
+
+    now = written.plus(Duration.ofHours(1));
+    assertThat(work(LITE, false).groups()).hasSize(1);
+  }
+
+  @Test
+  void anotherCompactorsOutputDoesNotMakeAPartitionYoung() {
+    DataFile input = listed.append("a", times(20, KB)).get(0);
+    long written = table.currentSnapshot().timestampMillis();
+    await().pollInterval(Duration.ofMillis(1)).until(() -> System.currentTimeMillis() > written);
+    DataFile output = DataFiles.builder(BY_PART).copy(input).withPath("/merged.parquet").build();
+    table.newRewrite().deleteFile(input).addFile(output).commit();
+    settings.put("lite.min-age", "1h");
+    now = Instant.ofEpochMilli(written).plus(Duration.ofHours(1));
+
+    assertThat(work(LITE, false).groups()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"LITE", "MEDIUM", "FULL"})
+  void maxInputFilesHoldsAcrossPartitions(RunType type) {
+    listed.append("a", times(6, MB));
+    listed.append("b", times(7, MB));
+    settings.put("max-input-files", "10");
+
+    assertThat(work(type, true).groups()).map(group -> group.files().size()).containsExactly(7, 3);
+  }
+
+  @Test
+  void limitThatAllowsNoGainIsNamed() {
+    listed.append("a", times(6, MB));
+    settings.put("max-input-files", "1");
+
+    assertThat(reason(LITE, true)).contains("sinter.max-input-files");
+  }
+
+  @Test
+  void largePartitionIsCutIntoGroupsInArrivalOrderWithNoSmallRemainder() {
+    List<DataFile> files = new ArrayList<>(listed.append("a", times(40, 8 * MB)));
+    files.addAll(listed.append("a", times(45, 8 * MB)));
+
+    assertThat(work(LITE, true).groups())
+        .map(group -> group.files().size())
+        .containsExactly(40, 45);
+    assertThat(inputs(LITE)).isEqualTo(files.stream().map(DataFile::location).toList());
+  }
+
+  @Test
+  void onlyFullMovesFilesIntoTheCurrentSpec() {
+    listed.append("a", 80 * MB);
+    listed.append("b", 80 * MB);
+    table.updateSpec().removeField("part").commit();
+
+    assertThat(reason(MEDIUM, true)).contains("No files are worth merging");
+    assertThat(work(FULL, false).groups())
+        .extracting(Group::kind, Group::bytes)
+        .containsExactly(tuple(Group.Kind.REPARTITION, 160 * MB));
+  }
+
+  @Test
+  void encryptedFileKeepsItsPartitionOutAndIsNamed() {
+    DataFile plain = listed.append("a", times(3, MB)).get(0);
+    listed.append("b", times(3, MB));
+    table
+        .newAppend()
+        .appendFile(
+            DataFiles.builder(BY_PART)
+                .copy(plain)
+                .withPath("/secret.parquet")
+                .withEncryptionKeyMetadata(ByteBuffer.allocate(4))
+                .build())
+        .commit();
+
+    Decision.Work work = work(FULL, true);
+
+    assertThat(work.partitions()).map(Decision.Candidate::partition).containsExactly("part=b");
+    assertThat(work.warnings()).singleElement().asString().contains("/secret.parquet is encrypted");
+  }
+
+  @Test
+  void columnThatCannotBeRewrittenSkipsTheTableAndIsNamed() {
+    listed.append("a", times(3, MB));
+    table.updateProperties().set("format-version", "3").commit();
+    table.updateSchema().addColumn("shape", Types.GeometryType.crs84()).commit();
+
+    assertThat(reason(LITE, true)).contains("The column shape has the type geometry");
+  }
+
+  private Decision plan(RunType type, boolean byPerson) {
+    Policy policy =
+        Policy.of(
+            List.of(
+                new Layer("the table", table.properties()),
+                Layer.ofSettings("the test", settings)));
+    return Planner.plan(
+        new Layouts().ofHead(FrozenTable.of(table)),
+        new Request(type, policy, byPerson),
+        null,
+        now);
+  }
+
+  private Decision.Work work(RunType type, boolean byPerson) {
+    Decision decision = plan(type, byPerson);
+    assertThat(decision).isInstanceOf(Decision.Work.class);
+    return (Decision.Work) decision;
+  }
+
+  private String reason(RunType type, boolean byPerson) {
+    Decision decision = plan(type, byPerson);
+    assertThat(decision).isInstanceOf(Decision.Skip.class);
+    return ((Decision.Skip) decision).reason();
+  }
+
+  private List<String> inputs(RunType type) {
+    return work(type, true).groups().stream().flatMap(group -> group.files().stream()).toList();
+  }
+
+  private static List<String> at(List<DataFile> files, int... indexes) {
+    return IntStream.of(indexes).mapToObj(index -> files.get(index).location()).toList();
+  }
+}
