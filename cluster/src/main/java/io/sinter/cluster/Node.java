@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.cleanup.CleanupMeters;
 import io.sinter.cluster.gate.Gates;
 import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
@@ -14,6 +15,7 @@ import io.sinter.cluster.run.Recovery;
 import io.sinter.cluster.run.RunMeters;
 import io.sinter.cluster.run.RunQueue;
 import io.sinter.cluster.run.Scheduler;
+import io.sinter.cluster.run.Sweeper;
 import io.sinter.cluster.run.Worker;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
@@ -79,6 +81,7 @@ public final class Node implements AutoCloseable {
     this.watcher = new Watcher(catalogs, directory, store, scheduler, clock);
     this.poller = new Poller(cluster, catalogs, directory, watcher, settings.pollInterval(), clock);
     this.meters = new RunMeters(registry, directory);
+    CleanupMeters.register(registry, store);
     this.gates = new Gates(cluster, directory, catalogs, store, registry, clock);
     Locator locator = new Locator(catalogs, directory::namesOf);
     this.worker =
@@ -96,6 +99,10 @@ public final class Node implements AutoCloseable {
     asLeader(second, "recover runs", new Recovery(cluster, store, queue, clock)::requeue);
     asLeader(
         Duration.ofSeconds(10), "clear up after runs", new Janitor(store, locator, clock)::sweep);
+    asLeader(
+        second.multipliedBy(2),
+        "delete due files",
+        new Sweeper(jobs.custodian(catalogs, store), store, locator, clock)::sweep);
     chores.every(second, "take runs", worker::fillSlots);
     chores.every(second, "save counters", store.counters()::save);
   }

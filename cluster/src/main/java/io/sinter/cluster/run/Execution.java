@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.member.Chores;
+import io.sinter.cluster.store.Deletions;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.engine.Outcome;
+import io.sinter.engine.cleanup.SizedFile;
 import io.sinter.engine.layout.Totals;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Gate;
 import io.sinter.engine.publish.Journal;
 import io.sinter.engine.publish.Progress;
@@ -19,8 +22,10 @@ import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.storage.Causes;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -49,6 +54,7 @@ final class Execution implements Progress {
   private final AtomicReference<Run.Advance> advance = new AtomicReference<>(Run.Advance.NONE);
   private volatile @Nullable String stopReason;
   private volatile boolean handingOver;
+  private Map<String, Long> counts = Map.of();
 
   Execution(Run run, Catalogs catalogs, Store store, Jobs jobs, Host host, Clock clock) {
     this.run = run;
@@ -130,6 +136,10 @@ final class Execution implements Progress {
       log("Resuming after an interruption.");
     }
     Host.Found found = host.find(run);
+    Optional<String> paused = store.pauses().ofRuns(found.name(), run.table());
+    if (paused.isPresent()) {
+      return Outcome.skipped(paused.get());
+    }
     Policy policy =
         catalogs.policy(
             found.name(), found.table(), List.of(Layer.ofSettings("the run", run.settings())));
@@ -138,7 +148,32 @@ final class Execution implements Progress {
         host.surround(
             Maintained.of(found.name(), run.table(), policy),
             new Surroundings(journal, Gate.NONE, this, groups, clock));
-    return jobs.run(run, found.table(), policy, around);
+    Outcome outcome =
+        jobs.run(
+            run,
+            found.table(),
+            policy,
+            jobs.custodian(catalogs, store).of(found.name(), run.table(), run),
+            around);
+    if (run.type() == RunType.EXPIRE || run.type() == RunType.ORPHANS) {
+      Deletions.Backlog backlog = store.deletions().backlog(run.table());
+      if (backlog.firstDue() != null) {
+        log(
+            "The ledger holds %s, due from %s. %s"
+                .formatted(
+                    SizedFile.describe(backlog.files(), backlog.bytes()),
+                    backlog.firstDue().truncatedTo(ChronoUnit.SECONDS),
+                    host.whoDeletes()));
+      }
+    }
+    counts = outcome.counts();
+    return outcome;
+  }
+
+  private static String describe(Run.Result result) {
+    return result.counts().isEmpty()
+        ? "Removed " + result.removed().describe() + ", added " + result.added().describe() + "."
+        : result.counts().toString();
   }
 
   private void renew() {
@@ -155,19 +190,12 @@ final class Execution implements Progress {
 
   private void end(Run.Status status, @Nullable String reason, Map<String, Long> inputBytesByPath) {
     renew();
-    Run.Result result = store.receipts().resultOf(run, inputBytesByPath);
+    Run.Result result = store.receipts().resultOf(run, inputBytesByPath).withCounts(counts);
     // A resumed attempt finds nothing to do when the one before it had published everything.
     boolean doneBefore = status == Run.Status.SKIPPED && !result.removed().equals(Totals.NONE);
     Run.Status ending = doneBefore ? Run.Status.SUCCESS : status;
     if (store.runs().end(run, ending, doneBefore ? null : reason, result)) {
-      String what =
-          ending == Run.Status.SUCCESS
-              ? "Removed "
-                  + result.removed().describe()
-                  + ", added "
-                  + result.added().describe()
-                  + "."
-              : reason;
+      String what = ending == Run.Status.SUCCESS ? describe(result) : reason;
       LOG.atLevel(ending == Run.Status.FAILED ? Level.WARN : Level.INFO)
           .log(
               "The {} run {} on {} ended as {}. {}",

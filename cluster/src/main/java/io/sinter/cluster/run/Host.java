@@ -26,4 +26,9 @@ interface Host {
 
   /** Told of each line of the run's log. */
   default void logged(String line) {}
+
+  /** What becomes of the files that wait in the ledger, as a sentence. */
+  default String whoDeletes() {
+    return "The server deletes them once they are due.";
+  }
 }

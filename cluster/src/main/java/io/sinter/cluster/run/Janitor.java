@@ -90,6 +90,9 @@ public final class Janitor {
     if (resting.getIfPresent(run.id()) != null) {
       return;
     }
+    if (store.pauses().ofDeletes(run.name(), run.table()).isPresent()) {
+      return;
+    }
     try {
       work.accept(locator.only(run).table());
     } catch (Host.Unfit e) {

@@ -1,8 +1,14 @@
 package io.sinter.cluster.run;
 
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.cleanup.Custodian;
+import io.sinter.cluster.cleanup.Survey;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
 import io.sinter.engine.Compaction;
 import io.sinter.engine.Outcome;
+import io.sinter.engine.cleanup.Cleanup;
+import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Keys;
@@ -10,15 +16,19 @@ import io.sinter.engine.policy.Policy;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.Merger;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** What each type of run does. */
 public final class Jobs {
   private final Layouts layouts;
   private final Compaction compaction;
+  private final Cleanup cleanup;
+  private final Survey survey = new Survey();
 
   public Jobs(Merger merger) {
     this.layouts = new Layouts();
     this.compaction = new Compaction(layouts, merger);
+    this.cleanup = new Cleanup(layouts, merger);
   }
 
   public Layouts layouts() {
@@ -29,12 +39,27 @@ public final class Jobs {
     return compaction;
   }
 
-  Outcome run(Run run, Table table, Policy policy, Surroundings around) {
+  public Cleanup cleanup() {
+    return cleanup;
+  }
+
+  public Custodian custodian(Catalogs catalogs, @Nullable Store store) {
+    return new Custodian(catalogs, survey, store);
+  }
+
+  Outcome run(Run run, Table table, Policy policy, Custody custody, Surroundings around) {
     boolean byPerson = run.trigger() == Run.Trigger.MANUAL;
     if (!byPerson && !policy.get(Keys.ENABLED)) {
       return Outcome.skipped(
           "The table is not enabled. Set " + Keys.ENABLED.property() + " to true.");
     }
-    return compaction.run(table, new Request(run.type(), policy, byPerson), around);
+    if (!byPerson && !policy.get(Keys.enabled(run.type()))) {
+      return Outcome.skipped(
+          "The job is off. Set " + Keys.enabled(run.type()).property() + " to true.");
+    }
+    Request request = new Request(run.type(), policy, byPerson);
+    return run.type().isCompaction()
+        ? compaction.run(table, request, around)
+        : cleanup.run(table, request, custody, around);
   }
 }

@@ -46,6 +46,13 @@ public final class RunMeters {
     registry
         .timer("sinter.runs", tags.and("status", run.status().toString()))
         .record(Duration.between(run.startedAt(), run.endedAt()));
+    run.result()
+        .counts()
+        .forEach(
+            (unit, count) ->
+                registry
+                    .counter("sinter.runs.cleanup", tags.and("unit", unit))
+                    .increment((double) count));
     Map.of("removed", run.result().removed(), "added", run.result().added())
         .forEach(
             (change, totals) -> {

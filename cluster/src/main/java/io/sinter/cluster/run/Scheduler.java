@@ -23,17 +23,13 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.iceberg.Table;
 
 /** Turns schedules and commits into runs. What falls due waits until its table is free. */
 public final class Scheduler implements Watcher.Listener {
   private static final String CURSOR = "scheduled-until";
-  private static final Set<RunType> COMPACTIONS =
-      EnumSet.of(RunType.LITE, RunType.MEDIUM, RunType.FULL);
 
   /** Work that is wanted for a table. */
   public record Due(Slot slot, Instant notBefore) {}
@@ -94,8 +90,7 @@ public final class Scheduler implements Watcher.Listener {
     readSchedules(now.truncatedTo(ChronoUnit.MINUTES));
     due.values().stream()
         .filter(work -> isRipe(work, now))
-        .map(Due::slot)
-        .collect(groupingBy(Slot::table))
+        .collect(groupingBy(work -> work.slot().table()))
         .forEach(this::start);
   }
 
@@ -129,7 +124,7 @@ public final class Scheduler implements Watcher.Listener {
       Policy policy = table.policy();
       for (RunType type : RunType.values()) {
         if (policy.get(Keys.ENABLED)
-            && type.isCompaction()
+            && policy.get(Keys.enabled(type))
             && policy
                 .get(Keys.schedule(type))
                 .nextAfter(requireNonNull(last), policy.get(Keys.TIME_ZONE))
@@ -143,7 +138,8 @@ public final class Scheduler implements Watcher.Listener {
     cursor.put(CURSOR, minute);
   }
 
-  private void start(TableName name, List<Slot> slots) {
+  private void start(TableName name, List<Due> ripe) {
+    List<Slot> slots = ripe.stream().map(Due::slot).toList();
     Maintained table = directory.maintained(name).orElse(null);
     if (table == null
         || !table.policy().get(Keys.ENABLED)
@@ -151,16 +147,25 @@ public final class Scheduler implements Watcher.Listener {
       slots.forEach(due::remove);
       return;
     }
-    if (store.runs().active(table.id()).isPresent()) {
+    if (store.runs().active(table.id()).isPresent()
+        || store.pauses().ofRuns(name, table.id()).isPresent()) {
       return;
     }
+    // The longest wait goes first, so that a stream of Lites cannot starve cleanup.
+    Slot oldest =
+        Collections.min(
+                ripe,
+                Comparator.comparing(Due::notBefore).thenComparing(work -> work.slot().type()))
+            .slot();
     // The highest compaction does the work of the lower ones.
     List<Slot> compactions =
-        slots.stream().filter(slot -> COMPACTIONS.contains(slot.type())).toList();
+        slots.stream()
+            .filter(slot -> oldest.type().isCompaction() && slot.type().isCompaction())
+            .toList();
     Slot first =
         compactions.stream()
             .max(Comparator.comparing(Slot::type).thenComparing(Slot::trigger))
-            .orElseGet(() -> Collections.min(slots, Comparator.comparing(Slot::type)));
+            .orElse(oldest);
     try {
       queue.submit(name, table.id(), first.type(), first.trigger(), Map.of());
       compactions.forEach(due::remove);

@@ -77,6 +77,11 @@ public final class Standalone {
           public void logged(String line) {
             log.accept(line);
           }
+
+          @Override
+          public String whoDeletes() {
+            return "With no server they are left for a later `sinter orphans --force`. To delete at once, give --delete-delay 0s.";
+          }
         };
     Run ended = new Execution(run, catalogs, store, jobs, host, clock).run();
     store.counters().save();

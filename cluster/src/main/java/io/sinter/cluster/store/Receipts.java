@@ -7,11 +7,16 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.engine.layout.Totals;
 import io.sinter.engine.publish.Journal;
 import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.storage.Json;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Jdbi;
 
 /** The records of Sinter's commits. */
@@ -79,7 +84,32 @@ public final class Receipts {
     return new Run.Result(
         landed.stream().map(Receipt::removed).reduce(Totals.NONE, Totals::plus),
         landed.stream().map(Receipt::added).reduce(Totals.NONE, Totals::plus),
-        inputBytesByPath);
+        inputBytesByPath,
+        Map.of());
+  }
+
+  /**
+   * The files that the table's runs have written and not yet handed over, and its live row maps.
+   */
+  public Set<String> claimed(TableId table) {
+    // In this order, since a row map passes from its run to its receipt.
+    Set<String> files = new HashSet<>(column("SELECT location FROM run_files", table));
+    live(table).forEach(receipt -> files.addAll(receipt.rowMaps()));
+    return files;
+  }
+
+  /** The snapshots that staged work was planned on, or that a commit of unknown outcome follows. */
+  public Set<Long> plannedOn(TableId table) {
+    return Stream.concat(
+            column("SELECT work FROM staged", table).stream()
+                .map(json -> Json.read(json, Staged.class).origin().snapshotId()),
+            select(
+                    "SELECT receipt" + OF_TABLE + " AND state = 'open'",
+                    table.catalog(),
+                    table.uuid())
+                .stream()
+                .flatMap(receipt -> Stream.ofNullable(receipt.parentId())))
+        .collect(Collectors.toSet());
   }
 
   public List<Aged> aged() {
@@ -106,6 +136,18 @@ public final class Receipts {
                 brief.toString(),
                 aged.runId(),
                 aged.receipt().snapshotId()));
+  }
+
+  private List<String> column(String query, TableId table) {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select(
+                    query + " JOIN runs ON run_id = runs.id WHERE catalog = ? AND table_uuid = ?",
+                    table.catalog(),
+                    table.uuid())
+                .mapTo(String.class)
+                .list());
   }
 
   private List<Receipt> select(String query, Object... values) {

@@ -1,5 +1,7 @@
 package io.sinter.cluster.store;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -83,8 +85,19 @@ public record Run(
     }
   }
 
-  /** What the run's commits removed from the table and added to it. */
-  public record Result(Totals removed, Totals added, Map<String, Long> inputBytesByPath) {
-    public static final Result NONE = new Result(Totals.NONE, Totals.NONE, Map.of());
+  /**
+   * What the run's commits removed from the table and added to it, and what a cleanup job counted.
+   */
+  public record Result(
+      Totals removed, Totals added, Map<String, Long> inputBytesByPath, Map<String, Long> counts) {
+    public static final Result NONE = new Result(Totals.NONE, Totals.NONE, Map.of(), Map.of());
+
+    public Result {
+      counts = requireNonNullElse(counts, Map.of());
+    }
+
+    public Result withCounts(Map<String, Long> other) {
+      return new Result(removed, added, inputBytesByPath, other);
+    }
   }
 }

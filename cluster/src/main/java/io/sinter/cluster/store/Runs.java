@@ -234,7 +234,8 @@ public final class Runs {
     return handle
         .select("SELECT stop_reason FROM runs WHERE id = ?", run.id())
         .mapTo(String.class)
-        .findOne();
+        .findOne()
+        .or(() -> Pauses.ofRuns(handle, run.name(), run.table()));
   }
 
   private boolean claim(Handle handle, String id, String owner) {

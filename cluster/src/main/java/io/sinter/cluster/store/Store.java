@@ -19,6 +19,8 @@ public final class Store implements AutoCloseable {
   private final RunLogs logs;
   private final Receipts receipts;
   private final Counters counters;
+  private final Pauses pauses;
+  private final Deletions deletions;
 
   private Store(HikariDataSource pool, Clock clock) {
     Jdbi jdbi = Jdbi.create(pool);
@@ -27,6 +29,8 @@ public final class Store implements AutoCloseable {
     this.logs = new RunLogs(jdbi, clock);
     this.receipts = new Receipts(jdbi, clock);
     this.counters = new Counters(jdbi);
+    this.pauses = new Pauses(jdbi, clock);
+    this.deletions = new Deletions(jdbi, clock, pauses, counters);
   }
 
   /** The URL of the store that a data folder holds. */
@@ -89,6 +93,14 @@ public final class Store implements AutoCloseable {
 
   public Counters counters() {
     return counters;
+  }
+
+  public Pauses pauses() {
+    return pauses;
+  }
+
+  public Deletions deletions() {
+    return deletions;
   }
 
   @Override

@@ -183,16 +183,20 @@ final class StoredJournal implements Journal {
   private <T> T fenced(Function<Handle, T> work) {
     return jdbi.inTransaction(
         handle -> {
-          // An update, so that the row stays locked against a takeover until this transaction ends.
-          if (handle.execute(
-                  "UPDATE runs SET attempt = attempt WHERE id = ? AND attempt = ? AND status = ?",
-                  run.id(),
-                  run.attempt(),
-                  run.status().toString())
-              == 0) {
-            throw new CancellationException(TAKEN_OVER);
-          }
+          fence(handle, run);
           return work.apply(handle);
         });
+  }
+
+  static void fence(Handle handle, Run run) {
+    // An update, so that the row stays locked against a takeover until this transaction ends.
+    if (handle.execute(
+            "UPDATE runs SET attempt = attempt WHERE id = ? AND attempt = ? AND status = ?",
+            run.id(),
+            run.attempt(),
+            run.status().toString())
+        == 0) {
+      throw new CancellationException(TAKEN_OVER);
+    }
   }
 }

@@ -1,0 +1,33 @@
+package io.sinter.cluster.cleanup;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.sinter.cluster.store.Deletions;
+import io.sinter.cluster.store.Store;
+
+/** The metrics of the ledger and of pauses. */
+public final class CleanupMeters {
+  private CleanupMeters() {}
+
+  public static void register(MeterRegistry registry, Store store) {
+    Deletions deletions = store.deletions();
+    FunctionCounter.builder(
+            "sinter.deleted.files", deletions, all -> (double) all.deletedHere().files())
+        .description("Files that this node has deleted")
+        .register(registry);
+    FunctionCounter.builder(
+            "sinter.deleted.bytes", deletions, all -> (double) all.deletedHere().bytes())
+        .description("Bytes that this node has deleted")
+        .register(registry);
+    Gauge.builder("sinter.ledger.files", () -> deletions.backlog().files())
+        .description("Files that wait to be deleted")
+        .register(registry);
+    Gauge.builder("sinter.ledger.bytes", () -> deletions.backlog().bytes())
+        .description("Bytes that wait to be deleted")
+        .register(registry);
+    Gauge.builder("sinter.pauses", () -> store.pauses().all().size())
+        .description("Pauses in force")
+        .register(registry);
+  }
+}

@@ -1,0 +1,170 @@
+package io.sinter.cluster.cleanup;
+
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.Listing;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.cleanup.Footprint;
+import io.sinter.engine.cleanup.Protection;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.Parallel;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NoSuchViewException;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the locations of every table and view of every catalog, enabled or not. */
+public final class Survey {
+  /** A survey is made anew each time, unless the catalogs are so large that it takes this long. */
+  private static final Duration SLOW = Duration.ofSeconds(5);
+
+  private static final Duration LONGEST_REUSE = Duration.ofMinutes(10);
+  private static final int MAX_ROUNDS = 5;
+
+  private record Name(TableName name, boolean view) {}
+
+  private record Found(
+      Map<Name, Footprint> footprints, List<String> warehouses, Instant usableUntil) {}
+
+  private @Nullable Found last;
+
+  /** All but the named table. Throws unless every one of them could be listed and loaded. */
+  synchronized Protection around(Catalogs catalogs, TableName table) {
+    Name self = new Name(table, false);
+    Found found = last;
+    // After a rename, an older survey would show the table as its own neighbour.
+    if (found == null
+        || !Instant.now().isBefore(found.usableUntil())
+        || !found.footprints().containsKey(self)) {
+      try {
+        found = make(catalogs);
+      } catch (RuntimeException e) {
+        throw new IllegalStateException(
+            "No file is deleted until the locations of all tables and views are known: "
+                + Causes.describe(e),
+            e);
+      }
+      last = found;
+    }
+    return new Protection(
+        found.footprints().entrySet().stream()
+            .filter(entry -> !entry.getKey().equals(self))
+            .map(Map.Entry::getValue)
+            .toList(),
+        found.warehouses(),
+        Set.of(),
+        Set.of());
+  }
+
+  private static Found make(Catalogs catalogs) {
+    Instant start = Instant.now();
+    Map<Name, Footprint> footprints = new ConcurrentHashMap<>();
+    List<String> warehouses = new ArrayList<>();
+    for (String catalog : catalogs.names()) {
+      RESTCatalog client = catalogs.client(catalog);
+      List<Namespace> namespaces = List.of();
+      Set<Name> tried = new HashSet<>();
+      // A table that is renamed while the others load turns up only in a further listing.
+      for (int round = 0; round < MAX_ROUNDS; round++) {
+        Listing listing = Listing.of(catalogs, catalog);
+        if (listing.problem() != null) {
+          throw new IllegalStateException(
+              "Cannot list catalog " + catalog + ": " + listing.problem());
+        }
+        namespaces = listing.namespaces();
+        List<Name> fresh = names(client, catalog, listing).filter(tried::add).toList();
+        if (fresh.isEmpty()) {
+          break;
+        }
+        Parallel.map(fresh, name -> load(client, name).map(footprint -> Map.entry(name, footprint)))
+            .forEach(
+                loaded ->
+                    loaded.ifPresent(entry -> footprints.put(entry.getKey(), entry.getValue())));
+      }
+      Stream.concat(
+              Stream.of(client.properties().get(CatalogProperties.WAREHOUSE_LOCATION)),
+              Parallel.map(namespaces, namespace -> location(client, namespace)).stream()
+                  .flatMap(Optional::stream))
+          .filter(
+              location -> location != null && (location.startsWith("/") || location.contains(":/")))
+          .forEach(warehouses::add);
+    }
+    Instant end = Instant.now();
+    Duration took = Duration.between(start, end);
+    Duration reuse =
+        took.compareTo(SLOW) < 0
+            ? Duration.ZERO
+            : Collections.min(List.of(took.multipliedBy(10), LONGEST_REUSE));
+    return new Found(footprints, warehouses, end.plus(reuse));
+  }
+
+  private static Stream<Name> names(RESTCatalog client, String catalog, Listing listing) {
+    List<Name> names = new ArrayList<>();
+    listing.tables().forEach(table -> names.add(new Name(table, false)));
+    for (Namespace namespace : listing.namespaces()) {
+      try {
+        client
+            .listViews(namespace)
+            .forEach(view -> names.add(new Name(TableName.of(catalog, view), true)));
+      } catch (NoSuchNamespaceException e) {
+        // It was dropped just now, and only an empty one can be.
+      }
+    }
+    return names.stream();
+  }
+
+  private static Optional<Footprint> load(RESTCatalog client, Name name) {
+    TableIdentifier identifier = name.name().identifier();
+    String owner =
+        (name.view() ? "view " : "table ") + name.name() + " of catalog " + name.name().catalog();
+    try {
+      return Optional.of(
+          name.view()
+              ? Footprint.ofView(owner, client.loadView(identifier))
+              : Footprint.ofTable(owner, client.loadTable(identifier)));
+    } catch (RuntimeException e) {
+      // Catalogs also answer 404 for a table whose metadata file is missing, and go on listing it.
+      if ((e instanceof NoSuchTableException
+              || e instanceof NoSuchViewException
+              || e instanceof NoSuchNamespaceException)
+          && !isListed(client, name)) {
+        return Optional.empty();
+      }
+      throw new IllegalStateException("Cannot load " + owner, e);
+    }
+  }
+
+  private static boolean isListed(RESTCatalog client, Name name) {
+    TableIdentifier identifier = name.name().identifier();
+    try {
+      return (name.view()
+              ? client.listViews(identifier.namespace())
+              : client.listTables(identifier.namespace()))
+          .contains(identifier);
+    } catch (NoSuchNamespaceException e) {
+      return false;
+    }
+  }
+
+  private static Optional<String> location(RESTCatalog client, Namespace namespace) {
+    try {
+      return Optional.ofNullable(client.loadNamespaceMetadata(namespace).get("location"));
+    } catch (NoSuchNamespaceException | UnsupportedOperationException e) {
+      return Optional.empty();
+    }
+  }
+}

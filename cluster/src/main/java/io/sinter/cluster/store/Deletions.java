@@ -1,0 +1,157 @@
+package io.sinter.cluster.store;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.cleanup.Ledger;
+import io.sinter.engine.cleanup.SizedFile;
+import io.sinter.engine.cleanup.Sweep;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.LongAdder;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/** The ledgers of all tables. */
+public final class Deletions {
+  /** The counters of what was deleted from storage. */
+  public static final String FILES = "files-deleted";
+
+  public static final String BYTES = "bytes-deleted";
+
+  /** Where a file stands. */
+  public enum State {
+    WAITING,
+    DELETED,
+    SPARED;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * One file.
+   *
+   * @param time when it is due, or when it was deleted or spared
+   */
+  public record Entry(
+      String location,
+      long bytes,
+      String run,
+      State state,
+      Instant time,
+      @Nullable String reason) {}
+
+  /** The waiting files, and when the first of them is due. */
+  public record Backlog(long files, long bytes, @Nullable Instant firstDue) {}
+
+  private static final String BACKLOG =
+      "SELECT COUNT(*), COALESCE(SUM(bytes), 0), MIN(moment) FROM deletions WHERE state = 'waiting'";
+
+  private final Jdbi jdbi;
+  private final Clock clock;
+  private final Pauses pauses;
+  private final Counters counters;
+  private final LongAdder files = new LongAdder();
+  private final LongAdder bytes = new LongAdder();
+
+  Deletions(Jdbi jdbi, Clock clock, Pauses pauses, Counters counters) {
+    this.jdbi = jdbi;
+    this.clock = clock;
+    this.pauses = pauses;
+    this.counters = counters;
+  }
+
+  /** A table's ledger. Only a run can enter files. */
+  public Ledger ledger(TableName name, TableId id, @Nullable Run run) {
+    return new StoredLedger(
+        jdbi,
+        clock,
+        pauses,
+        name,
+        id,
+        run,
+        deleted -> {
+          counters.add(id, FILES, deleted.size());
+          counters.add(id, BYTES, SizedFile.bytes(deleted));
+          files.add(deleted.size());
+          bytes.add(SizedFile.bytes(deleted));
+        });
+  }
+
+  /** The tables that have a file due. */
+  public List<TableId> due() {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select(
+                    "SELECT DISTINCT catalog, table_uuid FROM deletions WHERE state = 'waiting' AND moment <= ?",
+                    clock.millis())
+                .map((row, context) -> new TableId(row.getString(1), row.getString(2)))
+                .list());
+  }
+
+  public Backlog backlog() {
+    return backlog(BACKLOG);
+  }
+
+  public Backlog backlog(TableId table) {
+    return backlog(BACKLOG + " AND catalog = ? AND table_uuid = ?", table.catalog(), table.uuid());
+  }
+
+  public List<Entry> entries(TableId table, State state, int offset, int limit) {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select(
+                    "SELECT location, bytes, run_id, moment, reason FROM deletions WHERE catalog = ? AND table_uuid = ? AND state = ? ORDER BY location LIMIT ? OFFSET ?",
+                    table.catalog(),
+                    table.uuid(),
+                    state.toString(),
+                    limit,
+                    offset)
+                .map(
+                    (row, context) ->
+                        new Entry(
+                            row.getString(1),
+                            row.getLong(2),
+                            row.getString(3),
+                            state,
+                            Instant.ofEpochMilli(row.getLong(4)),
+                            row.getString(5)))
+                .list());
+  }
+
+  /** What this process has deleted. */
+  public Sweep.Result deletedHere() {
+    return new Sweep.Result(files.sum(), bytes.sum());
+  }
+
+  /** Forgets older entries. A file that still waited is then an orphan. */
+  public void trim(Instant before) {
+    jdbi.useHandle(
+        handle ->
+            handle.execute(
+                "DELETE FROM deletions WHERE state IN ('waiting', 'deleted', 'spared') AND moment < ?",
+                before.toEpochMilli()));
+  }
+
+  private Backlog backlog(String query, Object... values) {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select(query, values)
+                .map(
+                    (row, context) ->
+                        new Backlog(
+                            row.getLong(1),
+                            row.getLong(2),
+                            row.getLong(1) == 0 ? null : Instant.ofEpochMilli(row.getLong(3))))
+                .one());
+  }
+}

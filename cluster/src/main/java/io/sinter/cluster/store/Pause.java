@@ -1,0 +1,58 @@
+package io.sinter.cluster.store;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.storage.Json;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An order to leave some tables alone, which holds until it is lifted. */
+public record Pause(Scope scope, @Nullable String reason, Instant since) {
+  /**
+   * What a pause covers: everything, a catalog, a namespace with those below it, or one table.
+   *
+   * @param name the table's name when it was paused; the pause follows its UUID
+   * @param deletes whether it stops only the deletion of files
+   */
+  public record Scope(
+      @Nullable String catalog,
+      List<String> namespace,
+      @Nullable String name,
+      @Nullable String tableUuid,
+      boolean deletes) {
+    public static Scope ofTable(TableName name, TableId id, boolean deletes) {
+      return new Scope(name.catalog(), name.namespace(), name.name(), id.uuid(), deletes);
+    }
+
+    public boolean covers(TableName table, TableId id) {
+      return (catalog == null || catalog.equals(id.catalog()))
+          && (tableUuid == null ? table.isUnder(namespace) : tableUuid.equals(id.uuid()));
+    }
+
+    String key() {
+      return Json.write(Arrays.asList(catalog, tableUuid == null ? namespace : tableUuid, deletes));
+    }
+
+    /** Such as "Maintenance of namespace sales". */
+    public String describe() {
+      String path = String.join(".", namespace);
+      String tables =
+          name != null
+              ? "table " + path + "." + name
+              : !namespace.isEmpty()
+                  ? "namespace " + path
+                  : catalog != null ? "catalog " + catalog : "all tables";
+      return (deletes ? "Deleting files of " : "Maintenance of ") + tables;
+    }
+  }
+
+  public String describe() {
+    return scope.describe()
+        + " is paused since "
+        + since.truncatedTo(ChronoUnit.SECONDS)
+        + (reason == null ? "." : ": " + reason);
+  }
+}

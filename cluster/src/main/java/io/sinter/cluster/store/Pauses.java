@@ -1,0 +1,76 @@
+package io.sinter.cluster.store;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.storage.Json;
+import java.time.Clock;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pauses in force. A run reads them before each commit, and the ledger before each deletion.
+ */
+public final class Pauses {
+  private final Jdbi jdbi;
+  private final Clock clock;
+
+  Pauses(Jdbi jdbi, Clock clock) {
+    this.jdbi = jdbi;
+    this.clock = clock;
+  }
+
+  /** The oldest first. */
+  public List<Pause> all() {
+    return jdbi.withHandle(Pauses::all);
+  }
+
+  /** Pausing again changes nothing, unless it gives a reason. */
+  public void pause(Pause.Scope scope, @Nullable String reason) {
+    jdbi.useHandle(
+        handle ->
+            handle.execute(
+                "INSERT INTO pauses VALUES (?, ?) ON CONFLICT (scope) DO "
+                    + (reason == null ? "NOTHING" : "UPDATE SET pause = excluded.pause"),
+                scope.key(),
+                Json.write(new Pause(scope, reason, clock.instant()))));
+  }
+
+  /**
+   * Lifts the pause of exactly this scope, and no wider or narrower one. False if there is none.
+   */
+  public boolean resume(Pause.Scope scope) {
+    return jdbi.withHandle(
+        handle -> handle.execute("DELETE FROM pauses WHERE scope = ?", scope.key()) > 0);
+  }
+
+  /** Why no run may work on the table. */
+  public Optional<String> ofRuns(TableName name, TableId id) {
+    return jdbi.withHandle(handle -> ofRuns(handle, name, id));
+  }
+
+  /** Why none of the table's files may be deleted. */
+  public Optional<String> ofDeletes(TableName name, TableId id) {
+    return all().stream()
+        .filter(pause -> pause.scope().covers(name, id))
+        .findFirst()
+        .map(Pause::describe);
+  }
+
+  static Optional<String> ofRuns(Handle handle, TableName name, TableId id) {
+    return all(handle).stream()
+        .filter(pause -> !pause.scope().deletes() && pause.scope().covers(name, id))
+        .findFirst()
+        .map(Pause::describe);
+  }
+
+  private static List<Pause> all(Handle handle) {
+    return handle.select("SELECT pause FROM pauses").mapTo(String.class).list().stream()
+        .map(json -> Json.read(json, Pause.class))
+        .sorted(Comparator.comparing(Pause::since))
+        .toList();
+  }
+}
