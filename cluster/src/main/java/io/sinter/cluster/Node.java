@@ -61,7 +61,9 @@ public final class Node implements AutoCloseable {
   private final Poller poller;
   private final RunMeters meters;
   private final Gates gates;
+  private final Locator locator;
   private final Worker worker;
+  private final Clock clock;
   private final Chores chores = new Chores();
 
   public Node(
@@ -74,6 +76,7 @@ public final class Node implements AutoCloseable {
     this.catalogs = catalogs;
     this.store = store;
     this.jobs = jobs;
+    this.clock = clock;
     this.cluster = Cluster.alone();
     this.directory = new Directory(cluster);
     this.queue = new RunQueue(cluster, directory, store);
@@ -83,7 +86,7 @@ public final class Node implements AutoCloseable {
     this.meters = new RunMeters(registry, directory);
     CleanupMeters.register(registry, store);
     this.gates = new Gates(cluster, directory, catalogs, store, registry, clock);
-    Locator locator = new Locator(catalogs, directory::namesOf);
+    this.locator = new Locator(catalogs, directory::namesOf);
     this.worker =
         new Worker(
             new Worker.Parts(cluster, catalogs, store, jobs, queue, locator, clock),
@@ -93,6 +96,10 @@ public final class Node implements AutoCloseable {
 
     // Writers that predate a restart must be protected before the first poll has ended.
     store.runs().mattering().forEach(run -> directory.maintainByDefault(run.name(), run.table()));
+  }
+
+  /** Starts polling, scheduling and working. Until then the node only answers questions. */
+  public void start() {
     Duration second = Duration.ofSeconds(1);
     asLeader(Duration.ofMillis(250), "schedule runs", scheduler::tick);
     asLeader(Duration.ofMillis(250), "poll the catalogs", poller::poll);
@@ -134,6 +141,10 @@ public final class Node implements AutoCloseable {
     Table table = catalogs.load(name);
     catalogs.policy(name, table, List.of(Layer.ofSettings("the run", settings)));
     return queue.submit(name, TableId.of(name.catalog(), table), type, trigger, settings);
+  }
+
+  public Clock clock() {
+    return clock;
   }
 
   public Catalogs catalogs() {

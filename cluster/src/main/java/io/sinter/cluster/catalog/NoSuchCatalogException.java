@@ -4,7 +4,7 @@ import java.util.Collection;
 
 /** No catalog of that name is configured. */
 public final class NoSuchCatalogException extends RuntimeException {
-  NoSuchCatalogException(String name, Collection<String> known) {
+  public NoSuchCatalogException(String name, Collection<String> known) {
     super(
         "There is no catalog named \""
             + name

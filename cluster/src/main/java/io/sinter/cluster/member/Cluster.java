@@ -27,7 +27,8 @@ public final class Cluster implements AutoCloseable {
   public static Cluster alone() {
     Config config = new Config().setClusterName("sinter-" + UUID.randomUUID());
     config.setProperty("hazelcast.phone.home.enabled", "false");
-    config.setProperty("hazelcast.logging.type", "slf4j");
+    // Hazelcast logs before it reads its config.
+    System.setProperty("hazelcast.logging.type", "slf4j");
     config.setProperty("hazelcast.shutdownhook.enabled", "false");
     config.setProperty("hazelcast.socket.bind.any", "false");
     config.setProperty("hazelcast.local.localAddress", "127.0.0.1");

@@ -264,7 +264,7 @@ public final class Runs {
     return jdbi.withHandle(handle -> select(handle, condition, values));
   }
 
-  private static List<Run> select(Handle handle, String condition, Object... values) {
+  static List<Run> select(Handle handle, String condition, Object... values) {
     return handle
         .select("SELECT * FROM runs WHERE " + condition, values)
         .map((row, context) -> read(row))

@@ -16,6 +16,7 @@ public final class Store implements AutoCloseable {
 
   private final HikariDataSource pool;
   private final Runs runs;
+  private final History history;
   private final RunLogs logs;
   private final Receipts receipts;
   private final Counters counters;
@@ -26,6 +27,7 @@ public final class Store implements AutoCloseable {
     Jdbi jdbi = Jdbi.create(pool);
     this.pool = pool;
     this.runs = new Runs(jdbi, clock);
+    this.history = new History(jdbi);
     this.logs = new RunLogs(jdbi, clock);
     this.receipts = new Receipts(jdbi, clock);
     this.counters = new Counters(jdbi);
@@ -81,6 +83,10 @@ public final class Store implements AutoCloseable {
 
   public Runs runs() {
     return runs;
+  }
+
+  public History history() {
+    return history;
   }
 
   public RunLogs logs() {

@@ -1,0 +1,127 @@
+package io.sinter.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.sinter.cli.terminal.Exit;
+import io.sinter.cli.terminal.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.UnknownHostException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a server's admin port. It rests on the JDK's oldest client, which starts the quickest. */
+public final class AdminClient {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final String LEVEL_SEPARATOR = "\u001f";
+
+  private final URI url;
+  private final @Nullable String token;
+
+  public AdminClient(URI url, @Nullable String token) {
+    if (token != null && !token.matches("[!-~]+")) {
+      throw new IllegalArgumentException(
+          "Cannot send that token. A token is ASCII with no spaces.");
+    }
+    this.url = url;
+    this.token = token;
+  }
+
+  public static String tablePath(String catalog, DottedName table) {
+    return "/catalogs/%s/namespaces/%s/tables/%s"
+        .formatted(encode(catalog), encode(namespace(table.parent())), encode(table.last()));
+  }
+
+  public static String namespace(List<String> levels) {
+    return String.join(LEVEL_SEPARATOR, levels);
+  }
+
+  /** One query parameter. */
+  public static String parameter(String name, Object value) {
+    return name + "=" + encode(value.toString());
+  }
+
+  /** {@code path} follows {@code /api/v1}. An error is thrown as a {@link Failure}. */
+  public JsonNode get(String path, List<String> parameters) {
+    return call(
+        "GET", parameters.isEmpty() ? path : path + "?" + String.join("&", parameters), null);
+  }
+
+  public JsonNode post(String path, JsonNode body) {
+    return call("POST", path, body);
+  }
+
+  private JsonNode call(String method, String path, @Nullable JsonNode body) {
+    try {
+      HttpURLConnection http =
+          (HttpURLConnection) URI.create(url + "/api/v1" + path).toURL().openConnection();
+      http.setRequestMethod(method);
+      http.setConnectTimeout(5_000);
+      http.setReadTimeout(300_000);
+      http.setInstanceFollowRedirects(false);
+      if (token != null) {
+        http.setRequestProperty("Authorization", "Bearer " + token);
+      }
+      if (body != null) {
+        http.setRequestProperty("Content-Type", "application/json");
+        http.setDoOutput(true);
+        try (OutputStream out = http.getOutputStream()) {
+          JSON.writeValue(out, body);
+        }
+      }
+      return read(http);
+    } catch (IOException e) {
+      throw new Failure(
+          Exit.UNREACHABLE,
+          "Cannot reach a server at %s: %s. Start one with \"sinter serve\", or give its admin port in SINTER_URL."
+              .formatted(
+                  url, e instanceof UnknownHostException ? "the host is unknown" : e.getMessage()));
+    }
+  }
+
+  private JsonNode read(HttpURLConnection http) throws IOException {
+    int status = http.getResponseCode();
+    JsonNode document;
+    try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+      document = in == null ? JSON.missingNode() : JSON.readTree(in);
+    } catch (JsonProcessingException e) {
+      document = JSON.missingNode();
+    }
+    if (status / 100 == 2 && document.isObject()) {
+      return document;
+    }
+    JsonNode error = document.path("error");
+    // The catalog port also answers in Iceberg's shape, and is the likeliest wrong URL.
+    if (!error.has("message") || http.getHeaderField("Sinter-Port") == null) {
+      throw new Failure(
+          Exit.UNREACHABLE,
+          "%s is not Sinter's admin port: it answers %d. Give that port, 8182 by default."
+              .formatted(url, status));
+    }
+    String message = error.path("message").asText();
+    throw switch (status) {
+      case 400 -> new Failure(Exit.BAD_INPUT, message);
+      case 401 ->
+          new Failure(
+              Exit.DENIED,
+              (token == null ? "The server needs a token." : message)
+                  + " Set SINTER_TOKEN, or give the server's --data-dir.");
+      case 403 -> new Failure(Exit.DENIED, message);
+      case 404 -> new Failure(Exit.NOT_FOUND, message);
+      case 409 -> new Failure(Exit.CONFLICT, message);
+      case 502, 503 -> new Failure(Exit.UNREACHABLE, message);
+      default -> new Failure(Exit.FAILED, message);
+    };
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+}

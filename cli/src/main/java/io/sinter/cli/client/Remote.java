@@ -1,0 +1,83 @@
+package io.sinter.cli.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cli.terminal.Terminal;
+import io.sinter.engine.policy.RunType;
+import io.sinter.proxy.catalog.CatalogPort;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Runs on a server, which publishes them without harm to writers. */
+public final class Remote implements Maintenance {
+  private static final Duration BETWEEN_POLLS = Duration.ofMillis(200);
+  private static final int LINES = 1000;
+
+  private final AdminClient client;
+  private final @Nullable String catalog;
+  private final Terminal terminal;
+
+  /** With no catalog, a table is the default catalog's, and a batch covers all catalogs. */
+  public Remote(AdminClient client, @Nullable String catalog, Terminal terminal) {
+    this.client = client;
+    this.catalog = catalog;
+    this.terminal = terminal;
+  }
+
+  @Override
+  public JsonNode preview(DottedName table, RunType type, Map<String, String> settings) {
+    List<String> query = new ArrayList<>(List.of(AdminClient.parameter("type", type)));
+    settings.forEach((key, value) -> query.add(AdminClient.parameter("set", key + "=" + value)));
+    return client.get(path(table) + "/preview", query);
+  }
+
+  @Override
+  public JsonNode start(DottedName table, RunType type, Map<String, String> settings) {
+    ObjectNode order = JsonNodeFactory.instance.objectNode().put("type", type.toString());
+    settings.forEach(order.putObject("settings")::put);
+    return client.post(path(table) + "/runs", order);
+  }
+
+  @Override
+  public JsonNode startAll(@Nullable DottedName namespace, RunType type) {
+    ObjectNode order =
+        JsonNodeFactory.instance.objectNode().put("type", type.toString()).put("catalog", catalog);
+    if (namespace != null) {
+      namespace.parts().forEach(order.putArray("namespace")::add);
+    }
+    return client.post("/runs", order);
+  }
+
+  @Override
+  public JsonNode await(JsonNode run, Instant deadline) {
+    String path = "/runs/" + run.path("id").asText();
+    int shown = 0;
+    while (true) {
+      JsonNode current = client.get(path, List.of());
+      JsonNode lines =
+          client.get(path + "/log", List.of("after=" + shown, "limit=" + LINES)).path("lines");
+      for (JsonNode line : lines) {
+        terminal.note("  " + line.path("message").asText());
+        shown = line.path("number").asInt();
+      }
+      if (lines.size() < LINES) {
+        if (Maintenance.hasEnded(current) || Instant.now().isAfter(deadline)) {
+          return current;
+        }
+        LockSupport.parkNanos(BETWEEN_POLLS.toNanos());
+      }
+    }
+  }
+
+  private String path(DottedName table) {
+    return AdminClient.tablePath(requireNonNullElse(catalog, CatalogPort.DEFAULT_CATALOG), table);
+  }
+}

@@ -1,0 +1,55 @@
+package io.sinter.cli.command;
+
+import io.sinter.cli.demo.Demo;
+import io.sinter.cli.demo.Stage;
+import io.sinter.cli.terminal.Terminal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code sinter demo}. */
+@Command(
+    name = "demo",
+    description = "Watch two busy tables fall ill and recover, on an embedded catalog.",
+    footer = {"%nExample:", "  sinter demo --duration 60s"})
+public final class DemoCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Option(
+      names = "--duration",
+      paramLabel = "TIME",
+      description = "Write for this long, check every row, and end. Default: until Ctrl-C.")
+  private @Nullable Duration duration;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "The catalog port. Default: 8181, or any if that is busy.")
+  private @Nullable String port;
+
+  @Option(
+      names = "--admin-port",
+      paramLabel = "PORT",
+      description = "The admin port. Default: 8182, or any if that is busy.")
+  private @Nullable String adminPort;
+
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      description = "Keep the tables here. Default: a temporary folder that is removed at the end.")
+  private @Nullable Path dataDir;
+
+  public DemoCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() {
+    try (Stage stage = Stage.open(port, adminPort, dataDir, terminal.environment())) {
+      return new Demo(stage, terminal).play(duration).code();
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.sinter.cli.command;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.cli.client.DottedName;
+import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.terminal.Exit;
+import io.sinter.cli.terminal.Terminal;
+import io.sinter.engine.policy.Values;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+
+/** Runs in words, and the exit code that they come to. */
+final class RunReport {
+  private RunReport() {}
+
+  static String describe(JsonNode run) {
+    String status = run.path("status").asText();
+    String detail =
+        status.equals("success")
+            ? "Removed " + files(run.path("removed")) + ", added " + files(run.path("added")) + "."
+            : run.path("reason").asText("");
+    return "%s: %s run %s: %s. %s"
+        .formatted(
+            DottedName.of(run), run.path("type").asText(), run.path("id").asText(), status, detail)
+        .strip();
+  }
+
+  /** A skipped run is no failure: there was nothing to do. */
+  static Exit exit(List<JsonNode> runs, boolean waited) {
+    if (runs.stream()
+        .anyMatch(run -> Set.of("failed", "cancelled").contains(run.path("status").asText()))) {
+      return Exit.FAILED;
+    }
+    return waited && !runs.stream().allMatch(Maintenance::hasEnded) ? Exit.TIMED_OUT : Exit.OK;
+  }
+
+  /** Waits for a run, and says so if time runs out first. */
+  static JsonNode await(
+      Maintenance maintenance, JsonNode run, Instant deadline, Terminal terminal) {
+    JsonNode after = maintenance.await(run, deadline);
+    if (!Maintenance.hasEnded(after)) {
+      terminal.note(
+          "Run " + run.path("id").asText() + " did not end within --wait-timeout. It goes on.");
+    }
+    return after;
+  }
+
+  private static String files(JsonNode totals) {
+    long deleteFiles =
+        totals.path("position-delete-files").asLong()
+            + totals.path("equality-delete-files").asLong();
+    long bytes =
+        totals.path("data-bytes").asLong()
+            + totals.path("position-delete-bytes").asLong()
+            + totals.path("equality-delete-bytes").asLong();
+    return "%s and %s (%s)"
+        .formatted(
+            Values.counted(totals.path("data-files").asLong(), "data file"),
+            Values.counted(deleteFiles, "delete file"),
+            Values.formatSize(bytes));
+  }
+}

@@ -1,0 +1,114 @@
+package io.sinter.cli.command;
+
+import io.sinter.cli.config.Configuration;
+import io.sinter.cli.config.Setting;
+import io.sinter.cli.config.Sources;
+import io.sinter.cli.server.Logging;
+import io.sinter.cli.server.Server;
+import io.sinter.cli.terminal.Exit;
+import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.proxy.catalog.CatalogPort;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code sinter serve}. */
+@Command(
+    name = "serve",
+    description = "Run the proxy, and maintain the tables behind it.",
+    modelTransformer = ServeCommand.SettingFlags.class,
+    footer = {
+      "%nEach flag is also a key of the file and a variable, as in SINTER_ADMIN_PORT. Tokens come from",
+      "SINTER_ADMIN_TOKEN and SINTER_READ_TOKEN. Examples:",
+      "  sinter serve",
+      "  sinter serve --upstream http://catalog:8181 --policy enabled=true"
+    })
+public final class ServeCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Spec private CommandSpec spec;
+
+  @Option(names = "--config", paramLabel = "FILE", description = "A file like conf/sinter.yaml.")
+  private @Nullable Path config;
+
+  @Option(names = "--policy", paramLabel = "KEY=VALUE", description = "A default for all tables.")
+  private Map<String, String> policy = new HashMap<>();
+
+  @Option(
+      names = "--catalog-property",
+      paramLabel = "KEY=VALUE",
+      description = "For Sinter's own client of the upstream, such as warehouse=NAME.")
+  private Map<String, String> properties = new HashMap<>();
+
+  public ServeCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Map<Setting, String> flags = new EnumMap<>(Setting.class);
+    for (Setting setting : Setting.values()) {
+      OptionSpec option = spec.commandLine().getParseResult().matchedOption(setting.flag());
+      if (option != null) {
+        flags.put(setting, option.getValue());
+      }
+    }
+    Configuration configuration =
+        Configuration.read(new Sources(flags, terminal.environment(), config), policy, properties);
+    Logging.setLevel(configuration.logLevel());
+    try (Server server = Server.start(configuration, Clock.systemUTC())) {
+      Runtime.getRuntime().addShutdownHook(new Thread(server::close, "sinter-shutdown"));
+      announce(configuration, server);
+      Thread.currentThread().join();
+    }
+    return Exit.OK.code();
+  }
+
+  private void announce(Configuration configuration, Server server) {
+    for (CatalogSettings catalog : configuration.catalogs()) {
+      String path =
+          catalog.name().equals(CatalogPort.DEFAULT_CATALOG) ? "" : "/catalogs/" + catalog.name();
+      String behind =
+          configuration.embedded()
+              ? "embedded, in " + configuration.folder().path()
+              : "in front of " + catalog.uri();
+      terminal.print("Catalog  " + server.catalogUri() + path + " (" + behind + ")");
+    }
+    terminal.print(
+        "Admin    "
+            + server.adminUri()
+            + (configuration.adminToken().isPresent()
+                ? ""
+                : " (token in " + configuration.folder().tokenFile() + ")"));
+    terminal.print("Sinter is ready.");
+  }
+
+  /** Gives each setting its flag. */
+  static final class SettingFlags implements IModelTransformer {
+    @Override
+    public CommandSpec transform(CommandSpec command) {
+      for (Setting setting : Setting.values()) {
+        if (!setting.isSecret()) {
+          command.addOption(
+              OptionSpec.builder(setting.flag())
+                  .type(String.class)
+                  .paramLabel(setting.label())
+                  .description(setting.help())
+                  .build());
+        }
+      }
+      return command;
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package io.sinter.cli.config;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/**
+ * A configuration file. Values stay the text that was typed, so YAML never makes a number of {@code
+ * 0123} or a boolean of {@code no}.
+ */
+final class ConfigFile {
+  private static final int MAX_BYTES = 1 << 20;
+  private static final int MAX_KEY_DEPTH = 4;
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
+
+  /** One entry of {@code catalogs}. */
+  record Catalog(
+      Sources.@Nullable Value uri, Map<String, String> properties, Map<String, String> policy) {
+    static final Catalog EMPTY = new Catalog(null, Map.of(), Map.of());
+  }
+
+  final Map<Setting, Sources.Value> settings = new EnumMap<>(Setting.class);
+  final Map<String, String> policy = new TreeMap<>();
+  final Map<String, Catalog> catalogs = new TreeMap<>();
+
+  private final String name;
+  private final Map<String, String> environment;
+
+  private ConfigFile(String name, Map<String, String> environment) {
+    this.name = name;
+    this.environment = environment;
+  }
+
+  static ConfigFile none() {
+    return new ConfigFile("", Map.of());
+  }
+
+  /** Throws {@link IllegalArgumentException}, naming the line, for all that it cannot read. */
+  static ConfigFile read(Path path, Map<String, String> environment) {
+    ConfigFile file = new ConfigFile(path.toString(), environment);
+    Node root = Parser.parse(path);
+    if (root != null) {
+      file.entries(root, "the file", true).forEach(file::readEntry);
+    }
+    return file;
+  }
+
+  private void readEntry(String key, NodeTuple entry) {
+    Node value = entry.getValueNode();
+    switch (key) {
+      case "policy" -> flatten(value, "", 0, policy);
+      case "catalogs" ->
+          entries(value, key, false)
+              .forEach(
+                  (catalog, each) -> catalogs.put(catalog, catalog(catalog, each.getValueNode())));
+      default -> {
+        Setting setting =
+            Arrays.stream(Setting.values())
+                .filter(known -> known.key().equals(key))
+                .findAny()
+                .orElseThrow(
+                    () ->
+                        fault(
+                            entry.getKeyNode(),
+                            "there is no key \""
+                                + key
+                                + "\". docs/configuration.md lists the keys."));
+        settings.put(setting, value(value, key));
+      }
+    }
+  }
+
+  private Catalog catalog(String catalog, Node node) {
+    Sources.Value uri = null;
+    Map<String, String> properties = new TreeMap<>();
+    Map<String, String> layer = new TreeMap<>();
+    for (Map.Entry<String, NodeTuple> entry :
+        entries(node, "catalog " + catalog, true).entrySet()) {
+      Node value = entry.getValue().getValueNode();
+      switch (entry.getKey()) {
+        case "uri" -> uri = value(value, "uri");
+        case "properties" -> flatten(value, "", 0, properties);
+        case "policy" -> flatten(value, "", 0, layer);
+        default ->
+            throw fault(
+                entry.getValue().getKeyNode(),
+                "a catalog has no key \"" + entry.getKey() + "\". Use uri, properties or policy.");
+      }
+    }
+    return new Catalog(uri, properties, layer);
+  }
+
+  /** {@code lite: {schedule: never}} and {@code lite.schedule: never} are the same. */
+  private void flatten(Node node, String prefix, int depth, Map<String, String> into) {
+    entries(node, "this", false)
+        .forEach(
+            (part, entry) -> {
+              String key = prefix + part;
+              if (entry.getValueNode() instanceof MappingNode nested && depth < MAX_KEY_DEPTH) {
+                flatten(nested, key + ".", depth + 1, into);
+              } else if (into.put(key, text(entry.getValueNode(), key)) != null) {
+                throw repeated(entry, key);
+              }
+            });
+  }
+
+  private Map<String, NodeTuple> entries(Node node, String what, boolean anySpelling) {
+    Map<String, NodeTuple> entries = new LinkedHashMap<>();
+    if (node instanceof MappingNode mapping) {
+      for (NodeTuple entry : mapping.getValue()) {
+        if (!(entry.getKeyNode() instanceof ScalarNode typed)) {
+          throw fault(entry.getKeyNode(), "a key must be plain text.");
+        }
+        String key =
+            anySpelling
+                ? typed.getValue().toLowerCase(Locale.ROOT).replace('_', '-')
+                : typed.getValue();
+        if (entries.put(key, entry) != null) {
+          throw repeated(entry, key);
+        }
+      }
+    } else if (!node.getTag().equals(Tag.NULL)) {
+      throw fault(node, what + " must be made of \"key: value\" lines.");
+    }
+    return entries;
+  }
+
+  private Sources.Value value(Node node, String key) {
+    String text =
+        node instanceof SequenceNode list && key.equals(Setting.TRUSTED_FORWARDERS.key())
+            ? String.join(",", list.getValue().stream().map(item -> text(item, key)).toList())
+            : text(node, key);
+    return new Sources.Value(text, key + " in " + place(node));
+  }
+
+  private String text(Node node, String key) {
+    if (!(node instanceof ScalarNode scalar)) {
+      throw fault(node, key + " takes a single value.");
+    }
+    if (scalar.getTag().equals(Tag.NULL)) {
+      return "";
+    }
+    return VARIABLE
+        .matcher(scalar.getValue())
+        .replaceAll(
+            match -> {
+              String value = environment.get(match.group(1));
+              if (value == null) {
+                throw fault(node, "the environment variable " + match.group(1) + " is not set.");
+              }
+              return Matcher.quoteReplacement(value);
+            });
+  }
+
+  private IllegalArgumentException repeated(NodeTuple entry, String key) {
+    return fault(entry.getKeyNode(), "\"" + key + "\" is set twice. Remove one.");
+  }
+
+  private IllegalArgumentException fault(Node node, String cause) {
+    return new IllegalArgumentException("Cannot read " + place(node) + ": " + cause);
+  }
+
+  private String place(Node node) {
+    return name + ", line " + (node.getStartMark().getLine() + 1);
+  }
+
+  /** Apart, so that a command with no file loads no YAML parser. */
+  private static final class Parser {
+    static @Nullable Node parse(Path path) {
+      try (InputStream in = Files.newInputStream(path)) {
+        byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+        if (bytes.length > MAX_BYTES) {
+          throw unreadable(path, "it is larger than 1MB.");
+        }
+        return new Yaml().compose(new UnicodeReader(new ByteArrayInputStream(bytes)));
+      } catch (NoSuchFileException e) {
+        throw unreadable(path, "there is no such file.");
+      } catch (AccessDeniedException e) {
+        throw unreadable(path, "permission is denied.");
+      } catch (MarkedYAMLException e) {
+        // Its own message quotes the line, which can hold a secret.
+        throw unreadable(
+            path + ", line " + (e.getProblemMark().getLine() + 1),
+            "it is not YAML ("
+                + e.getProblem()
+                + "). Indent with spaces, and quote a value that starts with *.");
+      } catch (IOException | YAMLException e) {
+        throw unreadable(
+            path,
+            e.getCause() instanceof CharacterCodingException
+                ? "it is not UTF-8 text. Save it as that."
+                : e.getMessage() + ".");
+      }
+    }
+
+    private static IllegalArgumentException unreadable(Object place, String cause) {
+      return new IllegalArgumentException("Cannot read " + place + ": " + cause);
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package io.sinter.cli.config;
+
+import io.sinter.cluster.Node;
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.Values;
+import io.sinter.proxy.catalog.CatalogPort;
+import io.sinter.proxy.catalog.Settings;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * All that a server needs, read and checked.
+ *
+ * @param catalogs in the order of their names
+ * @param embedded whether the one catalog is the embedded one, whose URI is not yet known
+ */
+public record Configuration(
+    Settings catalogPort,
+    String adminBind,
+    int adminPort,
+    DataFolder folder,
+    String store,
+    Optional<String> adminToken,
+    Optional<String> readToken,
+    Node.Settings node,
+    String logLevel,
+    Layer policy,
+    List<CatalogSettings> catalogs,
+    boolean embedded) {
+  private static final String DEFAULT = CatalogPort.DEFAULT_CATALOG;
+  private static final URI NOT_STARTED = URI.create("embedded:/");
+
+  /** With no file and no environment. */
+  public static Configuration of(Map<Setting, String> settings, Map<String, String> policy) {
+    return read(new Sources(settings, Map.of(), null), policy, Map.of());
+  }
+
+  /**
+   * Reads every setting.
+   *
+   * @param policy defaults that beat those of the file
+   * @param properties for the client of the catalog {@code default}; they beat those of the file
+   * @throws IllegalArgumentException naming the first setting that cannot be read
+   */
+  public static Configuration read(
+      Sources sources, Map<String, String> policy, Map<String, String> properties) {
+    Settings catalogPort = catalogPort(sources);
+    int adminPort = sources.get(Setting.ADMIN_PORT, Configuration::port);
+    String adminBind = sources.find(Setting.ADMIN_BIND, text -> text).orElse(catalogPort.bind());
+    if (adminPort != 0 && adminPort == catalogPort.port() && adminBind.equals(catalogPort.bind())) {
+      throw new IllegalArgumentException(
+          "Cannot use " + adminPort + " as both the catalog port and the admin port. Change one.");
+    }
+    List<CatalogSettings> catalogs = catalogs(sources, properties);
+    return new Configuration(
+        catalogPort,
+        adminBind,
+        adminPort,
+        sources.dataFolder(),
+        store(sources),
+        sources.find(Setting.ADMIN_TOKEN, Configuration::token),
+        sources.find(Setting.READ_TOKEN, Configuration::token),
+        new Node.Settings(
+            sources.get(Setting.SLOTS, Values::count),
+            sources.get(Setting.POLL_INTERVAL, Values::duration)),
+        sources.get(Setting.LOG_LEVEL, Configuration::level),
+        policy(sources, policy),
+        catalogs,
+        catalogs.get(0).uri().equals(NOT_STARTED));
+  }
+
+  public static String store(Sources sources) {
+    return sources
+        .find(Setting.STORE, text -> text)
+        .orElse(Store.urlIn(sources.dataFolder().path()));
+  }
+
+  public static Layer policy(Sources sources, Map<String, String> flags) {
+    Layer file = Layer.ofSettings("the configuration", sources.file().policy);
+    Layer given = Layer.ofSettings("--policy", flags);
+    Policy.of(List.of(file, given));
+    Map<String, String> merged = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    merged.putAll(file.properties());
+    merged.putAll(given.properties());
+    return new Layer(file.source(), merged);
+  }
+
+  /**
+   * The catalog at this URI, with what the file says under its name and these further properties.
+   */
+  public static CatalogSettings catalog(
+      Sources sources, String name, URI uri, Map<String, String> more) {
+    ConfigFile.Catalog entry = sources.file().catalogs.getOrDefault(name, ConfigFile.Catalog.EMPTY);
+    Map<String, String> properties = new HashMap<>(entry.properties());
+    properties.putAll(more);
+    return new CatalogSettings(
+        name, uri, properties, Layer.ofSettings("catalog " + name, entry.policy()));
+  }
+
+  /** Leaves out the settings, some of which are secrets. */
+  @Override
+  public String toString() {
+    return "the configuration";
+  }
+
+  private static List<CatalogSettings> catalogs(Sources sources, Map<String, String> properties) {
+    Map<String, ConfigFile.Catalog> entries = sources.file().catalogs;
+    Map<String, URI> uris = new TreeMap<>();
+    entries.forEach(
+        (name, entry) -> {
+          if (entry.uri() != null) {
+            uris.put(name, entry.uri().read(Sources::url));
+          }
+        });
+    sources.find(Setting.UPSTREAM, Sources::url).ifPresent(uri -> uris.put(DEFAULT, uri));
+    if (uris.isEmpty()) {
+      uris.put(DEFAULT, NOT_STARTED);
+    }
+    for (String name : entries.keySet()) {
+      if (!uris.containsKey(name)) {
+        throw new IllegalArgumentException(
+            "Catalog " + name + " has no uri. Give it one in the configuration.");
+      }
+    }
+    if (!properties.isEmpty() && !uris.containsKey(DEFAULT)) {
+      throw new IllegalArgumentException(
+          "--catalog-property is for the catalog \"default\", and there is none. Give --upstream.");
+    }
+    return uris.entrySet().stream()
+        .map(
+            each ->
+                catalog(
+                    sources,
+                    each.getKey(),
+                    each.getValue(),
+                    each.getKey().equals(DEFAULT) ? properties : Map.of()))
+        .toList();
+  }
+
+  private static Settings catalogPort(Sources sources) {
+    Settings.Limits limits = Settings.Limits.DEFAULT;
+    int bodyBytes = sources.get(Setting.MAX_BODY_SIZE, Configuration::bodySize);
+    return new Settings(
+        sources.get(Setting.BIND, text -> text),
+        sources.get(Setting.PORT, Configuration::port),
+        sources.find(Setting.PUBLIC_URL, Sources::url).orElse(null),
+        sources
+            .find(Setting.TRUSTED_FORWARDERS, text -> List.of(text.split("[,\\s]+")))
+            .orElse(List.of()),
+        new Settings.Limits(
+            limits.requestLineBytes(),
+            limits.headerBytes(),
+            bodyBytes,
+            Math.max(limits.bufferedBytes(), 2L * bodyBytes),
+            limits.commits()),
+        Settings.Timeouts.DEFAULT);
+  }
+
+  private static int port(String text) {
+    if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65_535) {
+      throw new IllegalArgumentException(
+          "\"" + text + "\" is not a port. Use a number from 0 to 65535.");
+    }
+    return Integer.parseInt(text);
+  }
+
+  private static int bodySize(String text) {
+    long bytes = Values.size(text);
+    if (bytes < 1 << 10 || bytes > 256 << 20) {
+      throw new IllegalArgumentException("\"" + text + "\" is not a size from 1KB to 256MB.");
+    }
+    return (int) bytes;
+  }
+
+  private static String token(String text) {
+    if (!text.matches("[!-~]+")) {
+      throw new IllegalArgumentException(
+          "a token must fit an HTTP header. Use ASCII with no spaces.");
+    }
+    return text;
+  }
+
+  private static String level(String text) {
+    if (!text.matches("(?i)error|warn|info|debug")) {
+      throw new IllegalArgumentException(
+          "\"" + text + "\" is not a log level. Use error, warn, info or debug.");
+    }
+    return text;
+  }
+}

@@ -1,0 +1,88 @@
+package io.sinter.cli.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Where settings come from: flags beat the environment, which beats the file. */
+public final class Sources {
+  /** Some text, and where it was given. */
+  record Value(String text, String source) {
+    <T> T read(Function<String, T> parser) {
+      try {
+        return parser.apply(text.strip());
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("Cannot read " + source + ": " + e.getMessage());
+      }
+    }
+  }
+
+  private final Map<Setting, String> flags;
+  private final Map<String, String> environment;
+  private final ConfigFile file;
+
+  /** The file is {@code config}, else the one that {@code SINTER_CONFIG} names, else none. */
+  public Sources(
+      Map<Setting, String> flags, Map<String, String> environment, @Nullable Path config) {
+    String named = environment.getOrDefault("SINTER_CONFIG", "");
+    Path path = config != null || named.isBlank() ? config : Path.of(named);
+    this.flags = Map.copyOf(flags);
+    this.environment = environment;
+    this.file = path == null ? ConfigFile.none() : ConfigFile.read(path, environment);
+  }
+
+  /**
+   * The setting, or its default. {@code parser} says with an IllegalArgumentException what is
+   * wrong.
+   */
+  public <T> Optional<T> find(Setting setting, Function<String, T> parser) {
+    String flag = flags.get(setting);
+    if (flag != null && flag.isBlank()) {
+      // It is an unset shell variable as a rule, and the default may be far from what was meant.
+      throw new IllegalArgumentException(
+          "Cannot read " + setting.flag() + ": it is empty. Give a value, or leave the flag out.");
+    }
+    return Stream.of(
+            new Value(requireNonNullElse(flag, ""), setting.flag()),
+            new Value(environment.getOrDefault(setting.variable(), ""), setting.variable()),
+            file.settings.getOrDefault(setting, new Value("", "")),
+            new Value(requireNonNullElse(setting.fallback(), ""), "the default"))
+        .filter(value -> !value.text().isBlank())
+        .findFirst()
+        .map(value -> value.read(parser));
+  }
+
+  /** For a setting that has a default. */
+  public <T> T get(Setting setting, Function<String, T> parser) {
+    return find(setting, parser).orElseThrow();
+  }
+
+  public DataFolder dataFolder() {
+    return new DataFolder(get(Setting.DATA_DIR, Path::of));
+  }
+
+  /** Reads an HTTP URL. A message leaves it out, since a wrong one may hold a password. */
+  public static URI url(String text) {
+    try {
+      URI uri = new URI(text.replaceFirst("/+$", ""));
+      if (uri.getRawAuthority() != null && text.matches("(?i)https?://[^@?#]+")) {
+        return uri;
+      }
+    } catch (URISyntaxException e) {
+      // The advice below is of more use than the parser's.
+    }
+    throw new IllegalArgumentException(
+        "it is not a plain HTTP URL. Write it like http://HOST:PORT/PATH.");
+  }
+
+  ConfigFile file() {
+    return file;
+  }
+}

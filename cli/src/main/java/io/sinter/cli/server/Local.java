@@ -1,0 +1,156 @@
+package io.sinter.cli.server;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cli.client.DottedName;
+import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.config.Configuration;
+import io.sinter.cli.config.Sources;
+import io.sinter.cli.terminal.Exit;
+import io.sinter.cli.terminal.Failure;
+import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.Listing;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.run.Standalone;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.Json;
+import io.sinter.proxy.admin.Documents;
+import io.sinter.proxy.admin.Previews;
+import java.net.URI;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.jspecify.annotations.Nullable;
+
+/** Runs in this process, with no server and so with no gate. */
+public final class Local implements Maintenance {
+  private final Sources sources;
+  private final String catalog;
+  private final Catalogs catalogs;
+  private final Terminal terminal;
+  private final Jobs jobs = Server.jobs();
+  private final Clock clock = Clock.systemUTC();
+  private @Nullable Store store;
+
+  private Local(Sources sources, CatalogSettings settings, Terminal terminal) {
+    this.sources = sources;
+    this.catalog = settings.name();
+    this.catalogs = new Catalogs(Configuration.policy(sources, Map.of()));
+    this.terminal = terminal;
+    catalogs.add(settings, properties -> {});
+  }
+
+  /** {@code name} is the catalog's in the store and in the configuration. */
+  public static Maintenance open(
+      Sources sources, String name, URI uri, Map<String, String> properties, Terminal terminal) {
+    Logging.setLevel("error");
+    return new Local(sources, Configuration.catalog(sources, name, uri, properties), terminal);
+  }
+
+  @Override
+  public JsonNode preview(DottedName table, RunType type, Map<String, String> settings) {
+    return translating(() -> new Previews(catalogs, jobs, clock).of(name(table), type, settings));
+  }
+
+  @Override
+  public JsonNode start(DottedName table, RunType type, Map<String, String> settings) {
+    return translating(
+        () -> {
+          policy(name(table), settings);
+          return run(name(table), type, Run.Trigger.MANUAL, settings);
+        });
+  }
+
+  @Override
+  public JsonNode startAll(@Nullable DottedName namespace, RunType type) {
+    translating(() -> catalogs.client(catalog));
+    ObjectNode batch = Json.MAPPER.createObjectNode();
+    ArrayNode runs = batch.putArray("runs");
+    ArrayNode leftOut = batch.putArray("left-out");
+    ArrayNode warnings = batch.putArray("warnings");
+    Listing listing = Listing.of(catalogs, catalog);
+    if (listing.problem() != null) {
+      warnings.add("Cannot list all tables of catalog " + catalog + ": " + listing.problem());
+    }
+    for (TableName name : listing.tables()) {
+      if (namespace != null && !name.isUnder(namespace.parts())) {
+        continue;
+      }
+      try {
+        if (policy(name, Map.of()).get(Keys.ENABLED)) {
+          runs.add(run(name, type, Run.Trigger.BATCH, Map.of()));
+        } else {
+          leftOut.add(Documents.notEnabled(name));
+        }
+      } catch (RuntimeException e) {
+        leftOut.add(
+            Documents.leftOut(name, Causes.describe(e), !(e instanceof RunInProgressException)));
+      }
+    }
+    return batch;
+  }
+
+  @Override
+  public JsonNode await(JsonNode run, Instant deadline) {
+    return run;
+  }
+
+  @Override
+  public void close() {
+    catalogs.close();
+    if (store != null) {
+      store.close();
+    }
+  }
+
+  private Policy policy(TableName name, Map<String, String> settings) {
+    return catalogs.policy(
+        name, catalogs.load(name), List.of(Layer.ofSettings("the run", settings)));
+  }
+
+  private JsonNode run(
+      TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
+    if (store == null) {
+      sources.dataFolder().create();
+      store = Store.open(Configuration.store(sources), clock);
+      terminal.note(
+          "Warning: with no server, writers have only Iceberg's ordinary guarantees, so a commit of theirs can meet a conflict.");
+    }
+    return Documents.run(
+        new Standalone(catalogs, store, jobs, clock)
+            .run(name, type, trigger, settings, line -> terminal.note("  " + line)));
+  }
+
+  private TableName name(DottedName table) {
+    return new TableName(catalog, table.parent(), table.last());
+  }
+
+  /** Gives a failure the exit code that it would have had through a server. */
+  private static <T> T translating(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      throw new Failure(Exit.NOT_FOUND, Causes.describe(e));
+    } catch (RunInProgressException e) {
+      throw new Failure(Exit.CONFLICT, Causes.describe(e));
+    } catch (RESTException e) {
+      throw new Failure(Exit.UNREACHABLE, Causes.describe(e));
+    }
+  }
+}

@@ -1,0 +1,192 @@
+package io.sinter.cli.server;
+
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.sinter.cli.config.Configuration;
+import io.sinter.cli.config.DataFolder;
+import io.sinter.cluster.Node;
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Watcher;
+import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.engine.storage.Causes;
+import io.sinter.proxy.admin.AdminPort;
+import io.sinter.proxy.admin.AdminRoutes;
+import io.sinter.proxy.admin.Tokens;
+import io.sinter.proxy.catalog.CatalogEvent;
+import io.sinter.proxy.catalog.CatalogPort;
+import io.sinter.proxy.catalog.CommitHandler;
+import io.sinter.proxy.embedded.EmbeddedCatalog;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.net.URI;
+import java.time.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running Sinter, and the one place where its parts are put together. */
+public final class Server implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+  private final Deque<AutoCloseable> parts;
+  private final Node node;
+  private final String adminToken;
+  private final URI catalogUri;
+  private final URI adminUri;
+  private volatile boolean ready;
+
+  private Server(Configuration config, Clock clock, Deque<AutoCloseable> parts) {
+    this.parts = parts;
+    DataFolder folder = config.folder();
+    own(folder.lock());
+    this.adminToken = config.adminToken().or(folder::token).orElseGet(folder::generateToken);
+    Tokens tokens = new Tokens(adminToken, config.readToken().orElse(null));
+    PrometheusMeterRegistry registry = registry();
+    Vertx vertx =
+        Vertx.vertx(
+            new VertxOptions()
+                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+    own(() -> vertx.close().await());
+
+    List<CatalogSettings> upstreams =
+        config.embedded() ? List.of(embed(vertx, config)) : config.catalogs();
+    Store store = own(Store.open(config.store(), clock));
+    Catalogs catalogs = own(new Catalogs(config.policy()));
+    this.node = own(new Node(config.node(), catalogs, store, jobs(), registry, clock));
+
+    AdminPort admin =
+        own(
+            AdminPort.start(
+                vertx,
+                config.adminBind(),
+                config.adminPort(),
+                tokens,
+                AdminRoutes.of(node, registry, () -> ready)));
+    CatalogPort port = own(CatalogPort.start(vertx, config.catalogPort(), registry));
+    upstreams.forEach(upstream -> mount(port, upstream));
+    if (!config.embedded()) {
+      upstreams.forEach(UpstreamCheck::require);
+    }
+    this.catalogUri = address(config.catalogPort().bind(), port.port());
+    this.adminUri = address(config.adminBind(), admin.port());
+    folder.recordAdminUrl(adminUri);
+    node.start();
+    this.ready = true;
+  }
+
+  /**
+   * Starts every part, and blocks until both ports listen. If one cannot start, none stays running.
+   *
+   * @throws RuntimeException whose message is the one line to show
+   */
+  public static Server start(Configuration config, Clock clock) {
+    Deque<AutoCloseable> parts = new ArrayDeque<>();
+    try {
+      return new Server(config, clock, parts);
+    } catch (RuntimeException e) {
+      closeAll(parts);
+      throw e;
+    }
+  }
+
+  /** What runs do, on a server and in a command alike. */
+  public static Jobs jobs() {
+    return new Jobs(new RecordMerger());
+  }
+
+  /** Where engines on this machine connect. */
+  public URI catalogUri() {
+    return catalogUri;
+  }
+
+  public URI adminUri() {
+    return adminUri;
+  }
+
+  public String adminToken() {
+    return adminToken;
+  }
+
+  public Node node() {
+    return node;
+  }
+
+  /** Lets requests in progress finish, and puts runs in progress back in the queue. */
+  @Override
+  public synchronized void close() {
+    ready = false;
+    closeAll(parts);
+  }
+
+  private CatalogSettings embed(Vertx vertx, Configuration config) {
+    CatalogSettings settings = config.catalogs().get(0);
+    URI uri = own(EmbeddedCatalog.start(vertx, config.folder().path())).uri();
+    return new CatalogSettings(settings.name(), uri, settings.properties(), settings.policy());
+  }
+
+  private void mount(CatalogPort port, CatalogSettings upstream) {
+    String name = upstream.name();
+    node.catalogs().add(upstream, properties -> port.maintain(name, properties));
+    port.mount(name, upstream.uri(), event -> observe(name, event), CommitHandler.FORWARD);
+  }
+
+  private void observe(String catalog, CatalogEvent event) {
+    Watcher watcher = node.watcher();
+    if (event instanceof CatalogEvent.Changed changed) {
+      watcher.changed(TableName.of(catalog, changed.table()));
+    } else if (event instanceof CatalogEvent.Dropped dropped) {
+      watcher.changed(TableName.of(catalog, dropped.table()));
+    } else if (event instanceof CatalogEvent.Renamed renamed) {
+      watcher.renamed(TableName.of(catalog, renamed.from()), TableName.of(catalog, renamed.to()));
+    } else if (event instanceof CatalogEvent.NamespaceChanged changed) {
+      watcher.namespaceChanged(catalog, List.of(changed.namespace().levels()));
+    }
+  }
+
+  private <T extends AutoCloseable> T own(T part) {
+    parts.push(part);
+    return part;
+  }
+
+  private static PrometheusMeterRegistry registry() {
+    PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    List.of(
+            new JvmMemoryMetrics(),
+            new JvmThreadMetrics(),
+            new ProcessorMetrics(),
+            new UptimeMetrics())
+        .forEach(metrics -> metrics.bindTo(registry));
+    return registry;
+  }
+
+  private static URI address(String bind, int port) {
+    String host = bind.equals("0.0.0.0") || bind.equals("::") ? "127.0.0.1" : bind;
+    return URI.create(
+        "http://"
+            + (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
+            + ":"
+            + port);
+  }
+
+  /** In the reverse of the order in which they started. */
+  private static void closeAll(Deque<AutoCloseable> parts) {
+    while (!parts.isEmpty()) {
+      try {
+        parts.pop().close();
+      } catch (Exception e) {
+        LOG.warn("Cannot stop cleanly: {}", Causes.describe(e));
+      }
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package io.sinter.cli.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.engine.storage.Causes;
+import io.sinter.proxy.http.JsonBody;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.util.Locale;
+import java.util.Set;
+import javax.net.ssl.SSLException;
+import org.apache.iceberg.CatalogProperties;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells an upstream that is no Iceberg REST catalog from one that is merely down. */
+final class UpstreamCheck {
+  private static final Logger LOG = LoggerFactory.getLogger(UpstreamCheck.class);
+  private static final int TIMEOUT_MILLIS = 3000;
+  private static final int MAX_BYTES = 1 << 20;
+  private static final String HEADER = "header.";
+
+  /** What a catalog answers to a stranger, or what stands in for one that is busy or down. */
+  private static final Set<Integer> PLAUSIBLE = Set.of(401, 403, 407, 408, 419, 429);
+
+  private UpstreamCheck() {}
+
+  /** Throws {@link IllegalArgumentException} if something else answers at the catalog's URI. */
+  static void require(CatalogSettings catalog) {
+    try {
+      HttpURLConnection http = open(catalog);
+      try {
+        judge(catalog, http);
+      } finally {
+        http.disconnect();
+      }
+    } catch (IOException e) {
+      // A handshake that is cut off can be a balancer whose catalog is down.
+      if (e instanceof SSLException
+          && (e.getCause() instanceof CertificateException
+              || Causes.describe(e).contains("nrecognized SSL message"))) {
+        throw wrong(catalog, "TLS fails: " + Causes.describe(e));
+      }
+      down(catalog, e instanceof UnknownHostException ? "its host is unknown" : Causes.describe(e));
+    }
+  }
+
+  private static HttpURLConnection open(CatalogSettings catalog) throws IOException {
+    String warehouse = catalog.properties().get(CatalogProperties.WAREHOUSE_LOCATION);
+    String query = warehouse == null ? "" : "?warehouse=" + URLEncoder.encode(warehouse, UTF_8);
+    HttpURLConnection http =
+        (HttpURLConnection)
+            URI.create(catalog.uri() + "/v1/config" + query).toURL().openConnection();
+    http.setConnectTimeout(TIMEOUT_MILLIS);
+    http.setReadTimeout(TIMEOUT_MILLIS);
+    http.setInstanceFollowRedirects(false);
+    http.setRequestProperty("Accept", JsonBody.CONTENT_TYPE);
+    catalog
+        .properties()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(HEADER)) {
+                http.setRequestProperty(key.substring(HEADER.length()), value.strip());
+              }
+            });
+    return http;
+  }
+
+  private static void judge(CatalogSettings catalog, HttpURLConnection http) throws IOException {
+    int status = http.getResponseCode();
+    if (status >= 500) {
+      down(catalog, "it answers " + status);
+    } else if (status < 0) {
+      throw wrong(catalog, "it does not speak HTTP");
+    } else if (!PLAUSIBLE.contains(status)) {
+      JsonNode body = body(status < 400 ? http.getInputStream() : http.getErrorStream());
+      boolean config = status == 200 && (body.has("defaults") || body.has("overrides"));
+      // Catalogs with several warehouses refuse to give a config until one is named.
+      boolean wantsWarehouse =
+          body.path("error").toString().toLowerCase(Locale.ROOT).contains("warehouse");
+      if (!config && !wantsWarehouse) {
+        throw wrong(catalog, "it answers GET /v1/config with " + status + " and no Iceberg config");
+      }
+    }
+  }
+
+  private static JsonNode body(@Nullable InputStream in) throws IOException {
+    try {
+      return in == null ? MissingNode.getInstance() : JsonBody.parse(in.readNBytes(MAX_BYTES));
+    } catch (JsonProcessingException | CharConversionException e) {
+      return MissingNode.getInstance();
+    }
+  }
+
+  private static void down(CatalogSettings catalog, String cause) {
+    LOG.warn(
+        "Catalog {} at {} is down ({}). Sinter starts all the same, and keeps trying.",
+        catalog.name(),
+        catalog.uri(),
+        cause);
+  }
+
+  private static IllegalArgumentException wrong(CatalogSettings catalog, String cause) {
+    return new IllegalArgumentException(
+        "Cannot use %s as the upstream of catalog %s: %s. Give the URI that engines use for the catalog, with its base path."
+            .formatted(catalog.uri(), catalog.name(), cause));
+  }
+}

@@ -1,0 +1,56 @@
+# Sinter's configuration, with its defaults: sinter serve --config conf/sinter.yaml
+# A flag (--admin-port) beats a variable (SINTER_ADMIN_PORT), which beats this file.
+# ${NAME} in a value stands for that environment variable. docs/configuration.md has the details.
+
+# The Iceberg REST catalog to stand in front of. With no catalog at all, an embedded one runs.
+#upstream: http://catalog.example.com:8181
+
+# Engines connect to the catalog port. The admin port has the API, health checks and metrics.
+bind: 127.0.0.1
+port: 8181
+admin-port: 8182
+#admin-bind: 127.0.0.1
+
+# The admin token may do all, the read token may read. With no admin token, one is generated into
+# the data folder.
+#admin-token: ${SINTER_ADMIN_TOKEN}
+#read-token: ${SINTER_READ_TOKEN}
+
+# For the store, the generated token and the embedded catalog. Relative to the working directory.
+data-dir: data
+#store: jdbc:sqlite:/var/lib/sinter/sinter.db
+
+# Behind a load balancer: where engines reach it, and whose X-Forwarded-* headers to relay.
+#public-url: https://sinter.example.com
+#trusted-forwarders: [10.0.0.0/8]
+
+max-body-size: 16MB
+slots: 4
+poll-interval: 1m
+log-level: info
+
+# Defaults for all tables. A catalog's policy beats them, then a namespace's properties, then a
+# table's. As a property, each key has "sinter." before it.
+policy:
+  enabled: false
+  #target-file-size: 512MB
+  lite:
+    on-commit: true
+    min-interval: 5m
+    schedule: "0 * * * *"
+  medium:
+    schedule: "0 */8 * * *"
+  full:
+    schedule: never
+
+# "default" is served at the root of the catalog port, and any catalog at /catalogs/NAME.
+# The properties are for Sinter's own client, as Iceberg's REST client takes them.
+#catalogs:
+#  default:
+#    properties:
+#      warehouse: analytics
+#      credential: ${CATALOG_CREDENTIAL}
+#  staging:
+#    uri: http://staging.example.com:8181
+#    policy:
+#      enabled: true

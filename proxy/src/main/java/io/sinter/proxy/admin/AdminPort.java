@@ -1,0 +1,163 @@
+package io.sinter.proxy.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.sinter.proxy.http.BoundedBody;
+import io.sinter.proxy.http.ErrorBody;
+import io.sinter.proxy.http.Listening;
+import io.sinter.proxy.http.Refusal;
+import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** The port for admins: the API, health checks and metrics. */
+public final class AdminPort implements AutoCloseable {
+  private static final int MAX_BODY_BYTES = 1 << 20;
+  private static final int MAX_HEAD_BYTES = 16 << 10;
+  private static final int MAX_REQUESTS = 64;
+
+  private final List<AdminRoute> routes;
+  private final Tokens tokens;
+  private final HttpServer server;
+
+  // Health checks have threads of their own, so that requests stuck on an upstream cannot fail
+  // them.
+  private final ExecutorService openThreads = threads();
+  private final ExecutorService apiThreads = threads();
+
+  private AdminPort(Vertx vertx, List<AdminRoute> routes, Tokens tokens) {
+    this.routes = routes;
+    this.tokens = tokens;
+    this.server =
+        vertx.createHttpServer(
+            new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setHandle100ContinueAutomatically(true)
+                .setIdleTimeout(300)
+                .setMaxInitialLineLength(MAX_HEAD_BYTES)
+                .setMaxHeaderSize(MAX_HEAD_BYTES));
+  }
+
+  /**
+   * Opens the port, and blocks until it listens.
+   *
+   * @throws IllegalStateException if the port is busy or the address is not this machine's
+   */
+  public static AdminPort start(
+      Vertx vertx, String bind, int port, Tokens tokens, List<AdminRoute> routes) {
+    AdminPort admin = new AdminPort(vertx, routes, tokens);
+    admin.server.requestHandler(admin::accept).invalidRequestHandler(AdminPort::refuse);
+    Listening.await(admin.server.listen(port, bind), "admin port", bind, port);
+    return admin;
+  }
+
+  public int port() {
+    return server.actualPort();
+  }
+
+  @Override
+  public void close() {
+    server.close().otherwiseEmpty().toCompletionStage().toCompletableFuture().join();
+    openThreads.shutdownNow();
+    apiThreads.shutdownNow();
+  }
+
+  private void accept(HttpServerRequest http) {
+    Future.succeededFuture(http)
+        .compose(this::answer)
+        .otherwise(AdminReply::of)
+        .onSuccess(reply -> reply.writeTo(http.response()));
+  }
+
+  private Future<AdminReply> answer(HttpServerRequest http) {
+    String path = requireNonNullElse(http.path(), "");
+    String authorization = http.getHeader("Authorization");
+    if (path.startsWith(AdminRoute.API)) {
+      tokens.check(authorization, Access.READ);
+    }
+    AdminRoute route = find(http, path);
+    tokens.check(authorization, route.access());
+    Map<String, String> variables = route.match(path).orElseThrow();
+    MultiMap query = http.params(true);
+    boolean open = route.access() == Access.OPEN;
+    for (String name : query.names()) {
+      if (!open && !route.parameters().contains(name)) {
+        throw Refusal.badRequest(
+            "There is no parameter \"%s\" here. The parameters are %s."
+                .formatted(name, route.parameters()));
+      }
+    }
+    return BoundedBody.read(http, MAX_BODY_BYTES)
+        .compose(
+            body -> {
+              Promise<AdminReply> reply = Promise.promise();
+              AdminRequest request = new AdminRequest(variables, query, body);
+              (open ? openThreads : apiThreads)
+                  .execute(() -> reply.complete(perform(route, request)));
+              return reply.future();
+            });
+  }
+
+  private AdminRoute find(HttpServerRequest http, String path) {
+    List<AdminRoute> here = routes.stream().filter(route -> route.match(path).isPresent()).toList();
+    if (here.isEmpty()) {
+      throw new Refusal(
+          404,
+          "NotFoundException",
+          "The admin port has no route " + path + ". Engines connect to the catalog port.");
+    }
+    String method = http.method().equals(HttpMethod.HEAD) ? "GET" : http.method().name();
+    for (AdminRoute route : here) {
+      if (route.method().equals(method)) {
+        return route;
+      }
+    }
+    String allowed = String.join(", ", here.stream().map(AdminRoute::method).toList());
+    http.response().putHeader("Allow", allowed);
+    throw new Refusal(405, "MethodNotAllowedException", "This route takes " + allowed + ".");
+  }
+
+  private static AdminReply perform(AdminRoute route, AdminRequest request) {
+    try {
+      return route.action().apply(request);
+    } catch (RuntimeException | Error e) {
+      return AdminReply.of(e);
+    }
+  }
+
+  private static void refuse(HttpServerRequest http) {
+    ErrorBody.send(
+            http.response(),
+            400,
+            "BadRequestException",
+            "Cannot read the request. Its line and its headers may take 16KB each.")
+        .onComplete(sent -> http.connection().close());
+  }
+
+  private static ExecutorService threads() {
+    return new ThreadPoolExecutor(
+        0,
+        MAX_REQUESTS,
+        1,
+        TimeUnit.MINUTES,
+        new SynchronousQueue<>(),
+        new DefaultThreadFactory("sinter-admin", true),
+        (task, pool) -> {
+          throw new RejectedExecutionException(
+              "The admin port is busy with " + MAX_REQUESTS + " requests. Try again.");
+        });
+  }
+}

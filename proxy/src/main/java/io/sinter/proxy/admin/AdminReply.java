@@ -1,0 +1,75 @@
+package io.sinter.proxy.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cluster.catalog.NoSuchCatalogException;
+import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.engine.policy.PolicyException;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.Json;
+import io.sinter.proxy.http.ErrorBody;
+import io.sinter.proxy.http.JsonBody;
+import io.sinter.proxy.http.Refusal;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerResponse;
+import java.util.concurrent.RejectedExecutionException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.jdbi.v3.core.JdbiException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An answer of the admin port. */
+public record AdminReply(int status, String contentType, Buffer body) {
+  private static final Logger LOG = LoggerFactory.getLogger(AdminPort.class);
+
+  static AdminReply json(int status, Object document) {
+    return text(status, JsonBody.CONTENT_TYPE, Json.write(document));
+  }
+
+  static AdminReply text(int status, String contentType, String text) {
+    return new AdminReply(status, contentType, Buffer.buffer(text.getBytes(UTF_8)));
+  }
+
+  /** A failure, in the shape of Iceberg's REST errors. */
+  static AdminReply of(Throwable failure) {
+    if (failure instanceof Refusal refusal) {
+      return error(refusal.status(), refusal.type(), failure);
+    } else if (failure instanceof RunInProgressException busy) {
+      ObjectNode body = ErrorBody.of(409, "RunInProgressException", Causes.describe(busy));
+      body.withObjectProperty("error").put("run-id", busy.runId());
+      return json(409, body);
+    } else if (failure instanceof NoSuchTableException
+        || failure instanceof NoSuchNamespaceException
+        || failure instanceof NoSuchCatalogException) {
+      return error(404, failure.getClass().getSimpleName(), failure);
+    } else if (failure instanceof PolicyException || failure instanceof IllegalArgumentException) {
+      return error(400, "BadRequestException", failure);
+    } else if (failure instanceof RESTException) {
+      return error(502, "UpstreamException", failure);
+    } else if (failure instanceof JdbiException || failure instanceof RejectedExecutionException) {
+      return error(503, "ServiceUnavailableException", failure);
+    }
+    LOG.warn("Cannot answer a request to the admin port: {}", Causes.describe(failure));
+    return error(500, "InternalServerError", failure);
+  }
+
+  void writeTo(HttpServerResponse response) {
+    if (status == 401) {
+      response.putHeader("WWW-Authenticate", "Bearer");
+    }
+    response
+        .setStatusCode(status)
+        .putHeader("Content-Type", contentType)
+        .putHeader("Sinter-Port", "admin")
+        .putHeader("Cache-Control", "no-store")
+        .putHeader("X-Content-Type-Options", "nosniff")
+        .end(body);
+  }
+
+  private static AdminReply error(int status, String type, Throwable failure) {
+    return json(status, ErrorBody.of(status, type, Causes.describe(failure)));
+  }
+}

@@ -1,0 +1,129 @@
+package io.sinter.proxy.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.storage.Json;
+import io.sinter.proxy.http.Refusal;
+import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A request that has found its route. What cannot be read in it is refused with a 400. */
+public final class AdminRequest {
+  /** The path of one table, under {@code /api/v1}. */
+  static final String TABLE = "/catalogs/{catalog}/namespaces/{namespace}/tables/{table}";
+
+  private static final int DEFAULT_LIMIT = 100;
+  private static final int MAX_LIMIT = 1000;
+  private static final String LEVEL_SEPARATOR = "\u001f";
+
+  private final Map<String, String> variables;
+  private final MultiMap query;
+  private final Buffer body;
+
+  AdminRequest(Map<String, String> variables, MultiMap query, Buffer body) {
+    this.variables = variables;
+    this.query = query;
+    this.body = body;
+  }
+
+  String variable(String name) {
+    return requireNonNull(variables.get(name));
+  }
+
+  TableName table() {
+    return new TableName(variable("catalog"), levels(variable("namespace")), variable("table"));
+  }
+
+  Optional<String> parameter(String name) {
+    List<String> values = parameters(name);
+    if (values.size() > 1) {
+      throw Refusal.badRequest("The parameter " + name + " is given more than once.");
+    }
+    return values.stream().findAny();
+  }
+
+  List<String> parameters(String name) {
+    return query.getAll(name).stream().filter(value -> !value.isEmpty()).toList();
+  }
+
+  Optional<List<String>> namespace() {
+    return parameter("namespace").map(AdminRequest::levels);
+  }
+
+  /** The parameter as one of these choices, by their text. */
+  <T> Optional<T> choice(String name, List<T> choices) {
+    return parameter(name)
+        .map(
+            text ->
+                choices.stream()
+                    .filter(choice -> choice.toString().equalsIgnoreCase(text.strip()))
+                    .findAny()
+                    .orElseThrow(
+                        () ->
+                            Refusal.badRequest(
+                                "Cannot use \"%s\" as %s. Use one of %s."
+                                    .formatted(text, name, choices))));
+  }
+
+  int offset() {
+    return number("offset", 0, Integer.MAX_VALUE);
+  }
+
+  int limit() {
+    return number("limit", DEFAULT_LIMIT, MAX_LIMIT);
+  }
+
+  int number(String name, int fallback, int max) {
+    String text = parameter(name).orElse(String.valueOf(fallback));
+    if (!text.matches("\\d{1,10}") || Long.parseLong(text) > max) {
+      throw Refusal.badRequest(
+          "Cannot use \"%s\" as %s. Use a number from 0 to %d.".formatted(text, name, max));
+    }
+    return Integer.parseInt(text);
+  }
+
+  /** The JSON body as a record. No body is an empty object. */
+  <T> T body(Class<T> type) {
+    try {
+      T value =
+          Json.MAPPER
+              .readerFor(type)
+              .with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+              .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+              .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+              .readValue((body.length() == 0 ? Buffer.buffer("{}") : body).getBytes());
+      if (value == null) {
+        throw Refusal.badRequest("Cannot read the body. Send one JSON object.");
+      }
+      return value;
+    } catch (UnrecognizedPropertyException e) {
+      throw Refusal.badRequest(
+          "The body has the unknown key \"%s\". The keys are %s."
+              .formatted(e.getPropertyName(), e.getKnownPropertyIds()));
+    } catch (IOException e) {
+      if (e instanceof JsonMappingException mapping
+          && !mapping.getPath().isEmpty()
+          && !(e.getCause() instanceof JsonParseException)) {
+        throw Refusal.badRequest(
+            "The body's \""
+                + mapping.getPath().get(0).getFieldName()
+                + "\" is of the wrong JSON type.");
+      }
+      throw Refusal.badRequest("Cannot read the body. Send one JSON object, with no key repeated.");
+    }
+  }
+
+  private static List<String> levels(String text) {
+    return List.of(text.split(LEVEL_SEPARATOR, -1));
+  }
+}

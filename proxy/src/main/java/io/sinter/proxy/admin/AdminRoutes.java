@@ -1,0 +1,23 @@
+package io.sinter.proxy.admin;
+
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.sinter.cluster.Node;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/** Every route of the admin port. docs/api.md describes them. */
+public final class AdminRoutes {
+  private AdminRoutes() {}
+
+  /** {@code ready} says whether the server takes traffic. */
+  public static List<AdminRoute> of(
+      Node node, PrometheusMeterRegistry registry, BooleanSupplier ready) {
+    return Stream.of(
+            new NodeRoutes(node, registry, ready).routes(),
+            new TableRoutes(node).routes(),
+            new RunRoutes(node).routes())
+        .flatMap(List::stream)
+        .toList();
+  }
+}

@@ -1,0 +1,45 @@
+package io.sinter.proxy.admin;
+
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.sinter.cluster.Node;
+import io.sinter.cluster.member.Cluster;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** The routes about the server itself. */
+final class NodeRoutes {
+  private record Membership(List<Cluster.Peer> members, List<String> queue) {}
+
+  private final Node node;
+  private final PrometheusMeterRegistry registry;
+  private final BooleanSupplier ready;
+
+  NodeRoutes(Node node, PrometheusMeterRegistry registry, BooleanSupplier ready) {
+    this.node = node;
+    this.registry = registry;
+    this.ready = ready;
+  }
+
+  List<AdminRoute> routes() {
+    return List.of(
+        AdminRoute.open(
+            "/health/live", "Whether the process works", () -> health(node.cluster().isRunning())),
+        AdminRoute.open(
+            "/health/ready", "Whether it takes traffic", () -> health(ready.getAsBoolean())),
+        AdminRoute.open("/metrics", "Metrics for Prometheus", this::metrics),
+        AdminRoute.get(
+            "/cluster",
+            "The members and the queue",
+            request -> new Membership(node.cluster().peers(), node.queue().order())));
+  }
+
+  private static AdminReply health(boolean up) {
+    return AdminReply.json(up ? 200 : 503, Map.of("status", up ? "up" : "down"));
+  }
+
+  private AdminReply metrics() {
+    node.meters().refresh();
+    return AdminReply.text(200, "text/plain; version=0.0.4; charset=utf-8", registry.scrape());
+  }
+}

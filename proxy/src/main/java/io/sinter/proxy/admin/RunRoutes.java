@@ -1,0 +1,168 @@
+package io.sinter.proxy.admin;
+
+import static io.sinter.proxy.admin.AdminRequest.TABLE;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cluster.Node;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.store.History;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.cluster.store.RunLogs;
+import io.sinter.cluster.watch.TableStatus;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.Causes;
+import io.sinter.proxy.http.Refusal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The routes that start, list and stop runs. */
+final class RunRoutes {
+  private record Order(@Nullable String type, @Nullable Map<String, @Nullable String> settings) {}
+
+  private record BatchOrder(
+      @Nullable String type,
+      @Nullable String catalog,
+      @Nullable List<@Nullable String> namespace) {}
+
+  private record Started(List<ObjectNode> runs, List<ObjectNode> leftOut, List<String> warnings) {}
+
+  private record RunList(List<ObjectNode> runs, int total) {}
+
+  private final Node node;
+
+  RunRoutes(Node node) {
+    this.node = node;
+  }
+
+  List<AdminRoute> routes() {
+    return List.of(
+        AdminRoute.post(TABLE + "/runs", "Start a run on one table", this::start),
+        AdminRoute.get(
+            TABLE + "/runs",
+            "One table's runs, under any of its names",
+            this::listOfTable,
+            "type",
+            "status",
+            "offset",
+            "limit"),
+        AdminRoute.post("/runs", "Start a run on each enabled table", this::startAll),
+        AdminRoute.get(
+            "/runs",
+            "The runs, the newest first",
+            this::listAll,
+            "catalog",
+            "namespace",
+            "type",
+            "status",
+            "offset",
+            "limit"),
+        AdminRoute.get("/runs/{id}", "One run", request -> Documents.run(run(request))),
+        AdminRoute.get("/runs/{id}/log", "A run's log", this::log, "after", "limit"),
+        AdminRoute.post("/runs/{id}/cancel", "Stop a run", this::cancel));
+  }
+
+  private AdminReply start(AdminRequest request) {
+    Order order = request.body(Order.class);
+    Map<String, String> settings = new HashMap<>();
+    if (order.settings() != null) {
+      order.settings().forEach((key, value) -> settings.put(key, requireNonNullElse(value, "")));
+    }
+    return AdminReply.json(
+        202,
+        Documents.run(
+            node.trigger(request.table(), type(order.type()), Run.Trigger.MANUAL, settings)));
+  }
+
+  private AdminReply startAll(AdminRequest request) {
+    BatchOrder order = request.body(BatchOrder.class);
+    RunType type = type(order.type());
+    List<String> namespace =
+        order.namespace() == null
+            ? null
+            : order.namespace().stream().map(level -> requireNonNullElse(level, "")).toList();
+    TableSelection selection = new TableSelection(node, order.catalog(), namespace);
+    Started started = new Started(new ArrayList<>(), new ArrayList<>(), selection.warnings());
+    for (TableStatus table : selection.tables()) {
+      if (table.problem() != null) {
+        started.leftOut().add(Documents.leftOut(table.name(), table.problem(), true));
+      } else if (!table.enabled()) {
+        started.leftOut().add(Documents.notEnabled(table.name()));
+      } else {
+        try {
+          Run run =
+              node.queue()
+                  .submit(
+                      table.name(), table.id().orElseThrow(), type, Run.Trigger.BATCH, Map.of());
+          started.runs().add(Documents.run(run));
+        } catch (RunInProgressException e) {
+          started.leftOut().add(Documents.leftOut(table.name(), Causes.describe(e), false));
+        }
+      }
+    }
+    return AdminReply.json(202, started);
+  }
+
+  private RunList listAll(AdminRequest request) {
+    return list(request, request.parameter("catalog").orElse(null), null);
+  }
+
+  private RunList listOfTable(AdminRequest request) {
+    TableName name = request.table();
+    TableId id =
+        node.table(name)
+            .id()
+            .orElseGet(() -> TableId.of(name.catalog(), node.catalogs().load(name)));
+    return list(request, id.catalog(), id.uuid());
+  }
+
+  private RunList list(AdminRequest request, @Nullable String catalog, @Nullable String uuid) {
+    History.Filter filter =
+        new History.Filter(
+            catalog,
+            request.namespace().orElse(null),
+            uuid,
+            request.choice("type", List.of(RunType.values())).orElse(null),
+            request.choice("status", List.of(Run.Status.values())).orElse(null));
+    History.Page page = node.store().history().list(filter, request.offset(), request.limit());
+    return new RunList(page.runs().stream().map(Documents::run).toList(), page.total());
+  }
+
+  private Map<String, List<RunLogs.Line>> log(AdminRequest request) {
+    return Map.of(
+        "lines",
+        node.store()
+            .logs()
+            .after(
+                run(request).id(), request.number("after", 0, Integer.MAX_VALUE), request.limit()));
+  }
+
+  private AdminReply cancel(AdminRequest request) {
+    Run run = run(request);
+    if (run.status().hasEnded()) {
+      throw new Refusal(
+          409,
+          "RunEndedException",
+          "Cannot cancel run %s: it has ended as %s.".formatted(run.id(), run.status()));
+    }
+    node.store().runs().cancel(run.id(), "An admin cancelled it.");
+    return AdminReply.json(202, Documents.run(run(request)));
+  }
+
+  private Run run(AdminRequest request) {
+    String id = request.variable("id");
+    return node.store()
+        .runs()
+        .find(id)
+        .orElseThrow(() -> new Refusal(404, "NoSuchRunException", "There is no run " + id + "."));
+  }
+
+  private static RunType type(@Nullable String text) {
+    return text == null ? RunType.LITE : RunType.parse(text);
+  }
+}

@@ -1,0 +1,78 @@
+package io.sinter.proxy.admin;
+
+import static io.sinter.proxy.admin.AdminRequest.TABLE;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cluster.Node;
+import io.sinter.cluster.watch.TableStatus;
+import io.sinter.engine.policy.RunType;
+import io.sinter.proxy.http.Refusal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The routes that describe tables. */
+final class TableRoutes {
+  /** {@code warnings} say why tables may be missing. */
+  private record TableList(List<ObjectNode> tables, int total, List<String> warnings) {}
+
+  private final Node node;
+
+  TableRoutes(Node node) {
+    this.node = node;
+  }
+
+  List<AdminRoute> routes() {
+    return List.of(
+        AdminRoute.get(
+            "/tables",
+            "The tables and their health",
+            this::list,
+            "catalog",
+            "namespace",
+            "sort",
+            "offset",
+            "limit"),
+        AdminRoute.get(
+            TABLE,
+            "One table, with its worst partitions",
+            request -> Documents.tableInFull(node.table(request.table()))),
+        AdminRoute.get(
+            TABLE + "/preview", "What a run would do now", this::preview, "type", "set"));
+  }
+
+  private TableList list(AdminRequest request) {
+    TableSelection selection =
+        new TableSelection(
+            node, request.parameter("catalog").orElse(null), request.namespace().orElse(null));
+    List<TableStatus> tables = new ArrayList<>(selection.tables());
+    if (request.choice("sort", List.of("name", "health")).filter("health"::equals).isPresent()) {
+      tables.sort(
+          Comparator.comparingInt(
+              table -> table.health() == null ? -1 : table.health().score().score()));
+    }
+    return new TableList(
+        tables.stream()
+            .skip(request.offset())
+            .limit(request.limit())
+            .map(Documents::table)
+            .toList(),
+        tables.size(),
+        selection.warnings());
+  }
+
+  private ObjectNode preview(AdminRequest request) {
+    Map<String, String> settings = new HashMap<>();
+    for (String pair : request.parameters("set")) {
+      String[] parts = pair.split("=", 2);
+      if (parts.length < 2 || settings.put(parts[0], parts[1]) != null) {
+        throw Refusal.badRequest("Cannot set \"" + pair + "\". Give each key once, as KEY=VALUE.");
+      }
+    }
+    RunType type = request.parameter("type").map(RunType::parse).orElse(RunType.LITE);
+    return new Previews(node.catalogs(), node.jobs(), node.clock())
+        .of(request.table(), type, settings);
+  }
+}

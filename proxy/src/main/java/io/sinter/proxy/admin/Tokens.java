@@ -1,0 +1,55 @@
+package io.sinter.proxy.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sinter.proxy.http.Refusal;
+import java.security.MessageDigest;
+import org.jspecify.annotations.Nullable;
+
+/** The bearer tokens of the admin port. */
+public final class Tokens {
+  private static final String SCHEME = "Bearer ";
+
+  private final String admin;
+  private final @Nullable String read;
+
+  public Tokens(String admin, @Nullable String read) {
+    if (admin.equals(read)) {
+      throw new IllegalArgumentException(
+          "Cannot use one token as both the admin token and the read token. Make them differ.");
+    }
+    this.admin = admin;
+    this.read = read;
+  }
+
+  /** Throws a {@link Refusal} unless the {@code Authorization} header grants what is needed. */
+  void check(@Nullable String header, Access needed) {
+    if (needed == Access.OPEN) {
+      return;
+    }
+    if (header == null || !header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
+      throw new Refusal(
+          401,
+          "NotAuthorizedException",
+          "This needs a token. Send the admin token or the read token as a bearer token.");
+    }
+    String given = header.substring(SCHEME.length()).strip();
+    if (matches(given, admin)) {
+      return;
+    }
+    if (!matches(given, read)) {
+      throw new Refusal(
+          401,
+          "NotAuthorizedException",
+          "The token is neither the admin token nor the read token of this server.");
+    }
+    if (needed == Access.ADMIN) {
+      throw new Refusal(
+          403, "ForbiddenException", "The read token can change nothing. Use the admin token.");
+    }
+  }
+
+  private static boolean matches(String given, @Nullable String token) {
+    return token != null && MessageDigest.isEqual(given.getBytes(UTF_8), token.getBytes(UTF_8));
+  }
+}
