@@ -243,6 +243,27 @@ class ConcurrentWritersTest extends SharedTable {
     assertThat(strays(table)).isEmpty();
   }
 
+  @ParameterizedTest(name = "by position: {0}")
+  @ValueSource(booleans = {true, false})
+  void deleteThatIsTakenBackDuringRewriteGivesItsRowBack(boolean byPosition) {
+    create(2);
+    appendFragments(theirs, "a", 0, 3);
+    if (byPosition) {
+      writer.delete(row -> row.id() == 4);
+    } else {
+      writer.deleteKeys(rows("a", 4, 5), "id");
+    }
+    DeleteFile deletes = TableFiles.deletes(theirs).get(0);
+
+    assertSucceeded(
+        run(
+            table,
+            LITE,
+            interruptedBy(() -> theirs.newRowDelta().removeDeletes(deletes).commit())));
+
+    assertHolds(table, ids(0, 30));
+  }
+
   @Test
   void upgradeDropsTheWork() {
     create(2);

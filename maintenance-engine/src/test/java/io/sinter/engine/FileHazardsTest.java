@@ -31,7 +31,11 @@ import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -245,6 +249,32 @@ class FileHazardsTest {
     assertThat(table.newIncrementalAppendScan().fromSnapshotExclusive(start).planFiles())
         .map(task -> task.file().location())
         .containsExactlyInAnyOrderElementsOf(TableFiles.locations(appended));
+  }
+
+  @ParameterizedTest(name = "by position: {0}")
+  @ValueSource(booleans = {true, false})
+  void deleteFileThatWasCutShortFailsTheRunAndBringsNoRowBack(boolean byPosition)
+      throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 3);
+    TableWriter writer = new TableWriter(table).inFormat(FileFormat.AVRO);
+    if (byPosition) {
+      writer.delete(row -> row.id() == 4);
+    } else {
+      writer.deleteKeys(rows("a", 4, 5), "id");
+    }
+    Path deletes = Path.of(TableFiles.deletes(table).get(0).location());
+    byte[] whole = Files.readAllBytes(deletes);
+    // An Avro header ends in the same marker as each block, and is a valid file on its own.
+    String text = new String(whole, StandardCharsets.ISO_8859_1);
+    int headerEnd = text.indexOf(text.substring(whole.length - 16)) + 16;
+    Files.write(deletes, Arrays.copyOf(whole, headerEnd));
+
+    Outcome outcome = run(table, FULL);
+
+    Files.write(deletes, whole);
+    assertHolds(table, ids(0, 30, 4));
+    assertFailed(outcome, "Cannot read " + deletes);
   }
 
   @Test

@@ -30,6 +30,7 @@ public final class DeleteIndex {
   private final Map<Partition, List<DeleteFile>> equalityByPartition = new HashMap<>();
   private final List<DeleteFile> globalEquality = new ArrayList<>();
   private final Map<String, List<DeleteFile>> positionsByFile = new HashMap<>();
+  private final Map<String, List<DeleteFile>> vectorsByFile = new HashMap<>();
 
   DeleteIndex(
       Table table,
@@ -47,12 +48,11 @@ public final class DeleteIndex {
         deletes.isEmpty() ? Map.of() : data.stream().collect(groupingBy(DataFile::location));
     for (DeleteFile file : deletes) {
       if (!isEquality(file)) {
-        namedFiles
-            .apply(file)
-            .keySet()
-            .forEach(
-                target ->
-                    positionsByFile.computeIfAbsent(target, key -> new ArrayList<>()).add(file));
+        Map<String, List<DeleteFile>> byFile =
+            ContentFileUtil.isDV(file) ? vectorsByFile : positionsByFile;
+        for (String target : namedFiles.apply(file).keySet()) {
+          byFile.computeIfAbsent(target, key -> new ArrayList<>()).add(file);
+        }
       } else if (isGlobal(file)) {
         globalEquality.add(file);
       } else {
@@ -70,6 +70,19 @@ public final class DeleteIndex {
   }
 
   /**
+   * The same deletes over fewer data files. Each upsert applies to all files before it, so leaving
+   * files out of each result of {@link #targets} instead would take quadratic time.
+   */
+  public DeleteIndex over(Predicate<DataFile> kept) {
+    return new DeleteIndex(table, data.stream().filter(kept).toList(), all, namedFiles);
+  }
+
+  /** Some of the deletes, over the same data files. */
+  public DeleteIndex only(List<DeleteFile> deletes) {
+    return new DeleteIndex(table, data, deletes, namedFiles);
+  }
+
+  /**
    * The delete files of which every listing is {@code unneeded}. A writer that commits twice lists
    * a path under two sequence numbers, and removing the path removes both.
    */
@@ -80,16 +93,8 @@ public final class DeleteIndex {
 
   /** The file's deletion vector if it has one, else the position-delete files that name it. */
   public List<DeleteFile> positions(DataFile file) {
-    List<DeleteFile> named =
-        positionsByFile.getOrDefault(file.location(), List.of()).stream()
-            .filter(deletes -> deletes.dataSequenceNumber() >= file.dataSequenceNumber())
-            .filter(
-                deletes ->
-                    ContentFileUtil.isFileScoped(deletes)
-                        || Partition.of(deletes).equals(Partition.of(file)))
-            .toList();
-    List<DeleteFile> vectors = named.stream().filter(ContentFileUtil::isDV).toList();
-    return vectors.isEmpty() ? named : vectors;
+    List<DeleteFile> vectors = naming(file, vectorsByFile);
+    return vectors.isEmpty() ? naming(file, positionsByFile) : vectors;
   }
 
   /** The rows that position deletes take from the file; one that is named twice counts twice. */
@@ -113,16 +118,20 @@ public final class DeleteIndex {
   /** The live data files that a delete file applies to. */
   public Stream<DataFile> targets(DeleteFile deletes) {
     if (!isEquality(deletes)) {
-      FileId id = FileId.of(deletes);
       return namedFiles.apply(deletes).keySet().stream()
           .flatMap(location -> dataByLocation.getOrDefault(location, List.of()).stream())
-          .filter(file -> FileId.of(positions(file)).contains(id));
+          .filter(file -> covers(deletes, file))
+          .filter(file -> ContentFileUtil.isDV(deletes) || naming(file, vectorsByFile).isEmpty());
     }
     List<DataFile> inScope =
         isGlobal(deletes) ? data : dataByPartition.getOrDefault(Partition.of(deletes), List.of());
     return inScope.stream()
         .takeWhile(file -> file.dataSequenceNumber() < deletes.dataSequenceNumber())
         .filter(file -> ranges.mayMatch(deletes, file));
+  }
+
+  public boolean hasTargets(DeleteFile deletes) {
+    return targets(deletes).findAny().isPresent();
   }
 
   /** Whether an equality delete covers a file with this sequence number, whatever its keys. */
@@ -134,6 +143,18 @@ public final class DeleteIndex {
   /** As {@link #reaches}, and the stats do not rule out a match. The file need not be live. */
   public boolean applies(DeleteFile equality, DataFile file, long sequenceNumber) {
     return reaches(equality, file, sequenceNumber) && ranges.mayMatch(equality, file);
+  }
+
+  private static List<DeleteFile> naming(DataFile file, Map<String, List<DeleteFile>> byFile) {
+    return byFile.getOrDefault(file.location(), List.of()).stream()
+        .filter(deletes -> covers(deletes, file))
+        .toList();
+  }
+
+  private static boolean covers(DeleteFile positions, DataFile named) {
+    return positions.dataSequenceNumber() >= named.dataSequenceNumber()
+        && (ContentFileUtil.isFileScoped(positions)
+            || Partition.of(positions).equals(Partition.of(named)));
   }
 
   private boolean isGlobal(DeleteFile equality) {

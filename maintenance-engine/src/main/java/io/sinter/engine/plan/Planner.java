@@ -1,5 +1,8 @@
 package io.sinter.engine.plan;
 
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.layout.DeleteIndex;
@@ -224,7 +227,7 @@ public final class Planner {
         groups.stream().flatMap(group -> group.files().stream()).collect(toSet());
     List<DeleteFile> leaving = parts.stream().flatMap(part -> part.deletes().stream()).toList();
     groups.addAll(conversions(leaving, rewritten));
-    if (leaving.stream().anyMatch(file -> layout.deletes().targets(file).findAny().isEmpty())) {
+    if (!leaving.stream().allMatch(layout.deletes()::hasTargets)) {
       groups.add(Group.of(Group.Kind.SWEEP, List.of()));
     }
     return groups;
@@ -232,30 +235,25 @@ public final class Planner {
 
   /** Every file that stays and that one of the equality deletes applies to, in any partition. */
   private List<Group> conversions(List<DeleteFile> leaving, Set<String> rewritten) {
-    Map<Partition, Map<String, DataFile>> targets = new LinkedHashMap<>();
-    for (DeleteFile deletes : leaving) {
-      List<DataFile> staying =
-          DeleteIndex.isEquality(deletes)
-              ? layout
-                  .deletes()
-                  .targets(deletes)
-                  .filter(file -> !rewritten.contains(file.location()))
-                  .toList()
-              : List.of();
-      if (staying.stream()
-          .noneMatch(
-              file ->
-                  blocked.contains(Partition.of(file))
-                      || Obstacles.toRewriting(layout, file).isPresent())) {
-        staying.forEach(
+    DeleteIndex equalities =
+        layout
+            .deletes()
+            .only(leaving.stream().filter(DeleteIndex::isEquality).toList())
+            .over(file -> !rewritten.contains(file.location()));
+    DeleteIndex stuck =
+        equalities.over(
             file ->
-                targets
-                    .computeIfAbsent(Partition.of(file), key -> new LinkedHashMap<>())
-                    .put(file.location(), file));
-      }
-    }
-    return targets.values().stream()
-        .map(files -> Group.of(Group.Kind.CONVERT, List.copyOf(files.values())))
+                blocked.contains(Partition.of(file))
+                    || Obstacles.toRewriting(layout, file).isPresent());
+    DeleteIndex convertible =
+        equalities.only(equalities.all().stream().filter(not(stuck::hasTargets)).toList());
+    return layout.dataFiles().stream()
+        .filter(
+            file -> !rewritten.contains(file.location()) && !convertible.equalities(file).isEmpty())
+        .collect(groupingBy(Partition::of, LinkedHashMap::new, toList()))
+        .values()
+        .stream()
+        .map(files -> Group.of(Group.Kind.CONVERT, files))
         .toList();
   }
 

@@ -26,14 +26,14 @@ final class Review {
   private final Layout head;
   private final Set<List<?>> known;
   private final List<DeleteFile> newEqualities;
-  private final List<DeleteFile> goneEqualities;
+  private final DeleteIndex goneEqualities;
 
   private Review(Layout planned, Layout head) {
     this.planned = planned;
     this.head = head;
     this.known = identities(planned);
     this.newEqualities = equalitiesNotIn(known, head);
-    this.goneEqualities = equalitiesNotIn(identities(head), planned);
+    this.goneEqualities = planned.deletes().only(equalitiesNotIn(identities(head), planned));
   }
 
   /** Work that no longer holds at the head. The message completes "because". */
@@ -74,8 +74,7 @@ final class Review {
         || !now.dataSequenceNumber().equals(then.dataSequenceNumber())) {
       throw new Stale("a writer removed or added again " + location);
     }
-    if (goneEqualities.stream()
-        .anyMatch(deletes -> planned.deletes().applies(deletes, then, then.dataSequenceNumber()))) {
+    if (!goneEqualities.equalities(then).isEmpty()) {
       throw new Stale("an equality delete on " + location + " was removed");
     }
     return now;

@@ -68,9 +68,8 @@ final class RewriteProposal extends StagedProposal {
     if (valid.isEmpty()) {
       return Optional.empty();
     }
-    head.deletes()
-        .removable(file -> isDead(file, head.deletes(), edit, valid))
-        .forEach(edit::remove);
+    DeleteIndex staying = head.deletes().over(file -> !edit.removes(file));
+    staying.removable(file -> isDead(file, staying, valid)).forEach(edit::remove);
     positions.moveSharedVectors();
     if (edit.isEmpty()) {
       return Optional.empty();
@@ -137,16 +136,16 @@ final class RewriteProposal extends StagedProposal {
     return new Valid(group, review.sequenceNumber(), inputs, outputs, carried);
   }
 
-  private static boolean isDead(
-      DeleteFile deletes, DeleteIndex index, Edit edit, List<Valid> valid) {
-    return index.targets(deletes).allMatch(edit::removes)
+  private static boolean isDead(DeleteFile deletes, DeleteIndex staying, List<Valid> valid) {
+    return !staying.hasTargets(deletes)
         && !(DeleteIndex.isEquality(deletes)
             && valid.stream()
                 .anyMatch(
                     group ->
                         group.outputs().stream()
                             .anyMatch(
-                                output -> index.applies(deletes, output, group.sequenceNumber()))));
+                                output ->
+                                    staying.applies(deletes, output, group.sequenceNumber()))));
   }
 
   private static boolean changesSpec(Valid group) {

@@ -3,6 +3,7 @@ package io.sinter.engine.storage;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -33,8 +34,10 @@ public final class Records {
     return open(table, file, columns).idToConstant(constants(table, file, columns)).build();
   }
 
+  /** Fails at the end if rows are missing, as Avro takes a file that was cut short for whole. */
   public static CloseableIterable<Record> ofDeletes(Table table, DeleteFile file, Schema columns) {
-    return open(table, file, columns).build();
+    CloseableIterable<Record> rows = open(table, file, columns).build();
+    return CloseableIterable.combine(() -> counted(rows.iterator(), file.recordCount()), rows);
   }
 
   /** The failure to give for a file that cannot be read, so that it is always named. */
@@ -44,6 +47,28 @@ public final class Records {
     }
     return new IllegalStateException(
         "Cannot read " + file.location() + ": " + cause.getMessage(), cause);
+  }
+
+  private static Iterator<Record> counted(Iterator<Record> rows, long expected) {
+    return new Iterator<>() {
+      private long count;
+
+      @Override
+      public boolean hasNext() {
+        boolean more = rows.hasNext();
+        if (!more && count < expected) {
+          throw new IllegalStateException(
+              "it holds " + count + " rows, and its manifest says " + expected);
+        }
+        return more;
+      }
+
+      @Override
+      public Record next() {
+        count++;
+        return rows.next();
+      }
+    };
   }
 
   private static ReadBuilder<Record, ?> open(Table table, ContentFile<?> file, Schema columns) {
