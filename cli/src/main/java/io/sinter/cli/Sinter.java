@@ -5,9 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.command.CompactCommand;
 import io.sinter.cli.command.DemoCommand;
+import io.sinter.cli.command.ExpireCommand;
+import io.sinter.cli.command.ManifestsCommand;
+import io.sinter.cli.command.OrphansCommand;
+import io.sinter.cli.command.PauseCommand;
+import io.sinter.cli.command.RetentionCommand;
 import io.sinter.cli.command.ServeCommand;
+import io.sinter.cli.command.SnapshotsCommand;
 import io.sinter.cli.command.TablesCommand;
 import io.sinter.cli.command.TriggerCommand;
+import io.sinter.cli.command.VerifyCommand;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
 import io.sinter.engine.policy.RunType;
@@ -76,7 +83,15 @@ public final class Sinter {
         new ServeCommand(terminal),
         new TablesCommand(terminal),
         new TriggerCommand(terminal),
-        new CompactCommand(terminal));
+        new CompactCommand(terminal),
+        new ExpireCommand(terminal),
+        new OrphansCommand(terminal),
+        new RetentionCommand(terminal),
+        new ManifestsCommand(terminal),
+        new SnapshotsCommand(terminal),
+        new VerifyCommand(terminal),
+        new PauseCommand.On(terminal),
+        new PauseCommand.Off(terminal));
   }
 
   private static <T> CommandLine.ITypeConverter<T> plainly(Function<String, T> parser) {

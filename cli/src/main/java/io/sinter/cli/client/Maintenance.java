@@ -23,6 +23,18 @@ public interface Maintenance extends AutoCloseable {
   /** The run once it has ended, or as it is at the deadline. Its log goes to the terminal. */
   JsonNode await(JsonNode run, Instant deadline);
 
+  /** What row retention would remove from each table under the namespace. */
+  JsonNode previewRetention(DottedName namespace, Map<String, String> settings);
+
+  JsonNode snapshots(DottedName table);
+
+  JsonNode verify(DottedName table);
+
+  /** {@code order} is the body of the API's request, as for {@link #resume}. */
+  JsonNode pause(JsonNode order);
+
+  JsonNode resume(JsonNode order);
+
   @Override
   default void close() {}
 

@@ -77,6 +77,38 @@ public final class Remote implements Maintenance {
     }
   }
 
+  @Override
+  public JsonNode previewRetention(DottedName namespace, Map<String, String> settings) {
+    List<String> query =
+        new ArrayList<>(
+            List.of(
+                AdminClient.parameter(
+                    "catalog", requireNonNullElse(catalog, CatalogPort.DEFAULT_CATALOG)),
+                AdminClient.parameter("namespace", AdminClient.namespace(namespace.parts()))));
+    settings.forEach((key, value) -> query.add(AdminClient.parameter("set", key + "=" + value)));
+    return client.get("/retention-preview", query);
+  }
+
+  @Override
+  public JsonNode snapshots(DottedName table) {
+    return client.get(path(table) + "/snapshots", List.of());
+  }
+
+  @Override
+  public JsonNode verify(DottedName table) {
+    return client.get(path(table) + "/verify", List.of());
+  }
+
+  @Override
+  public JsonNode pause(JsonNode order) {
+    return client.post("/pause", order);
+  }
+
+  @Override
+  public JsonNode resume(JsonNode order) {
+    return client.post("/resume", order);
+  }
+
   private String path(DottedName table) {
     return AdminClient.tablePath(requireNonNullElse(catalog, CatalogPort.DEFAULT_CATALOG), table);
   }

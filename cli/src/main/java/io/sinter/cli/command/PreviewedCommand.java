@@ -19,23 +19,21 @@ import picocli.CommandLine.Option;
 
 /** A command that changes one table, and only shows what it would do until it is forced. */
 abstract class PreviewedCommand implements Callable<Integer> {
+  static final String ONLY_A_PREVIEW =
+      "This is a preview, and nothing was changed. Add --force to do it.";
+
   final Terminal terminal;
 
-  @Option(
-      names = "--table",
-      order = -2,
-      required = true,
-      paramLabel = "NS.TABLE",
-      description = "The table.")
-  private DottedName table;
+  @Option(names = "--table", order = -2, paramLabel = "NS.TABLE", description = "The table.")
+  @Nullable DottedName table;
 
   @Option(names = "--force", description = "Do it, and wait for the outcome.")
-  private boolean force;
+  boolean force;
 
   @Option(names = "--dry-run", description = "Only show what would be done. The default.")
   private boolean dryRun;
 
-  @Mixin private RunOptions options;
+  @Mixin RunOptions options;
 
   PreviewedCommand(Terminal terminal) {
     this.terminal = terminal;
@@ -56,35 +54,46 @@ abstract class PreviewedCommand implements Callable<Integer> {
     }
     Map<String, String> settings = new TreeMap<>();
     settings((key, value) -> Optional.ofNullable(value).ifPresent(text -> settings.put(key, text)));
+    return act(settings).code();
+  }
+
+  Exit act(Map<String, String> settings) {
+    DottedName name = table;
+    if (name == null) {
+      throw new Failure(Exit.BAD_INPUT, "Name a table with --table NS.TABLE.");
+    }
     try (Maintenance maintenance = options.open(terminal)) {
-      return (force ? run(maintenance, settings) : preview(maintenance, settings)).code();
+      if (force) {
+        return run(maintenance, name, settings);
+      }
+      JsonNode preview = maintenance.preview(name, type(), settings);
+      preview.path("warnings").forEach(warning -> terminal.note(warning.asText()));
+      return report(preview, options.client.json());
     }
   }
 
-  private Exit run(Maintenance maintenance, Map<String, String> settings) {
-    JsonNode run =
-        RunReport.await(
-            maintenance, maintenance.start(table, type(), settings), options.deadline(), terminal);
-    if (options.client.json()) {
-      terminal.print(run);
-    } else {
-      terminal.print(RunReport.describe(run));
-    }
-    return RunReport.exit(List.of(run), true);
-  }
-
-  private Exit preview(Maintenance maintenance, Map<String, String> settings) {
-    JsonNode preview = maintenance.preview(table, type(), settings);
-    preview.path("warnings").forEach(warning -> terminal.note(warning.asText()));
-    if (options.client.json()) {
+  Exit report(JsonNode preview, boolean json) {
+    if (json) {
       terminal.print(preview);
     } else if (preview.hasNonNull("reason")) {
       terminal.print(
           table + ": " + type() + " has nothing to do. " + preview.path("reason").asText());
     } else {
       show(preview);
-      terminal.print("This is a preview, and nothing was changed. Add --force to do it.");
+      terminal.print(ONLY_A_PREVIEW);
     }
     return Exit.OK;
+  }
+
+  private Exit run(Maintenance maintenance, DottedName name, Map<String, String> settings) {
+    JsonNode run =
+        RunReport.await(
+            maintenance, maintenance.start(name, type(), settings), options.deadline(), terminal);
+    if (options.client.json()) {
+      terminal.print(run);
+    } else {
+      terminal.print(RunReport.describe(run));
+    }
+    return RunReport.exit(List.of(run), true);
   }
 }

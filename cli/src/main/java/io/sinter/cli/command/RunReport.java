@@ -5,6 +5,7 @@ import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.engine.cleanup.SizedFile;
 import io.sinter.engine.policy.Values;
 import java.time.Instant;
 import java.util.List;
@@ -16,10 +17,7 @@ final class RunReport {
 
   static String describe(JsonNode run) {
     String status = run.path("status").asText();
-    String detail =
-        status.equals("success")
-            ? "Removed " + files(run.path("removed")) + ", added " + files(run.path("added")) + "."
-            : run.path("reason").asText("");
+    String detail = status.equals("success") ? done(run) : run.path("reason").asText("");
     return "%s: %s run %s: %s. %s"
         .formatted(
             DottedName.of(run), run.path("type").asText(), run.path("id").asText(), status, detail)
@@ -44,6 +42,40 @@ final class RunReport {
           "Run " + run.path("id").asText() + " did not end within --wait-timeout. It goes on.");
     }
     return after;
+  }
+
+  private static String done(JsonNode run) {
+    JsonNode counts = run.path("counts");
+    String deleted = " Deleted " + sized(counts, "deleted-") + ".";
+    return switch (run.path("type").asText()) {
+      case "expire" ->
+          "Expired "
+              + Values.counted(counts.path("snapshots").asLong(), "snapshot")
+              + ", which frees "
+              + sized(counts, "")
+              + "."
+              + deleted;
+      case "orphans" -> "Found " + sized(counts, "") + "." + deleted;
+      case "retention" ->
+          counts.has("rows")
+              ? "Removed " + Values.counted(counts.path("rows").asLong(), "row") + "."
+              : "";
+      case "manifests" ->
+          counts.has("manifests")
+              ? "Merged "
+                  + counts.path("manifests").asLong()
+                  + " manifests into "
+                  + counts.path("new-manifests").asLong()
+                  + "."
+              : "";
+      default ->
+          "Removed " + files(run.path("removed")) + ", added " + files(run.path("added")) + ".";
+    };
+  }
+
+  private static String sized(JsonNode counts, String prefix) {
+    return SizedFile.describe(
+        counts.path(prefix + "files").asLong(), counts.path(prefix + "bytes").asLong());
   }
 
   private static String files(JsonNode totals) {

@@ -25,13 +25,18 @@ import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
+import io.sinter.proxy.admin.CleanupDocuments;
 import io.sinter.proxy.admin.Documents;
+import io.sinter.proxy.admin.PauseOrders;
 import io.sinter.proxy.admin.Previews;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -47,6 +52,7 @@ public final class Local implements Maintenance {
   private final Jobs jobs = Server.jobs();
   private final Clock clock = Clock.systemUTC();
   private @Nullable Store store;
+  private boolean warned;
 
   private Local(Sources sources, CatalogSettings settings, Terminal terminal) {
     this.sources = sources;
@@ -65,7 +71,11 @@ public final class Local implements Maintenance {
 
   @Override
   public JsonNode preview(DottedName table, RunType type, Map<String, String> settings) {
-    return translating(() -> new Previews(catalogs, jobs, clock).of(name(table), type, settings));
+    return translating(
+        () ->
+            type.isCompaction()
+                ? new Previews(catalogs, jobs, clock).of(name(table), type, settings)
+                : cleanup().preview(name(table), type, settings));
   }
 
   @Override
@@ -112,6 +122,31 @@ public final class Local implements Maintenance {
   }
 
   @Override
+  public JsonNode previewRetention(DottedName namespace, Map<String, String> settings) {
+    return translating(() -> cleanup().retentionPreviews(catalog, namespace.parts(), settings));
+  }
+
+  @Override
+  public JsonNode snapshots(DottedName table) {
+    return translating(() -> cleanup().snapshots(name(table)));
+  }
+
+  @Override
+  public JsonNode verify(DottedName table) {
+    return translating(() -> cleanup().verify(name(table)));
+  }
+
+  @Override
+  public JsonNode pause(JsonNode order) {
+    return order(order, PauseOrders::pause);
+  }
+
+  @Override
+  public JsonNode resume(JsonNode order) {
+    return order(order, PauseOrders::resume);
+  }
+
+  @Override
   public void close() {
     catalogs.close();
     if (store != null) {
@@ -126,15 +161,41 @@ public final class Local implements Maintenance {
 
   private JsonNode run(
       TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
-    if (store == null) {
-      sources.dataFolder().create();
-      store = Store.open(Configuration.store(sources), clock);
+    if (!warned) {
+      warned = true;
       terminal.note(
           "Warning: with no server, writers have only Iceberg's ordinary guarantees, so a commit of theirs can meet a conflict.");
     }
     return Documents.run(
-        new Standalone(catalogs, store, jobs, clock)
+        new Standalone(catalogs, store(), jobs, clock)
             .run(name, type, trigger, settings, line -> terminal.note("  " + line)));
+  }
+
+  private Store store() {
+    if (store == null) {
+      sources.dataFolder().create();
+      store = Store.open(Configuration.store(sources), clock);
+    }
+    return store;
+  }
+
+  /** A question creates no data folder. */
+  private CleanupDocuments cleanup() {
+    Path folder = sources.dataFolder().path();
+    boolean exists =
+        !Configuration.store(sources).equals(Store.urlIn(folder))
+            || Files.exists(Store.fileIn(folder));
+    return new CleanupDocuments(catalogs, jobs, exists ? store() : null, clock);
+  }
+
+  private JsonNode order(
+      JsonNode order, BiFunction<PauseOrders, PauseOrders.Order, PauseOrders.Answer> action) {
+    return translating(
+        () ->
+            Json.MAPPER.valueToTree(
+                action.apply(
+                    new PauseOrders(catalogs, store()),
+                    Json.MAPPER.convertValue(order, PauseOrders.Order.class))));
   }
 
   private TableName name(DottedName table) {

@@ -37,7 +37,11 @@ public final class Store implements AutoCloseable {
 
   /** The URL of the store that a data folder holds. */
   public static String urlIn(Path dataDir) {
-    return SQLITE + dataDir.toAbsolutePath().resolve("sinter.db").toUri();
+    return SQLITE + fileIn(dataDir).toUri();
+  }
+
+  public static Path fileIn(Path dataDir) {
+    return dataDir.toAbsolutePath().resolve("sinter.db");
   }
 
   /**

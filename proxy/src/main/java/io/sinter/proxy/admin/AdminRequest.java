@@ -13,6 +13,7 @@ import io.sinter.proxy.http.Refusal;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +74,18 @@ public final class AdminRequest {
                             Refusal.badRequest(
                                 "Cannot use \"%s\" as %s. Use one of %s."
                                     .formatted(text, name, choices))));
+  }
+
+  /** The policy keys that {@code set} parameters give. */
+  Map<String, String> settings() {
+    Map<String, String> settings = new HashMap<>();
+    for (String pair : parameters("set")) {
+      String[] parts = pair.split("=", 2);
+      if (parts.length < 2 || settings.put(parts[0], parts[1]) != null) {
+        throw Refusal.badRequest("Cannot set \"" + pair + "\". Give each key once, as KEY=VALUE.");
+      }
+    }
+    return settings;
   }
 
   int offset() {

@@ -16,7 +16,8 @@ public final class AdminRoutes {
     return Stream.of(
             new NodeRoutes(node, registry, ready).routes(),
             new TableRoutes(node).routes(),
-            new RunRoutes(node).routes())
+            new RunRoutes(node).routes(),
+            new CleanupRoutes(node).routes())
         .flatMap(List::stream)
         .toList();
   }

@@ -6,10 +6,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.policy.RunType;
-import io.sinter.proxy.http.Refusal;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -64,14 +62,12 @@ final class TableRoutes {
   }
 
   private ObjectNode preview(AdminRequest request) {
-    Map<String, String> settings = new HashMap<>();
-    for (String pair : request.parameters("set")) {
-      String[] parts = pair.split("=", 2);
-      if (parts.length < 2 || settings.put(parts[0], parts[1]) != null) {
-        throw Refusal.badRequest("Cannot set \"" + pair + "\". Give each key once, as KEY=VALUE.");
-      }
-    }
+    Map<String, String> settings = request.settings();
     RunType type = request.parameter("type").map(RunType::parse).orElse(RunType.LITE);
+    if (!type.isCompaction()) {
+      return new CleanupDocuments(node.catalogs(), node.jobs(), node.store(), node.clock())
+          .preview(request.table(), type, settings);
+    }
     return new Previews(node.catalogs(), node.jobs(), node.clock())
         .of(request.table(), type, settings);
   }

@@ -1,0 +1,52 @@
+package io.sinter.cli.command;
+
+import io.sinter.cli.terminal.Terminal;
+import io.sinter.engine.policy.RunType;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code sinter expire}. */
+@Command(
+    name = "expire",
+    description =
+        "Expire a table's old snapshots, and delete the files that only they need. It only previews until given --force.",
+    footer = {
+      "%nExamples:",
+      "  sinter expire --table sales.orders --older-than 3d --retain-last 10",
+      "  sinter expire --table sales.orders --catalog-uri http://catalog:8181 --force"
+    })
+public final class ExpireCommand extends CleanupCommand {
+  @Option(names = "--older-than", paramLabel = "TIME", description = "Default: the table's, or 7d")
+  private @Nullable String olderThan;
+
+  @Option(
+      names = "--retain-last",
+      paramLabel = "N",
+      description =
+          "Keep this many snapshots of each branch, however old. Default: the table's, or 1")
+  private @Nullable String retainLast;
+
+  @Option(
+      names = "--delete-delay",
+      paramLabel = "TIME",
+      description = "How long files wait in the ledger. Default: the table's, or 1h")
+  private @Nullable String deleteDelay;
+
+  public ExpireCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  RunType type() {
+    return RunType.EXPIRE;
+  }
+
+  @Override
+  void settings(BiConsumer<String, @Nullable String> set) {
+    set.accept("expire.older-than", olderThan);
+    set.accept("expire.retain-last", retainLast);
+    set.accept("delete-delay", deleteDelay);
+  }
+}

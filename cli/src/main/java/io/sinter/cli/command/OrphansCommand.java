@@ -1,0 +1,54 @@
+package io.sinter.cli.command;
+
+import io.sinter.cli.terminal.Terminal;
+import io.sinter.engine.policy.RunType;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code sinter orphans}. */
+@Command(
+    name = "orphans",
+    description =
+        "Delete the old files in a table's locations that nothing needs. It only previews until given --force.",
+    footer = {
+      "%nExamples:",
+      "  sinter orphans --table sales.orders --older-than 7d",
+      "  sinter orphans --table sales.orders --catalog-uri http://catalog:8181 --force"
+    })
+public final class OrphansCommand extends CleanupCommand {
+  @Option(
+      names = "--older-than",
+      paramLabel = "TIME",
+      description = "Longer than any write takes. Default: the table's, or 3d")
+  private @Nullable String olderThan;
+
+  @Option(
+      names = "--max-share",
+      paramLabel = "PERCENT",
+      description = "Refuse to delete more of the table than this. Default: the table's, or 50%%")
+  private @Nullable String maxShare;
+
+  @Option(
+      names = "--delete-delay",
+      paramLabel = "TIME",
+      description = "How long files wait in the ledger. Default: the table's, or 1h")
+  private @Nullable String deleteDelay;
+
+  public OrphansCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  RunType type() {
+    return RunType.ORPHANS;
+  }
+
+  @Override
+  void settings(BiConsumer<String, @Nullable String> set) {
+    set.accept("orphans.older-than", olderThan);
+    set.accept("orphans.max-share", maxShare);
+    set.accept("delete-delay", deleteDelay);
+  }
+}

@@ -1,0 +1,120 @@
+package io.sinter.proxy.admin;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.Listing;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.cleanup.Custodian;
+import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.cleanup.Custody;
+import io.sinter.engine.cleanup.History;
+import io.sinter.engine.cleanup.Preview;
+import io.sinter.engine.cleanup.Verification;
+import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.Json;
+import java.io.UncheckedIOException;
+import java.time.Clock;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What cleanup would do, and the state of a table's history. Nothing here changes anything, and a
+ * command with no server prints the same.
+ *
+ * @param store null where no run has ever been made
+ */
+public record CleanupDocuments(Catalogs catalogs, Jobs jobs, @Nullable Store store, Clock clock) {
+  /** The counts cover every file, however many there are. */
+  private static final int MAX_NAMED = 100_000;
+
+  /** {@code settings} are policy keys for this run alone. */
+  public ObjectNode preview(TableName name, RunType type, Map<String, String> settings) {
+    return document(name, plan(name, type, settings).naming(MAX_NAMED));
+  }
+
+  /** Row retention for each table in and below a namespace, without the files' names. */
+  public ObjectNode retentionPreviews(
+      String catalog, List<String> namespace, Map<String, String> settings) {
+    Policy.of(List.of(Layer.ofSettings(Layer.RUN, settings)));
+    requireNamespace(catalogs, catalog, namespace);
+    Listing listing = Listing.of(catalogs, catalog);
+    ObjectNode document = Json.MAPPER.createObjectNode();
+    ArrayNode tables = document.putArray("tables");
+    listing.tables().stream()
+        .filter(name -> name.isUnder(namespace))
+        .sorted(Comparator.comparing(TableName::toString))
+        .forEach(
+            name -> {
+              Preview preview;
+              try {
+                preview = plan(name, RunType.RETENTION, settings).naming(0);
+              } catch (RuntimeException e) {
+                preview = Preview.refused(RunType.RETENTION, Causes.describe(e));
+              }
+              tables.add(document(name, preview));
+            });
+    ArrayNode warnings = document.putArray("warnings");
+    Optional.ofNullable(listing.problem())
+        .ifPresent(
+            problem ->
+                warnings.add("Cannot list all tables of catalog " + catalog + ": " + problem));
+    return document;
+  }
+
+  public ObjectNode snapshots(TableName name) {
+    Table table = catalogs.load(name);
+    TableId id = TableId.of(name.catalog(), table);
+    Custodian custodian = jobs.custodian(catalogs, store);
+    return document(
+        name,
+        History.of(
+            FrozenTable.of(table),
+            catalogs.policy(name, table, List.of()),
+            custodian.plannedOn(id),
+            custodian.runsBySnapshot(id),
+            clock.instant()));
+  }
+
+  public ObjectNode verify(TableName name) {
+    return document(name, Verification.of(catalogs.load(name)));
+  }
+
+  static void requireNamespace(Catalogs catalogs, String catalog, List<String> levels) {
+    Namespace namespace = Namespace.of(levels.toArray(String[]::new));
+    if (!catalogs.client(catalog).namespaceExists(namespace)) {
+      throw new NoSuchNamespaceException(
+          "There is no namespace %s in catalog %s.", namespace, catalog);
+    }
+  }
+
+  private Preview plan(TableName name, RunType type, Map<String, String> settings) {
+    Table table = catalogs.load(name);
+    Policy policy = catalogs.policy(name, table, List.of(Layer.ofSettings(Layer.RUN, settings)));
+    Custody custody =
+        jobs.custodian(catalogs, store).of(name, TableId.of(name.catalog(), table), null);
+    try {
+      return jobs.cleanup().preview(table, new Request(type, policy, true), custody, clock);
+    } catch (IllegalStateException | UncheckedIOException | NotFoundException e) {
+      return Preview.refused(type, Causes.describe(e));
+    }
+  }
+
+  private static ObjectNode document(TableName name, Object content) {
+    return Documents.named(name).setAll(Json.MAPPER.<ObjectNode>valueToTree(content));
+  }
+}
