@@ -1,0 +1,20 @@
+package io.sinter.engine.protect;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.storage.Json;
+
+/** A reply of the catalog, or of Sinter in its place. */
+record Answer(int status, JsonNode json) {
+  static final Answer UNKNOWN = error(500, "CommitStateUnknownException", "No reply came.");
+
+  static Answer error(int status, String type, String message) {
+    ObjectNode json = Json.MAPPER.createObjectNode();
+    json.putObject("error").put("code", status).put("type", type).put("message", message);
+    return new Answer(status, json);
+  }
+
+  boolean ok() {
+    return status / 100 == 2;
+  }
+}

@@ -1,0 +1,68 @@
+package io.sinter.engine.protect;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Semaphore;
+
+/** Runs actors one at a time, and hands over between them where a seed says. */
+final class Baton {
+  private final Random random;
+  private final Runnable afterStep;
+  private final List<Semaphore> ready = new ArrayList<>();
+  private final Semaphore returned = new Semaphore(0);
+  private final ThreadLocal<Semaphore> own = new ThreadLocal<>();
+  private volatile Throwable failure;
+
+  Baton(Random random, Runnable afterStep) {
+    this.random = random;
+    this.afterStep = afterStep;
+  }
+
+  /** Adds an actor, before the run or from another actor. */
+  void add(Runnable actor) {
+    Semaphore turn = new Semaphore(0);
+    ready.add(turn);
+    Thread thread =
+        new Thread(
+            () -> {
+              own.set(turn);
+              turn.acquireUninterruptibly();
+              try {
+                actor.run();
+              } catch (RuntimeException | Error e) {
+                failure = e;
+              }
+              ready.remove(turn);
+              returned.release();
+            });
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** Lets others run. Outside an actor it does nothing. */
+  void pause() {
+    Semaphore turn = own.get();
+    if (turn != null) {
+      returned.release();
+      turn.acquireUninterruptibly();
+    }
+  }
+
+  /** Until all actors have ended, or one has failed. */
+  void run() {
+    Semaphore next = null;
+    while (!ready.isEmpty()) {
+      // Long stretches let statements finish undisturbed, and short ones cut into them.
+      if (!ready.contains(next) || random.nextInt(4) == 0) {
+        next = ready.get(random.nextInt(ready.size()));
+      }
+      next.release();
+      returned.acquireUninterruptibly();
+      if (failure != null) {
+        throw new AssertionError(failure.toString(), failure);
+      }
+      afterStep.run();
+    }
+  }
+}

@@ -1,0 +1,225 @@
+package io.sinter.engine.protect;
+
+import static io.sinter.engine.Compactions.assertHolds;
+import static io.sinter.engine.Warehouse.ids;
+import static io.sinter.engine.Warehouse.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.LocalIO;
+import io.sinter.testing.ContentWriter;
+import io.sinter.testing.Position;
+import io.sinter.testing.Row;
+import io.sinter.testing.Rows;
+import io.sinter.testing.TableWriter;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.FileIO;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GuardTest {
+  @RegisterExtension final Stage stage = new Stage();
+
+  /** C8 */
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void deleteFromAWritersOwnIndexIsTranslatedAfterARewrite(int version) {
+    Table table = stage.table(version);
+    List<Row> index = Rows.located(table);
+    stage.compact(table, RunType.FULL);
+    new TableWriter(table).delete(row -> row.id() == 4);
+
+    deleteByIndex(table, index, 5, 15, 25);
+    deleteByIndex(table, index, 6);
+
+    assertHolds(table, ids(0, 40, 4, 5, 6, 15, 25));
+    assertThat(stage.host.incidents).containsExactly(Incident.REBASED, Incident.REBASED);
+  }
+
+  /** C8 */
+  @ParameterizedTest
+  @CsvSource({"2,row map", "3,row map", "2,receipt", "3,receipt", "2,protection"})
+  void deleteOnARetiredFileIsRefusedWhenItCannotBeTranslated(int version, String lost) {
+    Table table = stage.table(version);
+    List<Row> index = Rows.located(table);
+    stage.compact(table, RunType.FULL);
+    switch (lost) {
+      case "row map" -> stage.host.receipts().get(0).rowMaps().forEach(table.io()::deleteFile);
+      case "receipt" -> stage.host.journals.clear();
+      default -> stage.host.protectsWriters = false;
+    }
+
+    assertThatThrownBy(() -> deleteByIndex(table, index, 5))
+        .isInstanceOf(CommitFailedException.class)
+        .hasMessageContaining("which was compacted");
+
+    assertThat(table.currentSnapshot().operation()).isEqualTo("replace");
+    assertThat(stage.host.incidents).contains(Incident.REFUSED_BY_GUARD);
+  }
+
+  @Test
+  void mapOfARewriteThatWasRolledBackIsNotUsed() {
+    Table table = stage.table(2);
+    List<Row> index = Rows.located(table);
+    long whole = table.currentSnapshot().snapshotId();
+    new TableWriter(table).delete(row -> row.id() == 5);
+    stage.compact(table, RunType.FULL);
+    table.refresh();
+    table.manageSnapshots().rollbackTo(whole).commit();
+    stage.compact(table, RunType.FULL);
+    Collections.reverse(stage.host.journals);
+
+    deleteByIndex(table, index, 5);
+
+    assertHolds(table, ids(0, 40, 5));
+  }
+
+  @Test
+  void deleteOnAFileThatAnotherWriterRemovedPasses() {
+    Table table = stage.table(2);
+    RowDelta delete = new TableWriter(table).stageDelete(row -> row.id() == 5 || row.id() == 25);
+    stage.direct(table).newDelete().deleteFromRowFilter(Expressions.equal("part", "a")).commit();
+
+    delete.commit();
+
+    assertHolds(table, ids(20, 40, 25));
+    assertThat(stage.host.incidents).isEmpty();
+  }
+
+  /** C7 */
+  @Test
+  void secondVectorForAFileIsRefused() {
+    Table table = stage.table(3, "sinter.small-file-size", "1KB");
+    DataFile large = new TableWriter(table).append(rows("c", 40, 300)).get(0);
+    new TableWriter(table).deleteKeys(rows("c", 40, 41), "id");
+    DeleteFile vector =
+        new ContentWriter(table).vectors(Position.in(large, 1)).deleteFiles().get(0);
+    stage.compact(table, RunType.LITE);
+    table.refresh();
+    RowDelta careless =
+        table
+            .newRowDelta()
+            .addDeletes(vector)
+            .validateFromSnapshot(table.currentSnapshot().snapshotId());
+
+    assertThatThrownBy(careless::commit)
+        .isInstanceOf(CommitFailedException.class)
+        .hasMessageContaining("second deletion vector");
+
+    assertHolds(table, ids(0, 300, 40));
+    assertThat(stage.host.incidents).containsExactly(Incident.REFUSED_BY_GUARD);
+  }
+
+  @Test
+  void deletesOnItsOwnNewFileDoNotMakeACommitRowLevel() {
+    Table table = stage.table(2);
+    ContentWriter files = new ContentWriter(table);
+    DataFile own = files.data(rows("a", 40, 50)).get(0);
+
+    stage.fullMeanwhile(table);
+    table
+        .newRowDelta()
+        .addRows(own)
+        .addDeletes(files.positionDeletes(Position.in(own, 0)).get(0))
+        .commit();
+
+    assertHolds(table, ids(0, 50, 40));
+    assertThat(stage.host.rowLevelCommits).isEmpty();
+  }
+
+  @Test
+  void commitThatCannotBeCheckedIsForwardedUnlessItsWriterWasRebased() {
+    Table table = stage.table(2);
+    TableWriter writer = new TableWriter(table);
+    FileIO denied =
+        new DeferredIO(
+            () -> {
+              throw new ForbiddenException("Access denied");
+            });
+
+    stage.host.io = denied;
+    writer.delete(row -> row.id() == 1);
+    stage.host.io = new LocalIO();
+    stage.fullMeanwhile(table);
+    writer.append(rows("a", 40, 50));
+    stage.host.io = denied;
+
+    assertThatThrownBy(() -> writer.delete(row -> row.id() == 2))
+        .isInstanceOf(CommitFailedException.class);
+    assertHolds(table, ids(0, 50, 1));
+    assertThat(stage.host.incidents)
+        .containsExactly(Incident.UNCHECKED, Incident.REBASED, Incident.REFUSED_BY_GUARD);
+  }
+
+  @Test
+  void storageIsNotReadForAClientThatMayNotLoadTheTable() {
+    Table table = stage.table(2);
+    Answer forbidden = Answer.error(403, "ForbiddenException", "Not yours.");
+    stage.host.io =
+        new DeferredIO(
+            () -> {
+              throw new AssertionError("Storage was used");
+            });
+    stage.line = new Host.Line((commits, transaction) -> forbidden, name -> forbidden);
+
+    assertThatThrownBy(() -> new TableWriter(table).delete(row -> row.id() == 1))
+        .hasMessageContaining("Not yours.");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-sibling/list.avro", "/metadata/../../other/list.avro"})
+  void filesOutsideTheTableAreNotRead(String suffix) {
+    Table table = stage.table(2);
+    ClientFiles files = new ClientFiles(FrozenTable.of(table));
+
+    assertThatThrownBy(() -> files.admit(table.location() + suffix))
+        .hasMessageContaining("outside the table's locations");
+    files.admit("file://" + table.currentSnapshot().manifestListLocation());
+  }
+
+  @Test
+  void filesBeyondTheLimitAreNotRead() throws IOException {
+    Table table = stage.table(2);
+    String huge = table.location() + "/huge.avro";
+    try (RandomAccessFile sparse = new RandomAccessFile(huge, "rw")) {
+      sparse.setLength(ClientFiles.MAX_BYTES + 1);
+    }
+
+    assertThatThrownBy(() -> new ClientFiles(FrozenTable.of(table)).admit(huge))
+        .hasMessageContaining("more than 256");
+  }
+
+  /** As a sink does that remembers where it put each row, and validates nothing. */
+  private static void deleteByIndex(Table table, List<Row> index, long... ids) {
+    table.refresh();
+    List<Position> positions =
+        index.stream()
+            .filter(row -> LongStream.of(ids).anyMatch(id -> id == row.id()))
+            .map(Row::position)
+            .toList();
+    RowDelta delta = table.newRowDelta().validateFromSnapshot(table.currentSnapshot().snapshotId());
+    ContentWriter files = new ContentWriter(table);
+    (TableUtil.formatVersion(table) < 3
+            ? files.spanningPositionDeletes(positions)
+            : files.vectors(positions).deleteFiles())
+        .forEach(delta::addDeletes);
+    delta.commit();
+  }
+}

@@ -1,0 +1,168 @@
+package io.sinter.engine.protect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.engine.Warehouse;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.storage.LocalIO;
+import io.sinter.testing.TableFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * One table, on which writers of each kind, maintenance, rollback and expiry take turns at scan,
+ * reload, send, reply and publish, while replies get lost and nodes die. After every step the table
+ * must hold the model's rows.
+ */
+final class Simulation {
+  static final TableIdentifier NAME = TableIdentifier.of("test", "simulated");
+
+  /** A node of Sinter stops where it stands. */
+  static final class Death extends Error {}
+
+  final Random random;
+  final Baton baton;
+  final Model model = new Model();
+  final Host host = new Host();
+  final Upstream upstream;
+  final int version;
+  final List<String> trace = new ArrayList<>();
+
+  /** How often each thing of interest happened, so that a run can show what it covered. */
+  final Map<String, Integer> seen;
+
+  /** Accepted commits that were not Sinter's own. */
+  int writersCommits;
+
+  /**
+   * Commits that are being posted twice, whose snapshots no real expiry would be quick enough for.
+   */
+  int repostsInFlight;
+
+  private final boolean faulty;
+  private boolean changed;
+  private boolean filesDeleted;
+
+  private Simulation(long seed, Upstream upstream, Map<String, Integer> seen) {
+    this.random = new Random(new SplittableRandom(seed).nextLong());
+    this.baton = new Baton(random, this::verify);
+    this.upstream = upstream;
+    this.seen = seen;
+    this.version = random.nextInt(10) == 0 ? 1 : 2 + random.nextInt(2);
+    this.faulty = random.nextInt(3) > 0;
+  }
+
+  static void run(long seed, Path folder, Map<String, Integer> seen) throws IOException {
+    try (Upstream upstream = new Upstream(java.nio.file.Files.createDirectories(folder))) {
+      Simulation simulation = new Simulation(seed, upstream, seen);
+      try {
+        simulation.run();
+      } catch (RuntimeException | AssertionError e) {
+        throw new AssertionError(
+            "Seed %d (format version %d) failed: %s%n%s"
+                .formatted(
+                    seed, simulation.version, e.getMessage(), String.join("\n", simulation.trace)),
+            e);
+      }
+    } finally {
+      new LocalIO().deletePrefix(folder.toString());
+    }
+  }
+
+  private void run() {
+    Map<String, String> properties = new HashMap<>();
+    properties.put("format-version", String.valueOf(version));
+    properties.put("commit.retry.num-retries", random.nextBoolean() ? "0" : "3");
+    properties.put("commit.retry.min-wait-ms", "1");
+    properties.put("commit.manifest.min-count-to-merge", random.nextBoolean() ? "2" : "100");
+    properties.put(Keys.MAX_WAIT.property(), "0s");
+    // The smaller size leaves Lite files on which to turn equality deletes into positions.
+    properties.put(Keys.SMALL_FILE_SIZE.property(), random.nextBoolean() ? "1KB" : "1MB");
+    upstream
+        .backend()
+        .createTable(
+            NAME,
+            Warehouse.SCHEMA,
+            random.nextBoolean() ? Warehouse.BY_PART : PartitionSpec.unpartitioned(),
+            properties);
+    new SimulatedWriters(this).start();
+    new SimulatedMaintenance(this).start();
+    baton.run();
+    Table table = table();
+    table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+    afterDeletingFiles();
+    verify();
+    host.incidents.forEach(incident -> saw(incident.name()));
+  }
+
+  /** The table as it is now, read past all wires. */
+  Table table() {
+    return upstream.backend().loadTable(NAME);
+  }
+
+  void saw(String event) {
+    seen.merge(event, 1, Integer::sum);
+  }
+
+  boolean fault(int oneIn) {
+    return faulty && random.nextInt(oneIn) == 0;
+  }
+
+  void afterDeletingFiles() {
+    changed = true;
+    filesDeleted = true;
+  }
+
+  /** Sends a commit over a network that may lose or delay it, or lose its reply. */
+  Answer send(String who, List<Commit> commits, Runnable accepted) {
+    baton.pause();
+    if (fault(25)) {
+      trace.add(who + ": no answer, and the commit may come late");
+      if (random.nextBoolean()) {
+        baton.add(() -> apply(who + ", late", commits, accepted));
+      }
+      return Answer.UNKNOWN;
+    }
+    Answer answer = apply(who, commits, accepted);
+    baton.pause();
+    if (fault(15)) {
+      trace.add(who + ": the reply is lost");
+      return Answer.UNKNOWN;
+    }
+    return answer;
+  }
+
+  Answer apply(String who, List<Commit> commits, Runnable accepted) {
+    Answer answer = upstream.commit(commits, false);
+    trace.add(
+        "%s: %d %s"
+            .formatted(who, answer.status(), answer.json().path("error").path("message").asText()));
+    if (answer.ok()) {
+      accepted.run();
+      model.observe(table());
+      changed = true;
+    }
+    return answer;
+  }
+
+  private void verify() {
+    if (changed) {
+      Table table = table();
+      model.verify(table, filesDeleted);
+      if (filesDeleted) {
+        assertThat(TableFiles.missing(table)).as("missing files").isEmpty();
+      }
+      changed = false;
+      filesDeleted = false;
+    }
+  }
+}
