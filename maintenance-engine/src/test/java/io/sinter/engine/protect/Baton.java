@@ -49,6 +49,13 @@ final class Baton {
     }
   }
 
+  /** As {@link #pause}, for something that may take long. */
+  void linger() {
+    for (int steps = 1 + random.nextInt(6); steps > 0; steps--) {
+      pause();
+    }
+  }
+
   /** Until all actors have ended, or one has failed. */
   void run() {
     Semaphore next = null;

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
@@ -77,7 +78,16 @@ final class Model {
                 .as("the rows of %s after %s", branch, table.snapshot(head).summary())
                 .containsExactlyInAnyOrderElementsOf(expected);
             if (TableUtil.supportsRowLineage(table)) {
-              assertThat(rows).extracting(Row::rowId).doesNotContainNull().doesNotHaveDuplicates();
+              assertThat(
+                      rows.stream()
+                          .collect(
+                              Collectors.groupingBy(
+                                  Row::rowId, Collectors.mapping(Version::of, Collectors.toList())))
+                          .values()
+                          .stream()
+                          .filter(same -> same.size() > 1))
+                  .as("rows that share a row id")
+                  .isEmpty();
               rows.forEach(
                   row ->
                       assertThat(rowIds.computeIfAbsent(Version.of(row), version -> row.rowId()))

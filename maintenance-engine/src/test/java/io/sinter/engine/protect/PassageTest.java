@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
@@ -163,10 +162,7 @@ class PassageTest {
     Table table = stage.table(2);
     AtomicInteger sends = new AtomicInteger();
     Answer conflict = Answer.error(409, "CommitFailedException", "Stale.");
-    AppendFiles append = table.newFastAppend();
-    new TableWriter(table).files().data(rows("a", 40, 50)).forEach(append::appendFile);
-    stage.line = new Host.Line((commits, transaction) -> Answer.UNKNOWN, stage.upstream::load);
-    assertThatThrownBy(append::commit).isInstanceOf(CommitStateUnknownException.class);
+    Commit append = stage.unsent(() -> new TableWriter(table).append(rows("a", 40, 50)));
     stage.compact(table, RunType.FULL);
     stage.line =
         new Host.Line(
@@ -176,9 +172,9 @@ class PassageTest {
             },
             stage.upstream::load);
 
-    stage.sent.get(0).json().withArrayProperty("updates").addObject().put("action", "set-mood");
+    append.json().withArrayProperty("updates").addObject().put("action", "set-mood");
 
-    assertThat(stage.send(stage.sent, false)).isSameAs(conflict);
+    assertThat(stage.send(List.of(append), false)).isSameAs(conflict);
     assertThat(sends).hasValue(1);
   }
 

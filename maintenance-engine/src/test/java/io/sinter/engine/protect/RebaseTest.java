@@ -12,15 +12,13 @@ import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
+import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
-import org.apache.iceberg.catalog.TableCommit;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
@@ -179,9 +177,10 @@ class RebaseTest {
 
   @Test
   void copyOnWriteLandsUnlessItsFileWasCompacted() {
-    Table table = stage.table(3, "sinter.small-file-size", "3KB");
+    Table table = stage.table(3, "sinter.small-file-size", "6KB");
     TableWriter writer = new TableWriter(table);
-    writer.append(rows("c", 40, 500));
+    writer.append(rows("c", 40, 490));
+    writer.append(rows("a", 490, 500));
 
     stage.meanwhile(() -> stage.compact(table, RunType.LITE));
     writer.rewrite(row -> row.id() == 40, row -> row.setField("id", 500L));
@@ -299,16 +298,18 @@ class RebaseTest {
     Table lines = stage.table(3);
     Table plain = stage.table(2);
     stage.host.unmaintained.add(Warehouse.nameOf(plain));
+    List<Commit> commits =
+        List.of(
+            stage.unsent(() -> new TableWriter(orders).append(rows("a", 40, 50))),
+            stage.unsent(() -> new TableWriter(lines).delete(row -> row.id() == 1)),
+            stage.unsent(() -> new TableWriter(plain).append(rows("a", 40, 41))));
 
     stage.meanwhile(
         () -> {
           stage.compact(orders, RunType.FULL);
           stage.compact(lines, RunType.FULL);
         });
-    stage.client.commitTransaction(
-        change(orders, writer -> writer.append(rows("a", 40, 50))),
-        change(lines, writer -> writer.delete(row -> row.id() == 1)),
-        change(plain, writer -> writer.append(rows("a", 40, 41))));
+    assertThat(stage.send(commits, true).ok()).isTrue();
 
     assertHolds(orders, ids(0, 50));
     assertHolds(lines, ids(0, 40, 1));
@@ -322,26 +323,20 @@ class RebaseTest {
   void multiTableCommitIsLeftWholeIfOneTableCannotBeRebased() {
     Table orders = stage.table(2);
     Table lines = stage.table(2);
-    TableCommit append = change(orders, writer -> writer.append(rows("a", 40, 50)));
-    TableCommit rewrite =
-        change(
-            lines, writer -> writer.rewrite(row -> row.id() == 1, row -> row.setField("id", 99L)));
+    Commit append = stage.unsent(() -> new TableWriter(orders).append(rows("a", 40, 50)));
+    Commit rewrite =
+        stage.unsent(
+            () ->
+                new TableWriter(lines)
+                    .rewrite(row -> row.id() == 1, row -> row.setField("id", 99L)));
     stage.compact(orders, RunType.FULL);
     stage.compact(lines, RunType.FULL);
     Set<String> before = TableFiles.onDisk(orders);
 
-    assertThatThrownBy(() -> stage.client.commitTransaction(append, rewrite))
-        .isInstanceOf(CommitFailedException.class);
+    assertThat(stage.send(List.of(append, rewrite), true).status()).isEqualTo(409);
 
     assertHolds(orders, ids(0, 40));
     assertHolds(lines, ids(0, 40));
     assertThat(TableFiles.onDisk(orders)).isEqualTo(before);
-  }
-
-  private static TableCommit change(Table table, Consumer<TableWriter> statement) {
-    BaseTransaction transaction = (BaseTransaction) table.newTransaction();
-    statement.accept(new TableWriter(transaction.table()));
-    return TableCommit.create(
-        Warehouse.nameOf(table), transaction.startMetadata(), transaction.currentMetadata());
   }
 }

@@ -123,7 +123,7 @@ final class SimulatedMaintenance {
     }
 
     private void publish(Gate.Attempt attempt) {
-      simulation.baton.pause();
+      simulation.baton.linger();
       mayDie();
       publishing = journal.pending();
       Gate.NONE.pass(attempt);

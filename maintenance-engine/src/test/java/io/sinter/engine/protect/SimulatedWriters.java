@@ -28,7 +28,6 @@ import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
@@ -133,7 +132,7 @@ final class SimulatedWriters {
     writer(transaction.table()).append(appended);
     writer(transaction.table()).upsert(upserted, "id");
     client.commit(
-        transaction::commitTransaction,
+        () -> commitOnce(table, transaction),
         true,
         () -> {
           model.change(MAIN, row -> false, versions(appended));
@@ -192,13 +191,17 @@ final class SimulatedWriters {
       long target = earlier.get(random.nextInt(earlier.size()));
       Transaction transaction = table.newTransaction();
       transaction.manageSnapshots().rollbackTo(target).commit();
-      TableMetadata rolledBack = ((BaseTransaction) transaction).currentMetadata();
-      TableOperations operations = ((HasTableOperations) table).operations();
-      client.commit(
-          () -> operations.commit(operations.current(), rolledBack),
-          false,
-          () -> model.reset(MAIN, target));
+      client.commit(() -> commitOnce(table, transaction), false, () -> model.reset(MAIN, target));
     }
+  }
+
+  /**
+   * With no reload, as PyIceberg commits. When Java 1.12 applies a transaction again on a newer
+   * head, the files of its earlier snapshots keep their stale sequence numbers and row ids.
+   */
+  private static void commitOnce(Table table, Transaction transaction) {
+    TableOperations operations = ((HasTableOperations) table).operations();
+    operations.commit(operations.current(), ((BaseTransaction) transaction).currentMetadata());
   }
 
   private void changeSpec() {

@@ -124,7 +124,7 @@ final class Simulation {
 
   /** Sends a commit over a network that may lose or delay it, or lose its reply. */
   Answer send(String who, List<Commit> commits, Runnable accepted) {
-    baton.pause();
+    baton.linger();
     if (fault(25)) {
       trace.add(who + ": no answer, and the commit may come late");
       if (random.nextBoolean()) {

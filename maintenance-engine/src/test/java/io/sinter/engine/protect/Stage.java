@@ -1,5 +1,7 @@
 package io.sinter.engine.protect;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.sinter.engine.Compaction;
 import io.sinter.engine.Compactions;
 import io.sinter.engine.Warehouse;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -43,6 +46,7 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
 
   private Path folder;
   private RESTCatalog direct;
+  private Upstream.Wire wire = this::send;
   private Runnable meanwhile;
   private int tables;
 
@@ -53,7 +57,8 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
     upstream = new Upstream(folder);
     line = Host.Line.to(upstream);
     direct = upstream.client(upstream::commit, LocalIO.class);
-    client = upstream.client(this::send, DiskIO.class);
+    client =
+        upstream.client((commits, transaction) -> wire.commit(commits, transaction), DiskIO.class);
   }
 
   @Override
@@ -94,6 +99,19 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
             own,
             new Request(type, Policy.of(own), true),
             Surroundings.alone().with(host.newJournal())));
+  }
+
+  /** The commit of a statement, which is kept from Sinter and the catalog. */
+  Commit unsent(Runnable statement) {
+    Upstream.Wire usual = wire;
+    wire =
+        (commits, transaction) -> {
+          sent = commits;
+          return Answer.UNKNOWN;
+        };
+    assertThatThrownBy(statement::run).isInstanceOf(CommitStateUnknownException.class);
+    wire = usual;
+    return sent.get(0);
   }
 
   void meanwhile(Runnable event) {

@@ -62,8 +62,7 @@ final class Upstream implements AutoCloseable {
   }
 
   Answer commit(List<Commit> commits, boolean transaction) {
-    List<UpdateTableRequest> requests =
-        commits.stream().map(commit -> UpdateTableRequestParser.fromJson(commit.json())).toList();
+    List<UpdateTableRequest> requests = commits.stream().map(Upstream::request).toList();
     return answer(
         errors ->
             transaction
@@ -102,6 +101,11 @@ final class Upstream implements AutoCloseable {
     backend.close();
   }
 
+  private static UpdateTableRequest request(Commit commit) {
+    UpdateTableRequest parsed = UpdateTableRequestParser.fromJson(commit.json());
+    return UpdateTableRequest.create(commit.table(), parsed.requirements(), parsed.updates());
+  }
+
   private static String path(TableIdentifier table) {
     return "v1/namespaces/" + table.namespace() + "/tables/" + table.name();
   }
@@ -133,14 +137,7 @@ final class Upstream implements AutoCloseable {
         Consumer<ErrorResponse> errors,
         Consumer<Map<String, String>> headers) {
       Answer answer;
-      if (request.body() instanceof CommitTransactionRequest transaction) {
-        answer =
-            wire.commit(
-                transaction.tableChanges().stream()
-                    .map(change -> commit(change.identifier(), change))
-                    .toList(),
-                true);
-      } else if (request.body() instanceof UpdateTableRequest change) {
+      if (request.body() instanceof UpdateTableRequest change) {
         String name = request.path().substring(request.path().lastIndexOf('/') + 1);
         answer = wire.commit(List.of(commit(TableIdentifier.of("test", name), change)), false);
       } else {
@@ -152,7 +149,7 @@ final class Upstream implements AutoCloseable {
       if (!answer.ok()) {
         errors.accept(ErrorResponseParser.fromJson(answer.json()));
       }
-      return type == null ? null : type.cast(LoadTableResponseParser.fromJson(answer.json()));
+      return type.cast(LoadTableResponseParser.fromJson(answer.json()));
     }
 
     @Override
