@@ -75,6 +75,12 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <!-- Iceberg's generic reader and writer need it for the lz4 codec. -->
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.sinter</groupId>
       <artifactId>sinter-testing</artifactId>
       <scope>test</scope>

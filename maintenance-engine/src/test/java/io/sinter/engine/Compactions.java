@@ -2,13 +2,13 @@ package io.sinter.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Gate;
 import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import java.util.List;
@@ -19,7 +19,8 @@ import org.apache.iceberg.Table;
 
 /** Runs compactions for tests, on the calling thread and under the table's own policy. */
 public final class Compactions {
-  private static final Compaction COMPACTION = new Compaction(new Layouts(), new RecordMerger());
+  private static final Compaction COMPACTION =
+      new Compaction(new Layouts(), new ColumnarMerger(2, 256 << 20));
 
   private Compactions() {}
 

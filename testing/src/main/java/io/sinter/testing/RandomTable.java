@@ -235,6 +235,15 @@ public final class RandomTable {
             .toList();
     String[] key =
         List.of(pick(candidates), pick(candidates)).stream().distinct().toArray(String[]::new);
+    for (String column : key) {
+      // Iceberg's planner compares the bounds of UUIDs as signed numbers, and so misses deletes.
+      if (table.schema().findType(column).typeId() == Type.TypeID.UUID) {
+        table
+            .updateProperties()
+            .set(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + column, "counts")
+            .commit();
+      }
+    }
     int specId = pick(table.specs().keySet().stream().sorted().toList());
     List<Record> victims =
         Rows.located(table).stream()

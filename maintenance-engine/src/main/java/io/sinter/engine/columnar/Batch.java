@@ -8,6 +8,7 @@ import java.util.BitSet;
  */
 final class Batch {
   static final int CAPACITY = 2048;
+  static final int EMPTY_BYTES = 3 * CAPACITY * Integer.BYTES;
 
   /** Unused where the column is not repeated. */
   final int[] repetitions = new int[CAPACITY];
@@ -41,6 +42,15 @@ final class Batch {
   /** Where in {@link #values} the value with this ordinal is. */
   int indexOf(int value) {
     return indexed ? ids[value] : value;
+  }
+
+  /** How many entries of a range have this definition level, above which there is none. */
+  int countAtLevel(int from, int to, int level) {
+    int count = 0;
+    for (int entry = from; entry < to; entry++) {
+      count += (level - 1 - definitions[entry]) >>> 31;
+    }
+    return count;
   }
 
   /** Drops deleted rows. {@code firstRow} is the position of the first row that begins here. */

@@ -30,6 +30,17 @@ record Leaf(PrimitiveType type, ColumnDescriptor descriptor, int width) {
         || kind() == PrimitiveTypeName.INT96;
   }
 
+  boolean isFloatingPoint() {
+    return kind() == PrimitiveTypeName.FLOAT || kind() == PrimitiveTypeName.DOUBLE;
+  }
+
+  /** Whether pages of the two decode alike. Descriptors are equal as soon as their paths are. */
+  boolean isSameAs(Leaf other) {
+    return equals(other)
+        && maxDefinition() == other.maxDefinition()
+        && maxRepetition() == other.maxRepetition();
+  }
+
   int fieldId() {
     return type.getId().intValue();
   }

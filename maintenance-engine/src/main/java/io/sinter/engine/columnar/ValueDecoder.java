@@ -93,6 +93,7 @@ final class ValueDecoder {
 
   private Values slices(Cursor page, int count) {
     values.data.array = page.array;
+    values.plain = true;
     int width = leaf.width();
     for (int index = 0; index < count; index++) {
       int length = width == 0 ? page.readInt() : width;
@@ -135,6 +136,7 @@ final class ValueDecoder {
   private IntFunction<Values> deltaLengths(DeltaDecoder lengths, Cursor page) {
     return count -> {
       values.data.array = page.array;
+      values.plain = false;
       for (int index = 0; index < count; index++) {
         values.lengths[index] = (int) lengths.next();
         values.starts[index] = page.take(values.lengths[index]);

@@ -1,5 +1,7 @@
 package io.sinter.engine.columnar;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -17,6 +19,9 @@ final class Values {
   int[] starts = new int[0];
   int[] lengths = new int[0];
   int count;
+
+  /** Whether each slice lies behind its length, where the plain encoding has one. */
+  boolean plain = true;
 
   Values(Leaf leaf) {
     this.isBytes = leaf.isBytes();
@@ -71,13 +76,40 @@ final class Values {
 
   void addRange(Values source, int from, int to) {
     reserve(to - from);
-    if (isBytes) {
+    if (isBytes && source.plain) {
+      addRuns(source, from, to);
+    } else if (isBytes) {
       for (int index = from; index < to; index++) {
-        add(source.data.array, source.starts[index], source.lengths[index]);
+        add(source, index);
       }
     } else {
       System.arraycopy(source.numbers, from, numbers, count, to - from);
       count += to - from;
+    }
+  }
+
+  /** Copies neighbouring slices at one go, lengths and all. */
+  private void addRuns(Values source, int from, int to) {
+    int prefix = prefixed ? Integer.BYTES : 0;
+    for (int index = from; index < to; ) {
+      int start = source.starts[index] - prefix;
+      int shift = data.size - start;
+      int end = start;
+      for (; index < to && source.starts[index] == end + prefix; index++) {
+        starts[count] = end + prefix + shift;
+        lengths[count++] = source.lengths[index];
+        end += prefix + source.lengths[index];
+      }
+      data.add(source.data.array, start, end - start);
+    }
+  }
+
+  /** Adds a range of a batch's values. */
+  void addFrom(Batch batch, int from, int to) {
+    if (batch.indexed) {
+      addEntries(batch.values, batch.ids, from, to);
+    } else {
+      addRange(batch.values, from, to);
     }
   }
 
@@ -111,6 +143,44 @@ final class Values {
   boolean matches(int index, byte[] bytes, int start, int length) {
     int own = starts[index];
     return Arrays.equals(data.array, own, own + lengths[index], bytes, start, start + length);
+  }
+
+  long hash(int index) {
+    return isBytes
+        ? Bytes.hash(data.array, starts[index], lengths[index])
+        : Bytes.mix(numbers[index]);
+  }
+
+  long heldBytes() {
+    return data.array.length + (long) Long.BYTES * (numbers.length + starts.length);
+  }
+
+  /** Writes the values that were added. */
+  void writePlain(Leaf leaf, Bytes output) {
+    if (isBytes) {
+      output.add(data.array, 0, data.size);
+      return;
+    }
+    int width = leaf.width();
+    int length = width == 1 ? (count + 7) / Byte.SIZE : count * width;
+    byte[] array = output.reserve(length);
+    int start = output.size;
+    output.size += length;
+    if (width == Long.BYTES) {
+      ByteBuffer.wrap(array, start, length)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .asLongBuffer()
+          .put(numbers, 0, count);
+    } else if (width == Integer.BYTES) {
+      for (int index = 0; index < count; index++) {
+        Bytes.setInt(array, start + index * Integer.BYTES, (int) numbers[index]);
+      }
+    } else {
+      Arrays.fill(array, start, start + length, (byte) 0);
+      for (int index = 0; index < count; index++) {
+        array[start + (index >>> 3)] |= (byte) (numbers[index] << (index & 7));
+      }
+    }
   }
 
   byte[] copyOf(int index) {

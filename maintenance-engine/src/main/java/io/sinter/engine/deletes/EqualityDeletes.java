@@ -1,33 +1,66 @@
 package io.sinter.engine.deletes;
 
-import static java.util.Objects.requireNonNull;
-
+import io.sinter.engine.storage.MemoryBudget;
+import io.sinter.engine.storage.Parallel;
 import io.sinter.engine.storage.Records;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BinaryOperator;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Finds the rows of data files that equality deletes remove, reading only the key columns. */
+/**
+ * Finds the rows of data files that equality deletes remove, reading only the key columns. Each
+ * delete file is read once. Whenever its memory is full of keys, it makes a pass over the data
+ * files that those keys can apply to, and begins again.
+ */
 public final class EqualityDeletes {
+  /** For the buffers of the files that are being read. */
+  private static final long READER_BYTES = 16 << 20;
+
   private final Table table;
+  private final Function<KeyColumns, KeyReader> readers;
+  private final MemoryBudget memory;
   private final Runnable checkpoint;
 
+  private record Target(DataFile file, RoaringBitmap matched) {}
+
+  /**
+   * @param targets the indexes of the data files that it can apply to
+   */
+  private record Deletes(DeleteFile file, RoaringBitmap targets) {
+    /** One path may be listed twice, and then its later sequence number counts. */
+    Deletes orLater(DeleteFile other) {
+      return other.dataSequenceNumber() > file.dataSequenceNumber()
+          ? new Deletes(other, targets)
+          : this;
+    }
+  }
+
+  /** Reads keys as records, for work that has no merger at hand. */
   public EqualityDeletes(Table table, Runnable checkpoint) {
+    this(table, key -> new RecordKeys(table, key), MemoryBudget.ofHeap(), checkpoint);
+  }
+
+  public EqualityDeletes(
+      Table table,
+      Function<KeyColumns, KeyReader> readers,
+      MemoryBudget memory,
+      Runnable checkpoint) {
     this.table = table;
+    this.readers = readers;
+    this.memory = memory;
     this.checkpoint = checkpoint;
   }
 
@@ -38,63 +71,128 @@ public final class EqualityDeletes {
    */
   public Map<String, RoaringBitmap> match(
       Collection<DataFile> files, Function<DataFile, List<DeleteFile>> deletesOf) {
-    Map<String, RoaringBitmap> matched = new HashMap<>();
-    Map<Set<Integer>, Map<String, DeleteFile>> deletesByKey = new HashMap<>();
-    Map<Set<Integer>, Set<DataFile>> targetsByKey = new HashMap<>();
-    for (DataFile file : files) {
-      matched.put(file.location(), new RoaringBitmap());
-      for (DeleteFile deletes : deletesOf.apply(file)) {
-        Set<Integer> ids = Set.copyOf(deletes.equalityFieldIds());
-        // One path may be listed twice, and then its later sequence number counts.
+    List<Target> targets =
+        files.stream().map(file -> new Target(file, new RoaringBitmap())).toList();
+    Map<Set<Integer>, Map<String, Deletes>> deletesByKey = new HashMap<>();
+    for (int index = 0; index < targets.size(); index++) {
+      for (DeleteFile file : deletesOf.apply(targets.get(index).file())) {
         deletesByKey
-            .computeIfAbsent(ids, key -> new HashMap<>())
-            .merge(
-                deletes.location(),
-                deletes,
-                BinaryOperator.maxBy(Comparator.comparing(DeleteFile::dataSequenceNumber)));
-        targetsByKey.computeIfAbsent(ids, key -> new LinkedHashSet<>()).add(file);
+            .computeIfAbsent(Set.copyOf(file.equalityFieldIds()), ids -> new LinkedHashMap<>())
+            .compute(
+                file.location(),
+                (location, known) ->
+                    known == null ? new Deletes(file, new RoaringBitmap()) : known.orLater(file))
+            .targets()
+            .add(index);
       }
     }
     deletesByKey.forEach(
-        (ids, deletes) -> {
-          KeyColumns columns = new KeyColumns(table, ids);
-          Map<List<@Nullable Object>, Long> newest = load(columns, deletes.values());
-          for (DataFile file : requireNonNull(targetsByKey.get(ids))) {
-            probe(columns, newest, file, requireNonNull(matched.get(file.location())));
-          }
-        });
-    return matched;
+        (ids, deletes) ->
+            match(new KeyColumns(table, ids), List.copyOf(deletes.values()), targets));
+    return targets.stream()
+        .collect(
+            Collectors.toMap(
+                target -> target.file().location(),
+                Target::matched,
+                (left, right) -> RoaringBitmap.or(left, right)));
   }
 
-  private Map<List<@Nullable Object>, Long> load(KeyColumns columns, Collection<DeleteFile> files) {
-    Map<List<@Nullable Object>, Long> newest = new HashMap<>();
-    for (DeleteFile file : files) {
+  private void match(KeyColumns key, List<Deletes> deletes, List<Target> targets) {
+    long keys = deletes.stream().mapToLong(each -> each.file().recordCount()).sum();
+    long storedBytes = deletes.stream().mapToLong(each -> each.file().fileSizeInBytes()).sum();
+    long wanted =
+        keys * (KeyTable.OVERHEAD_BYTES + key.expectedBytes()) + 2 * storedBytes + READER_BYTES;
+    try (MemoryBudget.Lease lease = memory.reserve(wanted, checkpoint)) {
+      long tableBytes = Math.max(lease.bytes() / 2, lease.bytes() - READER_BYTES);
+      new Passes(
+              readers.apply(key),
+              new KeyTable(keys, key.expectedBytes(), tableBytes),
+              deletes,
+              targets)
+          .run();
+    }
+  }
+
+  private final class Passes {
+    private final KeyReader reader;
+    private final KeyTable keys;
+    private final List<Deletes> deletes;
+    private final List<Target> targets;
+
+    /** A sequence number's place in here is its rank, which takes half the room. */
+    private final long[] sequenceNumbers;
+
+    /** The targets of the keys in memory. */
+    private final RoaringBitmap due = new RoaringBitmap();
+
+    private @Nullable RuntimeException failure;
+
+    Passes(KeyReader reader, KeyTable keys, List<Deletes> deletes, List<Target> targets) {
+      this.reader = reader;
+      this.keys = keys;
+      this.deletes = deletes;
+      this.targets = targets;
+      this.sequenceNumbers =
+          deletes.stream()
+              .mapToLong(each -> each.file().dataSequenceNumber())
+              .distinct()
+              .sorted()
+              .toArray();
+    }
+
+    void run() {
+      Parallel.forEach(deletes, each -> reader.read(each.file(), block -> load(block, each)));
+      pass();
+    }
+
+    private synchronized void load(KeyBlock block, Deletes source) {
+      if (failure != null) {
+        throw failure;
+      }
       checkpoint.run();
-      try (CloseableIterable<Record> rows = Records.ofDeletes(table, file, columns.schema())) {
-        rows.forEach(row -> newest.merge(columns.of(row), file.dataSequenceNumber(), Math::max));
-      } catch (IOException | RuntimeException e) {
-        throw Records.unreadable(file, e);
+      int rank = rankFrom(source.file().dataSequenceNumber());
+      due.or(source.targets());
+      for (int row = keys.add(block, 0, rank);
+          row < block.rows();
+          row = keys.add(block, row, rank)) {
+        try {
+          pass();
+        } catch (RuntimeException e) {
+          failure = e;
+          throw e;
+        }
+        keys.clear();
+        due.clear();
+        due.or(source.targets());
       }
     }
-    return newest;
-  }
 
-  private void probe(
-      KeyColumns columns,
-      Map<List<@Nullable Object>, Long> newest,
-      DataFile file,
-      RoaringBitmap matched) {
-    checkpoint.run();
-    try (CloseableIterable<Record> rows = Records.ofData(table, file, columns.schema())) {
-      int position = 0;
-      for (Record row : rows) {
-        if (newest.getOrDefault(columns.of(row), -1L) > file.dataSequenceNumber()) {
-          matched.add(position);
-        }
-        position++;
+    private void pass() {
+      Parallel.forEach(due.stream().mapToObj(targets::get).toList(), this::probe);
+    }
+
+    private void probe(Target target) {
+      DataFile file = target.file();
+      int minRank = rankFrom(file.dataSequenceNumber() + 1);
+      AtomicInteger rows = new AtomicInteger();
+      reader.read(
+          file,
+          block -> {
+            checkpoint.run();
+            keys.match(block, rows.getAndAdd(block.rows()), minRank, target.matched());
+          });
+      if (rows.get() != file.recordCount()) {
+        throw Records.unreadable(
+            file,
+            new IOException(
+                "it holds " + rows + " rows, and its manifest says " + file.recordCount()));
       }
-    } catch (IOException | RuntimeException e) {
-      throw Records.unreadable(file, e);
+    }
+
+    /** The rank of the first sequence number that is at least this one. */
+    private int rankFrom(long sequenceNumber) {
+      int found = Arrays.binarySearch(sequenceNumbers, sequenceNumber);
+      return found >= 0 ? found : -found - 1;
     }
   }
 }

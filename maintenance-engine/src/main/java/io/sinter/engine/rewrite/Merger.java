@@ -1,5 +1,11 @@
 package io.sinter.engine.rewrite;
 
+import io.sinter.engine.deletes.KeyColumns;
+import io.sinter.engine.deletes.KeyReader;
+import io.sinter.engine.deletes.RecordKeys;
+import io.sinter.engine.storage.MemoryBudget;
+import org.apache.iceberg.Table;
+
 /** Turns many data files into few. It is called from several threads at once. */
 public interface Merger {
   /**
@@ -8,4 +14,14 @@ public interface Merger {
    * target joins the output before it, and no output is empty.
    */
   Merged merge(MergeTask task);
+
+  /** Reads the columns by which equality deletes are matched. */
+  default KeyReader keys(Table table, KeyColumns key) {
+    return new RecordKeys(table, key);
+  }
+
+  /** The budget that merges share with the matching of equality deletes. */
+  default MemoryBudget memory() {
+    return MemoryBudget.ofHeap();
+  }
 }

@@ -50,7 +50,9 @@ public final class Stager {
 
     synchronized RoaringBitmap in(DataFile file) {
       if (found == null) {
-        found = new EqualityDeletes(table, checkpoint).match(targets, layout.deletes()::equalities);
+        found =
+            new EqualityDeletes(table, key -> merger.keys(table, key), merger.memory(), checkpoint)
+                .match(targets, layout.deletes()::equalities);
       }
       return requireNonNull(found.get(file.location()));
     }

@@ -1,0 +1,89 @@
+package io.sinter.engine.columnar;
+
+import java.util.Arrays;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/** Finds the least and greatest values of pages, in the order that Parquet defines for the type. */
+final class Bounds {
+  private Bounds() {}
+
+  /** Not for floating-point columns, which {@link FloatMetrics} takes. */
+  static void update(Statistics<?> statistics, Leaf leaf, Values values) {
+    if (values.count == 0) {
+      return;
+    } else if (leaf.isBytes()) {
+      ofBytes(
+          statistics,
+          values,
+          leaf.type().getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation);
+      return;
+    }
+    long[] numbers = values.numbers;
+    long least = numbers[0];
+    long greatest = least;
+    for (int index = 1; index < values.count; index++) {
+      least = Math.min(least, numbers[index]);
+      greatest = Math.max(greatest, numbers[index]);
+    }
+    for (long bound : new long[] {least, greatest}) {
+      if (leaf.kind() == PrimitiveTypeName.BOOLEAN) {
+        statistics.updateStats(bound != 0);
+      } else if (leaf.kind() == PrimitiveTypeName.INT32) {
+        statistics.updateStats((int) bound);
+      } else {
+        statistics.updateStats(bound);
+      }
+    }
+  }
+
+  /** The first eight bytes, taken as a number, settle nearly every comparison. */
+  private static void ofBytes(Statistics<?> statistics, Values values, boolean signed) {
+    long flip = signed ? 0 : Long.MIN_VALUE;
+    int least = 0;
+    int greatest = 0;
+    long leastHead = head(values, 0) ^ flip;
+    long greatestHead = leastHead;
+    for (int index = 1; index < values.count; index++) {
+      long head = head(values, index) ^ flip;
+      if (head <= leastHead && (head < leastHead || compare(values, index, least) < 0)) {
+        least = index;
+        leastHead = head;
+      }
+      if (head >= greatestHead && (head > greatestHead || compare(values, index, greatest) > 0)) {
+        greatest = index;
+        greatestHead = head;
+      }
+    }
+    statistics.updateStats(Binary.fromConstantByteArray(values.copyOf(least)));
+    statistics.updateStats(Binary.fromConstantByteArray(values.copyOf(greatest)));
+  }
+
+  private static long head(Values values, int index) {
+    byte[] array = values.data.array;
+    int start = values.starts[index];
+    int length = values.lengths[index];
+    if (length >= Long.BYTES) {
+      return Long.reverseBytes(Bytes.longAt(array, start));
+    }
+    long head = 0;
+    for (int offset = 0; offset < length; offset++) {
+      head |= (array[start + offset] & 0xffL) << (Long.SIZE - Byte.SIZE * (offset + 1));
+    }
+    return head;
+  }
+
+  private static int compare(Values values, int left, int right) {
+    byte[] array = values.data.array;
+    int[] starts = values.starts;
+    return Arrays.compareUnsigned(
+        array,
+        starts[left],
+        starts[left] + values.lengths[left],
+        array,
+        starts[right],
+        starts[right] + values.lengths[right]);
+  }
+}

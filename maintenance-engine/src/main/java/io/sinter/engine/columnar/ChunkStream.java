@@ -1,0 +1,126 @@
+package io.sinter.engine.columnar;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.parquet.format.ColumnMetaData;
+import org.jspecify.annotations.Nullable;
+
+/** The bytes of one column chunk, a block at a time, with the next block on its way. */
+final class ChunkStream {
+  private final ParquetInput input;
+  private final ColumnMetaData chunk;
+  private final long end;
+  private final int blockBytes;
+  private @Nullable Supplier<Cursor> coming;
+  private long requested;
+  private long remaining;
+  private Cursor block = Cursor.empty();
+  private Consumer<Cursor> tap = passing -> {};
+
+  /** Fetches the chunk by itself. */
+  ChunkStream(ParquetInput input, ColumnMetaData chunk, int blockBytes) {
+    this.input = input;
+    this.chunk = chunk;
+    this.remaining = chunk.getTotal_compressed_size();
+    this.requested = start(chunk);
+    this.end = requested + remaining;
+    this.blockBytes = blockBytes;
+    fetchNext();
+  }
+
+  /**
+   * Takes the chunk from a range, beginning at {@code rangeStart}, that holds its neighbours too.
+   */
+  ChunkStream(ParquetInput input, ColumnMetaData chunk, Future<Cursor> range, long rangeStart) {
+    this.input = input;
+    this.chunk = chunk;
+    this.remaining = chunk.getTotal_compressed_size();
+    this.end = start(chunk) + remaining;
+    this.requested = end;
+    this.blockBytes = (int) remaining;
+    int offset = (int) (start(chunk) - rangeStart);
+    this.coming =
+        () -> {
+          Cursor shared = Workers.result(range);
+          return new Cursor(shared.array, shared.position + offset, blockBytes);
+        };
+  }
+
+  static long start(ColumnMetaData chunk) {
+    long dictionary = chunk.getDictionary_page_offset();
+    return dictionary > 0 && dictionary < chunk.getData_page_offset()
+        ? dictionary
+        : chunk.getData_page_offset();
+  }
+
+  ColumnMetaData chunk() {
+    return chunk;
+  }
+
+  int maxPageBytes() {
+    return input.limits().maxPageBytes();
+  }
+
+  long remaining() {
+    return remaining;
+  }
+
+  /** Also gives each block to {@code consumer}, as reading reaches it. */
+  void tap(Consumer<Cursor> consumer) {
+    tap = consumer;
+  }
+
+  int readByte() {
+    require(1);
+    remaining--;
+    return current().readByte();
+  }
+
+  /** The next bytes, in an array that never changes. */
+  Cursor take(long length) {
+    require(length);
+    remaining -= length;
+    if (length == 0) {
+      return Cursor.empty();
+    } else if (current().remaining() >= length) {
+      return block.slice((int) length);
+    }
+    byte[] joined = new byte[(int) length];
+    for (int filled = 0; filled < length; ) {
+      int count = Math.min(current().remaining(), joined.length - filled);
+      System.arraycopy(block.array, block.take(count), joined, filled, count);
+      filled += count;
+    }
+    return new Cursor(joined, 0, joined.length);
+  }
+
+  private void require(long length) {
+    if (length < 0 || length > remaining) {
+      throw new CorruptInput("a page runs past the end of its column");
+    } else if (length > maxPageBytes()) {
+      throw CorruptInput.beyondBudget(length);
+    }
+  }
+
+  private Cursor current() {
+    if (block.remaining() == 0) {
+      block = requireNonNull(coming).get();
+      tap.accept(new Cursor(block.array, block.position, block.remaining()));
+      fetchNext();
+    }
+    return block;
+  }
+
+  private void fetchNext() {
+    coming = null;
+    if (requested < end) {
+      int length = (int) Math.min(blockBytes, end - requested);
+      Future<Cursor> next = input.fetch(requested, length);
+      coming = () -> Workers.result(next);
+      requested += length;
+    }
+  }
+}

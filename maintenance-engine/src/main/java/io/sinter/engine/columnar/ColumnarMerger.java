@@ -1,0 +1,120 @@
+package io.sinter.engine.columnar;
+
+import io.sinter.engine.deletes.KeyColumns;
+import io.sinter.engine.deletes.KeyReader;
+import io.sinter.engine.rewrite.MergeTask;
+import io.sinter.engine.rewrite.Merged;
+import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.engine.storage.MemoryBudget;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Merges Parquet files a page at a time, without ever building a row. A file that it cannot read so
+ * goes through Iceberg's generic reader, and its rows join the same outputs in their place.
+ */
+public final class ColumnarMerger implements Merger, AutoCloseable {
+  /** Of a larger file, only the footer and the key columns are fetched to match deletes. */
+  private static final int KEYS_WHOLE_FILE_BYTES = 128 << 10;
+
+  private static final int KEYS_WINDOW_BYTES = 1 << 20;
+
+  private final Workers workers;
+  private final MemoryBudget memory;
+
+  /**
+   * One instance serves a node: all of its merges share the threads and the budget.
+   *
+   * @param threads the threads that decode and encode
+   * @param memoryBudgetBytes the heap that merges and equality deletes may hold between them
+   */
+  public ColumnarMerger(int threads, long memoryBudgetBytes) {
+    if (threads < 1) {
+      throw new IllegalArgumentException(
+          "Cannot rewrite with " + threads + " threads. Allow at least one.");
+    }
+    this.memory = new MemoryBudget(memoryBudgetBytes);
+    this.workers = new Workers(threads);
+  }
+
+  @Override
+  public MemoryBudget memory() {
+    return memory;
+  }
+
+  @Override
+  public KeyReader keys(Table table, KeyColumns key) {
+    return new ColumnarKeys(
+        table,
+        key,
+        new ReadLimits(
+            workers.storage(),
+            KEYS_WHOLE_FILE_BYTES,
+            KEYS_WINDOW_BYTES,
+            ReadLimits.maxPageBytes(memory)));
+  }
+
+  @Override
+  public Merged merge(MergeTask task) {
+    long inputBytes =
+        task.sources().stream().mapToLong(source -> source.file().fileSizeInBytes()).sum();
+    WriteSettings settings;
+    try {
+      checkTypes(task.schema());
+      settings = new WriteSettings(task.table().properties(), task.schema());
+    } catch (NeedsRecords e) {
+      return mergeAsRecords(task, inputBytes, e.reason());
+    }
+    Columns columns = new Columns(task.table(), task.schema());
+    int width = columns.leaves().size();
+    long wanted = Allowance.wanted(inputBytes, width, settings, task.targetFileSize());
+    try (MemoryBudget.Lease lease = memory.reserve(wanted, task.checkpoint())) {
+      Allowance allowance = Allowance.of(lease.bytes(), width);
+      ReadLimits limits =
+          new ReadLimits(
+              workers.storage(),
+              allowance.windowBytes(),
+              allowance.windowBytes(),
+              ReadLimits.maxPageBytes(memory));
+      try (RollingOutput output = new RollingOutput(task, columns, settings, allowance, workers)) {
+        return new Merge(task, columns, limits, output).run();
+      }
+    }
+  }
+
+  /** Merges that are still going on fail. */
+  @Override
+  public void close() {
+    workers.close();
+  }
+
+  private Merged mergeAsRecords(MergeTask task, long inputBytes, String reason) {
+    // Iceberg's reader and writer each hold a row group.
+    long wanted =
+        Math.min(4 * inputBytes, 2L * TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
+    try (MemoryBudget.Lease lease = memory.reserve(wanted, task.checkpoint())) {
+      return new Merged(
+          new RecordMerger().merge(task).outputs(), Map.of("record: " + reason, inputBytes));
+    }
+  }
+
+  /** These types have layouts or statistics of their own. */
+  private static void checkTypes(Schema schema) throws NeedsRecords {
+    for (Types.NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
+      Type.TypeID type = field.type().typeId();
+      if (type == Type.TypeID.VARIANT
+          || type == Type.TypeID.GEOMETRY
+          || type == Type.TypeID.GEOGRAPHY) {
+        throw new NeedsRecords(
+            "the table has a column of type " + type.name().toLowerCase(Locale.ROOT));
+      }
+    }
+  }
+}

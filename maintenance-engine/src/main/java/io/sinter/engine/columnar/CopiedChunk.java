@@ -1,0 +1,183 @@
+package io.sinter.engine.columnar;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.engine.storage.Records;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.internal.column.columnindex.ColumnIndex;
+import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.apache.parquet.io.DelegatingSeekableInputStream;
+
+/** A column chunk that goes to the output as it is, with its statistics and page indexes. */
+record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChunkMetaData described)
+    implements OutputChunk {
+
+  /** Empty unless the chunk already has all that encoding it again would give it. */
+  static Optional<CopiedChunk> of(
+      InputRowGroup group, int column, WriteSettings settings, Leaf leaf) {
+    // A footer does not count NaN, and a bloom filter may have been made to another measure.
+    if (!(group.recipe(column) instanceof Recipe.Read read)
+        || leaf.isFloatingPoint()
+        || settings.wantsBloomFilter(leaf)) {
+      return Optional.empty();
+    }
+    Projection.Direct direct = read.direct();
+    ColumnChunk stored = group.stored(column);
+    ColumnMetaData chunk = stored.getMeta_data();
+    String writer = requireNonNullElse(group.input().footer().getCreated_by(), "");
+    if (direct.conversion() != Conversion.NONE
+        || direct.column().leaf().kind() != leaf.kind()
+        || !direct.levels().isIdentity()
+        || chunk.getCodec() != settings.codec
+        // The output will name parquet-java as its writer, and readers trust statistics by that
+        // name.
+        || !writer.startsWith("parquet-mr ")
+        || !stored.isSetColumn_index_offset()
+        || !stored.isSetOffset_index_offset()) {
+      return Optional.empty();
+    }
+    ColumnChunkMetaData described =
+        new ParquetMetadataConverter()
+            .buildColumnChunkMetaData(
+                chunk, ColumnPath.get(leaf.descriptor().getPath()), leaf.type(), writer);
+    Statistics<?> statistics = described.getStatistics();
+    boolean complete =
+        statistics.isNumNullsSet()
+            && (statistics.hasNonNullValue() || statistics.getNumNulls() == chunk.getNum_values());
+    return complete
+        ? Optional.of(new CopiedChunk(group.input(), stored, leaf, described))
+        : Optional.empty();
+  }
+
+  long bytes() {
+    return described.getTotalSize();
+  }
+
+  @Override
+  public void writeTo(ParquetFileWriter file, WriteSettings settings) throws IOException {
+    ColumnIndex bounds;
+    OffsetIndex offsets;
+    try {
+      bounds =
+          ParquetMetadataConverter.fromParquetColumnIndex(
+              leaf.type(),
+              Util.readColumnIndex(
+                  read(stored.getColumn_index_offset(), stored.getColumn_index_length())));
+      offsets =
+          ParquetMetadataConverter.fromParquetOffsetIndex(
+              Util.readOffsetIndex(
+                  read(stored.getOffset_index_offset(), stored.getOffset_index_length())));
+    } catch (IOException | RuntimeException e) {
+      throw Records.unreadable(input.file(), e);
+    }
+    CheckedPages pages = new CheckedPages();
+    file.appendColumnChunk(
+        leaf.descriptor(),
+        new DelegatingSeekableInputStream(pages) {
+          @Override
+          public long getPos() {
+            return pages.position;
+          }
+
+          @Override
+          public void seek(long position) {
+            if (position != pages.position) {
+              throw Records.unreadable(
+                  input.file(),
+                  new CorruptInput("its footer misplaces the dictionary of " + leaf.name()));
+            }
+          }
+        },
+        described,
+        null,
+        bounds,
+        offsets);
+    pages.finish();
+  }
+
+  private InputStream read(long start, int length) {
+    if (length > input.limits().maxPageBytes()) {
+      throw CorruptInput.beyondBudget(length);
+    }
+    Cursor bytes = input.range(start, length);
+    return new ByteArrayInputStream(bytes.array, bytes.position, length);
+  }
+
+  /** The chunk's bytes. Each page is held against its checksum on the way, but not decompressed. */
+  private final class CheckedPages extends InputStream {
+    private final Deque<Cursor> blocks = new ArrayDeque<>();
+    private final ChunkStream chunk =
+        new ChunkStream(input, stored.getMeta_data(), input.limits().windowBytes());
+    private long position = ChunkStream.start(stored.getMeta_data());
+    private long entries;
+
+    CheckedPages() {
+      chunk.tap(blocks::add);
+    }
+
+    @Override
+    public int read() {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) {
+      while (blocks.isEmpty() && chunk.remaining() > 0) {
+        checkPage();
+      }
+      Cursor block = blocks.peek();
+      if (block == null) {
+        return -1;
+      }
+      int count = Math.min(length, block.remaining());
+      System.arraycopy(block.array, block.take(count), target, offset, count);
+      position += count;
+      if (block.remaining() == 0) {
+        blocks.remove();
+      }
+      return count;
+    }
+
+    void finish() {
+      while (chunk.remaining() > 0) {
+        checkPage();
+      }
+      if (entries != described.getValueCount()) {
+        throw Records.unreadable(
+            input.file(),
+            new CorruptInput(
+                "the pages of "
+                    + leaf.name()
+                    + " hold "
+                    + entries
+                    + " values, and its footer says "
+                    + described.getValueCount()));
+      }
+    }
+
+    private void checkPage() {
+      try {
+        PageHeader header = new PageHeader(chunk);
+        header.check(chunk.take(header.compressedBytes), chunk, leaf);
+        entries += header.type == PageType.DICTIONARY_PAGE ? 0 : header.entries;
+      } catch (RuntimeException e) {
+        throw Records.unreadable(input.file(), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.sinter.engine.columnar;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Type.Repetition;
+
+/**
+ * How the levels of a node in a file's schema relate to those of the same node in the output. They
+ * differ where a field became optional, or where a writer stored a required field as optional.
+ *
+ * @param above the output's definition level for each stored level at which the node is missing
+ * @param definition the output's definition level at which the node is there
+ * @param repetition the node's repetition level, which is the same on both sides
+ */
+record Levels(List<Integer> above, int definition, int repetition) {
+  /** A null where the output allows none. */
+  static final int FORBIDDEN = -1;
+
+  static final Levels ROOT = new Levels(List.of(), 0, 0);
+
+  Levels descend(Type stored, Type output) {
+    boolean required = output.isRepetition(Repetition.REQUIRED);
+    List<Integer> missing = new ArrayList<>(above);
+    if (!stored.isRepetition(Repetition.REQUIRED)) {
+      missing.add(required ? FORBIDDEN : definition);
+    }
+    return new Levels(
+        List.copyOf(missing),
+        definition + (required ? 0 : 1),
+        repetition + (output.isRepetition(Repetition.REPEATED) ? 1 : 0));
+  }
+
+  /** Whether stored levels are right for the output as they are. */
+  boolean isIdentity() {
+    return definition == above.size() && !above.contains(FORBIDDEN);
+  }
+
+  /** The output level for each stored level up to {@code maximum}, given that of a present node. */
+  int[] table(int maximum, int present) {
+    return IntStream.rangeClosed(0, maximum)
+        .map(level -> level < above.size() ? above.get(level) : present)
+        .toArray();
+  }
+}

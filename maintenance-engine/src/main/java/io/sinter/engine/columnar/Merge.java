@@ -1,0 +1,187 @@
+package io.sinter.engine.columnar;
+
+import io.sinter.engine.rewrite.LiveRecords;
+import io.sinter.engine.rewrite.MergeTask;
+import io.sinter.engine.rewrite.Merged;
+import io.sinter.engine.rewrite.Source;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One merge: cuts its sources into slices, and hands them to the output a step at a time. */
+final class Merge {
+  /** Bounds a slice's mask, and the time between checkpoints where rows compress to nothing. */
+  private static final int MAX_STEP_ROWS = 1 << 19;
+
+  /** How much larger than its window a step may be once it is decompressed. */
+  private static final int MAX_INFLATION = 8;
+
+  private static final BitSet NONE_DELETED = new BitSet();
+
+  private final MergeTask task;
+  private final Columns columns;
+  private final ReadLimits limits;
+  private final RollingOutput output;
+  private final List<ColumnReader> readers;
+  private final Map<String, Long> bytesByPath = new TreeMap<>();
+  private final List<OutputRowGroup.Slice> step = new ArrayList<>();
+  private @Nullable Shredder shredder;
+  private double wantedBytes;
+  private double liveBytes;
+  private long liveRows;
+
+  /** How much of the window the step has used up, in memory and in work. */
+  private double usedBytes;
+
+  Merge(MergeTask task, Columns columns, ReadLimits limits, RollingOutput output) {
+    this.task = task;
+    this.columns = columns;
+    this.limits = limits;
+    this.output = output;
+    this.readers = ColumnReader.of(columns);
+    this.wantedBytes = output.stepBytes();
+  }
+
+  Merged run() {
+    try (FilesAhead files = new FilesAhead(task.sources(), columns, limits)) {
+      while (files.hasNext()) {
+        task.checkpoint().run();
+        FilesAhead.Opened opened = files.next();
+        Source source = opened.source();
+        ProjectedFile file = opened.file();
+        bytesByPath.merge(
+            file == null ? "record: " + opened.whyRecords() : "columnar",
+            source.file().fileSizeInBytes(),
+            Long::sum);
+        if (file == null) {
+          addRecords(source);
+        } else {
+          addColumns(source, file, files.heldBytes(source));
+        }
+      }
+    }
+    encodeStep();
+    return new Merged(output.finish(), bytesByPath);
+  }
+
+  private void addColumns(Source source, ProjectedFile file, long heldBytes) {
+    endRecords();
+    double used = 0;
+    for (InputRowGroup group; (group = file.next()) != null; ) {
+      long first = group.firstRow();
+      long deleted = source.deleted().rangeCardinality(first, first + group.rows());
+      if (deleted < group.rows() && !(deleted == 0 && task.mayCopyRowGroups() && copy(group))) {
+        addRowGroup(group, source.deleted());
+        used += group.compressedBytes();
+      }
+    }
+    // A small file stays in memory whole, footer and all, until its step is done.
+    usedBytes += Math.max(0, heldBytes - used);
+    encodeStepIfFull();
+  }
+
+  private boolean copy(InputRowGroup group) {
+    if (output.copiable(group).isEmpty()) {
+      return false;
+    }
+    encodeStep();
+    // That step may have taken the room in the file.
+    Map<Integer, CopiedChunk> copies = output.copiable(group);
+    if (copies.isEmpty()) {
+      return false;
+    }
+    output.copy(
+        copies,
+        (column, sink) -> readers.get(column).read(group, 0, group.rows(), NONE_DELETED, sink),
+        group.rows());
+    wantedBytes = output.stepBytes();
+    long bytes = copies.values().stream().mapToLong(CopiedChunk::bytes).sum();
+    bytesByPath.merge("copied", bytes, Long::sum);
+    bytesByPath.merge("columnar", -bytes, Long::sum);
+    return true;
+  }
+
+  private void addRowGroup(InputRowGroup group, RoaringBitmap deleted) {
+    double bytesPerRow = Math.max(1, group.compressedBytes()) / (double) group.rows();
+    double usePerRow =
+        Math.max(
+            limits.windowBytes() / (double) MAX_STEP_ROWS,
+            Math.max(
+                bytesPerRow, group.uncompressedBytes() / (double) MAX_INFLATION / group.rows()));
+    for (int done = 0; done < group.rows(); ) {
+      double fitting =
+          Math.min(
+              (wantedBytes - liveBytes) / bytesPerRow,
+              (limits.windowBytes() - usedBytes) / usePerRow);
+      int from = done;
+      int rows = (int) Math.min(group.rows() - from, Math.max(1, Math.ceil(fitting)));
+      BitSet mask = mask(deleted, group.firstRow() + from, rows);
+      step.add((column, sink) -> readers.get(column).read(group, from, rows, mask, sink));
+      int live = rows - mask.cardinality();
+      liveRows += live;
+      liveBytes += live * bytesPerRow;
+      usedBytes += rows * usePerRow;
+      done += rows;
+      encodeStepIfFull();
+    }
+  }
+
+  private static BitSet mask(RoaringBitmap deleted, int first, int rows) {
+    if (!deleted.intersects(first, (long) first + rows)) {
+      return NONE_DELETED;
+    }
+    BitSet mask = new BitSet(rows);
+    deleted.forEachInRange(first, rows, position -> mask.set(position - first));
+    return mask;
+  }
+
+  private void addRecords(Source source) {
+    if (shredder == null) {
+      shredder = new Shredder(columns);
+    }
+    Shredder records = shredder;
+    double bytesPerRow = source.file().fileSizeInBytes() / (double) source.file().recordCount();
+    LiveRecords.forEach(
+        task,
+        source,
+        (row, position) -> {
+          long before = records.bytes();
+          records.add(row);
+          liveRows++;
+          liveBytes += bytesPerRow;
+          usedBytes += records.bytes() - before;
+          encodeStepIfFull();
+        });
+  }
+
+  private void endRecords() {
+    if (shredder != null && shredder.rows() > 0) {
+      List<List<Batch>> batches = shredder.drain();
+      step.add((column, sink) -> batches.get(column).forEach(sink));
+      usedBytes += (double) Batch.EMPTY_BYTES * batches.size();
+    }
+  }
+
+  private void encodeStepIfFull() {
+    if (liveBytes >= wantedBytes || usedBytes >= limits.windowBytes()) {
+      encodeStep();
+    }
+  }
+
+  private void encodeStep() {
+    task.checkpoint().run();
+    endRecords();
+    if (!step.isEmpty()) {
+      output.write(step, liveRows, liveBytes);
+    }
+    step.clear();
+    liveRows = 0;
+    liveBytes = 0;
+    usedBytes = 0;
+    wantedBytes = output.stepBytes();
+  }
+}

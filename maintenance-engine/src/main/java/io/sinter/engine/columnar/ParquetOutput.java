@@ -1,0 +1,139 @@
+package io.sinter.engine.columnar;
+
+import io.sinter.engine.rewrite.MergeTask;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.io.DelegatingPositionOutputStream;
+
+/** One output file. parquet-java lays out its pages, indexes and footer. */
+final class ParquetOutput implements AutoCloseable {
+  private final MergeTask task;
+  private final WriteSettings settings;
+  private final String location;
+  private final PositionOutputStream stream;
+  private final Map<Integer, FloatMetrics> floats = new HashMap<>();
+  private final ParquetFileWriter writer;
+
+  ParquetOutput(MergeTask task, Columns columns, WriteSettings settings) {
+    OutputFile file = task.newFile().get();
+    this.task = task;
+    this.settings = settings;
+    this.location = file.location();
+    this.stream = file.create();
+    try {
+      this.writer =
+          new ParquetFileWriter(
+              new Destination(stream),
+              columns.type(),
+              ParquetFileWriter.Mode.CREATE,
+              settings.rowGroupBytes,
+              0,
+              settings.indexTruncateLength,
+              ParquetProperties.DEFAULT_STATISTICS_TRUNCATE_LENGTH,
+              true);
+      writer.start();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  void write(long rows, List<OutputChunk> chunks) {
+    try {
+      writer.startBlock(rows);
+      for (OutputChunk each : chunks) {
+        each.writeTo(writer, settings);
+        if (each instanceof EncodedChunk chunk && chunk.floats() != null) {
+          floats
+              .computeIfAbsent(chunk.leaf().fieldId(), id -> new FloatMetrics(chunk.leaf()))
+              .add(chunk.floats());
+        }
+      }
+      writer.endBlock();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  DataFile finish() {
+    long size;
+    try {
+      writer.end(Map.of("iceberg.schema", SchemaParser.toJson(task.schema())));
+      size = stream.storedLength();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+    ParquetMetadata footer = writer.getFooter();
+    return DataFiles.builder(task.spec())
+        .withPath(location)
+        .withFormat(FileFormat.PARQUET)
+        .withPartition(task.partition())
+        .withFileSizeInBytes(size)
+        .withMetrics(
+            ParquetUtil.footerMetrics(
+                footer,
+                floats.values().stream().map(FloatMetrics::toFieldMetrics),
+                MetricsConfig.forTable(task.table())))
+        .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
+        .build();
+  }
+
+  /** Gives up an unfinished file. */
+  @Override
+  public void close() {
+    try {
+      stream.close();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private UncheckedIOException failure(IOException cause) {
+    return new UncheckedIOException("Cannot write " + location + ": " + cause.getMessage(), cause);
+  }
+
+  private record Destination(PositionOutputStream stream)
+      implements org.apache.parquet.io.OutputFile {
+    @Override
+    public org.apache.parquet.io.PositionOutputStream create(long blockSizeHint) {
+      return new DelegatingPositionOutputStream(stream) {
+        @Override
+        public long getPos() throws IOException {
+          return stream.getPos();
+        }
+
+        // Thrift flushes after each page header.
+        @Override
+        public void flush() {}
+      };
+    }
+
+    @Override
+    public org.apache.parquet.io.PositionOutputStream createOrOverwrite(long blockSizeHint) {
+      return create(blockSizeHint);
+    }
+
+    @Override
+    public boolean supportsBlockSize() {
+      return false;
+    }
+
+    @Override
+    public long defaultBlockSize() {
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,18 @@
+package io.sinter.engine.columnar;
+
+import io.sinter.engine.storage.MemoryBudget;
+import java.util.concurrent.Executor;
+
+/**
+ * How files are read.
+ *
+ * @param storage where ranges are fetched
+ * @param wholeFileBytes a file up to this size is read in one request
+ * @param windowBytes about how much of a row group is fetched at a time
+ * @param maxPageBytes the largest page or footer that is taken into memory
+ */
+record ReadLimits(Executor storage, int wholeFileBytes, int windowBytes, int maxPageBytes) {
+  static int maxPageBytes(MemoryBudget memory) {
+    return (int) Math.min(1 << 30, Math.max(16 << 20, memory.bytes()));
+  }
+}

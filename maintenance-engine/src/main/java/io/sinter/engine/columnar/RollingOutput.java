@@ -1,0 +1,234 @@
+package io.sinter.engine.columnar;
+
+import io.sinter.engine.rewrite.MergeTask;
+import io.sinter.engine.rewrite.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.apache.iceberg.DataFile;
+import org.jspecify.annotations.Nullable;
+
+/** Decides where row groups and files end, and writes each row group while the next is encoded. */
+final class RollingOutput implements AutoCloseable {
+  /** A column chunk's entry in the footer. */
+  private static final int FOOTER_BYTES_PER_CHUNK = 80;
+
+  /** A file or row group within this fraction of its size is full. */
+  private static final double NEARLY = 0.95;
+
+  private final MergeTask task;
+  private final Columns columns;
+  private final WriteSettings settings;
+  private final Allowance allowance;
+  private final Workers workers;
+  private final List<DataFile> files = new ArrayList<>();
+  private OutputRowGroup group;
+  private @Nullable ParquetOutput file;
+  private Future<?> writing = CompletableFuture.completedFuture(null);
+  private long rowsToCome;
+  private long fileRows;
+  private long fileBytes;
+
+  /** What compression last made of open pages and dictionaries. */
+  private double shrinkage = 1;
+
+  private boolean shrinkageMeasured;
+
+  /** Output bytes for each byte of input: overall or in the last step, whichever is more. */
+  private double growth = 1;
+
+  private double allInputBytes;
+  private double allOutputBytes;
+
+  RollingOutput(
+      MergeTask task,
+      Columns columns,
+      WriteSettings settings,
+      Allowance allowance,
+      Workers workers) {
+    this.task = task;
+    this.columns = columns;
+    this.settings = settings;
+    this.allowance = allowance;
+    this.workers = workers;
+    this.group = new OutputRowGroup(columns, settings, allowance, workers);
+    this.rowsToCome = task.sources().stream().mapToLong(Source::liveRows).sum();
+  }
+
+  /** The input bytes that the next step should take. Steps shrink as a limit draws near. */
+  double stepBytes() {
+    double limit = Math.min(settings.rowGroupBytes, allowance.rowGroupBytes());
+    double room = limit - groupBytes();
+    if (!takesRemainder()) {
+      room = Math.min(room, task.targetFileSize() - fileBytes - groupBytes());
+    }
+    double least = Math.min(limit, (double) task.targetFileSize()) * (1 - NEARLY);
+    return Math.min(allowance.windowBytes(), Math.max(least, room / 2) / growth);
+  }
+
+  void write(List<OutputRowGroup.Slice> slices, long rows, double inputBytes) {
+    if (group.heldBytes() > allowance.rowGroupBytes() / 4) {
+      Workers.result(writing);
+    }
+    double before = groupBytes();
+    group.encode(slices, rows);
+    rowsToCome -= rows;
+    if (rows == 0) {
+      return;
+    }
+    if (!shrinkageMeasured
+        && group.openBytes() > Math.min(settings.rowGroupBytes, task.targetFileSize()) / 4) {
+      shrinkage = Math.min(2, group.measureOpenBytes() / (double) Math.max(1, group.openBytes()));
+      shrinkageMeasured = true;
+    }
+    double outputBytes = groupBytes() - before;
+    allInputBytes += inputBytes;
+    allOutputBytes += outputBytes;
+    growth =
+        Math.max(
+            0.25,
+            Math.max(
+                outputBytes / Math.max(1, inputBytes),
+                allOutputBytes / Math.max(1, allInputBytes)));
+    if (groupBytes() >= settings.rowGroupBytes * NEARLY
+        || group.heldBytes() >= allowance.rowGroupBytes()
+        || isFileFull(NEARLY)) {
+      endRowGroup();
+      endFileIfFull();
+    }
+  }
+
+  /**
+   * The chunks of an input's row group that can be copied, by column. None unless the row group is
+   * large, fits into the file, and has its other columns fit into memory.
+   */
+  Map<Integer, CopiedChunk> copiable(InputRowGroup input) {
+    long bytes = input.compressedBytes();
+    if (bytes < settings.rowGroupBytes / 4
+        || bytes > 2 * settings.rowGroupBytes
+        || fileBytes + groupBytes() + bytes > task.targetFileSize() / (NEARLY * NEARLY)) {
+      return Map.of();
+    }
+    Map<Integer, CopiedChunk> copies = new HashMap<>();
+    long encodedBytes = bytes;
+    for (int column = 0; column < columns.leaves().size(); column++) {
+      Optional<CopiedChunk> copy =
+          CopiedChunk.of(input, column, settings, columns.leaves().get(column));
+      if (copy.isPresent()) {
+        copies.put(column, copy.get());
+        encodedBytes -= copy.get().bytes();
+      } else if (input.recipe(column) instanceof Recipe.Inherit) {
+        encodedBytes += 2L * input.rows();
+      }
+    }
+    return 2 * encodedBytes <= allowance.rowGroupBytes() ? copies : Map.of();
+  }
+
+  /** Writes one row group, of some copied chunks and a slice that holds the other columns. */
+  void copy(Map<Integer, CopiedChunk> copies, OutputRowGroup.Slice others, long rows) {
+    endRowGroup();
+    Workers.result(writing);
+    group.encode(
+        List.of(
+            (column, sink) -> {
+              if (!copies.containsKey(column)) {
+                others.read(column, sink);
+              }
+            }),
+        rows);
+    rowsToCome -= rows;
+    List<OutputChunk> chunks = finishChunks();
+    copies.forEach(chunks::set);
+    fileBytes += copies.values().stream().mapToLong(CopiedChunk::bytes).sum();
+    // On this thread, since copying waits for reads from storage.
+    openFile().write(rows, chunks);
+    endFileIfFull();
+  }
+
+  List<DataFile> finish() {
+    endRowGroup();
+    endFile();
+    Workers.result(writing);
+    return List.copyOf(files);
+  }
+
+  @Override
+  public void close() {
+    Workers.awaitEnd(writing);
+    if (file != null) {
+      file.close();
+    }
+  }
+
+  private double groupBytes() {
+    return group.finishedBytes() + group.openBytes() * shrinkage;
+  }
+
+  private boolean isFileFull(double fraction) {
+    return fileBytes + groupBytes() >= task.targetFileSize() * fraction && !takesRemainder();
+  }
+
+  /** Whether the rows that would not fit in this file are too few for one of their own. */
+  private boolean takesRemainder() {
+    double bytes = fileBytes + groupBytes();
+    long rows = fileRows + group.rows();
+    double target = task.targetFileSize();
+    return rows > 0
+        && bytes < 1.5 * target
+        && bytes / rows * rowsToCome < Math.max(0, target - bytes) + target / 4;
+  }
+
+  private void endRowGroup() {
+    long rows = group.rows();
+    if (rows == 0) {
+      return;
+    }
+    long finished = group.finishedBytes();
+    long open = group.openBytes();
+    OutputRowGroup ending = group;
+    List<OutputChunk> chunks = finishChunks();
+    shrinkage = Math.min(2, (ending.finishedBytes() - finished) / (double) Math.max(1, open));
+    shrinkageMeasured = true;
+    Workers.result(writing);
+    ParquetOutput target = openFile();
+    writing = CompletableFuture.runAsync(() -> target.write(rows, chunks), workers.storage());
+  }
+
+  private List<OutputChunk> finishChunks() {
+    List<OutputChunk> chunks = new ArrayList<>(group.finish());
+    fileBytes += group.finishedBytes() + (long) FOOTER_BYTES_PER_CHUNK * chunks.size();
+    fileRows += group.rows();
+    group = new OutputRowGroup(columns, settings, allowance, workers);
+    return chunks;
+  }
+
+  private ParquetOutput openFile() {
+    if (file == null) {
+      file = new ParquetOutput(task, columns, settings);
+    }
+    return file;
+  }
+
+  /** A little short is better than a last row group of a few rows. */
+  private void endFileIfFull() {
+    if (isFileFull(NEARLY * NEARLY)) {
+      endFile();
+    }
+  }
+
+  private void endFile() {
+    ParquetOutput ending = file;
+    if (ending == null) {
+      return;
+    }
+    Workers.result(writing);
+    files.add(ending.finish());
+    file = null;
+    fileRows = 0;
+    fileBytes = 0;
+  }
+}

@@ -1,0 +1,152 @@
+package io.sinter.engine.columnar;
+
+import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_ADAPTIVE_ENABLED;
+import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX;
+import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_COLUMN_FPP_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_COLUMN_FPP_PREFIX;
+import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_COLUMN_NDV_PREFIX;
+import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_MAX_BYTES;
+import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_MAX_BYTES_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_COLUMN_STATS_ENABLED_PREFIX;
+import static org.apache.iceberg.TableProperties.PARQUET_COMPRESSION;
+import static org.apache.iceberg.TableProperties.PARQUET_COMPRESSION_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_COMPRESSION_LEVEL;
+import static org.apache.iceberg.TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX;
+import static org.apache.iceberg.TableProperties.PARQUET_DICT_SIZE_BYTES;
+import static org.apache.iceberg.TableProperties.PARQUET_DICT_SIZE_BYTES_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_ROW_LIMIT;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_ROW_LIMIT_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_SIZE_BYTES;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_SIZE_BYTES_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_VERSION;
+import static org.apache.iceberg.TableProperties.PARQUET_PAGE_VERSION_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES;
+import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT;
+import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.OptionalInt;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.values.bloomfilter.AdaptiveBlockSplitBloomFilter;
+import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
+import org.apache.parquet.column.values.bloomfilter.BloomFilter;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
+
+/** What a table's {@code write.parquet.*} properties ask of its files. */
+final class WriteSettings {
+  private static final String DICTIONARY_ENABLED = "parquet.enable.dictionary";
+  private static final String INDEX_TRUNCATE_LENGTH = "parquet.columnindex.truncate.length";
+
+  private final Map<String, String> properties;
+  private final Schema schema;
+
+  final CompressionCodec codec;
+  final OptionalInt level;
+  final boolean pagesV2;
+  final long rowGroupBytes;
+  final int pageBytes;
+  final int pageRows;
+  final int dictionaryBytes;
+  final int indexTruncateLength;
+
+  WriteSettings(Map<String, String> properties, Schema schema) throws NeedsRecords {
+    this.properties = properties;
+    this.schema = schema;
+    String name = properties.getOrDefault(PARQUET_COMPRESSION, PARQUET_COMPRESSION_DEFAULT);
+    this.codec =
+        Arrays.stream(CompressionCodec.values())
+            .filter(known -> known.name().equalsIgnoreCase(name) && Compression.supports(known))
+            .findFirst()
+            .orElseThrow(() -> new NeedsRecords("the table is compressed with " + name));
+    this.level = level(properties.get(PARQUET_COMPRESSION_LEVEL));
+    String version = properties.getOrDefault(PARQUET_PAGE_VERSION, PARQUET_PAGE_VERSION_DEFAULT);
+    this.pagesV2 = version.equalsIgnoreCase("v2");
+    if (!pagesV2 && !version.equalsIgnoreCase("v1")) {
+      throw new NeedsRecords("the table asks for pages of version " + version);
+    } else if (flag(PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED, false)) {
+      throw new NeedsRecords("the table sets " + PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED);
+    }
+    this.rowGroupBytes =
+        positive(PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
+    this.pageBytes = positive(PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT);
+    this.pageRows = positive(PARQUET_PAGE_ROW_LIMIT, PARQUET_PAGE_ROW_LIMIT_DEFAULT);
+    this.dictionaryBytes = positive(PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT);
+    this.indexTruncateLength =
+        positive(INDEX_TRUNCATE_LENGTH, ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH);
+  }
+
+  /** As in parquet-java, so that every reader of Iceberg's own files can read these. */
+  boolean usesDictionary(Leaf leaf) {
+    return leaf.kind() != PrimitiveTypeName.BOOLEAN
+        && (pagesV2 || leaf.kind() != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY)
+        && flag(
+            key(PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX, leaf), flag(DICTIONARY_ENABLED, true));
+  }
+
+  boolean keepsStatistics(Leaf leaf) {
+    return flag(key(PARQUET_COLUMN_STATS_ENABLED_PREFIX, leaf), true);
+  }
+
+  boolean wantsBloomFilter(Leaf leaf) {
+    return leaf.kind() != PrimitiveTypeName.BOOLEAN
+        && flag(key(PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX, leaf), false);
+  }
+
+  BloomFilter newBloomFilter(Leaf leaf) {
+    int maxBytes = positive(PARQUET_BLOOM_FILTER_MAX_BYTES, PARQUET_BLOOM_FILTER_MAX_BYTES_DEFAULT);
+    double falsePositives =
+        PropertyUtil.propertyAsDouble(
+            properties,
+            key(PARQUET_BLOOM_FILTER_COLUMN_FPP_PREFIX, leaf),
+            PARQUET_BLOOM_FILTER_COLUMN_FPP_DEFAULT);
+    Long distinct =
+        PropertyUtil.propertyAsNullableLong(
+            properties, key(PARQUET_BLOOM_FILTER_COLUMN_NDV_PREFIX, leaf));
+    if (distinct != null) {
+      return new BlockSplitBloomFilter(
+          BlockSplitBloomFilter.optimalNumOfBits(distinct, falsePositives) / Byte.SIZE, maxBytes);
+    } else if (flag(PARQUET_BLOOM_FILTER_ADAPTIVE_ENABLED, false)) {
+      return new AdaptiveBlockSplitBloomFilter(
+          maxBytes,
+          ParquetProperties.DEFAULT_BLOOM_FILTER_CANDIDATES_NUMBER,
+          falsePositives,
+          leaf.descriptor());
+    }
+    return new BlockSplitBloomFilter(maxBytes, maxBytes);
+  }
+
+  private String key(String prefix, Leaf leaf) {
+    return prefix + schema.findColumnName(leaf.fieldId());
+  }
+
+  private boolean flag(String key, boolean otherwise) {
+    return PropertyUtil.propertyAsBoolean(properties, key, otherwise);
+  }
+
+  private OptionalInt level(@Nullable String text) throws NeedsRecords {
+    if (text == null || (codec != CompressionCodec.ZSTD && codec != CompressionCodec.GZIP)) {
+      return OptionalInt.empty();
+    } else if (!text.matches(codec == CompressionCodec.GZIP ? "\\d" : "-?\\d{1,6}")) {
+      throw new NeedsRecords("the table asks for the compression level " + text);
+    }
+    return OptionalInt.of(Integer.parseInt(text));
+  }
+
+  private int positive(String key, int otherwise) {
+    String text = properties.getOrDefault(key, String.valueOf(otherwise));
+    if (!text.matches("0*[1-9]\\d{0,17}")) {
+      throw new IllegalArgumentException(
+          "Cannot read the table property "
+              + key
+              + ": \""
+              + text
+              + "\" is not a whole number above zero.");
+    }
+    return (int) Math.min(Long.parseLong(text), Integer.MAX_VALUE);
+  }
+}
