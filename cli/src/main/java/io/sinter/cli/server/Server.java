@@ -22,7 +22,7 @@ import io.sinter.proxy.admin.AdminRoutes;
 import io.sinter.proxy.admin.Tokens;
 import io.sinter.proxy.catalog.CatalogEvent;
 import io.sinter.proxy.catalog.CatalogPort;
-import io.sinter.proxy.catalog.CommitHandler;
+import io.sinter.proxy.commit.CommitPath;
 import io.sinter.proxy.embedded.EmbeddedCatalog;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -138,7 +138,11 @@ public final class Server implements AutoCloseable {
   private void mount(CatalogPort port, CatalogSettings upstream) {
     String name = upstream.name();
     node.catalogs().add(upstream, properties -> port.maintain(name, properties));
-    port.mount(name, upstream.uri(), event -> observe(name, event), CommitHandler.FORWARD);
+    port.mount(
+        name,
+        upstream.uri(),
+        event -> observe(name, event),
+        new CommitPath(name, node.gates(), node.jobs().layouts()));
   }
 
   private void observe(String catalog, CatalogEvent event) {

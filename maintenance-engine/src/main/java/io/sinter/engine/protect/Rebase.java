@@ -16,7 +16,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
@@ -131,11 +130,16 @@ final class Rebase {
     }
   }
 
+  /** Appends and equality deletes do not, and mean the same whatever rows the table holds. */
+  private boolean namesExistingFiles(FrozenTable table, Change change) {
+    Set<String> own = change.addedData().keySet();
+    return !change.removedData().isEmpty()
+        || change.addedPositions().stream()
+            .anyMatch(deletes -> !own.containsAll(layouts.targets(table, deletes).keySet()));
+  }
+
   private void checkAcrossGap(FrozenTable table, Change change) throws Conflict {
-    boolean onlyAppends =
-        change.removedData().isEmpty()
-            && change.added().stream().allMatch(DataFile.class::isInstance);
-    if (gap.has(Receipt.Effect.REMOVES_ROWS) && !onlyAppends) {
+    if (gap.has(Receipt.Effect.REMOVES_ROWS) && namesExistingFiles(table, change)) {
       throw new Conflict("row retention has removed rows that it may have read");
     }
     for (DeleteFile deletes : change.addedEqualities()) {

@@ -22,6 +22,11 @@ import org.apache.iceberg.TableUtil;
 final class Model {
   /** No two versions of a row have the same stamp. */
   record Version(long id, String stamp) {
+    /** Whether rows with this id are past their retention. */
+    static boolean isOld(long id) {
+      return id % 7 == 0;
+    }
+
     static Version of(Row row) {
       return new Version(row.id(), (String) row.get("text"));
     }

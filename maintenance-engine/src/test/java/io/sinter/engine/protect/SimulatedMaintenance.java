@@ -4,11 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.Compaction;
 import io.sinter.engine.Outcome;
+import io.sinter.engine.cleanup.Cleanup;
+import io.sinter.engine.cleanup.Custody;
+import io.sinter.engine.cleanup.MemoryLedger;
+import io.sinter.engine.cleanup.Protection;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Gate;
+import io.sinter.engine.publish.Journal;
 import io.sinter.engine.publish.MemoryJournal;
 import io.sinter.engine.publish.Progress;
 import io.sinter.engine.publish.Receipt;
@@ -16,9 +21,20 @@ import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.storage.LocalIO;
+import io.sinter.testing.Rows;
+import io.sinter.testing.TableFiles;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.rest.RESTCatalog;
 
@@ -26,6 +42,10 @@ import org.apache.iceberg.rest.RESTCatalog;
 final class SimulatedMaintenance {
   private static final List<RunType> COMPACTIONS =
       List.of(RunType.LITE, RunType.LITE, RunType.MEDIUM, RunType.FULL, RunType.FULL);
+
+  private static final List<RunType> CLEANUPS =
+      List.of(
+          RunType.EXPIRE, RunType.EXPIRE, RunType.ORPHANS, RunType.RETENTION, RunType.MANIFESTS);
 
   private final Simulation simulation;
   private final Random random;
@@ -36,10 +56,13 @@ final class SimulatedMaintenance {
   }
 
   void start() {
-    simulation.baton.add(new Worker("maintenance", 4));
+    simulation.baton.add(new Worker("maintenance", COMPACTIONS, 4));
+    if (random.nextBoolean()) {
+      simulation.baton.add(new Worker("cleanup", CLEANUPS, 3));
+    }
     // A split cluster has two leaders, and no lock between them.
     if (random.nextInt(4) == 0) {
-      simulation.baton.add(new Worker("second maintenance", 2));
+      simulation.baton.add(new Worker("second maintenance", COMPACTIONS, 2));
     }
     if (random.nextInt(3) == 0) {
       simulation.baton.add(() -> occasionally(this::expireAsUsersDo));
@@ -81,15 +104,51 @@ final class SimulatedMaintenance {
         .forEach(receipt -> receipt.rowMaps().forEach(simulation.host.io()::deleteFile));
   }
 
+  private Protection protection() {
+    Set<String> rowMaps = new HashSet<>();
+    simulation.host.receipts().forEach(receipt -> rowMaps.addAll(receipt.rowMaps()));
+    Protection protection = new Protection(List.of(), List.of(), rowMaps, Set.of());
+    for (Journal journal : simulation.host.journals) {
+      protection = protection.and(journal);
+    }
+    return protection;
+  }
+
+  /**
+   * Makes every file old, but for those of commits that clients have in progress, and adds an
+   * orphan.
+   */
+  private void age() {
+    Table table = simulation.table();
+    Set<String> files = new HashSet<>(TableFiles.reachable(table));
+    files.addAll(protection().claimed());
+    try {
+      files.add(
+          java.nio.file.Files.createTempFile(
+                  Path.of(table.location(), "data"), "orphan", ".parquet")
+              .toString());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    files.forEach(
+        file ->
+            new File(file)
+                .setLastModified(Instant.now().minus(Duration.ofDays(10)).toEpochMilli()));
+  }
+
   /** A node that does runs, dies in some of them, and resumes them from their journal. */
   private final class Worker implements Runnable, Upstream.Wire, Progress {
     private final String name;
+    private final List<RunType> types;
     private final int runs;
     private final RESTCatalog catalog = simulation.upstream.client(this, LocalIO.class);
     private final MemoryJournal journal = simulation.host.newJournal();
+    private final Custody custody =
+        new Custody(new MemoryLedger(), SimulatedMaintenance.this::protection);
     private List<Staged> publishing = List.of();
 
-    Worker(String name, int runs) {
+    Worker(String name, List<RunType> types, int runs) {
+      this.types = types;
       this.name = name;
       this.runs = runs;
     }
@@ -98,7 +157,7 @@ final class SimulatedMaintenance {
     public void run() {
       for (int done = 0; done < runs; done++) {
         try {
-          compact(COMPACTIONS.get(random.nextInt(COMPACTIONS.size())));
+          run(types.get(random.nextInt(types.size())));
         } catch (Simulation.Death e) {
           log("dies");
           simulation.saw("death of a worker");
@@ -107,18 +166,25 @@ final class SimulatedMaintenance {
       }
     }
 
-    private void compact(RunType type) {
+    private void run(RunType type) {
+      if (type == RunType.ORPHANS) {
+        age();
+      }
       Table table = catalog.loadTable(Simulation.NAME);
       Surroundings around =
           Surroundings.alone().with(journal).withProgress(this).withGate(this::publish);
+      Request request = new Request(type, Policy.of(table), true);
       Outcome outcome =
-          new Compaction(new Layouts(), new RecordMerger())
-              .run(table, new Request(type, Policy.of(table), true), around);
-      log(type + " ends as " + outcome.status());
+          type.isCompaction()
+              ? new Compaction(new Layouts(), new RecordMerger()).run(table, request, around)
+              : new Cleanup(new Layouts(), new RecordMerger()).run(table, request, custody, around);
+      simulation.saw(type + " " + outcome.status());
+      log("%s ends as %s: %s".formatted(type, outcome.status(), outcome.reason()));
       if (outcome.status() == Outcome.Status.FAILED) {
         assertThat(outcome.reason())
             .as("why a run failed")
-            .containsPattern("outcome|Failed to open|does not exist|No such file");
+            .containsPattern(
+                "outcome|No reply came|too busy|kept changing|Failed to open|does not exist|No such file");
       }
     }
 
@@ -137,6 +203,11 @@ final class SimulatedMaintenance {
     @Override
     public Answer commit(List<Commit> commits, boolean transaction) {
       mayDie();
+      if (commits.get(0).snapshots().isEmpty()) {
+        return simulation.repostsInFlight > 0
+            ? Answer.error(409, "CommitFailedException", "Not now.")
+            : simulation.send(name, commits, () -> {});
+      }
       long id = commits.get(0).snapshots().get(0).id();
       Receipt receipt =
           journal.openReceipts().stream()
@@ -156,10 +227,22 @@ final class SimulatedMaintenance {
           .allMatch(
               staged ->
                   simulation.model.descends(receipt.parentId(), staged.origin().snapshotId()));
-      simulation.saw(
-          receipt.carriedOver() > 0
-              ? "carry-over"
-              : receipt.moves().isEmpty() ? "conversion" : "rewrite");
+      if (receipt.effect() == Receipt.Effect.REMOVES_ROWS) {
+        Set<Model.Version> left =
+            Rows.located(simulation.table()).stream()
+                .map(Model.Version::of)
+                .collect(Collectors.toSet());
+        simulation.model.change(
+            SnapshotRef.MAIN_BRANCH,
+            row -> Model.Version.isOld(row.id()) && !left.contains(row),
+            List.of());
+      }
+      if (receipt.carriedOver() > 0) {
+        simulation.saw("carry-over");
+      }
+      if (work.stream().anyMatch(Staged.Converted.class::isInstance)) {
+        simulation.saw("conversion");
+      }
     }
 
     private void mayDie() {

@@ -1,12 +1,12 @@
 package io.sinter.engine.protect;
 
-import io.sinter.engine.Warehouse;
 import io.sinter.engine.protect.Model.Version;
 import io.sinter.testing.ContentWriter;
 import io.sinter.testing.Position;
 import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableWriter;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -246,10 +246,19 @@ final class SimulatedWriters {
   }
 
   private List<Record> rows(LongStream ids) {
-    return ids.mapToObj(
+    return ids.<Record>mapToObj(
             id ->
-                GenericRecord.create(Warehouse.SCHEMA)
-                    .copy("id", id, "part", id % 2 == 0 ? "even" : "odd", "text", "v" + stamps++))
+                GenericRecord.create(Simulation.SCHEMA)
+                    .copy(
+                        Map.of(
+                            "id",
+                            id,
+                            "part",
+                            id % 2 == 0 ? "even" : "odd",
+                            "text",
+                            "v" + stamps++,
+                            "day",
+                            LocalDate.of(Version.isOld(id) ? 2000 : 3000, 1, 1))))
         .toList();
   }
 

@@ -15,8 +15,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 
 /**
  * One table, on which writers of each kind, maintenance, rollback and expiry take turns at scan,
@@ -25,6 +28,10 @@ import org.apache.iceberg.catalog.TableIdentifier;
  */
 final class Simulation {
   static final TableIdentifier NAME = TableIdentifier.of("test", "simulated");
+
+  static final Schema SCHEMA =
+      TypeUtil.join(
+          Warehouse.SCHEMA, new Schema(Types.NestedField.optional(4, "day", Types.DateType.get())));
 
   /** A node of Sinter stops where it stands. */
   static final class Death extends Error {}
@@ -85,13 +92,19 @@ final class Simulation {
     properties.put("commit.retry.min-wait-ms", "1");
     properties.put("commit.manifest.min-count-to-merge", random.nextBoolean() ? "2" : "100");
     properties.put(Keys.MAX_WAIT.property(), "0s");
+    properties.put(Keys.DELETE_DELAY.property(), "0s");
+    properties.put("sinter.expire.older-than", "0s");
+    properties.put("sinter.expire.retain-last", String.valueOf(1 + random.nextInt(3)));
+    properties.put("sinter.orphans.max-share", "100%");
+    properties.put("sinter.retention.column", "day");
+    properties.put("sinter.retention.keep", "30d");
     // The smaller size leaves Lite files on which to turn equality deletes into positions.
     properties.put(Keys.SMALL_FILE_SIZE.property(), random.nextBoolean() ? "1KB" : "1MB");
     upstream
         .backend()
         .createTable(
             NAME,
-            Warehouse.SCHEMA,
+            SCHEMA,
             random.nextBoolean() ? Warehouse.BY_PART : PartitionSpec.unpartitioned(),
             properties);
     new SimulatedWriters(this).start();

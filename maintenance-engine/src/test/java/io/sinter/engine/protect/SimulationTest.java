@@ -27,7 +27,12 @@ class SimulationTest {
     if (seeds >= USUAL_SEEDS) {
       assertThat(seen)
           .containsKeys(
-              "rewrite",
+              "lite SUCCESS",
+              "full SUCCESS",
+              "expire SUCCESS",
+              "orphans SUCCESS",
+              "retention SUCCESS",
+              "manifests SUCCESS",
               "conversion",
               "carry-over",
               "REBASED",

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -34,9 +35,7 @@ final class TableRoutes {
             "offset",
             "limit"),
         AdminRoute.get(
-            TABLE,
-            "One table, with its worst partitions",
-            request -> Documents.tableInFull(node.table(request.table()))),
+            TABLE, "One table, with its worst partitions and what happened at its gate", this::one),
         AdminRoute.get(
             TABLE + "/preview", "What a run would do now", this::preview, "type", "set"));
   }
@@ -59,6 +58,16 @@ final class TableRoutes {
             .toList(),
         tables.size(),
         selection.warnings());
+  }
+
+  private ObjectNode one(AdminRequest request) {
+    TableStatus table = node.table(request.table());
+    ObjectNode document = Documents.tableInFull(table);
+    table
+        .id()
+        .ifPresent(
+            id -> document.set("protection", Json.MAPPER.valueToTree(node.gates().counts(id))));
+    return document;
   }
 
   private ObjectNode preview(AdminRequest request) {
