@@ -100,7 +100,8 @@ final class SimulatedClient implements Upstream.Wire {
         new Host.Line(
             (changed, transaction) -> {
               mayDie();
-              Answer answer = simulation.send(name, changed, () -> landed(sending));
+              Answer answer =
+                  simulation.send(name, changed, () -> landed(sending, !changed.equals(commits)));
               mayDie();
               return answer;
             },
@@ -122,11 +123,14 @@ final class SimulatedClient implements Upstream.Wire {
     }
   }
 
-  private void landed(Statement landed) {
+  private void landed(Statement landed, boolean rebased) {
     assertThat(++landed.landings).as("landings of one commit of %s", name).isOne();
     assertThat(landed.failed).as("whether %s was told that this commit had failed", name).isFalse();
     simulation.writersCommits++;
     simulation.saw(name);
     landed.effect.run();
+    if (!rebased) {
+      simulation.afterUntouchedCommit();
+    }
   }
 }

@@ -83,15 +83,7 @@ final class SimulatedMaintenance {
 
   private void expireAsUsersDo() {
     if (simulation.repostsInFlight == 0) {
-      simulation.trace.add("stock expiry");
-      simulation
-          .table()
-          .expireSnapshots()
-          .expireOlderThan(Long.MAX_VALUE)
-          .retainLast(1 + random.nextInt(3))
-          .commit();
-      simulation.writersCommits++;
-      simulation.afterDeletingFiles();
+      simulation.expireAsUsersDo(1 + random.nextInt(3));
       simulation.saw("stock expiry");
     }
   }

@@ -13,9 +13,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
+import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.TypeUtil;
@@ -56,6 +59,7 @@ final class Simulation {
   int repostsInFlight;
 
   private final boolean faulty;
+  private boolean writerSplitPuffinFile;
   private boolean changed;
   private boolean filesDeleted;
 
@@ -110,9 +114,7 @@ final class Simulation {
     new SimulatedWriters(this).start();
     new SimulatedMaintenance(this).start();
     baton.run();
-    Table table = table();
-    table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
-    afterDeletingFiles();
+    expireAsUsersDo(1);
     verify();
     host.incidents.forEach(incident -> saw(incident.name()));
   }
@@ -128,6 +130,34 @@ final class Simulation {
 
   boolean fault(int oneIn) {
     return faulty && random.nextInt(oneIn) == 0;
+  }
+
+  /** With Iceberg's own clean-up of files, unless a writer has made that unsafe by itself. */
+  void expireAsUsersDo(int retainLast) {
+    trace.add("stock expiry");
+    table()
+        .expireSnapshots()
+        .expireOlderThan(Long.MAX_VALUE)
+        .retainLast(retainLast)
+        .cleanupLevel(
+            writerSplitPuffinFile
+                ? ExpireSnapshots.CleanupLevel.METADATA_ONLY
+                : ExpireSnapshots.CleanupLevel.ALL)
+        .commit();
+    writersCommits++;
+    afterDeletingFiles();
+  }
+
+  /** Stock expiry deletes a Puffin file for one removed vector, whoever removed it. */
+  void afterUntouchedCommit() {
+    if (version == 3) {
+      Table table = table();
+      Set<String> live = TableFiles.locations(TableFiles.deletes(table));
+      SnapshotChanges.builderFor(table)
+          .build()
+          .removedDeleteFiles()
+          .forEach(file -> writerSplitPuffinFile |= live.contains(file.location()));
+    }
   }
 
   void afterDeletingFiles() {

@@ -1,0 +1,309 @@
+package io.sinter.cluster.gate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Directory;
+import io.sinter.cluster.watch.Maintained;
+import io.sinter.engine.layout.Totals;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.protect.Passage;
+import io.sinter.engine.publish.Gate;
+import io.sinter.engine.publish.Journal;
+import io.sinter.engine.publish.Progress;
+import io.sinter.engine.publish.Receipt;
+import io.sinter.engine.publish.Surroundings;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jdbi.v3.core.JdbiException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The gate with a real cluster member and store, and commits that stand still when told to. */
+class GatesTest {
+  private static final Clock CLOCK = Clock.systemUTC();
+  private static final ExecutorService THREADS = Executors.newCachedThreadPool();
+  private static Cluster cluster;
+
+  private final CountDownLatch sending = new CountDownLatch(1);
+  private final CompletableFuture<Boolean> sent = new CompletableFuture<>();
+  private final List<String> log = new CopyOnWriteArrayList<>();
+  private Store store;
+  private Directory directory;
+  private Gates gates;
+  private volatile boolean cancelled;
+
+  @BeforeAll
+  static void startMember() {
+    cluster = Cluster.alone();
+  }
+
+  @AfterAll
+  static void stopMember() {
+    THREADS.shutdownNow();
+    cluster.close();
+  }
+
+  @BeforeEach
+  void open(@TempDir Path folder) {
+    store = Store.open(Store.urlIn(folder), CLOCK);
+    directory = new Directory(cluster);
+    gates =
+        new Gates(
+            cluster,
+            directory,
+            new Catalogs(new Layer("the test", Map.of())),
+            store,
+            new SimpleMeterRegistry(),
+            CLOCK);
+  }
+
+  @AfterEach
+  void close() {
+    sent.complete(false);
+    store.close();
+  }
+
+  @Test
+  void clientGoesOnWhenMaintenanceKeepsTheGatePastTheLimit() throws Exception {
+    Maintained table = table("publish.max-hold", "50ms");
+    CompletableFuture<Void> run = publish(table);
+    sending.await();
+
+    try (Turn turn = enter(table)) {
+      assertThat(turn.tables()).containsOnlyKeys(table.name().identifier());
+    }
+
+    assertThat(run).isNotDone();
+    assertThat(gates.counts(table.id()).heldMillis()).isPositive();
+  }
+
+  @Test
+  void maintenanceWaitsForAClientAtTheGateAndThenForItsNextCommit() {
+    Maintained table = table();
+    CompletableFuture<Void> run;
+    try (Turn turn = enter(table)) {
+      run = publish(table);
+      turn.follow(rowLevel(table, "updater"), false);
+    }
+    await().until(() -> !log.isEmpty());
+    assertThat(sending.getCount()).isOne();
+    sent.complete(true);
+
+    assertThat(commit(table, "updater")).isTrue();
+
+    run.join();
+    assertThat(gates.counts(table.id()).rides()).isOne();
+  }
+
+  @Test
+  void rideThatTakesTooLongLetsTheClientGo() throws Exception {
+    Maintained table = table("publish.max-hold", "200ms");
+    CompletableFuture<Void> run = waitingRun(table);
+
+    assertThat(commit(table, "updater")).isFalse();
+
+    sending.await();
+    assertThat(run).isNotDone();
+  }
+
+  @Test
+  void rewriteRidesBehindNeitherAStrayWriterNorACommitThatCannotCarryIt() {
+    Maintained table = table();
+    waitingRun(table);
+
+    assertThat(commit(table, "stray")).isFalse();
+    assertThat(commit(table, "updater")).isFalse();
+    try (Turn turn = enter(table)) {
+      assertThat(
+              turn.follow(
+                  new Passage.RowLevelCommit(table.name().identifier(), "updater", false), true))
+          .isFalse();
+      assertThat(turn.follow(rowLevel(table, "updater"), false)).isFalse();
+    }
+
+    assertThat(sending.getCount()).isOne();
+  }
+
+  @Test
+  void waitingEndsAtItsLimit() throws Exception {
+    waitingRun(table("publish.max-wait", "300ms"));
+
+    assertThat(sending.await(20, TimeUnit.SECONDS)).isTrue();
+  }
+
+  @Test
+  void unprotectedTableIsPublishedAtOnce() throws Exception {
+    Maintained table = table("publish.protect-writers", "false");
+    commit(table, "updater");
+
+    publish(table);
+
+    sending.await();
+    assertThat(log).isEmpty();
+  }
+
+  @Test
+  void waitingRunCanBeCancelled() {
+    Maintained table = table();
+    CompletableFuture<Void> run = waitingRun(table);
+
+    cancelled = true;
+
+    assertThatThrownBy(run::join).hasRootCauseMessage("Cancelled.");
+    assertThat(commit(table, "updater")).isFalse();
+  }
+
+  @Test
+  void transactionsThatNameTablesInOppositeOrderDoNotWaitForEachOther() {
+    Maintained one = table("publish.max-hold", "1h");
+    Maintained other = table("publish.max-hold", "1h");
+
+    Stream<CompletableFuture<Void>> clients =
+        Stream.of(List.of(one, other), List.of(other, one))
+            .map(
+                tables ->
+                    CompletableFuture.runAsync(
+                        () ->
+                            IntStream.range(0, 100)
+                                .forEach(round -> enter(tables.toArray(Maintained[]::new)).close()),
+                        THREADS));
+
+    assertThat(CompletableFuture.allOf(clients.toArray(CompletableFuture<?>[]::new)))
+        .succeedsWithin(Duration.ofSeconds(30));
+  }
+
+  @Test
+  void withTheStoreDownTheLatestReceiptsAreStillKnownAndNothingIsPublished() {
+    Maintained table = table();
+    Run run =
+        store
+            .runs()
+            .create(table.name(), table.id(), RunType.FULL, Run.Trigger.MANUAL, Map.of(), "worker");
+    Journal journal =
+        gates
+            .surround(
+                table, Surroundings.alone().with(store.receipts().journal(run, Duration.ofDays(1))))
+            .journal();
+    journal.open(receipt(table, 1));
+    journal.settle(receipt(table, 1), true);
+    journal.open(receipt(table, 2));
+    journal.settle(receipt(table, 2), false);
+
+    store.close();
+
+    assertThatThrownBy(() -> journal.open(receipt(table, 3))).isInstanceOf(JdbiException.class);
+    try (Turn turn = enter(table)) {
+      assertThat(turn.tables().get(table.name().identifier()).receipts())
+          .containsExactly(receipt(table, 1));
+    }
+  }
+
+  private Maintained table(String... setting) {
+    String uuid = UUID.randomUUID().toString();
+    Map<String, String> settings = new HashMap<>(Map.of("publish.max-hold", "1m"));
+    if (setting.length > 0) {
+      settings.put(setting[0], setting[1]);
+    }
+    Maintained table =
+        new Maintained(
+            new TableName("default", List.of("sales"), uuid),
+            new TableId("default", uuid),
+            settings);
+    directory.maintain(table);
+    return table;
+  }
+
+  private CompletableFuture<Void> waitingRun(Maintained table) {
+    commit(table, "updater");
+    CompletableFuture<Void> run = publish(table);
+    await().until(() -> !log.isEmpty());
+    return run;
+  }
+
+  private CompletableFuture<Void> publish(Maintained table) {
+    Progress progress =
+        new Progress() {
+          @Override
+          public void log(String line) {
+            log.add(line);
+          }
+
+          @Override
+          public void checkpoint() {
+            if (cancelled) {
+              throw new CancellationException("Cancelled.");
+            }
+          }
+        };
+    Gate gate = gates.surround(table, Surroundings.alone().withProgress(progress)).gate();
+    return CompletableFuture.runAsync(
+        () ->
+            gate.pass(
+                deadline -> {
+                  sending.countDown();
+                  return sent.join();
+                }),
+        THREADS);
+  }
+
+  /** Whether maintenance rode behind it. */
+  private boolean commit(Maintained table, String writer) {
+    try (Turn turn = enter(table)) {
+      return turn.follow(rowLevel(table, writer), true);
+    }
+  }
+
+  private Turn enter(Maintained... tables) {
+    return gates.enter(
+        "default", Stream.of(tables).map(table -> table.name().identifier()).toList());
+  }
+
+  private static Passage.RowLevelCommit rowLevel(Maintained table, String writer) {
+    return new Passage.RowLevelCommit(table.name().identifier(), writer, true);
+  }
+
+  private static Receipt receipt(Maintained table, long id) {
+    return new Receipt(
+        table.id().uuid(),
+        id,
+        null,
+        id,
+        Instant.EPOCH,
+        Receipt.Effect.KEEPS_ROWS,
+        List.of(),
+        List.of(),
+        List.of(),
+        Totals.NONE,
+        Totals.NONE,
+        0);
+  }
+}
