@@ -122,6 +122,7 @@ public final class Node implements AutoCloseable {
   public TableStatus table(TableName name) {
     return directory
         .status(name)
+        .filter(known -> known.loaded() != null)
         .or(() -> watcher.look(name))
         .orElseThrow(
             () ->
@@ -195,6 +196,7 @@ public final class Node implements AutoCloseable {
   public void close() {
     chores.close();
     worker.close();
+    poller.close();
     watcher.close();
     try (cluster) {
       store.counters().save();

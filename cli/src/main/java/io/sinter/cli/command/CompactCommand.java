@@ -47,7 +47,7 @@ public final class CompactCommand extends PreviewedCommand {
 
   @Override
   RunType type() {
-    if (!List.of(RunType.LITE, RunType.MEDIUM, RunType.FULL).contains(type)) {
+    if (!type.isCompaction()) {
       throw new Failure(Exit.BAD_INPUT, type + " is no compaction. Use lite, medium or full.");
     }
     return type;

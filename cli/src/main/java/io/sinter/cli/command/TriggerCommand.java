@@ -31,8 +31,6 @@ import picocli.CommandLine.Option;
       "  sinter trigger --catalog-uri http://catalog:8181"
     })
 public final class TriggerCommand implements Callable<Integer> {
-  private static final List<RunType> COMPACTIONS =
-      List.of(RunType.LITE, RunType.MEDIUM, RunType.FULL);
 
   private final Terminal terminal;
   private final ObjectNode report = JsonNodeFactory.instance.objectNode();
@@ -101,7 +99,7 @@ public final class TriggerCommand implements Callable<Integer> {
   /** The types to run, in order. The highest compaction does the work of the lower ones. */
   private List<RunType> turns() {
     List<RunType> turns = new ArrayList<>(EnumSet.copyOf(types));
-    List<RunType> compactions = turns.stream().filter(COMPACTIONS::contains).toList();
+    List<RunType> compactions = turns.stream().filter(RunType::isCompaction).toList();
     for (int i = 0; i < compactions.size() - 1; i++) {
       turns.remove(compactions.get(i));
       warn(

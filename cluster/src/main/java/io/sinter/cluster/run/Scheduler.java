@@ -19,16 +19,19 @@ import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.Table;
 
 /** Turns schedules and commits into runs. What falls due waits until its table is free. */
 public final class Scheduler implements Watcher.Listener {
+  private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
   private static final String CURSOR = "scheduled-until";
 
   /** Work that is wanted for a table. */
@@ -73,13 +76,10 @@ public final class Scheduler implements Watcher.Listener {
       return;
     }
     Instant now = clock.instant();
-    if (hasWork(table, policy, now)) {
+    Optional<Run> last = store.runs().latest(maintained.id(), Run.Trigger.COMMIT);
+    if (last.filter(run -> brokeOffJustNow(run, now)).isEmpty() && hasWork(table, policy, now)) {
       Instant notBefore =
-          store
-              .runs()
-              .latest(maintained.id(), Run.Trigger.COMMIT)
-              .map(last -> last.createdAt().plus(policy.get(Keys.LITE_MIN_INTERVAL)))
-              .orElse(now);
+          last.map(run -> run.createdAt().plus(policy.get(Keys.LITE_MIN_INTERVAL))).orElse(now);
       due.putIfAbsent(slot, new Due(slot, notBefore));
     }
   }
@@ -92,6 +92,12 @@ public final class Scheduler implements Watcher.Listener {
         .filter(work -> isRipe(work, now))
         .collect(groupingBy(work -> work.slot().table()))
         .forEach(this::start);
+  }
+
+  /** Its work is still there, so with a short interval it would be tried again without pause. */
+  private static boolean brokeOffJustNow(Run run, Instant now) {
+    return (run.status() == Run.Status.FAILED || run.status() == Run.Status.CANCELLED)
+        && now.isBefore(requireNonNull(run.endedAt()).plus(AFTER_FAILURE));
   }
 
   private boolean hasWork(Table table, Policy policy, Instant now) {

@@ -111,6 +111,10 @@ public final class Directory {
                                     .toList()))));
   }
 
+  void recordIfUnknown(TableStatus status) {
+    statuses.putIfAbsent(status.name(), status);
+  }
+
   void forget(TableName name) {
     maintained.remove(name);
     statuses.remove(name).flatMap(TableStatus::id).ifPresent(id -> unname(id, name));

@@ -3,23 +3,36 @@ package io.sinter.cluster.watch;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.Listing;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.SharedMap;
+import io.sinter.engine.storage.Causes;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the tables that exist already, and the commits that go round the proxy. */
-public final class Poller {
+public final class Poller implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
+
+  /** How long a round waits for one table before it goes on to the next. */
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  private static final int MAX_SLOW_TABLES = 32;
 
   /**
    * How the last round through a catalog went.
@@ -34,6 +47,9 @@ public final class Poller {
   private final SharedMap<Round> rounds;
   private final Duration interval;
   private final Clock clock;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Chores.threads("poll"));
+  private final Set<String> inRound = ConcurrentHashMap.newKeySet();
+  private final Set<TableName> inVisit = ConcurrentHashMap.newKeySet();
 
   public Poller(
       Cluster cluster,
@@ -55,18 +71,40 @@ public final class Poller {
     return rounds.get(catalog);
   }
 
-  /** Goes through each catalog whose turn has come. */
+  /** Starts a round through each catalog whose turn has come. A slow one holds up no other. */
   public void poll() {
     for (String catalog : catalogs.names()) {
-      Optional<Round> last = lastRound(catalog);
-      if (last.map(this::isOver).orElse(true)) {
-        Round round = round(catalog);
-        rounds.put(catalog, round);
-        if (round.problem() != null
-            && !last.map(Round::problem).equals(Optional.of(round.problem()))) {
-          LOG.warn("Cannot list all tables of catalog {}: {}", catalog, round.problem());
-        }
+      if (!inRound.contains(catalog)
+          && lastRound(catalog).map(this::isOver).orElse(true)
+          && inRound.add(catalog)) {
+        threads.execute(() -> goThrough(catalog));
       }
+    }
+  }
+
+  @Override
+  public void close() {
+    Chores.stop(threads);
+  }
+
+  private void goThrough(String catalog) {
+    try {
+      Round round = round(catalog);
+      Optional<String> before = lastRound(catalog).map(Round::problem);
+      rounds.put(catalog, round);
+      if (round.problem() != null
+          && !before.equals(Optional.of(round.problem()))
+          && !threads.isShutdown()) {
+        LOG.warn("Cannot list all tables of catalog {}: {}", catalog, round.problem());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (RuntimeException | ExecutionException e) {
+      if (!threads.isShutdown()) {
+        LOG.warn("Cannot poll catalog {}: {}", catalog, Causes.describe(e));
+      }
+    } finally {
+      inRound.remove(catalog);
     }
   }
 
@@ -77,17 +115,40 @@ public final class Poller {
     return !clock.instant().isBefore(last.endedAt().plus(pause));
   }
 
-  private Round round(String catalog) {
+  private Round round(String catalog) throws InterruptedException, ExecutionException {
     Listing listing = Listing.of(catalogs, catalog);
     Set<TableName> names = new LinkedHashSet<>(listing.tables());
     // Only a failed load makes Sinter forget a table, since a listing can be partial.
     directory.names().stream().filter(name -> name.catalog().equals(catalog)).forEach(names::add);
     for (TableName name : names) {
-      if (Thread.currentThread().isInterrupted()) {
-        throw new CancellationException();
-      }
-      watcher.visit(name);
+      visit(name);
     }
     return new Round(catalog, clock.instant(), listing.tables().size(), listing.problem());
+  }
+
+  /** A catalog can take minutes to give up on a table whose metadata it cannot read. */
+  private void visit(TableName name) throws InterruptedException, ExecutionException {
+    if (!inVisit.add(name)) {
+      return;
+    }
+    Instant start = clock.instant();
+    Future<?> visit =
+        threads.submit(
+            () -> {
+              try {
+                watcher.visit(name);
+              } finally {
+                inVisit.remove(name);
+              }
+            });
+    try {
+      visit.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      directory.recordIfUnknown(
+          new TableStatus(name, null, false, null, "It is still being read.", start));
+      if (inVisit.size() >= MAX_SLOW_TABLES) {
+        visit.get();
+      }
+    }
   }
 }

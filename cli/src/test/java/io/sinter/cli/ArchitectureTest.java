@@ -1,0 +1,74 @@
+package io.sinter.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final JavaClasses SINTER = load();
+
+  @Test
+  void modulesDependOneWay() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("engine")
+        .definedBy("io.sinter.engine..")
+        .layer("cluster")
+        .definedBy("io.sinter.cluster..")
+        .layer("proxy")
+        .definedBy("io.sinter.proxy..")
+        .layer("cli")
+        .definedBy("io.sinter.cli..")
+        .whereLayer("cli")
+        .mayNotBeAccessedByAnyLayer()
+        .whereLayer("proxy")
+        .mayOnlyBeAccessedByLayers("cli")
+        .whereLayer("cluster")
+        .mayOnlyBeAccessedByLayers("proxy", "cli")
+        .check(SINTER);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "com.hazelcast.., io.sinter.cluster..",
+    "org.flywaydb.., io.sinter.cluster.store..",
+    "io.vertx.., io.sinter.proxy.. io.sinter.cli.server..",
+    "java.sql.., io.sinter.cluster.store.. io.sinter.proxy.embedded..",
+    "picocli.., io.sinter.cli io.sinter.cli.command.."
+  })
+  void librariesStayWhereTheyBelong(String library, String homes) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(homes.split(" "))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(SINTER);
+  }
+
+  @Test
+  void catalogPortNeverWaitsForTheCluster() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.sinter.proxy.catalog..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.sinter.cluster..")
+        .check(SINTER);
+  }
+
+  private static JavaClasses load() {
+    ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
+    return new ClassFileImporter()
+        .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+        .importPackages(
+            "io.sinter.engine", "io.sinter.cluster", "io.sinter.proxy", "io.sinter.cli");
+  }
+}

@@ -1,0 +1,197 @@
+package io.sinter.cli.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.engine.policy.Key;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ConfigurationTest {
+  private static final Path EXAMPLE = Path.of("../conf/sinter.yaml");
+  private static final String SAMPLE =
+      """
+      port: 9000
+      poll-interval: 90m
+      policy:
+        enabled: true
+        lite:
+          schedule: "*/5 * * * *"
+        target-file-size: 512MB
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void flagsBeatVariablesWhichBeatTheFile() throws IOException {
+    Path file =
+        write(
+            "port: 1\nadmin-port: 2\nslots: 3\npolicy: {Enabled: true, time-zone: Asia/Tokyo}"
+                .getBytes(UTF_8));
+    Map<String, String> environment =
+        Map.of(
+            "SINTER_CONFIG",
+            file.toString(),
+            "SINTER_PORT",
+            "11",
+            "SINTER_ADMIN_PORT",
+            "12",
+            "SINTER_SLOTS",
+            "");
+
+    Configuration config =
+        Configuration.read(
+            new Sources(Map.of(Setting.PORT, "21"), environment, null),
+            Map.of("sinter.enabled", "no"),
+            Map.of());
+
+    assertThat(List.of(config.catalogPort().port(), config.adminPort(), config.node().slots()))
+        .containsExactly(21, 12, 3);
+    assertThat(policy(config).get(Keys.ENABLED)).isFalse();
+    assertThat(policy(config).get(Keys.TIME_ZONE)).hasToString("Asia/Tokyo");
+  }
+
+  static Stream<byte[]> savedOtherwise() {
+    return Stream.of(
+        SAMPLE.getBytes(UTF_8),
+        SAMPLE.getBytes(UTF_16),
+        ("\uFEFF" + SAMPLE.replace("\n", "  \r\n\r\n")).getBytes(UTF_8),
+        ("---\n" + SAMPLE.toUpperCase(Locale.ROOT).replace("POLL-", "POLL_").strip())
+            .getBytes(UTF_8),
+        SAMPLE
+            .replace("512MB", "536870912")
+            .replace("90m", "1h 30m")
+            .replace("lite:\n    ", "sinter.lite.")
+            .getBytes(UTF_8));
+  }
+
+  @ParameterizedTest
+  @MethodSource("savedOtherwise")
+  void fileMeansTheSameHoweverItWasSaved(byte[] bytes) throws IOException {
+    Configuration config = read(write(bytes), Map.of());
+
+    assertThat(config.catalogPort().port()).isEqualTo(9000);
+    assertThat(config.node().pollInterval()).isEqualTo(Duration.ofMinutes(90));
+    assertThat(policy(config).get(Keys.ENABLED)).isTrue();
+    assertThat(policy(config).get(Keys.TARGET_FILE_SIZE)).isEqualTo(512L << 20);
+    assertThat(policy(config).get(Keys.schedule(RunType.LITE))).hasToString("*/5 * * * *");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      port: 1;prot: 2                                   | line 2: there is no key "prot"
+      port: 1;PORT: 2                                   | line 2: "port" is set twice
+      policy:;  lite.min-age: 1s;  lite: {min-age: 2s}  | line 3: "lite.min-age" is set twice
+      policy: {lite.schedul: never}                     | sinter.lite.schedul
+      policy: {lite.schedule: hourley}                  | "hourley" is not a cron expression
+      policy:;  lite.schedule: */5 * * * *              | quote a value that starts with *
+      policy: &loop {again: *loop}                      | takes a single value
+      policy: on                                        | "key: value" lines
+      port: eighty                                      | line 1: "eighty" is not a port
+      port: [1, 2]                                      | port takes a single value
+      port: 8182                                        | both the catalog port and the admin port
+      port: 1;---;port: 2                               | line 2
+      catalogs: {lake: {url: x}}                        | a catalog has no key "url"
+      catalogs: {lake: {policy: {enabled: true}}}       | Catalog lake has no uri
+      admin-token: ${UNSET}                             | UNSET is not set
+      admin-token: "hunter2                             | not YAML
+      admin-token: hunter2 hunter2                      | no spaces
+      upstream: http://me:hunter2@host                  | not a plain HTTP URL
+      just words                                        | "key: value" lines
+      """)
+  void badFileGetsOneLineWithNoSecret(String lines, String message) throws IOException {
+    Path file = write(lines.replace(';', '\n').getBytes(UTF_8));
+
+    assertThatThrownBy(() -> read(file, Map.of()))
+        .message()
+        .contains(message)
+        .hasLineCount(1)
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void fileThatCannotBeReadIsNamed() throws IOException {
+    assertThatThrownBy(() -> read(folder.resolve("absent.yaml"), Map.of()))
+        .hasMessageContaining("absent.yaml: there is no such file");
+    Path latin = write(new byte[] {'#', (byte) 0xe9, '\n'});
+    assertThatThrownBy(() -> read(latin, Map.of())).hasMessageContaining("not UTF-8");
+    Path huge = write(new byte[2 << 20]);
+    assertThatThrownBy(() -> read(huge, Map.of())).hasMessageContaining("larger than 1MB");
+  }
+
+  @Test
+  void propertiesStayTheTextThatWasTyped() throws IOException {
+    Path file =
+        write(
+            "catalogs: {Lake: {uri: 'http://lake/api/', properties: {header.X-Id: 0123, scope: no, token: '${T}'}}}"
+                .getBytes(UTF_8));
+
+    CatalogSettings lake = read(file, Map.of("T", "a$1\\b")).catalogs().get(0);
+
+    assertThat(lake.name() + " " + lake.uri()).isEqualTo("Lake http://lake/api");
+    assertThat(lake.properties())
+        .isEqualTo(Map.of("header.X-Id", "0123", "scope", "no", "token", "a$1\\b"));
+  }
+
+  @Test
+  void exampleHoldsTheDefaultsAndWorksUncommented() throws IOException {
+    Configuration example = read(EXAMPLE, Map.of());
+    Configuration plain = Configuration.of(Map.of(), Map.of());
+    assertThat(example).usingRecursiveComparison().ignoringFields("policy").isEqualTo(plain);
+    assertThat(example.policy().properties())
+        .allSatisfy(
+            (key, text) ->
+                assertThat(Keys.named(key.substring(Key.PREFIX.length())).orElseThrow().fallback())
+                    .isEqualTo(text));
+
+    String all = Files.readString(EXAMPLE).replaceAll("(?m)^( *)#(?=[a-z]|  )", "$1");
+    Configuration full =
+        read(
+            write(all.getBytes(UTF_8)),
+            Map.of("SINTER_ADMIN_TOKEN", "a", "SINTER_READ_TOKEN", "r", "CATALOG_CREDENTIAL", "c"));
+    assertThat(full.catalogs())
+        .extracting(CatalogSettings::name)
+        .containsExactly("default", "staging");
+  }
+
+  @Test
+  void manualHasEverySettingAndPolicyKey() throws IOException {
+    String manual = Files.readString(Path.of("../docs/configuration.md"));
+
+    assertThat(Setting.values())
+        .allSatisfy(setting -> assertThat(manual).contains("`" + setting.key() + "`"));
+    assertThat(Keys.all()).allSatisfy(key -> assertThat(manual).contains("`" + key.name() + "`"));
+  }
+
+  private Path write(byte[] bytes) throws IOException {
+    return Files.write(Files.createTempFile(folder, "sinter", ".yaml"), bytes);
+  }
+
+  private static Configuration read(Path file, Map<String, String> environment) {
+    return Configuration.read(new Sources(Map.of(), environment, file), Map.of(), Map.of());
+  }
+
+  private static Policy policy(Configuration config) {
+    return Policy.of(List.of(config.policy()));
+  }
+}

@@ -1,0 +1,167 @@
+package io.sinter.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.run.Janitor;
+import io.sinter.cluster.run.Locator;
+import io.sinter.cluster.run.Standalone;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.cluster.store.Runs;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.publish.Journal;
+import io.sinter.testing.Rows;
+import io.sinter.testing.SmallFiles;
+import io.sinter.testing.TableFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+
+class InterruptionTest extends NodeFixture {
+  @Test
+  void runThatAStopInterruptsIsResumedAfterTheRestart() throws InterruptedException {
+    Table orders = create("orders", 4);
+    holding = true;
+    Run run = trigger("orders", RunType.MEDIUM);
+    merges.acquire();
+
+    node.close();
+    assertThat(history(orders)).containsExactly("medium manual queued");
+    holding = false;
+    node = newNode();
+    node.start();
+
+    Run after = ended(run);
+    assertThat(after.status()).isEqualTo(Run.Status.SUCCESS);
+    assertThat(after.attempt()).isEqualTo(2);
+    assertThat(after.result().removed().dataFiles()).isEqualTo(4);
+    assertThat(after.result().added().dataFiles()).isEqualTo(1);
+    assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(4));
+    assertThat(strayDataFiles(orders)).isEmpty();
+  }
+
+  @Test
+  void runOfADeadMemberIsTakenOverAndItsOutputRemoved() throws IOException {
+    Table orders = create("orders", 2);
+    Run dead = claimedBy("member:gone", orders);
+    Journal journal = store.receipts().journal(dead, Duration.ofHours(1));
+    String half = orders.location() + "/data/half-written.parquet";
+    journal.creating(half);
+    Files.writeString(Path.of(half), "PAR1");
+
+    node.start();
+
+    assertThat(ended(dead).status()).isEqualTo(Run.Status.SUCCESS);
+    assertThat(strayDataFiles(orders)).isEmpty();
+    assertThatThrownBy(() -> journal.creating("another"))
+        .as("the first attempt can change nothing")
+        .isInstanceOf(CancellationException.class);
+  }
+
+  @Test
+  void runThatKeepsBringingItsWorkerDownIsGivenUp() {
+    Run run = claimedBy("member:gone", create("orders", 2));
+    for (int i = 0; i < 4; i++) {
+      store.runs().release(run);
+      run = store.runs().claim(run.id(), "member:gone").orElseThrow();
+    }
+
+    node.start();
+
+    assertThat(ended(run).reason()).isEqualTo("It was interrupted 5 times.");
+  }
+
+  @Test
+  void cancelledRunPublishesNothingAndLeavesNothing() throws InterruptedException {
+    Table orders = create("orders", 3);
+    holding = true;
+    Run run = trigger("orders", RunType.FULL);
+    merges.acquire();
+
+    store.runs().cancel(run.id(), "Not now.");
+
+    assertThat(ended(run))
+        .extracting(Run::status, Run::reason)
+        .containsExactly(Run.Status.CANCELLED, "Not now.");
+    node.start();
+    await().untilAsserted(() -> assertThat(strayDataFiles(orders)).isEmpty());
+    assertThat(orders.snapshots()).hasSize(1);
+  }
+
+  @Test
+  void queuedRunFollowsARenameAndSkipsADroppedTable() {
+    Run renamed = claimedBy(null, create("orders", 2));
+    client.renameTable(name("orders").identifier(), name("archive").identifier());
+    Run dropped = claimedBy(null, create("orders", 2));
+    client.dropTable(name("orders").identifier(), false);
+    poll();
+
+    node.start();
+
+    assertThat(ended(renamed).status()).isEqualTo(Run.Status.SUCCESS);
+    assertThat(ended(dropped).reason()).isEqualTo("The table no longer exists.");
+  }
+
+  @Test
+  void rowMapsGoWhenTheyAreOld() {
+    Table orders = create("orders", 2);
+    Run run = ended(trigger("orders", RunType.LITE));
+    List<String> maps = store.receipts().live(run.table()).get(0).rowMaps();
+    Janitor janitor = new Janitor(store, new Locator(catalogs, node.directory()::namesOf), clock);
+
+    clock.advance(Duration.ofHours(23));
+    janitor.sweep();
+    assertThat(TableFiles.onDisk(orders)).containsAll(maps);
+
+    clock.advance(Duration.ofHours(1));
+    janitor.sweep();
+    assertThat(TableFiles.onDisk(orders)).doesNotContainAnyElementsOf(maps);
+    assertThat(store.receipts().anyLive(run.table())).isFalse();
+  }
+
+  @Test
+  void commandWaitsOutTheLeaseOfAnotherProcess() {
+    Table orders = create("orders", 2);
+    Run other = claimedBy("process:elsewhere:1", orders);
+    Supplier<Run> command =
+        () ->
+            new Standalone(catalogs, store, jobs, clock)
+                .run(name("orders"), RunType.LITE, Run.Trigger.MANUAL, Map.of(), line -> {});
+    assertThatThrownBy(command::get).isInstanceOf(RunInProgressException.class);
+
+    clock.advance(Runs.LEASE.plusSeconds(1));
+
+    assertThat(command.get().status()).isEqualTo(Run.Status.SUCCESS);
+    assertThat(ended(other).status()).isEqualTo(Run.Status.FAILED);
+  }
+
+  private Run claimedBy(String owner, Table table) {
+    return store
+        .runs()
+        .create(
+            name("orders"),
+            TableId.of(CATALOG, table),
+            RunType.LITE,
+            Run.Trigger.MANUAL,
+            Map.of(),
+            owner);
+  }
+
+  private static List<String> strayDataFiles(Table table) {
+    Set<String> needed = TableFiles.reachable(table);
+    return TableFiles.onDisk(table).stream()
+        .filter(file -> file.endsWith(".parquet") && !needed.contains(file))
+        .toList();
+  }
+}

@@ -1,0 +1,155 @@
+package io.sinter.cluster;
+
+import static org.awaitility.Awaitility.await;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.rewrite.MergeTask;
+import io.sinter.engine.rewrite.Merged;
+import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.testing.ManualClock;
+import io.sinter.testing.ReferenceCatalog;
+import io.sinter.testing.SmallFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A node beside the reference catalog. It is not started, so a test gives each chore its turn. */
+abstract class NodeFixture {
+  static final String CATALOG = "default";
+  static final String[] ENABLED = {"sinter.enabled", "true", "sinter.lite.min-files", "1"};
+
+  static {
+    Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
+    Awaitility.setDefaultPollInterval(Duration.ofMillis(20));
+  }
+
+  @TempDir Path folder;
+
+  /** Five past a midnight that is later than any snapshot of a test. */
+  final ManualClock clock =
+      new ManualClock(
+          Instant.now().truncatedTo(ChronoUnit.DAYS).plus(Duration.ofDays(2).plusMinutes(5)));
+
+  final Semaphore merges = new Semaphore(0);
+  volatile boolean holding;
+  ReferenceCatalog upstream;
+  RESTCatalog client;
+  Catalogs catalogs;
+  Store store;
+  Jobs jobs;
+  Node node;
+
+  @BeforeEach
+  void open() {
+    upstream = ReferenceCatalog.start(folder);
+    client = upstream.client();
+    catalogs = new Catalogs(new Layer("the configuration", Map.of()));
+    catalogs.add(CatalogSettings.of(CATALOG, upstream.uri()), properties -> {});
+    store = Store.open(Store.urlIn(folder), clock);
+    jobs = new Jobs(this::merge);
+    node = newNode();
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    holding = false;
+    node.close();
+    store.close();
+    catalogs.close();
+    client.close();
+    upstream.close();
+  }
+
+  Node newNode() {
+    return new Node(Node.Settings.DEFAULT, catalogs, store, jobs, new SimpleMeterRegistry(), clock);
+  }
+
+  static TableName name(String table) {
+    return new TableName(CATALOG, List.of("sales"), table);
+  }
+
+  Table create(String table, int files, String... properties) {
+    return SmallFiles.create(client, name(table).identifier(), files, properties);
+  }
+
+  Run trigger(String table, RunType type) {
+    return node.trigger(name(table), type, Run.Trigger.MANUAL, Map.of());
+  }
+
+  /** A whole round through the catalog, once the interval has passed. */
+  void poll() {
+    clock.advance(Node.Settings.DEFAULT.pollInterval());
+    await()
+        .until(
+            () -> {
+              node.poller().poll();
+              return node.poller()
+                  .lastRound(CATALOG)
+                  .filter(round -> round.endedAt().equals(clock.instant()))
+                  .isPresent();
+            });
+    await()
+        .until(
+            () ->
+                node.directory().statuses().stream()
+                    .noneMatch(table -> "It is still being read.".equals(table.problem())));
+  }
+
+  /** Lets time pass, gives the scheduler a turn, and waits for the runs that it starts. */
+  void tickAfter(Duration time) {
+    clock.advance(time);
+    node.scheduler().tick();
+    await().until(() -> store.runs().active().isEmpty());
+  }
+
+  Run ended(Run run) {
+    return await()
+        .until(() -> store.runs().find(run.id()).orElseThrow(), now -> now.status().hasEnded());
+  }
+
+  /** Its compactions, the newest first. */
+  List<Run> runs(Table table) {
+    return store.runs().of(TableId.of(CATALOG, table), 100).stream()
+        .filter(run -> run.type().isCompaction())
+        .toList();
+  }
+
+  /** Such as "lite commit success", the newest first. */
+  List<String> history(Table table) {
+    return runs(table).stream()
+        .map(run -> run.type() + " " + run.trigger() + " " + run.status())
+        .toList();
+  }
+
+  /** While {@link #holding}, a merge writes its files and then stands still. */
+  private Merged merge(MergeTask task) {
+    Merged merged = new RecordMerger().merge(task);
+    merges.release();
+    while (holding) {
+      task.checkpoint().run();
+      LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+    }
+    return merged;
+  }
+}
