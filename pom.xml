@@ -455,5 +455,38 @@
         </plugins>
       </build>
     </profile>
+    <!-- The tests named *IT, which need programs besides Java. .ci/run installs those. -->
+    <profile>
+      <id>outside</id>
+      <modules>
+        <module>testing/spark</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <version>3.5.4</version>
+            <configuration>
+              <argLine>${test.jvm}</argLine>
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+              <systemPropertyVariables>
+                <hazelcast.phone.home.enabled>false</hazelcast.phone.home.enabled>
+                <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
+                <sinter.test.archive>${maven.multiModuleProjectDirectory}/cli/target/sinter-${project.version}.tar.gz</sinter.test.archive>
+                <sinter.test.spark>${maven.multiModuleProjectDirectory}/testing/spark/target/classpath.txt</sinter.test.spark>
+              </systemPropertyVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

@@ -12,8 +12,6 @@ import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
@@ -29,8 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class AdminPortTest extends ServerFixture {
   @TestFactory
-  Stream<DynamicTest> everyRouteChecksItsTokenAndIsDocumented() throws IOException {
-    String manual = Files.readString(Path.of("../docs/api.md"));
+  Stream<DynamicTest> everyRouteChecksItsTokenAndIsDocumented() {
     return AdminRoutes.of(
             server.node(), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), () -> true)
         .stream()
@@ -55,18 +52,14 @@ class AdminPortTest extends ServerFixture {
                           .isEqualTo(guarded ? 401 : allowed);
                       assertThat(status.apply(READ_TOKEN))
                           .isEqualTo(route.method().equals("GET") ? allowed : 403);
-                      assertThat(manual)
-                          .contains(
-                              "`"
-                                  + route.method()
+                      assertThat(
+                              route.method()
                                   + " "
                                   + route
                                       .path()
-                                      .replace("/api/v1", "")
-                                      .replace(
-                                          "/catalogs/{catalog}/namespaces/{namespace}/tables/{table}",
-                                          "TABLE")
-                                  + "`");
+                                      .replaceFirst("^/api/v1", "")
+                                      .replaceFirst(".*\\{table}", "TABLE"))
+                          .matches(Manual::names, "is in the manual");
                     }));
   }
 

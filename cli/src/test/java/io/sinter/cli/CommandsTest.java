@@ -167,7 +167,7 @@ class CommandsTest extends ServerFixture {
   @Test
   void badArgumentsGetOneLine() {
     sinter("tabels").refused(Exit.BAD_INPUT, "tabels", "sinter --help");
-    sinter("compact").refused(Exit.BAD_INPUT, "--table", "sinter compact --help");
+    sinter("compact").refused(Exit.BAD_INPUT, "--table");
     sinter("compact", "--table", "a..b").refused(Exit.BAD_INPUT, "\"a..b\" is not a name");
     sinter("compact", "--table", "a.b", "--force", "--dry-run").refused(Exit.BAD_INPUT, "not both");
     sinter("trigger", "--type", "heavy").refused(Exit.BAD_INPUT, "heavy", "medium");

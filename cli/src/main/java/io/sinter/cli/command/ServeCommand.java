@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
@@ -27,7 +26,6 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "serve",
     description = "Run the proxy, and maintain the tables behind it.",
-    modelTransformer = ServeCommand.SettingFlags.class,
     footer = {
       "%nEach flag is also a key of the file and a variable, as in SINTER_ADMIN_PORT. Tokens come from",
       "SINTER_ADMIN_TOKEN and SINTER_READ_TOKEN. Examples:",
@@ -37,7 +35,7 @@ import picocli.CommandLine.Spec;
 public final class ServeCommand implements Callable<Integer> {
   private final Terminal terminal;
 
-  @Spec private CommandSpec spec;
+  private final Map<Setting, OptionSpec> settings = new EnumMap<>(Setting.class);
 
   @Option(names = "--config", paramLabel = "FILE", description = "A file like conf/sinter.yaml.")
   private @Nullable Path config;
@@ -55,15 +53,32 @@ public final class ServeCommand implements Callable<Integer> {
     this.terminal = terminal;
   }
 
+  /** Gives each setting its flag. */
+  @Spec
+  void addFlags(CommandSpec command) {
+    for (Setting setting : Setting.values()) {
+      if (!setting.isSecret()) {
+        OptionSpec option =
+            OptionSpec.builder(setting.flag())
+                .type(String.class)
+                .paramLabel(setting.label())
+                .description(setting.help())
+                .build();
+        command.addOption(option);
+        settings.put(setting, option);
+      }
+    }
+  }
+
   @Override
   public Integer call() throws InterruptedException {
     Map<Setting, String> flags = new EnumMap<>(Setting.class);
-    for (Setting setting : Setting.values()) {
-      OptionSpec option = spec.commandLine().getParseResult().matchedOption(setting.flag());
-      if (option != null) {
-        flags.put(setting, option.getValue());
-      }
-    }
+    settings.forEach(
+        (setting, option) -> {
+          if (!option.originalStringValues().isEmpty()) {
+            flags.put(setting, option.getValue());
+          }
+        });
     Configuration configuration =
         Configuration.read(new Sources(flags, terminal.environment(), config), policy, properties);
     Logging.setLevel(configuration.logLevel());
@@ -92,23 +107,5 @@ public final class ServeCommand implements Callable<Integer> {
                 ? ""
                 : " (token in " + configuration.folder().tokenFile() + ")"));
     terminal.print("Sinter is ready.");
-  }
-
-  /** Gives each setting its flag. */
-  static final class SettingFlags implements IModelTransformer {
-    @Override
-    public CommandSpec transform(CommandSpec command) {
-      for (Setting setting : Setting.values()) {
-        if (!setting.isSecret()) {
-          command.addOption(
-              OptionSpec.builder(setting.flag())
-                  .type(String.class)
-                  .paramLabel(setting.label())
-                  .description(setting.help())
-                  .build());
-        }
-      }
-      return command;
-    }
   }
 }

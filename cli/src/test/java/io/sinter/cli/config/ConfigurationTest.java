@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.cli.Manual;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.engine.policy.Key;
 import io.sinter.engine.policy.Keys;
@@ -175,12 +176,9 @@ class ConfigurationTest {
   }
 
   @Test
-  void manualHasEverySettingAndPolicyKey() throws IOException {
-    String manual = Files.readString(Path.of("../docs/configuration.md"));
-
-    assertThat(Setting.values())
-        .allSatisfy(setting -> assertThat(manual).contains("`" + setting.key() + "`"));
-    assertThat(Keys.all()).allSatisfy(key -> assertThat(manual).contains("`" + key.name() + "`"));
+  void manualHasEverySettingAndPolicyKey() {
+    assertThat(Setting.values()).extracting(Setting::key).allMatch(Manual::names);
+    assertThat(Keys.all()).extracting(Key::name).allMatch(Manual::names);
   }
 
   private Path write(byte[] bytes) throws IOException {

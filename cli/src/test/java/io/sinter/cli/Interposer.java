@@ -1,0 +1,82 @@
+package io.sinter.cli;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+
+/** Stands before a catalog, and can take the next commit out of the traffic. */
+final class Interposer implements AutoCloseable {
+  private final HttpClient client =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final AtomicReference<CompletableFuture<Callable<Integer>>> trap =
+      new AtomicReference<>();
+  private final HttpServer server;
+  private final URI upstream;
+
+  Interposer(URI upstream) throws IOException {
+    this.upstream = upstream;
+    this.server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.setExecutor(threads);
+    server.createContext("/", this::relay);
+    server.start();
+  }
+
+  URI uri() {
+    return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+  }
+
+  /**
+   * The next commit gets no answer. Calling the result delivers it, and gives the catalog's status.
+   */
+  CompletableFuture<Callable<Integer>> catchNextCommit() {
+    CompletableFuture<Callable<Integer>> caught = new CompletableFuture<>();
+    trap.set(caught);
+    return caught;
+  }
+
+  void catchNoMore() {
+    trap.set(null);
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+  }
+
+  private void relay(HttpExchange exchange) throws IOException {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(upstream + exchange.getRequestURI().toString()))
+            .method(
+                exchange.getRequestMethod(),
+                HttpRequest.BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes()))
+            .build();
+    Supplier<HttpResponse<byte[]>> send =
+        () -> client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()).join();
+    CompletableFuture<Callable<Integer>> caught =
+        request.method().equals("POST") ? trap.getAndSet(null) : null;
+    if (caught != null) {
+      caught.complete(() -> send.get().statusCode());
+      return;
+    }
+    try (exchange) {
+      HttpResponse<byte[]> response = send.get();
+      exchange.sendResponseHeaders(
+          response.statusCode(), response.body().length == 0 ? -1 : response.body().length);
+      exchange.getResponseBody().write(response.body());
+    }
+  }
+}

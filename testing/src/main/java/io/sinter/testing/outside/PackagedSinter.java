@@ -1,0 +1,73 @@
+package io.sinter.testing.outside;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The distribution, unpacked into a folder, and run as its users run it. */
+public final class PackagedSinter {
+  /** The admin token of every server that this starts. */
+  public static final String TOKEN = "test-admin-token";
+
+  private static final Pattern READY =
+      Pattern.compile("Catalog +(http://[^/\\s]+)(?s:.*)Admin +(\\S+)(?s:.*)Sinter is ready");
+
+  /** A server that is ready. Closing it kills it. */
+  public record Serving(Program process, URI catalogUri, URI adminUri) implements AutoCloseable {
+    @Override
+    public void close() {
+      process.close();
+    }
+  }
+
+  private final Path launcher;
+
+  private PackagedSinter(Path launcher) {
+    this.launcher = launcher;
+  }
+
+  /** The archive is the one that the system property {@code sinter.test.archive} names. */
+  public static PackagedSinter unpack(Path folder) {
+    Path archive = Path.of(Program.property("sinter.test.archive")).toAbsolutePath();
+    try (Program tar = new Program(folder, Map.of(), List.of("tar", "-xzf", archive.toString()))) {
+      tar.succeed();
+    }
+    String name = archive.getFileName().toString().replace(".tar.gz", "");
+    return new PackagedSinter(folder.resolve(name).resolve("bin/sinter"));
+  }
+
+  /** Starts any command, in this working directory. */
+  public Program start(Path folder, Map<String, String> environment, String... args) {
+    Map<String, String> all = new HashMap<>(environment);
+    all.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
+    return new Program(
+        folder, all, Stream.concat(Stream.of(launcher.toString()), Stream.of(args)).toList());
+  }
+
+  /**
+   * Starts {@code serve} and waits until it is ready. Unless flags say otherwise its ports are free
+   * ones, and its data folder is {@code data} in {@code folder}.
+   */
+  public Serving serve(Path folder, String... flags) {
+    return serve(folder, Map.of(), flags);
+  }
+
+  public Serving serve(Path folder, Map<String, String> environment, String... flags) {
+    Map<String, String> all =
+        new HashMap<>(
+            Map.of("SINTER_PORT", "0", "SINTER_ADMIN_PORT", "0", "SINTER_ADMIN_TOKEN", TOKEN));
+    all.putAll(environment);
+    Program process =
+        start(
+            folder,
+            all,
+            Stream.concat(Stream.of("serve"), Stream.of(flags)).toArray(String[]::new));
+    MatchResult ready = process.awaitOutput(READY);
+    return new Serving(process, URI.create(ready.group(1)), URI.create(ready.group(2)));
+  }
+}

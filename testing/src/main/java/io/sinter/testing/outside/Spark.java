@@ -1,0 +1,124 @@
+package io.sinter.testing.outside;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/**
+ * Spark with Iceberg, in a JVM and on a classpath of its own. Its default catalog is a REST one.
+ */
+public final class Spark implements AutoCloseable {
+  /** The name of that catalog, as {@code CALL} needs it. */
+  public static final String CATALOG = "lake";
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final List<String> OPENED =
+      List.of(
+          "java.lang",
+          "java.lang.invoke",
+          "java.net",
+          "java.nio",
+          "java.util",
+          "java.util.concurrent",
+          "sun.nio.ch",
+          "sun.nio.cs",
+          "sun.util.calendar");
+
+  /** A statement failed, and Spark lives on. */
+  public static final class StatementException extends RuntimeException {
+    StatementException(String message) {
+      super(message);
+    }
+  }
+
+  private final Program program;
+  private int statements;
+
+  private Spark(Program program) {
+    this.program = program;
+  }
+
+  public static Spark start(Path folder, URI catalog) {
+    return start(folder, catalog, Map.of());
+  }
+
+  /** Returns at once; the first statement waits for the start. {@code settings} are Spark's own. */
+  public static Spark start(Path folder, URI catalog, Map<String, String> settings) {
+    String prefix = "spark.sql.catalog." + CATALOG;
+    Map<String, String> all = new TreeMap<>();
+    all.put("spark.master", "local[2]");
+    all.put("spark.ui.enabled", "false");
+    all.put("spark.driver.host", "127.0.0.1");
+    all.put("spark.local.dir", folder.toString());
+    all.put("spark.sql.shuffle.partitions", "2");
+    all.put("spark.sql.session.timeZone", "UTC");
+    all.put(
+        "spark.sql.extensions",
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
+    all.put("spark.sql.defaultCatalog", CATALOG);
+    all.put(prefix, "org.apache.iceberg.spark.SparkCatalog");
+    all.put(prefix + ".type", "rest");
+    all.put(prefix + ".uri", catalog.toString());
+    all.put(prefix + ".cache-enabled", "false");
+    all.putAll(settings);
+
+    List<String> command =
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    command.add("-Xmx" + all.getOrDefault("spark.driver.memory", "3g"));
+    OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    all.forEach((key, value) -> command.add("-D" + key + "=" + value));
+    command.addAll(List.of("-cp", classpath(), SparkShell.class.getName()));
+    return new Spark(new Program(folder, Map.of("SPARK_LOCAL_IP", "127.0.0.1"), command));
+  }
+
+  /** The statement's rows, each an object that lacks the columns which are null. */
+  public synchronized List<JsonNode> sql(String statement) {
+    String number = String.valueOf(++statements);
+    program.tell(number + " " + Base64.getEncoder().encodeToString(statement.getBytes(UTF_8)));
+    MatchResult reply =
+        program.awaitOutput(Pattern.compile("(?m)^" + number + " (rows|error) (\\S*)\n"));
+    String text = new String(Base64.getDecoder().decode(reply.group(2)), UTF_8);
+    if (reply.group(1).equals("error")) {
+      throw new StatementException(text);
+    }
+    try {
+      return JSON.readTree(text).valueStream().toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    program.close();
+  }
+
+  private static String classpath() {
+    try {
+      Path shell =
+          Path.of(SparkShell.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+      return Files.readString(Path.of(Program.property("sinter.test.spark"))).strip()
+          + File.pathSeparator
+          + shell;
+    } catch (IOException | URISyntaxException e) {
+      throw new IllegalStateException(
+          "Cannot read Spark's classpath. Run mvn verify -Poutside.", e);
+    }
+  }
+}
