@@ -178,6 +178,19 @@ class EvolutionTest {
     assertHolds(table, expected);
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"LITE", "FULL"})
+  void version1TableIsCompactedAfterItsOnlyPartitionFieldIsRemoved(RunType type) {
+    Table table = WAREHOUSE.table(1, SCHEMA, BY_PART);
+    appendFragments(table, "a", 0, 3);
+    table.updateSpec().removeField("part").commit();
+    appendFragments(table, "b", 30, 3);
+
+    assertKeepsRows(table, type);
+
+    assertThat(TableFiles.data(table)).hasSize(type == FULL ? 1 : 2);
+  }
+
   @Test
   void importedFilesGainThePartitionColumnThatOnlyTheManifestHeld() throws IOException {
     Table table =

@@ -88,7 +88,14 @@ final class Repartitioner {
               key.partition(internal.wrap(row));
               Partition partition = Partition.of(task.spec().specId(), key);
               if (!sinks.containsKey(partition) && sinks.size() < OPEN_PARTITIONS) {
-                Sink sink = sink(source.file(), DataFiles.copy(task.spec(), key));
+                // Version 1 keeps a removed field as a void one, and Iceberg will not copy those
+                // alone.
+                Sink sink =
+                    sink(
+                        source.file(),
+                        task.spec().isPartitioned()
+                            ? DataFiles.copy(task.spec(), key)
+                            : key.copy());
                 open.addCloseable(sink.records);
                 sinks.put(partition, sink);
               }
