@@ -17,6 +17,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,7 +137,10 @@ record Change(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
   private static Change admitted(
       List<ContentFile<?>> added, List<ContentFile<?>> removed, ClientFiles files) {
     Change change = new Change(added, removed);
-    change.addedPositions().forEach(file -> files.admit(file.location()));
+    // The others name their data file in the manifest, and admitting one costs a request.
+    change.addedPositions().stream()
+        .filter(file -> !ContentFileUtil.isFileScoped(file))
+        .forEach(file -> files.admit(file.location()));
     return change;
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.engine.storage.FrozenTable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 public record Commit(TableIdentifier table, ObjectNode json) {
   private static final String ADD_SNAPSHOT = "add-snapshot";
   private static final String SET_REF = "set-snapshot-ref";
+  private static final String REMOVE_REF = "remove-snapshot-ref";
   private static final String ASSERT_REF = "assert-ref-snapshot-id";
   private static final String SNAPSHOT_ID = "snapshot-id";
   private static final String UPGRADE = "upgrade-format-version";
@@ -46,7 +48,7 @@ public record Commit(TableIdentifier table, ObjectNode json) {
       Set.of(
           ADD_SNAPSHOT,
           SET_REF,
-          "remove-snapshot-ref",
+          REMOVE_REF,
           "set-properties",
           "remove-properties",
           "set-statistics",
@@ -92,6 +94,14 @@ public record Commit(TableIdentifier table, ObjectNode json) {
         .orElse(null);
   }
 
+  /** A ref that it also removes does not count: replacing a table discards main wherever it is. */
+  boolean movesUnassertedRef() {
+    Set<String> covered = new HashSet<>();
+    refAssertions(json).forEach(assertion -> covered.add(assertion.path("ref").asText()));
+    updates(REMOVE_REF).forEach(update -> covered.add(update.path("ref-name").asText()));
+    return updates(SET_REF).anyMatch(update -> !covered.contains(update.path("ref-name").asText()));
+  }
+
   /** An update whose meaning could change on a newer head. */
   Optional<String> unportableUpdate() {
     return json.path("updates")
@@ -133,11 +143,15 @@ public record Commit(TableIdentifier table, ObjectNode json) {
   }
 
   private static Stream<JsonNode> mainAssertions(JsonNode commit) {
+    return refAssertions(commit)
+        .filter(requirement -> requirement.path("ref").asText().equals(SnapshotRef.MAIN_BRANCH));
+  }
+
+  private static Stream<JsonNode> refAssertions(JsonNode commit) {
     return commit
         .path("requirements")
         .valueStream()
-        .filter(requirement -> requirement.path("type").asText().equals(ASSERT_REF))
-        .filter(requirement -> requirement.path("ref").asText().equals(SnapshotRef.MAIN_BRANCH));
+        .filter(requirement -> requirement.path("type").asText().equals(ASSERT_REF));
   }
 
   private static String action(JsonNode update) {

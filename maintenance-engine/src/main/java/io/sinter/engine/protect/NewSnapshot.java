@@ -59,12 +59,12 @@ record NewSnapshot(JsonNode json) {
     return json.path(SUMMARY).path(key).asLong();
   }
 
-  /** False only if its summary keeps count of position deletes, and shows none added. */
+  /**
+   * False only if its summary shows none added, and either keeps count of them or is an append's.
+   */
   boolean mayDeleteByPosition() {
-    if (is(DataOperations.APPEND)) {
-      return false;
-    }
-    return !json.path(SUMMARY).has(SnapshotSummary.TOTAL_POS_DELETES_PROP)
+    return (!is(DataOperations.APPEND)
+            && !json.path(SUMMARY).has(SnapshotSummary.TOTAL_POS_DELETES_PROP))
         || count(SnapshotSummary.ADDED_POS_DELETES_PROP) > 0
         || count(SnapshotSummary.ADD_POS_DELETE_FILES_PROP) > 0
         || count(SnapshotSummary.ADDED_DVS_PROP) > 0

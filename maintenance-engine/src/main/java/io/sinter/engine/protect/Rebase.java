@@ -49,6 +49,7 @@ final class Rebase {
     List<NewSnapshot> onMain = commit.snapshotsOnMain();
     checkCommit(stored, onMain);
     Submission submission = Submission.read(commit, stored, layouts);
+    submission.admitPositions();
     FrozenTable table = submission.table();
     NewFiles files = new NewFiles(table, creating);
     PositionDeleteFiles deletes = new PositionDeleteFiles(files);
@@ -98,6 +99,10 @@ final class Rebase {
     Optional<String> update = commit.unportableUpdate();
     if (update.isPresent()) {
       throw new Conflict("it has an update that Sinter does not carry to a newer snapshot");
+    }
+    // Only its stale sequence number kept such a commit from undoing another writer's.
+    if (commit.movesUnassertedRef()) {
+      throw new Conflict("it moves a branch or tag without asserting where that stands");
     }
     Set<Long> added = new HashSet<>();
     onMain.forEach(snapshot -> added.add(snapshot.id()));

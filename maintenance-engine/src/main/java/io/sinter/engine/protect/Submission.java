@@ -15,7 +15,7 @@ final class Submission {
   /**
    * One of the snapshots.
    *
-   * @param base the files of its parent; null if the parent has expired
+   * @param base the files of its parent; null if the commit builds on a snapshot that has expired
    */
   record Step(NewSnapshot snapshot, @Nullable Layout base, Change change) {}
 
@@ -36,11 +36,16 @@ final class Submission {
     for (NewSnapshot snapshot : commit.snapshots()) {
       Snapshot parsed = snapshot.parse();
       Long parentId = snapshot.parentId();
-      submission.add(
-          snapshot,
-          parsed,
-          parentId == null ? null : earlier.getOrDefault(parentId, stored.snapshot(parentId)));
-      earlier.put(snapshot.id(), parsed);
+      Step step =
+          submission.add(
+              snapshot,
+              parsed,
+              parentId == null ? null : earlier.getOrDefault(parentId, stored.snapshot(parentId)));
+      // With no parent to compare it to, the manifests that it kept were not admitted, and may be
+      // gone.
+      if (step.base() != null) {
+        earlier.put(snapshot.id(), parsed);
+      }
     }
     return submission;
   }
@@ -54,11 +59,19 @@ final class Submission {
     return steps;
   }
 
-  private void add(NewSnapshot snapshot, Snapshot parsed, @Nullable Snapshot parent) {
-    steps.add(
+  /** To be called before any position deletes are read for more than the files that they name. */
+  void admitPositions() {
+    steps.forEach(
+        step -> step.change().addedPositions().forEach(file -> files.admit(file.location())));
+  }
+
+  private Step add(NewSnapshot snapshot, Snapshot parsed, @Nullable Snapshot parent) {
+    Step step =
         parent == null && snapshot.parentId() != null
             ? new Step(snapshot, null, Change.additionsOf(table, parsed, files))
             : new Step(
-                snapshot, layouts.of(table, parent), Change.between(table, parent, parsed, files)));
+                snapshot, layouts.of(table, parent), Change.between(table, parent, parsed, files));
+    steps.add(step);
+    return step;
   }
 }

@@ -1,0 +1,115 @@
+package io.sinter.engine.protect;
+
+import static io.sinter.engine.Compactions.assertHolds;
+import static io.sinter.engine.Warehouse.ids;
+import static io.sinter.engine.Warehouse.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.LocalIO;
+import io.sinter.testing.ContentWriter;
+import io.sinter.testing.Position;
+import io.sinter.testing.Rows;
+import io.sinter.testing.TableWriter;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.io.InputFile;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Which files Sinter touches, with its own credentials, on behalf of a client's commit. */
+class StorageReadsTest {
+  @RegisterExtension final Stage stage = new Stage();
+
+  private final Set<String> touched = ConcurrentHashMap.newKeySet();
+
+  @BeforeEach
+  void watchStorage() {
+    stage.host.io =
+        new LocalIO() {
+          @Override
+          public InputFile newInputFile(String location) {
+            touched.add(location);
+            return super.newInputFile(location);
+          }
+        };
+  }
+
+  /** A large MERGE writes thousands, and a request for each would outlast the client's patience. */
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void guardLeavesDeleteFilesAloneWhoseEntryNamesTheirDataFile(int version) {
+    Table table = stage.table(version);
+
+    new TableWriter(table).delete(row -> row.id() % 10 == 7);
+
+    assertThat(stage.host.rowLevelCommits).hasSize(1);
+    assertThat(touched).isNotEmpty().allMatch(location -> location.endsWith(".avro"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void rebaseReadsNoDeleteFileOutsideTheTable(int version) {
+    String outside = stage.folder().resolve("outside").toString();
+    Table table = stage.table(version);
+    table.updateProperties().set(TableProperties.WRITE_DATA_LOCATION, outside).commit();
+    RowDelta delete = new TableWriter(table).stageDelete(row -> row.id() == 7);
+    table.updateProperties().remove(TableProperties.WRITE_DATA_LOCATION).commit();
+    Commit commit = stage.unsent(delete::commit);
+    stage.compact(table, RunType.FULL);
+
+    assertThat(stage.send(List.of(commit), false).status()).isEqualTo(409);
+
+    assertThat(touched).isNotEmpty().noneMatch(location -> location.startsWith(outside));
+  }
+
+  @Test
+  void snapshotOnAnUnknownParentCannotVouchForManifestsOutsideTheTable() {
+    String outside = stage.folder().resolve("outside").toString();
+    Table table = stage.table(2, TableProperties.WRITE_METADATA_LOCATION, outside);
+    table.updateProperties().remove(TableProperties.WRITE_METADATA_LOCATION).commit();
+    Commit commit = appendThenDelete(table);
+    ((ObjectNode) commit.snapshots().get(0).json()).put("parent-snapshot-id", 1L);
+
+    stage.send(List.of(commit), false);
+
+    assertThat(touched).isNotEmpty().noneMatch(location -> location.startsWith(outside));
+  }
+
+  @Test
+  void transactionIsCheckedAndRebasedThoughExpiryDeletedTheManifestsThatItKept() {
+    Table table = stage.table(2);
+    Commit commit = appendThenDelete(table);
+    stage.compact(table, RunType.FULL);
+    stage.direct(table).expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+
+    assertThat(stage.send(List.of(commit), false).ok()).isTrue();
+
+    assertHolds(table, ids(0, 50, 7));
+    assertThat(stage.host.incidents).containsExactly(Incident.REBASED);
+  }
+
+  private Commit appendThenDelete(Table table) {
+    Position seventh =
+        Rows.located(table).stream()
+            .filter(row -> row.id() == 7)
+            .findAny()
+            .orElseThrow()
+            .position();
+    Transaction transaction = table.newTransaction();
+    new TableWriter(transaction.table()).append(rows("a", 40, 50));
+    RowDelta delta = transaction.newRowDelta();
+    new ContentWriter(table).positionDeletes(List.of(seventh)).forEach(delta::addDeletes);
+    delta.commit();
+    return stage.unsent(transaction::commitTransaction);
+  }
+}
