@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Stands before a catalog, and can take the next commit out of the traffic. */
@@ -25,6 +26,7 @@ final class Interposer implements AutoCloseable {
       new AtomicReference<>();
   private final HttpServer server;
   private final URI upstream;
+  private volatile Predicate<String> wanted = method -> false;
 
   Interposer(URI upstream) throws IOException {
     this.upstream = upstream;
@@ -42,6 +44,12 @@ final class Interposer implements AutoCloseable {
    * The next commit gets no answer. Calling the result delivers it, and gives the catalog's status.
    */
   CompletableFuture<Callable<Integer>> catchNextCommit() {
+    return catchNext("POST"::equals);
+  }
+
+  /** The same for the next request whose method passes the test. */
+  CompletableFuture<Callable<Integer>> catchNext(Predicate<String> test) {
+    wanted = test;
     CompletableFuture<Callable<Integer>> caught = new CompletableFuture<>();
     trap.set(caught);
     return caught;
@@ -67,7 +75,7 @@ final class Interposer implements AutoCloseable {
     Supplier<HttpResponse<byte[]>> send =
         () -> client.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()).join();
     CompletableFuture<Callable<Integer>> caught =
-        request.method().equals("POST") ? trap.getAndSet(null) : null;
+        wanted.test(request.method()) ? trap.getAndSet(null) : null;
     if (caught != null) {
       caught.complete(() -> send.get().statusCode());
       return;

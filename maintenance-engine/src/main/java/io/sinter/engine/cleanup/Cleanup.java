@@ -50,12 +50,11 @@ public final class Cleanup {
         case EXPIRE ->
             swept(
                 new Expiry(table, request.policy(), custody, around).run(), table, custody, around);
-        case ORPHANS ->
-            swept(
-                new Orphans(table, request.policy(), custody, around).run(),
-                table,
-                custody,
-                around);
+        case ORPHANS -> {
+          new Expiry(table, request.policy(), custody, around).finishEarlier();
+          yield swept(
+              new Orphans(table, request.policy(), custody, around).run(), table, custody, around);
+        }
         case RETENTION ->
             commits.around(new Retention(table, request, around, layouts, merger)::run);
         case MANIFESTS -> commits.around(new ManifestRewrite(table, request, around, layouts)::run);

@@ -34,6 +34,7 @@ final class Expiry {
   private final Custody custody;
   private final Surroundings around;
   private final Progress progress;
+  private final Map<String, Long> counts = new LinkedHashMap<>();
 
   Expiry(Table table, Policy policy, Custody custody, Surroundings around) {
     this.table = table;
@@ -49,13 +50,20 @@ final class Expiry {
     return plan(head, protection, Reach.empty(head, progress::checkpoint));
   }
 
+  /** Finishes an expiry that was cut off, whose check for lost refs must precede any deletion. */
+  void finishEarlier() {
+    if (custody.ledger().intent().isPresent()) {
+      Protection protection = custody.protection().get();
+      FrozenTable head = Reload.of(table);
+      finish(head, null, protection, Reach.empty(head, progress::checkpoint));
+    }
+  }
+
   Outcome run() {
+    finishEarlier();
     Protection protection = custody.protection().get();
     FrozenTable head = Reload.of(table);
-    Map<String, Long> counts = new LinkedHashMap<>();
-    if (custody.ledger().intent().isPresent()) {
-      finish(head, null, protection, Reach.empty(head, progress::checkpoint), counts);
-    }
+
     Reach live = Reach.empty(head, progress::checkpoint);
     Preview plan = plan(head, protection, live).naming(0);
     plan.warnings().forEach(progress::log);
@@ -79,7 +87,7 @@ final class Expiry {
     TableMetadata base =
         new ExpiryCommit(table, custody.ledger(), around)
             .commit(current -> intent(current, planned, protection));
-    finish(Reload.of(table), base, protection, live, counts);
+    finish(Reload.of(table), base, protection, live);
     return counts.isEmpty()
         ? Outcome.skipped("The table changed, and its old snapshots are needed again.")
         : Outcomes.success(counts);
@@ -145,11 +153,7 @@ final class Expiry {
 
   /** Enters the files of the snapshots that the intent names and that are gone. */
   private void finish(
-      FrozenTable head,
-      @Nullable TableMetadata base,
-      Protection protection,
-      Reach live,
-      Map<String, Long> counts) {
+      FrozenTable head, @Nullable TableMetadata base, Protection protection, Reach live) {
     Ledger ledger = custody.ledger();
     Ledger.Intent intent = ledger.intent().orElse(null);
     if (intent == null) {

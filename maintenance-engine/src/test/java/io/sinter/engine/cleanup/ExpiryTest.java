@@ -14,6 +14,7 @@ import static io.sinter.engine.policy.RunType.EXPIRE;
 import static io.sinter.engine.policy.RunType.LITE;
 import static io.sinter.engine.policy.RunType.ORPHANS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.Intercepted;
 import io.sinter.engine.Outcome;
@@ -158,6 +159,29 @@ class ExpiryTest {
 
     assertThat(TableFiles.onDisk(table)).containsAll(before);
     assertThat(jobs.ledger().held()).isPresent();
+  }
+
+  @Test
+  void tagThatWasLostJustBeforeACrashStopsOrphanRemoval() {
+    Table table = compacted(WAREHOUSE.table(2));
+    long oldest = snapshotIds(table).get(0);
+    Set<String> before = TableFiles.onDisk(table);
+    Cleanups crashing =
+        Cleanups.of(
+            Intercepted.commits(
+                table,
+                commit -> {
+                  WAREHOUSE.reopen(table).manageSnapshots().createTag("late", oldest).commit();
+                  commit.run();
+                  throw new OutOfMemoryError();
+                }));
+    assertThatThrownBy(crashing::expireAll).isInstanceOf(OutOfMemoryError.class);
+
+    assertFailed(
+        Cleanups.of(table).with(crashing.ledger()).after(Duration.ofDays(9)).run(ORPHANS),
+        "The ref late");
+
+    assertThat(TableFiles.onDisk(table)).containsAll(before);
   }
 
   @Test

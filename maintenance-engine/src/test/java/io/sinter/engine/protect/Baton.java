@@ -11,7 +11,7 @@ final class Baton {
   private final Runnable afterStep;
   private final List<Semaphore> ready = new ArrayList<>();
   private final Semaphore returned = new Semaphore(0);
-  private final ThreadLocal<Semaphore> own = new ThreadLocal<>();
+  private static final ThreadLocal<Semaphore> OWN = new ThreadLocal<>();
   private volatile Throwable failure;
 
   Baton(Random random, Runnable afterStep) {
@@ -26,7 +26,7 @@ final class Baton {
     Thread thread =
         new Thread(
             () -> {
-              own.set(turn);
+              OWN.set(turn);
               turn.acquireUninterruptibly();
               try {
                 actor.run();
@@ -42,7 +42,7 @@ final class Baton {
 
   /** Lets others run. Outside an actor it does nothing. */
   void pause() {
-    Semaphore turn = own.get();
+    Semaphore turn = OWN.get();
     if (turn != null) {
       returned.release();
       turn.acquireUninterruptibly();
