@@ -107,7 +107,12 @@ final class SimulatedClient implements Upstream.Wire {
             },
             table -> {
               simulation.baton.pause();
-              return simulation.fault(30) ? Answer.UNKNOWN : simulation.upstream.load(table);
+              // A commit that cannot be checked is forwarded, which is safe only if its writer
+              // validates.
+              boolean mayFail = !name.equals("indexer") || simulation.host.wasRebased(name);
+              return simulation.fault(30) && mayFail
+                  ? Answer.UNKNOWN
+                  : simulation.upstream.load(table);
             });
     try {
       return simulation.host.pass(name, commits, false, line);

@@ -1,34 +1,40 @@
-package io.sinter.testing;
+package io.sinter.testing.outside;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.iceberg.DataOperations;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.apache.iceberg.PartitionSpec;
-import java.nio.file.Path;
-import org.apache.iceberg.rest.RESTCatalog;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.util.SnapshotUtil;
-import java.nio.file.StandardCopyOption;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.types.Types;
-import java.net.URI;
-import java.io.UncheckedIOException;
-import org.apache.iceberg.exceptions.ValidationException;
 import static java.util.Objects.requireNonNull;
 
-/** A table on which real clients work, with the rows that their successful statements should leave. */
+import io.sinter.testing.Row;
+import io.sinter.testing.Rows;
+import io.sinter.testing.TableWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * A table on which real clients work, with the rows that their successful statements should leave.
+ */
 public final class BusyTable {
   private static final Schema SCHEMA =
       new Schema(
@@ -53,13 +59,21 @@ public final class BusyTable {
   private final AtomicLong turns = new AtomicLong();
 
   /** Creates the table, with eight files, in a namespace that exists. */
-  public BusyTable(RESTCatalog catalog, TableIdentifier name, boolean partitioned, Map<String, String> properties) {
+  public BusyTable(
+      RESTCatalog catalog,
+      TableIdentifier name,
+      boolean partitioned,
+      Map<String, String> properties) {
     this.catalog = catalog;
     this.name = name;
-    PartitionSpec spec = partitioned ? PartitionSpec.builderFor(SCHEMA).identity("part").build() : PartitionSpec.unpartitioned();
+    PartitionSpec spec =
+        partitioned
+            ? PartitionSpec.builderFor(SCHEMA).identity("part").build()
+            : PartitionSpec.unpartitioned();
     TableWriter writer = new TableWriter(catalog.createTable(name, SCHEMA, spec, properties));
     for (long from = 0; from < nextId.get(); from += ROWS_PER_PART / 2) {
-      writer.append(TableWriter.rows(from, from + ROWS_PER_PART / 2, id -> writer.row(id, part(id), 0L)));
+      writer.append(
+          TableWriter.rows(from, from + ROWS_PER_PART / 2, id -> writer.row(id, part(id), 0L)));
     }
     LongStream.range(0, nextId.get()).forEach(id -> amounts.put(id, 0L));
   }
@@ -67,7 +81,14 @@ public final class BusyTable {
   /** The properties that make Spark's statements {@code merge-on-read} or {@code copy-on-write}. */
   public static Map<String, String> sparkWrites(String mode, int formatVersion) {
     return Map.of(
-        "format-version", String.valueOf(formatVersion), "write.update.mode", mode, "write.delete.mode", mode, "write.merge.mode", mode);
+        "format-version",
+        String.valueOf(formatVersion),
+        "write.update.mode",
+        mode,
+        "write.delete.mode",
+        mode,
+        "write.merge.mode",
+        mode);
   }
 
   public TableIdentifier name() {
@@ -81,7 +102,9 @@ public final class BusyTable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    for (String line : Python.run(folder, script.toString(), uri, name, nextId.getAndAdd(commits), commits).split("\n")) {
+    for (String line :
+        Python.run(folder, script.toString(), uri, name, nextId.getAndAdd(commits), commits)
+            .split("\n")) {
       if (line.startsWith("landed ")) {
         amounts.put(Long.valueOf(line.substring("landed ".length())), 0L);
       } else {
@@ -116,12 +139,14 @@ public final class BusyTable {
         }
         case MERGE -> {
           spark.sql(
-              "MERGE INTO %s USING (SELECT 7 AS extra) ON %s WHEN MATCHED THEN UPDATE SET amount = amount + extra".formatted(name, match));
+              "MERGE INTO %s USING (SELECT 7 AS extra) ON %s WHEN MATCHED THEN UPDATE SET amount = amount + extra"
+                  .formatted(name, match));
           amounts.computeIfPresent(id, (key, amount) -> amount + 7);
         }
       }
     } catch (Spark.StatementException e) {
-      failures.add(statement + ": " + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+      failures.add(
+          statement + ": " + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
     }
   }
 
@@ -130,7 +155,9 @@ public final class BusyTable {
     return List.copyOf(failures);
   }
 
-  /** The rows, as "id=amount", that the table lacks (with a minus) or should not have (with a plus). */
+  /**
+   * The rows, as "id=amount", that the table lacks (with a minus) or should not have (with a plus).
+   */
   public List<String> wrongRows() {
     Map<Long, Long> missing = new HashMap<>(amounts);
     List<String> wrong = new ArrayList<>();
