@@ -40,13 +40,24 @@ public final class Sinter {
   private Sinter() {}
 
   public static void main(String[] args) {
+    // Or the JDK would send an order again whose answer was lost.
+    System.setProperty("sun.net.http.retryPost", "false");
     System.exit(run(Terminal.ofProcess(), args));
   }
 
   /** Runs one command, and gives its exit code. */
   public static int run(Terminal terminal, String... args) {
     CommandLine sinter = new CommandLine(new Sinter());
-    commands(terminal).forEach(sinter::addSubcommand);
+    // Reading the annotations of every command would take longer than most commands do.
+    List<Object> all = commands(terminal);
+    List<Object> named =
+        all.stream()
+            .filter(
+                command ->
+                    args.length > 0
+                        && command.getClass().getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    (named.isEmpty() ? all : named).forEach(sinter::addSubcommand);
     sinter
         .setOut(terminal.out())
         .setErr(terminal.err())

@@ -11,8 +11,11 @@ import io.sinter.cluster.run.Standalone;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.Runs;
+import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Journal;
+import io.sinter.engine.publish.Surroundings;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
@@ -67,6 +70,35 @@ class InterruptionTest extends NodeFixture {
     assertThatThrownBy(() -> journal.creating("another"))
         .as("the first attempt can change nothing")
         .isInstanceOf(CancellationException.class);
+  }
+
+  @Test
+  void resumedFullKeepsWhatItHadPublished() {
+    Table orders = create("orders", 3);
+    Run dead =
+        store
+            .runs()
+            .create(
+                name("orders"),
+                TableId.of(CATALOG, orders),
+                RunType.FULL,
+                Run.Trigger.MANUAL,
+                Map.of(),
+                "member:gone");
+    Surroundings around =
+        Surroundings.alone().with(store.receipts().journal(dead, Duration.ofDays(30)));
+    jobs.compaction()
+        .run(
+            catalogs.load(name("orders")),
+            new Request(RunType.FULL, Policy.of(orders), true),
+            around);
+    Set<String> published = TableFiles.locations(TableFiles.data(orders));
+
+    node.start();
+
+    assertThat(ended(dead).status()).isEqualTo(Run.Status.SUCCESS);
+    assertThat(ended(dead).result().removed().dataFiles()).isEqualTo(3);
+    assertThat(TableFiles.locations(TableFiles.data(orders))).isEqualTo(published);
   }
 
   @Test

@@ -27,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +60,7 @@ final class CompactionRun {
   private final Merger merger;
   private final List<Receipt> receipts = new ArrayList<>();
   private final Map<String, Long> bytesByPath = new TreeMap<>();
+  private final Set<String> fromEarlierTries = new HashSet<>();
   private @Nullable Scope scope;
   private @Nullable String failure;
   private String whyNothing = "Merging gave no fewer files.";
@@ -113,12 +115,14 @@ final class CompactionRun {
     Leftovers.removeAfterChecking(head, journal);
     journalChecked = true;
     publish(true);
+    journal.landedReceipts().forEach(receipt -> fromEarlierTries.addAll(receipt.files()));
   }
 
   /** Plans and stages; false if there is nothing to do. */
   private boolean pass() {
     Layout layout = layouts.ofHead(FrozenTable.of(table));
-    Decision decision = Planner.plan(layout, request, scope, around.clock().instant());
+    Decision decision =
+        Planner.plan(layout, request.after(fromEarlierTries), scope, around.clock().instant());
     if (!(decision instanceof Decision.Work work)) {
       if (scope == null) {
         whyNothing = ((Decision.Skip) decision).reason();

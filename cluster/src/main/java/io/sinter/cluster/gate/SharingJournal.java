@@ -52,6 +52,11 @@ record SharingJournal(Journal stored, Maintained table, SharedReceipts shared, G
   }
 
   @Override
+  public List<Receipt> landedReceipts() {
+    return stored.landedReceipts();
+  }
+
+  @Override
   public List<String> unused() {
     return stored.unused();
   }

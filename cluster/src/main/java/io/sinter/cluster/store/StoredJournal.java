@@ -104,6 +104,11 @@ final class StoredJournal implements Journal {
   }
 
   @Override
+  public List<Receipt> landedReceipts() {
+    return fenced(handle -> receipts(handle, "landed"));
+  }
+
+  @Override
   public void settle(Receipt receipt, boolean landed) {
     String verb = landed ? "UPDATE receipts SET state = 'landed'" : "DELETE FROM receipts";
     change(
@@ -157,8 +162,12 @@ final class StoredJournal implements Journal {
   }
 
   private List<Receipt> openReceipts(Handle handle) {
+    return receipts(handle, "open");
+  }
+
+  private List<Receipt> receipts(Handle handle, String state) {
     return handle
-        .select("SELECT receipt FROM receipts WHERE run_id = ? AND state = 'open'", run.id())
+        .select("SELECT receipt FROM receipts WHERE run_id = ? AND state = ?", run.id(), state)
         .mapTo(String.class)
         .map(json -> Json.read(json, Receipt.class))
         .list();

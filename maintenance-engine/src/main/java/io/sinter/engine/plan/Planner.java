@@ -65,7 +65,11 @@ public final class Planner {
         new Selection(
             layout.deletes(),
             policy.fileSizes(),
-            file -> type == RunType.FULL && (scope == null || scope.owes(file)));
+            file ->
+                type == RunType.FULL
+                    && (scope == null
+                        ? !request.finished().contains(file.location())
+                        : scope.owes(file)));
   }
 
   /**

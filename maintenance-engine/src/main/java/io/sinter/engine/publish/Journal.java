@@ -27,6 +27,8 @@ public interface Journal {
 
   List<Receipt> openReceipts();
 
+  List<Receipt> landedReceipts();
+
   /**
    * Closes a receipt. If it landed its files are the table's; if not, its work is pending again.
    */

@@ -52,6 +52,11 @@ public final class MemoryJournal implements Journal {
   }
 
   @Override
+  public synchronized List<Receipt> landedReceipts() {
+    return List.copyOf(landed);
+  }
+
+  @Override
   public synchronized void settle(Receipt receipt, boolean hasLanded) {
     if (open.remove(receipt.snapshotId()) != null && hasLanded) {
       landed.add(receipt);
