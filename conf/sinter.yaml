@@ -29,6 +29,10 @@ slots: 4
 poll-interval: 1m
 log-level: info
 
+# All rewrites share these. By default: a thread for each core, and two fifths of the heap.
+#rewrite-threads: 4
+#rewrite-memory: 512MB
+
 # Defaults for all tables. A catalog's policy beats them, then a namespace's properties, then a
 # table's. As a property, each key has "sinter." before it.
 policy:

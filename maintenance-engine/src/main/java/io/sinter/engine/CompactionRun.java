@@ -96,6 +96,8 @@ final class CompactionRun {
     } catch (RuntimeException e) {
       progress.log("Some unused files could not be removed yet: " + Causes.describe(e));
     }
+    bytesByPath.forEach(
+        (path, bytes) -> progress.log("Rewrote " + Values.formatSize(bytes) + " (" + path + ")."));
     if (failure == null && receipts.isEmpty()) {
       return Outcome.skipped(whyNothing);
     }

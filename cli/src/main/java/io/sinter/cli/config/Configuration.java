@@ -30,6 +30,7 @@ public record Configuration(
     Optional<String> adminToken,
     Optional<String> readToken,
     Node.Settings node,
+    RewriteLimits rewrites,
     String logLevel,
     Layer policy,
     List<CatalogSettings> catalogs,
@@ -70,6 +71,7 @@ public record Configuration(
         new Node.Settings(
             sources.get(Setting.SLOTS, Values::count),
             sources.get(Setting.POLL_INTERVAL, Values::duration)),
+        RewriteLimits.read(sources),
         sources.get(Setting.LOG_LEVEL, Configuration::level),
         policy(sources, policy),
         catalogs,

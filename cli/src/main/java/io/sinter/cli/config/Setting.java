@@ -22,6 +22,8 @@ public enum Setting {
   TRUSTED_FORWARDERS("CIDR,...", null, "Senders whose X-Forwarded-* headers are relayed."),
   MAX_BODY_SIZE("SIZE", "16MB", "The largest request body that the catalog port takes."),
   SLOTS("N", "4", "How many runs go on at one time."),
+  REWRITE_THREADS("N", null, "The threads that all rewrites share. Default: one for each core"),
+  REWRITE_MEMORY("SIZE", null, "The heap that all rewrites share. Default: two fifths of it"),
   POLL_INTERVAL("TIME", "1m", "The pause between two rounds through a catalog."),
   LOG_LEVEL("LEVEL", "info", "error, warn, info or debug."),
   ADMIN_TOKEN("TOKEN", null, "The token that may do all."),

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.config.Configuration;
+import io.sinter.cli.config.RewriteLimits;
 import io.sinter.cli.config.Sources;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Failure;
@@ -19,6 +20,7 @@ import io.sinter.cluster.run.Standalone;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
@@ -49,7 +51,8 @@ public final class Local implements Maintenance {
   private final String catalog;
   private final Catalogs catalogs;
   private final Terminal terminal;
-  private final Jobs jobs = Server.jobs();
+  private final ColumnarMerger merger;
+  private final Jobs jobs;
   private final Clock clock = Clock.systemUTC();
   private @Nullable Store store;
   private boolean warned;
@@ -59,6 +62,8 @@ public final class Local implements Maintenance {
     this.catalog = settings.name();
     this.catalogs = new Catalogs(Configuration.policy(sources, Map.of()));
     this.terminal = terminal;
+    this.merger = Server.merger(RewriteLimits.read(sources));
+    this.jobs = new Jobs(merger);
     catalogs.add(settings, properties -> {});
   }
 
@@ -148,6 +153,7 @@ public final class Local implements Maintenance {
 
   @Override
   public void close() {
+    merger.close();
     catalogs.close();
     if (store != null) {
       store.close();

@@ -8,6 +8,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sinter.cli.config.Configuration;
 import io.sinter.cli.config.DataFolder;
+import io.sinter.cli.config.RewriteLimits;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
@@ -15,7 +16,7 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.watch.Watcher;
-import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.storage.Causes;
 import io.sinter.proxy.admin.AdminPort;
 import io.sinter.proxy.admin.AdminRoutes;
@@ -63,7 +64,8 @@ public final class Server implements AutoCloseable {
         config.embedded() ? List.of(embed(vertx, config)) : config.catalogs();
     Store store = own(Store.open(config.store(), clock));
     Catalogs catalogs = own(new Catalogs(config.policy()));
-    this.node = own(new Node(config.node(), catalogs, store, jobs(), registry, clock));
+    Jobs jobs = new Jobs(own(merger(config.rewrites())));
+    this.node = own(new Node(config.node(), catalogs, store, jobs, registry, clock));
 
     AdminPort admin =
         own(
@@ -100,9 +102,9 @@ public final class Server implements AutoCloseable {
     }
   }
 
-  /** What runs do, on a server and in a command alike. */
-  public static Jobs jobs() {
-    return new Jobs(new RecordMerger());
+  /** How files are rewritten, on a server and in a command alike. */
+  static ColumnarMerger merger(RewriteLimits limits) {
+    return new ColumnarMerger(limits.threads(), limits.memoryBytes());
   }
 
   /** Where engines on this machine connect. */

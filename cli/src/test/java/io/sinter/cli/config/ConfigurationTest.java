@@ -109,6 +109,9 @@ class ConfigurationTest {
       policy: &loop {again: *loop}                      | takes a single value
       policy: on                                        | "key: value" lines
       port: eighty                                      | line 1: "eighty" is not a port
+      rewrite-memory: 1MB                               | "1MB" is not a size from 16MB
+      rewrite-memory: 900TB                             | three quarters of the heap
+      rewrite-threads: 0                                | rewrite-threads
       port: [1, 2]                                      | port takes a single value
       port: 8182                                        | both the catalog port and the admin port
       port: 1;---;port: 2                               | line 2

@@ -59,6 +59,7 @@ final class Retention {
             layouts.ofHead(Reload.of(table)),
             request,
             around.clock().instant(),
+            merger,
             around.progress()::checkpoint)
         .preview();
   }
@@ -68,7 +69,8 @@ final class Retention {
     List<RetentionPlan.Cut> done = new ArrayList<>();
     for (int pass = 0; pass < MAX_PASSES; pass++) {
       Layout layout = layouts.ofHead(Reload.of(table));
-      RetentionPlan plan = RetentionPlan.of(layout, request, now, around.progress()::checkpoint);
+      RetentionPlan plan =
+          RetentionPlan.of(layout, request, now, merger, around.progress()::checkpoint);
       plan.preview().warnings().forEach(around.progress()::log);
       if (plan.cuts().isEmpty()) {
         return done.isEmpty() || plan.preview().verdict() == Preview.Verdict.REFUSED

@@ -15,6 +15,7 @@ import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
+import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.rewrite.Source;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.FrozenTable;
@@ -57,7 +58,8 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
           Keys.RETENTION_EPOCH_UNIT,
           Keys.RETENTION_ALLOW_EMPTY);
 
-  static RetentionPlan of(Layout layout, Request request, Instant now, Runnable checkpoint) {
+  static RetentionPlan of(
+      Layout layout, Request request, Instant now, Merger merger, Runnable checkpoint) {
     FrozenTable table = layout.table();
     Optional<Preview> obstacle = obstacle(table, request);
     if (obstacle.isPresent()) {
@@ -73,7 +75,8 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     Map<String, RoaringBitmap> old = oldRows(layout, cutoff, warnings, checkpoint);
     List<DataFile> touched =
         layout.dataFiles().stream().filter(file -> old.containsKey(file.location())).toList();
-    Map<String, RoaringBitmap> deleted = deletedRows(layout, touched, checkpoint);
+    EqualityDeletes equalities = merger.equalityDeletes(layout.table(), checkpoint);
+    Map<String, RoaringBitmap> deleted = deletedRows(layout, touched, equalities);
     List<Cut> cuts = new ArrayList<>();
     for (DataFile file : touched) {
       RoaringBitmap before = requireNonNull(deleted.get(file.location()));
@@ -85,7 +88,7 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     Preview preview = preview(cutoff, cuts, warnings);
     if (preview.counts().getOrDefault("rows", 0L) > 0
         && !request.policy().get(Keys.RETENTION_ALLOW_EMPTY)
-        && empties(layout, cuts, old.keySet(), checkpoint)) {
+        && empties(layout, cuts, old.keySet(), equalities)) {
       return new RetentionPlan(
           preview.refuse(
               "Every row of the table has "
@@ -180,12 +183,12 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
   }
 
   private static Map<String, RoaringBitmap> deletedRows(
-      Layout layout, List<DataFile> files, Runnable checkpoint) {
+      Layout layout, List<DataFile> files, EqualityDeletes equalities) {
     Map<String, RoaringBitmap> deleted =
         PositionDeletes.of(layout.table(), files, layout.deletes()::positions);
     for (List<DataFile> partition :
         files.stream().collect(Collectors.groupingBy(Partition::of)).values()) {
-      new EqualityDeletes(layout.table(), checkpoint)
+      equalities
           .match(partition, layout.deletes()::equalities)
           .forEach((location, matched) -> requireNonNull(deleted.get(location)).or(matched));
     }
@@ -193,7 +196,7 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
   }
 
   private static boolean empties(
-      Layout layout, List<Cut> cuts, Set<String> touched, Runnable checkpoint) {
+      Layout layout, List<Cut> cuts, Set<String> touched, EqualityDeletes equalities) {
     return cuts.stream().allMatch(Cut::isWhole)
         && layout.dataFiles().stream()
             .filter(file -> !touched.contains(file.location()))
@@ -202,7 +205,7 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
             .allMatch(
                 file ->
                     requireNonNull(
-                                deletedRows(layout, List.of(file), checkpoint).get(file.location()))
+                                deletedRows(layout, List.of(file), equalities).get(file.location()))
                             .getLongCardinality()
                         == file.recordCount());
   }

@@ -8,6 +8,7 @@ final class OutputDictionary {
   private static final int FIRST_SLOTS = 256;
 
   private final Leaf leaf;
+  private final boolean isBytes;
   private final Values entries;
 
   /** Open addressing. A slot holds an entry's id plus one, or zero. */
@@ -20,6 +21,7 @@ final class OutputDictionary {
 
   OutputDictionary(Leaf leaf) {
     this.leaf = leaf;
+    this.isBytes = leaf.isBytes();
     this.entries = new Values(leaf);
   }
 
@@ -71,7 +73,7 @@ final class OutputDictionary {
   }
 
   private int idOf(Values source, int index) {
-    return leaf.isBytes()
+    return isBytes
         ? idOf(source.data.array, source.starts[index], source.lengths[index])
         : idOf(source.numbers[index]);
   }

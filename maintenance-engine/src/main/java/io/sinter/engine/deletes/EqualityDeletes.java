@@ -48,11 +48,6 @@ public final class EqualityDeletes {
     }
   }
 
-  /** Reads keys as records, for work that has no merger at hand. */
-  public EqualityDeletes(Table table, Runnable checkpoint) {
-    this(table, key -> new RecordKeys(table, key), MemoryBudget.ofHeap(), checkpoint);
-  }
-
   public EqualityDeletes(
       Table table,
       Function<KeyColumns, KeyReader> readers,

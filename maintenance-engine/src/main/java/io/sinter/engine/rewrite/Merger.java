@@ -1,5 +1,6 @@
 package io.sinter.engine.rewrite;
 
+import io.sinter.engine.deletes.EqualityDeletes;
 import io.sinter.engine.deletes.KeyColumns;
 import io.sinter.engine.deletes.KeyReader;
 import io.sinter.engine.deletes.RecordKeys;
@@ -14,6 +15,11 @@ public interface Merger {
    * target joins the output before it, and no output is empty.
    */
   Merged merge(MergeTask task);
+
+  /** Matches with this merger's way of reading keys, and within its budget. */
+  default EqualityDeletes equalityDeletes(Table table, Runnable checkpoint) {
+    return new EqualityDeletes(table, key -> keys(table, key), memory(), checkpoint);
+  }
 
   /** Reads the columns by which equality deletes are matched. */
   default KeyReader keys(Table table, KeyColumns key) {

@@ -8,11 +8,13 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.DataFile;
@@ -80,8 +82,7 @@ public final class RowMap {
   /** Writes it with gzip, whose checksum keeps a damaged map from deleting the wrong rows. */
   public void write(OutputFile file) {
     try (DataOutputStream out =
-        new DataOutputStream(
-            new BufferedOutputStream(new GZIPOutputStream(file.create(), 1 << 16)))) {
+        new DataOutputStream(new BufferedOutputStream(new QuickGzip(file.create())))) {
       out.writeInt(MAGIC);
       out.writeInt(VERSION);
       out.writeInt(slices.size());
@@ -97,6 +98,14 @@ public final class RowMap {
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + file.location(), e);
+    }
+  }
+
+  /** Bitmaps hardly repeat, and the default level looks long for repeats. */
+  private static final class QuickGzip extends GZIPOutputStream {
+    QuickGzip(OutputStream target) throws IOException {
+      super(target, 1 << 16);
+      def.setLevel(Deflater.BEST_SPEED);
     }
   }
 

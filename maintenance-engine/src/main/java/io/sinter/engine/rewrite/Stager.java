@@ -3,7 +3,6 @@ package io.sinter.engine.rewrite;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import io.sinter.engine.deletes.EqualityDeletes;
 import io.sinter.engine.deletes.PositionDeletes;
 import io.sinter.engine.layout.DeleteIndex;
 import io.sinter.engine.layout.Layout;
@@ -51,8 +50,7 @@ public final class Stager {
     synchronized RoaringBitmap in(DataFile file) {
       if (found == null) {
         found =
-            new EqualityDeletes(table, key -> merger.keys(table, key), merger.memory(), checkpoint)
-                .match(targets, layout.deletes()::equalities);
+            merger.equalityDeletes(table, checkpoint).match(targets, layout.deletes()::equalities);
       }
       return requireNonNull(found.get(file.location()));
     }

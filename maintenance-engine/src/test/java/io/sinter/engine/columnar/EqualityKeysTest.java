@@ -4,7 +4,6 @@ import static io.sinter.engine.Warehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.Warehouse;
-import io.sinter.engine.deletes.EqualityDeletes;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.rewrite.Merger;
@@ -168,7 +167,8 @@ class EqualityKeysTest {
 
   private static Map<String, RoaringBitmap> match(FrozenTable table, Merger merger) {
     Layout layout = new Layouts().ofHead(table);
-    return new EqualityDeletes(table, key -> merger.keys(table, key), merger.memory(), () -> {})
+    return merger
+        .equalityDeletes(table, () -> {})
         .match(layout.dataFiles(), layout.deletes()::equalities);
   }
 }
