@@ -22,6 +22,8 @@ final class MaintenanceGate implements Gate {
   /** How often a waiting run looks whether it was cancelled, or the writer has gone quiet. */
   private static final Duration GLANCE = Duration.ofMillis(250);
 
+  private static final Duration SLOW_COMMIT = Duration.ofSeconds(10);
+
   private final Gates gates;
   private final Rides rides;
   private final Maintained table;
@@ -53,7 +55,9 @@ final class MaintenanceGate implements Gate {
 
   /** Empty if the attempt was not made. */
   private Optional<Boolean> alone(Attempt attempt) {
-    SharedMap.Held held = gates.lock(table, GLANCE.multipliedBy(4)).orElse(null);
+    // Waiters are served in order, so one who outwaits every client in the queue cannot starve.
+    Duration wait = table.policy().get(Keys.MAX_HOLD).plus(SLOW_COMMIT);
+    SharedMap.Held held = gates.lock(table, wait).orElse(null);
     try (held) {
       // The commit that held the gate before may have been a row-level writer's first.
       return held == null || mustWait() ? Optional.empty() : Optional.of(attempt.send(Instant.MAX));

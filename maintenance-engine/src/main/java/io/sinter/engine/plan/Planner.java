@@ -50,17 +50,22 @@ public final class Planner {
   private final boolean waived;
   private final @Nullable Scope scope;
   private final Selection selection;
+  private final Set<Integer> specsInUse;
   private final List<String> warnings = new ArrayList<>();
   private final Set<Partition> blocked = new HashSet<>();
   private long bestGainRefused;
   private int tooYoung;
 
-  private Planner(Layout layout, Request request, @Nullable Scope scope) {
+  private Planner(Layout layout, Request request, @Nullable Scope scope, Instant now) {
     this.layout = layout;
     this.type = request.type();
     this.policy = request.policy();
     this.waived = request.byPerson() || scope != null;
     this.scope = scope;
+    this.specsInUse =
+        type == RunType.FULL
+            ? LaggingUpserts.since(layout.table(), now.minus(policy.get(Keys.ROW_MAP_AGE)))
+            : Set.of();
     this.selection =
         new Selection(
             layout.deletes(),
@@ -85,7 +90,7 @@ public final class Planner {
     if (layout.manifests().isEmpty()) {
       return new Decision.Skip("The table has no files.");
     }
-    return new Planner(layout, request, scope).decide(now);
+    return new Planner(layout, request, scope, now).decide(now);
   }
 
   private Decision decide(Instant now) {
@@ -109,6 +114,12 @@ public final class Planner {
     qualified.sort(Comparator.comparingLong(Part::gain).reversed());
     List<Part> parts = withinLimit(qualified);
     List<Group> groups = groups(parts);
+    if (!groups.isEmpty() && !specsInUse.isEmpty()) {
+      warnings.add(
+          ("Files stay in the partition specs %s, under which a writer still deletes by key."
+                  + " Restart that writer, so that it takes the current spec.")
+              .formatted(specsInUse));
+    }
     return groups.isEmpty()
         ? new Decision.Skip(whyNothing(!qualified.isEmpty()))
         : new Decision.Work(groups, parts.stream().map(this::candidate).toList(), warnings);
@@ -191,7 +202,9 @@ public final class Planner {
   }
 
   private boolean changesSpec(DataFile file) {
-    return type == RunType.FULL && file.specId() != layout.table().spec().specId();
+    return type == RunType.FULL
+        && file.specId() != layout.table().spec().specId()
+        && !specsInUse.contains(file.specId());
   }
 
   private List<Part> withinLimit(List<Part> qualified) {

@@ -94,6 +94,20 @@ public record Commit(TableIdentifier table, ObjectNode json) {
         .orElse(null);
   }
 
+  /** Whether each ref but main stands where it requires. Sinter moves none of those. */
+  boolean findsOtherRefsIn(TableMetadata table) {
+    return refAssertions(json)
+        .filter(assertion -> !assertion.path("ref").asText().equals(SnapshotRef.MAIN_BRANCH))
+        .allMatch(
+            assertion -> {
+              SnapshotRef ref = table.ref(assertion.path("ref").asText());
+              JsonNode required = assertion.path(SNAPSHOT_ID);
+              return ref == null
+                  ? !required.isIntegralNumber()
+                  : required.asLong() == ref.snapshotId();
+            });
+  }
+
   /** A ref that it also removes does not count: replacing a table discards main wherever it is. */
   boolean movesUnassertedRef() {
     Set<String> covered = new HashSet<>();

@@ -18,8 +18,11 @@ import org.apache.iceberg.Snapshot;
  *     which stops a commit to any branch
  */
 record Gap(List<Receipt> onMain, boolean tookSequenceNumber) {
-  /** Empty if another writer moved the main branch, so that the commit would have lost anyway. */
+  /** Empty if another writer moved a branch, so that the commit would have lost anyway. */
   static Optional<Gap> of(Commit commit, FrozenTable table, List<Receipt> receipts) {
+    if (!commit.findsOtherRefsIn(table.metadata())) {
+      return Optional.empty();
+    }
     Map<Long, Receipt> own = new HashMap<>();
     for (Receipt receipt : receipts) {
       Snapshot snapshot = table.snapshot(receipt.snapshotId());

@@ -196,6 +196,22 @@ class RebaseTest {
   }
 
   @Test
+  void branchCommitThatAnotherWriterOvertookIsNotBlamedOnMaintenance() {
+    Table table = stage.table(2);
+    table.manageSnapshots().createBranch("audit").commit();
+
+    stage.meanwhile(
+        () -> {
+          stage.compact(table, RunType.FULL);
+          stage.direct(table).newAppend().toBranch("audit").commit();
+        });
+
+    assertThatThrownBy(table.newAppend().toBranch("audit")::commit)
+        .isInstanceOf(CommitFailedException.class);
+    assertThat(stage.host.incidents).isEmpty();
+  }
+
+  @Test
   void commitThatAnotherWriterOvertookKeepsItsConflict() {
     Table table = stage.table(2);
 
