@@ -1,7 +1,9 @@
 package io.sinter.engine.columnar;
 
 import java.util.Arrays;
+import org.apache.parquet.column.statistics.BinaryStatistics;
 import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -37,6 +39,41 @@ final class Bounds {
         statistics.updateStats(bound);
       }
     }
+  }
+
+  /** Looser bounds of at most {@code length} bytes. Exact ones can far outweigh their page. */
+  static Statistics<?> shorten(Statistics<?> page, int length) {
+    if (!(page instanceof BinaryStatistics exact) || !page.hasNonNullValue()) {
+      return page;
+    }
+    BinaryTruncator truncator = BinaryTruncator.getTruncator(page.type());
+    // A truncated value still refers to the whole array.
+    return between(
+        Binary.fromConstantByteArray(
+            truncator.truncateMin(exact.genericGetMin(), length).getBytes()),
+        Binary.fromConstantByteArray(
+            truncator.truncateMax(exact.genericGetMax(), length).getBytes()),
+        page);
+  }
+
+  /** Narrows shortened bounds to the chunk's exact ones, which its pages then add up to again. */
+  static Statistics<?> within(Statistics<?> page, Statistics<?> chunk) {
+    if (!(page instanceof BinaryStatistics loose && chunk instanceof BinaryStatistics exact)
+        || !page.hasNonNullValue()) {
+      return page;
+    }
+    return between(
+        (loose.compareMinToValue(exact.genericGetMin()) < 0 ? exact : loose).genericGetMin(),
+        (loose.compareMaxToValue(exact.genericGetMax()) > 0 ? exact : loose).genericGetMax(),
+        page);
+  }
+
+  private static Statistics<?> between(Binary lower, Binary upper, Statistics<?> page) {
+    Statistics<?> statistics = Statistics.createStats(page.type());
+    statistics.updateStats(lower);
+    statistics.updateStats(upper);
+    statistics.incrementNumNulls(page.getNumNulls());
+    return statistics;
   }
 
   /** The first eight bytes, taken as a number, settle nearly every comparison. */

@@ -27,6 +27,7 @@ final class ChunkWriter {
   private final int pageBytes;
   private final int dictionaryBytes;
   private final boolean keepsStatistics;
+  private final Statistics<?> chunkStatistics;
   private final OpenPage page;
   private final Values values;
   private final OutputDictionary dictionary;
@@ -51,6 +52,7 @@ final class ChunkWriter {
     this.pageBytes = Math.min(settings.pageBytes, allowance.columnBytes());
     this.dictionaryBytes = Math.min(settings.dictionaryBytes, allowance.columnBytes());
     this.keepsStatistics = settings.keepsStatistics(leaf);
+    this.chunkStatistics = Statistics.createStats(leaf.type());
     this.page = new OpenPage(leaf);
     this.values = new Values(leaf);
     this.dictionary = new OutputDictionary(leaf);
@@ -145,7 +147,7 @@ final class ChunkWriter {
       finishedBytes += body.length;
     }
     finishedBytes += bloomFilter == null ? 0 : bloomFilter.getBitsetSize();
-    return new EncodedChunk(leaf, dictionaryPage, pages, bloomFilter, floats);
+    return new EncodedChunk(leaf, dictionaryPage, pages, chunkStatistics, bloomFilter, floats);
   }
 
   private boolean isPageFull() {
@@ -296,7 +298,13 @@ final class ChunkWriter {
     } else if (keepsStatistics) {
       Bounds.update(statistics, leaf, values);
     }
-    return keepsStatistics ? statistics : Statistics.getBuilderForReading(leaf.type()).build();
+    if (!keepsStatistics) {
+      return Statistics.getBuilderForReading(leaf.type()).build();
+    }
+    chunkStatistics.mergeStatistics(statistics);
+    return leaf.width() == 0
+        ? Bounds.shorten(statistics, settings.indexTruncateLength)
+        : statistics;
   }
 
   /** An idle thread takes the page, so that one heavy column does not hold up the rest. */

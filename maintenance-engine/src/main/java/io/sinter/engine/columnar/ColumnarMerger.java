@@ -6,12 +6,12 @@ import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
 import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.engine.rewrite.WriterMemory;
 import io.sinter.engine.storage.MemoryBudget;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
@@ -96,12 +96,11 @@ public final class ColumnarMerger implements Merger, AutoCloseable {
   }
 
   private Merged mergeAsRecords(MergeTask task, long inputBytes, String reason) {
-    // Iceberg's reader and writer each hold a row group.
-    long wanted =
-        Math.min(4 * inputBytes, 2L * TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
-    try (MemoryBudget.Lease lease = memory.reserve(wanted, task.checkpoint())) {
+    WriterMemory writer = new WriterMemory(task);
+    try (MemoryBudget.Lease lease = memory.reserve(writer.wanted(inputBytes), task.checkpoint())) {
       return new Merged(
-          new RecordMerger().merge(task).outputs(), Map.of("record: " + reason, inputBytes));
+          new RecordMerger().merge(task, writer.propertiesWithin(lease.bytes())).outputs(),
+          Map.of("record: " + reason, inputBytes));
     }
   }
 

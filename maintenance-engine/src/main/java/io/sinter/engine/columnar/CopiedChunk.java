@@ -58,7 +58,10 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
     boolean complete =
         statistics.isNumNullsSet()
             && (statistics.hasNonNullValue() || statistics.getNumNulls() == chunk.getNum_values());
-    return complete
+    // Before version 1.12 a dictionary had no offset of its own, and the copy needs one.
+    boolean placed =
+        !described.hasDictionaryPage() || ChunkStream.start(chunk) < chunk.getData_page_offset();
+    return complete && placed
         ? Optional.of(new CopiedChunk(group.input(), stored, leaf, described))
         : Optional.empty();
   }

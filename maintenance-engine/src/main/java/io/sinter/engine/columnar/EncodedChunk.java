@@ -19,6 +19,7 @@ record EncodedChunk(
     Leaf leaf,
     @Nullable DictionaryPage dictionary,
     Deque<Page> pages,
+    Statistics<?> statistics,
     @Nullable BloomFilter bloomFilter,
     @Nullable FloatMetrics floats)
     implements OutputChunk {
@@ -62,6 +63,7 @@ record EncodedChunk(
     }
     for (Page page; (page = pages.poll()) != null; ) {
       BytesInput body = BytesInput.from(Workers.result(page.body()));
+      Statistics<?> bounds = Bounds.within(page.statistics(), statistics);
       if (settings.pagesV2) {
         file.writeDataPageV2(
             page.rows(),
@@ -73,7 +75,7 @@ record EncodedChunk(
             body,
             true,
             page.uncompressedBytes(),
-            page.statistics(),
+            bounds,
             null,
             null,
             page.sizes());
@@ -82,7 +84,7 @@ record EncodedChunk(
             page.entries(),
             page.uncompressedBytes(),
             body,
-            page.statistics(),
+            bounds,
             page.rows(),
             Encoding.RLE,
             Encoding.RLE,

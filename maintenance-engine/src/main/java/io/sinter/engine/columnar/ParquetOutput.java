@@ -1,6 +1,7 @@
 package io.sinter.engine.columnar;
 
 import io.sinter.engine.rewrite.MergeTask;
+import io.sinter.engine.rewrite.UuidBounds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -10,14 +11,25 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.MetricsUtil;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
 
 /** One output file. parquet-java lays out its pages, indexes and footer. */
 final class ParquetOutput implements AutoCloseable {
@@ -77,18 +89,51 @@ final class ParquetOutput implements AutoCloseable {
       throw failure(e);
     }
     ParquetMetadata footer = writer.getFooter();
-    return DataFiles.builder(task.spec())
-        .withPath(location)
-        .withFormat(FileFormat.PARQUET)
-        .withPartition(task.partition())
-        .withFileSizeInBytes(size)
-        .withMetrics(
-            ParquetUtil.footerMetrics(
-                footer,
-                floats.values().stream().map(FloatMetrics::toFieldMetrics),
-                MetricsConfig.forTable(task.table())))
-        .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
-        .build();
+    DataFile file =
+        DataFiles.builder(task.spec())
+            .withPath(location)
+            .withFormat(FileFormat.PARQUET)
+            .withPartition(task.partition())
+            .withFileSizeInBytes(size)
+            .withMetrics(
+                ParquetUtil.footerMetrics(
+                    footer,
+                    floats.values().stream().map(FloatMetrics::toFieldMetrics),
+                    metricsModes(footer)))
+            .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
+            .build();
+    return uuidBounds(footer).applyTo(file, task.spec());
+  }
+
+  /** The table's modes under the names of the footer, in which {@code a-b} is {@code a_x2Db}. */
+  private MetricsConfig metricsModes(ParquetMetadata footer) {
+    MetricsConfig modes = MetricsConfig.forTable(task.table());
+    Schema stored = ParquetSchemaUtil.convert(footer.getFileMetaData().getSchema());
+    Map<String, String> properties = new HashMap<>();
+    stored
+        .idToName()
+        .forEach(
+            (id, name) ->
+                properties.put(
+                    TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + name,
+                    MetricsUtil.metricsMode(task.schema(), modes, id).toString()));
+    return MetricsConfig.from(properties, stored, SortOrder.unsorted());
+  }
+
+  private static UuidBounds uuidBounds(ParquetMetadata footer) {
+    UuidBounds bounds = new UuidBounds();
+    for (BlockMetaData group : footer.getBlocks()) {
+      for (ColumnChunkMetaData chunk : group.getColumns()) {
+        PrimitiveType type = chunk.getPrimitiveType();
+        Statistics<?> statistics = chunk.getStatistics();
+        if (LogicalTypeAnnotation.uuidType().equals(type.getLogicalTypeAnnotation())
+            && statistics.hasNonNullValue()) {
+          bounds.add(type.getId().intValue(), UUIDUtil.convert(statistics.getMinBytes()));
+          bounds.add(type.getId().intValue(), UUIDUtil.convert(statistics.getMaxBytes()));
+        }
+      }
+    }
+    return bounds;
   }
 
   /** Gives up an unfinished file. */

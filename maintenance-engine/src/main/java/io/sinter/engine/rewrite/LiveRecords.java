@@ -4,6 +4,7 @@ import io.sinter.engine.storage.Records;
 import java.io.IOException;
 import java.util.function.ObjIntConsumer;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 
@@ -15,10 +16,16 @@ public final class LiveRecords {
 
   /** Gives each row, in the task's schema, with its position in the file. */
   public static void forEach(MergeTask task, Source source, ObjIntConsumer<Record> visitor) {
+    forEach(task, source, task.schema(), visitor);
+  }
+
+  /** Gives only some columns of each row. */
+  static void forEach(
+      MergeTask task, Source source, Schema columns, ObjIntConsumer<Record> visitor) {
     DataFile file = source.file();
     int position = 0;
     boolean visiting = false;
-    try (CloseableIterable<Record> rows = Records.ofData(task.table(), file, task.schema())) {
+    try (CloseableIterable<Record> rows = Records.ofData(task.table(), file, columns)) {
       for (Record row : rows) {
         if (position % ROWS_PER_CHECKPOINT == 0) {
           task.checkpoint().run();

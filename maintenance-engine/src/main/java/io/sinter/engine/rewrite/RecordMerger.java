@@ -6,10 +6,16 @@ import java.util.Map;
 public final class RecordMerger implements Merger {
   @Override
   public Merged merge(MergeTask task) {
+    return merge(task, Map.of());
+  }
+
+  /** Writes with {@code properties} in the place of the table's. */
+  public Merged merge(MergeTask task, Map<String, String> properties) {
     long bytes = task.sources().stream().mapToLong(source -> source.file().fileSizeInBytes()).sum();
     long rows = task.sources().stream().mapToLong(source -> source.file().recordCount()).sum();
     long liveRows = task.sources().stream().mapToLong(Source::liveRows).sum();
-    RollingRecords outputs = new RollingRecords(task, liveRows, bytes / (double) Math.max(1, rows));
+    RollingRecords outputs =
+        new RollingRecords(task, properties, liveRows, bytes / (double) Math.max(1, rows));
     try (outputs) {
       task.sources()
           .forEach(

@@ -1,31 +1,38 @@
 package io.sinter.engine.rewrite;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.layout.Partition;
+import io.sinter.engine.storage.MemoryBudget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.TypeUtil;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Rewrites files into another partition spec, a limited number of partitions at a time. */
+/**
+ * Rewrites files into another partition spec. Each open partition holds a row group, so those that
+ * do not fit into the memory wait for another read of the inputs.
+ */
 final class Repartitioner {
-  /**
-   * Each open Parquet file holds buffers, so further partitions wait for another read of the
-   * inputs.
-   */
+  /** Each also holds a file or a connection. */
   private static final int OPEN_PARTITIONS = 64;
 
   record Result(List<DataFile> outputs, RowMap rowMap) {}
@@ -54,22 +61,67 @@ final class Repartitioner {
 
   private final MergeTask task;
   private final Function<StructLike, OutputFile> newFile;
+  private final WriterMemory writer;
+
+  /** About how much of the inputs each partition takes. */
+  private final Map<Partition, Double> inputBytes = new HashMap<>();
+
   private final List<DataFile> outputs = new ArrayList<>();
   private final Map<String, List<RowMap.Slice>> slices = new LinkedHashMap<>();
 
+  /** What the open partitions leave of the lease. */
+  private long freeBytes;
+
   private Repartitioner(MergeTask task, Function<StructLike, OutputFile> newFile) {
+    this.writer = new WriterMemory(task);
     this.newFile = newFile;
     this.task = task;
     task.sources().forEach(source -> slices.put(source.file().location(), new ArrayList<>()));
   }
 
   /** Takes each row's partition from its values, whatever partition the task names. */
-  static Result rewrite(MergeTask task, Function<StructLike, OutputFile> newFile) {
+  static Result rewrite(
+      MergeTask task, MemoryBudget memory, Function<StructLike, OutputFile> newFile) {
     Repartitioner job = new Repartitioner(task, newFile);
-    for (List<Source> left = task.sources(); !left.isEmpty(); ) {
-      left = job.pass(left);
+    job.measure();
+    long wanted =
+        job.inputBytes.keySet().stream()
+            .map(job::wanted)
+            .sorted(Comparator.reverseOrder())
+            .limit(OPEN_PARTITIONS)
+            .reduce(0L, Long::sum);
+    try (MemoryBudget.Lease lease = memory.reserve(wanted, task.checkpoint())) {
+      for (List<Source> left = task.sources(); !left.isEmpty(); ) {
+        job.freeBytes = lease.bytes();
+        left = job.pass(left);
+      }
     }
     return new Result(job.outputs, new RowMap(job.slices));
+  }
+
+  /** Reads only the columns that the spec depends on. */
+  private void measure() {
+    Schema columns =
+        TypeUtil.select(
+            task.schema(),
+            task.spec().fields().stream().map(PartitionField::sourceId).collect(toSet()));
+    PartitionKey key = new PartitionKey(task.spec(), columns);
+    InternalRecordWrapper internal = new InternalRecordWrapper(columns.asStruct());
+    for (Source source : task.sources()) {
+      double bytesPerRow = bytesPerRow(source.file());
+      LiveRecords.forEach(
+          task,
+          source,
+          columns,
+          (row, position) -> {
+            key.partition(internal.wrap(row));
+            inputBytes.merge(Partition.of(task.spec().specId(), key), bytesPerRow, Double::sum);
+          });
+    }
+  }
+
+  private long wanted(Partition partition) {
+    return writer.wanted(inputBytes.getOrDefault(partition, 0.0).longValue());
   }
 
   /** Returns the sources that still have rows, with those that were written masked. */
@@ -87,12 +139,15 @@ final class Repartitioner {
             (row, position) -> {
               key.partition(internal.wrap(row));
               Partition partition = Partition.of(task.spec().specId(), key);
-              if (!sinks.containsKey(partition) && sinks.size() < OPEN_PARTITIONS) {
+              if (!sinks.containsKey(partition) && hasRoomFor(partition, sinks.size())) {
+                long share = Math.min(wanted(partition), freeBytes);
+                freeBytes -= share;
                 // Version 1 keeps a removed field as a void one, and Iceberg will not copy those
                 // alone.
                 Sink sink =
                     sink(
                         source.file(),
+                        share,
                         task.spec().isPartitioned()
                             ? DataFiles.copy(task.spec(), key)
                             : key.copy());
@@ -117,7 +172,16 @@ final class Repartitioner {
     return left;
   }
 
-  private Sink sink(DataFile sample, StructLike partition) {
+  /** The first always has, if with smaller row groups, so that each pass gets further. */
+  private boolean hasRoomFor(Partition partition, int open) {
+    return open == 0 || (open < OPEN_PARTITIONS && wanted(partition) <= freeBytes);
+  }
+
+  private static double bytesPerRow(DataFile file) {
+    return file.fileSizeInBytes() / (double) file.recordCount();
+  }
+
+  private Sink sink(DataFile sample, long share, StructLike partition) {
     MergeTask one =
         new MergeTask(
             task.table(),
@@ -131,7 +195,7 @@ final class Repartitioner {
             task.checkpoint());
     return new Sink(
         new RollingRecords(
-            one, Long.MAX_VALUE, sample.fileSizeInBytes() / (double) sample.recordCount()));
+            one, writer.propertiesWithin(share), Long.MAX_VALUE, bytesPerRow(sample)));
   }
 
   private void collect(Sink sink) {

@@ -117,6 +117,7 @@ public final class Stager {
       Repartitioner.Result result =
           Repartitioner.rewrite(
               task(sources, table.spec(), new PartitionData(table.spec().partitionType())),
+              merger.memory(),
               partition -> newFile(table.spec(), partition));
       outputs = result.outputs();
       checkRows(sources, outputs);

@@ -1,0 +1,230 @@
+package io.sinter.engine.columnar;
+
+import static io.sinter.engine.Compactions.assertKeepsRows;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.engine.Warehouse;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.rewrite.MergeTask;
+import io.sinter.engine.rewrite.Merged;
+import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.testing.ContentWriter;
+import io.sinter.testing.TableWriter;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.UUIDUtil;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Util;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Valid tables that the random ones of {@link BothPathsTest} do not cover. */
+class UnusualInputsTest {
+  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @AutoClose static final ColumnarMerger MERGER = new ColumnarMerger(2, 64 << 20);
+
+  private static final Types.NestedField ID = required(1, "id", Types.LongType.get());
+
+  static Stream<Merger> mergers() {
+    return Stream.of(MERGER, new RecordMerger());
+  }
+
+  @Test
+  void metricsModesFindColumnsWhoseNamesParquetEscapes() {
+    Table table =
+        table(
+            optional(2, "e-mail", Types.StringType.get()),
+            optional(3, "full name", Types.StringType.get()));
+    table
+        .updateProperties()
+        .set(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "e-mail", "none")
+        .set(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "full name", "full")
+        .commit();
+    TableWriter writer = new TableWriter(table);
+    DataFile input =
+        writer.append(writer.row(1L, "ada@example.com", "Augusta Ada King, of Lovelace")).get(0);
+
+    DataFile output = MERGER.merge(task(table)).outputs().get(0);
+
+    assertThat(output.lowerBounds()).containsOnlyKeys(1, 3);
+    assertThat(Merges.metrics(output)).isEqualTo(Merges.metrics(input));
+  }
+
+  @ParameterizedTest(autoCloseArguments = false)
+  @MethodSource("mergers")
+  void uuidBoundsHoldInBothOrdersOrAreLeftOut(Merger merger) {
+    Table table =
+        table(optional(2, "mixed", Types.UUIDType.get()), optional(3, "low", Types.UUIDType.get()));
+    table.updateProperties().set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "8192").commit();
+    TableWriter writer = new TableWriter(table);
+    writer.append(
+        TableWriter.rows(
+            0, 5000, id -> writer.row(id, new UUID(id == 1 ? -1 : id, 0), new UUID(id, 0))));
+
+    DataFile output = merger.merge(task(table)).outputs().get(0);
+
+    assertThat(output.splitOffsets()).hasSizeGreaterThan(1);
+    assertThat(output.lowerBounds()).containsOnlyKeys(1, 3);
+    assertThat(output.upperBounds())
+        .containsOnlyKeys(1, 3)
+        .containsEntry(3, UUIDUtil.convertToByteBuffer(new UUID(4999, 0)));
+    assertThat(output.valueCounts()).containsEntry(2, 5000L);
+  }
+
+  @Test
+  void laterDeleteByUuidStillFindsItsRow() {
+    Table table = table(optional(2, "key", Types.UUIDType.get()));
+    TableWriter writer = new TableWriter(table);
+    writer.append(writer.row(1L, new UUID(1, 0)));
+    writer.append(writer.row(2L, new UUID(-1, 0)));
+
+    assertKeepsRows(table, RunType.FULL);
+    writer.deleteKeys(List.of(writer.row(1L, new UUID(1, 0))), "key");
+
+    assertThat(IcebergGenerics.read(table).build()).map(row -> row.get(0)).containsExactly(2L);
+  }
+
+  @Test
+  void pagesOfLongValuesKeepShortBoundsAndTheChunkExactOnes() throws IOException {
+    Table table = table(optional(2, "text", Types.StringType.get()));
+    table.updateProperties().set(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full").commit();
+    TableWriter writer = new TableWriter(table);
+    String filler = "é".repeat(150_000);
+    writer.append(TableWriter.rows(0, 40, id -> writer.row(id, filler + (id * 7 + 3) % 40)));
+    MergeTask task = task(table);
+
+    DataFile output = MERGER.merge(task).outputs().get(0);
+
+    OutputAudit.assertSound(output);
+    assertThat(Merges.metrics(output)).isEqualTo(Merges.metrics(task.sources().get(0).file()));
+    assertThat(pagesOf(task, filler))
+        .hasSizeGreaterThan(5)
+        .as("a page stays in memory until its row group ends")
+        .allSatisfy(
+            page -> {
+              assertThat(page.statistics().getMinBytes().length).isLessThanOrEqualTo(64);
+              assertThat(page.statistics().getMaxBytes().length).isLessThanOrEqualTo(64);
+            });
+  }
+
+  /**
+   * Before version 1.12, parquet-java gave a dictionary's offset as that of the first data page.
+   */
+  @Test
+  void rowGroupOfAnOlderParquetJavaIsMerged() throws IOException {
+    Table table = WAREHOUSE.table(2, TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "200000");
+    DataFile written = new ContentWriter(table).data(Warehouse.rows("a", 0, 4000)).get(0);
+    long size = dropDictionaryOffsets(Path.of(written.location()));
+    table
+        .newAppend()
+        .appendFile(DataFiles.builder(table.spec()).copy(written).withFileSizeInBytes(size).build())
+        .commit();
+    MergeTask task = Merges.task(table, Merges.sources(table), Merges.ONE_FILE, true);
+
+    Merged merged = MERGER.merge(task);
+
+    assertThat(merged.inputBytesByPath()).containsKey("copied");
+    assertThat(Merges.rows(task, merged.outputs())).isEqualTo(Merges.rows(task, List.of(written)));
+    OutputAudit.assertSound(merged.outputs().get(0));
+  }
+
+  /** Bitmaps change their form every 65,536 positions. */
+  @Test
+  void masksOfEveryFormLeaveOutExactlyTheirRows() throws IOException {
+    Table table = table();
+    TableWriter writer = new TableWriter(table);
+    writer.append(TableWriter.rows(0, 300_000, id -> writer.row(id)));
+    MergeTask task = Merges.task(table, Merges.sources(table), 100_000, false);
+    RoaringBitmap deleted = task.sources().get(0).deleted();
+    Random random = new Random(1);
+    random.ints(30_000, 0, 70_000).forEach(deleted::add);
+    deleted.add(120_000L, 200_000L);
+    random.ints(500, 200_000, 300_000).forEach(deleted::add);
+    deleted.runOptimize();
+
+    assertThat(Merges.rows(task, MERGER.merge(task).outputs()).stream().map(row -> row.get("id")))
+        .isEqualTo(
+            LongStream.range(0, 300_000)
+                .filter(id -> !deleted.contains((int) id))
+                .boxed()
+                .toList());
+  }
+
+  private static List<EncodedChunk.Page> pagesOf(MergeTask task, String filler) {
+    Columns columns = new Columns(task.table(), task.schema());
+    Shredder shredder = new Shredder(columns);
+    TableWriter.rows(
+            0, 40, id -> GenericRecord.create(task.schema()).copy("id", id, "text", filler + id))
+        .forEach(shredder::add);
+    try (Workers workers = new Workers(1)) {
+      ChunkWriter chunk =
+          new ChunkWriter(
+              columns.leaves().get(1),
+              new WriteSettings(Map.of(), task.schema()),
+              Allowance.of(64 << 20, 2),
+              workers);
+      shredder.drain().get(1).forEach(chunk::write);
+      return List.copyOf(chunk.finish().pages());
+    } catch (NeedsRecords e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  /** Gives the file's new size. */
+  private static long dropDictionaryOffsets(Path file) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    int length = Bytes.intAt(bytes, bytes.length - 8);
+    int start = bytes.length - 8 - length;
+    FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(bytes, start, length));
+    footer.getRow_groups().stream()
+        .flatMap(group -> group.getColumns().stream())
+        .map(ColumnChunk::getMeta_data)
+        .forEach(
+            chunk ->
+                chunk.setData_page_offset(ChunkStream.start(chunk)).unsetDictionary_page_offset());
+    ByteArrayOutputStream changed = new ByteArrayOutputStream();
+    changed.write(bytes, 0, start);
+    Util.writeFileMetaData(footer, changed);
+    Bytes.setInt(bytes, bytes.length - 8, changed.size() - start);
+    changed.write(bytes, bytes.length - 8, 8);
+    Files.write(file, changed.toByteArray());
+    return changed.size();
+  }
+
+  private static MergeTask task(Table table) {
+    return Merges.task(table, Merges.sources(table), Merges.ONE_FILE, false);
+  }
+
+  private static Table table(Types.NestedField... columns) {
+    return WAREHOUSE.table(
+        2,
+        new Schema(Stream.concat(Stream.of(ID), Stream.of(columns)).toList()),
+        PartitionSpec.unpartitioned());
+  }
+}

@@ -1,0 +1,131 @@
+package io.sinter.engine.rewrite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sinter.engine.Compactions;
+import io.sinter.engine.Warehouse;
+import io.sinter.engine.layout.Partition;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.MemoryBudget;
+import io.sinter.testing.TableFiles;
+import io.sinter.testing.TableWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.roaringbitmap.RoaringBitmap;
+
+class RepartitionerTest {
+  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+
+  private final List<Path> created = new ArrayList<>();
+  private long mostOpen;
+
+  @ParameterizedTest
+  @CsvSource({"1,1", "4,3", "1024,20"})
+  void budgetDecidesHowManyFilesAreOpen(long megabytes, long open) {
+    Repartitioner.Result result = rewrite(task(400, 20, () -> {}), megabytes << 20);
+
+    assertThat(mostOpen).isEqualTo(open);
+    assertThat(result.outputs()).hasSize(20);
+    assertThat(result.outputs().stream().mapToLong(DataFile::recordCount).sum()).isEqualTo(400);
+  }
+
+  @Test
+  void rowGroupsAreCutShortOnlyWhereTheBudgetCannotHoldOne() {
+    MergeTask task = task(120_000, 2, () -> {});
+
+    assertThat(rewrite(task, 1 << 20).outputs())
+        .hasSize(2)
+        .allMatch(file -> file.fileSizeInBytes() / file.splitOffsets().size() < 512 << 10);
+    assertThat(rewrite(task, 64 << 20).outputs())
+        .hasSize(2)
+        .allMatch(file -> file.fileSizeInBytes() > 1 << 20 && file.splitOffsets().size() == 1);
+  }
+
+  @Test
+  void writesNothingWhileOthersHoldTheBudget() {
+    AtomicInteger checkpoints = new AtomicInteger();
+    Runnable impatient =
+        () -> {
+          if (checkpoints.incrementAndGet() > 4) {
+            throw new CancellationException("stop");
+          }
+        };
+    MergeTask task = task(10, 1, impatient);
+    MemoryBudget memory = new MemoryBudget(1 << 20);
+
+    try (MemoryBudget.Lease all = memory.reserve(Long.MAX_VALUE, () -> {})) {
+      assertThatThrownBy(() -> Repartitioner.rewrite(task, memory, partition -> newFile(task)))
+          .isInstanceOf(CancellationException.class);
+    }
+    assertThat(created).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "AVRO", "ORC"})
+  void partitionColumnMayComeFromTheManifestOrBeMissing(FileFormat format) {
+    Table table = WAREHOUSE.table(2, Warehouse.SCHEMA, Warehouse.BY_PART);
+    new TableWriter(table).inFormat(format).append(Warehouse.rows("ab", 0, 10));
+    table.updateSchema().addColumn("added", Types.IntegerType.get()).commit();
+    table
+        .updateSpec()
+        .removeField("part")
+        .addField(Expressions.truncate("part", 1))
+        .addField("added")
+        .commit();
+
+    Compactions.assertKeepsRows(table, RunType.FULL);
+
+    assertThat(TableFiles.data(table))
+        .extracting(file -> Partition.of(file).path(table))
+        .containsExactly("part_trunc_1=a/added=null");
+  }
+
+  private Repartitioner.Result rewrite(MergeTask task, long budget) {
+    return Repartitioner.rewrite(task, new MemoryBudget(budget), partition -> newFile(task));
+  }
+
+  /** A file is empty or missing until its one row group is written, which is when it is closed. */
+  private OutputFile newFile(MergeTask task) {
+    Path path = Path.of(task.table().location(), UUID.randomUUID() + ".parquet");
+    created.add(path);
+    mostOpen =
+        Math.max(mostOpen, created.stream().filter(file -> file.toFile().length() < 100).count());
+    return task.table().io().newOutputFile(path.toString());
+  }
+
+  private static MergeTask task(int rows, int buckets, Runnable checkpoint) {
+    Table table = WAREHOUSE.table(2);
+    new TableWriter(table).append(Warehouse.rows("a", 0, rows));
+    table.updateSpec().addField(Expressions.bucket("id", buckets)).commit();
+    return new MergeTask(
+        FrozenTable.of(table),
+        table.schema(),
+        table.spec(),
+        new PartitionData(table.spec().partitionType()),
+        List.of(new Source(TableFiles.data(table).get(0), new RoaringBitmap())),
+        1L << 30,
+        false,
+        () -> {
+          throw new AssertionError("Each output belongs to a partition.");
+        },
+        checkpoint);
+  }
+}
