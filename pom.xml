@@ -488,5 +488,12 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>testing/spark</module>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

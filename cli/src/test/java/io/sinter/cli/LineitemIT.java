@@ -15,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
@@ -25,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 class LineitemIT {
   private static final TableIdentifier TABLE = TableIdentifier.of("tpch", "lineitem");
   private static final int APPENDS = 300;
+  private static final String SOURCE = "lineitem.tbl";
   private static final String DIGEST =
       "SELECT count(*) AS total, string(sum(cast(xxhash64(*) AS decimal(38)))) AS digest FROM tpch.lineitem";
 
@@ -36,17 +36,15 @@ class LineitemIT {
         StreamSupport.stream(new LineItemGenerator(0.05, 1, 1).spliterator(), false)
             .map(LineItem::toLine)
             .toList();
-    Path source = Files.write(folder.resolve("lineitem.tbl"), lines);
+    Files.write(folder.resolve(SOURCE), lines);
     try (ReferenceCatalog upstream = ReferenceCatalog.start(folder);
         PackagedSinter.Serving sinter =
             PackagedSinter.unpack(folder).serve(folder, "--upstream", upstream.uri().toString());
         Spark spark = Spark.start(folder, sinter.catalogUri())) {
       Admin admin = new Admin(sinter.adminUri(), PackagedSinter.TOKEN);
-      Function<String, String> pyIceberg =
-          action -> Python.run(folder, "lineitem.py", action, sinter.catalogUri(), source, APPENDS);
 
-      pyIceberg.apply("write");
-      assertThat(pyIceberg.apply("check"))
+      pyIceberg("write", sinter);
+      assertThat(pyIceberg("check", sinter))
           .isEqualTo(lines.size() + " rows in " + APPENDS + " files");
       JsonNode before = spark.sql(DIGEST).get(0);
       assertThat(before.path("total").asInt()).isEqualTo(lines.size());
@@ -55,7 +53,7 @@ class LineitemIT {
       assertThat(sick.at("/health/score").asInt()).isLessThan(70);
       assertThat(admin.get("/api/v1/runs").path("runs")).isEmpty();
 
-      pyIceberg.apply("enable");
+      pyIceberg("enable", sinter);
       await()
           .atMost(Duration.ofMinutes(3))
           .until(() -> admin.describe(TABLE).at("/health/score").asInt() == 100);
@@ -63,9 +61,14 @@ class LineitemIT {
       assertThat(admin.get("/api/v1/runs").findValuesAsText("trigger"))
           .isNotEmpty()
           .doesNotContain("manual");
-      assertThat(pyIceberg.apply("check")).isEqualTo(lines.size() + " rows in 1 files");
+      assertThat(pyIceberg("check", sinter)).isEqualTo(lines.size() + " rows in 1 files");
       assertThat(spark.sql(DIGEST)).containsExactly(before);
       assertThat(sinter.process().err()).doesNotContain("WARN", "ERROR");
     }
+  }
+
+  private String pyIceberg(String action, PackagedSinter.Serving sinter) {
+    return Python.run(
+        folder, "lineitem.py", action, sinter.catalogUri(), folder.resolve(SOURCE), APPENDS);
   }
 }

@@ -36,7 +36,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.JdbiException;
@@ -138,7 +139,7 @@ class GatesTest {
   @Test
   void rewriteRidesBehindNeitherAStrayWriterNorACommitThatCannotCarryIt() {
     Maintained table = table();
-    waitingRun(table);
+    CompletableFuture<Void> run = waitingRun(table);
 
     assertThat(commit(table, "stray")).isFalse();
     assertThat(commit(table, "updater")).isFalse();
@@ -151,23 +152,55 @@ class GatesTest {
     }
 
     assertThat(sending.getCount()).isOne();
+    assertThat(run).isNotDone();
   }
 
   @Test
-  void waitingEndsAtItsLimit() throws Exception {
-    waitingRun(table("publish.max-wait", "300ms"));
+  void waitingEndsAtItsLimit() {
+    sent.complete(true);
 
-    assertThat(sending.await(20, TimeUnit.SECONDS)).isTrue();
+    assertThat(waitingRun(table("publish.max-wait", "300ms")))
+        .succeedsWithin(Duration.ofSeconds(20));
+    assertThat(sending.getCount()).isZero();
   }
 
   @Test
-  void unprotectedTableIsPublishedAtOnce() throws Exception {
+  void longQueueOfSlowCommitsDoesNotStarveMaintenance() {
+    Maintained table = table("publish.max-hold", "10s");
+    AtomicInteger commits = new AtomicInteger();
+    Runnable client =
+        () -> {
+          while (sending.getCount() > 0 && !cancelled) {
+            try (Turn turn = enter(table)) {
+              LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
+              commits.incrementAndGet();
+            }
+          }
+        };
+    CompletableFuture<Void> clients =
+        CompletableFuture.allOf(
+            Stream.generate(() -> CompletableFuture.runAsync(client, THREADS))
+                .limit(8)
+                .toArray(CompletableFuture<?>[]::new));
+    await().until(() -> commits.get() > 0);
+    sent.complete(true);
+
+    try {
+      assertThat(publish(table)).succeedsWithin(Duration.ofSeconds(30));
+    } finally {
+      cancelled = true;
+      clients.join();
+    }
+  }
+
+  @Test
+  void unprotectedTableIsPublishedAtOnce() {
     Maintained table = table("publish.protect-writers", "false");
     commit(table, "updater");
 
-    publish(table);
+    sent.complete(true);
 
-    sending.await();
+    assertThat(publish(table)).succeedsWithin(Duration.ofSeconds(20));
     assertThat(log).isEmpty();
   }
 

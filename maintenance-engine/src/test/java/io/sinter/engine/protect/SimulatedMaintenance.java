@@ -8,6 +8,7 @@ import io.sinter.engine.cleanup.Cleanup;
 import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.cleanup.MemoryLedger;
 import io.sinter.engine.cleanup.Protection;
+import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
@@ -18,7 +19,7 @@ import io.sinter.engine.publish.MemoryJournal;
 import io.sinter.engine.publish.Progress;
 import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.storage.LocalIO;
 import io.sinter.testing.Rows;
@@ -46,6 +47,8 @@ final class SimulatedMaintenance {
   private static final List<RunType> CLEANUPS =
       List.of(
           RunType.EXPIRE, RunType.EXPIRE, RunType.ORPHANS, RunType.RETENTION, RunType.MANIFESTS);
+
+  private static final Merger MERGER = new ColumnarMerger(1, 256 << 20);
 
   private final Simulation simulation;
   private final Random random;
@@ -168,8 +171,8 @@ final class SimulatedMaintenance {
       Request request = new Request(type, Policy.of(table), true);
       Outcome outcome =
           type.isCompaction()
-              ? new Compaction(new Layouts(), new RecordMerger()).run(table, request, around)
-              : new Cleanup(new Layouts(), new RecordMerger()).run(table, request, custody, around);
+              ? new Compaction(new Layouts(), MERGER).run(table, request, around)
+              : new Cleanup(new Layouts(), MERGER).run(table, request, custody, around);
       simulation.saw(type + " " + outcome.status());
       log("%s ends as %s: %s".formatted(type, outcome.status(), outcome.reason()));
       if (outcome.status() == Outcome.Status.FAILED) {

@@ -104,6 +104,10 @@ public final class Spark implements AutoCloseable {
     }
   }
 
+  public long pid() {
+    return program.pid();
+  }
+
   @Override
   public void close() {
     program.close();

@@ -1,0 +1,35 @@
+package io.sinter.benchmarks;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Ten times the rows in ten times the files, in the same heap. */
+final class Growth {
+  private final Rig rig;
+
+  Growth(Rig rig) {
+    this.rig = rig;
+  }
+
+  void run() {
+    Sample once = Lineitem.inFiles(rig, "once", rig.scale, 1000);
+    Sample tenfold = Lineitem.inFiles(rig, "tenfold", 10 * rig.scale, 10_000);
+    once.bySinter("full");
+    tenfold.bySinter("full");
+    List<Cost> small = new ArrayList<>();
+    List<Cost> large = new ArrayList<>();
+    for (int round = 0; round < rig.rounds; round++) {
+      small.add(once.bySinter("full"));
+      large.add(tenfold.bySinter("full"));
+      Report.progress("%s, and ten times the data %s", small.get(round), large.get(round));
+    }
+    double base = Cost.median(small).seconds();
+    double grown = Cost.median(large).seconds();
+    new Report("Full, 1,000 files", "Ten times the data", "Times longer", "Peak resident memory")
+        .row(
+            Report.seconds(base),
+            Report.seconds(grown),
+            Report.ratio(grown, base),
+            Cost.peakMegabytes(rig.sinter.pid()) + " MB");
+  }
+}

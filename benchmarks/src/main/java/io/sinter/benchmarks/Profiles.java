@@ -1,0 +1,99 @@
+package io.sinter.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+
+import io.sinter.testing.TableWriter;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+
+/** A wide, nested table of made-up rows, which is upserted by a string key. */
+final class Profiles {
+  private static final int FILES = 100;
+  private static final int UPSERT_COMMITS = 20;
+  private static final int GROUPS = 10;
+  private static final Schema SCHEMA = schema();
+
+  private Profiles() {}
+
+  static Sample upserted(Rig rig, String name) {
+    Report.progress("Writing %s", name);
+    TableIdentifier id = TableIdentifier.of(Rig.NAMESPACE, name);
+    TableWriter writer = new TableWriter(rig.catalog.createTable(id, SCHEMA));
+    long perFile = (long) (rig.scale * 8000);
+    SplittableRandom random = new SplittableRandom(1);
+    for (long file = 0; file < FILES; file++) {
+      writer.append(
+          TableWriter.rows(file * perFile, (file + 1) * perFile, key -> row(key, random)));
+    }
+    for (int commit = 0; commit < UPSERT_COMMITS; commit++) {
+      long[] keys = random.longs(perFile / 4, 0, FILES * perFile).distinct().toArray();
+      writer.upsert(LongStream.of(keys).mapToObj(key -> row(key, random)).toList(), "key");
+    }
+    return new Sample(rig, id);
+  }
+
+  /** A key, and ten times a struct of three fields, a list and a map: 61 columns in Parquet. */
+  private static Schema schema() {
+    int id = 0;
+    List<Types.NestedField> fields = new ArrayList<>();
+    fields.add(required(++id, "key", Types.StringType.get()));
+    for (int group = 0; group < GROUPS; group++) {
+      fields.add(
+          optional(
+              ++id,
+              "visit" + group,
+              Types.StructType.of(
+                  optional(++id, "page", Types.StringType.get()),
+                  optional(++id, "time", Types.TimestampType.withZone()),
+                  optional(++id, "spent", Types.DoubleType.get()))));
+      fields.add(
+          optional(++id, "tags" + group, Types.ListType.ofOptional(++id, Types.StringType.get())));
+      fields.add(
+          optional(
+              ++id,
+              "counts" + group,
+              Types.MapType.ofOptional(
+                  ++id, ++id, Types.StringType.get(), Types.IntegerType.get())));
+    }
+    return new Schema(fields);
+  }
+
+  private static Record row(long key, SplittableRandom random) {
+    Record row = GenericRecord.create(SCHEMA);
+    row.set(0, UUID.nameUUIDFromBytes(Long.toString(key).getBytes(UTF_8)).toString());
+    for (int column = 1; column < row.size(); column += 3) {
+      Record visit = GenericRecord.create(SCHEMA.columns().get(column).type().asStructType());
+      visit.set(0, "/catalogue/item/" + random.nextInt(5000));
+      visit.set(
+          1,
+          Instant.ofEpochSecond(1_700_000_000 + key + random.nextInt(3600))
+              .atOffset(ZoneOffset.UTC));
+      visit.set(2, random.nextInt(10_000) / 100.0);
+      row.set(column, random.nextInt(5) == 0 ? null : visit);
+      row.set(
+          column + 1,
+          random.ints(random.nextInt(4), 0, 200).mapToObj(tag -> "tag-" + tag).toList());
+      row.set(
+          column + 2,
+          random
+              .ints(random.nextInt(3), 0, 20)
+              .distinct()
+              .boxed()
+              .collect(Collectors.toMap(kind -> "kind-" + kind, kind -> random.nextInt(100))));
+    }
+    return row;
+  }
+}

@@ -1,0 +1,139 @@
+package io.sinter.benchmarks;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
+
+/** Sinter's compactions against Spark's {@code rewrite_data_files}, turn by turn. */
+final class Rewrites {
+  private static final String EVERYTHING = "'rewrite-all', 'true'";
+  private static final String DELETED_FROM = "'delete-file-threshold', '1'";
+  private static final int WARM_UPS = 3;
+  private static final String Q6 =
+      """
+      SELECT sum(l_extendedprice * l_discount) FROM %s
+      WHERE l_shipdate >= date '1994-01-01' AND l_shipdate < date '1995-01-01'
+        AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24""";
+
+  private final Rig rig;
+
+  Rewrites(Rig rig) {
+    this.rig = rig;
+  }
+
+  void run() {
+    Sample small = Lineitem.inFiles(rig, "small", rig.scale, 1000);
+    Sample medium = Lineitem.inFiles(rig, "medium", rig.scale, 30);
+    Sample upserted = Lineitem.upserted(rig, "upserted");
+    Sample nested = Profiles.upserted(rig, "nested");
+
+    Report report =
+        new Report(
+            "Work",
+            "Input",
+            "Spark",
+            "Sinter",
+            "Times faster",
+            "Spark's CPU",
+            "Sinter's CPU",
+            "Times less CPU",
+            "Size against Spark's",
+            "Codec floor");
+    compare(report, "Full, 1,000 small files", small, "full");
+    compare(report, "Full, 30 medium files", medium, "full");
+    compare(report, "Full, 4 files and 100 upserts", upserted, "full");
+    compare(report, "Lite on that table", upserted, "lite");
+    compare(report, "Full, wide and nested, string keys", nested, "full");
+
+    new Report("Peak resident memory of Spark", "Of Sinter")
+        .row(
+            Cost.peakMegabytes(rig.spark().pid()) + " MB",
+            Cost.peakMegabytes(rig.sinter.pid()) + " MB");
+
+    Report scans = new Report("TPC-H Q6 in Spark", "Before", "After Lite", "After Full");
+    scan(scans, "1,000 small files", small);
+    scan(scans, "4 files and 100 upserts", upserted);
+  }
+
+  private void compare(Report report, String work, Sample sample, String type) {
+    boolean full = type.equals("full");
+    String options =
+        full
+            ? bestOptions(sample, EVERYTHING, Cost::seconds)
+            : bestOptions(sample, DELETED_FROM, Cost::cpuSeconds);
+    IntStream.range(0, WARM_UPS).forEach(round -> sample.bySinter(type));
+    List<Cost> sparks = new ArrayList<>();
+    List<Cost> sinters = new ArrayList<>();
+    long sparkBytes = 0;
+    for (int round = 0; round < rig.rounds; round++) {
+      sparks.add(sample.bySpark(options));
+      sparkBytes = Sample.bytes(sample.files());
+      sinters.add(sample.bySinter(type));
+      Report.progress("%s: Spark %s, Sinter %s", work, sparks.get(round), sinters.get(round));
+    }
+    Cost spark = Cost.median(sparks);
+    Cost sinter = Cost.median(sinters);
+    report.row(
+        work,
+        Report.megabytes(Sample.bytes(sample.inputs())),
+        Report.seconds(spark.seconds()),
+        Report.seconds(sinter.seconds()),
+        Report.ratio(spark.seconds(), sinter.seconds()),
+        Report.seconds(spark.cpuSeconds()),
+        Report.seconds(sinter.cpuSeconds()),
+        Report.ratio(spark.cpuSeconds(), sinter.cpuSeconds()),
+        Report.ratio((double) Sample.bytes(sample.files()), (double) sparkBytes),
+        full ? Report.seconds(CodecFloor.seconds(sample.inputs(), sample.files())) : "");
+  }
+
+  /**
+   * At the default target size Spark has one task, and so one core. It gets its best of several.
+   */
+  private String bestOptions(Sample sample, String selection, ToDoubleFunction<Cost> figure) {
+    long bytes = Sample.bytes(sample.inputs());
+    int cores = Runtime.getRuntime().availableProcessors();
+    List<String> choices =
+        LongStream.of(
+                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT,
+                bytes * 11 / 10 / cores,
+                bytes * 11 / 20 / cores,
+                bytes * 11 / 40 / cores)
+            .mapToObj(target -> "%s, 'target-file-size-bytes', '%d'".formatted(selection, target))
+            .toList();
+    Map<String, Double> best = new HashMap<>();
+    // Twice each, since the first tries also warm Spark up.
+    for (int round = 0; round < 2; round++) {
+      for (String options : choices) {
+        Cost cost = sample.bySpark(options);
+        Report.progress("Trying Spark on %s with %s: %s", sample.name, options, cost);
+        best.merge(options, figure.applyAsDouble(cost), Math::min);
+      }
+    }
+    return Collections.min(best.entrySet(), Map.Entry.comparingByValue()).getKey();
+  }
+
+  private void scan(Report report, String layout, Sample sample) {
+    sample.reset();
+    String before = q6(sample);
+    sample.bySinter("lite");
+    String afterLite = q6(sample);
+    sample.bySinter("full");
+    report.row(layout, before, afterLite, q6(sample));
+  }
+
+  private String q6(Sample sample) {
+    Runnable query = () -> rig.spark().sql(Q6.formatted(sample.name));
+    query.run();
+    return Report.seconds(
+        Cost.median(
+                Stream.generate(() -> Cost.of(rig.spark().pid(), query)).limit(rig.rounds).toList())
+            .seconds());
+  }
+}

@@ -1,0 +1,96 @@
+package io.sinter.benchmarks;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.testing.TableFiles;
+import io.sinter.testing.outside.Spark;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/** A table in need of compaction, which is compacted again and again from the same snapshot. */
+final class Sample {
+  final TableIdentifier name;
+  private final Rig rig;
+  private final Table table;
+  private final long original;
+  private final List<DataFile> inputs;
+  private @Nullable List<JsonNode> rows;
+
+  Sample(Rig rig, TableIdentifier name) {
+    this.rig = rig;
+    this.name = name;
+    this.table = rig.catalog.loadTable(name);
+    this.original = table.currentSnapshot().snapshotId();
+    this.inputs = TableFiles.data(table);
+  }
+
+  List<DataFile> inputs() {
+    return inputs;
+  }
+
+  /** The data files of the table as it stands. */
+  List<DataFile> files() {
+    return TableFiles.data(table);
+  }
+
+  static long bytes(List<DataFile> files) {
+    return files.stream().mapToLong(DataFile::fileSizeInBytes).sum();
+  }
+
+  /** Goes back to the first snapshot. Sinter has then seen it, as it sees any commit. */
+  void reset() {
+    table.refresh();
+    table.manageSnapshots().rollbackTo(original).commit();
+    rig.sinter.describe(name);
+  }
+
+  Cost bySinter(String type) {
+    return checked(rig.sinter.pid(), () -> rig.sinter.compact(name, type));
+  }
+
+  /** {@code options} are the arguments of a SQL {@code map}. */
+  Cost bySpark(String options) {
+    return checked(rig.spark().pid(), () -> rig.spark().sql(rewrite(name, options)));
+  }
+
+  static String rewrite(TableIdentifier table, String options) {
+    return "CALL %s.system.rewrite_data_files(table => '%s', options => map(%s))"
+        .formatted(Spark.CATALOG, table, options);
+  }
+
+  /** A count and a checksum of all rows, as Spark reads them. */
+  static List<JsonNode> digest(Rig rig, TableIdentifier name) {
+    // Spark hashes no map, so nested columns go as text.
+    String columns =
+        rig.catalog.loadTable(name).schema().columns().stream()
+            .map(
+                column ->
+                    column.type().isNestedType() ? "to_json(" + column.name() + ")" : column.name())
+            .collect(Collectors.joining(", "));
+    return rig.spark()
+        .sql(
+            "SELECT count(*), string(sum(cast(xxhash64(%s) AS decimal(38)))) FROM %s"
+                .formatted(columns, name));
+  }
+
+  private Cost checked(long pid, Runnable compaction) {
+    reset();
+    if (rows == null) {
+      rows = digest(rig, name);
+    }
+    Cost cost = Cost.of(pid, compaction);
+    table.refresh();
+    if (table.currentSnapshot().snapshotId() == original) {
+      throw new IllegalStateException("Nothing was committed to " + name);
+    }
+    List<JsonNode> found = digest(rig, name);
+    if (!found.equals(rows)) {
+      throw new IllegalStateException(
+          "The rows of %s changed from %s to %s".formatted(name, rows, found));
+    }
+    return cost;
+  }
+}
