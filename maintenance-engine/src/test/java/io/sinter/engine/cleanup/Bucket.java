@@ -1,5 +1,6 @@
 package io.sinter.engine.cleanup;
 
+import io.sinter.engine.Warehouse;
 import io.sinter.engine.storage.LocalIO;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,6 +12,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileInfo;
 
 /**
@@ -37,8 +39,14 @@ final class Bucket extends LocalIO {
         .build();
   }
 
-  @Override
-  public Iterable<FileInfo> listPrefix(String prefix) {
+  /** A table that keeps its data in the bucket, and needs one file. */
+static Table tableWith(Warehouse warehouse, String liveFile) {
+Table table = warehouse.table(2, "write.data.path", "s3://bucket/t");
+table.newAppend().appendFile(dataFile(liveFile)).commit();
+return table;
+}
+
+@Override public Iterable<FileInfo> listPrefix(String prefix) {
     return handles(prefix)
         ? super.listPrefix(prefix)
         : () -> IntStream.range(0, size).mapToObj(objects).iterator();

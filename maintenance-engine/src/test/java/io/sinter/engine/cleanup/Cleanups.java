@@ -1,5 +1,8 @@
 package io.sinter.engine.cleanup;
 
+import static io.sinter.engine.Compactions.assertKeepsRows;
+import static io.sinter.engine.Warehouse.appendFragments;
+
 import io.sinter.engine.Outcome;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
@@ -8,6 +11,7 @@ import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.LocalIO;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
@@ -29,6 +33,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.FileIO;
@@ -160,6 +165,18 @@ public final class Cleanups {
       Files.setLastModifiedTime(
           Path.of(file), FileTime.from(Instant.now().minus(Duration.ofDays(10))));
     }
+  }
+
+  /** Gives the table three appends, and a compaction of them. */
+  static Table compacted(Table table) {
+    appendFragments(table, "a", 0, 3);
+    assertKeepsRows(table, RunType.LITE);
+    return table;
+  }
+
+  static List<Long> snapshotIds(Table table) {
+    table.refresh();
+    return FrozenTable.of(table).metadata().snapshots().stream().map(Snapshot::snapshotId).toList();
   }
 
   private Request request(RunType type, boolean byPerson, String... settings) {

@@ -1,0 +1,162 @@
+package io.sinter.engine.cleanup;
+
+import static io.sinter.engine.Compactions.assertFailed;
+import static io.sinter.engine.Compactions.assertHolds;
+import static io.sinter.engine.Compactions.assertSucceeded;
+import static io.sinter.engine.Compactions.run;
+import static io.sinter.engine.Compactions.strays;
+import static io.sinter.engine.Warehouse.ids;
+import static io.sinter.engine.cleanup.Cleanups.compacted;
+import static io.sinter.engine.cleanup.Cleanups.snapshotIds;
+import static io.sinter.engine.policy.RunType.ORPHANS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sinter.engine.Intercepted;
+import io.sinter.engine.Warehouse;
+import io.sinter.testing.Rows;
+import io.sinter.testing.TableFiles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Expiry beside a commit that it did not see, and with a reply that never comes. */
+class ExpiryRacesTest {
+  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.rest();
+
+  @Test
+  void tagThatRacesExpiryStopsAllDeletion() {
+    Table table = compacted(WAREHOUSE.table(2));
+    long oldest = snapshotIds(table).get(0);
+    Set<String> before = TableFiles.onDisk(table);
+    Cleanups jobs =
+        Cleanups.of(
+            racing(
+                table,
+                () ->
+                    WAREHOUSE.reopen(table).manageSnapshots().createTag("late", oldest).commit()));
+
+    assertFailed(jobs.expireAll(), "The ref late was set while its snapshot expired");
+    jobs.after(Duration.ofDays(9)).run(ORPHANS);
+
+    assertThat(TableFiles.onDisk(table)).containsAll(before);
+    assertThat(jobs.ledger().held()).isPresent();
+  }
+
+  @Test
+  void tagThatWasLostJustBeforeACrashStopsOrphanRemoval() {
+    Table table = compacted(WAREHOUSE.table(2));
+    long oldest = snapshotIds(table).get(0);
+    Set<String> before = TableFiles.onDisk(table);
+    Cleanups crashing =
+        Cleanups.of(
+            Intercepted.commits(
+                table,
+                commit -> {
+                  WAREHOUSE.reopen(table).manageSnapshots().createTag("late", oldest).commit();
+                  commit.run();
+                  throw new OutOfMemoryError();
+                }));
+    assertThatThrownBy(crashing::expireAll).isInstanceOf(OutOfMemoryError.class);
+
+    assertFailed(
+        Cleanups.of(table).with(crashing.ledger()).after(Duration.ofDays(9)).run(ORPHANS),
+        "The ref late");
+
+    assertThat(TableFiles.onDisk(table)).containsAll(before);
+  }
+
+  @Test
+  void rollbackThatRacesExpiryWins() {
+    Table table = compacted(WAREHOUSE.table(2));
+    long second = snapshotIds(table).get(1);
+
+    Cleanups.of(
+            racing(
+                table, () -> WAREHOUSE.reopen(table).manageSnapshots().rollbackTo(second).commit()))
+        .expireAll();
+
+    assertHolds(table, ids(0, 20));
+  }
+
+  @Test
+  void movedTagThatRacesExpiryWins() {
+    Table table = compacted(WAREHOUSE.table(2));
+    List<Long> ids = snapshotIds(table);
+    table.manageSnapshots().createTag("moving", ids.get(3)).commit();
+
+    assertSucceeded(
+        Cleanups.of(
+                racing(
+                    table,
+                    () ->
+                        WAREHOUSE
+                            .reopen(table)
+                            .manageSnapshots()
+                            .replaceTag("moving", ids.get(0))
+                            .commit()))
+            .expireAll());
+
+    assertHolds(table, ids(0, 30));
+    assertThat(Rows.at(table, table.refs().get("moving").snapshotId())).hasSize(10);
+  }
+
+  @Test
+  void lostReplyStillFreesTheFiles() {
+    Table table = compacted(WAREHOUSE.table(2));
+
+    assertSucceeded(
+        Cleanups.of(
+                Intercepted.commits(
+                    table,
+                    commit -> {
+                      commit.run();
+                      throw new CommitStateUnknownException(new IOException("timeout"));
+                    }))
+            .expireAll());
+
+    assertThat(strays(table)).isEmpty();
+  }
+
+  @Test
+  void commitThatLandsLateIsFinishedByTheNextRun() {
+    Table table = compacted(WAREHOUSE.table(2));
+    List<Runnable> delayed = new ArrayList<>();
+    Cleanups first =
+        Cleanups.of(
+            Intercepted.commits(
+                table,
+                commit -> {
+                  delayed.add(commit);
+                  throw new CommitStateUnknownException(new IOException("timeout"));
+                }));
+    assertFailed(first.expireAll(), "timeout");
+    assertThat(TableFiles.missing(table)).isEmpty();
+    delayed.get(0).run();
+
+    assertSucceeded(Cleanups.of(table).with(first.ledger()).expireAll());
+
+    assertHolds(table, ids(0, 30));
+    assertThat(strays(table)).isEmpty();
+  }
+
+  /** Lets {@code rival} commit once, between Sinter's last look and its commit. */
+  private static Table racing(Table table, Runnable rival) {
+    AtomicBoolean raced = new AtomicBoolean();
+    return Intercepted.commits(
+        table,
+        commit -> {
+          if (!raced.getAndSet(true)) {
+            rival.run();
+          }
+          commit.run();
+        });
+  }
+}

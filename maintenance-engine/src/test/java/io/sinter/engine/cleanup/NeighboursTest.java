@@ -1,0 +1,175 @@
+package io.sinter.engine.cleanup;
+
+import static io.sinter.engine.Compactions.assertFailed;
+import static io.sinter.engine.Compactions.assertHolds;
+import static io.sinter.engine.Compactions.assertKeepsRows;
+import static io.sinter.engine.Compactions.assertSkipped;
+import static io.sinter.engine.Compactions.assertSucceeded;
+import static io.sinter.engine.Warehouse.SCHEMA;
+import static io.sinter.engine.Warehouse.appendFragments;
+import static io.sinter.engine.Warehouse.ids;
+import static io.sinter.engine.cleanup.Cleanups.stray;
+import static io.sinter.engine.policy.RunType.EXPIRE;
+import static io.sinter.engine.policy.RunType.FULL;
+import static io.sinter.engine.policy.RunType.ORPHANS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.engine.Warehouse;
+import io.sinter.engine.policy.RunType;
+import io.sinter.testing.TableFiles;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Files that are, or may be, another table's. */
+class NeighboursTest {
+  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+
+  @Test
+  void tablesThatShareALocationLoseNothingAndBothSayWhy() {
+    Table renamed = WAREHOUSE.table(2);
+    Table reused = at(renamed.location());
+    appendFragments(renamed, "a", 0, 2);
+    appendFragments(reused, "a", 50, 2);
+    Set<String> before = TableFiles.onDisk(renamed);
+
+    for (List<Table> pair : List.of(List.of(renamed, reused), List.of(reused, renamed))) {
+      Cleanups jobs = Cleanups.of(pair.get(0)).beside(pair.get(1)).after(Duration.ofDays(9));
+      assertSkipped(jobs.run(ORPHANS), "shared with table " + pair.get(1).name());
+      assertSucceeded(jobs.run(EXPIRE));
+      assertThat(jobs.log()).contains("a location of table " + pair.get(1).name());
+    }
+
+    assertThat(TableFiles.onDisk(renamed)).containsAll(before);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nested", "data path", "link", "unlisted", "longer name"})
+  void leavesTheFilesOfAnOverlappingTableAlone(String how, @TempDir Path folder)
+      throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 1);
+    Table other =
+        switch (how) {
+          case "data path" ->
+              WAREHOUSE.table(2, "write.data.path", "file:" + table.location() + "//guest/");
+          case "link" ->
+              WAREHOUSE.table(
+                  2,
+                  "write.data.path",
+                  Files.createSymbolicLink(folder.resolve("link"), Path.of(table.location()))
+                      + "/guest");
+          case "longer name" -> at(table.location() + "_2");
+          default -> at(table.location() + "/guest");
+        };
+    appendFragments(other, "a", 50, 2);
+    String orphan = stray(table, "guest.parquet");
+    Cleanups jobs = Cleanups.of(table).after(Duration.ofDays(4));
+
+    assertSucceeded((how.equals("unlisted") ? jobs : jobs.beside(other)).run(ORPHANS));
+
+    assertThat(new File(orphan)).doesNotExist();
+    assertHolds(other, ids(50, 70));
+  }
+
+  @Test
+  void tableThatMovesInDuringTheDelayKeepsItsFiles() {
+    Table table = WAREHOUSE.table(2);
+    String file = stray(table, "guest/data/a.parquet");
+    Cleanups jobs = Cleanups.of(table).after(Duration.ofDays(4));
+    assertSucceeded(jobs.run(ORPHANS, "delete-delay", "1h"));
+
+    jobs.beside(at(table.location() + "/guest")).after(Duration.ofDays(5)).sweep();
+
+    assertThat(new File(file)).exists();
+  }
+
+  @Test
+  void refusesAWarehouseOrBucketRoot() {
+    Table table = WAREHOUSE.table(2);
+    String file = stray(table, "other/a.parquet");
+    Cleanups jobs =
+        Cleanups.of(table)
+            .after(Duration.ofDays(4))
+            .with(
+                () ->
+                    new Protection(
+                        List.of(),
+                        List.of("file://" + table.location() + "/other"),
+                        Set.of(),
+                        Set.of()));
+
+    assertFailed(jobs.run(ORPHANS), "is the root of");
+    assertFailed(
+        Cleanups.of(WAREHOUSE.table(2, "write.data.path", "s3://bucket/")).run(ORPHANS),
+        "s3://bucket/ is the root of");
+    assertThat(new File(file)).exists();
+  }
+
+  @Test
+  void asksWhenAnotherCatalogWritesToTheSameFolder() {
+    Table table = WAREHOUSE.table(2);
+    stray(table, "metadata/00007-other.metadata.json");
+
+    assertFailed(
+        Cleanups.of(table).after(Duration.ofDays(4)).run(ORPHANS),
+        "another catalog may be writing here");
+  }
+
+  @Test
+  void importedFilesAreNeverDeleted() {
+    Table source = WAREHOUSE.table(2);
+    List<DataFile> files = appendFragments(source, "a", 0, 2);
+    for (String gc : List.of("false", "true")) {
+      Table table = WAREHOUSE.table(2, "gc.enabled", gc);
+      files.forEach(file -> table.newAppend().appendFile(file).commit());
+      assertKeepsRows(table, FULL);
+      stray(table, "data/old.parquet");
+      Set<String> before = TableFiles.onDisk(table);
+      Cleanups jobs = Cleanups.of(table).after(Duration.ofDays(9));
+
+      for (RunType type : List.of(EXPIRE, ORPHANS)) {
+        if (gc.equals("false")) {
+          assertSkipped(jobs.run(type), "gc.enabled=false");
+          assertThat(TableFiles.onDisk(table)).isEqualTo(before);
+        } else {
+          assertSucceeded(jobs.run(type));
+          assertThat(jobs.log()).contains("Leaving 2 files", "outside the table's locations");
+        }
+      }
+      assertHolds(source, ids(0, 20));
+    }
+  }
+
+  @Test
+  void turningGcOffDuringTheDelayKeepsTheFiles() {
+    Table table = WAREHOUSE.table(2);
+    String file = stray(table, "data/old.parquet");
+    Cleanups jobs = Cleanups.of(table).after(Duration.ofDays(4));
+    assertSucceeded(jobs.run(ORPHANS, "delete-delay", "1h"));
+    table.updateProperties().set("gc.enabled", "false").commit();
+
+    jobs.after(Duration.ofDays(5)).sweep();
+
+    assertThat(new File(file)).exists();
+  }
+
+  private static Table at(String location) {
+    return WAREHOUSE
+        .catalog()
+        .buildTable(WAREHOUSE.newName(), SCHEMA)
+        .withLocation(location)
+        .create();
+  }
+}

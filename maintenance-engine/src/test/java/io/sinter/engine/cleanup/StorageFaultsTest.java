@@ -1,0 +1,117 @@
+package io.sinter.engine.cleanup;
+
+import static io.sinter.engine.Compactions.assertFailed;
+import static io.sinter.engine.Compactions.assertKeepsRows;
+import static io.sinter.engine.Warehouse.appendFragments;
+import static io.sinter.engine.cleanup.Cleanups.stray;
+import static io.sinter.engine.policy.RunType.EXPIRE;
+import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.policy.RunType.ORPHANS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.engine.Warehouse;
+import io.sinter.testing.TableFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileInfo;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Storage that fails halfway, or has lost or damaged a file. */
+class StorageFaultsTest {
+  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+
+  @Test
+  void listingThatFailsHalfwayDeletesNothing() {
+    Bucket bucket =
+        new Bucket(
+            4,
+            file -> {
+              if (file == 2) {
+                throw new UncheckedIOException(new IOException("connection reset"));
+              }
+              return new FileInfo("s3://bucket/t/" + file, 1, 1);
+            });
+
+    assertFailed(
+        Cleanups.of(Bucket.tableWith(WAREHOUSE, "s3://bucket/t/live"), bucket).run(ORPHANS), "connection reset");
+
+    assertThat(bucket.deleted).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"manifest cut", "manifest header", "manifest gone", "list cut", "list header"})
+  void manifestThatCannotBeReadInFullDeletesNothing(String damage) throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 3);
+    stray(table, "data/old.parquet");
+    Snapshot head = table.currentSnapshot();
+    Path path =
+        Path.of(
+            damage.startsWith("list")
+                ? head.manifestListLocation()
+                : head.allManifests(table.io()).get(0).path());
+    String bytes = Files.readString(path, StandardCharsets.ISO_8859_1);
+    int length =
+        damage.endsWith("cut")
+            ? bytes.length() - 20
+            : bytes.indexOf(bytes.substring(bytes.length() - 16)) + 16;
+    Files.writeString(path, bytes.substring(0, length), StandardCharsets.ISO_8859_1);
+    if (damage.endsWith("gone")) {
+      Files.delete(path);
+    }
+    Set<String> before = TableFiles.onDisk(table);
+    Cleanups jobs = Cleanups.of(table).after(Duration.ofDays(9));
+
+    assertFailed(jobs.run(ORPHANS), "Cannot read " + path);
+    assertFailed(jobs.run(EXPIRE), "Cannot read " + path);
+
+    assertThat(TableFiles.onDisk(table)).isEqualTo(before);
+    assertThat(Verification.of(table).problems())
+        .extracting(Verification.Problem::location)
+        .containsExactly(path.toString());
+  }
+
+  @Test
+  void fileThatCannotBeDeletedStaysInTheLedger() {
+    Bucket bucket = new Bucket(3, file -> new FileInfo("s3://bucket/t/" + file, 1, 1));
+    bucket.denied = "s3://bucket/t/1";
+    Cleanups jobs = Cleanups.of(Bucket.tableWith(WAREHOUSE, "s3://bucket/t/live"), bucket);
+
+    assertFailed(jobs.run(ORPHANS), "Access denied");
+
+    assertThat(jobs.ledger().due(Instant.MAX, "", 9))
+        .extracting(SizedFile::location)
+        .containsExactly(bucket.denied);
+  }
+
+  @Test
+  void verifyNamesMissingAndResizedFilesOfOlderSnapshots() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    List<DataFile> inputs = appendFragments(table, "a", 0, 3);
+    assertKeepsRows(table, LITE);
+    assertThat(Verification.of(table).files()).isEqualTo(TableFiles.reachable(table).size());
+    Files.delete(Path.of(inputs.get(0).location()));
+    Files.writeString(Path.of(inputs.get(1).location()), "short");
+
+    assertThat(Verification.of(table).problems())
+        .containsExactlyInAnyOrder(
+            new Verification.Problem(inputs.get(0).location(), "is missing"),
+            new Verification.Problem(
+                inputs.get(1).location(),
+                "has 5 bytes, and " + inputs.get(1).fileSizeInBytes() + " are recorded"));
+  }
+}
