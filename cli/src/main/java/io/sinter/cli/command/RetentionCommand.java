@@ -55,7 +55,7 @@ public final class RetentionCommand extends CleanupCommand {
       description = "Where days begin. Default: the table's, or UTC")
   private @Nullable String timeZone;
 
-  @Option(names = "--allow-empty", description = "Go on even if no row would stay.")
+  @Option(names = "--allow-empty", description = "Go on even if every row is old or has a null.")
   private boolean allowEmpty;
 
   public RetentionCommand(Terminal terminal) {

@@ -15,8 +15,10 @@ import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
 import org.apache.iceberg.Accessor;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -101,8 +103,7 @@ final class Cutoff {
     }
     Long lower = bound(file.lowerBounds());
     Long upper = bound(file.upperBounds());
-    Long nulls =
-        file.nullValueCounts() == null ? null : file.nullValueCounts().get(field.fieldId());
+    Long nulls = count(file.nullValueCounts());
     if (!someOld
             .computeIfAbsent(
                 file.specId(),
@@ -112,14 +113,27 @@ final class Cutoff {
         || (nulls != null && nulls == file.recordCount())) {
       return Side.NONE_OLD;
     }
-    // A count of nulls that is missing is not a count of zero.
-    return upper != null && upper < limit && nulls != null && nulls == 0
+    // A count of nulls that is missing is not a count of zero, and ORC's leaves out null structs.
+    return upper != null
+            && upper < limit
+            && !mayBeInAnotherUnit(upper)
+            && Objects.equals(nulls, 0L)
+            && Objects.equals(count(file.valueCounts()), file.recordCount())
         ? Side.ALL_OLD
         : Side.UNKNOWN;
   }
 
   /** Reads the column, and gives the positions of the old rows. */
   RoaringBitmap oldRows(DataFile file) {
+    return rows(file, value -> value < limit);
+  }
+
+  /** Reads the column, and gives the positions of the rows that are neither old nor null. */
+  RoaringBitmap youngRows(DataFile file) {
+    return rows(file, value -> value >= limit);
+  }
+
+  private RoaringBitmap rows(DataFile file, LongPredicate wanted) {
     Schema schema = TypeUtil.select(table.schema(), Set.of(field.fieldId()));
     Accessor<StructLike> accessor = schema.accessorForField(field.fieldId());
     InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
@@ -127,7 +141,8 @@ final class Cutoff {
     int position = 0;
     try (CloseableIterable<Record> rows = Records.ofData(table, file, schema)) {
       for (Record row : rows) {
-        if (accessor.get(internal.wrap(row)) instanceof Number value && value.longValue() < limit) {
+        if (accessor.get(internal.wrap(row)) instanceof Number value
+            && wanted.test(value.longValue())) {
           positions.add(position);
         }
         position++;
@@ -148,12 +163,27 @@ final class Cutoff {
     return column + " before " + start.toLocalDate() + " (" + start.getZone() + ")";
   }
 
+  /**
+   * Iceberg imports the bounds of a Parquet file as they are. Those of timestamps in a coarser unit
+   * than the column's then read as a thousandth of their value or less, which is in 1970.
+   */
+  private boolean mayBeInAnotherUnit(long bound) {
+    return isTimestamp() && bound >= 0 && bound < limit / 100;
+  }
+
+  private boolean isTimestamp() {
+    return field.type().typeId() == Type.TypeID.TIMESTAMP
+        || field.type().typeId() == Type.TypeID.TIMESTAMP_NANO;
+  }
+
+  private @Nullable Long count(@Nullable Map<Integer, Long> counts) {
+    return counts == null ? null : counts.get(field.fieldId());
+  }
+
   private @Nullable Long bound(@Nullable Map<Integer, ByteBuffer> bounds) {
     ByteBuffer bytes = bounds == null ? null : bounds.get(field.fieldId());
     // A date that was promoted to a timestamp has left bounds in days.
-    if (bytes == null
-        || (bytes.remaining() < Long.BYTES
-            && field.type().typeId().name().startsWith("TIMESTAMP"))) {
+    if (bytes == null || (bytes.remaining() < Long.BYTES && isTimestamp())) {
       return null;
     }
     return Conversions.<Number>fromByteBuffer(field.type(), bytes).longValue();

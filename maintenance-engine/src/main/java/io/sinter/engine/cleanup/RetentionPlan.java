@@ -88,12 +88,12 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     Preview preview = preview(cutoff, cuts, warnings);
     if (preview.counts().getOrDefault("rows", 0L) > 0
         && !request.policy().get(Keys.RETENTION_ALLOW_EMPTY)
-        && empties(layout, cuts, old.keySet(), equalities)) {
+        && !keepsAYoungRow(layout, cutoff, cuts, equalities, checkpoint)) {
       return new RetentionPlan(
           preview.refuse(
               "Every row of the table has "
                   + cutoff
-                  + ", so nothing is removed. To empty it, give --allow-empty or set "
+                  + " or null, so nothing is removed. To go on, give --allow-empty or set "
                   + Keys.RETENTION_ALLOW_EMPTY.property()
                   + " to true."),
           List.of());
@@ -195,19 +195,33 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     return deleted;
   }
 
-  private static boolean empties(
-      Layout layout, List<Cut> cuts, Set<String> touched, EqualityDeletes equalities) {
-    return cuts.stream().allMatch(Cut::isWhole)
-        && layout.dataFiles().stream()
-            .filter(file -> !touched.contains(file.location()))
-            // The newest file is the likeliest to have a live row.
-            .sorted(Comparator.comparingLong(DataFile::dataSequenceNumber).reversed())
-            .allMatch(
-                file ->
-                    requireNonNull(
-                                deletedRows(layout, List.of(file), equalities).get(file.location()))
-                            .getLongCardinality()
-                        == file.recordCount());
+  /** Rows with a null do not count, or one of them would let a wrong unit take all the others. */
+  private static boolean keepsAYoungRow(
+      Layout layout,
+      Cutoff cutoff,
+      List<Cut> cuts,
+      EqualityDeletes equalities,
+      Runnable checkpoint) {
+    Set<String> dropped =
+        cuts.stream()
+            .filter(Cut::isWhole)
+            .map(cut -> cut.source().file().location())
+            .collect(Collectors.toSet());
+    return layout.dataFiles().stream()
+        .filter(
+            file ->
+                !dropped.contains(file.location()) && Obstacles.toRewriting(layout, file).isEmpty())
+        // The newest file is the likeliest to have one.
+        .sorted(Comparator.comparingLong(DataFile::dataSequenceNumber).reversed())
+        .anyMatch(
+            file -> {
+              checkpoint.run();
+              RoaringBitmap young = cutoff.youngRows(file);
+              young.andNot(
+                  requireNonNull(
+                      deletedRows(layout, List.of(file), equalities).get(file.location())));
+              return !young.isEmpty();
+            });
   }
 
   private static Preview preview(Cutoff cutoff, List<Cut> cuts, List<String> warnings) {

@@ -23,9 +23,13 @@ import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableWriter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
@@ -33,15 +37,29 @@ import java.util.Map;
 import java.util.TimeZone;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.types.Types;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RetentionTest {
@@ -213,6 +231,57 @@ class RetentionTest {
     assertHolds(table, List.of());
   }
 
+  @Test
+  void rowsWithANullDoNotStandInForConsent() {
+    Table table =
+        WAREHOUSE.table(
+            2,
+            schema("long"),
+            PartitionSpec.unpartitioned(),
+            "sinter.retention.epoch-unit",
+            "millis");
+    TableWriter writer = new TableWriter(table);
+    writer.append(writer.row(0L, NOW.getEpochSecond()), writer.row(1L, null));
+    writer.append(writer.row(2L, null));
+
+    Outcome outcome = Cleanups.of(table).at(NOW).run(RETENTION, TEN_DAYS);
+
+    assertHolds(table, ids(0, 3));
+    assertFailed(outcome, "--allow-empty");
+  }
+
+  @Test
+  void importedFileWithTimestampsInMillisecondsKeepsItsYoungRows() throws IOException {
+    Table table = WAREHOUSE.table(2, schema("timestamptz"), PartitionSpec.unpartitioned());
+    MessageType columns =
+        MessageTypeParser.parseMessageType(
+            "message m { required int64 id = 1; optional int64 at (TIMESTAMP(MILLIS,true)) = 2; }");
+    Path path = Path.of(table.location(), "imported.parquet");
+    try (ParquetWriter<Group> out =
+        ExampleParquetWriter.builder(new LocalOutputFile(path)).withType(columns).build()) {
+      out.write(new SimpleGroup(columns).append("id", 0L).append("at", NOW.toEpochMilli()));
+      out.write(
+          new SimpleGroup(columns)
+              .append("id", 2L)
+              .append("at", NOW.minus(Duration.ofDays(99)).toEpochMilli()));
+    }
+    InputFile file = table.io().newInputFile(path.toString());
+    table
+        .newAppend()
+        .appendFile(
+            DataFiles.builder(table.spec())
+                .withInputFile(file)
+                .withMetrics(ParquetUtil.fileMetrics(file, MetricsConfig.forTable(table)))
+                .build())
+        .commit();
+    TableWriter writer = new TableWriter(table);
+    writer.append(writer.row(1L, NOW.atOffset(ZoneOffset.UTC)));
+
+    assertSucceeded(Cleanups.of(table).at(NOW).run(RETENTION, TEN_DAYS));
+
+    assertHolds(table, ids(0, 2));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"enabled", "column", "keep"})
   void isNeverInherited(String key) {
@@ -234,8 +303,9 @@ class RetentionTest {
     assertSucceeded(jobs.scheduled(RETENTION, namespace));
   }
 
-  @Test
-  void readsAColumnInsideAStruct() {
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
+  void readsAColumnInsideAStructThatMayBeNull(FileFormat format) {
     Types.StructType event =
         Types.StructType.of(Types.NestedField.optional(3, "at", Types.DateType.get()));
     Table table =
@@ -245,18 +315,20 @@ class RetentionTest {
                 Types.NestedField.required(1, "id", Types.LongType.get()),
                 Types.NestedField.optional(2, "event", event)),
             PartitionSpec.unpartitioned());
-    TableWriter writer = new TableWriter(table);
+    TableWriter writer = new TableWriter(table).inFormat(format);
+    Record old = GenericRecord.create(event).copy("at", FIRST_KEPT.minusDays(1));
     writer.append(
         writer.row(0L, null),
         writer.row(1L, GenericRecord.create(event).copy("at", FIRST_KEPT)),
-        writer.row(2L, GenericRecord.create(event).copy("at", FIRST_KEPT.minusDays(1))));
+        writer.row(3L, old));
+    writer.append(writer.row(2L, null), writer.row(4L, old));
 
     assertSucceeded(
         Cleanups.of(table)
             .at(NOW)
             .run(RETENTION, "retention.column", "event.at", "retention.keep", "10d"));
 
-    assertHolds(table, ids(0, 2));
+    assertHolds(table, ids(0, 3));
   }
 
   @ParameterizedTest
