@@ -23,7 +23,7 @@ public record Custodian(Catalogs catalogs, Survey survey, @Nullable Store store)
     return new Custody(
         store == null ? new MemoryLedger() : store.deletions().ledger(name, id, run),
         () -> {
-          Protection others = survey.around(catalogs, name);
+          Protection others = survey.around(catalogs, name, id);
           return new Protection(
               others.neighbours(),
               others.warehouses(),

@@ -2,6 +2,7 @@ package io.sinter.cluster.cleanup;
 
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.Listing;
+import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.cleanup.Footprint;
 import io.sinter.engine.cleanup.Protection;
@@ -9,6 +10,7 @@ import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Parallel;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -19,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
@@ -37,19 +40,31 @@ public final class Survey {
 
   private record Name(TableName name, boolean view) {}
 
-  private record Found(
-      Map<Name, Footprint> footprints, List<String> warehouses, Instant usableUntil) {}
+  /** A view has no id. */
+  private record Occupant(@Nullable TableId id, Footprint footprint) {}
 
+  private record Found(
+      Map<Name, Occupant> occupants, List<String> warehouses, Instant usableUntil) {
+    boolean shows(Name name, TableId id) {
+      Occupant occupant = occupants.get(name);
+      return occupant != null && id.equals(occupant.id());
+    }
+  }
+
+  private final InstantSource time;
   private @Nullable Found last;
 
+  public Survey(InstantSource time) {
+    this.time = time;
+  }
+
   /** All but the named table. Throws unless every one of them could be listed and loaded. */
-  synchronized Protection around(Catalogs catalogs, TableName table) {
+  synchronized Protection around(Catalogs catalogs, TableName table, TableId id) {
     Name self = new Name(table, false);
     Found found = last;
-    // After a rename, an older survey would show the table as its own neighbour.
-    if (found == null
-        || !Instant.now().isBefore(found.usableUntil())
-        || !found.footprints().containsKey(self)) {
+    // After a rename, an older survey would show the table as its own neighbour, or take the
+    // former holder of its name for it.
+    if (found == null || !time.instant().isBefore(found.usableUntil()) || !found.shows(self, id)) {
       try {
         found = make(catalogs);
       } catch (RuntimeException e) {
@@ -61,18 +76,18 @@ public final class Survey {
       last = found;
     }
     return new Protection(
-        found.footprints().entrySet().stream()
+        found.occupants().entrySet().stream()
             .filter(entry -> !entry.getKey().equals(self))
-            .map(Map.Entry::getValue)
+            .map(entry -> entry.getValue().footprint())
             .toList(),
         found.warehouses(),
         Set.of(),
         Set.of());
   }
 
-  private static Found make(Catalogs catalogs) {
-    Instant start = Instant.now();
-    Map<Name, Footprint> footprints = new ConcurrentHashMap<>();
+  private Found make(Catalogs catalogs) {
+    Instant start = time.instant();
+    Map<Name, Occupant> occupants = new ConcurrentHashMap<>();
     List<String> warehouses = new ArrayList<>();
     for (String catalog : catalogs.names()) {
       RESTCatalog client = catalogs.client(catalog);
@@ -90,10 +105,10 @@ public final class Survey {
         if (fresh.isEmpty()) {
           break;
         }
-        Parallel.map(fresh, name -> load(client, name).map(footprint -> Map.entry(name, footprint)))
+        Parallel.map(fresh, name -> load(client, name).map(occupant -> Map.entry(name, occupant)))
             .forEach(
                 loaded ->
-                    loaded.ifPresent(entry -> footprints.put(entry.getKey(), entry.getValue())));
+                    loaded.ifPresent(entry -> occupants.put(entry.getKey(), entry.getValue())));
       }
       Stream.concat(
               Stream.of(client.properties().get(CatalogProperties.WAREHOUSE_LOCATION)),
@@ -103,13 +118,13 @@ public final class Survey {
               location -> location != null && (location.startsWith("/") || location.contains(":/")))
           .forEach(warehouses::add);
     }
-    Instant end = Instant.now();
+    Instant end = time.instant();
     Duration took = Duration.between(start, end);
     Duration reuse =
         took.compareTo(SLOW) < 0
             ? Duration.ZERO
             : Collections.min(List.of(took.multipliedBy(10), LONGEST_REUSE));
-    return new Found(footprints, warehouses, end.plus(reuse));
+    return new Found(occupants, warehouses, end.plus(reuse));
   }
 
   private static Stream<Name> names(RESTCatalog client, String catalog, Listing listing) {
@@ -127,15 +142,18 @@ public final class Survey {
     return names.stream();
   }
 
-  private static Optional<Footprint> load(RESTCatalog client, Name name) {
+  private static Optional<Occupant> load(RESTCatalog client, Name name) {
     TableIdentifier identifier = name.name().identifier();
     String owner =
         (name.view() ? "view " : "table ") + name.name() + " of catalog " + name.name().catalog();
     try {
+      if (name.view()) {
+        return Optional.of(
+            new Occupant(null, Footprint.ofView(owner, client.loadView(identifier))));
+      }
+      Table table = client.loadTable(identifier);
       return Optional.of(
-          name.view()
-              ? Footprint.ofView(owner, client.loadView(identifier))
-              : Footprint.ofTable(owner, client.loadTable(identifier)));
+          new Occupant(TableId.of(name.name().catalog(), table), Footprint.ofTable(owner, table)));
     } catch (RuntimeException e) {
       // Catalogs also answer 404 for a table whose metadata file is missing, and go on listing it.
       if ((e instanceof NoSuchTableException

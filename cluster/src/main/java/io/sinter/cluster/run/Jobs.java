@@ -15,6 +15,7 @@ import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.Merger;
+import java.time.InstantSource;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class Jobs {
   private final Layouts layouts;
   private final Compaction compaction;
   private final Cleanup cleanup;
-  private final Survey survey = new Survey();
+  private final Survey survey = new Survey(InstantSource.system());
 
   public Jobs(Merger merger) {
     this.layouts = new Layouts();
