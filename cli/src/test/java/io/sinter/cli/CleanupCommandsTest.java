@@ -1,6 +1,7 @@
 package io.sinter.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.cli.config.Configuration;
@@ -15,14 +16,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.GenericStatisticsFile;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -177,6 +182,46 @@ class CleanupCommandsTest {
         base, TableMetadata.buildFrom(base).setBranchSnapshot(append, "main").build());
 
     assertThat(Rows.ids(table)).containsExactly(0L, 1L, 9L);
+  }
+
+  @Test
+  void rowLevelWriteThatBeganBeforeRetentionGetsAConflict() {
+    Table table = Events.create(catalog, "blind");
+    TableOperations operations = ((HasTableOperations) table).operations();
+    TableMetadata base = operations.current();
+    DataFile young =
+        TableFiles.data(table).stream()
+            .min(Comparator.comparing(DataFile::dataSequenceNumber))
+            .orElseThrow();
+    Snapshot delete = table.newDelete().deleteFile(young).apply();
+
+    sinter("server", "retention --table blind.events --column day --keep 90d --force").succeeded();
+
+    assertThatThrownBy(
+            () ->
+                operations.commit(
+                    base, TableMetadata.buildFrom(base).setBranchSnapshot(delete, "main").build()))
+        .isInstanceOf(CommitFailedException.class);
+    assertThat(Rows.ids(table)).containsExactly(0L, 1L);
+  }
+
+  @Test
+  void statisticsOfOlderSnapshotsStayWhenTheClientIsToldToLoadOnlyRefs() throws IOException {
+    Table table = Events.create(catalog, "lazy");
+    Path statistics = Events.orphan(table, "first.stats");
+    table
+        .updateStatistics()
+        .setStatistics(
+            new GenericStatisticsFile(
+                table.history().get(0).snapshotId(), statistics.toString(), 3, 0, List.of()))
+        .commit();
+
+    sinter(
+            "lazy",
+            "orphans --table lazy.events --delete-delay 0s --force --catalog-property snapshot-loading-mode=refs")
+        .succeeded();
+
+    assertThat(statistics).exists();
   }
 
   @Test

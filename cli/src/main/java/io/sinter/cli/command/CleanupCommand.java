@@ -42,10 +42,11 @@ abstract class CleanupCommand extends PreviewedCommand {
     JsonNode snapshots = preview.path("snapshots");
     list(List.of("SNAPSHOT"), snapshots, snapshots.size(), id -> List.of(id.asText()));
     JsonNode files = preview.path("files");
+    JsonNode counts = preview.path("counts");
     list(
         List.of(">SIZE", "FILE"),
         files,
-        preview.path("counts").path("files").asLong(files.size()),
+        Math.max(files.size(), counts.path("files").asLong() + counts.path("due-files").asLong()),
         file ->
             List.of(
                 Values.formatSize(file.path("bytes").asLong()), file.path("location").asText()));

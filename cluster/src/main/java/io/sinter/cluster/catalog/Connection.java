@@ -56,6 +56,8 @@ final class Connection implements AutoCloseable {
       Map<String, String> properties = new HashMap<>(DEFAULTS);
       properties.putAll(settings.properties());
       properties.put(CatalogProperties.URI, settings.uri().toString());
+      // With "refs", the statistics files of older snapshots are left out, and look like orphans.
+      properties.put(RESTCatalogProperties.SNAPSHOT_LOADING_MODE, "all");
       RESTCatalog fresh = new RESTCatalog();
       try {
         fresh.initialize(settings.name(), properties);

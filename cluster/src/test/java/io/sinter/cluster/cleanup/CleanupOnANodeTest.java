@@ -122,6 +122,18 @@ class CleanupOnANodeTest {
     assertThat(store.deletions().backlog(expiry.table()).files())
         .isEqualTo(expiry.result().counts().get("files"))
         .isPositive();
+    assertThat(METERS.get("sinter.ledger.files").gauge().value())
+        .isGreaterThanOrEqualTo(expiry.result().counts().get("files"));
+    await()
+        .ignoreExceptions()
+        .until(
+            () ->
+                METERS
+                        .get("sinter.runs.cleanup")
+                        .tags("type", "expire", "unit", "snapshots")
+                        .counter()
+                        .count()
+                    >= 2);
     store.pauses().pause(deletes, null);
     AHEAD.updateAndGet(ahead -> ahead.plusMinutes(61));
     Run held = run("delayed", EXPIRE, AT_ONCE);

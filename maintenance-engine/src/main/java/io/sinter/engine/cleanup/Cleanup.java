@@ -30,8 +30,18 @@ public final class Cleanup {
     Surroundings around =
         new Surroundings(new MemoryJournal(), Gate.NONE, Progress.SILENT, Runnable::run, clock);
     return switch (request.type()) {
-      case EXPIRE -> new Expiry(table, request.policy(), custody, around).preview();
-      case ORPHANS -> new Orphans(table, request.policy(), custody, around).preview();
+      case EXPIRE ->
+          Sweep.after(
+              new Expiry(table, request.policy(), custody, around).preview(),
+              table,
+              custody,
+              clock.instant());
+      case ORPHANS ->
+          Sweep.after(
+              new Orphans(table, request.policy(), custody, around).preview(),
+              table,
+              custody,
+              clock.instant());
       case RETENTION -> new Retention(table, request, around, layouts, merger).preview();
       case MANIFESTS -> new ManifestRewrite(table, request, around, layouts).preview();
       case LITE, MEDIUM, FULL -> throw notCleanup(request);

@@ -1,7 +1,6 @@
 package io.sinter.engine.cleanup;
 
 import io.sinter.engine.Outcome;
-import io.sinter.engine.plan.Obstacles;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -94,8 +93,7 @@ final class Expiry {
   }
 
   private Preview plan(FrozenTable head, Protection protection, Reach live) {
-    Optional<String> obstacle =
-        Safeguard.mayDelete(head) ? Obstacles.toWriting(head) : Optional.of(Safeguard.GC_DISABLED);
+    Optional<String> obstacle = Safeguard.obstacle(head);
     if (obstacle.isPresent()) {
       return Preview.nothing(RunType.EXPIRE, obstacle.get());
     }

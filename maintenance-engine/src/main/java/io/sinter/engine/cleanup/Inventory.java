@@ -13,10 +13,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -39,20 +41,19 @@ final class Inventory {
   long contentFiles;
   long contentBytes;
 
-  /** A metadata file well ahead of the catalog's, which some other catalog may have written. */
-  @Nullable String ahead;
-
   private final Reach live;
   private final Territory territory;
   private final Set<String> metadataFolders = new HashSet<>();
-  private final long version;
+
   private final long oldFiles;
   private final long oldRowMaps;
+
+  /** Of the metadata files that are not in the log, the one with the highest version. */
+  private @Nullable FileInfo highest;
 
   Inventory(FrozenTable table, Territory territory, Reach live, Policy policy, Instant now) {
     this.live = live;
     this.territory = territory;
-    this.version = version(requireNonNullElse(table.metadata().metadataFileLocation(), ""));
     this.oldFiles = now.minus(policy.get(Keys.ORPHANS_OLDER_THAN)).toEpochMilli();
     this.oldRowMaps = Math.min(oldFiles, now.minus(policy.get(Keys.ROW_MAP_AGE)).toEpochMilli());
     metadataFolders.add(Locations.canonical(table.location() + "/metadata"));
@@ -100,13 +101,26 @@ final class Inventory {
     }
   }
 
+  /**
+   * A metadata file that another catalog may have written, going by the table as it was loaded
+   * after the listing. A commit that is under way has a young file one version ahead.
+   */
+  Optional<String> aheadOf(TableMetadata table) {
+    long current = version(requireNonNullElse(table.metadataFileLocation(), ""));
+    return Optional.ofNullable(highest)
+        .filter(
+            file ->
+                current >= 0
+                    && version(file.location()) > current + (isBefore(file, oldFiles) ? 0 : 1))
+        .map(FileInfo::location);
+  }
+
   private void noticeMetadata(String path, FileInfo file) {
     String folder = Locations.parent(path);
     if (!metadataFolders.contains(folder)) {
       strangers.add(folder.endsWith("/metadata") ? Locations.parent(folder) : folder);
-    } else if (version >= 0 && version(path) > version + 1 && isBefore(file, oldFiles)) {
-      // A commit that lost its race leaves a file that is at most one version ahead.
-      ahead = file.location();
+    } else if (highest == null || version(path) > version(highest.location())) {
+      highest = file;
     }
   }
 

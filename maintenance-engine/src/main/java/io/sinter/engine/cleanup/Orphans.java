@@ -1,7 +1,6 @@
 package io.sinter.engine.cleanup;
 
 import io.sinter.engine.Outcome;
-import io.sinter.engine.plan.Obstacles;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -20,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.util.LocationUtil;
@@ -86,7 +86,8 @@ final class Orphans {
         .ifPresent(folder -> list(folder, flink::notice));
     LongSet unlisted = live.likenessesNotIn(inventory.listed);
     Set<String> pending = flink.needed(head.io());
-    live.add(Reload.of(table).metadata());
+    TableMetadata latest = Reload.of(table).metadata();
+    live.add(latest);
 
     List<String> warnings = new ArrayList<>();
     if (inventory.candidates.size() == Inventory.MAX_CANDIDATES) {
@@ -106,7 +107,8 @@ final class Orphans {
                 + " under a spelling that Sinter does not know, and they may be the same. Nothing is deleted. `sinter verify` checks the table's files.");
       }
     }
-    return judge(head, protection, live, inventory, warnings);
+    Preview plan = judge(head, protection, live, inventory, warnings);
+    return question(inventory, latest, plan.files()).map(plan::refuse).orElse(plan);
   }
 
   private Preview judge(
@@ -146,24 +148,21 @@ final class Orphans {
               + Values.formatDuration(age)
               + " look like orphans.");
     }
-    Preview plan =
-        new Preview(
-            RunType.ORPHANS,
-            files.isEmpty() ? Preview.Verdict.NOTHING : Preview.Verdict.WORK,
-            files.isEmpty()
-                ? "No orphan is older than " + Values.formatDuration(age) + "."
-                : "Would delete " + SizedFile.describe(files) + " that nothing needs.",
-            Preview.counts("files", files.size(), "bytes", SizedFile.bytes(files)),
-            List.of(),
-            files,
-            List.of(),
-            warnings);
-    return question(inventory, files).map(plan::refuse).orElse(plan);
+    return new Preview(
+        RunType.ORPHANS,
+        files.isEmpty() ? Preview.Verdict.NOTHING : Preview.Verdict.WORK,
+        files.isEmpty()
+            ? "No orphan is older than " + Values.formatDuration(age) + "."
+            : "Would delete " + SizedFile.describe(files) + " that nothing needs.",
+        Preview.counts("files", files.size(), "bytes", SizedFile.bytes(files)),
+        List.of(),
+        files,
+        List.of(),
+        warnings);
   }
 
   private Optional<Preview> obstacle(FrozenTable head, Territory territory, Protection protection) {
-    Optional<String> reason =
-        Safeguard.mayDelete(head) ? Obstacles.toWriting(head) : Optional.of(Safeguard.GC_DISABLED);
+    Optional<String> reason = Safeguard.obstacle(head);
     if (reason.isPresent()) {
       return Optional.of(Preview.nothing(RunType.ORPHANS, reason.get()));
     }
@@ -201,16 +200,18 @@ final class Orphans {
   }
 
   /** What a person must confirm. Files that expiry has entered in the ledger are accounted for. */
-  private Optional<String> question(Inventory inventory, List<SizedFile> files) {
+  private Optional<String> question(
+      Inventory inventory, TableMetadata latest, List<SizedFile> files) {
     int limit = policy.get(Keys.ORPHANS_MAX_SHARE);
     if (limit == 100 || files.isEmpty()) {
       return Optional.empty();
     }
     String wayOut =
         " Nothing is deleted. Check the preview, and if it is right, run again with --max-share 100%.";
-    if (inventory.ahead != null) {
+    Optional<String> ahead = inventory.aheadOf(latest);
+    if (ahead.isPresent()) {
       return Optional.of(
-          inventory.ahead
+          ahead.get()
               + " is ahead of the table's metadata, so another catalog may be writing here."
               + wayOut);
     }

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What a job would do now. A run decides with the same code.
@@ -61,6 +62,36 @@ public record Preview(
 
   Preview refuse(String reason) {
     return new Preview(type, Verdict.REFUSED, reason, counts, snapshots, files, kept, warnings);
+  }
+
+  Preview warn(String warning) {
+    return new Preview(
+        type,
+        verdict,
+        summary,
+        counts,
+        snapshots,
+        files,
+        kept,
+        Stream.concat(warnings.stream(), Stream.of(warning)).toList());
+  }
+
+  /** With the files that earlier runs entered in the ledger, and that this one would delete. */
+  Preview withDue(List<SizedFile> due) {
+    if (due.isEmpty()) {
+      return this;
+    }
+    Map<String, Long> all = new LinkedHashMap<>(counts);
+    all.putAll(counts("due-files", due.size(), "due-bytes", SizedFile.bytes(due)));
+    return new Preview(
+        type,
+        Verdict.WORK,
+        summary + " Would delete " + SizedFile.describe(due) + " now due in the ledger.",
+        all,
+        snapshots,
+        Stream.concat(files.stream(), due.stream()).toList(),
+        kept,
+        warnings);
   }
 
   /** With the same counts, and no more than this many files by name. */

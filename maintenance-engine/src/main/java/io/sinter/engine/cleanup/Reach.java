@@ -8,8 +8,10 @@ import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -36,7 +38,7 @@ final class Reach {
   private final Set<Long> snapshots = new HashSet<>();
   private final Set<String> manifests = new HashSet<>();
   private final Long2LongMap likenessByPath = new Long2LongOpenHashMap();
-  private final LongSet likenessesOutside = new LongOpenHashSet();
+  private final Map<String, LongSet> likenessesByFolder = new HashMap<>();
 
   private Reach(FileIO io, Territory territory, Runnable checkpoint, @Nullable Reach base) {
     this.io = io;
@@ -79,9 +81,15 @@ final class Reach {
     return contains(Locations.hash(path));
   }
 
-  /** Whether a needed file outside the table's folders has this name, and so may be this file. */
-  boolean hasNamesakeOutside(String path) {
-    return likenessesOutside.contains(Locations.likeness(path));
+  /**
+   * Whether a needed file has this name, outside the table's folders or in another of them. It may
+   * be this file, since a link or an alias can give one folder two names.
+   */
+  boolean hasNamesakeElsewhere(String path) {
+    String folder = territory.folderOf(path);
+    long likeness = Locations.likeness(path);
+    return likenessesByFolder.entrySet().stream()
+        .anyMatch(other -> !other.getKey().equals(folder) && other.getValue().contains(likeness));
   }
 
   /** The likenesses of the needed files that are not among these hashed locations. */
@@ -164,10 +172,11 @@ final class Reach {
     if (contains(hash)) {
       return false;
     }
-    likenessByPath.put(hash, Locations.likeness(path));
-    if (!territory.contains(path)) {
-      likenessesOutside.add(Locations.likeness(path));
-    }
+    long likeness = Locations.likeness(path);
+    likenessByPath.put(hash, likeness);
+    likenessesByFolder
+        .computeIfAbsent(territory.folderOf(path), folder -> new LongOpenHashSet())
+        .add(likeness);
     return true;
   }
 }

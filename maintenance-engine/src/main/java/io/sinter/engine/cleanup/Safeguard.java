@@ -1,5 +1,6 @@
 package io.sinter.engine.cleanup;
 
+import io.sinter.engine.plan.Obstacles;
 import io.sinter.engine.storage.FrozenTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.apache.iceberg.TableProperties;
 
 /** The test that each file passes twice: when a job picks it, and just before it is deleted. */
 final class Safeguard {
-  static final String GC_DISABLED =
+  private static final String GC_DISABLED =
       "The table has gc.enabled=false, so its files may be another's, and none is deleted.";
 
   /** The files that may go, and those that may not, by the reason. */
@@ -48,6 +49,11 @@ final class Safeguard {
         .propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
   }
 
+  /** Why none of the table's files may be deleted. */
+  static Optional<String> obstacle(FrozenTable table) {
+    return mayDelete(table) ? Obstacles.toWriting(table) : Optional.of(GC_DISABLED);
+  }
+
   Verdict judge(List<SizedFile> files) {
     Verdict verdict = new Verdict(new ArrayList<>(), new TreeMap<>());
     for (SizedFile file : files) {
@@ -64,7 +70,7 @@ final class Safeguard {
       return Optional.of("the table needs them");
     } else if (claimed.contains(path)) {
       return Optional.of("a run or a writer's rebase may need them");
-    } else if (territory.contains(path) && live.hasNamesakeOutside(path)) {
+    } else if (territory.contains(path) && live.hasNamesakeElsewhere(path)) {
       return Optional.of("the table needs files of the same name under another spelling");
     }
     return territory.objection(path);

@@ -1,9 +1,10 @@
 package io.sinter.engine.cleanup;
 
-import io.sinter.engine.plan.Obstacles;
 import io.sinter.engine.publish.Progress;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.Parallel;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The one place where cleanup deletes. It checks each due file of the ledger again first. */
 public final class Sweep {
   private static final int PAGE = 10_000;
+  private static final String HELD = "No file is deleted now. ";
 
   /** The files and bytes that were deleted. */
   public record Result(long files, long bytes) {}
@@ -38,6 +40,37 @@ public final class Sweep {
     return new Sweep(table, custody, progress).run(now);
   }
 
+  /** Adds to a job's preview the sweep that ends its run. */
+  static Preview after(Preview job, Table table, Custody custody, Instant now) {
+    if (job.verdict() == Preview.Verdict.REFUSED) {
+      return job;
+    }
+    Optional<String> held = custody.ledger().held();
+    if (held.isPresent()) {
+      return job.warn(HELD + held.get());
+    }
+    List<SizedFile> due = custody.ledger().due(now, "", Inventory.MAX_CANDIDATES);
+    if (due.isEmpty()) {
+      return job;
+    }
+    Protection protection = custody.protection().get();
+    FrozenTable head = Reload.of(table);
+    if (Safeguard.obstacle(head).isPresent()) {
+      return job;
+    }
+    LongSet named =
+        LongOpenHashSet.toSet(
+            job.files().stream().mapToLong(file -> Locations.hash(file.location())));
+    Reach live = Reach.empty(head, () -> {}).add(head.metadata());
+    return job.withDue(
+        new Safeguard(head, protection, live)
+            .judge(
+                due.stream()
+                    .filter(file -> !named.contains(Locations.hash(file.location())))
+                    .toList())
+            .free());
+  }
+
   private Result run(Instant now) {
     Ledger ledger = custody.ledger();
     List<SizedFile> page = ledger.due(now, "", PAGE);
@@ -56,15 +89,15 @@ public final class Sweep {
       if (isHeld()) {
         break;
       }
-      if (Safeguard.mayDelete(head) && Obstacles.toWriting(head).isEmpty()) {
+      Optional<String> obstacle = Safeguard.obstacle(head);
+      if (obstacle.isEmpty()) {
         Safeguard.Verdict verdict = new Safeguard(head, protection, live).judge(page);
         verdict.spared().forEach((reason, spared) -> ledger.spared(spared, reason));
         verdict.warnings().forEach(progress::log);
         delete(verdict.free());
       } else {
-        String reason = Obstacles.toWriting(head).orElse(Safeguard.GC_DISABLED);
-        ledger.spared(page, reason);
-        progress.log(reason);
+        ledger.spared(page, obstacle.get());
+        progress.log(obstacle.get());
       }
       page = ledger.due(now, page.get(page.size() - 1).location(), PAGE);
     }
@@ -80,7 +113,7 @@ public final class Sweep {
 
   private boolean isHeld() {
     Optional<String> held = custody.ledger().held();
-    held.ifPresent(reason -> progress.log("No file is deleted now. " + reason));
+    held.ifPresent(reason -> progress.log(HELD + reason));
     return held.isPresent();
   }
 

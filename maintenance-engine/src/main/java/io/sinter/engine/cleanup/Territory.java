@@ -49,8 +49,17 @@ final class Territory {
 
   /** Whether a canonical location is in one of the table's folders. */
   boolean contains(String path) {
-    return !path.contains("/../")
-        && spellings.keySet().stream().anyMatch(folder -> Locations.isWithin(path, folder));
+    return !folderOf(path).isEmpty();
+  }
+
+  /** The outermost of the table's folders that holds a canonical location, or else "". */
+  String folderOf(String path) {
+    return path.contains("/../")
+        ? ""
+        : spellings.keySet().stream()
+            .filter(folder -> Locations.isWithin(path, folder))
+            .findFirst()
+            .orElse("");
   }
 
   /**

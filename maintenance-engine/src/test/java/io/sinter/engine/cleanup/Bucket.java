@@ -40,13 +40,14 @@ final class Bucket extends LocalIO {
   }
 
   /** A table that keeps its data in the bucket, and needs one file. */
-static Table tableWith(Warehouse warehouse, String liveFile) {
-Table table = warehouse.table(2, "write.data.path", "s3://bucket/t");
-table.newAppend().appendFile(dataFile(liveFile)).commit();
-return table;
-}
+  static Table tableWith(Warehouse warehouse, String liveFile) {
+    Table table = warehouse.table(2, "write.data.path", "s3://bucket/t");
+    table.newAppend().appendFile(dataFile(liveFile)).commit();
+    return table;
+  }
 
-@Override public Iterable<FileInfo> listPrefix(String prefix) {
+  @Override
+  public Iterable<FileInfo> listPrefix(String prefix) {
     return handles(prefix)
         ? super.listPrefix(prefix)
         : () -> IntStream.range(0, size).mapToObj(objects).iterator();

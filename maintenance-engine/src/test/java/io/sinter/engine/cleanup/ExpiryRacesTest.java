@@ -3,7 +3,6 @@ package io.sinter.engine.cleanup;
 import static io.sinter.engine.Compactions.assertFailed;
 import static io.sinter.engine.Compactions.assertHolds;
 import static io.sinter.engine.Compactions.assertSucceeded;
-import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.strays;
 import static io.sinter.engine.Warehouse.ids;
 import static io.sinter.engine.cleanup.Cleanups.compacted;

@@ -5,7 +5,6 @@ import static io.sinter.engine.Compactions.assertHolds;
 import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Compactions.assertSkipped;
 import static io.sinter.engine.Compactions.assertSucceeded;
-import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.strays;
 import static io.sinter.engine.Warehouse.appendFragments;
 import static io.sinter.engine.Warehouse.ids;
@@ -13,10 +12,12 @@ import static io.sinter.engine.cleanup.Cleanups.compacted;
 import static io.sinter.engine.cleanup.Cleanups.snapshotIds;
 import static io.sinter.engine.policy.RunType.EXPIRE;
 import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.policy.RunType.ORPHANS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.policy.RunType;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.File;
@@ -98,6 +99,29 @@ class ExpiryTest {
     assertThat(TableFiles.missing(table)).isEmpty();
     assertThat(strays(table)).isEmpty();
     assertThat(jobs.log()).contains("Leaving 1 file", "the table needs them");
+  }
+
+  @Test
+  void previewTellsOfTheLedgersDueFilesAndOfAPause() {
+    Cleanups jobs = Cleanups.of(compacted(WAREHOUSE.table(2)));
+    long files =
+        jobs.run(EXPIRE, "expire.older-than", "0s", "delete-delay", "1h").counts().get("files");
+    assertThat(jobs.preview(ORPHANS).warnings()).isEmpty();
+    jobs.after(Duration.ofHours(2));
+
+    for (RunType type : List.of(EXPIRE, ORPHANS)) {
+      Preview preview = jobs.preview(type);
+      assertThat(preview.verdict()).isEqualTo(Preview.Verdict.WORK);
+      assertThat(preview.counts()).containsEntry("files", 0L).containsEntry("due-files", files);
+      assertThat(preview.summary())
+          .contains("Would delete " + files + " files", "due in the ledger");
+    }
+    assertThat(jobs.run(ORPHANS).counts()).containsEntry("deleted-files", files);
+    jobs.ledger().hold("Paused for an audit.");
+    assertThat(jobs.preview(ORPHANS).warnings())
+        .singleElement()
+        .asString()
+        .contains("Paused for an audit.");
   }
 
   @Test

@@ -14,8 +14,11 @@ import static io.sinter.engine.policy.RunType.FULL;
 import static io.sinter.engine.policy.RunType.ORPHANS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
 import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.LocalIO;
 import io.sinter.testing.TableFiles;
 import java.io.File;
 import java.io.IOException;
@@ -26,6 +29,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -125,6 +129,45 @@ class NeighboursTest {
     assertFailed(
         Cleanups.of(table).after(Duration.ofDays(4)).run(ORPHANS),
         "another catalog may be writing here");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 3})
+  void asksWhenACopyInAnotherCatalogHasMovedOn(int recentCommits) throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 1);
+    Table copy =
+        WAREHOUSE
+            .catalog()
+            .registerTable(
+                WAREHOUSE.newName(), FrozenTable.of(table).metadata().metadataFileLocation());
+    appendFragments(copy, "a", 10, 1);
+    Cleanups.age(table);
+    appendFragments(copy, "a", 20, recentCommits);
+
+    Outcome outcome = Cleanups.of(table).run(ORPHANS);
+
+    assertThat(TableFiles.missing(copy)).isEmpty();
+    assertFailed(outcome, "another catalog may be writing here");
+  }
+
+  @Test
+  void commitsDuringTheListingAreNotTakenForAnotherCatalogs() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    String orphan = stray(table, "data/old.parquet");
+    Cleanups.age(table);
+    LocalIO busy =
+        new LocalIO() {
+          @Override
+          public Iterable<FileInfo> listPrefix(String prefix) {
+            appendFragments(WAREHOUSE.reopen(table), "a", 0, 3);
+            return super.listPrefix(prefix);
+          }
+        };
+
+    assertSucceeded(Cleanups.of(table, busy).run(ORPHANS));
+
+    assertThat(new File(orphan)).doesNotExist();
   }
 
   @Test

@@ -142,7 +142,8 @@ class OrphansTest {
   void fileWithNoTimeCountsAsYoung() {
     Bucket bucket = new Bucket(3, file -> new FileInfo("s3://bucket/t/" + file, 1, file - 1));
 
-    assertSucceeded(Cleanups.of(Bucket.tableWith(WAREHOUSE, "s3://bucket/t/live"), bucket).run(ORPHANS));
+    assertSucceeded(
+        Cleanups.of(Bucket.tableWith(WAREHOUSE, "s3://bucket/t/live"), bucket).run(ORPHANS));
 
     assertThat(bucket.deleted).containsExactly("s3://bucket/t/2");
   }

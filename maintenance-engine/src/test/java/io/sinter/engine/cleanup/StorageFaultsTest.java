@@ -46,7 +46,8 @@ class StorageFaultsTest {
             });
 
     assertFailed(
-        Cleanups.of(Bucket.tableWith(WAREHOUSE, "s3://bucket/t/live"), bucket).run(ORPHANS), "connection reset");
+        Cleanups.of(Bucket.tableWith(WAREHOUSE, "s3://bucket/t/live"), bucket).run(ORPHANS),
+        "connection reset");
 
     assertThat(bucket.deleted).isEmpty();
   }
