@@ -134,7 +134,7 @@ final class ChunkReader {
   }
 
   private void readPage(ChunkStream chunk) {
-    PageHeader header = new PageHeader(chunk);
+    PageHeader header = chunk.takeHeader();
     Cursor page = chunk.take(header.compressedBytes);
     header.check(page, chunk, leaf);
     CompressionCodec codec = chunk.chunk().getCodec();

@@ -17,6 +17,7 @@ final class ChunkStream {
   private @Nullable Supplier<Cursor> coming;
   private long requested;
   private long remaining;
+  private @Nullable PageHeader peeked;
   private Cursor block = Cursor.empty();
   private Consumer<Cursor> tap = passing -> {};
 
@@ -71,6 +72,20 @@ final class ChunkStream {
   /** Also gives each block to {@code consumer}, as reading reaches it. */
   void tap(Consumer<Cursor> consumer) {
     tap = consumer;
+  }
+
+  /** The next page's header, which {@link #takeHeader} then gives again. */
+  PageHeader peekHeader() {
+    if (peeked == null) {
+      peeked = new PageHeader(this);
+    }
+    return peeked;
+  }
+
+  PageHeader takeHeader() {
+    PageHeader header = peekHeader();
+    peeked = null;
+    return header;
   }
 
   int readByte() {

@@ -175,7 +175,7 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
 
     private void checkPage() {
       try {
-        PageHeader header = new PageHeader(chunk);
+        PageHeader header = chunk.takeHeader();
         header.check(chunk.take(header.compressedBytes), chunk, leaf);
         entries += header.type == PageType.DICTIONARY_PAGE ? 0 : header.entries;
       } catch (RuntimeException e) {

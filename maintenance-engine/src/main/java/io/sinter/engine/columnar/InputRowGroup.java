@@ -2,12 +2,14 @@ package io.sinter.engine.columnar;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.storage.Records;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,6 @@ final class InputRowGroup {
   private final List<Recipe> recipes;
   private final @Nullable ChunkStream[] streams;
   private long compressedBytes;
-  private long uncompressedBytes;
 
   InputRowGroup(ParquetInput input, RowGroup group, int firstRow, List<Recipe> recipes) {
     this.input = input;
@@ -67,8 +68,40 @@ final class InputRowGroup {
     return compressedBytes;
   }
 
-  long uncompressedBytes() {
-    return uncompressedBytes;
+  /**
+   * About what the values take with neither compression nor dictionaries, as they may in an output.
+   * It can wait for storage, and must come before any stream is taken.
+   */
+  double decodedBytes() {
+    double bytes = 0;
+    try {
+      for (int column = 0; column < recipes.size(); column++) {
+        Projection.Stored stored = recipes.get(column).stored();
+        if (stored != null) {
+          bytes +=
+              Math.max(
+                  (double) chunk(column).getTotal_uncompressed_size(),
+                  plainBytes(column, stored.leaf()));
+        }
+      }
+    } catch (RuntimeException e) {
+      throw Records.unreadable(input.file(), e);
+    }
+    return bytes;
+  }
+
+  private double plainBytes(int column, Leaf leaf) {
+    ColumnMetaData chunk = chunk(column);
+    if (leaf.width() > 0) {
+      return (double) leaf.width() * chunk.getNum_values();
+    } else if (chunk.isSetSize_statistics()
+        && chunk.getSize_statistics().isSetUnencoded_byte_array_data_bytes()) {
+      return (double) chunk.getSize_statistics().getUnencoded_byte_array_data_bytes();
+    }
+    PageHeader first = requireNonNull(streams[column]).peekHeader();
+    return first.type == PageType.DICTIONARY_PAGE && first.entries > 0
+        ? (double) first.uncompressedBytes / first.entries * chunk.getNum_values()
+        : 0;
   }
 
   Recipe recipe(int column) {
@@ -103,7 +136,6 @@ final class InputRowGroup {
           "its footer names " + length + " bytes at " + start + ", outside the file");
     }
     compressedBytes += length;
-    uncompressedBytes += Math.max(length, chunk.getTotal_uncompressed_size());
   }
 
   private void fetchTogether(List<Integer> wanted) {

@@ -17,7 +17,7 @@ final class Merge {
   /** Bounds a slice's mask, and the time between checkpoints where rows compress to nothing. */
   private static final int MAX_STEP_ROWS = 1 << 19;
 
-  /** How much larger than its window a step may be once it is decompressed. */
+  /** How much larger than its window a step may be once it is decoded. */
   private static final int MAX_INFLATION = 8;
 
   private static final BitSet NONE_DELETED = new BitSet();
@@ -110,8 +110,7 @@ final class Merge {
     double usePerRow =
         Math.max(
             limits.windowBytes() / (double) MAX_STEP_ROWS,
-            Math.max(
-                bytesPerRow, group.uncompressedBytes() / (double) MAX_INFLATION / group.rows()));
+            Math.max(bytesPerRow, group.decodedBytes() / MAX_INFLATION / group.rows()));
     for (int done = 0; done < group.rows(); ) {
       double fitting =
           Math.min(

@@ -4,6 +4,7 @@ import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Warehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.sinter.engine.Compactions;
 import io.sinter.engine.Outcome;
@@ -14,6 +15,7 @@ import io.sinter.engine.rewrite.Merged;
 import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.rewrite.Source;
 import io.sinter.engine.storage.MemoryBudget;
+import io.sinter.engine.storage.Parallel;
 import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableWriter;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
@@ -37,6 +40,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -148,6 +152,50 @@ class ColumnarMergerTest {
 
     try (MemoryBudget.Lease all = MERGER.memory().reserve(Long.MAX_VALUE, stopping)) {
       assertThat(all.bytes()).isEqualTo(MERGER.memory().bytes());
+    }
+  }
+
+  @Test
+  @Timeout(120)
+  void mergesThatFinishStopAndFailSideBySideLeaveTheBudgetWhole() {
+    MergeTask whole = task(large, 500_000, false);
+    try (ColumnarMerger shared = new ColumnarMerger(2, 64 << 20)) {
+      Parallel.forEach(
+          IntStream.range(0, 24).boxed().toList(),
+          attempt -> {
+            AtomicInteger calls = new AtomicInteger();
+            Runnable trouble =
+                () -> {
+                  if (attempt % 3 != 0 && calls.incrementAndGet() > attempt) {
+                    throw attempt % 3 == 1
+                        ? new CancellationException("stop")
+                        : new IllegalStateException("stop");
+                  }
+                };
+            MergeTask task =
+                new MergeTask(
+                    whole.table(),
+                    whole.schema(),
+                    whole.spec(),
+                    whole.partition(),
+                    whole.sources(),
+                    whole.targetFileSize(),
+                    false,
+                    () -> {
+                      trouble.run();
+                      return whole.newFile().get();
+                    },
+                    trouble);
+            if (attempt % 3 == 0) {
+              assertThat(
+                      shared.merge(task).outputs().stream().mapToLong(DataFile::recordCount).sum())
+                  .isEqualTo(160_200);
+            } else {
+              assertThatThrownBy(() -> shared.merge(task)).hasMessage("stop");
+            }
+          });
+
+      shared.memory().reserve(Long.MAX_VALUE, () -> fail("A merge kept its share.")).close();
     }
   }
 

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -32,16 +33,20 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.Util;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Valid tables that the random ones of {@link BothPathsTest} do not cover. */
@@ -139,12 +144,12 @@ class UnusualInputsTest {
   @Test
   void rowGroupOfAnOlderParquetJavaIsMerged() throws IOException {
     Table table = WAREHOUSE.table(2, TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "200000");
-    DataFile written = new ContentWriter(table).data(Warehouse.rows("a", 0, 4000)).get(0);
-    long size = dropDictionaryOffsets(Path.of(written.location()));
-    table
-        .newAppend()
-        .appendFile(DataFiles.builder(table.spec()).copy(written).withFileSizeInBytes(size).build())
-        .commit();
+    DataFile written =
+        appendWithFooter(
+            table,
+            Warehouse.rows("a", 0, 4000),
+            chunk ->
+                chunk.setData_page_offset(ChunkStream.start(chunk)).unsetDictionary_page_offset());
     MergeTask task = Merges.task(table, Merges.sources(table), Merges.ONE_FILE, true);
 
     Merged merged = MERGER.merge(task);
@@ -152,6 +157,34 @@ class UnusualInputsTest {
     assertThat(merged.inputBytesByPath()).containsKey("copied");
     assertThat(Merges.rows(task, merged.outputs())).isEqualTo(Merges.rows(task, List.of(written)));
     OutputAudit.assertSound(merged.outputs().get(0));
+  }
+
+  @ParameterizedTest(name = "footer has decoded sizes: {0}")
+  @ValueSource(booleans = {true, false})
+  void longValuesThatLoseTheirDictionaryStayWithinTheBudget(boolean sized) throws IOException {
+    Table table = table(optional(2, "text", Types.StringType.get()));
+    TableWriter writer = new TableWriter(table);
+    appendWithFooter(
+        table,
+        TableWriter.rows(0, 20_000, id -> writer.row(id, "x".repeat(2000) + id % 100)),
+        sized ? chunk -> {} : ColumnMetaData::unsetSize_statistics);
+    table
+        .updateProperties()
+        .set(TableProperties.PARQUET_DICT_SIZE_BYTES, "1024")
+        .set(TableProperties.PARQUET_COMPRESSION, "uncompressed")
+        .commit();
+    long budget = 8 << 20;
+
+    DataFile output;
+    try (ColumnarMerger small = new ColumnarMerger(2, budget)) {
+      output = small.merge(task(table)).outputs().get(0);
+    }
+
+    assertThat(output.recordCount()).isEqualTo(20_000);
+    assertThat(output.fileSizeInBytes()).isGreaterThan(4 * budget);
+    assertThat(OutputAudit.footer(output).getBlocks())
+        .extracting(BlockMetaData::getCompressedSize)
+        .allMatch(bytes -> bytes < budget);
   }
 
   /** Bitmaps change their form every 65,536 positions. */
@@ -196,8 +229,10 @@ class UnusualInputsTest {
     }
   }
 
-  /** Gives the file's new size. */
-  private static long dropDictionaryOffsets(Path file) throws IOException {
+  private static DataFile appendWithFooter(
+      Table table, List<Record> rows, Consumer<ColumnMetaData> change) throws IOException {
+    DataFile written = new ContentWriter(table).data(rows).get(0);
+    Path file = Path.of(written.location());
     byte[] bytes = Files.readAllBytes(file);
     int length = Bytes.intAt(bytes, bytes.length - 8);
     int start = bytes.length - 8 - length;
@@ -205,16 +240,17 @@ class UnusualInputsTest {
     footer.getRow_groups().stream()
         .flatMap(group -> group.getColumns().stream())
         .map(ColumnChunk::getMeta_data)
-        .forEach(
-            chunk ->
-                chunk.setData_page_offset(ChunkStream.start(chunk)).unsetDictionary_page_offset());
+        .forEach(change);
     ByteArrayOutputStream changed = new ByteArrayOutputStream();
     changed.write(bytes, 0, start);
     Util.writeFileMetaData(footer, changed);
     Bytes.setInt(bytes, bytes.length - 8, changed.size() - start);
     changed.write(bytes, bytes.length - 8, 8);
     Files.write(file, changed.toByteArray());
-    return changed.size();
+    DataFile appended =
+        DataFiles.builder(table.spec()).copy(written).withFileSizeInBytes(changed.size()).build();
+    table.newAppend().appendFile(appended).commit();
+    return appended;
   }
 
   private static MergeTask task(Table table) {
