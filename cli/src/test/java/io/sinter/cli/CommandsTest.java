@@ -106,7 +106,7 @@ class CommandsTest extends ServerFixture {
     Ran failed = run(withServer, trigger, namespace + ".broken");
     assertThat(failed.exit()).isEqualTo(Exit.FAILED.code());
     assertThat(failed.out()).contains("failed", ".parquet");
-    Ran busy = run(withServer, trigger, namespace + ".busy");
+    Ran busy = runWithStoreIn("data", withServer, trigger, namespace + ".busy");
     assertThat(busy.exit()).isEqualTo(Exit.CONFLICT.code());
     assertThat(busy.err()).contains(other.id());
     run(withServer, trigger, namespace + ".absent").refused(Exit.NOT_FOUND, "absent");
@@ -193,9 +193,21 @@ class CommandsTest extends ServerFixture {
     assertThat(Path.of(folder.group(1))).doesNotExist();
   }
 
+  /** Alone it has its own store: the server's clock is ahead, and would find its lease lapsed. */
   private Ran run(boolean withServer, String[] command, String... more) {
+    return runWithStoreIn("alone", withServer, command, more);
+  }
+
+  private Ran runWithStoreIn(String dataDir, boolean withServer, String[] command, String... more) {
     String[] where =
-        withServer ? new String[0] : new String[] {"--catalog-uri", upstream.uri().toString()};
+        withServer
+            ? new String[0]
+            : new String[] {
+              "--catalog-uri",
+              upstream.uri().toString(),
+              "--data-dir",
+              folder.resolve(dataDir).toString()
+            };
     return sinter(Stream.of(command, more, where).flatMap(Arrays::stream).toArray(String[]::new));
   }
 }
