@@ -4,6 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
 import io.sinter.testing.ContentWriter;
+import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import io.trino.tpch.LineItem;
 import io.trino.tpch.LineItemGenerator;
@@ -87,7 +88,12 @@ final class Lineitem {
         rows(rig.scale, 0, 1)
             .filter(row -> random.nextInt(UPSERT_EVERY_NTH_ROW) == 0)
             .collect(Collectors.groupingBy(row -> random.nextInt(UPSERT_COMMITS)));
-    TableWriter writer = new TableWriter(rig.catalog.loadTable(id));
+    Table table = rig.catalog.loadTable(id);
+    // The four stand for large files, which Lite leaves. At this scale it would take them for
+    // small.
+    long smallFileSize = Sample.bytes(TableFiles.data(table)) / 8;
+    table.updateProperties().set("sinter.small-file-size", String.valueOf(smallFileSize)).commit();
+    TableWriter writer = new TableWriter(table);
     for (List<Record> rows : commits.values()) {
       rows.forEach(row -> row.setField("l_linestatus", "U"));
       writer.upsert(rows, "l_orderkey", "l_linenumber");

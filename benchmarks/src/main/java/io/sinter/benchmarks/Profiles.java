@@ -9,14 +9,17 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.PrimitiveIterator;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /** A wide, nested table of made-up rows, which is upserted by a string key. */
@@ -24,7 +27,9 @@ final class Profiles {
   private static final int FILES = 100;
   private static final int UPSERT_COMMITS = 20;
   private static final int GROUPS = 10;
-  private static final Schema SCHEMA = schema();
+
+  /** With the field ids that a catalog gives a new table. */
+  private static final Schema SCHEMA = TypeUtil.assignIncreasingFreshIds(schema());
 
   private Profiles() {}
 
@@ -47,26 +52,29 @@ final class Profiles {
 
   /** A key, and ten times a struct of three fields, a list and a map: 61 columns in Parquet. */
   private static Schema schema() {
-    int id = 0;
+    PrimitiveIterator.OfInt ids = IntStream.iterate(1, id -> id + 1).iterator();
     List<Types.NestedField> fields = new ArrayList<>();
-    fields.add(required(++id, "key", Types.StringType.get()));
+    fields.add(required(ids.nextInt(), "key", Types.StringType.get()));
     for (int group = 0; group < GROUPS; group++) {
       fields.add(
           optional(
-              ++id,
+              ids.nextInt(),
               "visit" + group,
               Types.StructType.of(
-                  optional(++id, "page", Types.StringType.get()),
-                  optional(++id, "time", Types.TimestampType.withZone()),
-                  optional(++id, "spent", Types.DoubleType.get()))));
-      fields.add(
-          optional(++id, "tags" + group, Types.ListType.ofOptional(++id, Types.StringType.get())));
+                  optional(ids.nextInt(), "page", Types.StringType.get()),
+                  optional(ids.nextInt(), "time", Types.TimestampType.withZone()),
+                  optional(ids.nextInt(), "spent", Types.DoubleType.get()))));
       fields.add(
           optional(
-              ++id,
+              ids.nextInt(),
+              "tags" + group,
+              Types.ListType.ofOptional(ids.nextInt(), Types.StringType.get())));
+      fields.add(
+          optional(
+              ids.nextInt(),
               "counts" + group,
               Types.MapType.ofOptional(
-                  ++id, ++id, Types.StringType.get(), Types.IntegerType.get())));
+                  ids.nextInt(), ids.nextInt(), Types.StringType.get(), Types.IntegerType.get())));
     }
     return new Schema(fields);
   }

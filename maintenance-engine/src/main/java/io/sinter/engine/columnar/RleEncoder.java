@@ -7,6 +7,9 @@ final class RleEncoder {
   /** With more groups a run's header would need a second byte. */
   private static final int MAX_PACKED = 63 * GROUP;
 
+  /** Two numbers of this width fit into a long behind seven bits. */
+  private static final int MAX_PAIRED_WIDTH = 28;
+
   private RleEncoder() {}
 
   static void encode(int[] numbers, int count, int width, Bytes output) {
@@ -52,21 +55,35 @@ final class RleEncoder {
       int[] numbers, int from, int to, int width, int length, Bytes output) {
     byte[] array = output.reserve(length + Long.BYTES);
     int offset = output.size;
+    int index = from;
+    if (width <= Byte.SIZE) {
+      for (; index + GROUP <= to; index += GROUP, offset += width) {
+        long low = pair(numbers, index, width) | pair(numbers, index + 2, width) << (2 * width);
+        long high =
+            pair(numbers, index + 4, width) | pair(numbers, index + 6, width) << (2 * width);
+        Bytes.setLong(array, offset, low | high << (4 * width));
+      }
+    }
+    // Each store is whole, and the next one overlaps it, so that no branch depends on the width.
     long word = 0;
     int bits = 0;
-    for (int index = from; index < to; index++) {
-      word |= (long) numbers[index] << bits;
-      bits += width;
-      if (bits >= Integer.SIZE) {
-        Bytes.setInt(array, offset, (int) word);
-        offset += Integer.BYTES;
-        word >>>= Integer.SIZE;
-        bits -= Integer.SIZE;
-      }
+    while (index < to) {
+      boolean two = width <= MAX_PAIRED_WIDTH && index + 1 < to;
+      word |= (two ? pair(numbers, index, width) : numbers[index]) << bits;
+      bits += two ? 2 * width : width;
+      index += two ? 2 : 1;
+      Bytes.setLong(array, offset, word);
+      offset += bits >>> 3;
+      word >>>= bits & ~7;
+      bits &= 7;
     }
     output.size += length;
     for (; offset < output.size; offset++, word >>>= 8) {
       array[offset] = (byte) word;
     }
+  }
+
+  private static long pair(int[] numbers, int index, int width) {
+    return numbers[index] | (long) numbers[index + 1] << width;
   }
 }
