@@ -15,7 +15,12 @@ import org.apache.iceberg.TableProperties;
 final class Rewrites {
   private static final String EVERYTHING = "'rewrite-all', 'true'";
   private static final String DELETED_FROM = "'delete-file-threshold', '1'";
-  private static final int WARM_UPS = 3;
+
+  /** Spark is warmed up by its tries, and Sinter by as many runs. */
+  private static final int WARM_UPS = 8;
+
+  private static final int SECOND_TRIES = 3;
+
   private static final String Q6 =
       """
       SELECT sum(l_extendedprice * l_discount) FROM %s

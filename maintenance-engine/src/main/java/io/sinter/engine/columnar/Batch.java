@@ -93,8 +93,10 @@ final class Batch {
         rows += begins;
         repetitions[entries] = repetitions[entry];
         definitions[entries++] = definitions[entry];
-        if (hasValue) {
-          move(value, present++, 1);
+        if (hasValue && indexed) {
+          ids[present++] = ids[value];
+        } else if (hasValue) {
+          values.move(value, present++, 1);
         }
       }
       value += hasValue ? 1 : 0;
