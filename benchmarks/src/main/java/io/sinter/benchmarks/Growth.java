@@ -2,6 +2,7 @@ package io.sinter.benchmarks;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Ten times the rows in ten times the files, in the same heap. */
 final class Growth {
@@ -14,8 +15,8 @@ final class Growth {
   void run() {
     Sample once = Lineitem.inFiles(rig, "once", rig.scale, 1000);
     Sample tenfold = Lineitem.inFiles(rig, "tenfold", 10 * rig.scale, 10_000);
-    once.bySinter("full");
-    tenfold.bySinter("full");
+    tenfold.warmUpSinter("full");
+    IntStream.range(0, 8).forEach(round -> once.warmUpSinter("full"));
     List<Cost> small = new ArrayList<>();
     List<Cost> large = new ArrayList<>();
     for (int round = 0; round < rig.rounds; round++) {

@@ -1,7 +1,7 @@
 package io.sinter.benchmarks;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ final class Rewrites {
         full
             ? bestOptions(sample, EVERYTHING, Cost::seconds)
             : bestOptions(sample, DELETED_FROM, Cost::cpuSeconds);
-    IntStream.range(0, WARM_UPS).forEach(round -> sample.bySinter(type));
+    IntStream.range(0, WARM_UPS).forEach(round -> sample.warmUpSinter(type));
     List<Cost> sparks = new ArrayList<>();
     List<Cost> sinters = new ArrayList<>();
     long sparkBytes = 0;
@@ -94,7 +94,7 @@ final class Rewrites {
         Report.seconds(spark.cpuSeconds()),
         Report.seconds(sinter.cpuSeconds()),
         Report.ratio(spark.cpuSeconds(), sinter.cpuSeconds()),
-        Report.ratio((double) Sample.bytes(sample.files()), (double) sparkBytes),
+        full ? Report.ratio((double) Sample.bytes(sample.files()), (double) sparkBytes) : "",
         full ? Report.seconds(CodecFloor.seconds(sample.inputs(), sample.files())) : "");
   }
 
@@ -105,23 +105,22 @@ final class Rewrites {
     long bytes = Sample.bytes(sample.inputs());
     int cores = Runtime.getRuntime().availableProcessors();
     List<String> choices =
-        LongStream.of(
-                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT,
-                bytes * 11 / 10 / cores,
-                bytes * 11 / 20 / cores,
-                bytes * 11 / 40 / cores)
+        LongStream.concat(
+                LongStream.of(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
+                LongStream.of(1, 2, 4, 8)
+                    .map(filesPerCore -> bytes * 11 / 10 / cores / filesPerCore))
             .mapToObj(target -> "%s, 'target-file-size-bytes', '%d'".formatted(selection, target))
             .toList();
     Map<String, Double> best = new HashMap<>();
-    // Twice each, since the first tries also warm Spark up.
-    for (int round = 0; round < 2; round++) {
+    for (int kept : List.of(SECOND_TRIES, 1)) {
       for (String options : choices) {
-        Cost cost = sample.bySpark(options);
+        Cost cost = sample.trySpark(options);
         Report.progress("Trying Spark on %s with %s: %s", sample.name, options, cost);
         best.merge(options, figure.applyAsDouble(cost), Math::min);
       }
+      choices = choices.stream().sorted(Comparator.comparing(best::get)).limit(kept).toList();
     }
-    return Collections.min(best.entrySet(), Map.Entry.comparingByValue()).getKey();
+    return choices.get(0);
   }
 
   private void scan(Report report, String layout, Sample sample) {

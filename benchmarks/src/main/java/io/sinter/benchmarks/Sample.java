@@ -56,6 +56,18 @@ final class Sample {
     return checked(rig.spark().pid(), () -> rig.spark().sql(rewrite(name, options)));
   }
 
+  /** As {@link #bySpark}, with no check of the rows. */
+  Cost trySpark(String options) {
+    reset();
+    return Cost.of(rig.spark().pid(), () -> rig.spark().sql(rewrite(name, options)));
+  }
+
+  void warmUpSinter(String type) {
+    reset();
+    Cost.awaitQuiet();
+    rig.sinter.compact(name, type);
+  }
+
   static String rewrite(TableIdentifier table, String options) {
     return "CALL %s.system.rewrite_data_files(table => '%s', options => map(%s))"
         .formatted(Spark.CATALOG, table, options);

@@ -27,6 +27,7 @@ import org.apache.iceberg.io.SeekableInputStream;
 /** One local file. Only a missing file is "not found": a denied read stays an I/O error. */
 record LocalFile(String location) implements InputFile, OutputFile {
   private static final int BUFFER_BYTES = 8192;
+  private static final int WRITE_BUFFER_BYTES = 256 << 10;
 
   @Override
   public long getLength() {
@@ -163,7 +164,8 @@ record LocalFile(String location) implements InputFile, OutputFile {
 
     Output(FileChannel channel) {
       this.channel = channel;
-      this.buffered = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
+      this.buffered =
+          new BufferedOutputStream(Channels.newOutputStream(channel), WRITE_BUFFER_BYTES);
     }
 
     @Override
