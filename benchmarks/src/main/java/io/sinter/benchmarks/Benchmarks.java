@@ -18,6 +18,7 @@ import picocli.CommandLine.Parameters;
 public final class Benchmarks implements Callable<Integer> {
   enum Name {
     REWRITES,
+    S3,
     GROWTH,
     STREAM,
     PROXY,
@@ -56,11 +57,11 @@ public final class Benchmarks implements Callable<Integer> {
       try (Rig rig =
           new Rig(
               Files.createTempDirectory(parent.toAbsolutePath(), "sinter-benchmark"),
-              scale,
-              rounds)) {
+              scale, rounds, name == Name.S3)) {
         switch (name) {
           case REWRITES -> new Rewrites(rig).run();
-          case GROWTH -> new Growth(rig).run();
+          case S3 -> new Rewrites(rig).runOnS3();
+ case GROWTH -> new Growth(rig).run();
           case STREAM -> new CommitStream(rig).run();
           case PROXY -> new Loads(rig).run();
           case WRITERS -> new Writers(rig).run();

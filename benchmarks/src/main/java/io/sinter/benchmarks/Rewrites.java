@@ -39,19 +39,8 @@ final class Rewrites {
     Sample upserted = Lineitem.upserted(rig, "upserted");
     Sample nested = Profiles.upserted(rig, "nested");
 
-    Report report =
-        new Report(
-            "Work",
-            "Input",
-            "Spark",
-            "Sinter",
-            "Times faster",
-            "Spark's CPU",
-            "Sinter's CPU",
-            "Times less CPU",
-            "Size against Spark's",
-            "Codec floor");
-    compare(report, "Full, 1,000 small files", small, "full");
+    Report report = report();
+compare(report, "Full, 1,000 small files", small, "full");
     compare(report, "Full, 30 medium files", medium, "full");
     compare(report, "Full, 4 files and 100 upserts", upserted, "full");
     compare(report, "Lite on that table", upserted, "lite");
@@ -67,8 +56,19 @@ final class Rewrites {
     scan(scans, "4 files and 100 upserts", upserted);
   }
 
-  private void compare(Report report, String work, Sample sample, String type) {
-    boolean full = type.equals("full");
+  /** Below the default scale it takes fewer files too, since the time goes by their number. */
+  void runOnS3() {
+    int files = (int) Math.max(10, Math.min(1000, 2000 * rig.scale));
+    Report report = report();
+    compare(report, "Full on S3, %,d small files".formatted(files), Lineitem.inFiles(rig, "small", rig.scale, files), "full");
+    compare(report, "Full on S3, 30 medium files", Lineitem.inFiles(rig, "medium", rig.scale, 30), "full");
+  }
+
+  private static Report report() {
+    return new Report("Work", "Input", "Spark", "Sinter", "Times faster", "Spark's CPU", "Sinter's CPU", "Times less CPU", "Size against Spark's", "Codec floor");
+  }
+
+  private void compare(Report report, String work, Sample sample, String type) { boolean full = type.equals("full");
     String options =
         full
             ? bestOptions(sample, EVERYTHING, Cost::seconds)
@@ -95,7 +95,7 @@ final class Rewrites {
         Report.seconds(sinter.cpuSeconds()),
         Report.ratio(spark.cpuSeconds(), sinter.cpuSeconds()),
         full ? Report.ratio((double) Sample.bytes(sample.files()), (double) sparkBytes) : "",
-        full ? Report.seconds(CodecFloor.seconds(sample.inputs(), sample.files())) : "");
+        full && !rig.onS3() ? Report.seconds(CodecFloor.seconds(sample.inputs(), sample.files())) : "");
   }
 
   /**
@@ -107,8 +107,7 @@ final class Rewrites {
     List<String> choices =
         LongStream.concat(
                 LongStream.of(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
-                LongStream.of(1, 2, 4, 8)
-                    .map(filesPerCore -> bytes * 11 / 10 / cores / filesPerCore))
+                LongStream.of(1, 2, 4, 8).map(filesPerCore -> bytes * 11 / 10 / cores / filesPerCore))
             .mapToObj(target -> "%s, 'target-file-size-bytes', '%d'".formatted(selection, target))
             .toList();
     Map<String, Double> best = new HashMap<>();

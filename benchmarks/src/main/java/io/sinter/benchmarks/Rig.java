@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.jspecify.annotations.Nullable;
@@ -28,20 +29,24 @@ final class Rig implements AutoCloseable {
   final RESTCatalog catalog;
 
   final Sinter sinter;
+  private final @Nullable DistantS3 s3;
   private @Nullable Spark spark;
 
   /** The folder is deleted at the end. */
-  Rig(Path folder, double scale, int rounds) {
+  Rig(Path folder, double scale, int rounds, boolean onS3) {
     this.folder = folder;
     this.scale = scale;
     this.rounds = rounds;
-    this.upstream = ReferenceCatalog.start(folder);
-    this.catalog = upstream.client();
+    this.s3 = onS3 ? new DistantS3(folder) : null;
+    this.upstream = s3 == null ? ReferenceCatalog.start(folder) : s3.server.catalog(folder);
+    this.catalog = ReferenceCatalog.client(upstream.uri(), s3 == null ? Map.of() : s3.server.direct());
     catalog.createNamespace(NAMESPACE);
-    this.sinter = new Sinter(folder, upstream.uri());
+    this.sinter = new Sinter(folder, upstream.uri(), s3 == null ? Map.of() : s3.properties());
   }
 
-  /** It goes round Sinter too, and starts at its first use. */
+  boolean onS3() { return s3 != null; }
+
+/** It goes round Sinter too, and starts at its first use. */
   Spark spark() {
     if (spark == null) {
       spark = newSpark(upstream.uri(), Map.of());
@@ -56,6 +61,11 @@ final class Rig implements AutoCloseable {
     settings.put("spark.master", "local[*]");
     settings.put("spark.driver.memory", "4g");
     settings.put(prefix + "io-impl", DiskIO.class.getName());
+    if (s3 != null) {
+      settings.put("spark.master", "local[" + DistantS3.sparkTasks() + "]");
+      settings.put(prefix + "io-impl", S3FileIO.class.getName());
+      s3.properties().forEach((key, value) -> settings.put(prefix + key, value));
+    }
     catalogSettings.forEach((key, value) -> settings.put(prefix + key, value));
     return Spark.start(folder, uri, settings);
   }
@@ -68,6 +78,7 @@ final class Rig implements AutoCloseable {
     sinter.close();
     catalog.close();
     upstream.close();
+ if (s3 != null) { s3.close(); }
     try (Stream<Path> paths = Files.walk(folder)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(path);

@@ -13,6 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -26,11 +27,13 @@ final class Sinter implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final PackagedSinter.Serving server;
 
-  Sinter(Path folder, URI upstream) {
+  Sinter(Path folder, URI upstream, Map<String, String> catalogProperties) {
+    List<String> flags = new ArrayList<>(List.of("--upstream", upstream.toString()));
+    catalogProperties.forEach((key, value) -> flags.addAll(List.of("--catalog-property", key + "=" + value)));
     String options = "-Xmx1g " + System.getenv().getOrDefault("SINTER_JAVA_OPTS", "");
     this.server =
         PackagedSinter.unpack(folder)
-            .serve(folder, Map.of("SINTER_JAVA_OPTS", options), "--upstream", upstream.toString());
+            .serve(folder, Map.of("SINTER_JAVA_OPTS", options), flags.toArray(String[]::new));
   }
 
   URI catalogUri() {

@@ -31,7 +31,12 @@ public final class ReferenceCatalog implements AutoCloseable {
 
   /** Starts a catalog that keeps its database and its warehouse in {@code folder}. */
   public static ReferenceCatalog start(Path folder) {
-    JdbcCatalog backend = backend(folder);
+    return start(folder, Map.of());
+  }
+
+  /** The same with other properties, such as a warehouse elsewhere. */
+  public static ReferenceCatalog start(Path folder, Map<String, String> properties) {
+    JdbcCatalog backend = backend(folder, properties);
 
     Server server = new Server();
     HttpConfiguration http = new HttpConfiguration();
@@ -57,10 +62,11 @@ public final class ReferenceCatalog implements AutoCloseable {
 
   /** The same catalog with no HTTP in front of it. */
   public static JdbcCatalog backend(Path folder) {
-    JdbcCatalog backend = new JdbcCatalog();
-    backend.initialize(
-        "reference",
-        Map.of(
+    return backend(folder, Map.of());
+  }
+
+  private static JdbcCatalog backend(Path folder, Map<String, String> properties) {
+    Map<String, String> all = new HashMap<>(Map.of(
             CatalogProperties.URI,
             "jdbc:sqlite:" + folder.resolve("catalog.db") + "?synchronous=OFF",
             CatalogProperties.WAREHOUSE_LOCATION,
@@ -71,6 +77,9 @@ public final class ReferenceCatalog implements AutoCloseable {
             "1",
             "jdbc.schema-version",
             "V1"));
+    all.putAll(properties);
+    JdbcCatalog backend = new JdbcCatalog();
+    backend.initialize("reference", all);
     return backend;
   }
 

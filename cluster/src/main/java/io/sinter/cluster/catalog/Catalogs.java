@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
+import io.sinter.engine.storage.TableStorage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,11 +64,11 @@ public final class Catalogs implements AutoCloseable {
   /** The table as it is now, in an object of the caller's own. */
   public Table load(TableName name) {
     Table table = client(name.catalog()).loadTable(name.identifier());
-    if (!(table instanceof BaseTable)) {
+    if (!(table instanceof BaseTable base)) {
       throw new NoSuchTableException(
           "%s is a metadata table. Name the table that it describes.", name);
     }
-    return table;
+    return TableStorage.renewing(base, () -> client(name.catalog()).loadTable(name.identifier()));
   }
 
   /** Sinter's access to the table's storage, for a short piece of work. */

@@ -24,6 +24,7 @@ final class ParquetInput {
   private static final int MAGIC = 0x31524150;
   private static final int ENCRYPTED_MAGIC = 0x45524150;
   private static final int TRAILER_BYTES = 8;
+  private static final int READ_ATTEMPTS = 3;
   private static final int FOOTER_GUESS_BYTES = 64 << 10;
 
   /** The JDK reads a file through a native buffer as large as the request, and keeps it. */
@@ -85,7 +86,20 @@ final class ParquetInput {
         : new Cursor(read(start, length), 0, length);
   }
 
+  /** Iceberg resumes a stream whose connection broke, but not a ranged read. */
   private byte[] read(long start, int length) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return readOnce(start, length);
+      } catch (IOException e) {
+        if (attempt == READ_ATTEMPTS) {
+          throw new UncheckedIOException(e);
+        }
+      }
+    }
+  }
+
+  private byte[] readOnce(long start, int length) throws IOException {
     byte[] bytes = new byte[length];
     try (SeekableInputStream stream = input.newStream()) {
       if (stream instanceof RangeReadable ranged) {
@@ -100,8 +114,6 @@ final class ParquetInput {
     } catch (EOFException e) {
       throw new CorruptInput(
           "it is shorter than the " + file.fileSizeInBytes() + " bytes that its manifest says", e);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 

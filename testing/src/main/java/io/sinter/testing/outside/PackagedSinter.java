@@ -41,6 +41,11 @@ public final class PackagedSinter {
     return new PackagedSinter(folder.resolve(name).resolve("bin/sinter"));
   }
 
+  /** The folder that holds {@code bin}. */
+  public Path home() {
+    return launcher.resolveSibling("..").normalize();
+  }
+
   /** Starts any command, in this working directory. */
   public Program start(Path folder, Map<String, String> environment, String... args) {
     Map<String, String> all = new HashMap<>(environment);

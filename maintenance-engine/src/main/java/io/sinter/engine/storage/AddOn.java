@@ -1,0 +1,38 @@
+package io.sinter.engine.storage;
+
+import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.io.DelegateFileIO;
+
+/** The stores whose SDKs are too large for the distribution, and go into its add-ons folder. */
+enum AddOn {
+  GCS(
+      "org.apache.iceberg.gcp.gcs.GCSFileIO",
+      "com.google.cloud.storage.Storage",
+      "iceberg-gcp-bundle"),
+  AZURE(
+      "org.apache.iceberg.azure.adlsv2.ADLSFileIO",
+      "com.azure.storage.file.datalake.DataLakeFileClient",
+      "iceberg-azure-bundle");
+
+  private final String implementation;
+  private final String sdkClass;
+  private final String bundle;
+
+  AddOn(String implementation, String sdkClass, String bundle) {
+    this.implementation = implementation;
+    this.sdkClass = sdkClass;
+    this.bundle = bundle;
+  }
+
+  DelegateFileIO open(Grant grant, String location) {
+    try {
+      Class.forName(sdkClass, false, AddOn.class.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(
+          "Cannot reach %s without %s. Put that jar into the folder addons, beside bin, and restart Sinter."
+              .formatted(location, bundle));
+    }
+    return (DelegateFileIO)
+        CatalogUtil.loadFileIO(implementation, grant.properties(), null, grant.credentials());
+  }
+}

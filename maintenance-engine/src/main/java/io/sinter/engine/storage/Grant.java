@@ -1,0 +1,72 @@
+package io.sinter.engine.storage;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.aws.s3.S3FileIOProperties;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.StorageCredential;
+import org.apache.iceberg.io.SupportsStorageCredentials;
+
+/**
+ * What one load of a table says about its storage.
+ *
+ * @param properties the catalog's, under those of the table
+ * @param credentials further properties, each for the locations with some prefix
+ */
+record Grant(Map<String, String> properties, List<StorageCredential> credentials) {
+  static final String EXPIRY = "s3.session-token-expires-at-ms";
+  private static final Pattern S3_ALIAS = Pattern.compile("^s3[an]:");
+
+  static Grant of(FileIO io) {
+    return new Grant(
+        io.properties(),
+        io instanceof SupportsStorageCredentials vended ? vended.credentials() : List.of());
+  }
+
+  /** The prefix of the credentials for a location, or "" if there are none. */
+  String scopeOf(String location) {
+    return closest(location).map(StorageCredential::prefix).orElse("");
+  }
+
+  Map<String, String> propertiesFor(String location) {
+    Map<String, String> all = new HashMap<>(properties);
+    Map<String, String> vended = closest(location).map(StorageCredential::config).orElse(Map.of());
+    if (vended.containsKey(S3FileIOProperties.ACCESS_KEY_ID)) {
+      // A token is good only with the key that it came with.
+      all.remove(S3FileIOProperties.SESSION_TOKEN);
+    }
+    all.putAll(vended);
+    return all;
+  }
+
+  /** When the first of its S3 credentials runs out, if the catalog has said so. */
+  Optional<Instant> expiry() {
+    return Stream.concat(Stream.of(properties), credentials.stream().map(StorageCredential::config))
+        .map(config -> config.getOrDefault(EXPIRY, ""))
+        .filter(millis -> millis.matches("\\d{1,18}"))
+        .map(millis -> Instant.ofEpochMilli(Long.parseLong(millis)))
+        .min(Comparator.naturalOrder());
+  }
+
+  /** Leaves out the secrets. */
+  @Override
+  public String toString() {
+    return "a grant of storage";
+  }
+
+  private Optional<StorageCredential> closest(String location) {
+    return credentials.stream()
+        .filter(credential -> plain(location).startsWith(plain(credential.prefix())))
+        .max(Comparator.comparingInt(credential -> plain(credential.prefix()).length()));
+  }
+
+  private static String plain(String location) {
+    return S3_ALIAS.matcher(location).replaceFirst("s3:");
+  }
+}

@@ -1,0 +1,92 @@
+package io.sinter.engine.storage;
+
+import java.time.Clock;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
+/**
+ * A table's operations, over storage whose credentials are renewed by loading the table again.
+
+ */
+public final class TableStorage implements TableOperations {
+  /** A catalog can name one of Iceberg's in its config, which beats Sinter's own choice. */
+  private static final Set<String> REPLACED =
+      Set.of(
+          StorageIO.class.getName(),
+          "org.apache.iceberg.io.ResolvingFileIO",
+          "org.apache.iceberg.aws.s3.S3FileIO");
+
+  private final TableOperations catalog;
+  private final FileIO io;
+
+  private TableStorage(TableOperations catalog, FileIO io) {
+    this.catalog = catalog;
+    this.io = io;
+  }
+
+  /** The table over such storage. One with an {@code io-impl} of the user's own stays as it is. */
+  public static Table renewing(BaseTable table, Supplier<Table> reload) {
+    if (!REPLACED.contains(table.io().getClass().getName())) {
+      return table;
+    }
+    String uuid = table.operations().current().uuid();
+    Supplier<Grant> source =
+        () -> {
+          Table again = reload.get();
+          if (!Objects.equals(FrozenTable.of(again).metadata().uuid(), uuid)) {
+            throw new IllegalStateException(again.name() + " is now the name of another table");
+          }
+          return Grant.of(again.io());
+        };
+    FileIO io = new StorageIO(Grant.of(table.io()), source, Clock.systemUTC());
+    return new BaseTable(new TableStorage(table.operations(), io), table.name(), table.reporter());
+  }
+
+  @Override
+  public FileIO io() {
+    return io;
+  }
+
+  @Override
+  public TableMetadata current() {
+    return catalog.current();
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return catalog.refresh();
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata metadata) {
+    catalog.commit(base, metadata);
+  }
+
+  @Override
+  public EncryptionManager encryption() {
+    return catalog.encryption();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return catalog.metadataFileLocation(fileName);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return catalog.locationProvider();
+  }
+
+  @Override
+  public TableOperations temp(TableMetadata uncommitted) {
+    return new TableStorage(catalog.temp(uncommitted), io);
+  }
+}
