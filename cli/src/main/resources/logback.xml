@@ -1,10 +1,12 @@
 <configuration>
+  <conversionRule conversionWord="redacted" class="io.sinter.cli.server.RedactingConverter"/>
+
   <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
     <encoder>
       <charset>UTF-8</charset>
       <!-- A table's name must not break a line or steer a terminal. -->
-      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %replace(%msg){'\p{Cc}', '?'}%n</pattern>
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %redacted(%replace(%msg){'\p{Cc}', '?'}%n%ex)</pattern>
     </encoder>
   </appender>
   <logger name="io.sinter" level="INFO"/>

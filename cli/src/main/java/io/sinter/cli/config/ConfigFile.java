@@ -1,12 +1,5 @@
 package io.sinter.cli.config;
 
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -14,30 +7,23 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /**
  * A configuration file. Values stay the text that was typed, so YAML never makes a number of {@code
  * 0123} or a boolean of {@code no}.
  */
 final class ConfigFile {
-  private static final int MAX_BYTES = 1 << 20;
+  
   private static final int MAX_KEY_DEPTH = 4;
-  private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
-
-  /** One entry of {@code catalogs}. */
+  
+/** One entry of {@code catalogs}. */
   record Catalog(
       Sources.@Nullable Value uri, Map<String, String> properties, Map<String, String> policy) {
     static final Catalog EMPTY = new Catalog(null, Map.of(), Map.of());
@@ -48,21 +34,21 @@ final class ConfigFile {
   final Map<String, Catalog> catalogs = new TreeMap<>();
 
   private final String name;
-  private final Map<String, String> environment;
+  private final References references;
 
-  private ConfigFile(String name, Map<String, String> environment) {
+  private ConfigFile(String name, References references) {
     this.name = name;
-    this.environment = environment;
+    this.references = references;
   }
 
   static ConfigFile none() {
-    return new ConfigFile("", Map.of());
+    return new ConfigFile("", new References(Map.of(), Path.of("")));
   }
 
   /** Throws {@link IllegalArgumentException}, naming the line, for all that it cannot read. */
   static ConfigFile read(Path path, Map<String, String> environment) {
-    ConfigFile file = new ConfigFile(path.toString(), environment);
-    Node root = Parser.parse(path);
+    ConfigFile file = new ConfigFile(path.toString(), new References(environment, path.resolveSibling("")));
+    Node root = TextFile.read(path).yaml();
     if (root != null) {
       file.entries(root, "the file", true).forEach(file::readEntry);
     }
@@ -164,16 +150,11 @@ final class ConfigFile {
     if (scalar.getTag().equals(Tag.NULL)) {
       return "";
     }
-    return VARIABLE
-        .matcher(scalar.getValue())
-        .replaceAll(
-            match -> {
-              String value = environment.get(match.group(1));
-              if (value == null) {
-                throw fault(node, "the environment variable " + match.group(1) + " is not set.");
-              }
-              return Matcher.quoteReplacement(value);
-            });
+    try {
+      return references.fill(scalar.getValue());
+    } catch (IllegalArgumentException e) {
+      throw fault(node, String.valueOf(e.getMessage()));
+    }
   }
 
   private IllegalArgumentException repeated(NodeTuple entry, String key) {
@@ -186,39 +167,5 @@ final class ConfigFile {
 
   private String place(Node node) {
     return name + ", line " + (node.getStartMark().getLine() + 1);
-  }
-
-  /** Apart, so that a command with no file loads no YAML parser. */
-  private static final class Parser {
-    static @Nullable Node parse(Path path) {
-      try (InputStream in = Files.newInputStream(path)) {
-        byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-        if (bytes.length > MAX_BYTES) {
-          throw unreadable(path, "it is larger than 1MB.");
-        }
-        return new Yaml().compose(new UnicodeReader(new ByteArrayInputStream(bytes)));
-      } catch (NoSuchFileException e) {
-        throw unreadable(path, "there is no such file.");
-      } catch (AccessDeniedException e) {
-        throw unreadable(path, "permission is denied.");
-      } catch (MarkedYAMLException e) {
-        // Its own message quotes the line, which can hold a secret.
-        throw unreadable(
-            path + ", line " + (e.getProblemMark().getLine() + 1),
-            "it is not YAML ("
-                + e.getProblem()
-                + "). Indent with spaces, and quote a value that starts with *.");
-      } catch (IOException | YAMLException e) {
-        throw unreadable(
-            path,
-            e.getCause() instanceof CharacterCodingException
-                ? "it is not UTF-8 text. Save it as that."
-                : e.getMessage() + ".");
-      }
-    }
-
-    private static IllegalArgumentException unreadable(Object place, String cause) {
-      return new IllegalArgumentException("Cannot read " + place + ": " + cause);
-    }
   }
 }

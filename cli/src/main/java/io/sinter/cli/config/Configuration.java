@@ -2,6 +2,7 @@ package io.sinter.cli.config;
 
 import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.registry.Vault;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
@@ -29,6 +30,7 @@ public record Configuration(
     String store,
     Optional<String> adminToken,
     Optional<String> readToken,
+    Optional<String> secretKey,
     Node.Settings node,
     RewriteLimits rewrites,
     String logLevel,
@@ -68,6 +70,7 @@ public record Configuration(
         store(sources),
         sources.find(Setting.ADMIN_TOKEN, Configuration::token),
         sources.find(Setting.READ_TOKEN, Configuration::token),
+        sources.find(Setting.SECRET_KEY, Configuration::secretKey),
         new Node.Settings(
             sources.get(Setting.SLOTS, Values::count),
             sources.get(Setting.POLL_INTERVAL, Values::duration)),
@@ -185,6 +188,15 @@ public record Configuration(
     if (!text.matches("[!-~]+")) {
       throw new IllegalArgumentException(
           "a token must fit an HTTP header. Use ASCII with no spaces.");
+    }
+    return text;
+  }
+
+  private static String secretKey(String text) {
+    if (text.length() < Vault.MIN_KEY_LENGTH) {
+      throw new IllegalArgumentException(
+          "it has under %d characters. Make one with \"openssl rand -hex 32\"."
+              .formatted(Vault.MIN_KEY_LENGTH));
     }
     return text;
   }

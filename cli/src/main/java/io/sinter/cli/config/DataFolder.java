@@ -19,6 +19,7 @@ import java.util.Optional;
 /** The folder where a server keeps its state, and where local commands find that server. */
 public record DataFolder(Path path) {
   private static final String TOKEN = "admin-token";
+  private static final String SECRET_KEY = "secret-key";
   private static final String URL = "admin-url";
 
   public DataFolder {
@@ -61,11 +62,12 @@ public record DataFolder(Path path) {
   }
 
   public String generateToken() {
-    byte[] random = new byte[24];
-    new SecureRandom().nextBytes(random);
-    String token = HexFormat.of().formatHex(random);
-    write(TOKEN, token);
-    return token;
+    return generate(TOKEN, 24);
+  }
+
+  /** The key for the secrets in the store, generated when it is first asked for. */
+  public String secretKey() {
+    return read(SECRET_KEY).orElseGet(() -> generate(SECRET_KEY, 32));
   }
 
   /** The admin port of the server that last used this folder. */
@@ -75,6 +77,14 @@ public record DataFolder(Path path) {
 
   public void recordAdminUrl(URI url) {
     write(URL, url.toString());
+  }
+
+  private String generate(String name, int bytes) {
+    byte[] random = new byte[bytes];
+    new SecureRandom().nextBytes(random);
+    String secret = HexFormat.of().formatHex(random);
+    write(name, secret);
+    return secret;
   }
 
   private static boolean tryLock(FileChannel channel) throws IOException {
@@ -101,7 +111,7 @@ public record DataFolder(Path path) {
       // Only its owner can read a temporary file, and the move keeps it so.
       Path fresh = Files.createTempFile(path, name, ".new");
       Files.move(
-          Files.writeString(fresh, line + "\n"),
+          Files.writeString(fresh, line + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC),
           path.resolve(name),
           StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {

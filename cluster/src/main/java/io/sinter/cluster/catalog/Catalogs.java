@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.storage.TableStorage;
+import io.sinter.engine.storage.Redaction;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,15 +17,25 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.jspecify.annotations.Nullable;
 
 /** The upstream catalogs, as Sinter's own identity sees them. */
 public final class Catalogs implements AutoCloseable {
   private record NamespaceKey(String catalog, List<String> levels) {}
 
+  /** {@code unusable} says why Sinter must not connect to it. */
+  private record Member(Connection connection, Redaction secrets, @Nullable String unusable) {
+    void close() {
+      connection.close();
+      secrets.close();
+    }
+  }
+
   private final Layer defaults;
-  private final Map<String, Connection> connections = new ConcurrentSkipListMap<>();
+  private final Map<String, Member> members = new ConcurrentSkipListMap<>();
   private final Cache<NamespaceKey, Layer> namespaces =
       Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(10)).maximumSize(10_000).build();
 
@@ -45,16 +56,44 @@ public final class Catalogs implements AutoCloseable {
    *     connected
    * @throws PolicyException if its policy cannot be read
    */
-  public void add(CatalogSettings settings, Consumer<Map<String, String>> connected) {
-    Policy.of(List.of(defaults, settings.policy()));
-    if (connections.putIfAbsent(settings.name(), new Connection(settings, connected)) != null) {
+  public synchronized void add(CatalogSettings settings, Consumer<Map<String, String>> connected) {
+    if (members.containsKey(settings.name())) {
       throw new IllegalArgumentException(
           "There is already a catalog named \"" + settings.name() + "\".");
     }
+    put(settings, connected);
+  }
+
+  /** Like {@link #add}, in place of any other of that name. */
+  public void put(CatalogSettings settings, Consumer<Map<String, String>> connected) {
+    requirePolicy(settings);
+    enter(settings, connected, null);
+  }
+
+  /**
+   * Adds a catalog whose every use fails for this reason. Left out, its tables would be unknown to
+   * the cleanup of their neighbours.
+   */
+  public void addUnusable(CatalogSettings settings, String reason) {
+    enter(settings, properties -> {}, reason);
+  }
+
+  public void remove(String catalog) {
+    retire(catalog, members.remove(catalog));
+  }
+
+  /** Throws {@link PolicyException} if the catalog's policy cannot be read over the defaults. */
+  public void requirePolicy(CatalogSettings settings) {
+    Policy.of(List.of(defaults, settings.policy()));
+  }
+
+  /** Throws {@link RESTException} if Sinter must not connect to the catalog. */
+  public void requireUsable(String catalog) {
+    connection(catalog);
   }
 
   public List<String> names() {
-    return List.copyOf(connections.keySet());
+    return List.copyOf(members.keySet());
   }
 
   public RESTCatalog client(String catalog) {
@@ -105,7 +144,25 @@ public final class Catalogs implements AutoCloseable {
 
   @Override
   public void close() {
-    connections.values().forEach(Connection::close);
+    members.values().forEach(Member::close);
+  }
+
+  private void enter(
+      CatalogSettings settings, Consumer<Map<String, String>> connected, @Nullable String unusable) {
+    Member member =
+        new Member(
+            new Connection(settings, connected),
+            ClientProperties.redact(settings.properties()),
+            unusable);
+    retire(settings.name(), members.put(settings.name(), member));
+  }
+
+  private void retire(String catalog, @Nullable Member former) {
+    if (former != null) {
+      namespaces.asMap().keySet().removeIf(key -> key.catalog().equals(catalog));
+      recent.asMap().keySet().removeIf(table -> table.catalog().equals(catalog));
+      former.close();
+    }
   }
 
   private Layer layerOf(NamespaceKey key) {
@@ -120,10 +177,13 @@ public final class Catalogs implements AutoCloseable {
   }
 
   private Connection connection(String catalog) {
-    Connection connection = connections.get(catalog);
-    if (connection == null) {
+    Member member = members.get(catalog);
+    if (member == null) {
       throw new NoSuchCatalogException(catalog, names());
     }
-    return connection;
+    if (member.unusable() != null) {
+      throw new RESTException("%s", member.unusable());
+    }
+    return member.connection();
   }
 }

@@ -1,6 +1,7 @@
 package io.sinter.cluster.run;
 
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Run;
@@ -35,7 +36,7 @@ public final class Locator {
         if (TableId.of(name.catalog(), table).equals(run.table())) {
           found.add(new Host.Found(name, table));
         }
-      } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      } catch (NoSuchTableException | NoSuchNamespaceException | NoSuchCatalogException e) {
         // It has another name by now, or none.
       }
     }

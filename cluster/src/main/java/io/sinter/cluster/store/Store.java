@@ -22,6 +22,7 @@ public final class Store implements AutoCloseable {
   private final Counters counters;
   private final Pauses pauses;
   private final Deletions deletions;
+  private final Registrations registrations;
 
   private Store(HikariDataSource pool, Clock clock) {
     Jdbi jdbi = Jdbi.create(pool);
@@ -33,6 +34,7 @@ public final class Store implements AutoCloseable {
     this.counters = new Counters(jdbi);
     this.pauses = new Pauses(jdbi, clock);
     this.deletions = new Deletions(jdbi, clock, pauses, counters);
+    this.registrations = new Registrations(jdbi);
   }
 
   /** The URL of the store that a data folder holds. */
@@ -107,6 +109,10 @@ public final class Store implements AutoCloseable {
 
   public Pauses pauses() {
     return pauses;
+  }
+
+  public Registrations registrations() {
+    return registrations;
   }
 
   public Deletions deletions() {

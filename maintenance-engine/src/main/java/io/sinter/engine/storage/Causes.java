@@ -9,7 +9,7 @@ public final class Causes {
 
   private Causes() {}
 
-  /** The messages of a failure and its causes, each said once. */
+  /** The messages of a failure and its causes, each said once and with no secret. */
   public static String describe(Throwable failure) {
     StringBuilder line = new StringBuilder();
     Throwable cause = failure;
@@ -21,7 +21,7 @@ public final class Causes {
         line.append(line.isEmpty() ? "" : ": ").append(message);
       }
     }
-    String text = line.toString().replaceAll("\\s+", " ");
+    String text = Redaction.apply(line.toString()).replaceAll("\\s+", " ");
     return text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH) + "..." : text;
   }
 }

@@ -1,0 +1,124 @@
+package io.sinter.cli.importing;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.sinter.cli.config.TextFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The catalogs in a file of Spark, Trino, PyIceberg, Kafka Connect or OLake. Its contents tell which
+ * it is, since such files get copied under any name.
+ */
+public record CatalogFile(Path path, List<Imported> catalogs) {
+  private static final Pattern JSON_START = Pattern.compile("\\s*([{\\[]|/[/*])");
+  private static final Pattern YAML_CATALOGS =
+      Pattern.compile("(?im)^[ \\t]*[\"']?catalog[\"']?[ \\t]*:");
+
+  /** Throws {@link IllegalArgumentException} if it cannot be read, or describes no catalog. */
+  public static CatalogFile read(Path path) {
+    TextFile file = TextFile.read(path);
+    List<Imported> catalogs = catalogs(file);
+    if (catalogs.isEmpty()) {
+      throw file.fault(
+          "it describes no catalog. Give spark-defaults.conf, a Trino catalog's properties, .pyiceberg.yaml, or the JSON of a Kafka Connect sink or an OLake destination.");
+    }
+    return new CatalogFile(path, catalogs);
+  }
+
+  /**
+   * The one REST catalog that is meant.
+   *
+   * @param pick its name in the file
+   * @param hint a name that settles a choice, and that the file need not have
+   */
+  public Imported choose(@Nullable String pick, @Nullable String hint) {
+    List<Imported> rest =
+        catalogs.stream().filter(Imported::isRest).filter(isNamed(pick)).toList();
+    List<Imported> hinted = rest.stream().filter(isNamed(hint)).toList();
+    List<Imported> meant = hinted.isEmpty() ? rest : hinted;
+    String all = catalogs.stream().map(Imported::toString).collect(joining(", "));
+    if (meant.isEmpty()) {
+      throw new IllegalArgumentException(
+          "%s has no REST catalog%s, only %s. Sinter works with Iceberg REST catalogs."
+              .formatted(path, pick == null ? "" : " named " + pick, all));
+    }
+    if (meant.stream().map(Imported::properties).distinct().count() > 1) {
+      throw new IllegalArgumentException(
+          "%s has several catalogs: %s. Choose one with --pick.".formatted(path, all));
+    }
+    return meant.get(0);
+  }
+
+  private static Predicate<Imported> isNamed(@Nullable String name) {
+    return catalog -> name == null || catalog.name().equalsIgnoreCase(name);
+  }
+
+  private static List<Imported> catalogs(TextFile file) {
+    boolean yamlName = file.path().toString().matches("(?i).*\\.ya?ml");
+    if (!yamlName && JSON_START.matcher(file.text()).lookingAt()) {
+      List<Imported> found = new ArrayList<>();
+      search(json(file), "", found);
+      return found;
+    }
+    if (yamlName || YAML_CATALOGS.matcher(file.text()).find()) {
+      return PyIcebergConfig.read(file);
+    }
+    Map<String, String> settings = file.properties();
+    if (TrinoCatalog.describes(settings)) {
+      return List.of(TrinoCatalog.read(file, settings));
+    }
+    return KafkaSink.describes(settings)
+        ? List.of(KafkaSink.read(settings, settings.getOrDefault("name", "")))
+        : SparkDefaults.read(settings);
+  }
+
+  /** A connector is saved bare, under "config", in a list, or as Connect's API reports it. */
+  private static void search(JsonNode node, String outerName, List<Imported> found) {
+    Map<String, String> settings = new HashMap<>();
+    node.forEachEntry(
+        (key, value) -> {
+          if (value.isValueNode() && !value.isNull()) {
+            settings.put(key, value.asText().strip());
+          }
+        });
+    String name = settings.getOrDefault("name", outerName);
+    if (KafkaSink.describes(settings)) {
+      found.add(KafkaSink.read(settings, name));
+    } else if (OlakeDestination.describes(settings)) {
+      found.add(OlakeDestination.read(settings, name));
+    } else {
+      node.forEach(child -> search(child, name, found));
+    }
+  }
+
+  private static JsonNode json(TextFile file) {
+    try {
+      return JsonMapper.builder()
+          .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .build()
+          .readTree(file.text());
+    } catch (JsonProcessingException e) {
+      // The parser's message quotes the text, which can be a secret.
+      JsonLocation place = e.getLocation();
+      throw file.faultAt(
+          place == null ? 1 : place.getLineNr(),
+          "it is not one JSON value with each key set once. Look at the quotes and commas there.");
+    }
+  }
+}

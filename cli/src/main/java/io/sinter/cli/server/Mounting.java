@@ -1,0 +1,53 @@
+package io.sinter.cli.server;
+
+import io.sinter.cluster.Node;
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.registry.Registry;
+import io.sinter.cluster.watch.Watcher;
+import io.sinter.proxy.catalog.CatalogEvent;
+import io.sinter.proxy.catalog.CatalogPort;
+import io.sinter.proxy.commit.CommitPath;
+import java.util.List;
+import java.util.Map;
+
+/** Joins each catalog on the catalog port to the node that maintains it. */
+record Mounting(CatalogPort port, Node node) implements Registry.Front {
+  @Override
+  public void check(CatalogSettings catalog) {
+    port.check(catalog.name(), catalog.uri());
+  }
+
+  @Override
+  public void mount(CatalogSettings catalog) {
+    String name = catalog.name();
+    port.mount(
+        name,
+        catalog.uri(),
+        event -> observe(name, event),
+        new CommitPath(name, node.gates(), node.jobs().layouts()));
+  }
+
+  @Override
+  public void connected(String name, Map<String, String> properties) {
+    port.maintain(name, properties);
+  }
+
+  @Override
+  public void unmount(String name) {
+    port.unmount(name);
+  }
+
+  private void observe(String catalog, CatalogEvent event) {
+    Watcher watcher = node.watcher();
+    if (event instanceof CatalogEvent.Changed changed) {
+      watcher.changed(TableName.of(catalog, changed.table()));
+    } else if (event instanceof CatalogEvent.Dropped dropped) {
+      watcher.changed(TableName.of(catalog, dropped.table()));
+    } else if (event instanceof CatalogEvent.Renamed renamed) {
+      watcher.renamed(TableName.of(catalog, renamed.from()), TableName.of(catalog, renamed.to()));
+    } else if (event instanceof CatalogEvent.NamespaceChanged changed) {
+      watcher.namespaceChanged(catalog, List.of(changed.namespace().levels()));
+    }
+  }
+}

@@ -1,0 +1,251 @@
+package io.sinter.cluster.registry;
+
+import io.sinter.cluster.Node;
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.ClientProperties;
+import io.sinter.cluster.catalog.NoSuchCatalogException;
+import io.sinter.cluster.store.Registrations.Registration;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Runs;
+import io.sinter.engine.policy.Layer;
+import io.sinter.engine.policy.PolicyException;
+import io.sinter.engine.storage.Causes;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The catalogs of a server: those of its configuration, and those added while it runs. */
+public final class Registry {
+  private static final Logger LOG = LoggerFactory.getLogger(Registry.class);
+  private static final Duration WINDING_DOWN = Duration.ofSeconds(10);
+
+  /** Where clients reach the catalogs. */
+  public interface Front {
+    /** Throws {@link IllegalArgumentException} if the name or the URI cannot be served. */
+    void check(CatalogSettings catalog);
+
+    /** Serves the catalog, in place of any other of that name. */
+    void mount(CatalogSettings catalog);
+
+    /** Sinter's own client has connected; these are its properties, merged with the config. */
+    void connected(String name, Map<String, String> properties);
+
+    void unmount(String name);
+  }
+
+  /** A catalog, and whether it was added through the API. */
+  public record Entry(CatalogSettings settings, boolean added) {}
+
+  private final Node node;
+  private final Vault vault;
+  private final Front front;
+  private final Map<String, Entry> entries = new ConcurrentSkipListMap<>();
+  private final Map<String, Warehouse> warehouses = new ConcurrentHashMap<>();
+
+  public Registry(Node node, Vault vault, Front front) {
+    this.node = node;
+    this.vault = vault;
+    this.front = front;
+  }
+
+  /** Serves these catalogs and the store's, without connecting to any. */
+  public synchronized void start(List<CatalogSettings> configured) {
+    configured.forEach(catalog -> serve(new Entry(catalog, false)));
+    for (Registration stored : node.store().registrations().all()) {
+      if (entries.containsKey(stored.name())) {
+        LOG.warn(
+            "Catalog {} is in the configuration, which beats the one of that name that was added.",
+            stored.name());
+      } else {
+        restore(stored);
+      }
+    }
+  }
+
+  /** In the order of their names. */
+  public List<Entry> entries() {
+    return List.copyOf(entries.values());
+  }
+
+  public Entry entry(String name) {
+    Entry entry = entries.get(name);
+    if (entry == null) {
+      throw new NoSuchCatalogException(name, entries.keySet());
+    }
+    return entry;
+  }
+
+  /** Tries a served catalog over a new connection, so that its credentials are tried too. */
+  public Trial test(String name) {
+    CatalogSettings settings = entry(name).settings();
+    node.catalogs().requireUsable(name);
+    return Trial.of(settings, properties -> {});
+  }
+
+  /** Tries a catalog that a caller has described, and keeps nothing. */
+  public Trial test(CatalogSettings catalog) {
+    requireAcceptable(catalog);
+    return Trial.of(catalog, properties -> {});
+  }
+
+  /**
+   * Tries a catalog, then saves and serves it. If this throws, nothing has changed.
+   *
+   * @param replace whether it may take the place of an added one of that name
+   */
+  public Trial add(CatalogSettings catalog, boolean replace) {
+    requireAcceptable(catalog);
+    requireFreeName(catalog.name(), replace);
+    Map<String, String> merged = new HashMap<>();
+    // Outside the lock, so that a silent catalog holds up no other change.
+    Trial trial = Trial.of(catalog, merged::putAll);
+    synchronized (this) {
+      requireFreeName(catalog.name(), replace);
+      requireNewWarehouse(catalog, merged);
+      node.store().registrations().save(vault.seal(catalog));
+      if (entries.containsKey(catalog.name())) {
+        windDown(catalog.name(), "The settings of its catalog were replaced.");
+      }
+      serve(new Entry(catalog, true));
+      connected(catalog, merged);
+      node.catalogChanged(catalog.name());
+    }
+    LOG.info("Catalog {} is now in front of {}.", catalog.name(), catalog.uri());
+    return trial;
+  }
+
+  /** Stops serving an added catalog. Its tables stay as they are, and its history in the store. */
+  public synchronized void remove(String name) {
+    if (!entry(name).added()) {
+      throw configured(name);
+    }
+    node.store().registrations().delete(name);
+    windDown(name, "Its catalog was removed.");
+    front.unmount(name);
+    entries.remove(name);
+    warehouses.remove(name);
+    node.catalogs().remove(name);
+    node.catalogChanged(name);
+    LOG.info("Catalog {} was removed.", name);
+  }
+
+  /** Clients bring their own credentials, so they are served even where Sinter's cannot be read. */
+  private void restore(Registration stored) {
+    Optional<Map<String, String>> properties = vault.open(stored);
+    CatalogSettings catalog =
+        new CatalogSettings(
+            stored.name(),
+            stored.uri(),
+            properties.orElse(Map.of()),
+            new Layer("catalog " + stored.name(), stored.policy()));
+    Optional<String> problem =
+        properties.isPresent()
+            ? policyProblem(catalog)
+            : Optional.of(
+                "Its properties were not encrypted with this secret-key. Start with the former key, or add it again with --replace.");
+    if (problem.isEmpty()) {
+      serve(new Entry(catalog, true));
+      return;
+    }
+    String reason = "Catalog " + stored.name() + " is not maintained. " + problem.get();
+    LOG.warn("{}", reason);
+    node.catalogs().addUnusable(catalog, reason);
+    front.mount(catalog);
+    entries.put(catalog.name(), new Entry(catalog, true));
+  }
+
+  /** The server's defaults may have changed since it was added, and no longer go with its own. */
+  private Optional<String> policyProblem(CatalogSettings catalog) {
+    try {
+      node.catalogs().requirePolicy(catalog);
+      return Optional.empty();
+    } catch (PolicyException e) {
+      return Optional.of(Causes.describe(e));
+    }
+  }
+
+  private void serve(Entry entry) {
+    CatalogSettings catalog = entry.settings();
+    Entry former = entries.get(catalog.name());
+    node.catalogs().put(catalog, properties -> connected(catalog, properties));
+    // A mount knows the prefixes that its clients were given, so new credentials leave it alone.
+    if (former == null || !former.settings().uri().equals(catalog.uri())) {
+      front.mount(catalog);
+    }
+    entries.put(catalog.name(), entry);
+  }
+
+  private void connected(CatalogSettings catalog, Map<String, String> properties) {
+    // A connection can get through after its catalog was replaced or removed.
+    Entry current = entries.get(catalog.name());
+    if (current != null && current.settings().equals(catalog)) {
+      warehouses.put(catalog.name(), Warehouse.of(catalog.uri(), properties));
+      front.connected(catalog.name(), properties);
+    }
+  }
+
+  private void requireAcceptable(CatalogSettings catalog) {
+    front.check(catalog);
+    ClientProperties.requireSelfContained(catalog.properties());
+    node.catalogs().requirePolicy(catalog);
+  }
+
+  private void requireFreeName(String name, boolean replace) {
+    Entry holder = entries.get(name);
+    if (holder != null && !holder.added()) {
+      throw configured(name);
+    }
+    if (holder != null && !replace) {
+      throw new CatalogConflictException(
+          "There is already a catalog named \"%s\". Choose another name, or give --replace."
+              .formatted(name));
+    }
+  }
+
+  /** Under two names a table would have two gates, and neither would protect its writers. */
+  private void requireNewWarehouse(CatalogSettings catalog, Map<String, String> merged) {
+    for (Entry entry : entries.values()) {
+      CatalogSettings other = entry.settings();
+      Warehouse known = warehouses.get(other.name());
+      boolean same =
+          known != null
+              ? known.equals(Warehouse.of(catalog.uri(), merged))
+              : Warehouse.of(other.uri(), other.properties())
+                  .equals(Warehouse.of(catalog.uri(), catalog.properties()));
+      if (same && !other.name().equals(catalog.name())) {
+        throw new CatalogConflictException(
+            "Cannot add %s: it has the URI, the warehouse and the headers of %s, so their tables would be maintained twice."
+                .formatted(catalog, other));
+      }
+    }
+  }
+
+  /** A cancelled run starts no commit. The wait lets it remove its files while it still can. */
+  private void windDown(String name, String reason) {
+    long deadline = System.nanoTime() + WINDING_DOWN.toNanos();
+    while (cancelRuns(name, reason) && System.nanoTime() - deadline < 0) {
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    }
+  }
+
+  private boolean cancelRuns(String name, String reason) {
+    Runs runs = node.store().runs();
+    List<Run> open =
+        runs.active().stream().filter(run -> run.name().catalog().equals(name)).toList();
+    open.forEach(run -> runs.cancel(run.id(), reason));
+    return !open.isEmpty();
+  }
+
+  private static CatalogConflictException configured(String name) {
+    return new CatalogConflictException(
+        "Catalog %s comes from the server's flags or configuration, and can be changed only there."
+            .formatted(name));
+  }
+}

@@ -1,0 +1,47 @@
+package io.sinter.proxy.catalog;
+
+import io.vertx.core.MultiMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The headers that choose among tenants whose paths look alike: Polaris's realms and Lakekeeper's
+ * projects.
+ */
+record Tenant(Map<String, String> headers) {
+  static final Tenant UNNAMED = new Tenant(Map.of());
+
+  private static final List<String> NAMES = List.of("Polaris-Realm", "x-project-id");
+
+  static Tenant ofRequest(MultiMap headers) {
+    return of(headers::get);
+  }
+
+  static Tenant ofClient(Map<String, String> properties) {
+    Map<String, String> anyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    anyCase.putAll(properties);
+    return of(name -> anyCase.get("header." + name));
+  }
+
+  /** A missing header means the catalog's default tenant, which may be the one that is named. */
+  boolean excludes(Tenant other) {
+    return headers.entrySet().stream()
+        .anyMatch(
+            own -> !other.headers.getOrDefault(own.getKey(), own.getValue()).equals(own.getValue()));
+  }
+
+  private static Tenant of(Function<String, @Nullable String> header) {
+    Map<String, String> found = new HashMap<>();
+    for (String name : NAMES) {
+      String value = header.apply(name);
+      if (value != null && !value.isBlank()) {
+        found.put(name, value.strip());
+      }
+    }
+    return new Tenant(found);
+  }
+}
