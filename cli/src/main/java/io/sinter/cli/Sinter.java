@@ -3,6 +3,7 @@ package io.sinter.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cli.client.DottedName;
+import io.sinter.cli.command.CatalogCommand;
 import io.sinter.cli.command.CompactCommand;
 import io.sinter.cli.command.DemoCommand;
 import io.sinter.cli.command.ExpireCommand;
@@ -92,6 +93,7 @@ public final class Sinter {
     return List.of(
         new DemoCommand(terminal),
         new ServeCommand(terminal),
+        new CatalogCommand(terminal),
         new TablesCommand(terminal),
         new TriggerCommand(terminal),
         new CompactCommand(terminal),

@@ -29,7 +29,7 @@ class AdminPortTest extends ServerFixture {
   @TestFactory
   Stream<DynamicTest> everyRouteChecksItsTokenAndIsDocumented() {
     return AdminRoutes.of(
-            server.node(), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), () -> true)
+            server.node(), server.catalogs(), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), () -> true)
         .stream()
         .map(
             route ->

@@ -39,6 +39,10 @@ public final class AdminClient {
         .formatted(encode(catalog), encode(namespace(table.parent())), encode(table.last()));
   }
 
+  public static String catalogPath(String catalog) {
+    return "/catalogs/" + encode(catalog);
+  }
+
   public static String namespace(List<String> levels) {
     return String.join(LEVEL_SEPARATOR, levels);
   }
@@ -56,6 +60,10 @@ public final class AdminClient {
 
   public JsonNode post(String path, JsonNode body) {
     return call("POST", path, body);
+  }
+
+  public JsonNode delete(String path) {
+    return call("DELETE", path, null);
   }
 
   private JsonNode call(String method, String path, @Nullable JsonNode body) {

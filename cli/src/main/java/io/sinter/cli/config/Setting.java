@@ -27,7 +27,8 @@ public enum Setting {
   POLL_INTERVAL("TIME", "1m", "The pause between two rounds through a catalog."),
   LOG_LEVEL("LEVEL", "info", "error, warn, info or debug."),
   ADMIN_TOKEN("TOKEN", null, "The token that may do all."),
-  READ_TOKEN("TOKEN", null, "The token that may only read.");
+  READ_TOKEN("TOKEN", null, "The token that may only read."),
+  SECRET_KEY("KEY", null, "The key that encrypts the properties of added catalogs.");
 
   private final String label;
   private final @Nullable String fallback;
@@ -53,7 +54,7 @@ public enum Setting {
 
   /** A secret has no flag, since any user of the machine can read a command line. */
   public boolean isSecret() {
-    return this == ADMIN_TOKEN || this == READ_TOKEN;
+    return this == ADMIN_TOKEN || this == READ_TOKEN || this == SECRET_KEY;
   }
 
   public String label() {

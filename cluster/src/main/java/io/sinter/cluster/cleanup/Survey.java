@@ -44,7 +44,7 @@ public final class Survey {
   private record Occupant(@Nullable TableId id, Footprint footprint) {}
 
   private record Found(
-      Map<Name, Occupant> occupants, List<String> warehouses, Instant usableUntil) {
+      Map<Name, Occupant> occupants, List<String> warehouses, List<String> catalogs, Instant usableUntil) {
     boolean shows(Name name, TableId id) {
       Occupant occupant = occupants.get(name);
       return occupant != null && id.equals(occupant.id());
@@ -64,7 +64,7 @@ public final class Survey {
     Found found = last;
     // After a rename, an older survey would show the table as its own neighbour, or take the
     // former holder of its name for it.
-    if (found == null || !time.instant().isBefore(found.usableUntil()) || !found.shows(self, id)) {
+    if (found == null || !time.instant().isBefore(found.usableUntil()) || !found.shows(self, id) || !found.catalogs().equals(catalogs.names())) {
       try {
         found = make(catalogs);
       } catch (RuntimeException e) {
@@ -89,7 +89,8 @@ public final class Survey {
     Instant start = time.instant();
     Map<Name, Occupant> occupants = new ConcurrentHashMap<>();
     List<String> warehouses = new ArrayList<>();
-    for (String catalog : catalogs.names()) {
+    List<String> surveyed = catalogs.names();
+    for (String catalog : surveyed) {
       RESTCatalog client = catalogs.client(catalog);
       List<Namespace> namespaces = List.of();
       Set<Name> tried = new HashSet<>();
@@ -124,7 +125,7 @@ public final class Survey {
         took.compareTo(SLOW) < 0
             ? Duration.ZERO
             : Collections.min(List.of(took.multipliedBy(10), LONGEST_REUSE));
-    return new Found(occupants, warehouses, end.plus(reuse));
+    return new Found(occupants, warehouses, surveyed, end.plus(reuse));
   }
 
   private static Stream<Name> names(RESTCatalog client, String catalog, Listing listing) {

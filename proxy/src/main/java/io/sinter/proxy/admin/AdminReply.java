@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
+import io.sinter.cluster.registry.CatalogConflictException;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.engine.policy.PolicyException;
 import io.sinter.engine.storage.Causes;
@@ -41,6 +42,8 @@ public record AdminReply(int status, String contentType, Buffer body) {
       ObjectNode body = ErrorBody.of(409, "RunInProgressException", Causes.describe(busy));
       body.withObjectProperty("error").put("run-id", busy.runId());
       return json(409, body);
+    } else if (failure instanceof CatalogConflictException) {
+      return error(409, "CatalogConflictException", failure);
     } else if (failure instanceof NoSuchTableException
         || failure instanceof NoSuchNamespaceException
         || failure instanceof NoSuchCatalogException) {

@@ -2,6 +2,7 @@ package io.sinter.proxy.admin;
 
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sinter.cluster.Node;
+import io.sinter.cluster.registry.Registry;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -12,9 +13,10 @@ public final class AdminRoutes {
 
   /** {@code ready} says whether the server takes traffic. */
   public static List<AdminRoute> of(
-      Node node, PrometheusMeterRegistry registry, BooleanSupplier ready) {
+      Node node, Registry catalogs, PrometheusMeterRegistry registry, BooleanSupplier ready) {
     return Stream.of(
             new NodeRoutes(node, registry, ready).routes(),
+            new CatalogRoutes(node, catalogs).routes(),
             new TableRoutes(node).routes(),
             new RunRoutes(node).routes(),
             new CleanupRoutes(node).routes())

@@ -9,6 +9,7 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.SocketAddress;
 import java.net.URI;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -137,6 +138,11 @@ public final class CatalogPort implements AutoCloseable {
     if (mount != null) {
       mount.prefixes.maintain(clientProperties);
     }
+  }
+
+  /** Names catalogs that are about to be mounted, so that meanwhile their clients get no 404. */
+  public void expect(Collection<String> names) {
+    shared.mounts().expect(names);
   }
 
   /** Stops serving a catalog, if it is mounted. Requests in progress are still answered. */

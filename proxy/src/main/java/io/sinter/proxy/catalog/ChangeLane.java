@@ -67,7 +67,7 @@ final class ChangeLane {
       Call call, Buffer body, BodyBudget.Share memory, ClientCommit.Transport transport) {
     Mount mount = call.mount();
     Route.Kind kind = call.route().kind();
-    if (mount.prefixes.foreign(call.route().prefix())) {
+    if (mount.prefixes.foreign(call.route().prefix(), Tenant.ofRequest(call.request().headers()))) {
       ChangeRequest unread =
           new ChangeRequest(call.route(), mount.prefixes, MissingNode.getInstance());
       return new ClientCommit(call, body, unread, transport).forward();

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.joining;
 import io.sinter.proxy.http.Refusal;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,7 @@ final class Mounts {
   private static final String NAMED = "/catalogs/";
 
   private final Map<String, Mount> byName = new ConcurrentHashMap<>();
+  private final Set<String> expected = ConcurrentHashMap.newKeySet();
   private final Forwarders forwarders;
 
   Mounts(Forwarders forwarders) {
@@ -25,11 +28,16 @@ final class Mounts {
     return byName.get(name);
   }
 
+  void expect(Collection<String> names) {
+    expected.addAll(names);
+  }
+
   void put(Mount mount) {
     byName.put(mount.name, mount);
   }
 
   @Nullable Mount remove(String name) {
+    expected.remove(name);
     return byName.remove(name);
   }
 
@@ -52,8 +60,7 @@ final class Mounts {
     Mount mount = byName.get(name);
     if (mount == null) {
       // While Sinter starts, a 404 would tell a running client that its table is gone.
-      throw byName.isEmpty()
-          ? Refusals.unavailable("it serves no catalog yet")
+      throw byName.isEmpty() || expected.contains(name) ? Refusals.unavailable("it serves no such catalog yet")
           : new Refusal(
               404,
               "NoSuchWarehouseException",
@@ -67,7 +74,27 @@ final class Mounts {
       uri = uri.substring(basePath.length());
     }
     Route route = Route.of(request.method(), Call.pathOf(uri), mount.prefixes::known);
-    return new Call(request, mount, mountPath, uri, route, vouchedFor);
+    return new Call(request, owner(mount, route, request), mountPath, uri, route, vouchedFor);
+  }
+
+  /**
+   * Of the catalogs with one upstream, the one whose warehouse a change is for. Engines name their
+   * warehouse themselves, so all of them may well use one URI.
+   */
+  private Mount owner(Mount asked, Route route, HttpServerRequest request) {
+    if (Call.reads(request) || route.kind() == Route.Kind.OTHER || !asked.prefixes.settled()) {
+      return asked;
+    }
+    Tenant tenant = Tenant.ofRequest(request.headers());
+    Mount owner = asked;
+    for (Mount other : byName.values()) {
+      if (other.upstream.isAt(asked.upstream)
+          && other.prefixes.claim(route.prefix(), tenant)
+              > owner.prefixes.claim(route.prefix(), tenant)) {
+        owner = other;
+      }
+    }
+    return owner;
   }
 
   /** The raw path and query. Bytes past ASCII get escaped, or they would be encoded twice. */

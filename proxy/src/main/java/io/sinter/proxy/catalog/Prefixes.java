@@ -29,6 +29,7 @@ final class Prefixes {
   private final Cache<String, Prefix> learned =
       Caffeine.newBuilder().maximumSize(MAX_PREFIXES).executor(Runnable::run).build();
   private volatile @Nullable Prefix maintained;
+  private volatile Tenant tenant = Tenant.UNNAMED;
 
   /** One spelling for a prefix, which clients escape in different ways. */
   static String key(String prefix) {
@@ -54,7 +55,22 @@ final class Prefixes {
 
   /** Takes note of the properties of Sinter's own client. */
   void maintain(Map<String, String> properties) {
+    tenant = Tenant.ofClient(properties);
     maintained = Prefix.of(properties, properties.get(CatalogProperties.WAREHOUSE_LOCATION), false);
+  }
+
+  /** Whether Sinter's own client has connected, so that its prefix is known. */
+  boolean settled() {
+    return maintained != null;
+  }
+
+  /** How surely a request is for the tables that Sinter maintains here: 2 surely, 1 maybe, or 0. */
+  int claim(String key, Tenant asked) {
+    Prefix own = maintained;
+    if (own == null || !own.key.equals(key) || tenant.excludes(asked)) {
+      return 0;
+    }
+    return tenant.equals(asked) ? 2 : 1;
   }
 
   boolean known(String key) {
@@ -66,10 +82,13 @@ final class Prefixes {
   }
 
   /**
-   * Whether the prefix is known to lead to other tables than those that Sinter maintains. In doubt
+   * Whether a request is known to be for other tables than those that Sinter maintains. In doubt
    * it is not: a needless hint costs one load, and a missed commit costs a writer its protection.
    */
-  boolean foreign(String key) {
+  boolean foreign(String key, Tenant asked) {
+    if (tenant.excludes(asked)) {
+      return true;
+    }
     Prefix own = maintained;
     Prefix other = learned.getIfPresent(key);
     if (own == null || other == null || own.key.equals(key)) {

@@ -35,6 +35,10 @@ record Upstream(boolean tls, String host, int port, String basePath) {
     return new Upstream(tls, address.host(), address.port(), basePath);
   }
 
+  boolean isAt(Upstream other) {
+    return host.equalsIgnoreCase(other.host) && port == other.port && basePath.equals(other.basePath);
+  }
+
   static IllegalArgumentException wrong(String catalog, String reason) {
     return new IllegalArgumentException(
         "Cannot use the upstream URL of catalog " + catalog + ": " + reason);
