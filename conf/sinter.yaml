@@ -16,6 +16,10 @@ admin-port: 8182
 #admin-token: ${SINTER_ADMIN_TOKEN}
 #read-token: ${SINTER_READ_TOKEN}
 
+# Encrypts the secrets of catalogs that are added while the server runs. With none, one is
+# generated into the data folder. ${file:PATH} in a value stands for that file's text.
+#secret-key: ${SINTER_SECRET_KEY}
+
 # For the store, the generated token and the embedded catalog. Relative to the working directory.
 data-dir: data
 #store: jdbc:sqlite:/var/lib/sinter/sinter.db

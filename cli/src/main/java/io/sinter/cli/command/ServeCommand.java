@@ -8,6 +8,7 @@ import io.sinter.cli.server.Server;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
 import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.registry.Registry;
 import io.sinter.proxy.catalog.CatalogPort;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -91,11 +92,12 @@ public final class ServeCommand implements Callable<Integer> {
   }
 
   private void announce(Configuration configuration, Server server) {
-    for (CatalogSettings catalog : configuration.catalogs()) {
+    for (Registry.Entry entry : server.catalogs().entries()) {
+      CatalogSettings catalog = entry.settings();
       String path =
           catalog.name().equals(CatalogPort.DEFAULT_CATALOG) ? "" : "/catalogs/" + catalog.name();
       String behind =
-          configuration.embedded()
+          server.isEmbedded() && !entry.added()
               ? "embedded, in " + configuration.folder().path()
               : "in front of " + catalog.uri();
       terminal.print("Catalog  " + server.catalogUri() + path + " (" + behind + ")");

@@ -59,6 +59,10 @@ final class PyIcebergConfig {
         python.rename("client." + key, "rest." + key);
       }
     }
+    python
+        .read("ssl.cabundle")
+        .filter(bundle -> !bundle.matches("(?i)true|false"))
+        .ifPresent(bundle -> python.set("tls.ca", "${file:" + bundle + "}"));
     authentication(python);
     String type =
         python

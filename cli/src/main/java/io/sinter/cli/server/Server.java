@@ -12,18 +12,17 @@ import io.sinter.cli.config.RewriteLimits;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.registry.Registry;
+import io.sinter.cluster.registry.Vault;
 import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.store.Registrations;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.watch.Watcher;
 import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.storage.Causes;
 import io.sinter.proxy.admin.AdminPort;
 import io.sinter.proxy.admin.AdminRoutes;
 import io.sinter.proxy.admin.Tokens;
-import io.sinter.proxy.catalog.CatalogEvent;
 import io.sinter.proxy.catalog.CatalogPort;
-import io.sinter.proxy.commit.CommitPath;
 import io.sinter.proxy.embedded.EmbeddedCatalog;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -42,6 +41,8 @@ public final class Server implements AutoCloseable {
 
   private final Deque<AutoCloseable> parts;
   private final Node node;
+  private final Registry served;
+  private final boolean embedded;
   private final String adminToken;
   private final URI catalogUri;
   private final URI adminUri;
@@ -60,13 +61,26 @@ public final class Server implements AutoCloseable {
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
     own(() -> vertx.close().await());
 
-    List<CatalogSettings> upstreams =
-        config.embedded() ? List.of(embed(vertx, config)) : config.catalogs();
     Store store = own(Store.open(config.store(), clock));
+    List<String> added =
+        store.registrations().all().stream().map(Registrations.Registration::name).toList();
+    // An empty catalog must not take the place of an added one.
+    this.embedded = config.embedded() && !added.contains(CatalogPort.DEFAULT_CATALOG);
+    List<CatalogSettings> upstreams = config.embedded() ? List.of() : config.catalogs();
+    List<CatalogSettings> configured = embedded ? List.of(embed(vertx, config)) : upstreams;
     Catalogs catalogs = own(new Catalogs(config.policy()));
     Jobs jobs = new Jobs(own(merger(config.rewrites())));
     this.node = own(new Node(config.node(), catalogs, store, jobs, registry, clock));
 
+    CatalogPort port = own(CatalogPort.start(vertx, config.catalogPort(), registry));
+    port.expect(added);
+    port.expect(configured.stream().map(CatalogSettings::name).toList());
+    this.served =
+        new Registry(
+            node,
+            new Vault(() -> config.secretKey().orElseGet(folder::secretKey)),
+            new Mounting(port, node));
+    served.start(configured);
     AdminPort admin =
         own(
             AdminPort.start(
@@ -74,12 +88,8 @@ public final class Server implements AutoCloseable {
                 config.adminBind(),
                 config.adminPort(),
                 tokens,
-                AdminRoutes.of(node, registry, () -> ready)));
-    CatalogPort port = own(CatalogPort.start(vertx, config.catalogPort(), registry));
-    upstreams.forEach(upstream -> mount(port, upstream));
-    if (!config.embedded()) {
-      upstreams.forEach(UpstreamCheck::require);
-    }
+                AdminRoutes.of(node, served, registry, () -> ready)));
+    upstreams.forEach(UpstreamCheck::require);
     this.catalogUri = address(config.catalogPort().bind(), port.port());
     this.adminUri = address(config.adminBind(), admin.port());
     folder.recordAdminUrl(adminUri);
@@ -120,6 +130,15 @@ public final class Server implements AutoCloseable {
     return adminToken;
   }
 
+  public Registry catalogs() {
+    return served;
+  }
+
+  /** Whether the catalog {@code default} is the embedded one. */
+  public boolean isEmbedded() {
+    return embedded;
+  }
+
   public Node node() {
     return node;
   }
@@ -135,29 +154,6 @@ public final class Server implements AutoCloseable {
     CatalogSettings settings = config.catalogs().get(0);
     URI uri = own(EmbeddedCatalog.start(vertx, config.folder().path())).uri();
     return new CatalogSettings(settings.name(), uri, settings.properties(), settings.policy());
-  }
-
-  private void mount(CatalogPort port, CatalogSettings upstream) {
-    String name = upstream.name();
-    node.catalogs().add(upstream, properties -> port.maintain(name, properties));
-    port.mount(
-        name,
-        upstream.uri(),
-        event -> observe(name, event),
-        new CommitPath(name, node.gates(), node.jobs().layouts()));
-  }
-
-  private void observe(String catalog, CatalogEvent event) {
-    Watcher watcher = node.watcher();
-    if (event instanceof CatalogEvent.Changed changed) {
-      watcher.changed(TableName.of(catalog, changed.table()));
-    } else if (event instanceof CatalogEvent.Dropped dropped) {
-      watcher.changed(TableName.of(catalog, dropped.table()));
-    } else if (event instanceof CatalogEvent.Renamed renamed) {
-      watcher.renamed(TableName.of(catalog, renamed.from()), TableName.of(catalog, renamed.to()));
-    } else if (event instanceof CatalogEvent.NamespaceChanged changed) {
-      watcher.namespaceChanged(catalog, List.of(changed.namespace().levels()));
-    }
   }
 
   private <T extends AutoCloseable> T own(T part) {

@@ -118,6 +118,9 @@ class ConfigurationTest {
       catalogs: {lake: {url: x}}                        | a catalog has no key "url"
       catalogs: {lake: {policy: {enabled: true}}}       | Catalog lake has no uri
       admin-token: ${UNSET}                             | UNSET is not set
+      admin-token: ${file:absent}                       | absent: there is no such file
+      admin-token: ${vault:hunter2}                     | ${vault:...} is unknown
+      secret-key: hunter2                               | under 32 characters
       admin-token: "hunter2                             | not YAML
       admin-token: hunter2 hunter2                      | no spaces
       upstream: http://me:hunter2@host                  | not a plain HTTP URL
@@ -158,6 +161,22 @@ class ConfigurationTest {
   }
 
   @Test
+  void secretsComeFromFilesBesideTheConfiguration() throws IOException {
+    Files.writeString(folder.resolve("token"), "${not}filled\r\n");
+    Files.writeString(folder.resolve("keys.properties"), "lake = id:s3cret\nempty =\n");
+    String lines =
+        "admin-token: ${file:token}\nupstream: http://lake\n"
+            + "catalogs: {default: {properties: {credential: '${file:keys.properties:lake}'}}}";
+
+    Configuration config = read(write(lines.getBytes(UTF_8)), Map.of());
+
+    assertThat(config.adminToken()).contains("${not}filled");
+    assertThat(config.catalogs().get(0).properties()).isEqualTo(Map.of("credential", "id:s3cret"));
+    Path empty = write(lines.replace(":lake}", ":empty}").getBytes(UTF_8));
+    assertThatThrownBy(() -> read(empty, Map.of())).hasMessageContaining("no value for empty");
+  }
+
+  @Test
   void exampleHoldsTheDefaultsAndWorksUncommented() throws IOException {
     Configuration example = read(EXAMPLE, Map.of());
     Configuration plain = Configuration.of(Map.of(), Map.of());
@@ -172,7 +191,7 @@ class ConfigurationTest {
     Configuration full =
         read(
             write(all.getBytes(UTF_8)),
-            Map.of("SINTER_ADMIN_TOKEN", "a", "SINTER_READ_TOKEN", "r", "CATALOG_CREDENTIAL", "c"));
+            Map.of("SINTER_ADMIN_TOKEN", "a", "SINTER_READ_TOKEN", "r", "SINTER_SECRET_KEY", "k".repeat(32), "CATALOG_CREDENTIAL", "c"));
     assertThat(full.catalogs())
         .extracting(CatalogSettings::name)
         .containsExactly("default", "staging");

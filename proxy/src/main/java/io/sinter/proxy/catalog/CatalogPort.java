@@ -110,15 +110,8 @@ public final class CatalogPort implements AutoCloseable {
    */
   public synchronized void mount(
       String name, URI upstream, CatalogObserver observer, CommitHandler handler) {
-    if (!NAME.matcher(name).matches()) {
-      throw new IllegalArgumentException(
-          "Cannot name a catalog \"%s\". Use letters, digits, '_', and after the start '.' and '-'."
-              .formatted(name));
-    }
+    check(name, upstream);
     Upstream address = Upstream.of(name, upstream);
-    if (isThisPort(address)) {
-      throw Upstream.wrong(name, "it is Sinter's own catalog port. Give the real catalog's URL.");
-    }
     Mount replaced = shared.mounts().get(name);
     if (replaced != null) {
       replaced.close();
@@ -137,6 +130,18 @@ public final class CatalogPort implements AutoCloseable {
     Mount mount = shared.mounts().get(name);
     if (mount != null) {
       mount.prefixes.maintain(clientProperties);
+    }
+  }
+
+  /** Throws {@link IllegalArgumentException} if the name or the URL cannot be mounted. */
+  public void check(String name, URI upstream) {
+    if (!NAME.matcher(name).matches()) {
+      throw new IllegalArgumentException(
+          "Cannot name a catalog \"%s\". Use letters, digits, '_', and after the start '.' and '-'."
+              .formatted(name));
+    }
+    if (isThisPort(Upstream.of(name, upstream))) {
+      throw Upstream.wrong(name, "it is Sinter's own catalog port. Give the real catalog's URL.");
     }
   }
 

@@ -60,7 +60,10 @@ final class Mounts {
     Mount mount = byName.get(name);
     if (mount == null) {
       // While Sinter starts, a 404 would tell a running client that its table is gone.
-      throw byName.isEmpty() || expected.contains(name) ? Refusals.unavailable("it serves no such catalog yet")
+      if (expected.contains(name)) {
+        throw Refusals.unavailable("it is still starting");
+      }
+      throw byName.isEmpty() ? Refusals.unavailable("it serves no catalog yet")
           : new Refusal(
               404,
               "NoSuchWarehouseException",
