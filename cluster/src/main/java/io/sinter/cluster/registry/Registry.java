@@ -115,7 +115,7 @@ public final class Registry {
       }
       serve(new Entry(catalog, true));
       connected(catalog, merged);
-      node.catalogChanged(catalog.name());
+      node.poller().catalogChanged(catalog.name());
     }
     LOG.info("Catalog {} is now in front of {}.", catalog.name(), catalog.uri());
     return trial;
@@ -132,7 +132,7 @@ public final class Registry {
     entries.remove(name);
     warehouses.remove(name);
     node.catalogs().remove(name);
-    node.catalogChanged(name);
+    node.poller().catalogChanged(name);
     LOG.info("Catalog {} was removed.", name);
   }
 

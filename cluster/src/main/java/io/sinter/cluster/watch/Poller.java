@@ -20,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +43,7 @@ public final class Poller implements AutoCloseable {
   public record Round(String catalog, Instant endedAt, int tables, @Nullable String problem) {}
 
   private final Catalogs catalogs;
+  private final Set<String> changed = ConcurrentHashMap.newKeySet();
   private final Directory directory;
   private final Watcher watcher;
   private final SharedMap<Round> rounds;
@@ -75,10 +77,23 @@ public final class Poller implements AutoCloseable {
   public void poll() {
     for (String catalog : catalogs.names()) {
       if (!inRound.contains(catalog)
-          && lastRound(catalog).map(this::isOver).orElse(true)
+          && (changed.remove(catalog) || lastRound(catalog).map(this::isOver).orElse(true))
           && inRound.add(catalog)) {
         threads.execute(() -> goThrough(catalog));
       }
+    }
+  }
+
+  /** A catalog that was added or replaced gets a round at once, and a removed one is forgotten. */
+  public void catalogChanged(String catalog) {
+    rounds.remove(catalog);
+    if (catalogs.names().contains(catalog)) {
+      changed.add(catalog);
+    } else {
+      Stream.concat(
+              directory.names().stream(), directory.maintained().stream().map(Maintained::name))
+          .filter(name -> name.catalog().equals(catalog))
+          .forEach(directory::forget);
     }
   }
 
