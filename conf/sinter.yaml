@@ -11,6 +11,10 @@ port: 8181
 admin-port: 8182
 #admin-bind: 127.0.0.1
 
+# With these PEM files, both ports speak HTTPS.
+#tls-cert: /etc/sinter/tls.crt
+#tls-key: /etc/sinter/tls.key
+
 # The admin token may do all, the read token may read. With no admin token, one is generated into
 # the data folder.
 #admin-token: ${SINTER_ADMIN_TOKEN}

@@ -9,6 +9,7 @@ import io.sinter.engine.plan.Planner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.plan.Scope;
 import io.sinter.engine.policy.Values;
+import io.sinter.engine.publish.HiddenHistory;
 import io.sinter.engine.publish.Journal;
 import io.sinter.engine.publish.Leftovers;
 import io.sinter.engine.publish.Progress;
@@ -169,7 +170,11 @@ final class CompactionRun {
         // Results come first: an executor may do a group on this thread, or block until it has
         // room.
         if (unpublished && finished.isEmpty() && around.clock().instant().isAfter(sliceEnd)) {
-          publish(false);
+          // Where only the head shows, one slice would leave the others with nothing to be
+          // validated against.
+          if (!HiddenHistory.of(layout.table())) {
+            publish(false);
+          }
           unpublished = false;
           sliceEnd = around.clock().instant().plus(SLICE);
         } else if (finished.isEmpty() && !waiting.isEmpty()) {

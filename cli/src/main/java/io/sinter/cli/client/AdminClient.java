@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Failure;
+import io.sinter.cluster.catalog.Trust;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,7 +15,13 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.util.List;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a server's admin port. It rests on the JDK's oldest client, which starts the quickest. */
@@ -24,14 +31,19 @@ public final class AdminClient {
 
   private final URI url;
   private final @Nullable String token;
+  private final @Nullable Trust trust;
+  private final @Nullable SSLSocketFactory sockets;
 
-  public AdminClient(URI url, @Nullable String token) {
+  /** {@code trust} holds the server's CA, or the server's own certificate. */
+  public AdminClient(URI url, @Nullable String token, @Nullable Trust trust) {
     if (token != null && !token.matches("[!-~]+")) {
       throw new IllegalArgumentException(
           "Cannot send that token. A token is ASCII with no spaces.");
     }
     this.url = url;
     this.token = token;
+    this.trust = trust;
+    this.sockets = trust == null ? null : trust.context().getSocketFactory();
   }
 
   public static String tablePath(String catalog, DottedName table) {
@@ -70,6 +82,10 @@ public final class AdminClient {
     try {
       HttpURLConnection http =
           (HttpURLConnection) URI.create(url + "/api/v1" + path).toURL().openConnection();
+      if (sockets != null && http instanceof HttpsURLConnection https) {
+        https.setSSLSocketFactory(sockets);
+        https.setHostnameVerifier((host, session) -> isPinned(session));
+      }
       http.setRequestMethod(method);
       http.setConnectTimeout(5_000);
       http.setReadTimeout(300_000);
@@ -85,12 +101,29 @@ public final class AdminClient {
         }
       }
       return read(http);
+    } catch (SSLException e) {
+      throw new Failure(
+          Exit.UNREACHABLE,
+          "TLS to %s fails: %s. If the server has a private CA, name its PEM file in SINTER_CA_FILE."
+              .formatted(url, e.getCause() instanceof CertificateException ? "its certificate is not trusted for that name" : e.getMessage()));
     } catch (IOException e) {
       throw new Failure(
           Exit.UNREACHABLE,
           "Cannot reach a server at %s: %s. Start one with \"sinter serve\", or give its admin port in SINTER_URL."
               .formatted(
                   url, e instanceof UnknownHostException ? "the host is unknown" : e.getMessage()));
+    }
+  }
+
+  /**
+   * Asked when the certificate does not name the host, as when a local command calls 127.0.0.1. The
+   * name does not matter if this very certificate is the one to expect.
+   */
+  private boolean isPinned(SSLSession session) {
+    try {
+      return trust != null && trust.certificates().contains(session.getPeerCertificates()[0]);
+    } catch (SSLPeerUnverifiedException e) {
+      return false;
     }
   }
 

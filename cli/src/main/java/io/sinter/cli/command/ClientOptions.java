@@ -7,6 +7,7 @@ import io.sinter.cli.config.Sources;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Failure;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.catalog.Trust;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -48,6 +49,12 @@ final class ClientOptions {
       description = "Default: SINTER_TOKEN, or a local server's admin token.")
   private @Nullable String token;
 
+  @Option(
+      names = "--ca-file",
+      paramLabel = "FILE",
+      description = "The server's CA, in PEM. Default: SINTER_CA_FILE, or a local server's certificate.")
+  private @Nullable String caFile;
+
   @Option(names = "--data-dir", paramLabel = "DIR", description = "The data folder. Default: data")
   private @Nullable String dataDir;
 
@@ -83,6 +90,12 @@ final class ClientOptions {
                     local
                         ? sources.find(Setting.ADMIN_TOKEN, text -> text).or(folder::token)
                         : Optional.empty())
+            .orElse(null),
+        given(caFile, terminal, "SINTER_CA_FILE")
+            .map(Path::of)
+            .or(() -> local ? folder.certificate() : Optional.empty())
+            .filter(file -> "https".equalsIgnoreCase(address.getScheme()))
+            .map(Trust::read)
             .orElse(null));
   }
 

@@ -9,7 +9,9 @@ import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.Values;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.catalog.Settings;
+import io.sinter.proxy.http.PortCertificate;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,7 @@ public record Configuration(
     Settings catalogPort,
     String adminBind,
     int adminPort,
+    Optional<PortCertificate.Source> certificate,
     DataFolder folder,
     String store,
     Optional<String> adminToken,
@@ -66,6 +69,7 @@ public record Configuration(
         catalogPort,
         adminBind,
         adminPort,
+        certificate(sources),
         sources.dataFolder(),
         store(sources),
         sources.find(Setting.ADMIN_TOKEN, Configuration::token),
@@ -166,6 +170,15 @@ public record Configuration(
             Math.max(limits.bufferedBytes(), 2L * bodyBytes),
             limits.commits()),
         Settings.Timeouts.DEFAULT);
+  }
+
+  private static Optional<PortCertificate.Source> certificate(Sources sources) {
+    Optional<Path> chain = sources.find(Setting.TLS_CERT, Path::of);
+    Optional<Path> key = sources.find(Setting.TLS_KEY, Path::of);
+    if (chain.isPresent() != key.isPresent()) {
+      throw new IllegalArgumentException("TLS needs both tls-cert and tls-key. Give the other one.");
+    }
+    return chain.map(file -> new PortCertificate.Source(file, key.orElseThrow()));
   }
 
   private static int port(String text) {

@@ -21,6 +21,7 @@ public record DataFolder(Path path) {
   private static final String TOKEN = "admin-token";
   private static final String SECRET_KEY = "secret-key";
   private static final String URL = "admin-url";
+  private static final String CERTIFICATE = "admin-certificate.pem";
 
   public DataFolder {
     path = path.toAbsolutePath().normalize();
@@ -85,6 +86,15 @@ public record DataFolder(Path path) {
     String secret = HexFormat.of().formatHex(random);
     write(name, secret);
     return secret;
+  }
+
+  /** The file with the certificate of the last server here that had one. */
+  public Optional<Path> certificate() {
+    return Optional.of(path.resolve(CERTIFICATE)).filter(Files::exists);
+  }
+
+  public void recordCertificate(String pem) {
+    write(CERTIFICATE, pem);
   }
 
   private static boolean tryLock(FileChannel channel) throws IOException {

@@ -20,6 +20,8 @@ public enum Setting {
   STORE("JDBC_URL", null, "The database of runs, if not the data folder's."),
   PUBLIC_URL("URL", null, "Where engines reach the catalog port, behind a load balancer."),
   TRUSTED_FORWARDERS("CIDR,...", null, "Senders whose X-Forwarded-* headers are relayed."),
+  TLS_CERT("FILE", null, "A PEM certificate chain, which turns on TLS for both ports."),
+  TLS_KEY("FILE", null, "The PEM key of that certificate."),
   MAX_BODY_SIZE("SIZE", "16MB", "The largest request body that the catalog port takes."),
   SLOTS("N", "4", "How many runs go on at one time."),
   REWRITE_THREADS("N", null, "The threads that all rewrites share. Default: one for each core"),

@@ -3,6 +3,7 @@ package io.sinter.cli.server;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.Trust;
 import io.sinter.cluster.registry.Registry;
 import io.sinter.cluster.watch.Watcher;
 import io.sinter.proxy.catalog.CatalogEvent;
@@ -23,8 +24,7 @@ record Mounting(CatalogPort port, Node node) implements Registry.Front {
     String name = catalog.name();
     port.mount(
         name,
-        catalog.uri(),
-        event -> observe(name, event),
+        catalog.uri(), Trust.of(catalog.properties()).map(Trust::managers).orElse(null), event -> observe(name, event),
         new CommitPath(name, node.gates(), node.jobs().layouts()));
   }
 

@@ -24,6 +24,7 @@ import io.sinter.proxy.admin.AdminRoutes;
 import io.sinter.proxy.admin.Tokens;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.embedded.EmbeddedCatalog;
+import io.sinter.proxy.http.PortCertificate;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -60,6 +61,7 @@ public final class Server implements AutoCloseable {
             new VertxOptions()
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
     own(() -> vertx.close().await());
+    PortCertificate certificate = config.certificate().map(files -> files.read(vertx)).orElse(null);
 
     Store store = own(Store.open(config.store(), clock));
     List<String> added =
@@ -72,7 +74,7 @@ public final class Server implements AutoCloseable {
     Jobs jobs = new Jobs(own(merger(config.rewrites())));
     this.node = own(new Node(config.node(), catalogs, store, jobs, registry, clock));
 
-    CatalogPort port = own(CatalogPort.start(vertx, config.catalogPort(), registry));
+    CatalogPort port = own(CatalogPort.start(vertx, config.catalogPort(), certificate, registry));
     port.expect(added);
     port.expect(configured.stream().map(CatalogSettings::name).toList());
     this.served =
@@ -86,12 +88,16 @@ public final class Server implements AutoCloseable {
             AdminPort.start(
                 vertx,
                 config.adminBind(),
-                config.adminPort(),
+                config.adminPort(), certificate,
                 tokens,
                 AdminRoutes.of(node, served, registry, () -> ready)));
     upstreams.forEach(UpstreamCheck::require);
-    this.catalogUri = address(config.catalogPort().bind(), port.port());
-    this.adminUri = address(config.adminBind(), admin.port());
+    String scheme = certificate == null ? "http" : "https";
+    this.catalogUri = address(scheme, config.catalogPort().bind(), port.port());
+    this.adminUri = address(scheme, config.adminBind(), admin.port());
+    if (certificate != null) {
+      folder.recordCertificate(certificate.leaf());
+    }
     folder.recordAdminUrl(adminUri);
     node.start();
     this.ready = true;
@@ -172,10 +178,10 @@ public final class Server implements AutoCloseable {
     return registry;
   }
 
-  private static URI address(String bind, int port) {
+  private static URI address(String scheme, String bind, int port) {
     String host = bind.equals("0.0.0.0") || bind.equals("::") ? "127.0.0.1" : bind;
     return URI.create(
-        "http://"
+        scheme + "://"
             + (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
             + ":"
             + port);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.Trust;
 import io.sinter.engine.storage.Causes;
 import io.sinter.proxy.http.JsonBody;
 import java.io.CharConversionException;
@@ -18,6 +19,7 @@ import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.Locale;
 import java.util.Set;
+import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLException;
 import org.apache.iceberg.CatalogProperties;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +52,7 @@ final class UpstreamCheck {
       if (e instanceof SSLException
           && (e.getCause() instanceof CertificateException
               || Causes.describe(e).contains("nrecognized SSL message"))) {
-        throw wrong(catalog, "TLS fails: " + Causes.describe(e));
+        throw wrong(catalog, "TLS fails: " + Causes.describe(e) + ". A private CA goes in the catalog property " + Trust.CA_FILE);
       }
       down(catalog, e instanceof UnknownHostException ? "its host is unknown" : Causes.describe(e));
     }
@@ -62,6 +64,10 @@ final class UpstreamCheck {
     HttpURLConnection http =
         (HttpURLConnection)
             URI.create(catalog.uri() + "/v1/config" + query).toURL().openConnection();
+    if (http instanceof HttpsURLConnection https) {
+      Trust.of(catalog.properties())
+          .ifPresent(trust -> https.setSSLSocketFactory(trust.context().getSocketFactory()));
+    }
     http.setConnectTimeout(TIMEOUT_MILLIS);
     http.setReadTimeout(TIMEOUT_MILLIS);
     http.setInstanceFollowRedirects(false);

@@ -54,11 +54,12 @@ final class Connection implements AutoCloseable {
   synchronized RESTCatalog client() {
     if (client == null) {
       Map<String, String> properties = new HashMap<>(DEFAULTS);
+      properties.putAll(Identity.defaultsFor(settings.properties()));
       properties.putAll(settings.properties());
       properties.put(CatalogProperties.URI, settings.uri().toString());
       // With "refs", the statistics files of older snapshots are left out, and look like orphans.
       properties.put(RESTCatalogProperties.SNAPSHOT_LOADING_MODE, "all");
-      RESTCatalog fresh = new RESTCatalog();
+      RESTCatalog fresh = new RESTCatalog(Renewal::client);
       try {
         fresh.initialize(settings.name(), properties);
       } catch (RuntimeException e) {

@@ -45,6 +45,7 @@ public final class Scheduler implements Watcher.Listener {
   private final Store store;
   private final Jobs jobs;
   private final Clock clock;
+  private final CatalogLimits limits;
   private final SharedMap<Due> due;
   private final SharedMap<Instant> cursor;
 
@@ -55,6 +56,7 @@ public final class Scheduler implements Watcher.Listener {
     this.store = store;
     this.jobs = jobs;
     this.clock = clock;
+    this.limits = new CatalogLimits(store.runs(), clock);
     this.due = cluster.map("due", Due.class);
     this.cursor = cluster.map("scheduler", Instant.class);
   }
@@ -72,7 +74,8 @@ public final class Scheduler implements Watcher.Listener {
     if (!mayHaveWork
         || !policy.get(Keys.LITE_ON_COMMIT)
         || due.contains(slot)
-        || store.runs().active(maintained.id()).isPresent()) {
+        || store.runs().active(maintained.id()).isPresent()
+|| limits.forbid(maintained.id(), RunType.LITE)) {
       return;
     }
     Instant now = clock.instant();
@@ -155,6 +158,12 @@ public final class Scheduler implements Watcher.Listener {
     }
     if (store.runs().active(table.id()).isPresent()
         || store.pauses().ofRuns(name, table.id()).isPresent()) {
+      return;
+    }
+    List<Slot> refused = slots.stream().filter(slot -> limits.forbid(table.id(), slot.type())).toList();
+    if (!refused.isEmpty()) {
+      // The others have their turn at the next tick.
+      refused.forEach(due::remove);
       return;
     }
     // The longest wait goes first, so that a stream of Lites cannot starve cleanup.

@@ -1,5 +1,7 @@
 package io.sinter.cluster.store;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -113,6 +116,17 @@ public final class Runs {
             table.catalog(),
             table.uuid(),
             trigger.toString())
+        .stream()
+        .findAny();
+  }
+
+  /** The table's newest run of one of these types that succeeded or failed. */
+  public Optional<Run> latestWithWork(TableId table, Set<RunType> types) {
+    return where(
+            "catalog = ? AND table_uuid = ? AND status IN ('success', 'failed') AND type IN (%s) ORDER BY created_at DESC LIMIT 1"
+                .formatted(types.stream().map(type -> "'" + type + "'").collect(joining(", "))),
+            table.catalog(),
+            table.uuid())
         .stream()
         .findAny();
   }

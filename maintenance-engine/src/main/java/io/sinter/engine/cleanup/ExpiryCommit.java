@@ -1,8 +1,10 @@
 package io.sinter.engine.cleanup;
 
+import io.sinter.engine.publish.CatalogRefusal;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.storage.FrozenTable;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
@@ -78,6 +80,12 @@ final class ExpiryCommit {
       FrozenTable after = Reload.of(table);
       if (intent.snapshots().isEmpty()
           || intent.snapshots().stream().anyMatch(id -> after.snapshot(id) != null)) {
+        boolean unchanged =
+            Objects.equals(after.metadata().metadataFileLocation(), head.metadata().metadataFileLocation());
+        if (CatalogRefusal.isDenial(e) || (unchanged && CatalogRefusal.isRejection(e))) {
+          ledger.intend(null);
+          throw new CatalogRefusal("expire snapshots", e);
+        }
         throw e;
       }
     }

@@ -1,6 +1,7 @@
 package io.sinter.engine.cleanup;
 
 import io.sinter.engine.plan.Obstacles;
+import io.sinter.engine.publish.HiddenHistory;
 import io.sinter.engine.storage.FrozenTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +16,8 @@ import org.apache.iceberg.TableProperties;
 final class Safeguard {
   private static final String GC_DISABLED =
       "The table has gc.enabled=false, so its files may be another's, and none is deleted.";
+  private static final String HIDDEN_HISTORY =
+      "The catalog shows only the newest snapshot, so Sinter cannot tell which files its history needs, and deletes none. Use the catalog's own garbage collection.";
 
   /** The files that may go, and those that may not, by the reason. */
   record Verdict(List<SizedFile> free, Map<String, List<SizedFile>> spared) {
@@ -51,6 +54,9 @@ final class Safeguard {
 
   /** Why none of the table's files may be deleted. */
   static Optional<String> obstacle(FrozenTable table) {
+    if (HiddenHistory.of(table)) {
+      return Optional.of(HIDDEN_HISTORY);
+    }
     return mayDelete(table) ? Obstacles.toWriting(table) : Optional.of(GC_DISABLED);
   }
 

@@ -26,9 +26,9 @@ record Gap(List<Receipt> onMain, boolean tookSequenceNumber) {
     Map<Long, Receipt> own = new HashMap<>();
     for (Receipt receipt : receipts) {
       Snapshot snapshot = table.snapshot(receipt.snapshotId());
-      // A lost attempt has the same id as the one that landed, and another parent.
+      
       if (receipt.tableUuid().equals(table.uuid().toString())
-          && (snapshot == null || Objects.equals(snapshot.parentId(), receipt.parentId()))) {
+          && (snapshot == null || isAttempt(snapshot, receipt))) {
         own.put(receipt.snapshotId(), receipt);
       }
     }
@@ -53,6 +53,17 @@ record Gap(List<Receipt> onMain, boolean tookSequenceNumber) {
       id = receipt.parentId();
     }
     return Optional.of(new Gap(onMain, took));
+  }
+
+  /**
+   * A lost attempt has the same id as the one that landed, and another parent. Nessie shows no
+   * parent, and there the sequence number tells them apart.
+   */
+  private static boolean isAttempt(Snapshot snapshot, Receipt receipt) {
+    return Objects.equals(snapshot.parentId(), receipt.parentId())
+        || (snapshot.parentId() == null
+            && receipt.sequenceNumber() > 0
+            && receipt.sequenceNumber() == snapshot.sequenceNumber());
   }
 
   boolean isEmpty() {

@@ -37,6 +37,9 @@ public final class Passage<A> {
   private final Exchange<A> exchange;
   private final List<Leg> legs = new ArrayList<>();
 
+  /** Those whose load got a 401. A stranger's commit is not worth a line or a count. */
+  private final List<Leg> unauthenticated = new ArrayList<>();
+
   /** The commit's other tables, which Sinter does not maintain, pass untouched. */
   public Passage(
       Exchange<A> exchange,
@@ -66,6 +69,9 @@ public final class Passage<A> {
       }
     }
     A answer = exchange.forward();
+    if (exchange.status(answer) != UNAUTHORIZED) {
+      unauthenticated.forEach(leg -> unchecked(leg, "the catalog answered a load with status 401"));
+    }
     // Catalogs differ in which of the two they give for a stale sequence number.
     int status = exchange.status(answer);
     return status == CONFLICT || status == BAD_REQUEST ? rescue(answer) : answer;
@@ -104,19 +110,24 @@ public final class Passage<A> {
         problem = Causes.describe(e);
       }
     }
-    if (!leg.table.wasRebased(leg.writer)) {
-      LOG.warn("Forwarding a commit to {} unchecked: {}", leg.commit.table(), problem);
-      leg.table.count(Incident.UNCHECKED);
+    boolean wasRebased = leg.table.wasRebased(leg.writer);
+    if (exchange.status(loaded) == UNAUTHORIZED) {
+      unauthenticated.add(leg);
+      return wasRebased ? loaded : null;
+    } else if (!wasRebased) {
+      unchecked(leg, problem);
       return null;
     }
     LOG.warn("Stopping a commit to {} that cannot be checked: {}", leg.commit.table(), problem);
     leg.table.count(Incident.REFUSED_BY_GUARD);
-    if (exchange.status(loaded) == UNAUTHORIZED) {
-      return loaded;
-    }
     return isTable(loaded, table) || DENIED.contains(exchange.status(loaded))
         ? refusal(leg, "its deletes cannot be checked, and its writer may not know of a compaction")
         : unsure();
+  }
+
+  private static void unchecked(Leg leg, String problem) {
+    LOG.warn("Forwarding a commit to {} unchecked: {}", leg.commit.table(), problem);
+    leg.table.count(Incident.UNCHECKED);
   }
 
   /** Finds something better to tell the client than {@code refusal}, where there is. */

@@ -26,9 +26,7 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +36,7 @@ public final class Publication {
   private static final int MAX_CONFLICTS = 100;
   private static final int MAX_REFUSALS_WITHOUT_CHANGE = 3;
   private static final int LOOKS_FOR_UNKNOWN = 5;
+  private static final String COMMIT = "commit to this table";
 
   /** How an attempt ended. */
   private sealed interface Step {}
@@ -135,7 +134,9 @@ public final class Publication {
           return landed(refused.receipt());
         }
         around.journal().settle(refused.receipt(), false);
-        if (isSameVersion(after.metadata(), refused.base().metadata())) {
+        if (CatalogRefusal.isDenial(refused.cause())) {
+          throw new CatalogRefusal(COMMIT, refused.cause());
+        } else if (isSameVersion(after.metadata(), refused.base().metadata())) {
           giveUpAfter(++refusalsWithoutChange, MAX_REFUSALS_WITHOUT_CHANGE, refused.cause());
         }
         giveUpAfter(++conflicts, MAX_CONFLICTS, refused.cause());
@@ -184,14 +185,12 @@ public final class Publication {
     try {
       operations.commit(head.metadata(), updated);
       return new Landed(receipt);
-    } catch (CommitFailedException
-        | ValidationException
-        | BadRequestException
-        | ForbiddenException
-        | NotAuthorizedException e) {
+    } catch (CommitFailedException | ValidationException | NotAuthorizedException e) {
       return new Refused(receipt, head, e);
     } catch (RuntimeException e) {
-      return new Unknown(receipt, e);
+      return CatalogRefusal.isDenial(e) || CatalogRefusal.isRejection(e)
+          ? new Refused(receipt, head, e)
+          : new Unknown(receipt, e);
     }
   }
 
@@ -246,8 +245,11 @@ public final class Publication {
         around.progress().pause(Duration.ofMillis(250L << look));
       }
       Settlement.Verdict verdict;
+      boolean unproven;
       try {
-        verdict = Settlement.of(receipt, reload(), around.clock().instant());
+        FrozenTable head = reload();
+        verdict = Settlement.of(receipt, head, around.clock().instant());
+        unproven = verdict == Settlement.Verdict.LOST && HiddenHistory.of(head);
       } catch (RuntimeException e) {
         unknown.cause().addSuppressed(e);
         continue;
@@ -255,6 +257,10 @@ public final class Publication {
       if (verdict == Settlement.Verdict.LANDED) {
         return true;
       } else if (verdict == Settlement.Verdict.LOST) {
+        if (unproven) {
+          // It may have landed and been overwritten, and the hidden history then needs its files.
+          around.journal().forget(receipt.files());
+        }
         around.journal().settle(receipt, false);
         return false;
       }
@@ -282,7 +288,9 @@ public final class Publication {
   }
 
   private static void giveUpAfter(int count, int limit, RuntimeException cause) {
-    if (count >= limit) {
+    if (count >= limit && CatalogRefusal.isRejection(cause)) {
+      throw new CatalogRefusal(COMMIT, cause);
+    } else if (count >= limit) {
       throw new IllegalStateException(
           "The catalog refused the commit " + count + " times: " + cause.getMessage(), cause);
     }

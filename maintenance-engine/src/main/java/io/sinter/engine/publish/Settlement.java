@@ -55,6 +55,10 @@ public final class Settlement {
     List<Receipt> landed = new ArrayList<>();
     for (Receipt receipt : journal.openReceipts()) {
       Verdict verdict = of(receipt, table, now);
+      if (verdict == Verdict.LOST && HiddenHistory.of(table)) {
+        // It may have landed and been overwritten, and the hidden history then needs its files.
+        journal.forget(receipt.files());
+      }
       if (verdict != Verdict.OPEN) {
         journal.settle(receipt, verdict == Verdict.LANDED);
       }

@@ -6,6 +6,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.sinter.proxy.http.BoundedBody;
 import io.sinter.proxy.http.ErrorBody;
 import io.sinter.proxy.http.Listening;
+import io.sinter.proxy.http.PortCertificate;
 import io.sinter.proxy.http.Refusal;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -22,6 +23,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The port for admins: the API, health checks and metrics. */
 public final class AdminPort implements AutoCloseable {
@@ -38,12 +40,12 @@ public final class AdminPort implements AutoCloseable {
   private final ExecutorService openThreads = threads();
   private final ExecutorService apiThreads = threads();
 
-  private AdminPort(Vertx vertx, List<AdminRoute> routes, Tokens tokens) {
+  private AdminPort(Vertx vertx, @Nullable PortCertificate certificate, List<AdminRoute> routes, Tokens tokens) {
     this.routes = routes;
     this.tokens = tokens;
     this.server =
         vertx.createHttpServer(
-            new HttpServerOptions()
+            PortCertificate.secure(new HttpServerOptions(), certificate)
                 .setHttp2ClearTextEnabled(false)
                 .setHandle100ContinueAutomatically(true)
                 .setIdleTimeout(300)
@@ -52,14 +54,14 @@ public final class AdminPort implements AutoCloseable {
   }
 
   /**
-   * Opens the port, and blocks until it listens.
+   * Opens the port, with TLS if there is a certificate, and blocks until it listens.
    *
    * @throws IllegalStateException if the port is busy or the address is not this machine's
    */
   public static AdminPort start(
-      Vertx vertx, String bind, int port, Tokens tokens, List<AdminRoute> routes) {
-    AdminPort admin = new AdminPort(vertx, routes, tokens);
-    admin.server.requestHandler(admin::accept).invalidRequestHandler(AdminPort::refuse);
+      Vertx vertx, String bind, int port, @Nullable PortCertificate certificate, Tokens tokens, List<AdminRoute> routes) {
+    AdminPort admin = new AdminPort(vertx, certificate, routes, tokens);
+    admin.server.requestHandler(admin::accept).invalidRequestHandler(AdminPort::refuse).exceptionHandler(handshake -> {});
     Listening.await(admin.server.listen(port, bind), "admin port", bind, port);
     return admin;
   }

@@ -4,6 +4,7 @@ import static io.sinter.proxy.admin.AdminRequest.TABLE;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.Node;
+import io.sinter.cluster.run.CatalogLimits;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.storage.Json;
@@ -67,6 +68,8 @@ final class TableRoutes {
         .id()
         .ifPresent(
             id -> document.set("protection", Json.MAPPER.valueToTree(node.gates().counts(id))));
+    table.id().map(new CatalogLimits(node.store().runs(), node.clock())::of)
+        .ifPresent(limits -> document.set("catalog-limits", Json.MAPPER.valueToTree(limits)));
     return document;
   }
 

@@ -3,6 +3,7 @@ package io.sinter.proxy.catalog;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.proxy.http.Listening;
+import io.sinter.proxy.http.PortCertificate;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
@@ -18,6 +19,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** The port that engines take for their Iceberg REST catalog. */
 public final class CatalogPort implements AutoCloseable {
@@ -67,10 +70,14 @@ public final class CatalogPort implements AutoCloseable {
    * @throws IllegalStateException if the port is busy or the address is not this machine's
    */
   public static CatalogPort start(Vertx vertx, Settings settings, MeterRegistry registry) {
+    return start(vertx, settings, null, registry);
+  }
+
+  /** The same, with TLS if there is a certificate. */
+  public static CatalogPort start(Vertx vertx, Settings settings, @Nullable PortCertificate certificate, MeterRegistry registry) {
     Settings.Limits limits = settings.limits();
     Listener.Shared shared =
-        new Listener.Shared(
-            settings,
+        new Listener.Shared(settings, certificate,
             new Mounts(new Forwarders(settings.trustedForwarders())),
             new ChangeLane(limits),
             new BodyBudget(limits.bufferedBytes()),
@@ -108,10 +115,15 @@ public final class CatalogPort implements AutoCloseable {
    *
    * @throws IllegalArgumentException if the name or the URL cannot be used
    */
+  public void mount(String name, URI upstream, CatalogObserver observer, CommitHandler handler) {
+    mount(name, upstream, null, observer, handler);
+  }
+
+  /** The same, where {@code trust} judges the upstream's certificate in place of the JVM's roots. */
   public synchronized void mount(
-      String name, URI upstream, CatalogObserver observer, CommitHandler handler) {
+      String name, URI upstream, @Nullable TrustManagerFactory trust, CatalogObserver observer, CommitHandler handler) {
     check(name, upstream);
-    Upstream address = Upstream.of(name, upstream);
+    Upstream address = Upstream.of(name, upstream, trust);
     Mount replaced = shared.mounts().get(name);
     if (replaced != null) {
       replaced.close();

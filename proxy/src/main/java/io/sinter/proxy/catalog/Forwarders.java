@@ -52,7 +52,7 @@ final class Forwarders {
   static void complete(HttpServerRequest request, MultiMap headers) {
     List<String> hops = new ArrayList<>(headers.getAll(FOR));
     hops.add(request.remoteAddress().hostAddress());
-    String proto = first(request, PROTO).orElse("http");
+    String proto = first(request, PROTO).orElse(ownScheme(request));
     String host = first(request, HOST).orElseGet(() -> askedHost(request));
     HostAndPort address = HostAndPort.parseAuthority(host, -1);
     int port = address != null && address.port() > 0 ? address.port() : defaultPort(proto);
@@ -66,9 +66,9 @@ final class Forwarders {
   /** The URL at which the client reached the port, without a slash at its end. */
   static String askedUrl(HttpServerRequest request, boolean vouchedFor) {
     if (!vouchedFor) {
-      return "http://" + askedHost(request);
+      return ownScheme(request) + "://" + askedHost(request);
     }
-    String proto = first(request, PROTO).orElse("http");
+    String proto = first(request, PROTO).orElse(ownScheme(request));
     String host = first(request, HOST).orElseGet(() -> askedHost(request));
     boolean hasPort = host.lastIndexOf(':') > host.lastIndexOf(']');
     String port =
@@ -78,6 +78,10 @@ final class Forwarders {
             .orElse("");
     return RESTUtil.stripTrailingSlash(
         proto + "://" + host + port + first(request, PREFIX).orElse(""));
+  }
+
+  private static String ownScheme(HttpServerRequest request) {
+    return request.isSSL() ? "https" : "http";
   }
 
   private static String askedHost(HttpServerRequest request) {

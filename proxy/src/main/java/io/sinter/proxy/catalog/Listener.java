@@ -1,6 +1,7 @@
 package io.sinter.proxy.catalog;
 
 import io.sinter.proxy.http.BoundedBody;
+import io.sinter.proxy.http.PortCertificate;
 import io.sinter.proxy.http.Refusal;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One event loop's part of the catalog port. It has no router, because one would decode and
@@ -30,7 +32,7 @@ final class Listener {
 
   /** What the event loops have in common. */
   record Shared(
-      Settings settings, Mounts mounts, ChangeLane changes, BodyBudget budget, Refusals refusals) {}
+      Settings settings, @Nullable PortCertificate certificate, Mounts mounts, ChangeLane changes, BodyBudget budget, Refusals refusals) {}
 
   private final Context eventLoop;
   private final Settings settings;
@@ -51,7 +53,7 @@ final class Listener {
     Duration idle = MIN_IDLE.plus(settings.timeouts().reply().multipliedBy(4));
     this.server =
         vertx.createHttpServer(
-            new HttpServerOptions()
+            PortCertificate.secure(new HttpServerOptions(), shared.certificate)
                 .setHttp2ClearTextEnabled(false)
                 .setMaxInitialLineLength(settings.limits().requestLineBytes())
                 .setMaxHeaderSize(settings.limits().headerBytes())
@@ -64,7 +66,8 @@ final class Listener {
         .requestHandler(this::accept)
         .invalidRequestHandler(shared.refusals::malformed)
         .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))
-        .listen(address);
+        .exceptionHandler(handshake -> {})
+.listen(address);
   }
 
   int port() {

@@ -1,19 +1,45 @@
 package io.sinter.proxy.catalog;
 
+import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.HostAndPort;
+import io.vertx.core.net.TrustOptions;
 import java.net.URI;
+import java.util.function.Function;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
 import org.apache.iceberg.rest.RESTUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a catalog is.
  *
  * @param basePath still encoded; empty, or with a slash at its start and none at its end
+ * @param ssl null to trust what the JVM does
  */
-record Upstream(boolean tls, String host, int port, String basePath) {
+record Upstream(boolean tls, String host, int port, String basePath, @Nullable ClientSSLOptions ssl) {
+  /** Vert.x copies the options for each request, and pools connections by their equality. */
+  private record Trusted(TrustManagerFactory managers) implements TrustOptions {
+    @Override
+    public TrustOptions copy() {
+      return this;
+    }
+
+    @Override
+    public TrustManagerFactory getTrustManagerFactory(Vertx vertx) {
+      return managers;
+    }
+
+    @Override
+    public Function<String, TrustManager[]> trustManagerMapper(Vertx vertx) {
+      return host -> managers.getTrustManagers();
+    }
+  }
+
   /** Messages leave the URL out, since a wrong one may hold a password. */
-  static Upstream of(String catalog, URI uri) {
+  static Upstream of(String catalog, URI uri, @Nullable TrustManagerFactory trust) {
     boolean tls = "https".equalsIgnoreCase(uri.getScheme());
     String authority = uri.getRawAuthority();
     if (authority == null || !(tls || "http".equalsIgnoreCase(uri.getScheme()))) {
@@ -32,7 +58,11 @@ record Upstream(boolean tls, String host, int port, String basePath) {
     if (basePath.endsWith(Route.CONFIG_PATH)) {
       throw wrong(catalog, "it ends in /v1/config. Give only the part before that.");
     }
-    return new Upstream(tls, address.host(), address.port(), basePath);
+    ClientSSLOptions ssl =
+        trust == null || !tls
+            ? null
+            : new ClientSSLOptions().setHostnameVerificationAlgorithm("HTTPS").setTrustOptions(new Trusted(trust));
+    return new Upstream(tls, address.host(), address.port(), basePath, ssl);
   }
 
   boolean isAt(Upstream other) {
@@ -47,7 +77,7 @@ record Upstream(boolean tls, String host, int port, String basePath) {
   RequestOptions request(HttpMethod method, String uri) {
     return new RequestOptions()
         .setMethod(method)
-        .setSsl(tls)
+        .setSsl(tls).setSslOptions(ssl)
         .setHost(host)
         .setPort(port)
         .setURI(basePath + uri);

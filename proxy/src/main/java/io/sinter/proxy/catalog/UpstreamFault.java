@@ -8,7 +8,7 @@ import javax.net.ssl.SSLException;
 enum UpstreamFault {
   UNREACHABLE(502, "cannot be reached"),
   UNKNOWN_HOST(502, "has a host name that does not resolve"),
-  TLS(502, "failed the TLS handshake, or has a certificate that Sinter's JVM does not trust"),
+  TLS(502, "failed the TLS handshake, or has a certificate that Sinter does not trust"),
   BUSY(503, "has too many requests waiting for it"),
   SILENT(504, "did not answer in time"),
   CUT_OFF(502, "closed the connection, or sent what is not HTTP, before its reply was whole"),

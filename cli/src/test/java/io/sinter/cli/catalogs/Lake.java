@@ -1,0 +1,121 @@
+package io.sinter.cli.catalogs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.cli.Admin;
+import io.sinter.cli.ServerFixture;
+import io.sinter.cli.config.Configuration;
+import io.sinter.cli.config.Setting;
+import io.sinter.cli.config.Sources;
+import io.sinter.cli.server.Server;
+import io.sinter.engine.storage.Json;
+import io.sinter.testing.Rows;
+import io.sinter.testing.TableFiles;
+import io.sinter.testing.TableWriter;
+import io.sinter.testing.standin.StandIn;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTransaction;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.awaitility.Awaitility;
+
+/** One server in front of several catalogs, as an operator would configure it. */
+final class Lake implements AutoCloseable {
+  static final String SINTER = "sinter";
+  static final String ENGINE = "engine";
+
+  static {
+    Awaitility.setDefaultTimeout(Duration.ofSeconds(60));
+    Awaitility.setDefaultPollInterval(Duration.ofMillis(20));
+  }
+
+  /** An entry of the configuration's {@code catalogs}. */
+  record Entry(String uri, Map<String, String> properties, Map<String, String> policy) {
+    static Entry of(StandIn catalog, Map<String, String> more) {
+      Map<String, String> properties = catalog.properties(SINTER);
+      properties.putAll(more);
+      return new Entry(catalog.uri().toString(), properties, Map.of());
+    }
+  }
+
+  /** How much later than the start it is. The start is a minute past an hour. */
+  final AtomicReference<Duration> ahead = new AtomicReference<>(Duration.ZERO);
+
+  final Server server;
+  final Admin admin;
+
+  Lake(Path folder, Map<String, Entry> catalogs, Map<Setting, String> more) throws IOException {
+    Map<Setting, String> settings = new HashMap<>(ServerFixture.onFreePorts(folder.resolve("data")));
+    settings.put(Setting.POLL_INTERVAL, "1000d");
+    settings.putAll(more);
+    Path file = Files.writeString(folder.resolve("sinter.yaml"), Json.write(Map.of("catalogs", catalogs)));
+    server = Server.start(Configuration.read(new Sources(settings, Map.of(), file), Map.of(), Map.of()), clock());
+    admin = new Admin(server.adminUri(), server.adminToken());
+  }
+
+  static String path(String catalog, TableIdentifier table) {
+    return Admin.table(table).replaceFirst("/default/", "/" + catalog + "/");
+  }
+
+  URI uri(String catalog) {
+    return URI.create(server.catalogUri() + "/catalogs/" + catalog);
+  }
+
+  /** Does a run as a person, and gives its record once it has ended with this status. */
+  JsonNode run(String catalog, TableIdentifier table, String type, String status) {
+    String id =
+        admin.send("POST", path(catalog, table) + "/runs", "{\"type\": \"" + type + "\"}").expect(202).path("id").asText();
+    JsonNode run = admin.ended(id);
+    assertThat(run.path("status").asText()).as(run.toString()).isEqualTo(status);
+    return run;
+  }
+
+  /** An append that is sent, when run, as it was made and with no reload. */
+  static Runnable staleAppend(Table table, long id) {
+    return stale(table, writer -> writer.append(writer.row(id)));
+  }
+
+  static Runnable stale(Table table, Consumer<TableWriter> statement) {
+    BaseTransaction transaction = (BaseTransaction) table.newTransaction();
+    statement.accept(new TableWriter(transaction.table()));
+    return () -> ((HasTableOperations) table).operations().commit(transaction.startMetadata(), transaction.currentMetadata());
+  }
+
+  /** Asserts the table's rows, and that every file of its whole history exists. */
+  static void assertWhole(StandIn catalog, TableIdentifier name, List<Long> ids) throws IOException {
+    try (RESTCatalog behind = catalog.reference().client()) {
+      Table table = behind.loadTable(name);
+      assertThat(Rows.ids(table)).isEqualTo(ids);
+      assertThat(TableFiles.onDisk(table)).containsAll(TableFiles.reachable(table));
+    }
+  }
+
+  @Override
+  public void close() {
+    server.close();
+  }
+
+  private Clock clock() {
+    Instant now = Instant.now();
+    Duration offset = Duration.between(now, now.truncatedTo(ChronoUnit.HOURS).plus(Duration.ofMinutes(61)));
+    InstantSource source = () -> Instant.now().plus(offset).plus(ahead.get());
+    return source.withZone(ZoneOffset.UTC);
+  }
+}

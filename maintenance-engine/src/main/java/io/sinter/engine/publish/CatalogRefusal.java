@@ -1,0 +1,39 @@
+package io.sinter.engine.publish;
+
+import java.util.regex.Pattern;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog will not take a kind of commit, so that trying again would only repeat the work. */
+public final class CatalogRefusal extends IllegalStateException {
+  private static final String START = "The catalog does not let Sinter ";
+
+  /** Iceberg's client has no exception types for these statuses. */
+  private static final Pattern NOT_ALLOWED =
+      Pattern.compile("Unable to process \\(code: (405|406|422),");
+
+  /** {@code action} completes "does not let Sinter". */
+  public CatalogRefusal(String action, RuntimeException cause) {
+    super(START + action, cause);
+  }
+
+  /** Whether the reason for which a run failed is one of these. */
+  public static boolean isStatedIn(@Nullable String reason) {
+    return reason != null && reason.startsWith(START);
+  }
+
+  /** Whether a commit was turned down for want of a right or a feature, whatever the table held. */
+  public static boolean isDenial(RuntimeException failure) {
+    return failure instanceof ForbiddenException
+        || failure instanceof UnsupportedOperationException
+        || (failure instanceof RESTException
+            && NOT_ALLOWED.matcher(String.valueOf(failure.getMessage())).lookingAt());
+  }
+
+  /** Whether a commit got a 400, which some catalogs also give to one that is merely stale. */
+  public static boolean isRejection(RuntimeException failure) {
+    return failure instanceof BadRequestException || failure instanceof IllegalArgumentException;
+  }
+}
