@@ -35,6 +35,7 @@ data-dir: data
 max-body-size: 16MB
 slots: 4
 poll-interval: 1m
+poll-rate: 50
 log-level: info
 
 # All rewrites share these. By default: a thread for each core, and two fifths of the heap.

@@ -22,7 +22,8 @@ public final class Benchmarks implements Callable<Integer> {
     GROWTH,
     STREAM,
     PROXY,
-    WRITERS
+    WRITERS,
+    DISCOVERY
   }
 
   @Parameters(
@@ -31,7 +32,7 @@ public final class Benchmarks implements Callable<Integer> {
       description = "Any of ${COMPLETION-CANDIDATES}. With none, all run.")
   private List<Name> names = List.of(Name.values());
 
-  @Option(names = "--scale", description = "The TPC-H scale of lineitem.")
+  @Option(names = "--scale", description = "The TPC-H scale of lineitem. Discovery has 40,000 times as many tables.")
   private double scale = 0.5;
 
   @Option(names = "--rounds", description = "The measured rounds, of which the median counts.")
@@ -65,6 +66,7 @@ public final class Benchmarks implements Callable<Integer> {
           case STREAM -> new CommitStream(rig).run();
           case PROXY -> new Loads(rig).run();
           case WRITERS -> new Writers(rig).run();
+          case DISCOVERY -> new Discovery(rig).run();
         }
       }
     }

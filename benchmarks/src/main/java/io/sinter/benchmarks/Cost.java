@@ -57,7 +57,7 @@ record Cost(double seconds, double cpuSeconds) {
     }
   }
 
-  private static Duration cpu(long pid) {
+  static Duration cpu(long pid) {
     return ProcessHandle.of(pid)
         .flatMap(process -> process.info().totalCpuDuration())
         .orElseThrow();

@@ -6,6 +6,7 @@ import io.sinter.cli.client.DottedName;
 import io.sinter.cli.command.CatalogCommand;
 import io.sinter.cli.command.CompactCommand;
 import io.sinter.cli.command.DemoCommand;
+import io.sinter.cli.command.DoctorCommand;
 import io.sinter.cli.command.ExpireCommand;
 import io.sinter.cli.command.ManifestsCommand;
 import io.sinter.cli.command.OrphansCommand;
@@ -103,6 +104,7 @@ public final class Sinter {
         new ManifestsCommand(terminal),
         new SnapshotsCommand(terminal),
         new VerifyCommand(terminal),
+        new DoctorCommand(terminal),
         new PauseCommand.On(terminal),
         new PauseCommand.Off(terminal));
   }

@@ -45,9 +45,10 @@ public final class Node implements AutoCloseable {
    *
    * @param slots the runs that it does at one time
    * @param pollInterval the pause between two rounds through a catalog
+   * @param pollRate the most listings and table loads a second in such a round
    */
-  public record Settings(int slots, Duration pollInterval) {
-    public static final Settings DEFAULT = new Settings(4, Duration.ofMinutes(1));
+  public record Settings(int slots, Duration pollInterval, int pollRate) {
+    public static final Settings DEFAULT = new Settings(4, Duration.ofMinutes(1), 50);
   }
 
   private final Catalogs catalogs;
@@ -82,8 +83,8 @@ public final class Node implements AutoCloseable {
     this.queue = new RunQueue(cluster, directory, store);
     this.scheduler = new Scheduler(cluster, directory, queue, store, jobs, clock);
     this.watcher = new Watcher(catalogs, directory, store, scheduler, clock);
-    this.poller = new Poller(cluster, catalogs, directory, watcher, settings.pollInterval(), clock);
-    this.meters = new RunMeters(registry, directory);
+    this.poller = new Poller(cluster, catalogs, directory, watcher, new Poller.Settings(settings.pollInterval(), settings.pollRate()), registry, clock);
+    this.meters = new RunMeters(registry);
     CleanupMeters.register(registry, store);
     this.gates = new Gates(cluster, directory, catalogs, store, registry, clock);
     this.locator = new Locator(catalogs, directory::namesOf);
@@ -188,9 +189,7 @@ public final class Node implements AutoCloseable {
     return poller;
   }
 
-  public RunMeters meters() {
-    return meters;
-  }
+  
 
   @Override
   public void close() {

@@ -1,8 +1,11 @@
 package io.sinter.cli.client;
 
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.policy.RunType;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +32,9 @@ public interface Maintenance extends AutoCloseable {
   JsonNode snapshots(DottedName table);
 
   JsonNode verify(DottedName table);
+
+  /** A report on each catalog, for the tables under the namespace; the empty one takes in all. */
+  JsonNode doctor(List<String> namespace);
 
   /** {@code order} is the body of the API's request, as for {@link #resume}. */
   JsonNode pause(JsonNode order);

@@ -100,6 +100,19 @@ public final class Remote implements Maintenance {
   }
 
   @Override
+  public JsonNode doctor(List<String> namespace) {
+    ObjectNode order = JsonNodeFactory.instance.objectNode().put("catalog", catalog);
+    namespace.forEach(order.putArray("namespace")::add);
+    while (true) {
+      JsonNode answer = client.post("/doctor", order);
+      if (!answer.has("tables-examined")) {
+        return answer;
+      }
+      terminal.note("  Tables examined so far: " + answer.path("tables-examined"));
+    }
+  }
+
+  @Override
   public JsonNode pause(JsonNode order) {
     return client.post("/pause", order);
   }

@@ -61,7 +61,7 @@ public final class TablesCommand implements Callable<Integer> {
               ">DELETE FILES",
               ">SIZE",
               ">AVERAGE",
-              "LAST COMMIT"),
+              "LAST COMMIT", "COMMITS", "PROTECTED"),
           list.path("tables").valueStream().map(TablesCommand::row).toList());
       for (JsonNode table : list.path("tables")) {
         if (table.hasNonNull("problem")) {
@@ -104,7 +104,13 @@ public final class TablesCommand implements Callable<Integer> {
         table.path("delete-files").asText("-"),
         size(table.path("total-bytes")),
         size(table.path("average-file-size")),
-        age(table.path("last-commit-time")));
+        age(table.path("last-commit-time")),
+        table.path("commit-path").asText("unknown"),
+        verdict(table.path("writers-protected")));
+  }
+
+  private static String verdict(JsonNode flag) {
+    return !flag.isBoolean() ? "unknown" : flag.asBoolean() ? "yes" : "no";
   }
 
   private static String size(JsonNode bytes) {

@@ -77,7 +77,8 @@ public record Configuration(
         sources.find(Setting.SECRET_KEY, Configuration::secretKey),
         new Node.Settings(
             sources.get(Setting.SLOTS, Values::count),
-            sources.get(Setting.POLL_INTERVAL, Values::duration)),
+            sources.get(Setting.POLL_INTERVAL, Values::duration),
+            sources.get(Setting.POLL_RATE, Values::count)),
         RewriteLimits.read(sources),
         sources.get(Setting.LOG_LEVEL, Configuration::level),
         policy(sources, policy),

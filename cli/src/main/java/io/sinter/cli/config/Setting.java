@@ -27,6 +27,7 @@ public enum Setting {
   REWRITE_THREADS("N", null, "The threads that all rewrites share. Default: one for each core"),
   REWRITE_MEMORY("SIZE", null, "The heap that all rewrites share. Default: two fifths of it"),
   POLL_INTERVAL("TIME", "1m", "The pause between two rounds through a catalog."),
+  POLL_RATE("N", "50", "The most listings and table loads a second in such a round."),
   LOG_LEVEL("LEVEL", "info", "error, warn, info or debug."),
   ADMIN_TOKEN("TOKEN", null, "The token that may do all."),
   READ_TOKEN("TOKEN", null, "The token that may only read."),

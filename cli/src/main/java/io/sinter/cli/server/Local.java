@@ -7,6 +7,7 @@ import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.config.Configuration;
 import io.sinter.cli.config.RewriteLimits;
+import io.sinter.cli.config.Setting;
 import io.sinter.cli.config.Sources;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Failure;
@@ -14,7 +15,9 @@ import io.sinter.cli.terminal.Terminal;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.Listing;
+import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.doctor.Doctor;
 import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.run.Standalone;
 import io.sinter.cluster.store.Run;
@@ -25,6 +28,7 @@ import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.Values;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
 import io.sinter.proxy.admin.CleanupDocuments;
@@ -38,6 +42,8 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
@@ -139,6 +145,22 @@ public final class Local implements Maintenance {
   @Override
   public JsonNode verify(DottedName table) {
     return translating(() -> cleanup().verify(name(table)));
+  }
+
+  @Override
+  public JsonNode doctor(List<String> namespace) {
+    Pace pace = new Pace(sources.get(Setting.POLL_RATE, Values::count));
+    Doctor doctor = new Doctor(catalogs, catalog, pace, name -> Optional.empty(), clock);
+    AtomicInteger tables = new AtomicInteger();
+    Runnable progress =
+        () -> {
+          int done = tables.incrementAndGet();
+          if (done % 500 == 0) {
+            terminal.note("  Tables examined so far: " + done);
+          }
+        };
+    return Json.MAPPER.valueToTree(
+        Map.of("catalogs", List.of(translating(() -> doctor.examine(namespace, progress)))));
   }
 
   @Override

@@ -31,6 +31,8 @@ final class Connection implements AutoCloseable {
           // A cached table would come with the storage credentials of its first load.
           RESTCatalogProperties.TABLE_CACHE_MAX_ENTRIES,
           "0",
+          RESTCatalogProperties.PAGE_SIZE,
+          "1000",
           "rest.client.max-retries",
           "1",
           "rest.client.connection-timeout-ms",

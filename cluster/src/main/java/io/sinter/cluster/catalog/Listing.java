@@ -1,15 +1,21 @@
 package io.sinter.cluster.catalog;
 
 import io.sinter.engine.storage.Causes;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import io.sinter.engine.storage.Parallel;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.jspecify.annotations.Nullable;
 
@@ -21,47 +27,102 @@ import org.jspecify.annotations.Nullable;
 public record Listing(
     List<Namespace> namespaces, List<TableName> tables, @Nullable String problem) {
   private static final int MAX_DEPTH = 32;
+  private static final int BRISK_RATE = 1000;
 
+  /** For a caller that waits: as fast as the catalog allows. */
   public static Listing of(Catalogs catalogs, String catalog) {
-    Set<Namespace> namespaces = new LinkedHashSet<>();
-    List<TableName> tables = new ArrayList<>();
-    List<String> problems = new ArrayList<>();
-    Deque<Namespace> open = new ArrayDeque<>(List.of(Namespace.empty()));
-    while (!open.isEmpty()) {
-      Namespace parent = open.remove();
-      try {
-        RESTCatalog client = catalogs.client(catalog);
-        if (!parent.isEmpty()) {
-          client.listTables(parent).forEach(table -> tables.add(TableName.of(catalog, table)));
-        }
-        for (Namespace child : children(client, parent)) {
-          // A catalog without nested namespaces may ignore the parent, and answer with the top
-          // level again.
-          if (child.length() > parent.length()
-              && child.length() <= MAX_DEPTH
-              && namespaces.add(child)) {
-            open.add(child);
-          }
-        }
-      } catch (NoSuchNamespaceException e) {
-        namespaces.remove(parent);
-      } catch (RuntimeException e) {
-        problems.add(Causes.describe(e));
-      }
-    }
-    return new Listing(
-        List.copyOf(namespaces), tables, problems.isEmpty() ? null : problems.get(0));
+    return of(catalogs, catalog, new Pace(BRISK_RATE));
   }
 
-  private static List<Namespace> children(RESTCatalog client, Namespace parent) {
-    try {
-      return client.listNamespaces(parent);
-    } catch (BadRequestException e) {
-      // Other such catalogs refuse the question.
-      if (parent.isEmpty()) {
+  public static Listing of(Catalogs catalogs, String catalog, Pace pace) {
+    return new Walk(catalogs, catalog, pace).all();
+  }
+
+  /** Goes down the namespaces a level at a time. Iceberg's client follows the pages of each. */
+  private static final class Walk {
+    private final Catalogs catalogs;
+    private final String catalog;
+    private final Pace pace;
+    private final Queue<String> problems = new ConcurrentLinkedQueue<>();
+    private final Set<Namespace> dropped = ConcurrentHashMap.newKeySet();
+    private Set<Namespace> top = Set.of();
+    private volatile boolean ignoresParent;
+
+    Walk(Catalogs catalogs, String catalog, Pace pace) {
+      this.catalogs = catalogs;
+      this.catalog = catalog;
+      this.pace = pace;
+    }
+
+    Listing all() {
+      top = new LinkedHashSet<>(ask(RESTCatalog::listNamespaces));
+      Set<Namespace> namespaces = new LinkedHashSet<>();
+      Set<TableName> tables = new LinkedHashSet<>();
+      List<Namespace> level = top.stream().filter(one -> !one.isEmpty()).toList();
+      while (!level.isEmpty()) {
+        namespaces.addAll(level);
+        Parallel.map(level, namespace -> ask(client -> tables(client, namespace))).stream()
+            .flatMap(List::stream)
+            .forEach(table -> tables.add(TableName.of(catalog, table)));
+        level =
+            Parallel.map(level, this::below).stream()
+                .flatMap(List::stream)
+                .filter(child -> !namespaces.contains(child))
+                .distinct()
+                .toList();
+      }
+      namespaces.removeAll(dropped);
+      return new Listing(List.copyOf(namespaces), List.copyOf(tables), problems.peek());
+    }
+
+    private List<TableIdentifier> tables(RESTCatalog client, Namespace namespace) {
+      try {
+        return client.listTables(namespace);
+      } catch (NoSuchNamespaceException e) {
+        dropped.add(namespace);
+        return List.of();
+      }
+    }
+
+    private List<Namespace> below(Namespace parent) {
+      if (ignoresParent || parent.length() >= MAX_DEPTH) {
+        return List.of();
+      }
+      List<Namespace> answer = ask(client -> children(client, parent));
+      // Such a catalog would send its whole top level once for each namespace in it.
+      if (top.size() > 1 && top.equals(new HashSet<>(answer))) {
+        ignoresParent = true;
+      }
+      return answer.stream().filter(child -> child.length() > parent.length()).toList();
+    }
+
+    /** Catalogs without nested namespaces refuse the question, each in its own way. */
+    private static List<Namespace> children(RESTCatalog client, Namespace parent) {
+      try {
+        return client.listNamespaces(parent);
+      } catch (BadRequestException
+          | IllegalArgumentException
+          | NoSuchNamespaceException
+          | UnsupportedOperationException e) {
+        return List.of();
+      } catch (RESTException e) {
+        // The specification's code for an operation that a catalog does not support.
+        if (Causes.describe(e).contains("(code: 406,")) {
+          return List.of();
+        }
         throw e;
       }
-      return List.of();
+    }
+
+    private <T> List<T> ask(Function<RESTCatalog, List<T>> question) {
+      try {
+        return pace.call(() -> question.apply(catalogs.client(catalog)));
+      } catch (CancellationException e) {
+        throw e;
+      } catch (RuntimeException e) {
+        problems.add(Causes.describe(e));
+        return List.of();
+      }
     }
   }
 }

@@ -83,6 +83,22 @@ public final class Gates {
     return new Turn(this, rides, meters, maintained, clock);
   }
 
+  /**
+   * Notes that a client's commit of these snapshots came through the proxy. It never fails.
+   *
+   * @param landed false if the outcome is unknown, as it also is for a table that does not exist
+   */
+  public void passed(String catalog, TableIdentifier table, List<Long> snapshots, boolean landed) {
+    TableName name = TableName.of(catalog, table);
+    try {
+      if (!snapshots.isEmpty() && (landed || directory.status(name).isPresent())) {
+        directory.noteProxied(name, snapshots);
+      }
+    } catch (RuntimeException e) {
+      LOG.debug("Cannot note a commit to {}: {}", name, Causes.describe(e));
+    }
+  }
+
   public ProtectionCounts counts(TableId table) {
     return meters.counts(table);
   }

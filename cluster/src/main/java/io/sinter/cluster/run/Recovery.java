@@ -28,9 +28,7 @@ public final class Recovery {
     store.runs().claims().stream()
         .filter(this::isAbandoned)
         .forEach(claim -> giveBack(store, claim));
-    store.runs().active().stream()
-        .filter(run -> run.status() == Run.Status.QUEUED)
-        .forEach(queue::offer);
+    queue.restore();
   }
 
   /** Queues a worker's run again. A command's run ends instead: whoever started it saw it stop. */

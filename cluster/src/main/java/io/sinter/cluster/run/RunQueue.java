@@ -3,6 +3,7 @@ package io.sinter.cluster.run;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.ScanLimit;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
@@ -11,10 +12,15 @@ import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.policy.RunType;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The runs that wait for a worker. The store has the last word, and this is rebuilt from it. */
 public final class RunQueue {
@@ -22,13 +28,17 @@ public final class RunQueue {
   private static final Comparator<Waiting> ORDER =
       Comparator.comparing((Waiting run) -> !run.manual())
           .thenComparingInt(Waiting::score)
-          .thenComparing(Waiting::createdAt);
+          .thenComparing(Waiting::createdAt).thenComparing(Waiting::id);
 
   record Waiting(String id, RunType type, boolean manual, int score, Instant createdAt) {}
 
   private final SharedMap<Waiting> waiting;
   private final Directory directory;
   private final Store store;
+  private final ScanLimit scans = new ScanLimit();
+
+  /** This member's sorted copy of the queue, so that taking a run need not read all of it. */
+  private final Map<RunType, NavigableSet<Waiting>> sorted = new EnumMap<>(RunType.class);
 
   public RunQueue(Cluster cluster, Directory directory, Store store) {
     this.waiting = cluster.map("queue", Waiting.class);
@@ -60,16 +70,26 @@ public final class RunQueue {
             .map(TableStatus::health)
             .map(health -> health.score().score())
             .orElse(100);
-    waiting.putIfAbsent(
-        run.id(),
-        new Waiting(
-            run.id(), run.type(), run.trigger() == Run.Trigger.MANUAL, score, run.createdAt()));
+    Waiting entry =
+        new Waiting(run.id(), run.type(), run.trigger() == Run.Trigger.MANUAL, score, run.createdAt());
+    synchronized (this) {
+      waiting.putIfAbsent(run.id(), entry);
+      sort(entry);
+    }
+  }
+
+  /** Offers those of the store's queued runs that it lacks. */
+  void restore() {
+    Set<String> present = Set.copyOf(waiting.keys(String.class));
+    store.runs().queued().stream()
+        .filter(id -> !present.contains(id))
+        .flatMap(id -> store.runs().find(id).stream())
+        .forEach(this::offer);
   }
 
   /** Claims the first run of a type that the caller has room for. */
   Optional<Run> take(Predicate<RunType> fits, String owner) {
-    for (Waiting next :
-        waiting.values().stream().filter(run -> fits.test(run.type())).sorted(ORDER).toList()) {
+    for (Waiting next; (next = next(fits)) != null; ) {
       Optional<Run> claimed =
           waiting.remove(next.id()).flatMap(taken -> store.runs().claim(taken.id(), owner));
       if (claimed.isPresent()) {
@@ -77,6 +97,24 @@ public final class RunQueue {
       }
     }
     return Optional.empty();
+  }
+
+  private synchronized @Nullable Waiting next(Predicate<RunType> fits) {
+    if (scans.allows()) {
+      List<Waiting> all = waiting.values();
+      sorted.clear();
+      all.forEach(this::sort);
+      scans.scanned(all.size());
+    }
+    return sorted.values().stream()
+        .filter(runs -> !runs.isEmpty() && fits.test(runs.first().type()))
+        .min(Comparator.comparing(NavigableSet::first, ORDER))
+        .map(NavigableSet::pollFirst)
+        .orElse(null);
+  }
+
+  private void sort(Waiting run) {
+    sorted.computeIfAbsent(run.type(), type -> new TreeSet<>(ORDER)).add(run);
   }
 
   void onOffer(Runnable listener) {

@@ -3,9 +3,14 @@ package io.sinter.cluster.run;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.ScanLimit;
 import io.sinter.cluster.member.SharedMap;
+import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.Store;
@@ -18,15 +23,19 @@ import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
+import io.sinter.engine.storage.FrozenTable;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
 /** Turns schedules and commits into runs. What falls due waits until its table is free. */
@@ -40,6 +49,9 @@ public final class Scheduler implements Watcher.Listener {
   /** Whatever falls due for the same slot counts once. */
   public record Slot(TableName table, RunType type, Run.Trigger trigger) {}
 
+  /** All that a plan for Lite depends on, but the time. */
+  private record Planned(long metadataMillis, long snapshotId, int settingsHash) {}
+
   private final Directory directory;
   private final RunQueue queue;
   private final Store store;
@@ -48,6 +60,11 @@ public final class Scheduler implements Watcher.Listener {
   private final CatalogLimits limits;
   private final SharedMap<Due> due;
   private final SharedMap<Instant> cursor;
+  private final ScanLimit scans = new ScanLimit();
+
+  /** The tables in which Lite found no work, so that a poll need not read their manifests again. */
+  private final Cache<TableId, Planned> idle =
+      Caffeine.newBuilder().expireAfterAccess(Duration.ofDays(1)).build();
 
   public Scheduler(
       Cluster cluster, Directory directory, RunQueue queue, Store store, Jobs jobs, Clock clock) {
@@ -71,19 +88,30 @@ public final class Scheduler implements Watcher.Listener {
     Slot slot = new Slot(maintained.name(), RunType.LITE, Run.Trigger.COMMIT);
     boolean mayHaveWork =
         health.counts().fragments() > 1 || health.counts().files().deleteFiles() > 0;
-    if (!mayHaveWork
-        || !policy.get(Keys.LITE_ON_COMMIT)
-        || due.contains(slot)
-        || store.runs().active(maintained.id()).isPresent()
-|| limits.forbid(maintained.id(), RunType.LITE)) {
+    Snapshot head = table.currentSnapshot();
+    if (!mayHaveWork || head == null || !policy.get(Keys.LITE_ON_COMMIT)) {
+      return;
+    }
+    Planned planned =
+        new Planned(
+            FrozenTable.of(table).metadata().lastUpdatedMillis(),
+            head.snapshotId(),
+            maintained.settings().hashCode());
+    if (planned.equals(idle.getIfPresent(maintained.id())) || due.contains(slot)
+        || store.runs().active(maintained.id()).isPresent() || limits.forbid(maintained.id(), RunType.LITE)) {
       return;
     }
     Instant now = clock.instant();
     Optional<Run> last = store.runs().latest(maintained.id(), Run.Trigger.COMMIT);
-    if (last.filter(run -> brokeOffJustNow(run, now)).isEmpty() && hasWork(table, policy, now)) {
+    if (last.filter(run -> brokeOffJustNow(run, now)).isPresent()) {
+      return;
+    }
+    if (hasWork(table, policy, now)) {
       Instant notBefore =
           last.map(run -> run.createdAt().plus(policy.get(Keys.LITE_MIN_INTERVAL))).orElse(now);
       due.putIfAbsent(slot, new Due(slot, notBefore));
+    } else if (hasComeOfAge(head, policy, now)) {
+      idle.put(maintained.id(), planned);
     }
   }
 
@@ -91,10 +119,22 @@ public final class Scheduler implements Watcher.Listener {
   public void tick() {
     Instant now = clock.instant();
     readSchedules(now.truncatedTo(ChronoUnit.MINUTES));
-    due.values().stream()
-        .filter(work -> isRipe(work, now))
-        .collect(groupingBy(work -> work.slot().table()))
-        .forEach(this::start);
+    if (scans.allows()) {
+      List<Due> all = due.values();
+      Map<TableName, List<Due>> ripe =
+          all.stream()
+              .filter(work -> isRipe(work, now))
+              .collect(groupingBy(work -> work.slot().table()));
+      List<Pause> pauses = ripe.isEmpty() ? List.of() : store.pauses().all();
+      ripe.forEach((table, work) -> start(table, work, pauses));
+      scans.scanned(all.size());
+    }
+  }
+
+  /** Until then, time alone can give Lite work. */
+  private static boolean hasComeOfAge(Snapshot head, Policy policy, Instant now) {
+    Duration minAge = policy.get(Keys.minAge(RunType.LITE));
+    return minAge.isZero() || Instant.ofEpochMilli(head.timestampMillis()).plus(minAge).isBefore(now);
   }
 
   /** Its work is still there, so with a short interval it would be tried again without pause. */
@@ -129,16 +169,12 @@ public final class Scheduler implements Watcher.Listener {
     if (last != null && !minute.isAfter(last)) {
       return;
     }
-    for (Maintained table : last == null ? List.<Maintained>of() : directory.maintained()) {
-      Policy policy = table.policy();
-      for (RunType type : RunType.values()) {
-        if (policy.get(Keys.ENABLED)
-            && policy.get(Keys.enabled(type))
-            && policy
-                .get(Keys.schedule(type))
-                .nextAfter(requireNonNull(last), policy.get(Keys.TIME_ZONE))
-                .filter(time -> !time.isAfter(minute))
-                .isPresent()) {
+    if (last != null) {
+      // Tables share a few policies, and a cron expression is slow to evaluate.
+      Map<Map<String, String>, List<RunType>> byPolicy = new HashMap<>();
+      for (Maintained table : directory.maintained()) {
+        for (RunType type :
+            byPolicy.computeIfAbsent(table.settings(), key -> scheduled(table.policy(), last, minute))) {
           Slot slot = new Slot(table.name(), type, Run.Trigger.SCHEDULE);
           due.putIfAbsent(slot, new Due(slot, minute));
         }
@@ -147,7 +183,20 @@ public final class Scheduler implements Watcher.Listener {
     cursor.put(CURSOR, minute);
   }
 
-  private void start(TableName name, List<Due> ripe) {
+  private static List<RunType> scheduled(Policy policy, Instant after, Instant until) {
+    return Stream.of(RunType.values())
+        .filter(type -> policy.get(Keys.ENABLED) && policy.get(Keys.enabled(type)))
+        .filter(
+            type ->
+                policy
+                    .get(Keys.schedule(type))
+                    .nextAfter(after, policy.get(Keys.TIME_ZONE))
+                    .filter(time -> !time.isAfter(until))
+                    .isPresent())
+        .toList();
+  }
+
+  private void start(TableName name, List<Due> ripe, List<Pause> pauses) {
     List<Slot> slots = ripe.stream().map(Due::slot).toList();
     Maintained table = directory.maintained(name).orElse(null);
     if (table == null
@@ -156,8 +205,7 @@ public final class Scheduler implements Watcher.Listener {
       slots.forEach(due::remove);
       return;
     }
-    if (store.runs().active(table.id()).isPresent()
-        || store.pauses().ofRuns(name, table.id()).isPresent()) {
+    if (pauses.stream().anyMatch(pause -> pause.stopsRuns(name, table.id())) || store.runs().active(table.id()).isPresent()) {
       return;
     }
     List<Slot> refused = slots.stream().filter(slot -> limits.forbid(table.id(), slot.type())).toList();

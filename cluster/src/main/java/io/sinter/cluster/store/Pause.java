@@ -49,6 +49,10 @@ public record Pause(Scope scope, @Nullable String reason, Instant since) {
     }
   }
 
+  public boolean stopsRuns(TableName table, TableId id) {
+    return !scope.deletes() && scope.covers(table, id);
+  }
+
   public String describe() {
     return scope.describe()
         + " is paused since "

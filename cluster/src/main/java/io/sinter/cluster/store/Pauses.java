@@ -62,7 +62,7 @@ public final class Pauses {
 
   static Optional<String> ofRuns(Handle handle, TableName name, TableId id) {
     return all(handle).stream()
-        .filter(pause -> !pause.scope().deletes() && pause.scope().covers(name, id))
+        .filter(pause -> pause.stopsRuns(name, id))
         .findFirst()
         .map(Pause::describe);
   }

@@ -101,6 +101,16 @@ public final class Runs {
     return where("active_table IS NOT NULL ORDER BY created_at");
   }
 
+  /** The ids of the runs that wait for a worker. */
+  public List<String> queued() {
+    return jdbi.withHandle(
+        handle ->
+            handle
+                .select("SELECT id FROM runs WHERE active_table IS NOT NULL AND status = 'queued'")
+                .mapTo(String.class)
+                .list());
+  }
+
   /** The table's runs, the newest first. */
   public List<Run> of(TableId table, int limit) {
     return where(

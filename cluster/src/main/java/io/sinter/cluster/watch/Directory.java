@@ -6,11 +6,12 @@ import static java.util.stream.Collectors.joining;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.ScanLimit;
 import io.sinter.cluster.member.SharedMap;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,31 +19,42 @@ import java.util.stream.Stream;
 public final class Directory {
   private record Names(List<TableName> names) {}
 
+  private record Proxied(List<Long> snapshotIds) {}
+
   private final SharedMap<TableStatus> statuses;
   private final SharedMap<Maintained> maintained;
   private final SharedMap<Names> names;
+  private final SharedMap<Proxied> proxied;
+  private final ScanLimit scans = new ScanLimit();
+  private List<TableStatus> lastScan = List.of();
 
   public Directory(Cluster cluster) {
     this.statuses = cluster.map("tables", TableStatus.class);
     this.maintained = cluster.map("maintained", Maintained.class);
     this.names = cluster.map("names", Names.class);
+    this.proxied = cluster.map("proxied", Proxied.class);
   }
 
   public Optional<TableStatus> status(TableName name) {
     return statuses.get(name).map(this::withTwins);
   }
 
-  /** In the order of their names. */
-  public List<TableStatus> statuses() {
-    List<TableStatus> all = statuses.values();
-    Map<Optional<TableId>, Long> uses =
-        all.stream().collect(groupingBy(TableStatus::id, Collectors.counting()));
-    return all.stream()
-        .map(status -> uses.getOrDefault(status.id(), 0L) > 1 ? withTwins(status) : status)
-        .sorted(
-            Comparator.comparing((TableStatus status) -> status.name().catalog())
-                .thenComparing(status -> status.name().toString()))
-        .toList();
+  /** In the order of their names. With thousands of tables, it may be a few seconds old. */
+  public synchronized List<TableStatus> statuses() {
+    if (scans.allows()) {
+      List<TableStatus> all = statuses.values();
+      Map<Optional<TableId>, Long> uses =
+          all.stream().collect(groupingBy(TableStatus::id, Collectors.counting()));
+      lastScan =
+          all.stream()
+              .map(status -> uses.getOrDefault(status.id(), 0L) > 1 ? withTwins(status) : status)
+              .map(status -> Map.entry(status.name().catalog() + "\0" + status.name(), status))
+              .sorted(Map.Entry.comparingByKey())
+              .map(Map.Entry::getValue)
+              .toList();
+      scans.scanned(all.size());
+    }
+    return lastScan;
   }
 
   public List<TableName> names() {
@@ -82,6 +94,24 @@ public final class Directory {
     maintained.putIfAbsent(name, new Maintained(name, id, Map.of()));
   }
 
+  /** Notes that the commit of these snapshots came through the proxy. */
+  public void noteProxied(TableName name, List<Long> snapshotIds) {
+    proxied.update(
+        name,
+        old ->
+            Optional.of(
+                new Proxied(
+                    Stream.concat(
+                            snapshotIds.stream(),
+                            old.stream().flatMap(known -> known.snapshotIds().stream()))
+                        .limit(CommitTrail.REMEMBERED)
+                        .toList())));
+  }
+
+  Set<Long> proxied(TableName name) {
+    return Set.copyOf(proxied.get(name).map(Proxied::snapshotIds).orElse(List.of()));
+  }
+
   void release(TableName name) {
     maintained.remove(name);
   }
@@ -116,6 +146,7 @@ public final class Directory {
   }
 
   void forget(TableName name) {
+    proxied.remove(name);
     maintained.remove(name);
     statuses.remove(name).flatMap(TableStatus::id).ifPresent(id -> unname(id, name));
   }

@@ -1,7 +1,13 @@
 package io.sinter.cluster.watch;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.Listing;
+import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
@@ -11,15 +17,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,47 +34,59 @@ public final class Poller implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
 
-  /** How long a round waits for one table before it goes on to the next. */
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
-
-  private static final int MAX_SLOW_TABLES = 32;
+  /**
+   * How polling goes.
+   *
+   * @param interval the pause between two rounds through a catalog
+   * @param rate the most listings and table loads a second, for each catalog
+   */
+  public record Settings(Duration interval, int rate) {}
 
   /**
    * How the last round through a catalog went.
    *
    * @param problem why some of its tables may be missing
    */
-  public record Round(String catalog, Instant endedAt, int tables, @Nullable String problem) {}
+  public record Round(
+      String catalog, Instant startedAt, Instant endedAt, int tables, @Nullable String problem) {}
 
   private final Catalogs catalogs;
   private final Set<String> changed = ConcurrentHashMap.newKeySet();
   private final Directory directory;
   private final Watcher watcher;
   private final SharedMap<Round> rounds;
-  private final Duration interval;
+  private final Settings settings;
+  private final MeterRegistry registry;
   private final Clock clock;
   private final ExecutorService threads = Executors.newCachedThreadPool(Chores.threads("poll"));
   private final Set<String> inRound = ConcurrentHashMap.newKeySet();
-  private final Set<TableName> inVisit = ConcurrentHashMap.newKeySet();
+  private final Map<String, Visits> visits = new ConcurrentHashMap<>();
 
   public Poller(
       Cluster cluster,
       Catalogs catalogs,
       Directory directory,
       Watcher watcher,
-      Duration interval,
+      Settings settings,
+      MeterRegistry registry,
       Clock clock) {
     this.catalogs = catalogs;
     this.directory = directory;
     this.watcher = watcher;
     this.rounds = cluster.map("rounds", Round.class);
-    this.interval = interval;
+    this.settings = settings;
+    this.registry = registry;
     this.clock = clock;
   }
 
   /** Empty until the first round has ended. */
   public Optional<Round> lastRound(String catalog) {
     return rounds.get(catalog);
+  }
+
+  /** What all that goes through this catalog's tables must share with polling. */
+  public Pace pace(String catalog) {
+    return visits(catalog).pace();
   }
 
   /** Starts a round through each catalog whose turn has come. A slow one holds up no other. */
@@ -102,19 +118,39 @@ public final class Poller implements AutoCloseable {
     Chores.stop(threads);
   }
 
+  private Visits visits(String catalog) {
+    return visits.computeIfAbsent(
+        catalog,
+        name -> {
+          Pace pace = new Pace(settings.rate());
+          Gauge.builder("sinter.poll.rate", pace, Pace::rate)
+              .description("The requests a second that polling allows itself")
+              .tag("catalog", name)
+              .register(registry);
+          FunctionCounter.builder("sinter.poll.backoffs", pace, own -> (double) own.pauses())
+              .description("Times that a 429 made polling pause")
+              .tag("catalog", name)
+              .register(registry);
+          return new Visits(directory, watcher, threads, pace, clock);
+        });
+  }
+
   private void goThrough(String catalog) {
     try {
       Round round = round(catalog);
       Optional<String> before = lastRound(catalog).map(Round::problem);
       rounds.put(catalog, round);
+      registry
+          .timer("sinter.poll.rounds", "catalog", catalog)
+          .record(Duration.between(round.startedAt(), round.endedAt()));
       if (round.problem() != null
           && !before.equals(Optional.of(round.problem()))
           && !threads.isShutdown()) {
         LOG.warn("Cannot list all tables of catalog {}: {}", catalog, round.problem());
       }
-    } catch (InterruptedException e) {
+    } catch (InterruptedException | CancellationException e) {
       Thread.currentThread().interrupt();
-    } catch (RuntimeException | ExecutionException e) {
+    } catch (RuntimeException e) {
       if (!threads.isShutdown()) {
         LOG.warn("Cannot poll catalog {}: {}", catalog, Causes.describe(e));
       }
@@ -125,45 +161,28 @@ public final class Poller implements AutoCloseable {
 
   private boolean isOver(Round last) {
     boolean unreachable = last.problem() != null && last.tables() == 0;
+    Duration interval = settings.interval();
     Duration pause =
         unreachable && AFTER_FAILURE.compareTo(interval) < 0 ? AFTER_FAILURE : interval;
     return !clock.instant().isBefore(last.endedAt().plus(pause));
   }
 
-  private Round round(String catalog) throws InterruptedException, ExecutionException {
-    Listing listing = Listing.of(catalogs, catalog);
-    Set<TableName> names = new LinkedHashSet<>(listing.tables());
-    // Only a failed load makes Sinter forget a table, since a listing can be partial.
-    directory.names().stream().filter(name -> name.catalog().equals(catalog)).forEach(names::add);
-    for (TableName name : names) {
-      visit(name);
-    }
-    return new Round(catalog, clock.instant(), listing.tables().size(), listing.problem());
-  }
-
-  /** A catalog can take minutes to give up on a table whose metadata it cannot read. */
-  private void visit(TableName name) throws InterruptedException, ExecutionException {
-    if (!inVisit.add(name)) {
-      return;
-    }
+  private Round round(String catalog) throws InterruptedException {
     Instant start = clock.instant();
-    Future<?> visit =
-        threads.submit(
-            () -> {
-              try {
-                watcher.visit(name);
-              } finally {
-                inVisit.remove(name);
-              }
-            });
-    try {
-      visit.get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (TimeoutException e) {
-      directory.recordIfUnknown(
-          new TableStatus(name, null, false, null, "It is still being read.", start));
-      if (inVisit.size() >= MAX_SLOW_TABLES) {
-        visit.get();
-      }
+    Visits looks = visits(catalog);
+    Listing listing = Listing.of(catalogs, catalog, looks.pace());
+    // Only a failed load makes Sinter forget a table, since a listing can be partial.
+    Set<TableName> known =
+        directory.names().stream().filter(name -> name.catalog().equals(catalog)).collect(toSet());
+    // New tables go first, and the rest by namespace, whose properties are cached briefly.
+    Set<TableName> names = new LinkedHashSet<>();
+    listing.tables().stream().filter(name -> !known.contains(name)).forEach(names::add);
+    names.addAll(listing.tables());
+    names.addAll(known);
+    for (TableName name : names) {
+      looks.start(name);
     }
+    looks.finish();
+    return new Round(catalog, start, clock.instant(), listing.tables().size(), listing.problem());
   }
 }

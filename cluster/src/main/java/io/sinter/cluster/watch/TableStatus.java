@@ -3,6 +3,9 @@ package io.sinter.cluster.watch;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.health.Health;
+import io.sinter.engine.policy.FileSizes;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
 import io.sinter.engine.storage.FrozenTable;
 import java.time.Instant;
 import java.util.Optional;
@@ -13,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A table as Sinter last saw it.
  *
  * @param loaded null if the table could not be loaded
- * @param health null if it is unknown; {@code problem} then has the cause
+ * @param health null if it is unknown; {@code problem} then has the cause. It is shared without its
+ *     partitions, which {@link Watcher#inFull} adds
  * @param problem why the table is not maintained or not scored, whatever its policy says
  * @param checkedAt when the look that gave this began
  */
@@ -24,23 +28,44 @@ public record TableStatus(
     @Nullable Health health,
     @Nullable String problem,
     Instant checkedAt) {
-  /** What the table's metadata says. The last commit is the one that main points at. */
+
+  /**
+   * What the table's metadata and policy say. The last commit is the one that main points at.
+   *
+   * @param sizes those that its health goes by
+   * @param protectWriters whether its policy asks for that
+   */
   public record Loaded(
       TableId id,
       String location,
       int formatVersion,
       @Nullable Long snapshotId,
       @Nullable Instant lastCommitTime,
-      int snapshots) {
-    static Loaded of(String catalog, FrozenTable table) {
+      int snapshots,
+      FileSizes sizes,
+      boolean protectWriters,
+      CommitTrail commits) {
+
+    static Loaded of(TableId id, FrozenTable table, Policy policy, CommitTrail commits) {
       Snapshot head = table.currentSnapshot();
       return new Loaded(
-          TableId.of(catalog, table),
+          id,
           table.location(),
           table.formatVersion(),
           head == null ? null : head.snapshotId(),
           head == null ? null : Instant.ofEpochMilli(head.timestampMillis()),
-          table.metadata().snapshots().size());
+          table.metadata().snapshots().size(),
+          policy.fileSizes(),
+          policy.get(Keys.PROTECT_WRITERS),
+          commits);
+    }
+
+    /** Whether all its writers are spared conflicts with maintenance; empty if that is unknown. */
+    public Optional<Boolean> writersProtected() {
+      CommitTrail.Path path = commits.path();
+      return protectWriters && path == CommitTrail.Path.UNKNOWN
+          ? Optional.empty()
+          : Optional.of(protectWriters && path == CommitTrail.Path.PROXY);
     }
   }
 
@@ -50,5 +75,9 @@ public record TableStatus(
 
   TableStatus withProblem(String other) {
     return new TableStatus(name, loaded, enabled, health, other, checkedAt);
+  }
+
+  TableStatus withHealth(Health other) {
+    return new TableStatus(name, loaded, enabled, other, problem, checkedAt);
   }
 }

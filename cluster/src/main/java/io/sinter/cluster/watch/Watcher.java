@@ -1,12 +1,12 @@
 package io.sinter.cluster.watch;
 
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.health.Health;
-import io.sinter.engine.health.HealthReader;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.storage.Causes;
@@ -17,16 +17,19 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jdbi.v3.core.JdbiException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class Watcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
   private static final Duration BETWEEN_LOOKS = Duration.ofMillis(250);
+  private static final Duration AFTER_REFUSAL = Duration.ofSeconds(10);
 
   /** Hears of each look at an enabled table that could be scored. */
   @FunctionalInterface
@@ -46,7 +50,7 @@ public final class Watcher implements AutoCloseable {
   private final Store store;
   private final Listener listener;
   private final Clock clock;
-  private final HealthReader health = new HealthReader();
+  private final Scores scores = new Scores();
   private final ScheduledExecutorService threads =
       new ScheduledThreadPoolExecutor(
           8, Chores.threads("watch"), new ThreadPoolExecutor.DiscardPolicy());
@@ -90,7 +94,7 @@ public final class Watcher implements AutoCloseable {
    * Looks now.
    *
    * @return empty if there is no such table
-   * @throws RuntimeException if a table that is not yet known cannot be loaded
+   * @throws RuntimeException if a table that is not yet known cannot be loaded, or on a 429
    */
   public Optional<TableStatus> look(TableName name) {
     Instant start = clock.instant();
@@ -101,6 +105,7 @@ public final class Watcher implements AutoCloseable {
       directory.forget(name);
       return Optional.empty();
     } catch (RuntimeException e) {
+      rethrowRefusal(e);
       TableStatus known = directory.status(name).orElseThrow(() -> e);
       directory.record(
           new TableStatus(name, known.loaded(), known.enabled(), null, Causes.describe(e), start));
@@ -110,16 +115,33 @@ public final class Watcher implements AutoCloseable {
     return directory.status(name);
   }
 
+  /** With its worst partitions, unless they would have to be read again and cannot be. */
+  public TableStatus inFull(TableStatus table) {
+    if (table.loaded() == null || table.health() == null) {
+      return table;
+    }
+    try {
+      return scores
+          .full(table.loaded(), () -> catalogs.load(table.name()))
+          .map(table::withHealth)
+          .orElse(table);
+    } catch (RuntimeException e) {
+      return table;
+    }
+  }
+
   /**
    * Looks at a table that the catalog is known to have had, and records it even if it cannot be
-   * loaded.
+   * loaded. A 429 is thrown.
    */
-  void visit(TableName name) {
+  Optional<TableStatus> visit(TableName name) {
     try {
-      look(name);
+      return look(name);
     } catch (RuntimeException e) {
+      rethrowRefusal(e);
       directory.record(
           new TableStatus(name, null, false, null, Causes.describe(e), clock.instant()));
+      return directory.status(name);
     }
   }
 
@@ -133,35 +155,51 @@ public final class Watcher implements AutoCloseable {
       return;
     }
     looking.put(name, false);
+    Duration pause = BETWEEN_LOOKS;
     try {
       visit(name);
     } catch (RuntimeException | Error e) {
-      if (!threads.isShutdown()) {
+      if (Pace.isRefusal(e)) {
+        looking.put(name, true);
+        pause = AFTER_REFUSAL;
+      } else if (!threads.isShutdown()) {
         LOG.warn("Cannot look at {}: {}", name, Causes.describe(e));
       }
     }
     Future<?> unused =
-        threads.schedule(() -> catchUp(name), BETWEEN_LOOKS.toMillis(), TimeUnit.MILLISECONDS);
+        threads.schedule(() -> catchUp(name), pause.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** A 429 says nothing about a table, so it must not change what is known of one. */
+  private static void rethrowRefusal(RuntimeException failure) {
+    if (Pace.isRefusal(failure)) {
+      throw failure;
+    }
   }
 
   private void assess(TableName name, Table table, Instant start) {
     FrozenTable frozen = FrozenTable.of(table);
-    TableStatus.Loaded loaded = TableStatus.Loaded.of(name.catalog(), frozen);
     String problem = null;
     Policy policy;
     try {
       policy = catalogs.policy(name, table, List.of());
     } catch (RuntimeException e) {
+      rethrowRefusal(e);
       // The defaults leave the table disabled, and still let it be scored.
       policy = Policy.of(List.of());
       problem = Causes.describe(e);
     }
+    TableId id = TableId.of(name.catalog(), table);
+    TableStatus known =
+        directory.status(name).filter(last -> last.id().equals(Optional.of(id))).orElse(null);
+    TableStatus.Loaded loaded =
+        TableStatus.Loaded.of(id, frozen, policy, trail(name, frozen, known));
     boolean enabled = policy.get(Keys.ENABLED);
-    Maintained maintained = Maintained.of(name, loaded.id(), policy);
+    Maintained maintained = Maintained.of(name, id, policy);
     enrol(maintained, enabled);
     Health scored = null;
     try {
-      scored = health.read(frozen, policy.fileSizes());
+      scored = scores.brief(frozen, loaded, known);
     } catch (RuntimeException e) {
       problem = "Cannot read the table: " + Causes.describe(e);
     }
@@ -169,6 +207,14 @@ public final class Watcher implements AutoCloseable {
     if (enabled && scored != null) {
       listener.seen(maintained, table, policy, scored);
     }
+  }
+
+  private CommitTrail trail(TableName name, FrozenTable table, @Nullable TableStatus known) {
+    List<Snapshot> snapshots = table.metadata().snapshots();
+    Set<Long> proxied = directory.proxied(name);
+    return known == null || known.loaded() == null
+        ? CommitTrail.first(snapshots, proxied)
+        : known.loaded().commits().after(snapshots, proxied);
   }
 
   private void enrol(Maintained table, boolean enabled) {

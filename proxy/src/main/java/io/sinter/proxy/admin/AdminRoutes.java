@@ -18,6 +18,7 @@ public final class AdminRoutes {
             new NodeRoutes(node, registry, ready).routes(),
             new CatalogRoutes(node, catalogs).routes(),
             new TableRoutes(node).routes(),
+            new DoctorRoutes(node).routes(),
             new RunRoutes(node).routes(),
             new CleanupRoutes(node).routes())
         .flatMap(List::stream)

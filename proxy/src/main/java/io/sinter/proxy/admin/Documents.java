@@ -9,6 +9,7 @@ import io.sinter.engine.health.Counts;
 import io.sinter.engine.health.Health;
 import io.sinter.engine.layout.Totals;
 import io.sinter.engine.storage.Json;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tables and runs as the API shows them. A command with no server prints the same. */
@@ -57,7 +58,11 @@ public final class Documents {
     TableStatus.Loaded loaded = table.loaded();
     if (loaded != null) {
       document.put("uuid", loaded.id().uuid()).setAll(tree(loaded));
-      document.remove("id");
+      document.remove(List.of("id", "sizes", "protect-writers", "commits"));
+      set(document, "commit-path", loaded.commits().path());
+      set(document, "last-proxied-commit-time", loaded.commits().lastProxied());
+      set(document, "last-direct-commit-time", loaded.commits().lastDirect());
+      document.put("writers-protected", loaded.writersProtected().orElse(null));
     }
     Health health = table.health();
     if (health == null) {

@@ -19,6 +19,7 @@ final class NodeRoutes {
     this.node = node;
     this.registry = registry;
     this.ready = ready;
+    TableGauges.register(registry.getPrometheusRegistry(), node.directory());
   }
 
   List<AdminRoute> routes() {
@@ -38,8 +39,8 @@ final class NodeRoutes {
     return AdminReply.json(up ? 200 : 503, Map.of("status", up ? "up" : "down"));
   }
 
-  private AdminReply metrics() {
-    node.meters().refresh();
+  /** One at a time, since anyone may ask and thousands of tables take megabytes. */
+  private synchronized AdminReply metrics() {
     return AdminReply.text(200, "text/plain; version=0.0.4; charset=utf-8", registry.scrape());
   }
 }

@@ -62,7 +62,7 @@ final class TableRoutes {
   }
 
   private ObjectNode one(AdminRequest request) {
-    TableStatus table = node.table(request.table());
+    TableStatus table = node.watcher().inFull(node.table(request.table()));
     ObjectNode document = Documents.tableInFull(table);
     table
         .id()

@@ -28,11 +28,14 @@ record TableSelection(Node node, @Nullable String catalog, @Nullable List<String
       } else if (round.problem() != null) {
         warnings.add("Cannot list all tables of catalog " + name + ": " + round.problem());
       }
+      if (node.poller().pace(name).isBackingOff()) {
+        warnings.add("Catalog " + name + " answers 429, so polling has slowed down.");
+      }
     }
     return warnings;
   }
 
-  private List<String> catalogs() {
+  List<String> catalogs() {
     List<String> all = node.catalogs().names();
     if (catalog != null && !all.contains(catalog)) {
       throw new NoSuchCatalogException(catalog, all);

@@ -1,5 +1,6 @@
 package io.sinter.proxy.commit;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cluster.gate.Gates;
 import io.sinter.cluster.gate.Turn;
 import io.sinter.cluster.member.Chores;
@@ -10,6 +11,7 @@ import io.sinter.proxy.catalog.CommitHandler;
 import io.sinter.proxy.catalog.Reply;
 import io.sinter.proxy.catalog.TableCommit;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -33,6 +35,24 @@ public final class CommitPath implements CommitHandler {
 
   @Override
   public Reply handle(CommitExchange client) {
+    Reply reply = pass(client);
+    if (reply.ok() || reply.status() == 500) {
+      for (TableCommit commit : client.commits()) {
+        gates.passed(catalog, commit.table(), snapshotIds(commit), reply.ok());
+      }
+    }
+    return reply;
+  }
+
+  private static List<Long> snapshotIds(TableCommit commit) {
+    return commit.json().path("updates").valueStream()
+        .map(update -> update.path("snapshot").path("snapshot-id"))
+        .filter(JsonNode::isIntegralNumber)
+        .map(JsonNode::asLong)
+        .toList();
+  }
+
+  private Reply pass(CommitExchange client) {
     try (Turn turn =
         gates.enter(catalog, client.commits().stream().map(TableCommit::table).toList())) {
       if (turn.tables().isEmpty()) {

@@ -1,0 +1,121 @@
+package io.sinter.cluster.catalog;
+
+import io.sinter.engine.storage.Causes;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * Spaces the requests that go through a whole catalog, and slows them when it answers 429.
+ *
+ * <p>Iceberg's client meets a 429 first: it waits out {@code Retry-After} and asks again. Only a
+ * request that is refused again is seen here.
+ */
+public final class Pace {
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+  private static final int MAX_ATTEMPTS = 5;
+
+  /** A thread that wakes late may make up for this much. */
+  private static final long SLACK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /** What each answer adds to the rate, which so doubles in about 35 s. */
+  private static final double RECOVERY = 0.02;
+
+  private final double limit;
+  private final Duration firstPause;
+  private double rate;
+  private long nextNanos = System.nanoTime();
+  private int pausesInARow;
+  private long pauses;
+
+  /** {@code limit} is in requests a second. */
+  public Pace(int limit) {
+    this(limit, FIRST_PAUSE);
+  }
+
+  Pace(int limit, Duration firstPause) {
+    this.limit = limit;
+    this.rate = limit;
+    this.firstPause = firstPause;
+  }
+
+  /** Whether a failure is a catalog's 429. Iceberg has no type for that, only these words. */
+  public static boolean isRefusal(Throwable failure) {
+    return Causes.describe(failure).contains("(code: 429,");
+  }
+
+  /** Waits for a turn and makes a request, as {@link #persist} does. */
+  public <T> T call(Supplier<T> request) {
+    await();
+    return persist(request);
+  }
+
+  /** Waits for a turn. Throws {@link CancellationException} if the thread is interrupted. */
+  public synchronized void await() {
+    try {
+      for (long left; (left = nextNanos - System.nanoTime()) > 0; ) {
+        TimeUnit.NANOSECONDS.timedWait(this, left);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The wait for the catalog was interrupted.");
+    }
+    nextNanos += Math.max(0, System.nanoTime() - SLACK_NANOS - nextNanos) + (long) (1e9 / rate);
+  }
+
+  /** Makes a request whose turn has come, and a few more times while it gets a 429. */
+  public <T> T persist(Supplier<T> request) {
+    for (int attempt = 1; ; attempt++) {
+      long pausesBefore = pauses();
+      try {
+        T answer = request.get();
+        answered(pausesBefore);
+        return answer;
+      } catch (RuntimeException e) {
+        if (!isRefusal(e)) {
+          throw e;
+        }
+        refused(pausesBefore);
+        if (attempt == MAX_ATTEMPTS) {
+          throw e;
+        }
+      }
+      await();
+    }
+  }
+
+  /** The requests a second that it allows now. */
+  public synchronized double rate() {
+    return rate;
+  }
+
+  /** How often a 429 has made it pause. */
+  public synchronized long pauses() {
+    return pauses;
+  }
+
+  /** Whether the catalog has answered nothing since its last 429. */
+  public synchronized boolean isBackingOff() {
+    return pausesInARow > 0;
+  }
+
+  private synchronized void answered(long pausesBefore) {
+    if (pauses == pausesBefore) {
+      pausesInARow = 0;
+      rate = Math.min(limit, rate + RECOVERY);
+    }
+  }
+
+  /** Requests that were on their way together are refused together, and count once. */
+  private synchronized void refused(long pausesBefore) {
+    if (pauses == pausesBefore) {
+      long pause = firstPause.toNanos() << Math.min(pausesInARow, 16);
+      nextNanos = System.nanoTime() + Math.min(pause, LONGEST_PAUSE.toNanos());
+      rate = Math.max(1, rate / 2);
+      pausesInARow++;
+      pauses++;
+    }
+  }
+}

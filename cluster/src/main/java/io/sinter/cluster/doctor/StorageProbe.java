@@ -1,0 +1,96 @@
+package io.sinter.cluster.doctor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.NewFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.UUID;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.util.LocationUtil;
+
+/** Tries a table's storage with the access that a run would have. It leaves no file behind. */
+record StorageProbe(TableName name, FrozenTable table, Clocks clocks) {
+  static final String READ = "storage-read";
+  static final String WRITE = "storage-write";
+
+  Check read() {
+    Snapshot head = table.currentSnapshot();
+    String location =
+        head == null || head.manifestListLocation() == null
+            ? table.metadata().metadataFileLocation()
+            : head.manifestListLocation();
+    try (InputStream in = table.io().newInputFile(location).newStream()) {
+      return in.read() < 0
+          ? Check.failed(READ, "%s of %s is empty.".formatted(location, name))
+          : Check.ok(READ, "Read a file of " + name + ".");
+    } catch (IOException | RuntimeException e) {
+      return Check.failed(READ, "Cannot read a file of " + name + ": " + Causes.describe(e));
+    }
+  }
+
+  Check write() {
+    String folder = LocationUtil.stripTrailingSlash(table.location()) + "/" + NewFiles.FOLDER + "/";
+    String file = folder + "doctor-" + UUID.randomUUID();
+    byte[] content = "Written by sinter doctor. It is safe to delete.\n".getBytes(UTF_8);
+    Instant start = clocks.now();
+    Check outcome;
+    String step = "write";
+    try {
+      try (OutputStream out = table.io().newOutputFile(file).create()) {
+        out.write(content);
+      }
+      step = "read back";
+      try (InputStream in = table.io().newInputFile(file).newStream()) {
+        if (!Arrays.equals(in.readAllBytes(), content)) {
+          throw new IOException("it holds other bytes");
+        }
+      }
+      outcome = list(folder, file, start);
+    } catch (IOException | RuntimeException e) {
+      outcome = Check.failed(WRITE, "Cannot %s %s: %s".formatted(step, file, Causes.describe(e)));
+    }
+    try {
+      table.io().deleteFile(file);
+    } catch (RuntimeException e) {
+      if (outcome.status() != Check.Status.FAILED) {
+        return Check.warning(
+            WRITE,
+            "Wrote %s and cannot delete it, so cleanup will not work: %s"
+                .formatted(file, Causes.describe(e)));
+      }
+    }
+    return outcome;
+  }
+
+  private Check list(String folder, String file, Instant start) {
+    String cause = "the listing lacks a new file";
+    try {
+      if (!(table.io() instanceof SupportsPrefixOperations prefixes)) {
+        throw new UnsupportedOperationException("its FileIO has no listing");
+      }
+      for (FileInfo listed : prefixes.listPrefix(folder)) {
+        // A listing may spell the folder differently.
+        if (listed.location().endsWith(file.substring(folder.length()))) {
+          if (listed.createdAtMillis() > 0) {
+            clocks.compare(
+                "the storage of " + name, start, Instant.ofEpochMilli(listed.createdAtMillis()));
+          }
+          return Check.ok(WRITE, "Wrote, listed and deleted a file in " + folder);
+        }
+      }
+    } catch (RuntimeException e) {
+      cause = Causes.describe(e);
+    }
+    return Check.warning(
+        WRITE, "Cannot list %s, so orphan removal will not work: %s".formatted(folder, cause));
+  }
+}

@@ -1,0 +1,51 @@
+package io.sinter.cluster.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Directory;
+import io.sinter.engine.policy.RunType;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RunQueueTest {
+  @Test
+  void longQueueGivesEachRunOnceAndPeopleFirst(@TempDir Path folder) {
+    try (Cluster cluster = Cluster.alone();
+        Store store = Store.open(Store.urlIn(folder), Clock.systemUTC())) {
+      RunQueue queue = new RunQueue(cluster, new Directory(cluster), store);
+      List<String> scheduled =
+          IntStream.range(0, 1010)
+              .mapToObj(table -> submit(queue, "t" + table, RunType.LITE, Run.Trigger.SCHEDULE))
+              .toList();
+      List<String> taken = new ArrayList<>();
+      taken.add(queue.take(type -> true, "me").orElseThrow().id());
+
+      String full = submit(queue, "full", RunType.FULL, Run.Trigger.MANUAL);
+      taken.add(queue.take(RunType.LITE::equals, "me").orElseThrow().id());
+      assertThat(queue.take(type -> true, "me").map(Run::id)).contains(full);
+
+      Stream.generate(() -> queue.take(type -> true, "me"))
+          .takeWhile(Optional::isPresent)
+          .forEach(run -> taken.add(run.orElseThrow().id()));
+      assertThat(taken).containsExactlyInAnyOrderElementsOf(scheduled);
+    }
+  }
+
+  private static String submit(RunQueue queue, String table, RunType type, Run.Trigger trigger) {
+    TableName name = new TableName("default", List.of("sales"), table);
+    return queue.submit(name, new TableId("default", table), type, trigger, Map.of()).id();
+  }
+}
