@@ -148,8 +148,10 @@ public final class Poller implements AutoCloseable {
           && !threads.isShutdown()) {
         LOG.warn("Cannot list all tables of catalog {}: {}", catalog, round.problem());
       }
-    } catch (InterruptedException | CancellationException e) {
+    } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    } catch (CancellationException e) {
+      LOG.debug("A round through catalog {} was given up: {}", catalog, Causes.describe(e));
     } catch (RuntimeException e) {
       if (!threads.isShutdown()) {
         LOG.warn("Cannot poll catalog {}: {}", catalog, Causes.describe(e));
@@ -180,6 +182,9 @@ public final class Poller implements AutoCloseable {
     names.addAll(listing.tables());
     names.addAll(known);
     for (TableName name : names) {
+      if (!catalogs.names().contains(catalog)) {
+        throw new CancellationException("The catalog was removed.");
+      }
       looks.start(name);
     }
     looks.finish();

@@ -1,6 +1,7 @@
 package io.sinter.cluster.watch;
 
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -104,6 +105,9 @@ public final class Watcher implements AutoCloseable {
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       directory.forget(name);
       return Optional.empty();
+    } catch (NoSuchCatalogException e) {
+      directory.forget(name);
+      throw e;
     } catch (RuntimeException e) {
       rethrowRefusal(e);
       TableStatus known = directory.status(name).orElseThrow(() -> e);
@@ -137,6 +141,8 @@ public final class Watcher implements AutoCloseable {
   Optional<TableStatus> visit(TableName name) {
     try {
       return look(name);
+    } catch (NoSuchCatalogException e) {
+      return Optional.empty();
     } catch (RuntimeException e) {
       rethrowRefusal(e);
       directory.record(

@@ -33,7 +33,7 @@ public final class Advice {
   }
 
   public static Optional<String> onGarbage(FrozenTable table) {
-    return Safeguard.mayDelete(table) ? Optional.empty() : Safeguard.obstacle(table);
+    return Safeguard.mayDelete(table) ? Optional.empty() : Optional.of(Safeguard.GC_DISABLED);
   }
 
   public static Optional<String> onStreaming(FrozenTable table) {

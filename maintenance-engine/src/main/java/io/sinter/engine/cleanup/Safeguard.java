@@ -14,7 +14,7 @@ import org.apache.iceberg.TableProperties;
 
 /** The test that each file passes twice: when a job picks it, and just before it is deleted. */
 final class Safeguard {
-  private static final String GC_DISABLED =
+  static final String GC_DISABLED =
       "The table has gc.enabled=false, so its files may be another's, and none is deleted.";
   private static final String HIDDEN_HISTORY =
       "The catalog shows only the newest snapshot, so Sinter cannot tell which files its history needs, and deletes none. Use the catalog's own garbage collection.";
