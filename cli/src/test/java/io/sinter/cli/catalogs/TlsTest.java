@@ -13,6 +13,7 @@ import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.PrivateCa;
 import io.sinter.cluster.catalog.Trust;
 import io.sinter.engine.policy.Layer;
+import io.sinter.engine.storage.Json;
 import io.sinter.proxy.catalog.CatalogObserver;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.catalog.CommitHandler;
@@ -28,6 +29,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -122,6 +124,22 @@ class TlsTest {
       }
     } finally {
       vertx.close().await();
+    }
+  }
+
+  @Test
+  void caGoesThroughTheApiAsTextAndReachesBothClients(@TempDir Path other) throws Exception {
+    try (Lake bare = new Lake(other, Map.of(), Map.of())) {
+      Map<String, String> properties = catalog.properties(Lake.SINTER);
+      Map<String, Object> request = Map.of("name", "lake", "uri", catalog.uri().toString(), "properties", properties);
+      bare.admin.send("POST", "/catalogs", Json.write(request)).expect(502);
+      properties.put(Trust.CA, "not a certificate");
+      assertThat(bare.admin.send("POST", "/catalogs", Json.write(request)).expect(400).toString()).contains("no PEM certificate");
+      properties.put(Trust.CA, Files.readString(certificates.ca()).replace("\n", "\r\n"));
+
+      bare.admin.send("POST", "/catalogs", Json.write(request)).expect(201);
+
+      assertThat(config(bare.uri("lake"), "guest").statusCode()).isEqualTo(200);
     }
   }
 

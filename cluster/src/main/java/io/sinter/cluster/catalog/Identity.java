@@ -21,7 +21,7 @@ final class Identity {
         || given.containsKey(OAuth2Properties.TOKEN)) {
       defaults.put(AuthProperties.AUTH_TYPE, AuthProperties.AUTH_TYPE_OAUTH2);
     }
-    if (given.containsKey(Trust.CA_FILE)) {
+    if (given.containsKey(Trust.CA) || given.containsKey(Trust.CA_FILE)) {
       defaults.put("rest.client.tls.configurer-impl", PrivateCa.class.getName());
     }
     return defaults;

@@ -6,7 +6,7 @@ import javax.net.ssl.SSLContext;
 import org.apache.iceberg.rest.auth.TLSConfigurer;
 
 /**
- * Makes Iceberg's HTTP clients trust {@link Trust#CA_FILE}. They find it by its name, so it also
+ * Makes Iceberg's HTTP clients trust a catalog's {@link Trust}. They find it by its name, so it also
  * reaches those that refresh storage credentials and sign requests.
  */
 public final class PrivateCa implements TLSConfigurer {

@@ -1,5 +1,9 @@
 package io.sinter.cluster.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sinter.engine.storage.Causes;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -26,32 +30,32 @@ public record Trust(List<Certificate> certificates) {
   /** The catalog property that names such a file. */
   public static final String CA_FILE = "tls.ca-file";
 
-  /** Empty if the catalog's properties name no file. */
+  /** The catalog property that holds such a file's text, for a catalog added through the API. */
+  public static final String CA = "tls.ca";
+
+  /** Empty if the catalog's properties give no certificate. */
   public static Optional<Trust> of(Map<String, String> properties) {
-    return Optional.ofNullable(properties.get(CA_FILE))
-        .map(String::strip)
-        .filter(file -> !file.isEmpty())
-        .map(file -> read(Path.of(file)));
+    String text = properties.getOrDefault(CA, "").strip();
+    String file = properties.getOrDefault(CA_FILE, "").strip();
+    if (!text.isEmpty() && !file.isEmpty()) {
+      throw new IllegalArgumentException("Cannot use both %s and %s. Give one.".formatted(CA, CA_FILE));
+    } else if (!text.isEmpty()) {
+      return Optional.of(parse(new ByteArrayInputStream(text.getBytes(UTF_8)), CA));
+    }
+    return file.isEmpty() ? Optional.empty() : Optional.of(read(Path.of(file)));
   }
 
   /** Throws {@link IllegalArgumentException}, which quotes nothing of the file. */
   public static Trust read(Path file) {
-    String problem = "it holds no PEM certificate, or holds something else too";
     try (InputStream in = Files.newInputStream(file)) {
-      List<Certificate> found =
-          List.copyOf(CertificateFactory.getInstance("X.509").generateCertificates(in));
-      if (!found.isEmpty()) {
-        return new Trust(found);
-      }
+      return parse(in, file);
     } catch (NoSuchFileException e) {
-      problem = "there is no such file";
+      throw unreadable(file, "there is no such file");
     } catch (AccessDeniedException e) {
-      problem = "permission is denied";
-    } catch (IOException | CertificateException e) {
-      // The parser's words are of no use to an operator.
+      throw unreadable(file, "permission is denied");
+    } catch (IOException e) {
+      throw unreadable(file, Causes.describe(e));
     }
-    throw new IllegalArgumentException(
-        "Cannot read the certificates in " + file + ": " + problem + ".");
   }
 
   public TrustManagerFactory managers() {
@@ -78,6 +82,24 @@ public record Trust(List<Certificate> certificates) {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("Cannot set up TLS", e);
     }
+  }
+
+  private static Trust parse(InputStream pem, Object source) {
+    try {
+      List<Certificate> found =
+          List.copyOf(CertificateFactory.getInstance("X.509").generateCertificates(pem));
+      if (!found.isEmpty()) {
+        return new Trust(found);
+      }
+    } catch (CertificateException e) {
+      // The parser's words are of no use to an operator.
+    }
+    throw unreadable(source, "it holds no PEM certificate, or holds something else too");
+  }
+
+  private static IllegalArgumentException unreadable(Object source, String problem) {
+    return new IllegalArgumentException(
+        "Cannot read the certificates in " + source + ": " + problem + ".");
   }
 
   private static X509Certificate[] publicRoots() throws GeneralSecurityException {

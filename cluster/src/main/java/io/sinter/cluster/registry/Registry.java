@@ -4,6 +4,7 @@ import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.ClientProperties;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
+import io.sinter.cluster.catalog.Trust;
 import io.sinter.cluster.store.Registrations.Registration;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Runs;
@@ -176,7 +177,7 @@ public final class Registry {
     Entry former = entries.get(catalog.name());
     node.catalogs().put(catalog, properties -> connected(catalog, properties));
     // A mount knows the prefixes that its clients were given, so new credentials leave it alone.
-    if (former == null || !former.settings().uri().equals(catalog.uri())) {
+    if (former == null || !former.settings().uri().equals(catalog.uri()) || !Trust.of(former.settings().properties()).equals(Trust.of(catalog.properties()))) {
       front.mount(catalog);
     }
     entries.put(catalog.name(), entry);
@@ -194,6 +195,7 @@ public final class Registry {
   private void requireAcceptable(CatalogSettings catalog) {
     front.check(catalog);
     ClientProperties.requireSelfContained(catalog.properties());
+Trust.of(catalog.properties());
     node.catalogs().requirePolicy(catalog);
   }
 

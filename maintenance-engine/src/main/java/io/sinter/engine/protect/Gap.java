@@ -26,7 +26,6 @@ record Gap(List<Receipt> onMain, boolean tookSequenceNumber) {
     Map<Long, Receipt> own = new HashMap<>();
     for (Receipt receipt : receipts) {
       Snapshot snapshot = table.snapshot(receipt.snapshotId());
-      
       if (receipt.tableUuid().equals(table.uuid().toString())
           && (snapshot == null || isAttempt(snapshot, receipt))) {
         own.put(receipt.snapshotId(), receipt);
