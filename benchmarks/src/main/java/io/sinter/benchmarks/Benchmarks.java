@@ -17,7 +17,10 @@ import picocli.CommandLine.Parameters;
     description = "Measures Sinter. docs/performance.md gives the method.")
 public final class Benchmarks implements Callable<Integer> {
   enum Name {
-    REWRITES,
+    FULL,
+    LITE,
+    NESTED,
+    SCANS,
     S3,
     GROWTH,
     STREAM,
@@ -32,7 +35,9 @@ public final class Benchmarks implements Callable<Integer> {
       description = "Any of ${COMPLETION-CANDIDATES}. With none, all run.")
   private List<Name> names = List.of(Name.values());
 
-  @Option(names = "--scale", description = "The TPC-H scale of lineitem. Discovery has 40,000 times as many tables.")
+  @Option(
+      names = "--scale",
+      description = "The TPC-H scale of lineitem. Discovery has 40,000 times as many tables.")
   private double scale = 0.5;
 
   @Option(names = "--rounds", description = "The measured rounds, of which the median counts.")
@@ -58,11 +63,16 @@ public final class Benchmarks implements Callable<Integer> {
       try (Rig rig =
           new Rig(
               Files.createTempDirectory(parent.toAbsolutePath(), "sinter-benchmark"),
-              scale, rounds, name == Name.S3)) {
+              scale,
+              rounds,
+              name == Name.S3)) {
         switch (name) {
-          case REWRITES -> new Rewrites(rig).run();
-          case S3 -> new Rewrites(rig).runOnS3();
- case GROWTH -> new Growth(rig).run();
+          case FULL -> new Rewrites(rig).full();
+          case LITE -> new Rewrites(rig).lite();
+          case NESTED -> new Rewrites(rig).nested();
+          case SCANS -> new Rewrites(rig).scans();
+          case S3 -> new Rewrites(rig).onS3();
+          case GROWTH -> new Growth(rig).run();
           case STREAM -> new CommitStream(rig).run();
           case PROXY -> new Loads(rig).run();
           case WRITERS -> new Writers(rig).run();

@@ -147,7 +147,8 @@ final class Discovery {
             .until(
                 () -> {
                   loads.add(load(server, ManyTables.name(loads.size() % count)));
-                  return JSON.readTree(admin(server, "/api/v1/polling")).at("/catalogs/0/last-round");
+                  return JSON.readTree(admin(server, "/api/v1/polling"))
+                      .at("/catalogs/0/last-round");
                 },
                 last -> last.isObject() && time(last, "started-at").isAfter(after));
     if (round.hasNonNull("problem") || round.path("tables").asInt() != count) {
@@ -212,7 +213,8 @@ final class Discovery {
   private String send(HttpRequest.Builder request) {
     HttpResponse<String> response =
         http.sendAsync(
-                request.timeout(Duration.ofSeconds(30)).build(), HttpResponse.BodyHandlers.ofString())
+                request.timeout(Duration.ofSeconds(30)).build(),
+                HttpResponse.BodyHandlers.ofString())
             .join();
     if (response.statusCode() != 200) {
       throw new IllegalStateException(response.uri() + " answered " + response.body());

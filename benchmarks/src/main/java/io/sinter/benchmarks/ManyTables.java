@@ -34,8 +34,8 @@ import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
 
 /**
- * Thousands of tables in the reference catalog. Iceberg writes one, and the others are copies of its
- * metadata under their own names. Data files are only listed, since discovery opens none.
+ * Thousands of tables in the reference catalog. Iceberg writes one, and the others are copies of
+ * its metadata under their own names. Data files are only listed, since discovery opens none.
  */
 final class ManyTables {
   static final int FILES = 40;

@@ -18,6 +18,8 @@ final class Nginx implements AutoCloseable {
   private static final String CONFIGURATION =
       """
       daemon off;
+      # It counts only for root, whose workers would otherwise need a group named nobody.
+      user root;
       worker_processes auto;
       pid nginx.pid;
       events {}

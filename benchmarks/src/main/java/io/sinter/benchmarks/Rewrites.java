@@ -33,42 +33,73 @@ final class Rewrites {
     this.rig = rig;
   }
 
-  void run() {
-    Sample small = Lineitem.inFiles(rig, "small", rig.scale, 1000);
-    Sample medium = Lineitem.inFiles(rig, "medium", rig.scale, 30);
-    Sample upserted = Lineitem.upserted(rig, "upserted");
-    Sample nested = Profiles.upserted(rig, "nested");
-
+  void full() {
     Report report = report();
-compare(report, "Full, 1,000 small files", small, "full");
-    compare(report, "Full, 30 medium files", medium, "full");
-    compare(report, "Full, 4 files and 100 upserts", upserted, "full");
-    compare(report, "Lite on that table", upserted, "lite");
-    compare(report, "Full, wide and nested, string keys", nested, "full");
+    compare(report, "Full, 1,000 small files", small(), "full");
+    compare(
+        report, "Full, 30 medium files", Lineitem.inFiles(rig, "medium", rig.scale, 30), "full");
+    compare(report, "Full, 4 files and 100 upserts", upserted(), "full");
+  }
 
+  void lite() {
+    compare(report(), "Lite, 4 files and 100 upserts", upserted(), "lite");
+  }
+
+  void nested() {
+    compare(
+        report(), "Full, wide and nested, string keys", Profiles.upserted(rig, "nested"), "full");
     new Report("Peak resident memory of Spark", "Of Sinter")
         .row(
             Cost.peakMegabytes(rig.spark().pid()) + " MB",
             Cost.peakMegabytes(rig.sinter.pid()) + " MB");
+  }
 
+  void scans() {
     Report scans = new Report("TPC-H Q6 in Spark", "Before", "After Lite", "After Full");
-    scan(scans, "1,000 small files", small);
-    scan(scans, "4 files and 100 upserts", upserted);
+    scan(scans, "1,000 small files", small());
+    scan(scans, "4 files and 100 upserts", upserted());
   }
 
   /** Below the default scale it takes fewer files too, since the time goes by their number. */
-  void runOnS3() {
+  void onS3() {
     int files = (int) Math.max(10, Math.min(1000, 2000 * rig.scale));
     Report report = report();
-    compare(report, "Full on S3, %,d small files".formatted(files), Lineitem.inFiles(rig, "small", rig.scale, files), "full");
-    compare(report, "Full on S3, 30 medium files", Lineitem.inFiles(rig, "medium", rig.scale, 30), "full");
+    compare(
+        report,
+        "Full on S3, %,d small files".formatted(files),
+        Lineitem.inFiles(rig, "small", rig.scale, files),
+        "full");
+    compare(
+        report,
+        "Full on S3, 30 medium files",
+        Lineitem.inFiles(rig, "medium", rig.scale, 30),
+        "full");
+  }
+
+  private Sample small() {
+    return Lineitem.inFiles(rig, "small", rig.scale, 1000);
+  }
+
+  private Sample upserted() {
+    return Lineitem.upserted(rig, "upserted");
   }
 
   private static Report report() {
-    return new Report("Work", "Input", "Spark", "Sinter", "Times faster", "Spark's CPU", "Sinter's CPU", "Times less CPU", "Size against Spark's", "Codec floor");
+    return new Report(
+        "Work",
+        "Input",
+        "Spark",
+        "Sinter",
+        "Times faster",
+        "Spark's CPU",
+        "Sinter's CPU",
+        "Times less CPU",
+        "Size against Spark's",
+        "Codec floor");
   }
 
-  private void compare(Report report, String work, Sample sample, String type) { boolean full = type.equals("full");
+  private void compare(Report report, String work, Sample sample, String type) {
+    boolean full = type.equals("full");
     String options =
         full
             ? bestOptions(sample, EVERYTHING, Cost::seconds)
@@ -95,7 +126,9 @@ compare(report, "Full, 1,000 small files", small, "full");
         Report.seconds(sinter.cpuSeconds()),
         Report.ratio(spark.cpuSeconds(), sinter.cpuSeconds()),
         full ? Report.ratio((double) Sample.bytes(sample.files()), (double) sparkBytes) : "",
-        full && !rig.onS3() ? Report.seconds(CodecFloor.seconds(sample.inputs(), sample.files())) : "");
+        full && !rig.onS3()
+            ? Report.seconds(CodecFloor.seconds(sample.inputs(), sample.files()))
+            : "");
   }
 
   /**
@@ -107,7 +140,8 @@ compare(report, "Full, 1,000 small files", small, "full");
     List<String> choices =
         LongStream.concat(
                 LongStream.of(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
-                LongStream.of(1, 2, 4, 8).map(filesPerCore -> bytes * 11 / 10 / cores / filesPerCore))
+                LongStream.of(1, 2, 4, 8)
+                    .map(filesPerCore -> bytes * 11 / 10 / cores / filesPerCore))
             .mapToObj(target -> "%s, 'target-file-size-bytes', '%d'".formatted(selection, target))
             .toList();
     Map<String, Double> best = new HashMap<>();
@@ -133,7 +167,7 @@ compare(report, "Full, 1,000 small files", small, "full");
 
   private String q6(Sample sample) {
     Runnable query = () -> rig.spark().sql(Q6.formatted(sample.name));
-    query.run();
+    IntStream.range(0, 3).forEach(warmUp -> query.run());
     return Report.seconds(
         Cost.median(
                 Stream.generate(() -> Cost.of(rig.spark().pid(), query)).limit(rig.rounds).toList())

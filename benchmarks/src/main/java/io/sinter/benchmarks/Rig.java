@@ -39,14 +39,17 @@ final class Rig implements AutoCloseable {
     this.rounds = rounds;
     this.s3 = onS3 ? new DistantS3(folder) : null;
     this.upstream = s3 == null ? ReferenceCatalog.start(folder) : s3.server.catalog(folder);
-    this.catalog = ReferenceCatalog.client(upstream.uri(), s3 == null ? Map.of() : s3.server.direct());
+    this.catalog =
+        ReferenceCatalog.client(upstream.uri(), s3 == null ? Map.of() : s3.server.direct());
     catalog.createNamespace(NAMESPACE);
     this.sinter = new Sinter(folder, upstream.uri(), s3 == null ? Map.of() : s3.properties());
   }
 
-  boolean onS3() { return s3 != null; }
+  boolean onS3() {
+    return s3 != null;
+  }
 
-/** It goes round Sinter too, and starts at its first use. */
+  /** It goes round Sinter too, and starts at its first use. */
   Spark spark() {
     if (spark == null) {
       spark = newSpark(upstream.uri(), Map.of());
@@ -78,7 +81,9 @@ final class Rig implements AutoCloseable {
     sinter.close();
     catalog.close();
     upstream.close();
- if (s3 != null) { s3.close(); }
+    if (s3 != null) {
+      s3.close();
+    }
     try (Stream<Path> paths = Files.walk(folder)) {
       for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
         Files.delete(path);

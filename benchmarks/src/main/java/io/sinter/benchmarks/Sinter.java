@@ -29,7 +29,8 @@ final class Sinter implements AutoCloseable {
 
   Sinter(Path folder, URI upstream, Map<String, String> catalogProperties) {
     List<String> flags = new ArrayList<>(List.of("--upstream", upstream.toString()));
-    catalogProperties.forEach((key, value) -> flags.addAll(List.of("--catalog-property", key + "=" + value)));
+    catalogProperties.forEach(
+        (key, value) -> flags.addAll(List.of("--catalog-property", key + "=" + value)));
     String options = "-Xmx1g " + System.getenv().getOrDefault("SINTER_JAVA_OPTS", "");
     this.server =
         PackagedSinter.unpack(folder)

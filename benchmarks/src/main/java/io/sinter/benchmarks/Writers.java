@@ -15,6 +15,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.jspecify.annotations.Nullable;
@@ -71,18 +73,33 @@ final class Writers {
         BusyTable spark = besideSpark(scenario, direct);
         BusyTable sinter = besideSinter(scenario, proxied, client);
         JsonNode counts = rig.sinter.describe(sinter.name()).path("protection");
+        spark.failures().stream()
+            .map(Writers::gist)
+            .distinct()
+            .forEach(failure -> Report.progress("Beside Spark: %s", failure));
         sinter.failures().forEach(failure -> Report.progress("Beside Sinter: %s", failure));
         report.row(
             scenario.title(),
             scenario.statements(),
             spark.failures().size(),
-            spark.rewritesAmongWrites(),
+            rewrites(spark),
             sinter.failures().size(),
-            sinter.rewritesAmongWrites(),
+            rewrites(sinter),
             Report.millis(counts.path("held-millis").asDouble() / scenario.statements()),
             Report.millis(counts.path("rebase-millis").asDouble() / scenario.statements()));
       }
     }
+  }
+
+  private long rewrites(BusyTable table) {
+    return StreamSupport.stream(
+            rig.catalog.loadTable(table.name()).snapshots().spliterator(), false)
+        .filter(snapshot -> DataOperations.REPLACE.equals(snapshot.operation()))
+        .count();
+  }
+
+  private static String gist(String failure) {
+    return failure.replaceAll("\\S*[/\\d]\\S*", "_");
   }
 
   private BusyTable besideSpark(Scenario scenario, Spark writer) {

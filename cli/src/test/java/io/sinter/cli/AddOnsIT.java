@@ -41,7 +41,8 @@ class AddOnsIT {
       }
     }
     List<String> requests = new CopyOnWriteArrayList<>();
-    HttpServer store = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    HttpServer store =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     store.createContext(
         "/",
         exchange -> {
@@ -60,11 +61,21 @@ class AddOnsIT {
         table
             .newAppend()
             .appendFile(
-                DataFiles.builder(table.spec()).withPath(file).withFileSizeInBytes(1).withRecordCount(1).build())
+                DataFiles.builder(table.spec())
+                    .withPath(file)
+                    .withFileSizeInBytes(1)
+                    .withRecordCount(1)
+                    .build())
             .commit();
       }
       List<String> command =
-          new ArrayList<>(List.of("verify", "--table", TABLE.toString(), "--catalog-uri", upstream.uri().toString()));
+          new ArrayList<>(
+              List.of(
+                  "verify",
+                  "--table",
+                  TABLE.toString(),
+                  "--catalog-uri",
+                  upstream.uri().toString()));
       Stream.of(
               "gcs.service.host=http://" + address,
               "gcs.project-id=test",
@@ -74,13 +85,17 @@ class AddOnsIT {
               "adls.auth.shared-key.account.key=dGVzdA==")
           .forEach(property -> command.addAll(List.of("--catalog-property", property)));
       // Google's SDK must not look for the metadata server of a cloud.
-      Map<String, String> environment = Map.of("NO_GCE_CHECK", "true", "GCE_METADATA_HOST", address);
+      Map<String, String> environment =
+          Map.of("NO_GCE_CHECK", "true", "GCE_METADATA_HOST", address);
 
       try (Program verify = sinter.start(folder, environment, command.toArray(String[]::new))) {
         assertThat(verify.awaitExit()).as(verify.err()).isOne();
         for (String file : FILES) {
-          assertThat(verify.out()).as(verify.err()).containsPattern(Pattern.quote(file) + " cannot be read: .*403");
-          assertThat(requests).anyMatch(path -> path.endsWith(file.substring(file.lastIndexOf('/'))));
+          assertThat(verify.out())
+              .as(verify.err())
+              .containsPattern(Pattern.quote(file) + " cannot be read: .*403");
+          assertThat(requests)
+              .anyMatch(path -> path.endsWith(file.substring(file.lastIndexOf('/'))));
         }
       }
     } finally {

@@ -29,7 +29,10 @@ class AdminPortTest extends ServerFixture {
   @TestFactory
   Stream<DynamicTest> everyRouteChecksItsTokenAndIsDocumented() {
     return AdminRoutes.of(
-            server.node(), server.catalogs(), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), () -> true)
+            server.node(),
+            server.catalogs(),
+            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
+            () -> true)
         .stream()
         .map(
             route ->

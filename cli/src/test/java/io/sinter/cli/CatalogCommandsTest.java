@@ -78,7 +78,13 @@ class CatalogCommandsTest extends ServerFixture {
       new Admin(server.catalogUri(), null)
           .send("GET", "/catalogs/lake/v1/config", "")
           .refused(404, "lake");
-      await().until(() -> !admin.send("GET", "/metrics", "").body().matches("(?s).*sinter_table_[^\\n]*\"lake\".*"));
+      await()
+          .until(
+              () ->
+                  !admin
+                      .send("GET", "/metrics", "")
+                      .body()
+                      .matches("(?s).*sinter_table_[^\\n]*\"lake\".*"));
       assertThat(server.node().directory().maintained()).isEmpty();
       assertThat(server.node().store().registrations().all()).isEmpty();
       sinter("catalog", "test", "lake").refused(Exit.NOT_FOUND, "lake", "default");
@@ -218,7 +224,8 @@ class CatalogCommandsTest extends ServerFixture {
   void serverFillsInNoReference() throws IOException {
     String reference = "${file:" + Files.writeString(folder.resolve("own.txt"), "own") + "}";
 
-    assertThat(post(Map.of("warehouse", reference)).expect(201).at("/properties/warehouse").asText())
+    assertThat(
+            post(Map.of("warehouse", reference)).expect(201).at("/properties/warehouse").asText())
         .isEqualTo(reference);
   }
 

@@ -103,7 +103,8 @@ class DoctorTest extends ServerFixture {
 
     Clock fast = Clock.offset(Clock.systemUTC(), Duration.ofSeconds(630));
     Doctor.Report report =
-        new Doctor(server.node().catalogs(), "default", new Pace(1000), name -> Optional.empty(), fast)
+        new Doctor(
+                server.node().catalogs(), "default", new Pace(1000), name -> Optional.empty(), fast)
             .examine(List.of(namespace), () -> {});
 
     assertThat(report.healthy()).isFalse();

@@ -82,7 +82,8 @@ final class Doorkeeper implements AutoCloseable {
       String quoted = "Refused " + exchange.getRequestHeaders().values();
       send(exchange, 403, Map.of("error", Map.of("message", quoted, "type", "No", "code", 403)));
     } else {
-      URI realm = realms.computeIfAbsent(exchange.getRequestHeaders().getFirst(REALM), this::open).uri();
+      URI realm =
+          realms.computeIfAbsent(exchange.getRequestHeaders().getFirst(REALM), this::open).uri();
       HttpResponse<byte[]> reply =
           client
               .sendAsync(

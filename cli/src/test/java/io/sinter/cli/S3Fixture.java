@@ -56,7 +56,8 @@ final class S3Fixture implements AutoCloseable {
     properties.putAll(s3.keysFor("s3://" + S3Server.BUCKET + "/warehouse/none"));
     properties.put("s3.multipart.part-size-bytes", String.valueOf(5 << 20));
     List<String> flags = new ArrayList<>(List.of("--upstream", catalog.uri().toString()));
-    properties.forEach((key, value) -> flags.addAll(List.of("--catalog-property", key + "=" + value)));
+    properties.forEach(
+        (key, value) -> flags.addAll(List.of("--catalog-property", key + "=" + value)));
     server = kept(PackagedSinter.unpack(folder).serve(folder, flags.toArray(String[]::new)));
     client = kept(ReferenceCatalog.client(server.catalogUri(), s3.direct()));
     admin = new Admin(server.adminUri(), PackagedSinter.TOKEN);
@@ -77,7 +78,10 @@ final class S3Fixture implements AutoCloseable {
     for (long id = 0; id < files; id++) {
       byte[] noise = new byte[1 << 20];
       new Random(id).nextBytes(noise);
-      writer.files().data(List.of(writer.row(id, ByteBuffer.wrap(noise)))).forEach(append::appendFile);
+      writer
+          .files()
+          .data(List.of(writer.row(id, ByteBuffer.wrap(noise))))
+          .forEach(append::appendFile);
     }
     append.commit();
     return table;

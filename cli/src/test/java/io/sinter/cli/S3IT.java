@@ -95,7 +95,9 @@ class S3IT {
     new TableWriter(stale.table()).update(row -> row.id() == 1, row -> row.setField("id", 11L));
 
     lake.run(name, "full", "success");
-    ((HasTableOperations) table).operations().commit(stale.startMetadata(), stale.currentMetadata());
+    ((HasTableOperations) table)
+        .operations()
+        .commit(stale.startMetadata(), stale.currentMetadata());
 
     assertThat(lake.admin.describe(name).at("/protection/commits-rebased").asInt()).isOne();
     assertThat(TableFiles.data(table)).hasSize(2);
@@ -202,7 +204,10 @@ class S3IT {
   }
 
   private static List<String> problems(TableIdentifier name) {
-    return lake.admin.get(Admin.table(name) + "/verify").path("problems").findValuesAsText("problem");
+    return lake.admin
+        .get(Admin.table(name) + "/verify")
+        .path("problems")
+        .findValuesAsText("problem");
   }
 
   private static String put(String location) {

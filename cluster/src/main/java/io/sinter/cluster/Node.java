@@ -83,7 +83,15 @@ public final class Node implements AutoCloseable {
     this.queue = new RunQueue(cluster, directory, store);
     this.scheduler = new Scheduler(cluster, directory, queue, store, jobs, clock);
     this.watcher = new Watcher(catalogs, directory, store, scheduler, clock);
-    this.poller = new Poller(cluster, catalogs, directory, watcher, new Poller.Settings(settings.pollInterval(), settings.pollRate()), registry, clock);
+    this.poller =
+        new Poller(
+            cluster,
+            catalogs,
+            directory,
+            watcher,
+            new Poller.Settings(settings.pollInterval(), settings.pollRate()),
+            registry,
+            clock);
     this.meters = new RunMeters(registry);
     CleanupMeters.register(registry, store);
     this.gates = new Gates(cluster, directory, catalogs, store, registry, clock);
@@ -188,8 +196,6 @@ public final class Node implements AutoCloseable {
   public Poller poller() {
     return poller;
   }
-
-  
 
   @Override
   public void close() {

@@ -26,7 +26,8 @@ final class Front implements AutoCloseable {
     static Answer error(int status, String type) {
       return new Answer(
           status,
-          "{\"error\": {\"code\": %d, \"type\": \"%s\", \"message\": \"No.\"}}".formatted(status, type));
+          "{\"error\": {\"code\": %d, \"type\": \"%s\", \"message\": \"No.\"}}"
+              .formatted(status, type));
     }
   }
 

@@ -78,7 +78,9 @@ class PollingTest extends NodeFixture {
       Pace pace = node.poller().pace("busy");
       front.quirk =
           (uri, real) ->
-              uri.contains("/tables/") ? new Front.Answer(429, "{\"message\": \"Slow down\"}") : real;
+              uri.contains("/tables/")
+                  ? new Front.Answer(429, "{\"message\": \"Slow down\"}")
+                  : real;
 
       poll();
       await().until(pace::isBackingOff);

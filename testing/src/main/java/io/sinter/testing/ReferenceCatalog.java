@@ -66,17 +66,19 @@ public final class ReferenceCatalog implements AutoCloseable {
   }
 
   private static JdbcCatalog backend(Path folder, Map<String, String> properties) {
-    Map<String, String> all = new HashMap<>(Map.of(
-            CatalogProperties.URI,
-            "jdbc:sqlite:" + folder.resolve("catalog.db") + "?synchronous=OFF",
-            CatalogProperties.WAREHOUSE_LOCATION,
-            folder.resolve("warehouse").toAbsolutePath().toString(),
-            CatalogProperties.FILE_IO_IMPL,
-            DiskIO.class.getName(),
-            CatalogProperties.CLIENT_POOL_SIZE,
-            "1",
-            "jdbc.schema-version",
-            "V1"));
+    Map<String, String> all =
+        new HashMap<>(
+            Map.of(
+                CatalogProperties.URI,
+                "jdbc:sqlite:" + folder.resolve("catalog.db") + "?synchronous=OFF",
+                CatalogProperties.WAREHOUSE_LOCATION,
+                folder.resolve("warehouse").toAbsolutePath().toString(),
+                CatalogProperties.FILE_IO_IMPL,
+                DiskIO.class.getName(),
+                CatalogProperties.CLIENT_POOL_SIZE,
+                "1",
+                "jdbc.schema-version",
+                "V1"));
     all.putAll(properties);
     JdbcCatalog backend = new JdbcCatalog();
     backend.initialize("reference", all);

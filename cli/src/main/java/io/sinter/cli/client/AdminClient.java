@@ -105,7 +105,11 @@ public final class AdminClient {
       throw new Failure(
           Exit.UNREACHABLE,
           "TLS to %s fails: %s. If the server has a private CA, name its PEM file in SINTER_CA_FILE."
-              .formatted(url, e.getCause() instanceof CertificateException ? "its certificate is not trusted for that name" : e.getMessage()));
+              .formatted(
+                  url,
+                  e.getCause() instanceof CertificateException
+                      ? "its certificate is not trusted for that name"
+                      : e.getMessage()));
     } catch (IOException e) {
       throw new Failure(
           Exit.UNREACHABLE,

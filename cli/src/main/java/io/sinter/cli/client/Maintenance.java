@@ -1,7 +1,5 @@
 package io.sinter.cli.client;
 
-import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.policy.RunType;
 import java.time.Instant;

@@ -1,6 +1,7 @@
 package io.sinter.cli.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -46,7 +47,10 @@ public final class CatalogCommand {
         "  sinter catalog add lake --from spark-defaults.conf"
       })
   void add(
-      @Parameters(arity = "0..1", paramLabel = "NAME", description = "Default: the file's name for it")
+      @Parameters(
+              arity = "0..1",
+              paramLabel = "NAME",
+              description = "Default: the file's name for it")
           @Nullable String name,
       @Mixin CatalogOptions catalog,
       @Option(names = "--replace", description = "Take the place of the added one of that name.")
@@ -150,7 +154,8 @@ public final class CatalogCommand {
             .valueStream()
             .map(
                 catalog ->
-                    Stream.of("/name", "/path", "/uri", "/properties/warehouse", "/source", "/tables")
+                    Stream.of(
+                            "/name", "/path", "/uri", "/properties/warehouse", "/source", "/tables")
                         .map(key -> catalog.at(key).asText("-"))
                         .toList())
             .toList());

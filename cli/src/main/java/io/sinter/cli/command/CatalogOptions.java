@@ -60,7 +60,8 @@ final class CatalogOptions {
   /** The catalog as the API takes it. With no name given, it has the one that the file uses. */
   ObjectNode describe(@Nullable String name, Terminal terminal) {
     if (from == null && pick != null) {
-      throw new Failure(Exit.BAD_INPUT, "--pick chooses among the catalogs of a file. Give --from.");
+      throw new Failure(
+          Exit.BAD_INPUT, "--pick chooses among the catalogs of a file. Give --from.");
     }
     Map<String, String> all = flags(terminal);
     Optional<Imported> imported =

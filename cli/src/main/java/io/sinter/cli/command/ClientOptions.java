@@ -52,7 +52,8 @@ final class ClientOptions {
   @Option(
       names = "--ca-file",
       paramLabel = "FILE",
-      description = "The server's CA, in PEM. Default: SINTER_CA_FILE, or a local server's certificate.")
+      description =
+          "The server's CA, in PEM. Default: SINTER_CA_FILE, or a local server's certificate.")
   private @Nullable String caFile;
 
   @Option(names = "--data-dir", paramLabel = "DIR", description = "The data folder. Default: data")

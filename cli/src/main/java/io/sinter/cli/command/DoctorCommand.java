@@ -23,7 +23,11 @@ import picocli.CommandLine.Option;
     name = "doctor",
     description =
         "Check catalog, token, storage and clock, and list what to know before enabling tables.",
-    footer = {"%nExamples:", "  sinter doctor", "  sinter doctor --catalog-uri http://catalog:8181"})
+    footer = {
+      "%nExamples:",
+      "  sinter doctor",
+      "  sinter doctor --catalog-uri http://catalog:8181"
+    })
 public final class DoctorCommand implements Callable<Integer> {
   private static final int SHOWN_OF_A_KIND = 20;
 
@@ -55,7 +59,9 @@ public final class DoctorCommand implements Callable<Integer> {
               .filter(check -> check.path("status").asText().equals("failed"))
               .map(check -> check.path("name").asText())
               .toList();
-      return (failed.isEmpty() ? Exit.OK : failed.contains("catalog") ? Exit.UNREACHABLE : Exit.FAILED)
+      return (failed.isEmpty()
+              ? Exit.OK
+              : failed.contains("catalog") ? Exit.UNREACHABLE : Exit.FAILED)
           .code();
     }
   }
@@ -98,7 +104,8 @@ public final class DoctorCommand implements Callable<Integer> {
                 terminal.print(
                     "  " + DottedName.of(finding) + ": " + finding.path("message").asText()));
     if (findings.size() > SHOWN_OF_A_KIND) {
-      terminal.print("  And " + (findings.size() - SHOWN_OF_A_KIND) + " more, which -o json lists.");
+      terminal.print(
+          "  And " + (findings.size() - SHOWN_OF_A_KIND) + " more, which -o json lists.");
     }
   }
 

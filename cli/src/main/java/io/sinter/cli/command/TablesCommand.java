@@ -61,7 +61,9 @@ public final class TablesCommand implements Callable<Integer> {
               ">DELETE FILES",
               ">SIZE",
               ">AVERAGE",
-              "LAST COMMIT", "COMMITS", "PROTECTED"),
+              "LAST COMMIT",
+              "COMMITS",
+              "PROTECTED"),
           list.path("tables").valueStream().map(TablesCommand::row).toList());
       for (JsonNode table : list.path("tables")) {
         if (table.hasNonNull("problem")) {

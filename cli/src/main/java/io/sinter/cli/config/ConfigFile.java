@@ -20,10 +20,10 @@ import org.yaml.snakeyaml.nodes.Tag;
  * 0123} or a boolean of {@code no}.
  */
 final class ConfigFile {
-  
+
   private static final int MAX_KEY_DEPTH = 4;
-  
-/** One entry of {@code catalogs}. */
+
+  /** One entry of {@code catalogs}. */
   record Catalog(
       Sources.@Nullable Value uri, Map<String, String> properties, Map<String, String> policy) {
     static final Catalog EMPTY = new Catalog(null, Map.of(), Map.of());
@@ -47,7 +47,8 @@ final class ConfigFile {
 
   /** Throws {@link IllegalArgumentException}, naming the line, for all that it cannot read. */
   static ConfigFile read(Path path, Map<String, String> environment) {
-    ConfigFile file = new ConfigFile(path.toString(), new References(environment, path.resolveSibling("")));
+    ConfigFile file =
+        new ConfigFile(path.toString(), new References(environment, path.resolveSibling("")));
     Node root = TextFile.read(path).yaml();
     if (root != null) {
       file.entries(root, "the file", true).forEach(file::readEntry);

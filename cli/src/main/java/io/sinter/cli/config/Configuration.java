@@ -177,7 +177,8 @@ public record Configuration(
     Optional<Path> chain = sources.find(Setting.TLS_CERT, Path::of);
     Optional<Path> key = sources.find(Setting.TLS_KEY, Path::of);
     if (chain.isPresent() != key.isPresent()) {
-      throw new IllegalArgumentException("TLS needs both tls-cert and tls-key. Give the other one.");
+      throw new IllegalArgumentException(
+          "TLS needs both tls-cert and tls-key. Give the other one.");
     }
     return chain.map(file -> new PortCertificate.Source(file, key.orElseThrow()));
   }

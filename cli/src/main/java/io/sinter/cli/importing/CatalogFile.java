@@ -20,8 +20,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The catalogs in a file of Spark, Trino, PyIceberg, Kafka Connect or OLake. Its contents tell which
- * it is, since such files get copied under any name.
+ * The catalogs in a file of Spark, Trino, PyIceberg, Kafka Connect or OLake. Its contents tell
+ * which it is, since such files get copied under any name.
  */
 public record CatalogFile(Path path, List<Imported> catalogs) {
   private static final Pattern JSON_START = Pattern.compile("\\s*([{\\[]|/[/*])");
@@ -46,8 +46,7 @@ public record CatalogFile(Path path, List<Imported> catalogs) {
    * @param hint a name that settles a choice, and that the file need not have
    */
   public Imported choose(@Nullable String pick, @Nullable String hint) {
-    List<Imported> rest =
-        catalogs.stream().filter(Imported::isRest).filter(isNamed(pick)).toList();
+    List<Imported> rest = catalogs.stream().filter(Imported::isRest).filter(isNamed(pick)).toList();
     List<Imported> hinted = rest.stream().filter(isNamed(hint)).toList();
     List<Imported> meant = hinted.isEmpty() ? rest : hinted;
     String all = catalogs.stream().map(Imported::toString).collect(joining(", "));

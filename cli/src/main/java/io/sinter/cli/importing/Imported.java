@@ -1,7 +1,6 @@
 package io.sinter.cli.importing;
 
 import io.sinter.cluster.catalog.ClientProperties;
-import java.net.URI;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

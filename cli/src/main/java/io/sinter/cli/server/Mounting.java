@@ -24,7 +24,9 @@ record Mounting(CatalogPort port, Node node) implements Registry.Front {
     String name = catalog.name();
     port.mount(
         name,
-        catalog.uri(), Trust.of(catalog.properties()).map(Trust::managers).orElse(null), event -> observe(name, event),
+        catalog.uri(),
+        Trust.of(catalog.properties()).map(Trust::managers).orElse(null),
+        event -> observe(name, event),
         new CommitPath(name, node.gates(), node.jobs().layouts()));
   }
 

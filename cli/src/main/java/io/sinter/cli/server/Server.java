@@ -88,7 +88,8 @@ public final class Server implements AutoCloseable {
             AdminPort.start(
                 vertx,
                 config.adminBind(),
-                config.adminPort(), certificate,
+                config.adminPort(),
+                certificate,
                 tokens,
                 AdminRoutes.of(node, served, registry, () -> ready)));
     upstreams.forEach(UpstreamCheck::require);
@@ -181,7 +182,8 @@ public final class Server implements AutoCloseable {
   private static URI address(String scheme, String bind, int port) {
     String host = bind.equals("0.0.0.0") || bind.equals("::") ? "127.0.0.1" : bind;
     return URI.create(
-        scheme + "://"
+        scheme
+            + "://"
             + (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
             + ":"
             + port);

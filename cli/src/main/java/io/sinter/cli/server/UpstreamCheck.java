@@ -52,7 +52,12 @@ final class UpstreamCheck {
       if (e instanceof SSLException
           && (e.getCause() instanceof CertificateException
               || Causes.describe(e).contains("nrecognized SSL message"))) {
-        throw wrong(catalog, "TLS fails: " + Causes.describe(e) + ". A private CA goes in the catalog property " + Trust.CA_FILE);
+        throw wrong(
+            catalog,
+            "TLS fails: "
+                + Causes.describe(e)
+                + ". A private CA goes in the catalog property "
+                + Trust.CA_FILE);
       }
       down(catalog, e instanceof UnknownHostException ? "its host is unknown" : Causes.describe(e));
     }

@@ -66,7 +66,13 @@ class CatalogLimitsTest {
             "expire.older-than", "0s",
             "orphans.max-share", "100%",
             "delete-delay", "0s");
-    lake = new Lake(folder, Map.of(CATALOG, new Lake.Entry(catalog.uri().toString(), catalog.properties(SINTER), policy)), Map.of());
+    lake =
+        new Lake(
+            folder,
+            Map.of(
+                CATALOG,
+                new Lake.Entry(catalog.uri().toString(), catalog.properties(SINTER), policy)),
+            Map.of());
     engine = ReferenceCatalog.client(lake.uri(CATALOG), catalog.properties(ENGINE));
     behind = catalog.reference().client();
   }
@@ -97,7 +103,8 @@ class CatalogLimitsTest {
     Table table = SmallFiles.create(engine, name, 8);
     await().until(() -> !limits().isEmpty());
 
-    assertThat(limits().at("/0/reason").asText()).contains("does not let Sinter commit", "read-only");
+    assertThat(limits().at("/0/reason").asText())
+        .contains("does not let Sinter commit", "read-only");
     assertThat(writes()).isEqualTo(status == 400 ? 3 : 1);
     assertThat(TableFiles.onDisk(table)).noneMatch(file -> file.contains("sinter"));
 
@@ -127,7 +134,15 @@ class CatalogLimitsTest {
   @Test
   void refusedExpiryRestsAndCompactionGoesOn() throws IOException {
     catalog.add(Quirk.NO_EXPIRY);
-    Table table = SmallFiles.create(engine, name, 1, "sinter.expire.enabled", "true", "sinter.expire.schedule", "0 * * * *");
+    Table table =
+        SmallFiles.create(
+            engine,
+            name,
+            1,
+            "sinter.expire.enabled",
+            "true",
+            "sinter.expire.schedule",
+            "0 * * * *");
     SmallFiles.append(table, 1);
 
     assertThat(lake.run(CATALOG, name, "expire", "failed").path("reason").asText())
@@ -159,11 +174,13 @@ class CatalogLimitsTest {
     Table table = SmallFiles.create(engine, name, 2);
     table.newDelete().deleteFromRowFilter(Expressions.lessThan("id", 1)).commit();
     for (String file : TableFiles.onDisk(table)) {
-      Files.setLastModifiedTime(Path.of(file), FileTime.from(Instant.now().minus(Duration.ofDays(9))));
+      Files.setLastModifiedTime(
+          Path.of(file), FileTime.from(Instant.now().minus(Duration.ofDays(9))));
     }
     catalog.add(Quirk.ONE_SNAPSHOT);
 
-    assertThat(lake.run(CATALOG, name, "orphans", "skipped").path("reason").asText()).contains("shows only the newest snapshot");
+    assertThat(lake.run(CATALOG, name, "orphans", "skipped").path("reason").asText())
+        .contains("shows only the newest snapshot");
     Lake.assertWhole(catalog, name, List.of(1L));
   }
 
@@ -182,7 +199,9 @@ class CatalogLimitsTest {
 
     lake.run(CATALOG, name, "full", "skipped");
 
-    assertThat(behind.loadTable(name).snapshots()).extracting(Snapshot::operation).containsExactly("append", "replace", "delete", "append");
+    assertThat(behind.loadTable(name).snapshots())
+        .extracting(Snapshot::operation)
+        .containsExactly("append", "replace", "delete", "append");
     Lake.assertWhole(catalog, name, List.of(0L));
   }
 
@@ -217,6 +236,8 @@ class CatalogLimitsTest {
   }
 
   private long writes() {
-    return catalog.seen().stream().filter(seen -> seen.user().equals(SINTER) && seen.method().equals("POST")).count();
+    return catalog.seen().stream()
+        .filter(seen -> seen.user().equals(SINTER) && seen.method().equals("POST"))
+        .count();
   }
 }

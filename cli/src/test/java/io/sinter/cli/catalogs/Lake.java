@@ -62,11 +62,15 @@ final class Lake implements AutoCloseable {
   final Admin admin;
 
   Lake(Path folder, Map<String, Entry> catalogs, Map<Setting, String> more) throws IOException {
-    Map<Setting, String> settings = new HashMap<>(ServerFixture.onFreePorts(folder.resolve("data")));
+    Map<Setting, String> settings =
+        new HashMap<>(ServerFixture.onFreePorts(folder.resolve("data")));
     settings.put(Setting.POLL_INTERVAL, "1000d");
     settings.putAll(more);
-    Path file = Files.writeString(folder.resolve("sinter.yaml"), Json.write(Map.of("catalogs", catalogs)));
-    server = Server.start(Configuration.read(new Sources(settings, Map.of(), file), Map.of(), Map.of()), clock());
+    Path file =
+        Files.writeString(folder.resolve("sinter.yaml"), Json.write(Map.of("catalogs", catalogs)));
+    server =
+        Server.start(
+            Configuration.read(new Sources(settings, Map.of(), file), Map.of(), Map.of()), clock());
     admin = new Admin(server.adminUri(), server.adminToken());
   }
 
@@ -81,7 +85,11 @@ final class Lake implements AutoCloseable {
   /** Does a run as a person, and gives its record once it has ended with this status. */
   JsonNode run(String catalog, TableIdentifier table, String type, String status) {
     String id =
-        admin.send("POST", path(catalog, table) + "/runs", "{\"type\": \"" + type + "\"}").expect(202).path("id").asText();
+        admin
+            .send("POST", path(catalog, table) + "/runs", "{\"type\": \"" + type + "\"}")
+            .expect(202)
+            .path("id")
+            .asText();
     JsonNode run = admin.ended(id);
     assertThat(run.path("status").asText()).as(run.toString()).isEqualTo(status);
     return run;
@@ -95,11 +103,15 @@ final class Lake implements AutoCloseable {
   static Runnable stale(Table table, Consumer<TableWriter> statement) {
     BaseTransaction transaction = (BaseTransaction) table.newTransaction();
     statement.accept(new TableWriter(transaction.table()));
-    return () -> ((HasTableOperations) table).operations().commit(transaction.startMetadata(), transaction.currentMetadata());
+    return () ->
+        ((HasTableOperations) table)
+            .operations()
+            .commit(transaction.startMetadata(), transaction.currentMetadata());
   }
 
   /** Asserts the table's rows, and that every file of its whole history exists. */
-  static void assertWhole(StandIn catalog, TableIdentifier name, List<Long> ids) throws IOException {
+  static void assertWhole(StandIn catalog, TableIdentifier name, List<Long> ids)
+      throws IOException {
     try (RESTCatalog behind = catalog.reference().client()) {
       Table table = behind.loadTable(name);
       assertThat(Rows.ids(table)).isEqualTo(ids);
@@ -114,7 +126,8 @@ final class Lake implements AutoCloseable {
 
   private Clock clock() {
     Instant now = Instant.now();
-    Duration offset = Duration.between(now, now.truncatedTo(ChronoUnit.HOURS).plus(Duration.ofMinutes(61)));
+    Duration offset =
+        Duration.between(now, now.truncatedTo(ChronoUnit.HOURS).plus(Duration.ofMinutes(61)));
     InstantSource source = () -> Instant.now().plus(offset).plus(ahead.get());
     return source.withZone(ZoneOffset.UTC);
   }

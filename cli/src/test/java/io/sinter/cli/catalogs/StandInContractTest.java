@@ -64,7 +64,8 @@ class StandInContractTest {
       StandIn catalog = new StandIn(dialect, folder.resolve(dialect.label()), null);
       catalogs.put(dialect, catalog);
       entries.put(dialect.label(), Lake.Entry.of(catalog, Map.of()));
-      try (RESTCatalog direct = ReferenceCatalog.client(catalog.uri(), catalog.properties(ENGINE))) {
+      try (RESTCatalog direct =
+          ReferenceCatalog.client(catalog.uri(), catalog.properties(ENGINE))) {
         SmallFiles.create(direct, name(dialect, "earlier"), 3);
       }
     }
@@ -73,7 +74,9 @@ class StandInContractTest {
         (dialect, catalog) ->
             engines.put(
                 dialect,
-                ReferenceCatalog.client(dialect.signs() ? catalog.uri() : lake.uri(dialect.label()), catalog.properties(ENGINE))));
+                ReferenceCatalog.client(
+                    dialect.signs() ? catalog.uri() : lake.uri(dialect.label()),
+                    catalog.properties(ENGINE))));
   }
 
   @AfterAll
@@ -108,7 +111,8 @@ class StandInContractTest {
     TableIdentifier name = name(dialect, "appended");
     Table table = create(dialect, name);
     Runnable append = Lake.staleAppend(table, 4);
-    assertThat(lake.run(dialect.label(), name, "full", "success").at("/added/data-files").asInt()).isOne();
+    assertThat(lake.run(dialect.label(), name, "full", "success").at("/added/data-files").asInt())
+        .isOne();
 
     if (dialect.signs()) {
       assertThatThrownBy(append::run).isInstanceOf(CommitFailedException.class);
@@ -118,7 +122,11 @@ class StandInContractTest {
     }
 
     Lake.assertWhole(catalogs.get(dialect), name, SmallFiles.ids(5));
-    assertThat(lake.admin.get(Lake.path(dialect.label(), name)).at("/protection/commits-rebased").asInt())
+    assertThat(
+            lake.admin
+                .get(Lake.path(dialect.label(), name))
+                .at("/protection/commits-rebased")
+                .asInt())
         .isEqualTo(dialect.signs() ? 0 : 1);
   }
 
@@ -129,10 +137,15 @@ class StandInContractTest {
     TableIdentifier name = name(dialect, "deleted");
     create(dialect, name);
     try (RESTCatalog behind = catalog.reference().client()) {
-      catalog.beforeNextWrite(SINTER, () -> new TableWriter(behind.loadTable(name)).delete(row -> row.id() == 1));
+      catalog.beforeNextWrite(
+          SINTER, () -> new TableWriter(behind.loadTable(name)).delete(row -> row.id() == 1));
       JsonNode run = lake.run(dialect.label(), name, "full", "success");
 
-      assertThat(lake.admin.get("/api/v1/runs/" + run.path("id").asText() + "/log").toString().contains("shows only the newest snapshot"))
+      assertThat(
+              lake.admin
+                  .get("/api/v1/runs/" + run.path("id").asText() + "/log")
+                  .toString()
+                  .contains("shows only the newest snapshot"))
           .as("whether the work was dropped and done again")
           .isEqualTo(dialect.has(Quirk.ONE_SNAPSHOT));
     }
@@ -148,13 +161,15 @@ class StandInContractTest {
     Path orphan = Files.writeString(compacted.resolveSibling("orphan.parquet"), "old");
     lake.run(dialect.label(), name, "full", "success");
     for (String file : TableFiles.onDisk(table)) {
-      Files.setLastModifiedTime(Path.of(file), FileTime.from(Instant.now().minus(Duration.ofDays(9))));
+      Files.setLastModifiedTime(
+          Path.of(file), FileTime.from(Instant.now().minus(Duration.ofDays(9))));
     }
 
     boolean hidden = dialect.has(Quirk.ONE_SNAPSHOT);
     for (String type : List.of("orphans", "expire")) {
       JsonNode run = lake.run(dialect.label(), name, type, hidden ? "skipped" : "success");
-      assertThat(run.path("reason").asText().contains("shows only the newest snapshot")).isEqualTo(hidden);
+      assertThat(run.path("reason").asText().contains("shows only the newest snapshot"))
+          .isEqualTo(hidden);
     }
 
     assertThat(Files.exists(orphan)).isEqualTo(hidden);
@@ -178,6 +193,8 @@ class StandInContractTest {
   }
 
   private static TableIdentifier name(Dialect dialect, String table) {
-    return dialect.has(Quirk.FLAT) ? TableIdentifier.of("sales", table) : TableIdentifier.of("sales", "north east", table);
+    return dialect.has(Quirk.FLAT)
+        ? TableIdentifier.of("sales", table)
+        : TableIdentifier.of("sales", "north east", table);
   }
 }

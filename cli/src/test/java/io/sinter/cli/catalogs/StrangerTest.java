@@ -67,7 +67,12 @@ class StrangerTest {
   @Test
   void getsNothingReadOrWritten(@TempDir Path folder) throws Exception {
     try (StandIn catalog = new StandIn(Dialect.GRAVITINO, folder.resolve("catalog"), null);
-        Lake lake = new Lake(folder, Map.of(CATALOG, Lake.Entry.of(catalog, Map.of("io-impl", WatchedIO.class.getName()))), Map.of());
+        Lake lake =
+            new Lake(
+                folder,
+                Map.of(
+                    CATALOG, Lake.Entry.of(catalog, Map.of("io-impl", WatchedIO.class.getName()))),
+                Map.of());
         RESTCatalog behind = catalog.reference().client()) {
       await().until(() -> lake.admin.get("/api/v1/tables").path("warnings").isEmpty());
       Table table = SmallFiles.create(behind, NAME, 4);
@@ -87,16 +92,31 @@ class StrangerTest {
         Admin stranger = client.as(token);
         stranger.send("POST", TABLE, delete).refused(401);
         stranger.send("POST", TABLE, upsert).refused(401);
-        stranger.send("POST", "/v1/transactions/commit", "{\"table-changes\": [" + delete + "]}").refused(401);
-        stranger.send("POST", "/v1/tables/rename", "{\"source\": {\"namespace\": [\"sales\"], \"name\": \"orders\"}, \"destination\": {\"namespace\": [\"sales\"], \"name\": \"mine\"}}").refused(401);
-        stranger.send("POST", "/v1/namespaces/sales/properties", "{\"updates\": {\"sinter.enabled\": \"true\"}}").refused(401);
+        stranger
+            .send("POST", "/v1/transactions/commit", "{\"table-changes\": [" + delete + "]}")
+            .refused(401);
+        stranger
+            .send(
+                "POST",
+                "/v1/tables/rename",
+                "{\"source\": {\"namespace\": [\"sales\"], \"name\": \"orders\"}, \"destination\": {\"namespace\": [\"sales\"], \"name\": \"mine\"}}")
+            .refused(401);
+        stranger
+            .send(
+                "POST",
+                "/v1/namespaces/sales/properties",
+                "{\"updates\": {\"sinter.enabled\": \"true\"}}")
+            .refused(401);
         stranger.send("DELETE", TABLE + "?purgeRequested=true", "").refused(401);
         stranger.send("GET", TABLE, "").refused(401);
         stranger.send("GET", "/v1/config", "").refused(401);
       }
       for (String token : Arrays.asList(null, "guessed", client.token())) {
         lake.admin.as(token).send("GET", Lake.path(CATALOG, NAME) + "/preview", "").refused(401);
-        lake.admin.as(token).send("POST", Lake.path(CATALOG, NAME) + "/runs", "{\"type\": \"full\"}").refused(401);
+        lake.admin
+            .as(token)
+            .send("POST", Lake.path(CATALOG, NAME) + "/runs", "{\"type\": \"full\"}")
+            .refused(401);
       }
 
       await()
@@ -112,7 +132,8 @@ class StrangerTest {
 
       client.send("POST", TABLE, delete).expect(200);
       assertThat(WatchedIO.TOUCHED).isNotEmpty();
-      assertThat(catalog.seen()).noneMatch(seen -> seen.user().equals(SINTER) && seen.method().equals("POST"));
+      assertThat(catalog.seen())
+          .noneMatch(seen -> seen.user().equals(SINTER) && seen.method().equals("POST"));
       Lake.assertWhole(catalog, NAME, List.of(0L, 2L, 3L));
     }
   }
@@ -126,7 +147,9 @@ class StrangerTest {
 
   private static String commit(Table table, Snapshot next) {
     TableMetadata base = ((HasTableOperations) table).operations().current();
-    List<MetadataUpdate> updates = TableMetadata.buildFrom(base).setBranchSnapshot(next, "main").build().changes();
-    return UpdateTableRequestParser.toJson(UpdateTableRequest.create(NAME, UpdateRequirements.forUpdateTable(base, updates), updates));
+    List<MetadataUpdate> updates =
+        TableMetadata.buildFrom(base).setBranchSnapshot(next, "main").build().changes();
+    return UpdateTableRequestParser.toJson(
+        UpdateTableRequest.create(NAME, UpdateRequirements.forUpdateTable(base, updates), updates));
   }
 }

@@ -55,8 +55,16 @@ class TlsTest {
     folder = temporary;
     certificates = Certificates.create(folder);
     catalog = new StandIn(Dialect.NESSIE, folder.resolve("catalog"), certificates.server());
-    lake = new Lake(folder, Map.of("default", Lake.Entry.of(catalog, trusting())), ports(certificates.chain(), certificates.key()));
-    http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(Trust.read(certificates.ca()).context()).build();
+    lake =
+        new Lake(
+            folder,
+            Map.of("default", Lake.Entry.of(catalog, trusting())),
+            ports(certificates.chain(), certificates.key()));
+    http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .sslContext(Trust.read(certificates.ca()).context())
+            .build();
   }
 
   @AfterAll
@@ -71,10 +79,19 @@ class TlsTest {
     Map<String, String> properties = catalog.properties(ENGINE);
     properties.putAll(trusting());
     properties.put("rest.client.tls.configurer-impl", PrivateCa.class.getName());
-    try (RESTCatalog engine = ReferenceCatalog.client(named(lake.server.catalogUri()), properties)) {
+    try (RESTCatalog engine =
+        ReferenceCatalog.client(named(lake.server.catalogUri()), properties)) {
       Runnable append = Lake.staleAppend(SmallFiles.create(engine, name, 3), 3);
 
-      Ran.of(Map.of("SINTER_DATA_DIR", folder.resolve("data").toString()), "trigger", "--table", "sales.orders", "--type", "full", "--wait").succeeded();
+      Ran.of(
+              Map.of("SINTER_DATA_DIR", folder.resolve("data").toString()),
+              "trigger",
+              "--table",
+              "sales.orders",
+              "--type",
+              "full",
+              "--wait")
+          .succeeded();
       append.run();
     }
     Lake.assertWhole(catalog, name, SmallFiles.ids(4));
@@ -88,7 +105,8 @@ class TlsTest {
     remote(named(admin), "--ca-file", ca).succeeded();
     remote(named(admin)).refused(Exit.UNREACHABLE, "not trusted", "SINTER_CA_FILE");
     remote(admin, "--ca-file", ca).refused(Exit.UNREACHABLE, "127.0.0.1", "hostname");
-    remote(named(admin), "--ca-file", certificates.key().toString()).refused(Exit.BAD_INPUT, "no PEM certificate");
+    remote(named(admin), "--ca-file", certificates.key().toString())
+        .refused(Exit.BAD_INPUT, "no PEM certificate");
   }
 
   @Test
@@ -96,16 +114,23 @@ class TlsTest {
     catalog.reset();
     URI port = named(lake.server.catalogUri());
     for (int i = 0; i < 5; i++) {
-      assertThat(config(port, "reader").body()).contains("\"nessie.iceberg-base-uri\":\"" + port + "/\"");
+      assertThat(config(port, "reader").body())
+          .contains("\"nessie.iceberg-base-uri\":\"" + port + "/\"");
     }
 
-    assertThat(catalog.seen().stream().filter(seen -> seen.user().equals("reader")).map(StandIn.Seen::port).distinct()).hasSize(1);
+    assertThat(
+            catalog.seen().stream()
+                .filter(seen -> seen.user().equals("reader"))
+                .map(StandIn.Seen::port)
+                .distinct())
+        .hasSize(1);
   }
 
   @Test
   void upstreamThatIsNotTrustedGetsNoRequest() throws Exception {
     Vertx vertx = Vertx.vertx();
-    try (CatalogPort port = CatalogPort.start(vertx, Settings.of("127.0.0.1", 0), new SimpleMeterRegistry())) {
+    try (CatalogPort port =
+        CatalogPort.start(vertx, Settings.of("127.0.0.1", 0), new SimpleMeterRegistry())) {
       URI address = URI.create(catalog.uri().toString().replace("localhost", "127.0.0.1"));
       var trust = Trust.read(certificates.ca()).managers();
       port.mount("trusted", catalog.uri(), trust, CatalogObserver.NONE, CommitHandler.FORWARD);
@@ -119,8 +144,15 @@ class TlsTest {
       assertThat(catalog.seen()).noneMatch(seen -> seen.user().equals("second"));
 
       try (Catalogs own = new Catalogs(new Layer("the configuration", Map.of()))) {
-        own.add(new CatalogSettings("misnamed", address, Lake.Entry.of(catalog, trusting()).properties(), new Layer("", Map.of())), properties -> {});
-        assertThatThrownBy(() -> own.client("misnamed")).hasStackTraceContaining("SSLHandshakeException");
+        own.add(
+            new CatalogSettings(
+                "misnamed",
+                address,
+                Lake.Entry.of(catalog, trusting()).properties(),
+                new Layer("", Map.of())),
+            properties -> {});
+        assertThatThrownBy(() -> own.client("misnamed"))
+            .hasStackTraceContaining("SSLHandshakeException");
       }
     } finally {
       vertx.close().await();
@@ -131,10 +163,12 @@ class TlsTest {
   void caGoesThroughTheApiAsTextAndReachesBothClients(@TempDir Path other) throws Exception {
     try (Lake bare = new Lake(other, Map.of(), Map.of())) {
       Map<String, String> properties = catalog.properties(Lake.SINTER);
-      Map<String, Object> request = Map.of("name", "lake", "uri", catalog.uri().toString(), "properties", properties);
+      Map<String, Object> request =
+          Map.of("name", "lake", "uri", catalog.uri().toString(), "properties", properties);
       bare.admin.send("POST", "/catalogs", Json.write(request)).expect(502);
       properties.put(Trust.CA, "not a certificate");
-      assertThat(bare.admin.send("POST", "/catalogs", Json.write(request)).expect(400).toString()).contains("no PEM certificate");
+      assertThat(bare.admin.send("POST", "/catalogs", Json.write(request)).expect(400).toString())
+          .contains("no PEM certificate");
       properties.put(Trust.CA, Files.readString(certificates.ca()).replace("\n", "\r\n"));
 
       bare.admin.send("POST", "/catalogs", Json.write(request)).expect(201);
@@ -147,12 +181,18 @@ class TlsTest {
   void mistakesStopTheServerInOneLine(@TempDir Path other) {
     Map<String, Lake.Entry> trusted = Map.of("default", Lake.Entry.of(catalog, trusting()));
     Map.of(
-            "the key is not that of the first certificate", ports(certificates.chain(), certificates.caKey()),
+            "the key is not that of the first certificate",
+                ports(certificates.chain(), certificates.caKey()),
             "not a PEM certificate chain", ports(certificates.key(), certificates.chain()),
             "does not exist", ports(certificates.chain(), other.resolve("missing")),
             "both tls-cert and tls-key", Map.of(Setting.TLS_CERT, certificates.chain().toString()))
-        .forEach((words, settings) -> assertThatThrownBy(() -> new Lake(other, trusted, settings)).hasMessageContaining(words).hasNoCause());
-    assertThatThrownBy(() -> new Lake(other, Map.of("default", Lake.Entry.of(catalog, Map.of())), Map.of()))
+        .forEach(
+            (words, settings) ->
+                assertThatThrownBy(() -> new Lake(other, trusted, settings))
+                    .hasMessageContaining(words)
+                    .hasNoCause());
+    assertThatThrownBy(
+            () -> new Lake(other, Map.of("default", Lake.Entry.of(catalog, Map.of())), Map.of()))
         .hasMessageContaining("A private CA goes in the catalog property tls.ca-file");
   }
 
@@ -170,13 +210,21 @@ class TlsTest {
 
   private Ran remote(URI url, String... flags) {
     return Ran.of(
-        Map.of("SINTER_URL", url.toString(), "SINTER_TOKEN", lake.server.adminToken(), "SINTER_DATA_DIR", folder.resolve("elsewhere").toString()),
+        Map.of(
+            "SINTER_URL",
+            url.toString(),
+            "SINTER_TOKEN",
+            lake.server.adminToken(),
+            "SINTER_DATA_DIR",
+            folder.resolve("elsewhere").toString()),
         Stream.concat(Stream.of("tables"), Stream.of(flags)).toArray(String[]::new));
   }
 
   private HttpResponse<String> config(URI base, String user) throws Exception {
     return http.send(
-        HttpRequest.newBuilder(URI.create(base + "/v1/config?warehouse=warehouse")).header("Authorization", "Bearer " + catalog.issuer().tokenFor(user)).build(),
+        HttpRequest.newBuilder(URI.create(base + "/v1/config?warehouse=warehouse"))
+            .header("Authorization", "Bearer " + catalog.issuer().tokenFor(user))
+            .build(),
         HttpResponse.BodyHandlers.ofString());
   }
 }

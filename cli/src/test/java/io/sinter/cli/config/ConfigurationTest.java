@@ -191,7 +191,15 @@ class ConfigurationTest {
     Configuration full =
         read(
             write(all.getBytes(UTF_8)),
-            Map.of("SINTER_ADMIN_TOKEN", "a", "SINTER_READ_TOKEN", "r", "SINTER_SECRET_KEY", "k".repeat(32), "CATALOG_CREDENTIAL", "c"));
+            Map.of(
+                "SINTER_ADMIN_TOKEN",
+                "a",
+                "SINTER_READ_TOKEN",
+                "r",
+                "SINTER_SECRET_KEY",
+                "k".repeat(32),
+                "CATALOG_CREDENTIAL",
+                "c"));
     assertThat(full.catalogs())
         .extracting(CatalogSettings::name)
         .containsExactly("default", "staging");

@@ -57,7 +57,8 @@ class CatalogFileTest {
 
       assertThat(catalog).isEqualTo(new Imported(name, "rest", LAKE, List.of(leftOut)));
     }
-    assertThat(Ran.of(Map.of(), "catalog", "list", "--from", SAMPLES + "/" + sample).succeeded().out())
+    assertThat(
+            Ran.of(Map.of(), "catalog", "list", "--from", SAMPLES + "/" + sample).succeeded().out())
         .contains("warehouse = analytics", "credential = (hidden)", leftOut + " is not taken")
         .doesNotContain("hunter2");
   }
@@ -121,15 +122,18 @@ class CatalogFileTest {
 
   @Test
   void oneOfSeveralIsChosenByName() throws IOException {
-    CatalogFile file = read("catalog:;  a: {uri: 'http://a'};  b: {uri: 'http://b'};  c: {type: sql}");
+    CatalogFile file =
+        read("catalog:;  a: {uri: 'http://a'};  b: {uri: 'http://b'};  c: {type: sql}");
 
     assertThat(file.choose("B", "a").name()).isEqualTo("b");
     assertThat(file.choose(null, "a").name()).isEqualTo("a");
     assertThatThrownBy(() -> file.choose(null, "lake")).hasMessageContaining("--pick");
-    assertThatThrownBy(() -> file.choose("c", null)).hasMessageContaining("no REST catalog named c");
+    assertThatThrownBy(() -> file.choose("c", null))
+        .hasMessageContaining("no REST catalog named c");
   }
 
   private CatalogFile read(String lines) throws IOException {
-    return CatalogFile.read(Files.writeString(folder.resolve("settings"), lines.replace(';', '\n')));
+    return CatalogFile.read(
+        Files.writeString(folder.resolve("settings"), lines.replace(';', '\n')));
   }
 }

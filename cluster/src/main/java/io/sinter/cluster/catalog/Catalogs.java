@@ -4,8 +4,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
-import io.sinter.engine.storage.TableStorage;
 import io.sinter.engine.storage.Redaction;
+import io.sinter.engine.storage.TableStorage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -148,7 +148,9 @@ public final class Catalogs implements AutoCloseable {
   }
 
   private void enter(
-      CatalogSettings settings, Consumer<Map<String, String>> connected, @Nullable String unusable) {
+      CatalogSettings settings,
+      Consumer<Map<String, String>> connected,
+      @Nullable String unusable) {
     Member member =
         new Member(
             new Connection(settings, connected),

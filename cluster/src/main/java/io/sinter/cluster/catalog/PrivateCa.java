@@ -6,8 +6,8 @@ import javax.net.ssl.SSLContext;
 import org.apache.iceberg.rest.auth.TLSConfigurer;
 
 /**
- * Makes Iceberg's HTTP clients trust a catalog's {@link Trust}. They find it by its name, so it also
- * reaches those that refresh storage credentials and sign requests.
+ * Makes Iceberg's HTTP clients trust a catalog's {@link Trust}. They find it by its name, so it
+ * also reaches those that refresh storage credentials and sign requests.
  */
 public final class PrivateCa implements TLSConfigurer {
   private Optional<Trust> trust = Optional.empty();

@@ -49,7 +49,8 @@ final class Renewal {
             RESTClient.class.getClassLoader(),
             new Class<?>[] {RESTClient.class},
             (proxy, method, arguments) ->
-                method.getName().equals("withAuthSession") && arguments[0] instanceof AuthSession next
+                method.getName().equals("withAuthSession")
+                        && arguments[0] instanceof AuthSession next
                     ? around(client.withAuthSession(next), next)
                     : send(client, session, method, arguments));
   }

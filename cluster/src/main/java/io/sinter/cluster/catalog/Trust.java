@@ -38,7 +38,8 @@ public record Trust(List<Certificate> certificates) {
     String text = properties.getOrDefault(CA, "").strip();
     String file = properties.getOrDefault(CA_FILE, "").strip();
     if (!text.isEmpty() && !file.isEmpty()) {
-      throw new IllegalArgumentException("Cannot use both %s and %s. Give one.".formatted(CA, CA_FILE));
+      throw new IllegalArgumentException(
+          "Cannot use both %s and %s. Give one.".formatted(CA, CA_FILE));
     } else if (!text.isEmpty()) {
       return Optional.of(parse(new ByteArrayInputStream(text.getBytes(UTF_8)), CA));
     }

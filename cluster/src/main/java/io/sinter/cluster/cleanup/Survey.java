@@ -44,7 +44,10 @@ public final class Survey {
   private record Occupant(@Nullable TableId id, Footprint footprint) {}
 
   private record Found(
-      Map<Name, Occupant> occupants, List<String> warehouses, List<String> catalogs, Instant usableUntil) {
+      Map<Name, Occupant> occupants,
+      List<String> warehouses,
+      List<String> catalogs,
+      Instant usableUntil) {
     boolean shows(Name name, TableId id) {
       Occupant occupant = occupants.get(name);
       return occupant != null && id.equals(occupant.id());
@@ -64,7 +67,10 @@ public final class Survey {
     Found found = last;
     // After a rename, an older survey would show the table as its own neighbour, or take the
     // former holder of its name for it.
-    if (found == null || !time.instant().isBefore(found.usableUntil()) || !found.shows(self, id) || !found.catalogs().equals(catalogs.names())) {
+    if (found == null
+        || !time.instant().isBefore(found.usableUntil())
+        || !found.shows(self, id)
+        || !found.catalogs().equals(catalogs.names())) {
       try {
         found = make(catalogs);
       } catch (RuntimeException e) {

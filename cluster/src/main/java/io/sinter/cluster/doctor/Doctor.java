@@ -54,7 +54,8 @@ public final class Doctor {
    *
    * @param fitness how well it serves for trying its storage
    */
-  private record Seen(TableName name, TableId id, Footprint footprint, String bucket, int fitness) {}
+  private record Seen(
+      TableName name, TableId id, Footprint footprint, String bucket, int fitness) {}
 
   private final Catalogs catalogs;
   private final String catalog;
@@ -214,7 +215,8 @@ public final class Doctor {
 
   private void findOverlaps(List<Seen> tables, List<Footprint> views) {
     Map<Footprint, String> overlaps =
-        Advice.onOverlaps(Stream.concat(tables.stream().map(Seen::footprint), views.stream()).toList());
+        Advice.onOverlaps(
+            Stream.concat(tables.stream().map(Seen::footprint), views.stream()).toList());
     for (Seen table : tables) {
       Optional.ofNullable(overlaps.get(table.footprint()))
           .ifPresent(text -> note(Finding.Kind.OVERLAP, table.name(), text));
@@ -245,7 +247,9 @@ public final class Doctor {
     tables.forEach(
         table ->
             samples.merge(
-                table.bucket(), table, (one, other) -> other.fitness() > one.fitness() ? other : one));
+                table.bucket(),
+                table,
+                (one, other) -> other.fitness() > one.fitness() ? other : one));
     if (samples.isEmpty()) {
       return unprobed("There is no table to try.");
     }

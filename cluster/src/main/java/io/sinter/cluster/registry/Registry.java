@@ -177,7 +177,9 @@ public final class Registry {
     Entry former = entries.get(catalog.name());
     node.catalogs().put(catalog, properties -> connected(catalog, properties));
     // A mount knows the prefixes that its clients were given, so new credentials leave it alone.
-    if (former == null || !former.settings().uri().equals(catalog.uri()) || !Trust.of(former.settings().properties()).equals(Trust.of(catalog.properties()))) {
+    if (former == null
+        || !former.settings().uri().equals(catalog.uri())
+        || !Trust.of(former.settings().properties()).equals(Trust.of(catalog.properties()))) {
       front.mount(catalog);
     }
     entries.put(catalog.name(), entry);
@@ -195,7 +197,7 @@ public final class Registry {
   private void requireAcceptable(CatalogSettings catalog) {
     front.check(catalog);
     ClientProperties.requireSelfContained(catalog.properties());
-Trust.of(catalog.properties());
+    Trust.of(catalog.properties());
     node.catalogs().requirePolicy(catalog);
   }
 

@@ -28,7 +28,8 @@ public final class RunQueue {
   private static final Comparator<Waiting> ORDER =
       Comparator.comparing((Waiting run) -> !run.manual())
           .thenComparingInt(Waiting::score)
-          .thenComparing(Waiting::createdAt).thenComparing(Waiting::id);
+          .thenComparing(Waiting::createdAt)
+          .thenComparing(Waiting::id);
 
   record Waiting(String id, RunType type, boolean manual, int score, Instant createdAt) {}
 
@@ -71,7 +72,8 @@ public final class RunQueue {
             .map(health -> health.score().score())
             .orElse(100);
     Waiting entry =
-        new Waiting(run.id(), run.type(), run.trigger() == Run.Trigger.MANUAL, score, run.createdAt());
+        new Waiting(
+            run.id(), run.type(), run.trigger() == Run.Trigger.MANUAL, score, run.createdAt());
     synchronized (this) {
       waiting.putIfAbsent(run.id(), entry);
       sort(entry);

@@ -97,8 +97,10 @@ public final class Scheduler implements Watcher.Listener {
             FrozenTable.of(table).metadata().lastUpdatedMillis(),
             head.snapshotId(),
             maintained.settings().hashCode());
-    if (planned.equals(idle.getIfPresent(maintained.id())) || due.contains(slot)
-        || store.runs().active(maintained.id()).isPresent() || limits.forbid(maintained.id(), RunType.LITE)) {
+    if (planned.equals(idle.getIfPresent(maintained.id()))
+        || due.contains(slot)
+        || store.runs().active(maintained.id()).isPresent()
+        || limits.forbid(maintained.id(), RunType.LITE)) {
       return;
     }
     Instant now = clock.instant();
@@ -134,7 +136,8 @@ public final class Scheduler implements Watcher.Listener {
   /** Until then, time alone can give Lite work. */
   private static boolean hasComeOfAge(Snapshot head, Policy policy, Instant now) {
     Duration minAge = policy.get(Keys.minAge(RunType.LITE));
-    return minAge.isZero() || Instant.ofEpochMilli(head.timestampMillis()).plus(minAge).isBefore(now);
+    return minAge.isZero()
+        || Instant.ofEpochMilli(head.timestampMillis()).plus(minAge).isBefore(now);
   }
 
   /** Its work is still there, so with a short interval it would be tried again without pause. */
@@ -174,7 +177,8 @@ public final class Scheduler implements Watcher.Listener {
       Map<Map<String, String>, List<RunType>> byPolicy = new HashMap<>();
       for (Maintained table : directory.maintained()) {
         for (RunType type :
-            byPolicy.computeIfAbsent(table.settings(), key -> scheduled(table.policy(), last, minute))) {
+            byPolicy.computeIfAbsent(
+                table.settings(), key -> scheduled(table.policy(), last, minute))) {
           Slot slot = new Slot(table.name(), type, Run.Trigger.SCHEDULE);
           due.putIfAbsent(slot, new Due(slot, minute));
         }
@@ -205,10 +209,12 @@ public final class Scheduler implements Watcher.Listener {
       slots.forEach(due::remove);
       return;
     }
-    if (pauses.stream().anyMatch(pause -> pause.stopsRuns(name, table.id())) || store.runs().active(table.id()).isPresent()) {
+    if (pauses.stream().anyMatch(pause -> pause.stopsRuns(name, table.id()))
+        || store.runs().active(table.id()).isPresent()) {
       return;
     }
-    List<Slot> refused = slots.stream().filter(slot -> limits.forbid(table.id(), slot.type())).toList();
+    List<Slot> refused =
+        slots.stream().filter(slot -> limits.forbid(table.id(), slot.type())).toList();
     if (!refused.isEmpty()) {
       // The others have their turn at the next tick.
       refused.forEach(due::remove);

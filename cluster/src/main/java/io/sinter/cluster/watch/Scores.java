@@ -35,7 +35,9 @@ final class Scores {
           .<TableId, Detail>weigher((id, detail) -> 2 + detail.health().worstPartitions().size())
           .build();
 
-  /** The health without partitions. It reads no storage if {@code known} is of the same snapshot. */
+  /**
+   * The health without partitions. It reads no storage if {@code known} is of the same snapshot.
+   */
   Health brief(FrozenTable table, TableStatus.Loaded loaded, @Nullable TableStatus known) {
     if (known != null
         && known.health() != null

@@ -70,13 +70,19 @@ class IdentityTest {
   @Test
   void commitWithARevokedTokenLandsOnceWithANewOne() {
     try (Connection connection = connect(catalog.properties("revoked"))) {
-      TableOperations table = ((HasTableOperations) connection.client().loadTable(NAME)).operations();
+      TableOperations table =
+          ((HasTableOperations) connection.client().loadTable(NAME)).operations();
       issuer.revoke("revoked");
       catalog.reset();
 
-      table.commit(table.current(), TableMetadata.buildFrom(table.current()).setProperties(Map.of("owner", "sales")).build());
+      table.commit(
+          table.current(),
+          TableMetadata.buildFrom(table.current()).setProperties(Map.of("owner", "sales")).build());
 
-      assertThat(catalog.seen()).filteredOn(seen -> seen.path().endsWith("/orders")).extracting(StandIn.Seen::status).containsExactly(401, 200);
+      assertThat(catalog.seen())
+          .filteredOn(seen -> seen.path().endsWith("/orders"))
+          .extracting(StandIn.Seen::status)
+          .containsExactly(401, 200);
     }
   }
 
@@ -94,7 +100,9 @@ class IdentityTest {
 
       table.refresh();
 
-      assertThat(catalog.seen()).extracting(StandIn.Seen::status).containsSubsequence(401, 200, 200);
+      assertThat(catalog.seen())
+          .extracting(StandIn.Seen::status)
+          .containsSubsequence(401, 200, 200);
     }
   }
 
@@ -104,7 +112,11 @@ class IdentityTest {
     properties.put("credential", "sinter:mistyped");
     try (Connection connection = connect(properties)) {
       assertThatThrownBy(connection::client)
-          .satisfies(failure -> assertThat(Causes.describe(failure)).contains("invalid_client").doesNotContain("mistyped"));
+          .satisfies(
+              failure ->
+                  assertThat(Causes.describe(failure))
+                      .contains("invalid_client")
+                      .doesNotContain("mistyped"));
     }
   }
 
@@ -123,6 +135,9 @@ class IdentityTest {
   }
 
   private Connection connect(Map<String, String> properties) {
-    return new Connection(new CatalogSettings("default", catalog.uri(), properties, new Layer("catalog default", Map.of())), merged -> {});
+    return new Connection(
+        new CatalogSettings(
+            "default", catalog.uri(), properties, new Layer("catalog default", Map.of())),
+        merged -> {});
   }
 }

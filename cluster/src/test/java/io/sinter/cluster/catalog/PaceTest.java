@@ -18,7 +18,8 @@ class PaceTest {
   void pausesDoubleAndTheRateHalvesUntilItGivesUp() {
     long start = System.nanoTime();
 
-    assertThatThrownBy(() -> pace.call(() -> answer(Integer.MAX_VALUE, 429))).matches(Pace::isRefusal);
+    assertThatThrownBy(() -> pace.call(() -> answer(Integer.MAX_VALUE, 429)))
+        .matches(Pace::isRefusal);
 
     assertThat(attempts).hasValue(5);
     assertThat(Duration.ofNanos(System.nanoTime() - start))

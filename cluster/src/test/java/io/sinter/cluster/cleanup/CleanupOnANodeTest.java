@@ -93,7 +93,13 @@ class CleanupOnANodeTest {
               return new RecordMerger().merge(task);
             });
     node =
-        new Node(new Node.Settings(4, Duration.ofHours(999), 1000), catalogs, store, jobs, METERS, CLOCK);
+        new Node(
+            new Node.Settings(4, Duration.ofHours(999), 1000),
+            catalogs,
+            store,
+            jobs,
+            METERS,
+            CLOCK);
     node.start();
   }
 

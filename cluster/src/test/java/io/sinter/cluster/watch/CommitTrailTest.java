@@ -66,7 +66,8 @@ class CommitTrailTest {
             {"snapshot-id": %d, "sequence-number": %d, "timestamp-ms": %d,
              "summary": {"operation": "append"%s}, "manifest-list": "list.avro"}
             """
-                .formatted(id, sequenceNumbers ? id : 0, Duration.ofHours(hour + 1).toMillis(), summary)));
+                .formatted(
+                    id, sequenceNumbers ? id : 0, Duration.ofHours(hour + 1).toMillis(), summary)));
     return id;
   }
 }

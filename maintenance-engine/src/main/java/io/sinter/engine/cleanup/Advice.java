@@ -38,7 +38,10 @@ public final class Advice {
 
   public static Optional<String> onStreaming(FrozenTable table) {
     List<String> writers =
-        newestFirst(table).flatMap(snapshot -> Markers.writers(snapshot).stream()).distinct().toList();
+        newestFirst(table)
+            .flatMap(snapshot -> Markers.writers(snapshot).stream())
+            .distinct()
+            .toList();
     if (writers.isEmpty()) {
       return Optional.empty();
     }

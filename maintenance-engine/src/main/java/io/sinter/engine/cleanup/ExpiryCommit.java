@@ -81,7 +81,8 @@ final class ExpiryCommit {
       if (intent.snapshots().isEmpty()
           || intent.snapshots().stream().anyMatch(id -> after.snapshot(id) != null)) {
         boolean unchanged =
-            Objects.equals(after.metadata().metadataFileLocation(), head.metadata().metadataFileLocation());
+            Objects.equals(
+                after.metadata().metadataFileLocation(), head.metadata().metadataFileLocation());
         if (CatalogRefusal.isDenial(e) || (unchanged && CatalogRefusal.isRejection(e))) {
           ledger.intend(null);
           throw new CatalogRefusal("expire snapshots", e);

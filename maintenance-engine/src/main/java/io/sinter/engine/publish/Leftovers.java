@@ -20,7 +20,8 @@ public final class Leftovers {
   /**
    * For a run that was cut off, or that left a receipt open. The table itself has the last word on
    * each file, in case the journal was restored from a backup. A table with {@code
-   * gc.enabled=false} may have history that its metadata does not show, so it keeps them all, as does one that is known to.
+   * gc.enabled=false} may have history that its metadata does not show, so it keeps them all, as
+   * does one that is known to.
    */
   public static void removeAfterChecking(FrozenTable table, Journal journal) {
     List<String> unused = journal.unused();
@@ -29,8 +30,9 @@ public final class Leftovers {
     }
     boolean mayDelete =
         table
-            .metadata()
-            .propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT) && !HiddenHistory.of(table);
+                .metadata()
+                .propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)
+            && !HiddenHistory.of(table);
     Set<String> kept = mayDelete ? Reachability.among(table, unused) : Set.copyOf(unused);
     journal.forget(kept);
     delete(table, journal, unused.stream().filter(location -> !kept.contains(location)).toList());

@@ -51,8 +51,9 @@ final class Review {
         || planned == null
         || !SnapshotUtil.isAncestorOf(newest.snapshotId(), planned.snapshotId(), table::snapshot)) {
       throw new Stale(
-          HiddenHistory.of(table) ? HiddenHistory.MOVED_ON
-          : "the table was rolled back, or the snapshot that the work was planned on has expired");
+          HiddenHistory.of(table)
+              ? HiddenHistory.MOVED_ON
+              : "the table was rolled back, or the snapshot that the work was planned on has expired");
     }
     if (table.formatVersion() != origin.formatVersion()) {
       throw new Stale("the table's format version changed");

@@ -12,10 +12,7 @@ import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
-/**
- * A table's operations, over storage whose credentials are renewed by loading the table again.
-
- */
+/** A table's operations, over storage whose credentials are renewed by loading the table again. */
 public final class TableStorage implements TableOperations {
   /** A catalog can name one of Iceberg's in its config, which beats Sinter's own choice. */
   private static final Set<String> REPLACED =

@@ -47,7 +47,9 @@ class StorageIOTest {
             boolean head = exchange.getRequestMethod().equals("HEAD");
             exchange.sendResponseHeaders(status, head ? -1 : 0);
             if (!head) {
-              exchange.getResponseBody().write(("<Error><Code>" + code + "</Code></Error>").getBytes(UTF_8));
+              exchange
+                  .getResponseBody()
+                  .write(("<Error><Code>" + code + "</Code></Error>").getBytes(UTF_8));
             }
           }
         });
@@ -68,7 +70,9 @@ class StorageIOTest {
     InputFile file = open().newInputFile(FILE);
 
     assertThat(file.exists()).isFalse();
-    assertThatThrownBy(() -> read(file)).isInstanceOf(NotFoundException.class).hasMessageContaining(FILE);
+    assertThatThrownBy(() -> read(file))
+        .isInstanceOf(NotFoundException.class)
+        .hasMessageContaining(FILE);
   }
 
   @ParameterizedTest
@@ -89,7 +93,8 @@ class StorageIOTest {
                 assertThatThrownBy(request::run)
                     .isInstanceOf(UncheckedIOException.class)
                     .hasMessageContainingAll("Storage denies", FILE));
-    assertThatThrownBy(() -> io.deleteFiles(List.of(FILE))).isInstanceOf(BulkDeletionFailureException.class);
+    assertThatThrownBy(() -> io.deleteFiles(List.of(FILE)))
+        .isInstanceOf(BulkDeletionFailureException.class);
   }
 
   @Test
@@ -100,7 +105,11 @@ class StorageIOTest {
             StorageCredential.create("s3://bucket/table/data", keys("data")),
             StorageCredential.create("s3://bucket/table", keys("table"))));
 
-    Stream.of(FILE, "s3a://bucket/table/data/file", "s3://bucket/table/metadata/file", "s3://other/file")
+    Stream.of(
+            FILE,
+            "s3a://bucket/table/data/file",
+            "s3://bucket/table/metadata/file",
+            "s3://other/file")
         .forEach(location -> io.newInputFile(location).exists());
 
     assertThat(keysUsed).containsExactly("data", "data", "table", "own");
@@ -110,10 +119,12 @@ class StorageIOTest {
   void deleteThatIcebergWouldSkipOrMisdirectIsRefused() {
     for (String name : List.of(FILE + "#1", FILE + "?x")) {
       assertThatThrownBy(() -> open().deleteFile(name)).hasMessageContaining("another object");
-      assertThatThrownBy(() -> open().deleteFiles(List.of(name))).hasMessageContaining("another object");
+      assertThatThrownBy(() -> open().deleteFiles(List.of(name)))
+          .hasMessageContaining("another object");
     }
     properties.put("s3.delete-enabled", "false");
-    assertThatThrownBy(() -> open().deleteFiles(List.of(FILE))).hasMessageContaining("s3.delete-enabled");
+    assertThatThrownBy(() -> open().deleteFiles(List.of(FILE)))
+        .hasMessageContaining("s3.delete-enabled");
 
     assertThat(keysUsed).isEmpty();
   }
@@ -125,7 +136,8 @@ class StorageIOTest {
     "oss://bucket/file, io-impl"
   })
   void otherStoreNamesWhatItNeeds(String location, String needed) {
-    assertThatThrownBy(() -> open().newInputFile(location)).hasMessageContainingAll(location, needed, "addons");
+    assertThatThrownBy(() -> open().newInputFile(location))
+        .hasMessageContainingAll(location, needed, "addons");
   }
 
   private StorageIO open() {

@@ -40,7 +40,8 @@ public final class AdminPort implements AutoCloseable {
   private final ExecutorService openThreads = threads();
   private final ExecutorService apiThreads = threads();
 
-  private AdminPort(Vertx vertx, @Nullable PortCertificate certificate, List<AdminRoute> routes, Tokens tokens) {
+  private AdminPort(
+      Vertx vertx, @Nullable PortCertificate certificate, List<AdminRoute> routes, Tokens tokens) {
     this.routes = routes;
     this.tokens = tokens;
     this.server =
@@ -59,9 +60,18 @@ public final class AdminPort implements AutoCloseable {
    * @throws IllegalStateException if the port is busy or the address is not this machine's
    */
   public static AdminPort start(
-      Vertx vertx, String bind, int port, @Nullable PortCertificate certificate, Tokens tokens, List<AdminRoute> routes) {
+      Vertx vertx,
+      String bind,
+      int port,
+      @Nullable PortCertificate certificate,
+      Tokens tokens,
+      List<AdminRoute> routes) {
     AdminPort admin = new AdminPort(vertx, certificate, routes, tokens);
-    admin.server.requestHandler(admin::accept).invalidRequestHandler(AdminPort::refuse).exceptionHandler(handshake -> {});
+    admin
+        .server
+        .requestHandler(admin::accept)
+        .invalidRequestHandler(AdminPort::refuse)
+        .exceptionHandler(handshake -> {});
     Listening.await(admin.server.listen(port, bind), "admin port", bind, port);
     return admin;
   }

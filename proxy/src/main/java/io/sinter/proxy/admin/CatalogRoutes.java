@@ -1,5 +1,7 @@
 package io.sinter.proxy.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;

@@ -35,7 +35,8 @@ final class DoctorRoutes {
   /** Null stands for all. */
   record Order(@Nullable String catalog, @Nullable List<String> namespace) {}
 
-  private record Examination(CompletableFuture<List<Doctor.Report>> reports, AtomicInteger tables) {}
+  private record Examination(
+      CompletableFuture<List<Doctor.Report>> reports, AtomicInteger tables) {}
 
   private record Polling(
       String catalog, double rate, boolean backingOff, Poller.@Nullable Round lastRound) {}

@@ -68,7 +68,9 @@ final class TableRoutes {
         .id()
         .ifPresent(
             id -> document.set("protection", Json.MAPPER.valueToTree(node.gates().counts(id))));
-    table.id().map(new CatalogLimits(node.store().runs(), node.clock())::of)
+    table
+        .id()
+        .map(new CatalogLimits(node.store().runs(), node.clock())::of)
         .ifPresent(limits -> document.set("catalog-limits", Json.MAPPER.valueToTree(limits)));
     return document;
   }

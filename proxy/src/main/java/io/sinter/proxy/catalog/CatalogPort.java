@@ -74,10 +74,16 @@ public final class CatalogPort implements AutoCloseable {
   }
 
   /** The same, with TLS if there is a certificate. */
-  public static CatalogPort start(Vertx vertx, Settings settings, @Nullable PortCertificate certificate, MeterRegistry registry) {
+  public static CatalogPort start(
+      Vertx vertx,
+      Settings settings,
+      @Nullable PortCertificate certificate,
+      MeterRegistry registry) {
     Settings.Limits limits = settings.limits();
     Listener.Shared shared =
-        new Listener.Shared(settings, certificate,
+        new Listener.Shared(
+            settings,
+            certificate,
             new Mounts(new Forwarders(settings.trustedForwarders())),
             new ChangeLane(limits),
             new BodyBudget(limits.bufferedBytes()),
@@ -119,9 +125,15 @@ public final class CatalogPort implements AutoCloseable {
     mount(name, upstream, null, observer, handler);
   }
 
-  /** The same, where {@code trust} judges the upstream's certificate in place of the JVM's roots. */
+  /**
+   * The same, where {@code trust} judges the upstream's certificate in place of the JVM's roots.
+   */
   public synchronized void mount(
-      String name, URI upstream, @Nullable TrustManagerFactory trust, CatalogObserver observer, CommitHandler handler) {
+      String name,
+      URI upstream,
+      @Nullable TrustManagerFactory trust,
+      CatalogObserver observer,
+      CommitHandler handler) {
     check(name, upstream);
     Upstream address = Upstream.of(name, upstream, trust);
     Mount replaced = shared.mounts().get(name);
@@ -152,7 +164,7 @@ public final class CatalogPort implements AutoCloseable {
           "Cannot name a catalog \"%s\". Use letters, digits, '_', and after the start '.' and '-'."
               .formatted(name));
     }
-    if (isThisPort(Upstream.of(name, upstream))) {
+    if (isThisPort(Upstream.of(name, upstream, null))) {
       throw Upstream.wrong(name, "it is Sinter's own catalog port. Give the real catalog's URL.");
     }
   }

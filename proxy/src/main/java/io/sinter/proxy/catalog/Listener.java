@@ -32,7 +32,12 @@ final class Listener {
 
   /** What the event loops have in common. */
   record Shared(
-      Settings settings, @Nullable PortCertificate certificate, Mounts mounts, ChangeLane changes, BodyBudget budget, Refusals refusals) {}
+      Settings settings,
+      @Nullable PortCertificate certificate,
+      Mounts mounts,
+      ChangeLane changes,
+      BodyBudget budget,
+      Refusals refusals) {}
 
   private final Context eventLoop;
   private final Settings settings;
@@ -67,7 +72,7 @@ final class Listener {
         .invalidRequestHandler(shared.refusals::malformed)
         .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))
         .exceptionHandler(handshake -> {})
-.listen(address);
+        .listen(address);
   }
 
   int port() {

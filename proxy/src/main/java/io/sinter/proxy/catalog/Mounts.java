@@ -63,7 +63,8 @@ final class Mounts {
       if (expected.contains(name)) {
         throw Refusals.unavailable("it is still starting");
       }
-      throw byName.isEmpty() ? Refusals.unavailable("it serves no catalog yet")
+      throw byName.isEmpty()
+          ? Refusals.unavailable("it serves no catalog yet")
           : new Refusal(
               404,
               "NoSuchWarehouseException",

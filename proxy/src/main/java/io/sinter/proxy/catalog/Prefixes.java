@@ -82,8 +82,8 @@ final class Prefixes {
   }
 
   /**
-   * Whether a request is known to be for other tables than those that Sinter maintains. In doubt
-   * it is not: a needless hint costs one load, and a missed commit costs a writer its protection.
+   * Whether a request is known to be for other tables than those that Sinter maintains. In doubt it
+   * is not: a needless hint costs one load, and a missed commit costs a writer its protection.
    */
   boolean foreign(String key, Tenant asked) {
     if (tenant.excludes(asked)) {

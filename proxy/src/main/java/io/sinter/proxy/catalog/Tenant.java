@@ -31,7 +31,8 @@ record Tenant(Map<String, String> headers) {
   boolean excludes(Tenant other) {
     return headers.entrySet().stream()
         .anyMatch(
-            own -> !other.headers.getOrDefault(own.getKey(), own.getValue()).equals(own.getValue()));
+            own ->
+                !other.headers.getOrDefault(own.getKey(), own.getValue()).equals(own.getValue()));
   }
 
   private static Tenant of(Function<String, @Nullable String> header) {

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param basePath still encoded; empty, or with a slash at its start and none at its end
  * @param ssl null to trust what the JVM does
  */
-record Upstream(boolean tls, String host, int port, String basePath, @Nullable ClientSSLOptions ssl) {
+record Upstream(
+    boolean tls, String host, int port, String basePath, @Nullable ClientSSLOptions ssl) {
   /** Vert.x copies the options for each request, and pools connections by their equality. */
   private record Trusted(TrustManagerFactory managers) implements TrustOptions {
     @Override
@@ -61,12 +62,16 @@ record Upstream(boolean tls, String host, int port, String basePath, @Nullable C
     ClientSSLOptions ssl =
         trust == null || !tls
             ? null
-            : new ClientSSLOptions().setHostnameVerificationAlgorithm("HTTPS").setTrustOptions(new Trusted(trust));
+            : new ClientSSLOptions()
+                .setHostnameVerificationAlgorithm("HTTPS")
+                .setTrustOptions(new Trusted(trust));
     return new Upstream(tls, address.host(), address.port(), basePath, ssl);
   }
 
   boolean isAt(Upstream other) {
-    return host.equalsIgnoreCase(other.host) && port == other.port && basePath.equals(other.basePath);
+    return host.equalsIgnoreCase(other.host)
+        && port == other.port
+        && basePath.equals(other.basePath);
   }
 
   static IllegalArgumentException wrong(String catalog, String reason) {
@@ -77,7 +82,8 @@ record Upstream(boolean tls, String host, int port, String basePath, @Nullable C
   RequestOptions request(HttpMethod method, String uri) {
     return new RequestOptions()
         .setMethod(method)
-        .setSsl(tls).setSslOptions(ssl)
+        .setSsl(tls)
+        .setSslOptions(ssl)
         .setHost(host)
         .setPort(port)
         .setURI(basePath + uri);

@@ -45,7 +45,10 @@ public final class CommitPath implements CommitHandler {
   }
 
   private static List<Long> snapshotIds(TableCommit commit) {
-    return commit.json().path("updates").valueStream()
+    return commit
+        .json()
+        .path("updates")
+        .valueStream()
         .map(update -> update.path("snapshot").path("snapshot-id"))
         .filter(JsonNode::isIntegralNumber)
         .map(JsonNode::asLong)

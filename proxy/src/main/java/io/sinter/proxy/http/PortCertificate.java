@@ -80,7 +80,8 @@ public final class PortCertificate {
   private static boolean belongTogether(Certificate certificate, PrivateKey key)
       throws GeneralSecurityException {
     Signature signature =
-        Signature.getInstance(key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
+        Signature.getInstance(
+            key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
     signature.initSign(key);
     byte[] signed = signature.sign();
     signature.initVerify(certificate.getPublicKey());

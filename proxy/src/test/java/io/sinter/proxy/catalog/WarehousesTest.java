@@ -33,7 +33,8 @@ class WarehousesTest extends PortFixture {
     mount("elsewhere", "/other", 205, "sales", "east");
     proxy.port.mount("asleep", upstream.uri("/api"), event -> {}, commit -> Reply.empty(206));
 
-    assertThat(proxy.post(path + "/v1/" + prefix + "/namespaces/a/tables/b", COMMIT, header).status())
+    assertThat(
+            proxy.post(path + "/v1/" + prefix + "/namespaces/a/tables/b", COMMIT, header).status())
         .isEqualTo(status);
   }
 

@@ -130,7 +130,8 @@ public final class S3Front implements AutoCloseable {
       while (true) {
         Request request = readHead(in);
         long length = Long.parseLong(request.header("content-length").orElse("0"));
-        boolean expired = Instant.now().isAfter(expiries.getOrDefault(request.token(), Instant.MAX));
+        boolean expired =
+            Instant.now().isAfter(expiries.getOrDefault(request.token(), Instant.MAX));
         Fate fate = expired ? Fate.EXPIRED : faults.apply(request);
         seen.add(new Seen(request, fate));
         LockSupport.parkNanos(delay.toNanos());

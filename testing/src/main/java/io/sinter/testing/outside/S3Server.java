@@ -27,7 +27,8 @@ import software.amazon.awssdk.services.sts.model.Credentials;
 public final class S3Server implements AutoCloseable {
   public static final String BUCKET = "lake";
   static final Region REGION = Region.US_EAST_1;
-  static final AwsBasicCredentials ROOT = AwsBasicCredentials.create("test-root", "test-root-secret");
+  static final AwsBasicCredentials ROOT =
+      AwsBasicCredentials.create("test-root", "test-root-secret");
 
   private static final String POLICY =
       """
@@ -47,12 +48,18 @@ public final class S3Server implements AutoCloseable {
         new Program(
             folder,
             Map.of(
-                "HOME", folder.toString(),
-                "MINIO_ROOT_USER", ROOT.accessKeyId(),
-                "MINIO_ROOT_PASSWORD", ROOT.secretAccessKey(),
-                "MINIO_BROWSER", "off",
-                "MINIO_UPDATE", "off",
-                "MINIO_CALLHOME_ENABLE", "off"),
+                "HOME",
+                folder.toString(),
+                "MINIO_ROOT_USER",
+                ROOT.accessKeyId(),
+                "MINIO_ROOT_PASSWORD",
+                ROOT.secretAccessKey(),
+                "MINIO_BROWSER",
+                "off",
+                "MINIO_UPDATE",
+                "off",
+                "MINIO_CALLHOME_ENABLE",
+                "off"),
             // Quiet, it would not look for updates even without the variable.
             List.of("minio", "server", "--quiet", "--address", uri.getAuthority(), "objects"));
     this.client =
@@ -151,7 +158,8 @@ public final class S3Server implements AutoCloseable {
         return;
       } catch (RuntimeException e) {
         if (!program.isAlive() || Instant.now().isAfter(deadline)) {
-          throw new IllegalStateException("MinIO did not start: " + program.out() + program.err(), e);
+          throw new IllegalStateException(
+              "MinIO did not start: " + program.out() + program.err(), e);
         }
         LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
       }

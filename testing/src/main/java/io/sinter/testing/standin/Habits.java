@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 final class Habits {
   private Habits() {}
 
-  static Optional<Message> refusal(Set<Quirk> quirks, String route, @Nullable String query, JsonNode body) {
+  static Optional<Message> refusal(
+      Set<Quirk> quirks, String route, @Nullable String query, JsonNode body) {
     boolean nested =
         route.contains("%1F")
             || StandIn.form(query).containsKey("parent")
@@ -27,7 +28,8 @@ final class Habits {
             || actions.contains("set-properties")
             || actions.contains("remove-properties"))) {
       return badRequest("Properties cannot be changed.");
-    } else if (quirks.contains(Quirk.RESERVED_PROPERTIES) && body.toString().contains("\"polaris.")) {
+    } else if (quirks.contains(Quirk.RESERVED_PROPERTIES)
+        && body.toString().contains("\"polaris.")) {
       return badRequest("Properties that start with polaris. are reserved.");
     }
     return Optional.empty();
@@ -56,15 +58,20 @@ final class Habits {
     if (quirks.contains(Quirk.ONE_SNAPSHOT)) {
       long head = metadata.path("current-snapshot-id").asLong();
       for (String list : List.of("snapshots", "snapshot-log")) {
-        metadata.withArrayProperty(list).removeIf(entry -> entry.path("snapshot-id").asLong() != head);
+        metadata
+            .withArrayProperty(list)
+            .removeIf(entry -> entry.path("snapshot-id").asLong() != head);
       }
       metadata.withObjectProperty("refs").retain("main");
     }
     if (quirks.contains(Quirk.NESSIE_PROPERTIES)) {
       metadata.remove("metadata-log");
-      metadata.path("snapshots").forEach(snapshot -> ((ObjectNode) snapshot).remove("parent-snapshot-id"));
+      metadata
+          .path("snapshots")
+          .forEach(snapshot -> ((ObjectNode) snapshot).remove("parent-snapshot-id"));
       ObjectNode properties = metadata.withObjectProperty("properties");
-      properties.put("nessie.commit.id", Long.toHexString(metadata.path("last-updated-ms").asLong()));
+      properties.put(
+          "nessie.commit.id", Long.toHexString(metadata.path("last-updated-ms").asLong()));
       properties.put("gc.enabled", properties.path("gc.enabled").asText("false"));
     }
   }

@@ -14,7 +14,9 @@ public enum Quirk {
   FLAT,
   /** It shows the head of main alone. */
   ONE_SNAPSHOT,
-  /** Its tables have a commit id and {@code gc.enabled=false}, and neither parent nor metadata log. */
+  /**
+   * Its tables have a commit id and {@code gc.enabled=false}, and neither parent nor metadata log.
+   */
   NESSIE_PROPERTIES,
   NO_EXPIRY,
   /** No commit may set or remove a property. */

@@ -63,14 +63,22 @@ final class Signatures {
             .map(entry -> encode(entry.getKey()) + "=" + encode(entry.getValue()))
             .collect(joining("&")),
         Stream.of(signedHeaders.split(";"))
-            .map(name -> name + ":" + String.valueOf(request.getHeader(name)).replaceAll("\\s+", " ") + "\n")
+            .map(
+                name ->
+                    name
+                        + ":"
+                        + String.valueOf(request.getHeader(name)).replaceAll("\\s+", " ")
+                        + "\n")
             .collect(joining()),
         signedHeaders,
         sha256(body));
   }
 
   private static String encode(String text) {
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("*", "%2A").replace("%7E", "~");
+    return URLEncoder.encode(text, UTF_8)
+        .replace("+", "%20")
+        .replace("*", "%2A")
+        .replace("%7E", "~");
   }
 
   private static String sha256(byte[] bytes) throws GeneralSecurityException {

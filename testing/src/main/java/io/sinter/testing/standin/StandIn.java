@@ -44,7 +44,8 @@ public final class StandIn implements AutoCloseable {
   private static final String TENANT = "tenant-1";
   private static final String CONFIG = "/v1/config";
   private static final String TOKENS = "/oauth/token";
-  private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   /**
    * A request that was answered.
@@ -77,7 +78,11 @@ public final class StandIn implements AutoCloseable {
     context.addServlet(new ServletHolder(new Front()), "/*");
     server.setHandler(context);
     server.start();
-    this.uri = URI.create((tls == null ? "http://127.0.0.1:" : "https://localhost:") + connector.getLocalPort() + dialect.basePath);
+    this.uri =
+        URI.create(
+            (tls == null ? "http://127.0.0.1:" : "https://localhost:")
+                + connector.getLocalPort()
+                + dialect.basePath);
     reset();
   }
 
@@ -99,15 +104,25 @@ public final class StandIn implements AutoCloseable {
     Map<String, String> properties =
         new HashMap<>(
             switch (dialect.signIn) {
-              case OAUTH2 -> Map.of("credential", user + ":" + Issuer.secretOf(user), "oauth2-server-uri", uri.resolve(TOKENS).toString());
+              case OAUTH2 ->
+                  Map.of(
+                      "credential",
+                      user + ":" + Issuer.secretOf(user),
+                      "oauth2-server-uri",
+                      uri.resolve(TOKENS).toString());
               case TOKEN -> Map.of("token", issuer.tokenFor(user));
               case SIGV4 ->
                   Map.of(
-                      "rest.auth.type", "sigv4",
-                      "rest.signing-name", dialect.label(),
-                      "rest.signing-region", Signatures.REGION,
-                      "rest.access-key-id", user,
-                      "rest.secret-access-key", Issuer.secretOf(user));
+                      "rest.auth.type",
+                      "sigv4",
+                      "rest.signing-name",
+                      dialect.label(),
+                      "rest.signing-region",
+                      Signatures.REGION,
+                      "rest.access-key-id",
+                      user,
+                      "rest.secret-access-key",
+                      Issuer.secretOf(user));
             });
     if (dialect.warehouse != null) {
       properties.put("warehouse", dialect.warehouse);
@@ -163,7 +178,9 @@ public final class StandIn implements AutoCloseable {
     Map<String, String> form = new TreeMap<>();
     for (String pair : text == null || text.isEmpty() ? new String[0] : text.split("&")) {
       String[] parts = pair.split("=", 2);
-      form.put(URLDecoder.decode(parts[0], UTF_8), parts.length < 2 ? "" : URLDecoder.decode(parts[1], UTF_8));
+      form.put(
+          URLDecoder.decode(parts[0], UTF_8),
+          parts.length < 2 ? "" : URLDecoder.decode(parts[1], UTF_8));
     }
     return form;
   }
@@ -175,14 +192,16 @@ public final class StandIn implements AutoCloseable {
     // A client that asks for the wrong name must notice that for itself.
     http.addCustomizer(new SecureRequestCustomizer(false));
     ssl.setSslContext(tls);
-    ServerConnector connector = new ServerConnector(server, tls == null ? null : ssl, new HttpConnectionFactory(http));
+    ServerConnector connector =
+        new ServerConnector(server, tls == null ? null : ssl, new HttpConnectionFactory(http));
     connector.setHost("127.0.0.1");
     return connector;
   }
 
   private Message answer(HttpServletRequest request, byte[] body, String user) {
     String path = request.getRequestURI();
-    String routes = dialect.basePath + "/v1" + (dialect.prefix.isEmpty() ? "" : "/" + dialect.prefix);
+    String routes =
+        dialect.basePath + "/v1" + (dialect.prefix.isEmpty() ? "" : "/" + dialect.prefix);
     if (path.equals(TOKENS)) {
       return issuer.answer(form(new String(body, UTF_8)));
     } else if (user.isEmpty()) {
@@ -197,16 +216,19 @@ public final class StandIn implements AutoCloseable {
       return Message.error(404, "NotFoundException", "There is no such route.");
     }
     String route = "/v1" + path.substring(routes.length());
-    Optional<Message> refusal = Habits.refusal(quirks, route, request.getQueryString(), Message.parse(body));
+    Optional<Message> refusal =
+        Habits.refusal(quirks, route, request.getQueryString(), Message.parse(body));
     if (refusal.isPresent()) {
       return refusal.get();
     }
-    boolean reads = Set.of("GET", "HEAD").contains(request.getMethod()) || route.endsWith("/metrics");
+    boolean reads =
+        Set.of("GET", "HEAD").contains(request.getMethod()) || route.endsWith("/metrics");
     return reads ? relay(request, route, body) : write(request, route, body, user);
   }
 
   private Message config(HttpServletRequest request) {
-    if (dialect.warehouse != null && !dialect.warehouse.equals(form(request.getQueryString()).get("warehouse"))) {
+    if (dialect.warehouse != null
+        && !dialect.warehouse.equals(form(request.getQueryString()).get("warehouse"))) {
       return Message.error(404, "NoSuchWarehouseException", "Name a warehouse that exists.");
     }
     Message config = relay(request, CONFIG, new byte[0]);
@@ -252,7 +274,8 @@ public final class StandIn implements AutoCloseable {
 
   private final class Front extends HttpServlet {
     @Override
-    protected void service(HttpServletRequest request, HttpServletResponse response) throws IOException {
+    protected void service(HttpServletRequest request, HttpServletResponse response)
+        throws IOException {
       byte[] body = request.getInputStream().readAllBytes();
       String user =
           (dialect.signs()
@@ -260,17 +283,26 @@ public final class StandIn implements AutoCloseable {
                   : issuer.userOf(request.getHeader("Authorization")))
               .orElse("");
       Message reply = answer(request, body, user);
-      seen.add(new Seen(user, request.getMethod(), request.getRequestURI(), reply.status(), request.getRemotePort()));
+      seen.add(
+          new Seen(
+              user,
+              request.getMethod(),
+              request.getRequestURI(),
+              reply.status(),
+              request.getRemotePort()));
       response.setStatus(reply.status());
       if (reply.body().isMissingNode()) {
         return;
       }
       response.setContentType("application/json");
-      boolean gzip = quirks.contains(Quirk.GZIP) && String.valueOf(request.getHeader("Accept-Encoding")).contains("gzip");
+      boolean gzip =
+          quirks.contains(Quirk.GZIP)
+              && String.valueOf(request.getHeader("Accept-Encoding")).contains("gzip");
       if (gzip) {
         response.setHeader("Content-Encoding", "gzip");
       }
-      try (OutputStream out = gzip ? new GZIPOutputStream(response.getOutputStream()) : response.getOutputStream()) {
+      try (OutputStream out =
+          gzip ? new GZIPOutputStream(response.getOutputStream()) : response.getOutputStream()) {
         out.write(reply.body().toString().getBytes(UTF_8));
       }
     }
