@@ -258,10 +258,13 @@ public final class Doctor {
       try {
         Table table = pace.call(() -> catalogs.load(sample.name()));
         StorageProbe probe = new StorageProbe(sample.name(), FrozenTable.of(table), clocks);
-        checks.add(probe.read());
-        checks.add(probe.write());
-        // Iceberg closes a table's FileIO once the table is collected.
-        Reference.reachabilityFence(table);
+        try {
+          checks.add(probe.read());
+          checks.add(probe.write());
+        } finally {
+          // Iceberg closes a table's FileIO once the table is collected.
+          Reference.reachabilityFence(table);
+        }
       } catch (RuntimeException e) {
         checks.add(
             Check.failed(

@@ -59,7 +59,7 @@ class CommitTrailTest {
   }
 
   private long commit(int hour, boolean sequenceNumbers, String summary) {
-    long id = snapshots.size() + 1;
+    long id = snapshots.size() + 1L;
     snapshots.add(
         SnapshotParser.fromJson(
             """

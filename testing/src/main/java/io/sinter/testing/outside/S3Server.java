@@ -17,7 +17,6 @@ import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
-import software.amazon.awssdk.http.apache.ApacheHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.sts.StsClient;
@@ -64,7 +63,6 @@ public final class S3Server implements AutoCloseable {
             List.of("minio", "server", "--quiet", "--address", uri.getAuthority(), "objects"));
     this.client =
         S3Client.builder()
-            .httpClientBuilder(ApacheHttpClient.builder())
             .endpointOverride(uri)
             .region(REGION)
             .credentialsProvider(StaticCredentialsProvider.create(ROOT))
@@ -72,7 +70,6 @@ public final class S3Server implements AutoCloseable {
             .build();
     this.tokens =
         StsClient.builder()
-            .httpClientBuilder(ApacheHttpClient.builder())
             .endpointOverride(uri)
             .region(REGION)
             .credentialsProvider(StaticCredentialsProvider.create(ROOT))
