@@ -144,12 +144,6 @@
         <artifactId>iceberg-azure</artifactId>
         <version>${iceberg.version}</version>
       </dependency>
-      <!-- Of the SDK's HTTP clients, Iceberg uses apache-client. -->
-      <dependency>
-        <groupId>software.amazon.awssdk</groupId>
-        <artifactId>apache-client</artifactId>
-        <version>${aws.version}</version>
-      </dependency>
       <dependency>
         <groupId>software.amazon.awssdk</groupId>
         <artifactId>s3</artifactId>
@@ -158,10 +152,6 @@
           <exclusion>
             <groupId>software.amazon.awssdk</groupId>
             <artifactId>netty-nio-client</artifactId>
-          </exclusion>
-          <exclusion>
-            <groupId>software.amazon.awssdk</groupId>
-            <artifactId>apache5-client</artifactId>
           </exclusion>
         </exclusions>
       </dependency>
@@ -174,10 +164,6 @@
             <groupId>software.amazon.awssdk</groupId>
             <artifactId>netty-nio-client</artifactId>
           </exclusion>
-          <exclusion>
-            <groupId>software.amazon.awssdk</groupId>
-            <artifactId>apache5-client</artifactId>
-          </exclusion>
         </exclusions>
       </dependency>
       <dependency>
@@ -188,10 +174,6 @@
           <exclusion>
             <groupId>software.amazon.awssdk</groupId>
             <artifactId>netty-nio-client</artifactId>
-          </exclusion>
-          <exclusion>
-            <groupId>software.amazon.awssdk</groupId>
-            <artifactId>apache5-client</artifactId>
           </exclusion>
         </exclusions>
       </dependency>

@@ -41,11 +41,6 @@
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3</artifactId>
     </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>apache-client</artifactId>
-      <scope>runtime</scope>
-    </dependency>
     <!-- Iceberg's AWS settings, and so its SigV4 signer, load classes of these two. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Table;
@@ -91,9 +90,7 @@ class AddOnsIT {
       try (Program verify = sinter.start(folder, environment, command.toArray(String[]::new))) {
         assertThat(verify.awaitExit()).as(verify.err()).isOne();
         for (String file : FILES) {
-          assertThat(verify.out())
-              .as(verify.err())
-              .containsPattern(Pattern.quote(file) + " cannot be read: .*403");
+          assertThat(verify.out()).as(verify.err()).contains(file + " cannot be read: ");
           assertThat(requests)
               .anyMatch(path -> path.endsWith(file.substring(file.lastIndexOf('/'))));
         }

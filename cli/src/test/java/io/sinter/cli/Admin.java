@@ -36,7 +36,10 @@ public record Admin(URI uri, String token) {
       JsonNode error = expect(expected).path("error");
       assertThat(error.path("code").asInt()).isEqualTo(expected);
       assertThat(error.path("type").asText()).isNotEmpty();
-      assertThat(error.path("message").asText()).contains(words);
+      assertThat(error.path("message").asText()).isNotEmpty();
+      for (String word : words) {
+        assertThat(error.path("message").asText()).contains(word);
+      }
     }
   }
 

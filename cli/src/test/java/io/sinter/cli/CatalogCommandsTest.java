@@ -170,7 +170,7 @@ class CatalogCommandsTest extends ServerFixture {
     sinter("catalog", "remove", "default").refused(Exit.CONFLICT, "configuration");
 
     add("lake", namespace, "--replace", "--property", "credential=robot:mistyped")
-        .refused(Exit.UNREACHABLE);
+        .refused(Exit.UNREACHABLE, "Check the credentials");
     sinter("catalog", "test", "lake").succeeded();
   }
 

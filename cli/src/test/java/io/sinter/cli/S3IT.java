@@ -23,8 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.apache.iceberg.BaseTransaction;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterAll;
@@ -91,13 +89,14 @@ class S3IT {
         .set("sinter.enabled", "true")
         .set("sinter.lite.on-commit", "false")
         .commit();
-    BaseTransaction stale = (BaseTransaction) table.newTransaction();
-    new TableWriter(stale.table()).update(row -> row.id() == 1, row -> row.setField("id", 11L));
+    Runnable update =
+        Stale.commit(
+            table,
+            new TableWriter(table)
+                .stageUpdate(row -> row.id() == 1, row -> row.setField("id", 11L)));
 
     lake.run(name, "full", "success");
-    ((HasTableOperations) table)
-        .operations()
-        .commit(stale.startMetadata(), stale.currentMetadata());
+    update.run();
 
     assertThat(lake.admin.describe(name).at("/protection/commits-rebased").asInt()).isOne();
     assertThat(TableFiles.data(table)).hasSize(2);

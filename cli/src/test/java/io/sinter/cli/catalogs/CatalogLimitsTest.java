@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.cli.Stale;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -15,6 +16,7 @@ import io.sinter.engine.policy.RunType;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
+import io.sinter.testing.TableWriter;
 import io.sinter.testing.standin.Dialect;
 import io.sinter.testing.standin.Quirk;
 import io.sinter.testing.standin.StandIn;
@@ -210,7 +212,7 @@ class CatalogLimitsTest {
     catalog.add(Quirk.ONE_SNAPSHOT);
     catalog.add(Quirk.NESSIE_PROPERTIES);
     Table table = SmallFiles.create(engine, name, 3);
-    Runnable delete = Lake.stale(table, writer -> writer.delete(row -> row.id() == 1));
+    Runnable delete = Stale.commit(table, new TableWriter(table).stageDelete(row -> row.id() == 1));
     lake.run(CATALOG, name, "full", "success");
 
     delete.run();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.Admin;
 import io.sinter.cli.ServerFixture;
+import io.sinter.cli.Stale;
 import io.sinter.cli.config.Configuration;
 import io.sinter.cli.config.Setting;
 import io.sinter.cli.config.Sources;
@@ -28,9 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import org.apache.iceberg.BaseTransaction;
-import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -95,18 +94,11 @@ final class Lake implements AutoCloseable {
     return run;
   }
 
-  /** An append that is sent, when run, as it was made and with no reload. */
   static Runnable staleAppend(Table table, long id) {
-    return stale(table, writer -> writer.append(writer.row(id)));
-  }
-
-  static Runnable stale(Table table, Consumer<TableWriter> statement) {
-    BaseTransaction transaction = (BaseTransaction) table.newTransaction();
-    statement.accept(new TableWriter(transaction.table()));
-    return () ->
-        ((HasTableOperations) table)
-            .operations()
-            .commit(transaction.startMetadata(), transaction.currentMetadata());
+    TableWriter writer = new TableWriter(table);
+    AppendFiles append = table.newFastAppend();
+    writer.files().data(List.of(writer.row(id))).forEach(append::appendFile);
+    return Stale.commit(table, append);
   }
 
   /** Asserts the table's rows, and that every file of its whole history exists. */

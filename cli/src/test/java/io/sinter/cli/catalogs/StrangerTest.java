@@ -85,7 +85,7 @@ class StrangerTest {
       catalog.issuer().revoke("former");
       // The looks that follow a run must be over.
       await().during(Duration.ofMillis(700)).until(() -> isQuiet(catalog));
-      JsonNode protection = lake.admin.get(Lake.path(CATALOG, NAME)).path("protection");
+      JsonNode protection = counts(lake);
       List<String> files = List.copyOf(TableFiles.onDisk(table));
 
       for (String token : Arrays.asList(null, "guessed", revoked, lake.server.adminToken())) {
@@ -128,7 +128,7 @@ class StrangerTest {
                 assertThat(catalog.seen()).isNotEmpty().allMatch(seen -> seen.user().isEmpty());
               });
       assertThat(TableFiles.onDisk(table)).containsExactlyInAnyOrderElementsOf(files);
-      assertThat(lake.admin.get(Lake.path(CATALOG, NAME)).path("protection")).isEqualTo(protection);
+      assertThat(counts(lake)).isEqualTo(protection);
 
       client.send("POST", TABLE, delete).expect(200);
       assertThat(WatchedIO.TOUCHED).isNotEmpty();
@@ -136,6 +136,14 @@ class StrangerTest {
           .noneMatch(seen -> seen.user().equals(SINTER) && seen.method().equals("POST"));
       Lake.assertWhole(catalog, NAME, List.of(0L, 2L, 3L));
     }
+  }
+
+  /** Any commit waits at the gate, whoever sends it. */
+  private static JsonNode counts(Lake lake) {
+    return lake.admin
+        .get(Lake.path(CATALOG, NAME))
+        .withObjectProperty("protection")
+        .without("held-millis");
   }
 
   private static boolean isQuiet(StandIn catalog) {

@@ -165,13 +165,17 @@ class TlsTest {
       Map<String, String> properties = catalog.properties(Lake.SINTER);
       Map<String, Object> request =
           Map.of("name", "lake", "uri", catalog.uri().toString(), "properties", properties);
-      bare.admin.send("POST", "/catalogs", Json.write(request)).expect(502);
+      bare.admin.send("POST", "/api/v1/catalogs", Json.write(request)).expect(502);
       properties.put(Trust.CA, "not a certificate");
-      assertThat(bare.admin.send("POST", "/catalogs", Json.write(request)).expect(400).toString())
+      assertThat(
+              bare.admin
+                  .send("POST", "/api/v1/catalogs", Json.write(request))
+                  .expect(400)
+                  .toString())
           .contains("no PEM certificate");
       properties.put(Trust.CA, Files.readString(certificates.ca()).replace("\n", "\r\n"));
 
-      bare.admin.send("POST", "/catalogs", Json.write(request)).expect(201);
+      bare.admin.send("POST", "/api/v1/catalogs", Json.write(request)).expect(201);
 
       assertThat(config(bare.uri("lake"), "guest").statusCode()).isEqualTo(200);
     }

@@ -93,8 +93,8 @@ class IdentityTest {
       Table table = connection.client().loadTable(NAME);
       int before = issuer.refusals();
       issuer.setDown(true);
-      // Iceberg asks twice in each of six tries, and then never again.
-      await().atMost(Duration.ofSeconds(30)).until(() -> issuer.refusals() >= before + 12);
+      // Iceberg asks seven times, and then never again.
+      await().atMost(Duration.ofSeconds(30)).until(() -> issuer.refusals() >= before + 7);
       issuer.setDown(false);
       catalog.reset();
 
