@@ -16,6 +16,7 @@ import io.sinter.engine.storage.Json;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFiles;
+import io.sinter.testing.outside.S3Front;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -198,6 +199,31 @@ class CatalogCommandsTest extends ServerFixture {
     assertThat(names()).doesNotContain("lake");
   }
 
+  @Test
+  void catalogCannotBeReplacedByItsOwnPathOnSinter() throws IOException {
+    add("lake", namespace).succeeded();
+    // The port cannot tell this address from another machine's.
+    try (S3Front balancer = new S3Front(server.catalogUri())) {
+      List<String> args =
+          new ArrayList<>(
+              List.of(
+                  "catalog",
+                  "add",
+                  "lake",
+                  "--replace",
+                  "--uri",
+                  balancer.uri() + "/catalogs/lake"));
+      door.properties(namespace)
+          .forEach((key, value) -> args.add("--property=" + key + "=" + value));
+
+      Ran refused = sinter(args.toArray(String[]::new));
+
+      assertThat(refused.exit()).isEqualTo(Exit.UNREACHABLE.code());
+      assertThat(refused.err()).contains("Sinter's own catalog port");
+    }
+    sinter("catalog", "test", "lake").succeeded();
+  }
+
   @ParameterizedTest
   @CsvSource({
     "io-impl, com.example.Anything, class or a file",
@@ -207,6 +233,7 @@ class CatalogCommandsTest extends ServerFixture {
     "gcp.auth.credentials-path, key.json, class or a file",
     "tls.ca-file, ca.pem, class or a file",
     "s3.staging-dir, staging, class or a file",
+    "token, env:HOME, variable of the server",
     "header.Two Words, x, plain name"
   })
   void callerCannotNameWhatIsTheServers(String key, String value, String words) {

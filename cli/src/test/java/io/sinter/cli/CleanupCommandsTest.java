@@ -9,6 +9,7 @@ import io.sinter.cli.config.Setting;
 import io.sinter.cli.server.Server;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
+import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
@@ -27,6 +28,8 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
@@ -249,6 +252,37 @@ class CleanupCommandsTest {
         });
 
     assertThat(TableFiles.onDisk(table)).isEqualTo(before);
+  }
+
+  @Test
+  void commandWithNoServerSparesTheTableOfAnotherConfiguredCatalog(@TempDir Path elsewhere)
+      throws IOException {
+    Table table = SmallFiles.create(catalog, TableIdentifier.of("beside", "own"), 12);
+    try (ReferenceCatalog other = ReferenceCatalog.start(elsewhere);
+        RESTCatalog client = other.client()) {
+      client.createNamespace(Namespace.of("guest"));
+      Table guest =
+          client
+              .buildTable(TableIdentifier.of("guest", "inside"), table.schema())
+              .withLocation(table.location() + "/data/guest")
+              .create();
+      SmallFiles.append(guest, 1);
+      Path orphan = Files.writeString(Path.of(table.location(), "data", "orphan.parquet"), "stray");
+      Path config =
+          Files.writeString(
+              elsewhere.resolve("sinter.yaml"),
+              "catalogs: {other: {uri: '%s'}, same: {uri: '%s'}}"
+                  .formatted(other.uri(), upstream.uri()));
+
+      sinter(
+              "beside",
+              "orphans --table beside.own --force --older-than 1ms --delete-delay 0s --config "
+                  + config)
+          .succeeded();
+
+      assertThat(orphan).doesNotExist();
+      assertThat(TableFiles.missing(guest)).isEmpty();
+    }
   }
 
   /** Any place but "server" is a data folder with no server. */

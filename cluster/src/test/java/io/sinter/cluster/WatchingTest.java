@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.watch.Poller;
+import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.policy.RunType;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
@@ -122,8 +123,11 @@ class WatchingTest extends NodeFixture {
     node.poller().poll();
 
     await().untilAsserted(() -> assertThat(dataFiles()).containsEntry("sales.b_quick", 2L));
-    assertThat(node.directory().status(name("a_slow")).orElseThrow().problem())
-        .isEqualTo("It is still being read.");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(node.directory().status(name("a_slow")).map(TableStatus::problem))
+                    .hasValue("It is still being read."));
     Files.write(metadata, sound);
     await().untilAsserted(() -> assertThat(dataFiles()).containsEntry("sales.a_slow", 1L));
   }

@@ -3,6 +3,7 @@ package io.sinter.cli.config;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.registry.Vault;
+import io.sinter.cluster.registry.Warehouse;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
@@ -12,6 +13,7 @@ import io.sinter.proxy.catalog.Settings;
 import io.sinter.proxy.http.PortCertificate;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +114,27 @@ public record Configuration(
     properties.putAll(more);
     return new CatalogSettings(
         name, uri, properties, Layer.ofSettings("catalog " + name, entry.policy()));
+  }
+
+  /**
+   * The file's catalogs beside this one. One at its URI and warehouse is the same, by another name.
+   */
+  public static List<CatalogSettings> beside(Sources sources, CatalogSettings own) {
+    List<CatalogSettings> others = new ArrayList<>();
+    sources
+        .file()
+        .catalogs
+        .forEach(
+            (name, entry) -> {
+              if (entry.uri() != null && !name.equals(own.name())) {
+                others.add(catalog(sources, name, entry.uri().read(Sources::url), Map.of()));
+              }
+            });
+    others.removeIf(
+        other ->
+            Warehouse.of(other.uri(), other.properties())
+                .equals(Warehouse.of(own.uri(), own.properties())));
+    return others;
   }
 
   /** Leaves out the settings, some of which are secrets. */

@@ -46,9 +46,12 @@ public record CatalogFile(Path path, List<Imported> catalogs) {
    * @param hint a name that settles a choice, and that the file need not have
    */
   public Imported choose(@Nullable String pick, @Nullable String hint) {
-    List<Imported> rest = catalogs.stream().filter(Imported::isRest).filter(isNamed(pick)).toList();
-    List<Imported> hinted = rest.stream().filter(isNamed(hint)).toList();
-    List<Imported> meant = hinted.isEmpty() ? rest : hinted;
+    if (pick == null && hint != null && catalogs.stream().anyMatch(isNamed(hint))) {
+      return choose(hint, null);
+    }
+    List<Imported> meant =
+        catalogs.stream().filter(Imported::isRest).filter(isNamed(pick)).toList();
+
     String all = catalogs.stream().map(Imported::toString).collect(joining(", "));
     if (meant.isEmpty()) {
       throw new IllegalArgumentException(

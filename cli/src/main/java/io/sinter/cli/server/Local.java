@@ -71,6 +71,8 @@ public final class Local implements Maintenance {
     this.merger = Server.merger(RewriteLimits.read(sources));
     this.jobs = new Jobs(merger);
     catalogs.add(settings, properties -> {});
+    // Cleanup must know where their tables lie.
+    Configuration.beside(sources, settings).forEach(other -> catalogs.add(other, properties -> {}));
   }
 
   /** {@code name} is the catalog's in the store and in the configuration. */

@@ -20,6 +20,11 @@ record Mounting(CatalogPort port, Node node) implements Registry.Front {
   }
 
   @Override
+  public Map<String, String> mark() {
+    return port.mark();
+  }
+
+  @Override
   public void mount(CatalogSettings catalog) {
     String name = catalog.name();
     port.mount(

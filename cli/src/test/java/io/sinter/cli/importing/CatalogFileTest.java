@@ -128,6 +128,8 @@ class CatalogFileTest {
     assertThat(file.choose("B", "a").name()).isEqualTo("b");
     assertThat(file.choose(null, "a").name()).isEqualTo("a");
     assertThatThrownBy(() -> file.choose(null, "lake")).hasMessageContaining("--pick");
+    assertThatThrownBy(() -> file.choose(null, "c"))
+        .hasMessageContaining("no REST catalog named c");
     assertThatThrownBy(() -> file.choose("c", null))
         .hasMessageContaining("no REST catalog named c");
   }

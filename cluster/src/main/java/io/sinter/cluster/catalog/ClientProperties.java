@@ -36,6 +36,9 @@ public final class ClientProperties {
   private static final Pattern AUTH_TYPES =
       Pattern.compile("none|basic|oauth2|sigv4|google", Pattern.CASE_INSENSITIVE);
 
+  /** Iceberg's client replaces a value that starts so with the variable that it names. */
+  private static final String VARIABLE = "env:";
+
   private ClientProperties() {}
 
   /** The properties as people may see them. */
@@ -49,7 +52,11 @@ public final class ClientProperties {
   public static Redaction redact(Map<String, String> properties) {
     List<String> secrets = new ArrayList<>();
     properties.forEach(
-        (key, value) -> {
+        (key, given) -> {
+          String value =
+              given.startsWith(VARIABLE)
+                  ? System.getenv().getOrDefault(given.substring(VARIABLE.length()), "")
+                  : given;
           if (SECRET.matcher(key).find() && !isShown(key, value)) {
             secrets.add(value.strip());
             // Of "id:secret" or "Bearer token", the second part also travels alone.
@@ -76,6 +83,11 @@ public final class ClientProperties {
           if (isLocal(key, value)) {
             throw new IllegalArgumentException(
                 "Cannot take the property %s through the API: it names a class or a file of the server. Leave it out, or put this catalog in the server's configuration."
+                    .formatted(key));
+          }
+          if (value.startsWith(VARIABLE)) {
+            throw new IllegalArgumentException(
+                "Cannot take the property %s through the API: \"env:\" names a variable of the server. Give its value."
                     .formatted(key));
           }
           if (isAuthType(key)

@@ -57,6 +57,11 @@ final class Connection implements AutoCloseable {
     if (client == null) {
       Map<String, String> properties = new HashMap<>(DEFAULTS);
       properties.putAll(Identity.defaultsFor(settings.properties()));
+      // A header in other letters would be sent beside its default.
+      settings
+          .properties()
+          .keySet()
+          .forEach(key -> properties.keySet().removeIf(key::equalsIgnoreCase));
       properties.putAll(settings.properties());
       properties.put(CatalogProperties.URI, settings.uri().toString());
       // With "refs", the statistics files of older snapshots are left out, and look like orphans.

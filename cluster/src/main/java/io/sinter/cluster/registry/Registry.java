@@ -32,6 +32,9 @@ public final class Registry {
     /** Throws {@link IllegalArgumentException} if the name or the URI cannot be served. */
     void check(CatalogSettings catalog);
 
+    /** Headers that the front refuses, so that a trial which reaches it fails. */
+    Map<String, String> mark();
+
     /** Serves the catalog, in place of any other of that name. */
     void mount(CatalogSettings catalog);
 
@@ -58,7 +61,14 @@ public final class Registry {
 
   /** Serves these catalogs and the store's, without connecting to any. */
   public synchronized void start(List<CatalogSettings> configured) {
-    configured.forEach(catalog -> serve(new Entry(catalog, false)));
+    for (CatalogSettings catalog : configured) {
+      twinProblem(catalog, catalog.properties())
+          .ifPresent(
+              problem -> {
+                throw new IllegalArgumentException("Cannot serve " + catalog + ". " + problem);
+              });
+      serve(new Entry(catalog, false));
+    }
     for (Registration stored : node.store().registrations().all()) {
       if (entries.containsKey(stored.name())) {
         LOG.warn(
@@ -87,13 +97,13 @@ public final class Registry {
   public Trial test(String name) {
     CatalogSettings settings = entry(name).settings();
     node.catalogs().requireUsable(name);
-    return Trial.of(settings, properties -> {});
+    return Trial.of(settings, front.mark(), properties -> {});
   }
 
   /** Tries a catalog that a caller has described, and keeps nothing. */
   public Trial test(CatalogSettings catalog) {
     requireAcceptable(catalog);
-    return Trial.of(catalog, properties -> {});
+    return Trial.of(catalog, front.mark(), properties -> {});
   }
 
   /**
@@ -106,10 +116,14 @@ public final class Registry {
     requireFreeName(catalog.name(), replace);
     Map<String, String> merged = new HashMap<>();
     // Outside the lock, so that a silent catalog holds up no other change.
-    Trial trial = Trial.of(catalog, merged::putAll);
+    Trial trial = Trial.of(catalog, front.mark(), merged::putAll);
     synchronized (this) {
       requireFreeName(catalog.name(), replace);
-      requireNewWarehouse(catalog, merged);
+      twinProblem(catalog, merged)
+          .ifPresent(
+              problem -> {
+                throw new CatalogConflictException("Cannot add " + catalog + ". " + problem);
+              });
       node.store().registrations().save(vault.seal(catalog));
       if (entries.containsKey(catalog.name())) {
         windDown(catalog.name(), "The settings of its catalog were replaced.");
@@ -148,7 +162,7 @@ public final class Registry {
             new Layer("catalog " + stored.name(), stored.policy()));
     Optional<String> problem =
         properties.isPresent()
-            ? policyProblem(catalog)
+            ? policyProblem(catalog).or(() -> twinProblem(catalog, catalog.properties()))
             : Optional.of(
                 "Its properties were not encrypted with this secret-key. Start with the former key, or add it again with --replace.");
     if (problem.isEmpty()) {
@@ -214,7 +228,7 @@ public final class Registry {
   }
 
   /** Under two names a table would have two gates, and neither would protect its writers. */
-  private void requireNewWarehouse(CatalogSettings catalog, Map<String, String> merged) {
+  private Optional<String> twinProblem(CatalogSettings catalog, Map<String, String> merged) {
     for (Entry entry : entries.values()) {
       CatalogSettings other = entry.settings();
       Warehouse known = warehouses.get(other.name());
@@ -224,11 +238,12 @@ public final class Registry {
               : Warehouse.of(other.uri(), other.properties())
                   .equals(Warehouse.of(catalog.uri(), catalog.properties()));
       if (same && !other.name().equals(catalog.name())) {
-        throw new CatalogConflictException(
-            "Cannot add %s: it has the URI, the warehouse and the headers of %s, so their tables would be maintained twice."
-                .formatted(catalog, other));
+        return Optional.of(
+            "It has the URI, the warehouse and the headers of %s, so their tables would be maintained twice."
+                .formatted(other));
       }
     }
+    return Optional.empty();
   }
 
   /** A cancelled run starts no commit. The wait lets it remove its files while it still can. */

@@ -2,6 +2,7 @@ package io.sinter.cluster.registry;
 
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.ClientProperties;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.storage.Causes;
 import java.util.ArrayList;
@@ -38,9 +39,13 @@ public record Trial(int namespaces, @Nullable String table, List<String> warning
    * @param connected told the client's properties, merged with the catalog's config
    * @throws RESTException if the catalog cannot be reached, or will not list its namespaces
    */
-  static Trial of(CatalogSettings settings, Consumer<Map<String, String>> connected) {
+  static Trial of(
+      CatalogSettings settings,
+      Map<String, String> headers,
+      Consumer<Map<String, String>> connected) {
     Map<String, String> properties = new HashMap<>(settings.properties());
     properties.putIfAbsent("rest.client.socket-timeout-ms", PATIENCE_MILLIS);
+    headers.forEach((name, value) -> properties.put(ClientProperties.HEADER + name, value));
     try (Catalogs alone = new Catalogs(Layer.ofSettings("the trial", Map.of()))) {
       alone.add(
           new CatalogSettings(settings.name(), settings.uri(), properties, settings.policy()),

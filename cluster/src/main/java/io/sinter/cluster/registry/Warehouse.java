@@ -14,12 +14,12 @@ import org.apache.iceberg.CatalogProperties;
  * @param selector the prefix of its paths, or where there is none the warehouse's name
  * @param headers those that may choose a realm or a project
  */
-record Warehouse(URI uri, String selector, Map<String, String> headers) {
+public record Warehouse(URI uri, String selector, Map<String, String> headers) {
   private static final Set<String> CHOOSE_NOTHING =
-      Set.of("header.authorization", "header.x-iceberg-access-delegation");
+      Set.of("header.authorization", "header.x-iceberg-access-delegation", "header.sinter-trial");
 
   /** {@code properties} are the client's, merged with the catalog's config if it has connected. */
-  static Warehouse of(URI uri, Map<String, String> properties) {
+  public static Warehouse of(URI uri, Map<String, String> properties) {
     Map<String, String> headers = new HashMap<>();
     properties.forEach(
         (key, value) -> {

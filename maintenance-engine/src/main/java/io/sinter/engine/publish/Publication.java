@@ -133,6 +133,9 @@ public final class Publication {
         if (Settlement.landedThoughRefused(refused.receipt(), after)) {
           return landed(refused.receipt());
         }
+        if (mayLieInHiddenHistory(refused, after)) {
+          around.journal().forget(refused.receipt().files());
+        }
         around.journal().settle(refused.receipt(), false);
         if (CatalogRefusal.isDenial(refused.cause())) {
           throw new CatalogRefusal(COMMIT, refused.cause());
@@ -142,6 +145,16 @@ public final class Publication {
         giveUpAfter(++conflicts, MAX_CONFLICTS, refused.cause());
       }
     }
+  }
+
+  /**
+   * A commit that was sent twice can have landed, and been overwritten, before its refusal came.
+   */
+  private static boolean mayLieInHiddenHistory(Refused refused, FrozenTable after) {
+    long number = refused.receipt().sequenceNumber();
+    return !isSameVersion(after.metadata(), refused.base().metadata())
+        && (number == 0 || after.metadata().lastSequenceNumber() > number)
+        && HiddenHistory.of(after);
   }
 
   private Step throughGate() {

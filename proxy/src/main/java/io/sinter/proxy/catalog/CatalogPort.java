@@ -169,6 +169,11 @@ public final class CatalogPort implements AutoCloseable {
     }
   }
 
+  /** Headers that this port refuses, by which a client can tell it under any address. */
+  public Map<String, String> mark() {
+    return shared.mounts().mark();
+  }
+
   /** Names catalogs that are about to be mounted, so that meanwhile their clients get no 404. */
   public void expect(Collection<String> names) {
     shared.mounts().expect(names);

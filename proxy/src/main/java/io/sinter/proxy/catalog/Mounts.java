@@ -9,15 +9,18 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The catalogs that the port serves, and which of them a request is for. */
 final class Mounts {
   private static final String NAMED = "/catalogs/";
+  private static final String MARK_HEADER = "Sinter-Trial";
 
   private final Map<String, Mount> byName = new ConcurrentHashMap<>();
   private final Set<String> expected = ConcurrentHashMap.newKeySet();
+  private final String mark = UUID.randomUUID().toString();
   private final Forwarders forwarders;
 
   Mounts(Forwarders forwarders) {
@@ -26,6 +29,10 @@ final class Mounts {
 
   @Nullable Mount get(String name) {
     return byName.get(name);
+  }
+
+  Map<String, String> mark() {
+    return Map.of(MARK_HEADER, mark);
   }
 
   void expect(Collection<String> names) {
@@ -47,6 +54,9 @@ final class Mounts {
 
   /** Throws a {@link Refusal} if the request is for no catalog. */
   Call place(HttpServerRequest request) {
+    if (mark.equals(request.getHeader(MARK_HEADER))) {
+      throw Refusal.badRequest("This is Sinter's own catalog port, and not the real catalog");
+    }
     String uri = originForm(request);
     String mountPath = "";
     String name = CatalogPort.DEFAULT_CATALOG;
