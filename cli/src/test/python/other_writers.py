@@ -3,6 +3,7 @@
 import datetime as dt
 import random
 import sys
+from collections.abc import Callable
 from decimal import Decimal
 
 import duckdb
@@ -53,13 +54,13 @@ DUCKDB = [
 ]
 
 
-def row(number):
+def row(number: int) -> dict[str, object]:
     draw = random.Random(number)
 
-    def maybe(value):
+    def maybe(value: object) -> object:
         return None if draw.random() < 0.15 else value
 
-    def some(make):
+    def some(make: Callable[[int], object]) -> object:
         return maybe([make(index) for index in range(draw.randrange(4))])
 
     epoch = dt.datetime(2020, 1, 1, tzinfo=dt.UTC)
@@ -80,11 +81,11 @@ def row(number):
     }
 
 
-def part(index):
+def part(index: int) -> pa.Table:
     return pa.Table.from_pylist([row(index * ROWS + n) for n in range(ROWS)], SCHEMA)
 
 
-def write(folder):
+def write(folder: str) -> None:
     """Prints each file's path."""
     for index in range(len(PYARROW) + len(DUCKDB)):
         path = f"{folder}/{index}.parquet"
@@ -96,7 +97,7 @@ def write(folder):
         print(path)
 
 
-def check(copies, paths):
+def check(copies: int, paths: list[str]) -> None:
     """Fails unless the files hold each written row so many times. Prints how many they hold."""
     numbers = range(ROWS * (len(PYARROW) + len(DUCKDB)))
     expected = pa.Table.from_pylist([row(n) for n in numbers for _ in range(copies)], SCHEMA)
