@@ -89,7 +89,10 @@ class KilledCleanupIT {
     serve();
     JsonNode ended = admin().ended(run);
 
-    assertThat(ended.path("status").asText()).as("%s", ended).isEqualTo("success");
+    // The restarted server's own sweep can empty the ledger first, and leave this run no orphan.
+    assertThat(ended.path("status").asText())
+        .as("%s", ended)
+        .matches(job.equals("orphans") ? "success|skipped" : "success");
     assertThat(ended.path("attempt").asInt()).isEqualTo(2);
     assertThat(Rows.ids(table)).containsExactly(0L, 1L);
     assertThat(TableFiles.missing(table)).isEmpty();
