@@ -19,6 +19,9 @@ final class Rewrites {
   /** Spark is warmed up by its tries, and Sinter by as many runs. */
   private static final int WARM_UPS = 8;
 
+  /** After eight runs this short, compiling still takes much of the server's CPU. */
+  private static final int LITE_WARM_UPS = 40;
+
   private static final int SECOND_TRIES = 3;
 
   private static final String Q6 =
@@ -104,7 +107,7 @@ final class Rewrites {
         full
             ? bestOptions(sample, EVERYTHING, Cost::seconds)
             : bestOptions(sample, DELETED_FROM, Cost::cpuSeconds);
-    IntStream.range(0, WARM_UPS).forEach(round -> sample.warmUpSinter(type));
+    IntStream.range(0, full ? WARM_UPS : LITE_WARM_UPS).forEach(round -> sample.warmUpSinter(type));
     List<Cost> sparks = new ArrayList<>();
     List<Cost> sinters = new ArrayList<>();
     long sparkBytes = 0;
