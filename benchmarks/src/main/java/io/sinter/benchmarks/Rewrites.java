@@ -147,6 +147,8 @@ final class Rewrites {
                     .map(filesPerCore -> bytes * 11 / 10 / cores / filesPerCore))
             .mapToObj(target -> "%s, 'target-file-size-bytes', '%d'".formatted(selection, target))
             .toList();
+    // A cold try would rule out whichever choice came first.
+    sample.trySpark(choices.get(1));
     Map<String, Double> best = new HashMap<>();
     for (int kept : List.of(SECOND_TRIES, 1)) {
       for (String options : choices) {
