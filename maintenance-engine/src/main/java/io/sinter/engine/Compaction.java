@@ -6,9 +6,13 @@ import io.sinter.engine.plan.Planner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.publish.Crew;
 import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.refusal.Refusals;
+import io.sinter.engine.refusal.RefusedFile;
+import io.sinter.engine.refusal.RefusedFiles;
 import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.storage.FrozenTable;
 import java.time.Instant;
+import java.util.List;
 import org.apache.iceberg.Table;
 
 /** Lite, Medium and Full for any Iceberg table. One instance serves a whole process. */
@@ -24,6 +28,11 @@ public final class Compaction {
   /** What {@link #run} would begin with, on the table as it was last loaded. */
   public Decision plan(Table table, Request request, Instant now) {
     return Planner.plan(layouts.ofHead(FrozenTable.of(table)), request, null, now);
+  }
+
+  /** The live files that runs leave alone, on the table as it was last loaded. */
+  public List<RefusedFile> refused(Table table, RefusedFiles store) {
+    return new Refusals(layouts.ofHead(FrozenTable.of(table)), store).all();
   }
 
   /**

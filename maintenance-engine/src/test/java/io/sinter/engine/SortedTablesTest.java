@@ -205,7 +205,8 @@ class SortedTablesTest {
     appendFragments(table, "a", 0, 2);
     assertSucceeded(run(table, FULL));
     Request again =
-        new Request(FULL, Policy.of(table), true, TableFiles.locations(TableFiles.data(table)));
+        new Request(FULL, Policy.of(table), true)
+            .after(TableFiles.locations(TableFiles.data(table)));
     appendFragments(table, "a", 20, 3);
 
     assertThat(
