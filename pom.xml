@@ -573,6 +573,8 @@
                     <include>AdminRecordsTest</include>
                     <include>AdminViewsTest</include>
                     <include>SpendingTest</include>
+                    <include>RefusalStoreTest</include>
+                    <include>UpgradeTest</include>
                     <include>ReadsAndSavingsTest</include>
                   </includes>
                   <skipITs>${on-postgres.skip}</skipITs>

@@ -1,7 +1,5 @@
 package io.sinter.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.command.AdviceCommand;
 import io.sinter.cli.command.CancelCommand;
@@ -30,6 +28,7 @@ import io.sinter.cli.command.StatusCommand;
 import io.sinter.cli.command.TablesCommand;
 import io.sinter.cli.command.TriggerCommand;
 import io.sinter.cli.command.VerifyCommand;
+import io.sinter.cli.server.Release;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
 import io.sinter.engine.policy.RunType;
@@ -154,11 +153,7 @@ public final class Sinter {
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {
-        "sinter "
-            + requireNonNullElse(
-                Sinter.class.getPackage().getImplementationVersion(), "(not packaged)")
-      };
+      return new String[] {"sinter " + Release.VERSION};
     }
   }
 }

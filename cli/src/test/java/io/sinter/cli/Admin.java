@@ -65,6 +65,17 @@ public record Admin(URI uri, String token) {
     return get(table(name));
   }
 
+  /** The value of one series as it is scraped; empty if there is none. */
+  public String metric(String series) {
+    return send("GET", "/metrics", "")
+        .body()
+        .lines()
+        .filter(line -> line.startsWith(series + " "))
+        .map(line -> line.substring(series.length() + 1))
+        .findAny()
+        .orElse("");
+  }
+
   /** Gives the run's id. */
   public String start(TableIdentifier name, String type) {
     return send("POST", table(name) + "/runs", "{\"type\": \"" + type + "\"}")

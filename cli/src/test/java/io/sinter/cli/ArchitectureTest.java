@@ -1,5 +1,8 @@
 package io.sinter.cli;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
@@ -7,6 +10,8 @@ import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.sinter.cluster.run.Requests;
+import io.sinter.engine.plan.Request;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,6 +66,18 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.sinter.cluster..")
+        .check(SINTER);
+  }
+
+  @Test
+  void oneClassMakesTheRequestsSoThatNoneLacksTheRefusedFiles() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.sinter.engine..")
+        .and()
+        .doNotBelongToAnyOf(Requests.class)
+        .should()
+        .callConstructorWhere(target(owner(equivalentTo(Request.class))))
         .check(SINTER);
   }
 

@@ -16,6 +16,7 @@ import io.sinter.cluster.run.Janitor;
 import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.run.Locator;
 import io.sinter.cluster.run.Recovery;
+import io.sinter.cluster.run.Requests;
 import io.sinter.cluster.run.RunMeters;
 import io.sinter.cluster.run.RunQueue;
 import io.sinter.cluster.run.Scheduler;
@@ -116,7 +117,8 @@ public final class Node implements AutoCloseable {
     this.reads = new ReadRecorder(directory, store.reads(), clock);
     this.queue = new RunQueue(cluster, directory, store);
     this.scheduler = new Scheduler(cluster, directory, queue, store, jobs, clock);
-    this.watcher = new Watcher(cluster, catalogs, directory, store, scheduler, clock);
+    this.watcher =
+        new Watcher(cluster, catalogs, directory, store, jobs.compaction(), scheduler, clock);
     this.poller =
         new Poller(
             cluster,
@@ -239,6 +241,10 @@ public final class Node implements AutoCloseable {
     return jobs;
   }
 
+  public Requests requests() {
+    return new Requests(store);
+  }
+
   public Cluster cluster() {
     return cluster;
   }
@@ -289,6 +295,7 @@ public final class Node implements AutoCloseable {
     gates.marks().trim();
     store.reads().trim(clock.instant().minus(Duration.ofDays(90)));
     store.spending().trim();
+    store.refusals().trim();
   }
 
   private Surroundings surround(Maintained table, Surroundings plain) {

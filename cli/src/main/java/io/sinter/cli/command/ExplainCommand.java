@@ -68,6 +68,7 @@ public final class ExplainCommand extends ServerCommand {
                     Cells.time(type.path("next-check")),
                     Cells.text(type.at("/last-run/status")),
                     type.path("summary").asText())));
+    showRefused(explanation.path("refused-files"));
     showPayoffs(explanation);
     showAdvice(explanation);
   }
@@ -76,6 +77,24 @@ public final class ExplainCommand extends ServerCommand {
     JsonNode budget = today.path(scope + "-budget");
     return Cells.size(today.path(scope + "-bytes"))
         + (budget.isNumber() ? " of " + Cells.size(budget) : "");
+  }
+
+  /** Locations and reasons are too long for columns. */
+  private void showRefused(JsonNode refused) {
+    JsonNode files = refused.path("files");
+    if (files.isEmpty()) {
+      return;
+    }
+    int count = refused.path("count").asInt();
+    terminal.print("");
+    terminal.print(
+        count > files.size()
+            ? "Refused files, the first %d of %d:".formatted(files.size(), count)
+            : "Refused files:");
+    for (JsonNode file : files) {
+      terminal.print("  " + file.path("location").asText());
+      terminal.print("    " + file.path("cause").asText() + ": " + file.path("reason").asText());
+    }
   }
 
   private void showPayoffs(JsonNode explanation) {

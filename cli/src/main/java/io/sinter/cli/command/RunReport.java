@@ -27,11 +27,12 @@ final class RunReport {
         .strip();
   }
 
-  /** What it did, or why it did not. */
+  /** What it did, and why it did no more. */
   static String outcome(JsonNode run) {
+    String reason = run.path("reason").asText("");
     return run.path("status").asText().equals("success")
-        ? done(run)
-        : run.path("reason").asText("");
+        ? (done(run) + " " + reason).strip()
+        : reason;
   }
 
   /** A skipped run is no failure: there was nothing to do. */

@@ -19,6 +19,7 @@ import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.doctor.Doctor;
 import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.run.Requests;
 import io.sinter.cluster.run.Standalone;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
@@ -86,7 +87,8 @@ public final class Local implements Maintenance {
     return translating(
         () ->
             type.isCompaction()
-                ? new Previews(catalogs, jobs, clock).of(name(table), type, settings)
+                ? new Previews(catalogs, jobs, new Requests(existingStore()), clock)
+                    .of(name(table), type, settings)
                 : cleanup().preview(name(table), type, settings));
   }
 
@@ -198,6 +200,7 @@ public final class Local implements Maintenance {
     // The history of a shared store is the servers' to trim, by their own setting.
     if (hasOwnStore()) {
       store().runs().trim(clock.instant().minus(Configuration.historyAge(sources)));
+      store().refusals().trim();
     }
     return Documents.run(
         new Standalone(catalogs, store(), jobs, clock)
@@ -215,15 +218,20 @@ public final class Local implements Maintenance {
           Store.open(
               Configuration.store(sources),
               Configuration.storePassword(sources).orElse(null),
+              Release.VERSION,
               clock);
     }
     return store;
   }
 
   /** A question creates no data folder. */
-  private CleanupDocuments cleanup() {
+  private @Nullable Store existingStore() {
     boolean exists = !hasOwnStore() || Files.exists(Store.fileIn(sources.dataFolder().path()));
-    return new CleanupDocuments(catalogs, jobs, exists ? store() : null, clock);
+    return exists ? store() : null;
+  }
+
+  private CleanupDocuments cleanup() {
+    return new CleanupDocuments(catalogs, jobs, existingStore(), clock);
   }
 
   private JsonNode order(

@@ -76,7 +76,10 @@ public final class Server implements AutoCloseable {
     own(() -> vertx.close().await());
     PortCertificate certificate = config.certificate().map(files -> files.read(vertx)).orElse(null);
 
-    Store store = own(Store.open(config.store(), config.storePassword().orElse(null), clock));
+    Store store =
+        own(
+            Store.open(
+                config.store(), config.storePassword().orElse(null), Release.VERSION, clock));
     List<String> added =
         store.registrations().all().stream().map(Registrations.Registration::name).toList();
     // An empty catalog must not take the place of an added one.

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.sinter.cli.Admin;
 import io.sinter.cli.Interposer;
 import io.sinter.cli.Stale;
+import io.sinter.cli.server.Release;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Runs;
@@ -85,7 +86,7 @@ class ClusterIT {
       nodes.add(own(new NodeProcess(sinter, home, address, settings, traffic)));
     }
     NodeProcess.startTogether(nodes);
-    store = own(Store.open(url, Postgres.PASSWORD, Clock.systemUTC()));
+    store = own(Store.open(url, Postgres.PASSWORD, Release.VERSION, Clock.systemUTC()));
     own(traffic).start();
     traffic.awaitRewrites();
   }

@@ -15,10 +15,12 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.SelectOption;
 import io.sinter.cli.Admin;
+import io.sinter.cli.Refusing;
 import io.sinter.cli.ServerFixture;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Sales;
 import io.sinter.testing.SmallFiles;
+import io.sinter.testing.TableFiles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -394,6 +397,28 @@ class ConsoleIT extends ServerFixture {
 
     tab.page.keyboard().type("4");
     assertThat(tab.field("Full cron")).hasValue("5 4 * * 1");
+  }
+
+  @Test
+  void refusedFileIsShownAsTextUntilItLeavesTheTable() {
+    Table table = create("orders", 3);
+    DataFile bad = TableFiles.data(table).get(0);
+    Refusing.record(server, table, List.of(bad), HOSTILE);
+    admin.get(Admin.table(name("orders")) + "/explain");
+    tab.signIn(server.adminToken());
+    tab.visit("/tables/default/" + namespace + "/orders");
+
+    assertThat(tab.main()).containsText("Sinter refuses to rewrite 1 file.");
+    tab.button("Explain").click();
+    Locator refused = tab.section("Refused files");
+    assertThat(refused).containsText("Mend the column's type or the name mapping");
+    assertThat(refused.locator("td"))
+        .hasText(new String[] {"Value", bad.location() + HOSTILE_SHOWN});
+    assertThat(refused.locator("img")).hasCount(0);
+
+    table.newDelete().deleteFile(bad).commit();
+    assertThat(refused).hasCount(0);
+    assertThat(tab.main()).not().containsText("refuses");
   }
 
   /** A table with a suggestion. */

@@ -7,7 +7,6 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.layout.Totals;
 import io.sinter.engine.plan.Decision;
-import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
@@ -87,7 +86,8 @@ public record Candidates(List<Entry> entries, int tablesExamined, List<String> w
     try {
       Table table = node.catalogs().load(status.name());
       Policy policy = node.catalogs().policy(status.name(), table, List.of());
-      ReadActivity reads = node.store().reads().of(TableId.of(status.name().catalog(), table), now);
+      TableId id = TableId.of(status.name().catalog(), table);
+      ReadActivity reads = node.store().reads().of(id, now);
       Totals files = status.health() == null ? Totals.NONE : status.health().counts().files();
       for (RunType type : RunType.values()) {
         boolean wanted =
@@ -95,7 +95,9 @@ public record Candidates(List<Entry> entries, int tablesExamined, List<String> w
                 ? type.isCompaction() && Timetable.hasOccasion(policy, type, now)
                 : type == only;
         if (wanted
-            && node.jobs().compaction().plan(table, new Request(type, policy, false), now)
+            && node.jobs()
+                    .compaction()
+                    .plan(table, node.requests().automatic(id, type, policy), now)
                 instanceof Decision.Work work) {
           work.partitions()
               .forEach(

@@ -85,8 +85,9 @@ public final class Explainer {
     List<Explanation.OfType> types =
         Stream.of(RunType.values()).map(type -> explain(type, loaded)).toList();
     Optional<Run> active = latest.stream().filter(run -> !run.status().hasEnded()).findAny();
+    RefusalReport refused = loaded == null || status.problem() != null ? null : refusals(loaded);
     return new Explanation(
-        summary(types),
+        refused == null ? summary(types) : refused.appendTo(summary(types)),
         common,
         active.map(BriefRun::of).orElse(null),
         active
@@ -97,7 +98,13 @@ public final class Explainer {
         status.id().flatMap(this::lastError).orElse(null),
         Timetable.earliest(types.stream().map(Explanation.OfType::nextCheck)),
         loaded == null ? null : rationing.today(loaded.id(), loaded.policy()),
+        refused,
         types);
+  }
+
+  private RefusalReport refusals(Loaded table) {
+    return RefusalReport.of(
+        node.jobs().compaction().refused(table.table(), node.store().refusals().of(table.id())));
   }
 
   /** Null if the table or its policy cannot be read. */
@@ -211,7 +218,7 @@ public final class Explainer {
 
   /** Null if there is no work, for a reason that it adds to the blocks. */
   private Explanation.@Nullable Work plan(RunType type, Loaded table, List<Block> blocks) {
-    Decision decision = decide(type, table, false);
+    Decision decision = decide(table, node.requests().automatic(table.id(), type, table.policy()));
     if (decision instanceof Decision.Work work) {
       return Explanation.Work.of(work);
     }
@@ -234,14 +241,13 @@ public final class Explainer {
     return null;
   }
 
-  private Decision decide(RunType type, Loaded table, boolean waived) {
-    return node.jobs()
-        .compaction()
-        .plan(table.table(), new Request(type, table.policy(), waived), now);
+  private Decision decide(Loaded table, Request request) {
+    return node.jobs().compaction().plan(table.table(), request, now);
   }
 
   private @Nullable String bestGain(RunType type, Loaded table) {
-    return decide(type, table, true) instanceof Decision.Work work
+    Request waived = node.requests().manual(table.id(), type, table.policy());
+    return decide(table, waived) instanceof Decision.Work work
         ? work.partitions().stream()
             .map(Decision.Candidate::gain)
             .max(Long::compare)

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param queuePlace from 1
  * @param lastError the newest run that failed
  * @param today null if the table or its policy cannot be read
+ * @param refusedFiles null if the table has a problem that stops all maintenance
  */
 public record Explanation(
     String summary,
@@ -27,6 +28,7 @@ public record Explanation(
     @Nullable BriefRun lastError,
     @Nullable Instant nextCheck,
     Rationing.@Nullable Today today,
+    @Nullable RefusalReport refusedFiles,
     List<OfType> types) {
 
   /** Where a type of run stands. The most active comes first. */

@@ -81,8 +81,7 @@ final class Errands {
             .filter(found -> found.status() == Run.Status.RUNNING)
             .orElseThrow(() -> new CancellationException("The run has moved on."));
     Runnable checkpoint = checkpointOf(run);
-    Request request =
-        new Request(run.type(), job.table().policy(), run.trigger() == Run.Trigger.MANUAL);
+    Request request = new Requests(parts.store()).of(run, job.table().policy());
     Journal journal = parts.store().receipts().journal(run, Duration.ZERO);
     Supplier<Optional<Staged>> work =
         () ->

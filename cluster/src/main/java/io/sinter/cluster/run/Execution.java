@@ -186,9 +186,8 @@ final class Execution implements Progress {
     Outcome outcome =
         crew.withWhatWasPutOff(
             jobs.run(
-                run,
                 found.table(),
-                policy,
+                new Requests(store).of(run, policy),
                 jobs.custodian(catalogs, store).of(found.name(), run.table(), run),
                 around.withCrew(crew, CpuTime.following(around.groups()))));
     if (run.type() == RunType.EXPIRE || run.type() == RunType.ORPHANS) {
@@ -231,8 +230,10 @@ final class Execution implements Progress {
     // A resumed attempt finds nothing to do when the one before it had published everything.
     boolean doneBefore = status == Run.Status.SKIPPED && !result.removed().equals(Totals.NONE);
     Run.Status ending = doneBefore ? Run.Status.SUCCESS : status;
-    if (store.runs().end(run, ending, doneBefore ? null : reason, result)) {
-      String what = ending == Run.Status.SUCCESS ? describe(result) : reason;
+    String why = doneBefore ? null : reason;
+    if (store.runs().end(run, ending, why, result)) {
+      String what =
+          ending == Run.Status.SUCCESS ? describe(result) + (why == null ? "" : " " + why) : why;
       LOG.atLevel(ending == Run.Status.FAILED ? Level.WARN : Level.INFO)
           .log(
               "The {} run {} on {} ended as {}. {}",

@@ -3,7 +3,6 @@ package io.sinter.cluster.run;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.cleanup.Custodian;
 import io.sinter.cluster.cleanup.Survey;
-import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.Compaction;
 import io.sinter.engine.Outcome;
@@ -48,18 +47,17 @@ public final class Jobs {
     return new Custodian(catalogs, survey, store);
   }
 
-  Outcome run(Run run, Table table, Policy policy, Custody custody, Surroundings around) {
-    boolean byPerson = run.trigger() == Run.Trigger.MANUAL;
-    if (!byPerson && !policy.get(Keys.ENABLED)) {
+  Outcome run(Table table, Request request, Custody custody, Surroundings around) {
+    Policy policy = request.policy();
+    if (!request.byPerson() && !policy.get(Keys.ENABLED)) {
       return Outcome.skipped(
           "The table is not enabled. Set " + Keys.ENABLED.property() + " to true.");
     }
-    if (!byPerson && !policy.get(Keys.enabled(run.type()))) {
+    if (!request.byPerson() && !policy.get(Keys.enabled(request.type()))) {
       return Outcome.skipped(
-          "The job is off. Set " + Keys.enabled(run.type()).property() + " to true.");
+          "The job is off. Set " + Keys.enabled(request.type()).property() + " to true.");
     }
-    Request request = new Request(run.type(), policy, byPerson);
-    return run.type().isCompaction()
+    return request.type().isCompaction()
         ? compaction.run(table, request, around)
         : cleanup.run(table, request, custody, around);
   }

@@ -10,7 +10,6 @@ import io.sinter.engine.publish.Crew;
 import io.sinter.engine.publish.Progress;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.Staged;
-import io.sinter.engine.storage.Causes;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -76,7 +75,7 @@ final class RationedCrew implements Crew {
     try {
       hold = rationing.charge(run, policy, group.bytes());
     } catch (JdbiException e) {
-      throw new Interruption("The store failed: " + Causes.describe(e));
+      throw Interruption.byStore(e);
     }
     if (hold.isPresent() && putOff.compareAndSet(null, hold.get().reason())) {
       progress.log("The remaining groups are put off. " + hold.get().reason());

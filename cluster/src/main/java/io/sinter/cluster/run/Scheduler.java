@@ -10,6 +10,7 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.ScanLimit;
 import io.sinter.cluster.member.SharedMap;
+import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
@@ -124,7 +125,7 @@ public final class Scheduler implements Watcher.Listener {
     if (last.filter(run -> brokeOffJustNow(run, now)).isPresent()) {
       return;
     }
-    if (hasWork(table, policy, now)) {
+    if (hasWork(maintained.id(), table, policy, now)) {
       Instant notBefore =
           last.map(run -> run.createdAt().plus(policy.get(Keys.LITE_MIN_INTERVAL))).orElse(now);
       due.putIfAbsent(slot, new Due(slot, notBefore));
@@ -179,10 +180,13 @@ public final class Scheduler implements Watcher.Listener {
         && now.isBefore(requireNonNull(run.endedAt()).plus(AFTER_FAILURE));
   }
 
-  private boolean hasWork(Table table, Policy policy, Instant now) {
+  private boolean hasWork(TableId id, Table table, Policy policy, Instant now) {
     try {
-      return jobs.compaction().plan(table, new Request(RunType.LITE, policy, false), now)
-          instanceof Decision.Work;
+      Request request = new Requests(store).automatic(id, RunType.LITE, policy);
+      return jobs.compaction().plan(table, request, now) instanceof Decision.Work;
+    } catch (Interruption e) {
+      // That is no fault of the table's, and the next look asks again.
+      throw e;
     } catch (RuntimeException e) {
       // The run will meet the same fault, and record it where an admin looks.
       return true;

@@ -23,8 +23,9 @@ public final class Store implements AutoCloseable {
   private final Changes changes;
   private final Reads reads;
   private final Spending spending;
+  private final RefusalStore refusals;
 
-  private Store(Database database, Clock clock) {
+  private Store(Database database, String release, Clock clock) {
     Jdbi jdbi = database.jdbi();
     this.database = database;
     this.runs = new Runs(jdbi, clock);
@@ -40,6 +41,7 @@ public final class Store implements AutoCloseable {
     this.changes = new Changes(jdbi, clock);
     this.reads = new Reads(jdbi);
     this.spending = new Spending(jdbi, clock);
+    this.refusals = new RefusalStore(jdbi, release, clock);
   }
 
   /** The URL of the store that a data folder holds. */
@@ -54,15 +56,17 @@ public final class Store implements AutoCloseable {
   /**
    * Opens the store, and brings its tables up to this release.
    *
+   * @param password null unless the URL lacks one that is needed
+   * @param release Sinter's version, by which refusals are kept
    * @throws IllegalStateException if it cannot be reached, or is of a newer release
    */
-  public static Store open(String url, Clock clock) {
-    return open(url, null, clock);
+  public static Store open(String url, @Nullable String password, String release, Clock clock) {
+    return new Store(Database.open(url, password), release, clock);
   }
 
-  /** As {@link #open(String, Clock)}, with a password that the URL does not hold. */
-  public static Store open(String url, @Nullable String password, Clock clock) {
-    return new Store(Database.open(url, password), clock);
+  /** With no separate password, for a release that has no name. */
+  public static Store open(String url, Clock clock) {
+    return open(url, null, "", clock);
   }
 
   public Database database() {
@@ -107,6 +111,10 @@ public final class Store implements AutoCloseable {
 
   public Spending spending() {
     return spending;
+  }
+
+  public RefusalStore refusals() {
+    return refusals;
   }
 
   public Pauses pauses() {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import io.sinter.engine.publish.Journal;
 import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.rewrite.Staged;
-import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
 import java.time.Clock;
 import java.time.Duration;
@@ -207,7 +206,7 @@ final class StoredJournal implements Journal {
           });
     } catch (JdbiException e) {
       // A failure would drop the staged work, which is as good as ever once the store is back.
-      throw new Interruption("The store failed: " + Causes.describe(e));
+      throw Interruption.byStore(e);
     }
   }
 

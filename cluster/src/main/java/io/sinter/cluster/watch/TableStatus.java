@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param loaded null if the table could not be loaded
  * @param health null if it is unknown; {@code problem} then has the cause. It is shared without its
  *     partitions, which {@link Watcher#inFull} adds
+ * @param refusedFiles how many of its live files Sinter will not rewrite, as last counted
  * @param problem why the table is not maintained or not scored, whatever its policy says
  * @param checkedAt when the look that gave this began
  */
@@ -26,6 +27,7 @@ public record TableStatus(
     @Nullable Loaded loaded,
     boolean enabled,
     @Nullable Health health,
+    int refusedFiles,
     @Nullable String problem,
     Instant checkedAt) {
 
@@ -74,10 +76,10 @@ public record TableStatus(
   }
 
   TableStatus withProblem(String other) {
-    return new TableStatus(name, loaded, enabled, health, other, checkedAt);
+    return new TableStatus(name, loaded, enabled, health, refusedFiles, other, checkedAt);
   }
 
   TableStatus withHealth(Health other) {
-    return new TableStatus(name, loaded, enabled, other, problem, checkedAt);
+    return new TableStatus(name, loaded, enabled, other, refusedFiles, problem, checkedAt);
   }
 }

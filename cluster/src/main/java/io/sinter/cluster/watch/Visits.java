@@ -87,7 +87,7 @@ final class Visits {
     try {
       if (!ended) {
         directory.recordIfUnknown(
-            new TableStatus(name, null, false, null, "It is still being read.", start));
+            new TableStatus(name, null, false, null, 0, "It is still being read.", start));
       }
     } finally {
       lanes.release();

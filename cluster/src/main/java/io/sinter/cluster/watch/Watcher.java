@@ -9,6 +9,7 @@ import io.sinter.cluster.member.Calls;
 import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.Compaction;
 import io.sinter.engine.health.Health;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
@@ -55,6 +56,7 @@ public final class Watcher implements AutoCloseable {
   private final Catalogs catalogs;
   private final Directory directory;
   private final Store store;
+  private final RefusalCounts refusals;
   private final Listener listener;
   private final Clock clock;
   private final Scores scores = new Scores();
@@ -70,6 +72,7 @@ public final class Watcher implements AutoCloseable {
       Catalogs catalogs,
       Directory directory,
       Store store,
+      Compaction compaction,
       Listener listener,
       Clock clock) {
     this.cluster = cluster;
@@ -85,6 +88,7 @@ public final class Watcher implements AutoCloseable {
     this.catalogs = catalogs;
     this.directory = directory;
     this.store = store;
+    this.refusals = new RefusalCounts(store.refusals(), compaction);
     this.listener = listener;
     this.clock = clock;
   }
@@ -134,7 +138,14 @@ public final class Watcher implements AutoCloseable {
       rethrowRefusal(e);
       TableStatus known = directory.status(name).orElseThrow(() -> e);
       directory.record(
-          new TableStatus(name, known.loaded(), known.enabled(), null, Causes.describe(e), start));
+          new TableStatus(
+              name,
+              known.loaded(),
+              known.enabled(),
+              null,
+              known.refusedFiles(),
+              Causes.describe(e),
+              start));
       return directory.status(name);
     }
     assess(name, table, start);
@@ -168,7 +179,7 @@ public final class Watcher implements AutoCloseable {
     } catch (RuntimeException e) {
       rethrowRefusal(e);
       directory.record(
-          new TableStatus(name, null, false, null, Causes.describe(e), clock.instant()));
+          new TableStatus(name, null, false, null, 0, Causes.describe(e), clock.instant()));
       return directory.status(name);
     }
   }
@@ -226,12 +237,14 @@ public final class Watcher implements AutoCloseable {
     Maintained maintained = Maintained.of(name, id, policy);
     enrol(maintained, enabled);
     Health scored = null;
+    int refusedFiles = known == null ? 0 : known.refusedFiles();
     try {
       scored = scores.brief(frozen, loaded, known);
+      refusedFiles = refusals.of(id, table).orElse(refusedFiles);
     } catch (RuntimeException e) {
       problem = "Cannot read the table: " + Causes.describe(e);
     }
-    directory.record(new TableStatus(name, loaded, enabled, scored, problem, start));
+    directory.record(new TableStatus(name, loaded, enabled, scored, refusedFiles, problem, start));
     if (enabled && scored != null) {
       listener.seen(maintained, table, policy, scored);
     }

@@ -5,23 +5,27 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.engine.policy.RunType;
+import io.sinter.engine.refusal.RefusedFile;
 import io.sinter.testing.Stores;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Jdbi;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UpgradeTest {
-  @Test
-  void storeOfVersionThreeOpensWhole(@TempDir Path folder) {
+  @ParameterizedTest
+  @ValueSource(strings = {"3", "6"})
+  void storeOfAnOlderVersionOpensWhole(String version, @TempDir Path folder) {
     String url = Stores.urlIn(folder);
     Flyway.configure()
         .dataSource(url, null, null)
         .locations("classpath:io/sinter/cluster/store")
-        .target("3")
+        .target(version)
         .load()
         .migrate();
     Jdbi.create(url)
@@ -39,6 +43,9 @@ class UpgradeTest {
               }
               handle.execute("INSERT INTO run_logs VALUES ('first', 1, 1500, 'Published.')");
               handle.execute("INSERT INTO counters VALUES ('lake', 'u', 'rides', 7)");
+              if (version.equals("6")) {
+                handle.execute("INSERT INTO spending VALUES ('lake', 'u', 900000, 42)");
+              }
             });
 
     try (Store store = Store.open(url, Clock.systemUTC())) {
@@ -52,6 +59,11 @@ class UpgradeTest {
           .extracting(RunLogs.Line::message)
           .containsExactly("Published.");
       assertThat(store.counters().of(orders)).containsEntry("rides", 7L);
+      assertThat(store.spending().since(orders, Instant.EPOCH).table())
+          .isEqualTo(version.equals("6") ? 42 : 0);
+      RefusedFile refused = new RefusedFile("a", RefusedFile.Cause.TYPE, "It is odd.", "b", "r");
+      store.refusals().of(orders).add(refused);
+      assertThat(store.refusals().of(orders).all()).containsExactly(refused);
     }
   }
 }

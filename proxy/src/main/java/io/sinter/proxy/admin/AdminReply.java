@@ -7,6 +7,7 @@ import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.policy.FieldException;
 import io.sinter.cluster.reads.AdviceConflictException;
 import io.sinter.cluster.registry.CatalogConflictException;
+import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.engine.policy.PolicyException;
 import io.sinter.engine.storage.Causes;
@@ -72,7 +73,9 @@ public record AdminReply(int status, String contentType, Buffer body, Map<String
         || failure instanceof CommitFailedException
         || failure instanceof CommitStateUnknownException) {
       return error(502, "UpstreamException", failure);
-    } else if (failure instanceof JdbiException || failure instanceof RejectedExecutionException) {
+    } else if (failure instanceof JdbiException
+        || failure instanceof Interruption
+        || failure instanceof RejectedExecutionException) {
       return error(503, "ServiceUnavailableException", failure);
     }
     LOG.warn("Cannot answer a request to the admin port: {}", Causes.describe(failure));

@@ -8,6 +8,8 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.cleanup.Custodian;
 import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.run.Requests;
+import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.Window;
 import io.sinter.engine.cleanup.Custody;
@@ -115,10 +117,14 @@ public record CleanupDocuments(Catalogs catalogs, Jobs jobs, @Nullable Store sto
   private Preview plan(TableName name, RunType type, Map<String, String> settings) {
     Table table = catalogs.load(name);
     Policy policy = catalogs.policy(name, table, List.of(Layer.ofSettings(Layer.RUN, settings)));
-    Custody custody =
-        jobs.custodian(catalogs, store).of(name, TableId.of(name.catalog(), table), null);
+    TableId id = TableId.of(name.catalog(), table);
+    Custody custody = jobs.custodian(catalogs, store).of(name, id, null);
+    Request request = new Requests(store).manual(id, type, policy);
     try {
-      return jobs.cleanup().preview(table, new Request(type, policy, true), custody, clock);
+      return jobs.cleanup().preview(table, request, custody, clock);
+    } catch (Interruption e) {
+      // It is an IllegalStateException too, but says nothing about the table.
+      throw e;
     } catch (IllegalStateException | UncheckedIOException | NotFoundException e) {
       return Preview.refused(type, Causes.describe(e));
     }

@@ -2,8 +2,10 @@ package io.sinter.proxy.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.run.Requests;
 import io.sinter.engine.plan.Decision;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Keys;
@@ -17,7 +19,7 @@ import java.util.Map;
 import org.apache.iceberg.Table;
 
 /** What a run that a person starts would do, from the planner that the run itself uses. */
-public record Previews(Catalogs catalogs, Jobs jobs, Clock clock) {
+public record Previews(Catalogs catalogs, Jobs jobs, Requests requests, Clock clock) {
   /** Changes nothing. {@code settings} are policy keys for this run alone. */
   public ObjectNode of(TableName name, RunType type, Map<String, String> settings) {
     Table table = catalogs.load(name);
@@ -25,8 +27,8 @@ public record Previews(Catalogs catalogs, Jobs jobs, Clock clock) {
     ObjectNode document = Documents.named(name).put("type", type.toString());
     document.put("target-file-size", policy.get(Keys.TARGET_FILE_SIZE));
     document.put("small-file-size", policy.get(Keys.SMALL_FILE_SIZE));
-    Decision decision =
-        jobs.compaction().plan(table, new Request(type, policy, true), clock.instant());
+    Request request = requests.manual(TableId.of(name.catalog(), table), type, policy);
+    Decision decision = jobs.compaction().plan(table, request, clock.instant());
     Decision.Work work =
         decision instanceof Decision.Work some
             ? some

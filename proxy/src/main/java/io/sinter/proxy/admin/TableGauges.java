@@ -31,6 +31,7 @@ import org.slf4j.LoggerFactory;
 /** The metrics of tables: the worst ones by name, and all of them in totals for each catalog. */
 final class TableGauges implements MultiCollector {
   private static final int NAMED = 250;
+  private static final String REFUSED_HELP = "Live files that Sinter will not rewrite";
 
   /** Reading more tables than this for every scrape of every node would load the cluster. */
   private static final int MANY = 1000;
@@ -67,7 +68,8 @@ final class TableGauges implements MultiCollector {
       return MetricSnapshots.of();
     }
     MetricSnapshots.Builder all = MetricSnapshots.builder();
-    Stream.concat(worst(tables), totals(tables))
+    Stream.of(worst(tables), Stream.of(mostRefused(tables)), totals(tables))
+        .flatMap(gauges -> gauges)
         .map(GaugeSnapshot.Builder::build)
         .forEach(all::metricSnapshot);
     last = all.build();
@@ -84,12 +86,21 @@ final class TableGauges implements MultiCollector {
         .limit(NAMED)
         .forEachOrdered(
             table -> {
-              Labels name =
-                  Labels.of("catalog", table.name().catalog(), "table", label(table.name()));
+              Labels name = labels(table.name());
               add(health, name, score(table));
               files(table).ifPresent(totals -> addByKind(files, name, totals));
             });
     return Stream.of(health, files);
+  }
+
+  /** It has its own choice of tables, since one with a refused file can have a good score. */
+  private static GaugeSnapshot.Builder mostRefused(List<TableStatus> tables) {
+    GaugeSnapshot.Builder refused = gauge("sinter_table_refused_files", REFUSED_HELP);
+    tables.stream()
+        .sorted(Comparator.comparingInt(TableStatus::refusedFiles).reversed())
+        .limit(NAMED)
+        .forEachOrdered(table -> add(refused, labels(table.name()), table.refusedFiles()));
+    return refused;
   }
 
   private static Stream<GaugeSnapshot.Builder> totals(List<TableStatus> tables) {
@@ -98,6 +109,7 @@ final class TableGauges implements MultiCollector {
         gauge("sinter_catalog_problem_tables", "Tables that cannot be scored or maintained");
     GaugeSnapshot.Builder files = gauge("sinter_catalog_files", "Live files, by kind");
     GaugeSnapshot.Builder bytes = gauge("sinter_catalog_bytes", "The size of the live files");
+    GaugeSnapshot.Builder refused = gauge("sinter_catalog_refused_files", REFUSED_HELP);
     Map<String, List<TableStatus>> byCatalog =
         tables.stream().collect(groupingBy(table -> table.name().catalog()));
     byCatalog.forEach(
@@ -118,8 +130,9 @@ final class TableGauges implements MultiCollector {
                   .reduce(Totals.NONE, Totals::plus);
           addByKind(files, catalog, totals);
           add(bytes, catalog, (double) totals.bytes());
+          add(refused, catalog, own.stream().mapToDouble(TableStatus::refusedFiles).sum());
         });
-    return Stream.of(bands, problems, files, bytes);
+    return Stream.of(bands, problems, files, bytes, refused);
   }
 
   private static double score(TableStatus table) {
@@ -146,6 +159,10 @@ final class TableGauges implements MultiCollector {
 
   private static void add(GaugeSnapshot.Builder gauge, Labels labels, double value) {
     gauge.dataPoint(GaugeDataPointSnapshot.builder().labels(labels).value(value).build());
+  }
+
+  private static Labels labels(TableName name) {
+    return Labels.of("catalog", name.catalog(), "table", label(name));
   }
 
   /** Two tables with one label would fail the scrape, so a part with a dot goes in backticks. */

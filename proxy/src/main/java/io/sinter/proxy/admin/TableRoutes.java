@@ -133,7 +133,7 @@ final class TableRoutes {
       return new CleanupDocuments(node.catalogs(), node.jobs(), node.store(), node.clock())
           .preview(request.table(), type, settings);
     }
-    return new Previews(node.catalogs(), node.jobs(), node.clock())
+    return new Previews(node.catalogs(), node.jobs(), node.requests(), node.clock())
         .of(request.table(), type, settings);
   }
 }

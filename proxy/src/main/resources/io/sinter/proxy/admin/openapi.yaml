@@ -932,6 +932,7 @@ components:
         snapshot-id: {type: [integer, "null"]}
         snapshots: {type: integer}
         partitions: {type: integer}
+        refused-files: {type: integer, description: How many live files Sinter will not rewrite. The explanation names them}
         last-commit-time: {$ref: "#/components/schemas/TimeOrNull"}
         commit-path: {type: string}
         last-proxied-commit-time: {$ref: "#/components/schemas/TimeOrNull"}
@@ -991,7 +992,7 @@ components:
         runs: {type: array, description: "The newest 500 that were not skipped, the oldest first", items: {$ref: "#/components/schemas/BriefRun"}}
     Explanation:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [summary, blocks, active-run, queue-place, last-error, next-check, types]
+      required: [summary, blocks, active-run, queue-place, last-error, next-check, refused-files, types]
       properties:
         summary: {type: string}
         blocks: {type: array, description: What stops every type, items: {$ref: "#/components/schemas/Block"}}
@@ -1008,6 +1009,22 @@ components:
             table-budget: {type: [integer, "null"]}
             catalog-bytes: {type: integer}
             catalog-budget: {type: [integer, "null"]}
+        refused-files:
+          type: [object, "null"]
+          description: The live files that Sinter will not rewrite. Null if the table has a problem that stops all maintenance
+          required: [count, files, advice]
+          properties:
+            count: {type: integer}
+            files:
+              type: array
+              description: The first 100, by location
+              items:
+                required: [location, cause, reason]
+                properties:
+                  location: {type: string}
+                  cause: {enum: [type, value, partition, transform, unsupported, damaged]}
+                  reason: {type: string}
+            advice: {$ref: "#/components/schemas/TextOrNull", description: "What to do about them, if there are any"}
         types:
           type: array
           items:

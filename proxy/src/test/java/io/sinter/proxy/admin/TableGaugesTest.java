@@ -32,7 +32,7 @@ class TableGaugesTest {
 
     List<String> series = series();
 
-    assertThat(series).hasSize(250 * 4 + 13);
+    assertThat(series).hasSize(250 * 5 + 14);
     assertThat(series)
         .filteredOn(line -> line.startsWith("sinter_table_health"))
         .allMatch(line -> line.matches(".* [12]\\.0"))
@@ -54,7 +54,8 @@ class TableGaugesTest {
     assertThat(series()).isEmpty();
     tables.add(scored("a.b", 100));
     TableName broken = new TableName("pond", List.of("ns", "a"), "b\"\n");
-    tables.add(new TableStatus(broken, null, false, null, "It cannot be loaded.", Instant.EPOCH));
+    tables.add(
+        new TableStatus(broken, null, false, null, 0, "It cannot be loaded.", Instant.EPOCH));
 
     assertThat(series())
         .contains(
@@ -64,6 +65,19 @@ class TableGaugesTest {
             "sinter_catalog_tables{catalog=\"pond\",enabled=\"false\",health=\"unknown\"} 1.0",
             "sinter_catalog_problem_tables{catalog=\"lake\"} 0.0",
             "sinter_catalog_problem_tables{catalog=\"pond\"} 1.0");
+  }
+
+  @Test
+  void tablesWithTheMostRefusedFilesAreNamedHoweverHealthy() {
+    IntStream.range(0, 300).forEach(i -> tables.add(scored("sick" + i, 10, 1)));
+    tables.add(scored("healthy", 100, 7));
+    report(() -> tables);
+
+    assertThat(series())
+        .contains("sinter_catalog_refused_files{catalog=\"lake\"} 307.0")
+        .filteredOn(line -> line.startsWith("sinter_table_refused_files"))
+        .hasSize(250)
+        .contains("sinter_table_refused_files{catalog=\"lake\",table=\"ns.healthy\"} 7.0");
   }
 
   @Test
@@ -99,9 +113,19 @@ class TableGaugesTest {
   }
 
   private static TableStatus scored(String name, int score) {
+    return scored(name, score, 0);
+  }
+
+  private static TableStatus scored(String name, int score, int refusedFiles) {
     Counts counts = new Counts(new Totals(3, 100, 2, 10, 1, 1), 0, 0, 0, 0, 0, 0, 0);
     Health health = new Health(new Score(score, 0, 0, 0), counts, 1, List.of());
     return new TableStatus(
-        new TableName("lake", List.of("ns"), name), null, true, health, null, Instant.EPOCH);
+        new TableName("lake", List.of("ns"), name),
+        null,
+        true,
+        health,
+        refusedFiles,
+        null,
+        Instant.EPOCH);
   }
 }

@@ -60,6 +60,7 @@ export interface Table extends Named, Counts {
   "format-version"?: number;
   snapshots?: number;
   partitions?: number;
+  "refused-files"?: number;
   "last-commit-time"?: string | null;
   "writers-protected"?: boolean | null;
 }
@@ -239,6 +240,16 @@ export interface Block {
   advice: string | null;
 }
 
+export interface RefusedFiles {
+  count: number;
+  files: {
+    location: string;
+    cause: "type" | "value" | "partition" | "transform" | "unsupported" | "damaged";
+    reason: string;
+  }[];
+  advice: string | null;
+}
+
 export interface Explanation {
   summary: string;
   blocks: Block[];
@@ -252,6 +263,7 @@ export interface Explanation {
     "catalog-bytes": number;
     "catalog-budget": number | null;
   } | null;
+  "refused-files": RefusedFiles | null;
   types: {
     payoff: Payoff | null;
     type: RunType;

@@ -83,9 +83,13 @@ function result(run) {
   if (run.status === "running") {
     return progress(run);
   }
-  if (run.reason) {
-    return h("span.clamped", { class: run.status !== "failed" && "muted" }, run.reason);
-  }
+  const reason =
+    run.reason && h("span.clamped", { class: run.status !== "failed" && "muted" }, run.reason);
+  return reason && run.status !== "success" ? reason : [done(run), reason];
+}
+
+/** @param {Run} run */
+function done(run) {
   const { removed, added } = run;
   if (totalFiles(removed) + totalFiles(added) > 0) {
     return [

@@ -36,7 +36,7 @@ export function runPage(page, id) {
   return () => [
     header(page, run.data),
     loaded(run, (data) => [
-      data.reason && notice(STATUSES[data.status].tone, data.reason),
+      data.reason && notice(reasonTone(data), data.reason),
       data.status === "running" && h("div.card", null, h("div.inset", null, progress(data))),
       columns(detailsSection(data), filesSection(data)),
       countsSection(data),
@@ -65,6 +65,15 @@ function header(page, run) {
       mayWrite() &&
       button("Cancel", () => openCancel(page, run), { icon: "stop" }),
   );
+}
+
+/**
+ * A run that succeeded has a reason only for what it had to leave out.
+ *
+ * @param {Run} run
+ */
+function reasonTone({ status }) {
+  return status === "success" ? "warn" : STATUSES[status].tone;
 }
 
 /** @param {Run} run */

@@ -1,8 +1,8 @@
-/** @import { Block, Explanation, Payoff } from "../../api/types.js" */
+/** @import { Block, Explanation, Payoff, RefusedFiles } from "../../api/types.js" */
 /** @import { Tone } from "../../ui/states.js" */
 /** @import { Tab } from "./page.js" */
 import { getOfTable } from "../../api/client.js";
-import { decimal, label, size } from "../../core/format.js";
+import { count, decimal, label, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { runHref } from "../../parts/links.js";
 import { statusPill } from "../../parts/run-status.js";
@@ -27,7 +27,12 @@ const TONES = {
 /** @type {Tab} */
 export function explanationTab(scope, name) {
   const explanation = watchTable(scope, (signal) => getOfTable(name, "/explain", {}, signal));
-  return (table) => loaded(explanation(table), (data) => [wholeTable(data), eachType(data)]);
+  return (table) =>
+    loaded(explanation(table), (data) => [
+      wholeTable(data),
+      refusedFiles(data["refused-files"]),
+      eachType(data),
+    ]);
 }
 
 /** @param {Explanation} explanation */
@@ -74,6 +79,27 @@ function wholeTable(explanation) {
         ],
       ]),
     ),
+  );
+}
+
+/** @param {RefusedFiles | null} refused */
+function refusedFiles(refused) {
+  if (!refused?.count) {
+    return null;
+  }
+  const { files, advice } = refused;
+  const part = `The first ${count(files.length)} of ${count(refused.count)}. `;
+  return section(
+    { title: "Refused files", about: [refused.count > files.length && part, advice] },
+    grid({ label: "Refused files", rows: files, key: (file) => file.location, folding: true }, [
+      { heading: "Cause", cell: ({ cause }) => pill("warn", label(cause)) },
+      {
+        heading: "File",
+        class: "wide",
+        cell: ({ location, reason }) =>
+          h("div.stack.tight", null, h("code", null, location), h("p.muted", null, reason)),
+      },
+    ]),
   );
 }
 

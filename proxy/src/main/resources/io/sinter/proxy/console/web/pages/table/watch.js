@@ -35,6 +35,7 @@ export function watchTable(scope, load) {
       health,
       table["last-commit-time"],
       table["last-runs"],
+      table["refused-files"],
     ]);
     seen ??= state;
     if (state !== seen && Date.now() >= restsUntil) {

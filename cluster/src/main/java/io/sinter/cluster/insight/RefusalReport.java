@@ -1,0 +1,41 @@
+package io.sinter.cluster.insight;
+
+import io.sinter.engine.policy.Values;
+import io.sinter.engine.refusal.RefusedFile;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The live files of a table that Sinter will not rewrite.
+ *
+ * @param files the first of them, by location
+ * @param advice what to do about them; null if there are none
+ */
+public record RefusalReport(int count, List<Entry> files, @Nullable String advice) {
+  private static final int MAX_NAMED = 100;
+  private static final String ADVICE =
+      "Mend the column's type or the name mapping, or replace or remove the file. Sinter then tries again by itself.";
+
+  /** One refused file. */
+  public record Entry(String location, RefusedFile.Cause cause, String reason) {}
+
+  static RefusalReport of(List<RefusedFile> refused) {
+    return new RefusalReport(
+        refused.size(),
+        refused.stream()
+            .sorted(Comparator.comparing(RefusedFile::location))
+            .limit(MAX_NAMED)
+            .map(file -> new Entry(file.location(), file.cause(), file.reason()))
+            .toList(),
+        refused.isEmpty() ? null : ADVICE);
+  }
+
+  /** A table's summary, followed by the refusals if there are any. */
+  String appendTo(String summary) {
+    return count == 0
+        ? summary
+        : "%s Sinter refuses to rewrite %s. %s"
+            .formatted(summary, Values.counted(count, "file"), ADVICE);
+  }
+}

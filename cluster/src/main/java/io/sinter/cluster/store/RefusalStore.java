@@ -1,0 +1,155 @@
+package io.sinter.cluster.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.engine.refusal.RefusedFile;
+import io.sinter.engine.refusal.RefusedFiles;
+import io.sinter.engine.storage.Json;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Function;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
+import org.jdbi.v3.core.statement.PreparedBatch;
+
+/** The files that this release has refused. Another may read them, so it sees only its own. */
+public final class RefusalStore {
+  private static final Duration KEPT_UNCONSULTED = Duration.ofDays(90);
+
+  /** Each look at a table consults its refusals, and few of them should have to write. */
+  private static final Duration BETWEEN_RENEWALS = Duration.ofDays(1);
+
+  private static final String OF_TABLE = " WHERE catalog = ? AND table_uuid = ? AND refused_by = ?";
+
+  private record Row(RefusedFile file, long consultedAt) {}
+
+  private final Jdbi jdbi;
+  private final String release;
+  private final Clock clock;
+
+  RefusalStore(Jdbi jdbi, String release, Clock clock) {
+    this.jdbi = jdbi;
+    this.release = release;
+    this.clock = clock;
+  }
+
+  /** Its methods throw {@link Interruption} while the store is down. */
+  public RefusedFiles of(TableId table) {
+    return new OfTable(table);
+  }
+
+  /**
+   * Forgets what nobody has consulted for long: the refusals of dropped tables and of releases that
+   * no longer run. Neither can be told at once, since a listing can be partial, and two releases
+   * share the store during an upgrade.
+   */
+  public void trim() {
+    jdbi.useHandle(
+        handle ->
+            handle.execute(
+                "DELETE FROM refusals WHERE consulted_at < ?",
+                clock.millis() - KEPT_UNCONSULTED.toMillis()));
+  }
+
+  private static String digest(String location) {
+    try {
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("SHA-256").digest(location.getBytes(UTF_8)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256", e);
+    }
+  }
+
+  private final class OfTable implements RefusedFiles {
+    private final TableId table;
+
+    OfTable(TableId table) {
+      this.table = table;
+    }
+
+    /** In the order of their locations. */
+    @Override
+    public List<RefusedFile> all() {
+      List<Row> rows = withHandle(this::rows);
+      long renewBefore = clock.millis() - BETWEEN_RENEWALS.toMillis();
+      if (rows.stream().anyMatch(row -> row.consultedAt() < renewBefore)) {
+        withHandle(this::renew);
+      }
+      return rows.stream()
+          .map(Row::file)
+          .sorted(Comparator.comparing(RefusedFile::location))
+          .toList();
+    }
+
+    @Override
+    public void add(RefusedFile file) {
+      withHandle(
+          handle ->
+              handle.execute(
+                  """
+                  INSERT INTO refusals VALUES (?, ?, ?, ?, ?, ?)
+                  ON CONFLICT (catalog, table_uuid, refused_by, location_digest)
+                  DO UPDATE SET consulted_at = excluded.consulted_at, refusal = excluded.refusal
+                  """,
+                  table.catalog(),
+                  table.uuid(),
+                  release,
+                  digest(file.location()),
+                  clock.millis(),
+                  Json.write(file)));
+    }
+
+    @Override
+    public void remove(Collection<String> locations) {
+      withHandle(handle -> handle.inTransaction(same -> delete(same, locations)));
+    }
+
+    private List<Row> rows(Handle handle) {
+      return handle
+          .select(
+              "SELECT refusal, consulted_at FROM refusals" + OF_TABLE,
+              table.catalog(),
+              table.uuid(),
+              release)
+          .map(
+              (row, context) ->
+                  new Row(Json.read(row.getString(1), RefusedFile.class), row.getLong(2)))
+          .list();
+    }
+
+    private int renew(Handle handle) {
+      return handle.execute(
+          "UPDATE refusals SET consulted_at = ?" + OF_TABLE,
+          clock.millis(),
+          table.catalog(),
+          table.uuid(),
+          release);
+    }
+
+    private int[] delete(Handle handle, Collection<String> locations) {
+      try (PreparedBatch batch =
+          handle.prepareBatch("DELETE FROM refusals" + OF_TABLE + " AND location_digest = ?")) {
+        locations.forEach(
+            location -> batch.add(table.catalog(), table.uuid(), release, digest(location)));
+        return batch.execute();
+      }
+    }
+
+    private <T> T withHandle(Function<Handle, T> work) {
+      try {
+        return jdbi.withHandle(work::apply);
+      } catch (JdbiException e) {
+        // Anything else would fail the run, as if the file were at fault.
+        throw Interruption.byStore(e);
+      }
+    }
+  }
+}

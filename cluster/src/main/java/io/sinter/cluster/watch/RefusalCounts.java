@@ -1,0 +1,65 @@
+package io.sinter.cluster.watch;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.store.Interruption;
+import io.sinter.cluster.store.RefusalStore;
+import io.sinter.engine.Compaction;
+import io.sinter.engine.refusal.MemoryRefusedFiles;
+import io.sinter.engine.refusal.RefusedFile;
+import io.sinter.engine.refusal.RefusedFiles;
+import io.sinter.engine.storage.FrozenTable;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalInt;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts the refusals in force for a table. The store alone cannot tell, since it keeps those that
+ * have lapsed until the next run.
+ */
+final class RefusalCounts {
+  /** All that a count depends on. */
+  private record Basis(@Nullable String metadataFile, long metadataMillis, int refusalsHash) {}
+
+  private record Count(Basis basis, int files) {}
+
+  private final RefusalStore store;
+  private final Compaction compaction;
+
+  /** So that a poll reads no manifest of a table that has not changed. */
+  private final Cache<TableId, Count> counts =
+      Caffeine.newBuilder().expireAfterAccess(Duration.ofDays(1)).build();
+
+  RefusalCounts(RefusalStore store, Compaction compaction) {
+    this.store = store;
+    this.compaction = compaction;
+  }
+
+  /** Empty while the store is down. */
+  OptionalInt of(TableId id, Table table) {
+    List<RefusedFile> stored;
+    try {
+      stored = store.of(id).all();
+    } catch (Interruption e) {
+      return OptionalInt.empty();
+    }
+    if (stored.isEmpty()) {
+      return OptionalInt.of(0);
+    }
+    TableMetadata metadata = FrozenTable.of(table).metadata();
+    Basis basis =
+        new Basis(metadata.metadataFileLocation(), metadata.lastUpdatedMillis(), stored.hashCode());
+    Count count = counts.getIfPresent(id);
+    if (count == null || !count.basis().equals(basis)) {
+      RefusedFiles asRead = new MemoryRefusedFiles();
+      stored.forEach(asRead::add);
+      count = new Count(basis, compaction.refused(table, asRead).size());
+      counts.put(id, count);
+    }
+    return OptionalInt.of(count.files());
+  }
+}
