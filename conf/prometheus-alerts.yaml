@@ -160,6 +160,14 @@ groups:
           summary: "{{ $value }} tables of catalog {{ $labels.catalog }} cannot be scored or maintained."
           description: sinter tables gives each one's reason.
 
+      - alert: SinterFilesRefused
+        expr: max by (job, namespace, catalog) (sinter_catalog_refused_files) > 0
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "Sinter refuses to rewrite {{ $value }} files of catalog {{ $labels.catalog }}."
+          description: The dashboard names the tables, and sinter explain gives each file's reason.
+
       - alert: SinterLeftPaused
         expr: max by (job, namespace) (sinter_pauses) > 0
         for: 24h

@@ -59,6 +59,7 @@ class PrometheusIT extends ScrapedServer {
           entry("SinterQueueStuck", new Fault("sinter_queue_runs", "7")),
           entry("SinterTablesSick", new Fault("sinter_catalog_tables.*true.*sick", "1")),
           entry("SinterTablesBlocked", new Fault("sinter_catalog_problem_tables", "2")),
+          entry("SinterFilesRefused", new Fault("sinter_catalog_refused_files", "2")),
           entry("SinterLeftPaused", new Fault("sinter_pauses", "1")));
 
   /** A queue that moves, requests that succeed, and sick tables that nobody asked to mend. */
