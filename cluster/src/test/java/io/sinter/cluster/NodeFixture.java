@@ -10,11 +10,12 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
-import io.sinter.engine.rewrite.RecordMerger;
+import io.sinter.engine.rewrite.Merger;
 import io.sinter.testing.ManualClock;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.SmallFiles;
@@ -39,6 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A node beside the reference catalog. It is not started, so a test gives each chore its turn. */
 abstract class NodeFixture {
+  static final Merger MERGER = new ColumnarMerger(2, 64 << 20);
   static final String CATALOG = "default";
   static final String[] ENABLED = {"sinter.enabled", "true", "sinter.lite.min-files", "1"};
 
@@ -154,7 +156,7 @@ abstract class NodeFixture {
 
   /** While {@link #holding}, a merge writes its files and then stands still. */
   private Merged merge(MergeTask task) {
-    Merged merged = new RecordMerger().merge(task);
+    Merged merged = MERGER.merge(task);
     merges.release();
     while (holding) {
       task.checkpoint().run();

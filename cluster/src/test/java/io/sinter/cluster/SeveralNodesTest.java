@@ -16,7 +16,6 @@ import io.sinter.cluster.store.RunLogs;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
@@ -92,7 +91,7 @@ class SeveralNodesTest extends NodeFixture {
     private Merged merge(MergeTask task) {
       merging.incrementAndGet();
       try {
-        Merged result = new RecordMerger().merge(task);
+        Merged result = MERGER.merge(task);
         merged.incrementAndGet();
         afterMerge.accept(task);
         return result;

@@ -21,6 +21,8 @@ import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.publish.Settlement;
 import io.sinter.engine.publish.StagedProposal;
 import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.refusal.NewRefusals;
+import io.sinter.engine.refusal.Refusals;
 import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.rewrite.Stager;
@@ -68,6 +70,7 @@ final class CompactionRun {
   private @Nullable Scope scope;
   private @Nullable String failure;
   private String whyNothing = "Merging gave no fewer files.";
+
   private boolean journalChecked;
   private volatile boolean abandoned;
 
@@ -82,8 +85,14 @@ final class CompactionRun {
   }
 
   Outcome run() {
+    NewRefusals refusals = new NewRefusals(request.refused());
+    return refusals.addTo(compact(), progress::log);
+  }
+
+  private Outcome compact() {
     try {
       resume();
+      Refusals.review(layouts.ofHead(FrozenTable.of(table)), request);
       for (int pass = 0; pass < MAX_PASSES && pass(); pass++) {
         publish(true);
       }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a run ended.
  *
- * @param reason why it was skipped or failed; null after a success
+ * @param reason why it was skipped or failed; after a success, the files that it refused, or null
  * @param removed the files that left the table
  * @param added the files that joined it
  * @param inputBytesByPath input bytes by the way they were rewritten

@@ -9,6 +9,7 @@ import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Gate;
 import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.rewrite.Merger;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import java.util.List;
@@ -19,8 +20,9 @@ import org.apache.iceberg.Table;
 
 /** Runs compactions for tests, on the calling thread and under the table's own policy. */
 public final class Compactions {
-  private static final Compaction COMPACTION =
-      new Compaction(new Layouts(), new ColumnarMerger(2, 256 << 20));
+  public static final Merger MERGER = new ColumnarMerger(2, 256 << 20);
+
+  private static final Compaction COMPACTION = new Compaction(new Layouts(), MERGER);
 
   private Compactions() {}
 

@@ -24,7 +24,6 @@ import io.sinter.engine.publish.Progress;
 import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.Merger;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
@@ -302,7 +301,7 @@ class ConcurrentWritersTest extends SharedTable {
     Merger counting =
         task -> {
           merges.incrementAndGet();
-          return new RecordMerger().merge(task);
+          return Compactions.MERGER.merge(task);
         };
 
     assertSucceeded(

@@ -25,7 +25,6 @@ import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merger;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
@@ -97,23 +96,23 @@ class FileHazardsTest {
     AtomicInteger outputs = new AtomicInteger();
     Merger runsOutOfSpace =
         task ->
-            new RecordMerger()
-                .merge(
-                    new MergeTask(
-                        task.table(),
-                        task.schema(),
-                        task.spec(),
-                        task.partition(),
-                        task.sources(),
-                        task.targetFileSize(),
-                        false,
-                        () -> {
-                          if (outputs.incrementAndGet() == 3) {
-                            throw new UncheckedIOException(new IOException("No space left"));
-                          }
-                          return task.newFile().get();
-                        },
-                        task.checkpoint()));
+            Compactions.MERGER.merge(
+                new MergeTask(
+                    task.table(),
+                    task.schema(),
+                    task.spec(),
+                    task.partition(),
+                    task.sources(),
+                    task.targetFileSize(),
+                    false,
+                    partition -> {
+                      if (outputs.incrementAndGet() == 3) {
+                        throw new UncheckedIOException(new IOException("No space left"));
+                      }
+                      return task.newFile().apply(partition);
+                    },
+                    task.checkpoint(),
+                    task.footers()));
 
     Outcome failed =
         new Compaction(new Layouts(), runsOutOfSpace)

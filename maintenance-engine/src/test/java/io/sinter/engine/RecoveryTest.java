@@ -28,7 +28,6 @@ import io.sinter.engine.publish.Settlement;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.Merged;
 import io.sinter.engine.rewrite.Merger;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.Json;
@@ -296,7 +295,7 @@ class RecoveryTest {
   }
 
   @Test
-  void damagedFileFailsItsGroupByNameAndTheOthersArePublished() throws IOException {
+  void damagedFileFailsTheRunByNameAndTheOthersArePublished() throws IOException {
     Table table = WAREHOUSE.table(2, SCHEMA, BY_PART);
     Path damaged = Path.of(appendFragments(table, "a", 0, 3).get(1).location());
     appendFragments(table, "b", 30, 3);
@@ -306,7 +305,7 @@ class RecoveryTest {
     Outcome outcome = run(table, LITE, around);
 
     assertFailed(outcome, damaged.toString());
-    assertThat(outcome.removed().dataFiles()).isEqualTo(3);
+    assertThat(outcome.removed().dataFiles()).isEqualTo(5);
     Files.write(damaged, intact);
     assertHolds(table, ids(0, 60));
     assertThat(strays(table)).isEmpty();
@@ -318,7 +317,7 @@ class RecoveryTest {
     Merger lossy =
         task -> {
           task.sources().get(0).deleted().add(0);
-          Merged merged = new RecordMerger().merge(task);
+          Merged merged = Compactions.MERGER.merge(task);
           task.sources().get(0).deleted().remove(0);
           return merged;
         };

@@ -26,7 +26,6 @@ import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.publish.Crew;
 import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.Json;
@@ -308,7 +307,7 @@ class SortedTablesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"sort", "zorder(inner.rank, id)"})
-  void tableWithVariantsIsSortedAsRecordsAndKeepsItsLineage(String layout) {
+  void tableWithVariantsIsSortedAndKeepsItsLineage(String layout) {
     Types.StructType inner =
         Types.StructType.of(
             optional(4, "any", Types.VariantType.get()),
@@ -356,8 +355,7 @@ class SortedTablesTest {
                   Compactions.interruptedBy(
                       () -> new TableWriter(writers).delete(row -> row.id() % 1000 == 7)));
       assertSucceeded(outcome);
-      assertThat(outcome.inputBytesByPath())
-          .containsOnlyKeys("record: the table has a column of type variant");
+      assertThat(outcome.inputBytesByPath()).containsOnlyKeys("columnar");
     }
 
     assertHolds(table, ids(0, 6000, 7, 1007, 2007, 3007, 4007, 5007));
@@ -422,7 +420,7 @@ class SortedTablesTest {
   }
 
   private static Site siteOf(Table table, Crew.Basis basis) {
-    return new Compaction(new Layouts(), new RecordMerger()).site(WAREHOUSE.reopen(table), basis);
+    return new Compaction(new Layouts(), Compactions.MERGER).site(WAREHOUSE.reopen(table), basis);
   }
 
   private static long filesFor(Table table, Expression filter) throws IOException {

@@ -22,9 +22,9 @@ import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.RunType;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
@@ -91,7 +91,9 @@ class CleanupOnANodeTest {
         new Jobs(
             task -> {
               WHILE_MERGING.getAndSet(() -> {}).run();
-              return new RecordMerger().merge(task);
+              try (ColumnarMerger merger = new ColumnarMerger(1, 64 << 20)) {
+                return merger.merge(task);
+              }
             });
     node =
         new Node(

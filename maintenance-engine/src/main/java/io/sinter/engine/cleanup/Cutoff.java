@@ -2,11 +2,11 @@ package io.sinter.engine.cleanup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.columnar.ColumnScan;
+import io.sinter.engine.deletes.KeyBlock;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.storage.FrozenTable;
-import io.sinter.engine.storage.Records;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -18,21 +18,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongPredicate;
-import org.apache.iceberg.Accessor;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.data.InternalRecordWrapper;
-import org.apache.iceberg.data.Record;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.expressions.Projections;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -55,7 +52,11 @@ final class Cutoff {
   private final ZonedDateTime start;
   private final long limit;
   private final Expression old;
-  private final Map<Integer, Evaluator> allOld = new HashMap<>();
+  private final ColumnScan scan;
+
+  /** Imports set a name mapping, and copy a footer's statistics whether or not they are right. */
+  private final boolean mayHaveImports;
+
   private final Map<Integer, Evaluator> someOld = new HashMap<>();
 
   /** Throws {@link IllegalArgumentException}, with the way out, if the column will not do. */
@@ -64,6 +65,8 @@ final class Cutoff {
     this.table = table;
     this.field = find(table.schema(), policy.get(Keys.RETENTION_COLUMN));
     this.column = table.schema().findColumnName(field.fieldId());
+    this.scan = new ColumnScan(table, TypeUtil.select(table.schema(), Set.of(field.fieldId())));
+    this.mayHaveImports = table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
     this.start =
         LocalDate.ofInstant(now, zone)
             .minusDays(policy.get(Keys.RETENTION_KEEP).toDays())
@@ -94,13 +97,6 @@ final class Cutoff {
 
   Side sideOf(ContentFile<?> file) {
     PartitionSpec spec = requireNonNull(table.specs().get(file.specId()));
-    if (allOld
-        .computeIfAbsent(
-            file.specId(),
-            id -> new Evaluator(spec.partitionType(), Projections.strict(spec).project(old)))
-        .eval(file.partition())) {
-      return Side.ALL_OLD;
-    }
     Long lower = bound(file.lowerBounds());
     Long upper = bound(file.upperBounds());
     Long nulls = count(file.nullValueCounts());
@@ -109,12 +105,18 @@ final class Cutoff {
                 file.specId(),
                 id -> new Evaluator(spec.partitionType(), Projections.inclusive(spec).project(old)))
             .eval(file.partition())
-        || (lower != null && lower >= limit)
+        || (lower != null && lower >= limit && !mayBeInAnotherUnit(lower))
         || (nulls != null && nulls == file.recordCount())) {
       return Side.NONE_OLD;
     }
+    // An old partition proves nothing: an import puts a file there by its bounds, whatever its
+    // nulls.
     // A count of nulls that is missing is not a count of zero, and ORC's leaves out null structs.
-    return upper != null
+    return !mayHaveImports
+            && lower != null
+            && upper != null
+            && lower >= 0
+            && lower <= upper
             && upper < limit
             && !mayBeInAnotherUnit(upper)
             && Objects.equals(nulls, 0L)
@@ -134,26 +136,19 @@ final class Cutoff {
   }
 
   private RoaringBitmap rows(DataFile file, LongPredicate wanted) {
-    Schema schema = TypeUtil.select(table.schema(), Set.of(field.fieldId()));
-    Accessor<StructLike> accessor = schema.accessorForField(field.fieldId());
-    InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
     RoaringBitmap positions = new RoaringBitmap();
-    int position = 0;
-    try (CloseableIterable<Record> rows = Records.ofData(table, file, schema)) {
-      for (Record row : rows) {
-        if (accessor.get(internal.wrap(row)) instanceof Number value
-            && wanted.test(value.longValue())) {
-          positions.add(position);
-        }
-        position++;
-      }
-      if (position != file.recordCount()) {
-        throw new IOException(
-            "it holds " + position + " rows, and its manifest says " + file.recordCount());
-      }
-    } catch (IOException | RuntimeException e) {
-      throw Records.unreadable(file, e);
-    }
+    AtomicInteger rows = new AtomicInteger();
+    scan.read(
+        file,
+        block -> {
+          KeyBlock.Column values = block.column(0);
+          int first = rows.getAndAdd(block.rows());
+          for (int row = 0; row < block.rows(); row++) {
+            if (!values.isNull(row) && wanted.test(values.number(row))) {
+              positions.add(first + row);
+            }
+          }
+        });
     return positions;
   }
 
@@ -165,10 +160,11 @@ final class Cutoff {
 
   /**
    * Iceberg imports the bounds of a Parquet file as they are. Those of timestamps in a coarser unit
-   * than the column's then read as a thousandth of their value or less, which is in 1970.
+   * than the column's then read as a thousandth of their value or less, which is in 1970. Those in
+   * a finer unit read as a thousand times their value.
    */
   private boolean mayBeInAnotherUnit(long bound) {
-    return isTimestamp() && bound >= 0 && bound < limit / 100;
+    return isTimestamp() && bound >= 0 && (bound < limit / 100 || bound / 100 > limit);
   }
 
   private boolean isTimestamp() {

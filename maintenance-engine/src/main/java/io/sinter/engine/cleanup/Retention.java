@@ -3,12 +3,18 @@ package io.sinter.engine.cleanup;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.Outcome;
+import io.sinter.engine.check.RewriteCheck;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.publish.StagedProposal;
 import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.refusal.MemoryRefusedFiles;
+import io.sinter.engine.refusal.NewRefusals;
+import io.sinter.engine.refusal.Refusals;
+import io.sinter.engine.refusal.RefusedFileException;
+import io.sinter.engine.refusal.RefusedFiles;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.rewrite.RowMap;
@@ -19,13 +25,12 @@ import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.NewFiles;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
@@ -55,9 +60,12 @@ final class Retention {
   }
 
   Preview preview() {
+    // A preview stores nothing, so what it refuses is forgotten.
+    RefusedFiles refused = new MemoryRefusedFiles();
+    request.refused().all().forEach(refused::add);
     return RetentionPlan.of(
             layouts.ofHead(Reload.of(table)),
-            request,
+            new Request(request.type(), request.policy(), request.byPerson(), refused),
             around.clock().instant(),
             merger,
             around.progress()::checkpoint)
@@ -65,6 +73,12 @@ final class Retention {
   }
 
   Outcome run(Commits commits) {
+    NewRefusals refusals = new NewRefusals(request.refused());
+    Refusals.review(layouts.ofHead(Reload.of(table)), request);
+    return refusals.addTo(remove(commits), around.progress()::log);
+  }
+
+  private Outcome remove(Commits commits) {
     Instant now = around.clock().instant();
     List<RetentionPlan.Cut> done = new ArrayList<>();
     for (int pass = 0; pass < MAX_PASSES; pass++) {
@@ -95,7 +109,19 @@ final class Retention {
     }
     cuts.stream().filter(cut -> !cut.isWhole()).forEach(cut -> groups.add(List.of(cut)));
     around.progress().planned(groups.size(), groups.stream().mapToLong(Retention::bytes).sum());
-    List<Staged.Rewritten> staged = groups.stream().map(group -> stage(layout, group)).toList();
+    Refusals refusals = new Refusals(layout, request.refused());
+    List<Staged.Rewritten> staged = new ArrayList<>();
+    for (Iterator<List<RetentionPlan.Cut>> left = groups.iterator(); left.hasNext(); ) {
+      try {
+        staged.add(stage(layout, left.next()));
+      } catch (RefusedFileException e) {
+        refusals.add(e);
+        left.remove();
+      }
+    }
+    if (staged.isEmpty()) {
+      return false;
+    }
     StagedProposal proposal = StagedProposal.ofRemovals(staged, layouts, commits.notes());
     Set<String> landed =
         Set.copyOf(commits.publish(proposal).map(Receipt::staged).orElse(List.of()));
@@ -120,7 +146,7 @@ final class Retention {
     NewFiles files = new NewFiles(head, around.journal()::creating);
     List<Source> sources = group.stream().map(RetentionPlan.Cut::source).toList();
     List<DataFile> outputs =
-        group.get(0).isWhole() ? List.of() : rewrite(head, sources.get(0), files);
+        group.get(0).isWhole() ? List.of() : rewrite(layout, sources.get(0), files);
     OutputFile rowMap = files.rowMap();
     RowMap.inOrder(sources, outputs).write(rowMap);
     Staged.Rewritten work =
@@ -137,34 +163,20 @@ final class Retention {
     return work;
   }
 
-  private List<DataFile> rewrite(FrozenTable head, Source source, NewFiles files) {
+  private List<DataFile> rewrite(Layout layout, Source source, NewFiles files) {
     DataFile input = source.file();
-    PartitionSpec spec = requireNonNull(head.specs().get(input.specId()));
-    List<DataFile> outputs =
-        merger
-            .merge(
-                new MergeTask(
-                    head,
-                    head.formatVersion() >= 3
-                        ? MetadataColumns.schemaWithRowLineage(head.schema())
-                        : head.schema(),
-                    spec,
-                    input.partition(),
-                    List.of(source),
-                    request.policy().fileSizes().target(),
-                    true,
-                    () ->
-                        files.content(
-                            request.type().toString(), FileFormat.PARQUET, spec, input.partition()),
-                    around.progress()::checkpoint))
-            .outputs();
-    long written = outputs.stream().mapToLong(DataFile::recordCount).sum();
-    if (written != source.liveRows()) {
-      throw new IllegalStateException(
-          "Cannot publish the rewrite of %s: it holds %d rows, and %d are to stay"
-              .formatted(input.location(), written, source.liveRows()));
-    }
-    return outputs;
+    PartitionSpec spec = requireNonNull(layout.table().specs().get(input.specId()));
+    MergeTask task =
+        MergeTask.of(
+            layout.table(),
+            spec,
+            input.partition(),
+            List.of(source),
+            request,
+            files,
+            request.type().toString(),
+            around.progress()::checkpoint);
+    return RewriteCheck.run(layout, task, merger::merge).outputs();
   }
 
   private static long bytes(List<RetentionPlan.Cut> group) {

@@ -15,6 +15,9 @@ import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
+import io.sinter.engine.refusal.Refusals;
+import io.sinter.engine.refusal.RefusedFile;
+import io.sinter.engine.refusal.RefusedFileException;
 import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.rewrite.Source;
 import io.sinter.engine.storage.Causes;
@@ -28,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -72,13 +76,21 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
       return new RetentionPlan(Preview.refused(RunType.RETENTION, Causes.describe(e)), List.of());
     }
     List<String> warnings = new ArrayList<>();
-    Map<String, RoaringBitmap> old = oldRows(layout, cutoff, warnings, checkpoint);
+    Refusals refusals = new Refusals(layout, request.refused());
+    Map<String, RoaringBitmap> old = oldRows(layout, cutoff, refusals, warnings, checkpoint);
     List<DataFile> touched =
         layout.dataFiles().stream().filter(file -> old.containsKey(file.location())).toList();
     EqualityDeletes equalities = merger.equalityDeletes(layout.table(), checkpoint);
-    Map<String, RoaringBitmap> deleted = deletedRows(layout, touched, equalities);
+    Map<String, RoaringBitmap> deleted =
+        deletedRows(layout, usable(touched, refusals), equalities, refusals);
     List<Cut> cuts = new ArrayList<>();
-    for (DataFile file : touched) {
+    List<RefusedFile> inTheWay =
+        touched.stream()
+            .flatMap(file -> refusals.against(file, RunType.RETENTION).stream())
+            .distinct()
+            .toList();
+    Refusals.describe(inTheWay).ifPresent(text -> warnings.add("Old rows may stay. " + text));
+    for (DataFile file : usable(touched, refusals)) {
       RoaringBitmap before = requireNonNull(deleted.get(file.location()));
       RoaringBitmap after = RoaringBitmap.or(before, requireNonNull(old.get(file.location())));
       cuts.add(
@@ -88,7 +100,7 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     Preview preview = preview(cutoff, cuts, warnings);
     if (preview.counts().getOrDefault("rows", 0L) > 0
         && !request.policy().get(Keys.RETENTION_ALLOW_EMPTY)
-        && !keepsAYoungRow(layout, cutoff, cuts, equalities, checkpoint)) {
+        && !keepsAYoungRow(layout, cutoff, cuts, equalities, refusals, checkpoint)) {
       return new RetentionPlan(
           preview.refuse(
               "Every row of the table has "
@@ -140,9 +152,11 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     return Obstacles.toRewriting(table).map(reason -> Preview.nothing(RunType.RETENTION, reason));
   }
 
-  /** The positions of the old rows of each file that has any. */
+  /**
+   * The positions of the old rows of each file that has any. A refused file that may is listed too.
+   */
   private static Map<String, RoaringBitmap> oldRows(
-      Layout layout, Cutoff cutoff, List<String> warnings, Runnable checkpoint) {
+      Layout layout, Cutoff cutoff, Refusals refusals, List<String> warnings, Runnable checkpoint) {
     Map<String, RoaringBitmap> old = new ConcurrentHashMap<>();
     List<DataFile> unknown = new ArrayList<>();
     for (ManifestFile manifest : layout.manifests()) {
@@ -172,7 +186,8 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
             unknown,
             file -> {
               checkpoint.run();
-              RoaringBitmap positions = cutoff.oldRows(file);
+              RoaringBitmap positions =
+                  read(file, cutoff::oldRows, refusals).orElseGet(() -> RoaringBitmap.bitmapOf(0));
               positions.runOptimize();
               return Map.entry(file.location(), positions);
             })
@@ -182,14 +197,32 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     return old;
   }
 
+  /** Empty if the file was refused before, or is now. */
+  private static Optional<RoaringBitmap> read(
+      DataFile file, Function<DataFile, RoaringBitmap> reader, Refusals refusals) {
+    try {
+      return usable(List.of(file), refusals).stream().map(reader).findAny();
+    } catch (RefusedFileException e) {
+      refusals.add(e);
+      return Optional.empty();
+    }
+  }
+
+  private static List<DataFile> usable(List<DataFile> files, Refusals refusals) {
+    return files.stream()
+        .filter(file -> refusals.against(file, RunType.RETENTION).isEmpty())
+        .toList();
+  }
+
+  /** It can refuse some of the files, for which the result then means nothing. */
   private static Map<String, RoaringBitmap> deletedRows(
-      Layout layout, List<DataFile> files, EqualityDeletes equalities) {
+      Layout layout, List<DataFile> files, EqualityDeletes equalities, Refusals refusals) {
     Map<String, RoaringBitmap> deleted =
-        PositionDeletes.of(layout.table(), files, layout.deletes()::positions);
+        PositionDeletes.of(layout.table(), files, layout.deletes()::positions, refusals::add);
     for (List<DataFile> partition :
         files.stream().collect(Collectors.groupingBy(Partition::of)).values()) {
       equalities
-          .match(partition, layout.deletes()::equalities)
+          .match(partition, layout.deletes()::equalities, refusals::add)
           .forEach((location, matched) -> requireNonNull(deleted.get(location)).or(matched));
     }
     return deleted;
@@ -201,6 +234,7 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
       Cutoff cutoff,
       List<Cut> cuts,
       EqualityDeletes equalities,
+      Refusals refusals,
       Runnable checkpoint) {
     Set<String> dropped =
         cuts.stream()
@@ -216,11 +250,16 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
         .anyMatch(
             file -> {
               checkpoint.run();
-              RoaringBitmap young = cutoff.youngRows(file);
+              RoaringBitmap young =
+                  read(file, cutoff::youngRows, refusals).orElseGet(RoaringBitmap::new);
+              if (young.isEmpty()) {
+                return false;
+              }
               young.andNot(
                   requireNonNull(
-                      deletedRows(layout, List.of(file), equalities).get(file.location())));
-              return !young.isEmpty();
+                      deletedRows(layout, List.of(file), equalities, refusals)
+                          .get(file.location())));
+              return !young.isEmpty() && !usable(List.of(file), refusals).isEmpty();
             });
   }
 

@@ -23,13 +23,12 @@ record Allowance(int windowBytes, long rowGroupBytes, int columnBytes) {
   static long wanted(long inputBytes, int columns, WriteSettings settings, long targetFileSize) {
     long rowGroup = Math.min(Math.min(settings.rowGroupBytes, 2 * targetFileSize), 4 * inputBytes);
     long open = Math.min(16 * inputBytes, (long) columns * settings.dictionaryBytes);
+    return rowGroup + rowGroup / 4 + open + wantedToRead(inputBytes, columns);
+  }
+
+  static long wantedToRead(long inputBytes, int columns) {
     long windows = Math.min(2 * inputBytes, (long) WINDOWS * MAX_WINDOW_BYTES);
-    return rowGroup
-        + rowGroup / 4
-        + open
-        + windows
-        + (long) columns * READER_BYTES
-        + MAX_WINDOW_BYTES;
+    return windows + (long) columns * READER_BYTES + MAX_WINDOW_BYTES;
   }
 
   static Allowance of(long leasedBytes, int columns) {

@@ -8,7 +8,7 @@ import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes column chunks of one type into batches, one chunk after another, in the same buffers. */
-final class ChunkReader {
+final class ChunkReader implements EntrySource {
   private static final RleDecoder NO_NUMBERS = new RleDecoder(Cursor.empty(), 0);
 
   private final Leaf leaf;
@@ -43,29 +43,28 @@ final class ChunkReader {
     aheadStart = 0;
     aheadEnd = 0;
     if (leaf.maxRepetition() > 0 && hasEntries() && repetitionsAhead[aheadStart] != 0) {
-      throw new CorruptInput("the column " + leaf.name() + " begins in the middle of a row");
+      throw new BadInputException("the column " + leaf.name() + " begins in the middle of a row");
     }
   }
 
-  /** Lets go of the chunk, all of whose rows have been read. */
-  void finish() {
+  @Override
+  public void finish() {
     if (leftInChunk != 0 || leftInPage != 0) {
-      throw new CorruptInput("the column " + leaf.name() + " holds more rows than its row group");
+      throw new BadInputException(
+          "the column " + leaf.name() + " holds more rows than its row group");
     }
     stream = null;
     dictionary = null;
   }
 
-  /**
-   * Reads entries that begin at most {@code maxRows} rows. False once that is zero and the last row
-   * is complete.
-   */
-  boolean next(Batch batch, int maxRows) {
+  @Override
+  public boolean next(Batch batch, int maxRows) {
     boolean repeated = leaf.maxRepetition() > 0;
     if (maxRows == 0 && !(repeated && hasEntries() && repetitionsAhead[aheadStart] != 0)) {
       return false;
     } else if (!hasEntries()) {
-      throw new CorruptInput("the column " + leaf.name() + " holds fewer rows than its row group");
+      throw new BadInputException(
+          "the column " + leaf.name() + " holds fewer rows than its row group");
     }
     int most = Math.min(leftInPage, ids == null ? decoder.maxCount() : Batch.CAPACITY);
     if (repeated) {
@@ -142,22 +141,19 @@ final class ChunkReader {
       if (dictionary != null
           || (header.encoding() != Encoding.PLAIN
               && header.encoding() != Encoding.PLAIN_DICTIONARY)) {
-        throw new CorruptInput("the column " + leaf.name() + " has a dictionary that is not valid");
+        throw new BadInputException(
+            "the column " + leaf.name() + " has a dictionary that is not valid");
       }
       Bytes buffer = leaf.isBytes() ? new Bytes() : pageBuffer;
       dictionary =
           ValueDecoder.dictionary(
               leaf, inflate(codec, page, header.uncompressedBytes, buffer), header.entries);
     } else if (header.type == PageType.DATA_PAGE) {
-      if (!header.hasRunLengthLevels(leaf)) {
-        throw new CorruptInput(
-            "a page of " + leaf.name() + " has levels that are not run-length encoded");
-      }
       Cursor body = inflate(codec, page, header.uncompressedBytes, pageBuffer);
       repetitions =
-          levels(body, leaf.maxRepetition() > 0 ? body.readInt() : 0, leaf.maxRepetition());
+          levelsOfVersion1(body, header.repetitionEncoding, header.entries, leaf.maxRepetition());
       definitions =
-          levels(body, leaf.maxDefinition() > 0 ? body.readInt() : 0, leaf.maxDefinition());
+          levelsOfVersion1(body, header.definitionEncoding, header.entries, leaf.maxDefinition());
       openValues(header, body);
     } else if (header.type == PageType.DATA_PAGE_V2) {
       repetitions = levels(page, header.repetitionBytes, leaf.maxRepetition());
@@ -169,7 +165,8 @@ final class ChunkReader {
 
   private void openValues(PageHeader header, Cursor body) {
     if (header.entries < 0 || header.entries > leftInChunk) {
-      throw new CorruptInput("a page of " + leaf.name() + " claims " + header.entries + " values");
+      throw new BadInputException(
+          "a page of " + leaf.name() + " claims " + header.entries + " values");
     }
     leftInPage = header.entries;
     leftInChunk -= header.entries;
@@ -179,10 +176,21 @@ final class ChunkReader {
       ids = null;
       decoder.open(encoding, body, header.entries);
     } else if (dictionary == null) {
-      throw new CorruptInput("the column " + leaf.name() + " lacks its dictionary");
+      throw new BadInputException("the column " + leaf.name() + " lacks its dictionary");
     } else {
       ids = new RleDecoder(body, body.readByte());
     }
+  }
+
+  private RleDecoder levelsOfVersion1(Cursor page, int encoding, int entries, int maximum) {
+    if (maximum == 0) {
+      return NO_NUMBERS;
+    } else if (encoding == Encoding.RLE.getValue()) {
+      return levels(page, page.readInt(), maximum);
+    } else if (encoding == Encoding.BIT_PACKED.getValue()) {
+      return RleDecoder.ofBitPacked(page, entries, RleDecoder.widthOf(maximum));
+    }
+    throw new BadInputException("a page of " + leaf.name() + " has levels in an unknown encoding");
   }
 
   private static RleDecoder levels(Cursor page, int length, int maximum) {
@@ -191,7 +199,7 @@ final class ChunkReader {
 
   private static Cursor inflate(CompressionCodec codec, Cursor page, int length, Bytes buffer) {
     if (length < 0) {
-      throw new CorruptInput("a page is shorter than its levels");
+      throw new BadInputException("a page is shorter than its levels");
     } else if (codec == CompressionCodec.UNCOMPRESSED) {
       return page;
     } else if (length == 0) {
@@ -209,7 +217,8 @@ final class ChunkReader {
       signs |= numbers[index] | (maximum - numbers[index]);
     }
     if (signs < 0) {
-      throw new CorruptInput("a page of " + leaf.name() + " holds a " + what + " out of range");
+      throw new BadInputException(
+          "a page of " + leaf.name() + " holds a " + what + " out of range");
     }
   }
 }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The bytes of one column chunk, a block at a time, with the next block on its way. */
 final class ChunkStream {
+  private static final int MAGIC_BYTES = 4;
+
   private final ParquetInput input;
   private final ColumnMetaData chunk;
   private final long end;
@@ -22,10 +24,10 @@ final class ChunkStream {
   private Consumer<Cursor> tap = passing -> {};
 
   /** Fetches the chunk by itself. */
-  ChunkStream(ParquetInput input, ColumnMetaData chunk, int blockBytes) {
+  ChunkStream(ParquetInput input, ColumnMetaData chunk, long length, int blockBytes) {
     this.input = input;
     this.chunk = chunk;
-    this.remaining = chunk.getTotal_compressed_size();
+    this.remaining = length;
     this.requested = start(chunk);
     this.end = requested + remaining;
     this.blockBytes = blockBytes;
@@ -35,10 +37,15 @@ final class ChunkStream {
   /**
    * Takes the chunk from a range, beginning at {@code rangeStart}, that holds its neighbours too.
    */
-  ChunkStream(ParquetInput input, ColumnMetaData chunk, Future<Cursor> range, long rangeStart) {
+  ChunkStream(
+      ParquetInput input,
+      ColumnMetaData chunk,
+      long length,
+      Future<Cursor> range,
+      long rangeStart) {
     this.input = input;
     this.chunk = chunk;
-    this.remaining = chunk.getTotal_compressed_size();
+    this.remaining = length;
     this.end = start(chunk) + remaining;
     this.requested = end;
     this.blockBytes = (int) remaining;
@@ -50,11 +57,13 @@ final class ChunkStream {
         };
   }
 
+  /** Writers have put zero, the first data page or worse into the offset of a dictionary. */
   static long start(ColumnMetaData chunk) {
     long dictionary = chunk.getDictionary_page_offset();
-    return dictionary > 0 && dictionary < chunk.getData_page_offset()
+    long data = chunk.getData_page_offset();
+    return dictionary >= MAGIC_BYTES && (dictionary < data || data < MAGIC_BYTES)
         ? dictionary
-        : chunk.getData_page_offset();
+        : data;
   }
 
   ColumnMetaData chunk() {
@@ -114,9 +123,9 @@ final class ChunkStream {
 
   private void require(long length) {
     if (length < 0 || length > remaining) {
-      throw new CorruptInput("a page runs past the end of its column");
+      throw new BadInputException("a page runs past the end of its column");
     } else if (length > maxPageBytes()) {
-      throw CorruptInput.beyondBudget(length);
+      throw new OverBudgetException(length);
     }
   }
 

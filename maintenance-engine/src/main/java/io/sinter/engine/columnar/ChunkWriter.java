@@ -44,6 +44,7 @@ final class ChunkWriter {
   private int entriesInUse;
 
   private long finishedBytes;
+  private long finishedRawBytes;
 
   ChunkWriter(Leaf leaf, WriteSettings settings, Allowance allowance, Workers workers) {
     this.leaf = leaf;
@@ -101,6 +102,11 @@ final class ChunkWriter {
   long openBytes() {
     long idBytes = (long) page.present * RleDecoder.widthOf(dictionary.entries().count) / Byte.SIZE;
     return dictionary.plainBytes() + page.bytes() + (indexing ? idBytes - page.plainBytes : 0);
+  }
+
+  /** All that was written, before compression. */
+  long rawBytes() {
+    return finishedRawBytes + openBytes();
   }
 
   /** What {@link #openBytes} would take in the file, found by compressing them. */
@@ -248,6 +254,7 @@ final class ChunkWriter {
             encoded.size - start,
             compress(start));
     pages.add(finished);
+    finishedRawBytes += encoded.size;
     unsettled.add(finished);
     page.clear();
     values.clear();

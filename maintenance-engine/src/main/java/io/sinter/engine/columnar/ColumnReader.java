@@ -2,7 +2,7 @@ package io.sinter.engine.columnar;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sinter.engine.storage.Records;
+import io.sinter.engine.refusal.RefusedFile;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -18,17 +18,18 @@ final class ColumnReader {
   private final Leaf output;
   private final Batch batch;
   private final Values computed;
-  private @Nullable ChunkReader chunks;
+  private @Nullable EntrySource entries;
   private int[] definitions = new int[0];
   private @Nullable Values storedDictionary;
-  private Values convertedDictionary;
+
+  /** Null if the stored one has a value that cannot be converted. */
+  private @Nullable Values convertedDictionary;
 
   ColumnReader(int column, Leaf output) {
     this.column = column;
     this.output = output;
     this.batch = new Batch(output);
     this.computed = new Values(output);
-    this.convertedDictionary = computed;
   }
 
   static List<ColumnReader> of(Columns columns) {
@@ -49,7 +50,7 @@ final class ColumnReader {
       if (from == 0) {
         open(group, recipe);
       }
-      ChunkReader stored = recipe.stored() == null ? null : chunks;
+      EntrySource stored = recipe.stored() == null ? null : entries;
       for (int done = 0;
           stored == null ? nextUnstored(rows - done) : stored.next(batch, rows - done); ) {
         int first = done;
@@ -57,6 +58,7 @@ final class ColumnReader {
         follow(recipe, group.firstRow() + from + first);
         if (batch.entries > 0) {
           batch.remove(deleted, first, output);
+          convert(recipe);
           sink.accept(batch);
         }
       }
@@ -64,19 +66,16 @@ final class ColumnReader {
         stored.finish();
       }
     } catch (RuntimeException e) {
-      throw Records.unreadable(group.input().file(), e);
+      throw BadInputException.naming(group.file(), e);
     }
   }
 
   private void open(InputRowGroup group, Recipe recipe) {
-    Projection.Stored stored = recipe.stored();
+    StoredField.Column stored = recipe.stored();
     if (stored == null) {
       return;
     }
-    if (chunks == null || !chunks.leaf().isSameAs(stored.leaf())) {
-      chunks = new ChunkReader(stored.leaf());
-    }
-    chunks.open(group.takeStream(column));
+    entries = group.open(column, entries);
     int maximum = stored.leaf().maxDefinition();
     if (recipe instanceof Recipe.Read read && !read.direct().levels().isIdentity()) {
       definitions = read.direct().levels().table(maximum, output.maxDefinition());
@@ -100,7 +99,7 @@ final class ColumnReader {
 
   private void follow(Recipe recipe, int position) {
     if (recipe instanceof Recipe.Read read) {
-      adapt(read.direct());
+      adaptLevels(read.direct().levels());
     } else if (recipe instanceof Recipe.Fill fill) {
       fill(fill);
     } else if (recipe instanceof Recipe.Inherit inherit && !batch.isDense()) {
@@ -108,31 +107,61 @@ final class ColumnReader {
     }
   }
 
-  private void adapt(Projection.Direct direct) {
-    if (!batch.isDense() && !direct.levels().isIdentity()) {
+  private void adaptLevels(Levels levels) {
+    if (!batch.isDense() && !levels.isIdentity()) {
       for (int entry = 0; entry < batch.entries; entry++) {
         batch.definitions[entry] = outputLevel(batch.definitions[entry]);
       }
     }
-    Conversion conversion = direct.conversion();
-    Leaf stored = direct.column().leaf();
-    if (conversion == Conversion.NONE) {
-      return;
-    } else if (!batch.indexed) {
-      conversion.apply(batch.values, batch.present, stored, output, computed);
-      batch.values = computed;
-      return;
+  }
+
+  /** It comes after the deleted rows are gone, so that their values cannot refuse the file. */
+  private void convert(Recipe recipe) {
+    if (recipe instanceof Recipe.Read read) {
+      if (!read.direct().conversion().isNone()) {
+        convert(read.direct());
+      }
+      if (read.partition() != null && !read.partition().isAllOf(batch, output)) {
+        throw new BadInputException(
+            RefusedFile.Cause.PARTITION,
+            "the values that it stores in the column %s differ from the partition value in its manifest, so readers disagree on them"
+                .formatted(output.name()));
+      }
     }
-    if (batch.values != storedDictionary) {
-      storedDictionary = batch.values;
-      convertedDictionary = new Values(output);
-      conversion.apply(batch.values, batch.values.count, stored, output, convertedDictionary);
+  }
+
+  private void convert(Projection.Direct direct) {
+    if (batch.indexed) {
+      if (batch.values != storedDictionary) {
+        storedDictionary = batch.values;
+        convertedDictionary = converted(batch.values, direct.conversion());
+      }
+      if (convertedDictionary != null) {
+        batch.values = convertedDictionary;
+        return;
+      }
+      // The entry that would not convert may be one that no live row has.
+      Values used = new Values(direct.column().leaf());
+      used.addFrom(batch, 0, batch.present);
+      batch.values = used;
+      batch.indexed = false;
     }
-    batch.values = convertedDictionary;
+    direct.conversion().apply(batch.values, batch.present, computed);
+    batch.values = computed;
+  }
+
+  private @Nullable Values converted(Values dictionary, Conversion conversion) {
+    Values result = new Values(output);
+    try {
+      conversion.apply(dictionary, dictionary.count, result);
+      return result;
+    } catch (BadInputException e) {
+      return null;
+    }
   }
 
   private void fill(Recipe.Fill fill) {
-    Projection.Stored witness = fill.stored();
+    StoredField.Column witness = fill.stored();
     if (witness != null) {
       keepShapeOf(witness.leaf(), fill.enclosure().levels().repetition());
     } else if (fill.value() != null) {
@@ -175,7 +204,8 @@ final class ColumnReader {
 
   private int outputLevel(int stored) {
     if (definitions[stored] == Levels.FORBIDDEN) {
-      throw new CorruptInput(
+      throw new BadInputException(
+          RefusedFile.Cause.VALUE,
           "it holds a null where the column " + output.name() + " requires a value");
     }
     return definitions[stored];

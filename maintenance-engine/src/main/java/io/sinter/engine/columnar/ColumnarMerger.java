@@ -6,29 +6,18 @@ import io.sinter.engine.order.RowOrder;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
 import io.sinter.engine.rewrite.Merger;
-import io.sinter.engine.rewrite.RecordMerger;
-import io.sinter.engine.rewrite.WriterMemory;
+import io.sinter.engine.rewrite.Source;
 import io.sinter.engine.storage.MemoryBudget;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
-import org.apache.iceberg.Schema;
+import java.util.Set;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Types;
+import org.apache.parquet.format.CompressionCodec;
 
-/**
- * Merges Parquet files a page at a time, without ever building a row. A file that it cannot read so
- * goes through Iceberg's generic reader, and its rows join the same outputs in their place.
- */
+/** Merges files a column at a time, and those of Parquet without ever building a row. */
 public final class ColumnarMerger implements Merger, AutoCloseable {
-  /** Of a larger file, only the footer and the key columns are fetched to match deletes. */
-  private static final int KEYS_WHOLE_FILE_BYTES = 128 << 10;
-
-  private static final int KEYS_WINDOW_BYTES = 1 << 20;
-
   private final Workers workers;
   private final MemoryBudget memory;
   private final Path spillFolder;
@@ -70,32 +59,20 @@ public final class ColumnarMerger implements Merger, AutoCloseable {
 
   @Override
   public KeyReader keys(Table table, KeyColumns key) {
-    return new ColumnarKeys(
-        table,
-        key,
-        new ReadLimits(
-            workers.storage(),
-            KEYS_WHOLE_FILE_BYTES,
-            KEYS_WINDOW_BYTES,
-            ReadLimits.maxPageBytes(memory)));
+    return new ColumnScan(table, key.schema(), workers.storage(), memory);
   }
 
   @Override
   public Merged merge(MergeTask task) {
-    long inputBytes = task.inputBytes();
-    WriteSettings settings;
-    try {
-      settings = settings(task);
-    } catch (NeedsRecords e) {
-      return mergeAsRecords(task, inputBytes, e.reason());
-    }
+    WriteSettings settings = settings(task);
     Columns columns = new Columns(task.table(), task.schema());
     int width = columns.leaves().size();
-    long wanted = Allowance.wanted(inputBytes, width, settings, task.targetFileSize());
+    long wanted = Allowance.wanted(task.inputBytes(), width, settings, task.targetFileSize());
     try (MemoryBudget.Lease lease = memory.reserve(wanted, task.checkpoint())) {
       Allowance allowance = Allowance.of(lease.bytes(), width);
       ReadLimits limits = ReadLimits.of(workers, allowance, memory);
-      try (RollingOutput output = new RollingOutput(task, columns, settings, allowance, workers)) {
+      try (RollingOutput output =
+          new RollingOutput(task, task.liveRows(), columns, settings, allowance, workers)) {
         Map<String, Long> paths = new Merge(task, columns, limits, output).run();
         return new Merged(output.finish(), paths);
       }
@@ -104,13 +81,33 @@ public final class ColumnarMerger implements Merger, AutoCloseable {
 
   @Override
   public Merged sort(MergeTask task, RowOrder order, OutputFile rowMap) {
-    Cargo cargo;
-    try {
-      cargo = new ColumnCargo(task, settings(task), workers);
-    } catch (NeedsRecords e) {
-      cargo = new RecordCargo(task, order, e.reason());
+    return new Sort(task, order, null, settings(task), workers, spillFolder).run(memory, rowMap);
+  }
+
+  @Override
+  public Merged repartition(MergeTask task, OutputFile rowMap) {
+    Partitioning partitioning = new Partitioning(task);
+    for (Source source : task.sources()) {
+      task.checkpoint().run();
+      partitioning.check(source);
     }
-    return new Sort(task, order, cargo, workers, spillFolder).run(memory, rowMap);
+    return new Sort(task, partitioning.order(), partitioning, settings(task), workers, spillFolder)
+        .run(memory, rowMap);
+  }
+
+  @Override
+  public void tryReading(MergeTask task) {
+    Partitioning partitioning = new Partitioning(task);
+    task.sources().stream()
+        .filter(source -> source.file().specId() != task.spec().specId())
+        .forEach(partitioning::check);
+    Columns columns = new Columns(task.table(), task.schema());
+    int width = columns.leaves().size();
+    try (MemoryBudget.Lease lease =
+        memory.reserve(Allowance.wantedToRead(task.inputBytes(), width), task.checkpoint())) {
+      ReadLimits limits = ReadLimits.of(workers, Allowance.of(lease.bytes(), width), memory);
+      new Merge(task, columns, limits, new Discard(columns, workers)).run();
+    }
   }
 
   /** Merges that are still going on fail. */
@@ -119,34 +116,27 @@ public final class ColumnarMerger implements Merger, AutoCloseable {
     workers.close();
   }
 
-  private Merged mergeAsRecords(MergeTask task, long inputBytes, String reason) {
-    WriterMemory writer = new WriterMemory(task);
-    try (MemoryBudget.Lease lease = memory.reserve(writer.wanted(inputBytes), task.checkpoint())) {
-      return new Merged(
-          new RecordMerger().merge(task, writer.propertiesWithin(lease.bytes())).outputs(),
-          Map.of("record: " + reason, inputBytes));
-    }
-  }
-
   private static Path temporaryFolder() {
     return Path.of(System.getProperty("java.io.tmpdir"));
   }
 
-  private static WriteSettings settings(MergeTask task) throws NeedsRecords {
-    checkTypes(task.schema());
-    return new WriteSettings(task.table().properties(), task.schema());
+  private WriteSettings settings(MergeTask task) {
+    return new WriteSettings(task.table().properties(), task.schema(), () -> lz4Of(task));
   }
 
-  /** These types have layouts or statistics of their own. */
-  private static void checkTypes(Schema schema) throws NeedsRecords {
-    for (Types.NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
-      Type.TypeID type = field.type().typeId();
-      if (type == Type.TypeID.VARIANT
-          || type == Type.TypeID.GEOMETRY
-          || type == Type.TypeID.GEOGRAPHY) {
-        throw new NeedsRecords(
-            "the table has a column of type " + type.name().toLowerCase(Locale.ROOT));
-      }
-    }
+  /**
+   * Tables call two codecs {@code lz4}, and many readers know only one. What the inputs use can be
+   * read by whoever reads the table. Failing that, Hadoop's framing is deprecated.
+   */
+  private CompressionCodec lz4Of(MergeTask task) {
+    ReadLimits limits = new ReadLimits(Runnable::run, 0, 0, ReadLimits.maxPageBytes(memory));
+    return task.sources().stream()
+        .map(Source::file)
+        .filter(file -> file.format() == FileFormat.PARQUET)
+        .map(file -> ParquetInput.open(task.table().io(), file, limits).codecs())
+        .flatMap(Set::stream)
+        .filter(codec -> codec == CompressionCodec.LZ4 || codec == CompressionCodec.LZ4_RAW)
+        .findFirst()
+        .orElse(CompressionCodec.LZ4_RAW);
   }
 }

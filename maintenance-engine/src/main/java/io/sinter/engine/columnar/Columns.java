@@ -2,8 +2,7 @@ package io.sinter.engine.columnar;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sinter.engine.storage.Records;
-import java.io.IOException;
+import io.sinter.engine.refusal.RefusedFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,12 +13,7 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
-import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +23,19 @@ final class Columns {
   private final Schema schema;
   private final MessageType type;
   private final List<Leaf> leaves;
-  private final Map<List<SchemaElement>, Projection> projections = new ConcurrentHashMap<>();
+  private final FieldMatcher matcher;
+  private final Map<StoredField, Projection> projections = new ConcurrentHashMap<>();
 
   Columns(Table table, Schema schema) {
     this.table = table;
     this.schema = schema;
     this.type = ParquetSchemaUtil.convert(schema, "table");
     this.leaves = Leaf.of(type);
+    this.matcher = new FieldMatcher(table, schema);
+  }
+
+  Table table() {
+    return table;
   }
 
   Schema schema() {
@@ -50,71 +50,46 @@ final class Columns {
     return leaves;
   }
 
-  /** Reads a file's footer, and works out how each column is to be had from it. */
-  ProjectedFile open(ContentFile<?> file, ReadLimits limits) throws NeedsRecords {
+  /** Every read of a data or delete file begins here, whatever its format and its purpose. */
+  ProjectedFile open(ContentFile<?> file, ReadLimits limits) {
     try {
-      ParquetInput input = new ParquetInput(table.io(), file, limits);
-      Projection projection = projection(input.footer().getSchema());
-      Map<Integer, @Nullable Object> partition = identityValues(file);
-      List<Recipe> recipes = new ArrayList<>();
-      for (Projection.Column column : projection.columns()) {
-        recipes.add(
-            Recipe.of(column, schema.findField(column.output().fieldId()), file, partition));
-      }
-      return new ProjectedFile(input, projection.storedColumns(), recipes);
+      return switch (file.format()) {
+        case PARQUET -> new ProjectedParquet(this, ParquetInput.open(table.io(), file, limits));
+        case AVRO -> new ProjectedRows(this, file, limits, AvroRows::new);
+        case ORC -> new ProjectedRows(this, file, limits, OrcRows::new);
+        default ->
+            throw new BadInputException(
+                RefusedFile.Cause.UNSUPPORTED, "it has the format " + file.format());
+      };
     } catch (RuntimeException e) {
-      throw Records.unreadable(file, e);
+      throw BadInputException.naming(file, e);
     }
   }
 
-  private Projection projection(List<SchemaElement> elements) throws NeedsRecords {
-    Projection known = projections.get(elements);
-    if (known == null) {
-      known = new Projection(schema, type, leaves, withIds(elements));
-      projections.put(elements, known);
+  /** How each column is to be had from a file with this schema. */
+  List<Recipe> recipes(ContentFile<?> file, StoredField stored) {
+    Projection projection =
+        projections.computeIfAbsent(stored, key -> new Projection(schema, leaves, matcher, key));
+    Map<Integer, @Nullable Object> partition = identityValues(file);
+    List<Recipe> recipes = new ArrayList<>();
+    for (Projection.Column column : projection.columns()) {
+      // Taken for null, a missing key would delete other rows than its writer meant.
+      if (file.content() != FileContent.DATA && column.direct() == null) {
+        throw Projection.lacks(column.output().name());
+      }
+      recipes.add(Recipe.of(column, file, partition));
     }
-    return known;
+    return recipes;
   }
 
-  private MessageType withIds(List<SchemaElement> elements) throws NeedsRecords {
-    MessageType file;
-    try {
-      file =
-          new ParquetMetadataConverter()
-              .fromParquetMetadata(new FileMetaData(1, elements, 0, List.of()))
-              .getFileMetaData()
-              .getSchema();
-    } catch (IOException | RuntimeException e) {
-      throw new CorruptInput("its schema is not valid", e);
-    }
-    if (ParquetSchemaUtil.hasIds(file)) {
-      return file;
-    }
-    String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    if (mapping == null) {
-      throw new NeedsRecords("the file has no field ids, and the table no name mapping");
-    }
-    MessageType mapped =
-        ParquetSchemaUtil.applyNameMapping(file, NameMappingParser.fromJson(mapping));
-    if (!levels(mapped).equals(levels(file))) {
-      throw new NeedsRecords("the file is nested in an older or unusual way");
-    }
-    return mapped;
-  }
-
-  private static List<List<Integer>> levels(MessageType type) {
-    return Leaf.of(type).stream()
-        .map(leaf -> List.of(leaf.maxRepetition(), leaf.maxDefinition()))
-        .toList();
-  }
-
-  /** Engines take these from the manifest, whatever the data file holds. */
   private Map<Integer, @Nullable Object> identityValues(ContentFile<?> file) {
     Map<Integer, @Nullable Object> values = new HashMap<>();
-    List<PartitionField> fields = requireNonNull(table.specs().get(file.specId())).fields();
-    for (int position = 0; position < fields.size(); position++) {
-      if (file.content() == FileContent.DATA && fields.get(position).transform().isIdentity()) {
-        values.put(fields.get(position).sourceId(), file.partition().get(position, Object.class));
+    if (file.content() == FileContent.DATA) {
+      List<PartitionField> fields = requireNonNull(table.specs().get(file.specId())).fields();
+      for (int position = 0; position < fields.size(); position++) {
+        if (fields.get(position).transform().isIdentity()) {
+          values.put(fields.get(position).sourceId(), file.partition().get(position, Object.class));
+        }
       }
     }
     return values;

@@ -1,6 +1,7 @@
 package io.sinter.engine.columnar;
 
 import io.airlift.compress.Compressor;
+import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import io.airlift.compress.snappy.SnappyCompressor;
@@ -12,26 +13,22 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.format.CompressionCodec;
+import org.brotli.dec.BrotliInputStream;
 
 /** Parquet's codecs over plain arrays, without Hadoop's streams and configuration. */
 final class Compression {
-  private static final Set<CompressionCodec> SUPPORTED =
-      EnumSet.complementOf(EnumSet.of(CompressionCodec.LZO, CompressionCodec.BROTLI));
-
   /** Hadoop's reader holds a block in a buffer of 256 KB. */
   private static final int LZ4_BLOCK_BYTES = 128 * 1024;
 
   private Compression() {}
 
-  static boolean supports(CompressionCodec codec) {
-    return SUPPORTED.contains(codec);
+  static boolean canRead(CompressionCodec codec) {
+    return codec != CompressionCodec.LZO;
   }
 
   static byte[] compress(CompressionCodec codec, OptionalInt level, byte[] page, int from, int to) {
@@ -60,15 +57,17 @@ final class Compression {
                 new SnappyDecompressor().decompress(source, start, size, target, 0, length);
             case LZ4_RAW ->
                 new Lz4Decompressor().decompress(source, start, size, target, 0, length);
-            case LZ4 -> unframeLz4(page, target, length);
-            case GZIP -> gunzip(page, target, length);
-            case UNCOMPRESSED, LZO, BROTLI -> throw new IOException("no such codec");
+            case LZ4 -> eitherLz4(page, target, length);
+            case GZIP -> drain(new GZIPInputStream(stream(page), 8192), target, length);
+            case BROTLI -> drain(new BrotliInputStream(stream(page)), target, length);
+            case UNCOMPRESSED, LZO -> throw new IOException("no such codec");
           };
     } catch (IOException | RuntimeException e) {
-      throw new CorruptInput("a page is not valid " + codec, e);
+      throw new BadInputException("a page is not valid " + codec, e);
     }
     if (produced != length) {
-      throw new CorruptInput("a page holds " + produced + " bytes, and its header says " + length);
+      throw new BadInputException(
+          "a page holds " + produced + " bytes, and its header says " + length);
     }
   }
 
@@ -90,16 +89,24 @@ final class Compression {
     return frames.copy();
   }
 
+  /** Early versions of Arrow wrote bare blocks under this codec's name, and nothing marks them. */
+  private static int eitherLz4(Cursor page, byte[] target, int length) {
+    try {
+      return unframeLz4(new Cursor(page.array, page.position, page.remaining()), target, length);
+    } catch (BadInputException | MalformedInputException e) {
+      return new Lz4Decompressor()
+          .decompress(page.array, page.position, page.remaining(), target, 0, length);
+    }
+  }
+
   private static int unframeLz4(Cursor page, byte[] target, int length) {
     Lz4Decompressor lz4 = new Lz4Decompressor();
-    int first = Integer.reverseBytes((int) page.wordAt(page.position));
-    if (first <= 0 || first > length) {
-      // Early versions of Arrow wrote bare blocks under this codec's name.
-      return lz4.decompress(page.array, page.position, page.remaining(), target, 0, length);
-    }
     int produced = 0;
     while (produced < length) {
       int end = produced + Integer.reverseBytes(page.readInt());
+      if (end <= produced || end > length) {
+        throw new BadInputException("a frame does not fit its page");
+      }
       while (produced < end) {
         int size = Integer.reverseBytes(page.readInt());
         produced +=
@@ -119,10 +126,12 @@ final class Compression {
     return target.toByteArray();
   }
 
-  private static int gunzip(Cursor page, byte[] target, int length) throws IOException {
-    try (InputStream stream =
-        new GZIPInputStream(
-            new ByteArrayInputStream(page.array, page.position, page.remaining()), 8192)) {
+  private static InputStream stream(Cursor page) {
+    return new ByteArrayInputStream(page.array, page.position, page.remaining());
+  }
+
+  private static int drain(InputStream stream, byte[] target, int length) throws IOException {
+    try (stream) {
       // Reading on to the end makes the stream check its trailer.
       return stream.readNBytes(target, 0, length) + (stream.read() < 0 ? 0 : 1);
     }

@@ -1,155 +1,250 @@
 package io.sinter.engine.columnar;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.sinter.engine.columnar.StoredType.Kind;
+import io.sinter.engine.refusal.RefusedFile;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.Objects;
+import java.math.RoundingMode;
 import java.util.UUID;
-import org.apache.iceberg.util.ByteBuffers;
-import org.apache.iceberg.util.UUIDUtil;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
-import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the values that a file stores into those that Iceberg writes for the column today. */
-enum Conversion {
-  /** Also from 32-bit to 64-bit integers, which {@link Values} holds alike. */
-  NONE,
-  FLOAT_TO_DOUBLE,
-  MILLIS_TO_MICROS,
-  DECIMAL;
+/**
+ * Turns the values that a file stores into those that Iceberg writes for the table's column. {@link
+ * #step} is the one table of the pairs that are converted. Any other pair is refused, and so is any
+ * value that would change.
+ */
+final class Conversion {
+  /** Adds one converted value, or throws {@link ArithmeticException} if it would change. */
+  private interface Step {
+    void add(Values source, int index, Values target);
+  }
 
-  static Conversion between(Leaf from, Leaf to) throws NeedsRecords {
-    LogicalTypeAnnotation stored = meaning(from);
-    LogicalTypeAnnotation wanted = meaning(to);
-    boolean sameKind = from.kind() == to.kind() && from.width() == to.width();
-    boolean fits =
-        sameKind
-            || (from.kind() == PrimitiveTypeName.INT32 && to.kind() == PrimitiveTypeName.INT64);
-    if (stored instanceof DecimalLogicalTypeAnnotation narrow
-        && wanted instanceof DecimalLogicalTypeAnnotation wide) {
-      if (narrow.getScale() == wide.getScale() && narrow.getPrecision() <= wide.getPrecision()) {
-        return fits ? NONE : DECIMAL;
-      }
-    } else if (Objects.equals(stored, wanted)) {
-      if (fits) {
-        return NONE;
-      } else if (from.kind() == PrimitiveTypeName.FLOAT && to.kind() == PrimitiveTypeName.DOUBLE) {
-        return FLOAT_TO_DOUBLE;
-      }
-    } else if (stored != null
-        && wanted != null
-        && stored.getClass() == wanted.getClass()
-        && fits
-        && unit(stored) == TimeUnit.MILLIS
-        && unit(wanted) == TimeUnit.MICROS) {
-      return MILLIS_TO_MICROS;
+  /** Also from 32-bit to 64-bit integers, which {@link Values} holds alike. */
+  private static final Step SAME = (source, index, target) -> target.add(source, index);
+
+  /** More digits than any Iceberg decimal has, which bounds the cost of rescaling. */
+  private static final int MAX_SCALE = 100;
+
+  private final String column;
+  private final StoredType from;
+  private final Type to;
+  private final Leaf output;
+  private final Step step;
+
+  /** Throws unless values of the one type can be converted to the other. */
+  Conversion(String column, StoredType from, Type to, Leaf output) {
+    this.column = column;
+    this.from = from;
+    this.to = to;
+    this.output = output;
+    Step found = step();
+    if (found == null) {
+      throw noneBetween(column, from.name(), to);
     }
-    throw new NeedsRecords(
-        "the column "
-            + to.name()
-            + " is stored as "
-            + from.kind()
-            + (stored == null ? "" : " " + stored));
+    this.step = found;
+  }
+
+  static BadInputException noneBetween(String column, String stored, Type wanted) {
+    return new BadInputException(
+        RefusedFile.Cause.TYPE,
+        "it stores the column %s as %s, which has no exact conversion to the table's type, %s"
+            .formatted(column, stored, wanted));
+  }
+
+  /** Whether the decoded values are right as they are. */
+  boolean isNone() {
+    return step == SAME;
   }
 
   /** Replaces the content of {@code target}. */
-  void apply(Values source, int count, Leaf from, Leaf to, Values target) {
+  void apply(Values source, int count, Values target) {
     target.clear();
-    for (int index = 0; index < count; index++) {
-      switch (this) {
-        case NONE -> target.add(source, index);
-        case FLOAT_TO_DOUBLE ->
-            target.add(
-                Double.doubleToRawLongBits(Float.intBitsToFloat((int) source.numbers[index])));
-        case MILLIS_TO_MICROS -> target.add(Math.multiplyExact(source.numbers[index], 1000));
-        case DECIMAL ->
-            addDecimal(
-                from.isBytes()
-                    ? new BigInteger(source.data.array, source.starts[index], source.lengths[index])
-                    : BigInteger.valueOf(source.numbers[index]),
-                to,
-                target);
+    try {
+      for (int index = 0; index < count; index++) {
+        step.add(source, index, target);
       }
+    } catch (ArithmeticException e) {
+      // The value is left out: whoever reads this may have no right to the table's rows.
+      throw new BadInputException(
+          RefusedFile.Cause.VALUE,
+          "it stores the column %s as %s, with a value that the table's type, %s, cannot hold"
+              .formatted(column, from.name(), to));
     }
   }
 
-  /** One value, given in Iceberg's internal form, as partition tuples and defaults hold it. */
-  static Values constant(Object value, Leaf to) {
-    Values target = new Values(to);
-    if (value instanceof BigDecimal decimal) {
-      addDecimal(decimal.unscaledValue(), to, target);
-    } else if (value instanceof Boolean flag) {
-      target.add(flag ? 1 : 0);
-    } else if (value instanceof Number number) {
+  private @Nullable Step step() {
+    Kind kind = from.kind();
+    if (kind == Kind.NULL) {
+      return (source, index, target) -> require(false);
+    }
+    return switch (to.typeId()) {
+      case BOOLEAN -> kind == Kind.BOOLEAN ? SAME : null;
+      case INTEGER, LONG -> kind == Kind.SIGNED || kind == Kind.UNSIGNED ? integer() : null;
+      case FLOAT, DOUBLE -> kind == Kind.FLOATING ? floating() : null;
+      case DECIMAL -> decimal((Types.DecimalType) to);
+      case DATE -> kind == Kind.DATE ? SAME : null;
+      case TIME -> kind == Kind.TIME ? inUnit(StoredType.MICROS) : null;
+      case TIMESTAMP ->
+          timestamp(StoredType.MICROS, ((Types.TimestampType) to).shouldAdjustToUTC());
+      case TIMESTAMP_NANO ->
+          timestamp(StoredType.NANOS, ((Types.TimestampNanoType) to).shouldAdjustToUTC());
+      case STRING -> kind == Kind.TEXT ? bytes() : kind == Kind.BYTES ? Conversion::text : null;
+      case BINARY ->
+          kind == Kind.BYTES || kind == Kind.ENCODED || kind == Kind.TEXT ? bytes() : null;
+      case FIXED -> kind == Kind.BYTES || kind == Kind.ENCODED ? bytes() : null;
+      case UUID -> kind == Kind.BYTES ? bytes() : null;
+      default -> null;
+    };
+  }
+
+  private Step integer() {
+    if (from.kind() == Kind.SIGNED && from.width() <= output.width()) {
+      return SAME;
+    }
+    boolean unsigned = from.kind() == Kind.UNSIGNED;
+    long mask = unsigned && from.width() == Integer.BYTES ? 0xffffffffL : -1L;
+    boolean narrow = output.width() == Integer.BYTES;
+    return (source, index, target) -> {
+      long value = source.numbers[index] & mask;
+      require(!(unsigned && value < 0) && (!narrow || value == (int) value));
+      target.add(value);
+    };
+  }
+
+  private @Nullable Step floating() {
+    if (from.width() >= output.width()) {
+      return from.width() == output.width() ? SAME : null;
+    }
+    boolean half = from.length() > 0;
+    boolean wide = output.width() == Double.BYTES;
+    return (source, index, target) -> {
+      float value =
+          half
+              ? halfAt(source.data.array, source.starts[index])
+              : Float.intBitsToFloat((int) source.numbers[index]);
+      target.add(wide ? Double.doubleToRawLongBits(value) : Float.floatToRawIntBits(value));
+    };
+  }
+
+  /** IEEE 754's binary16: a sign, five bits of exponent and ten of fraction. */
+  private static float halfAt(byte[] bytes, int start) {
+    int bits = (bytes[start] & 0xff) | bytes[start + 1] << Byte.SIZE;
+    int exponent = bits >> 10 & 0x1f;
+    int fraction = bits & 0x3ff;
+    float magnitude =
+        exponent == 0x1f
+            ? Float.intBitsToFloat(0x7f800000 | fraction << 13)
+            : Math.scalb(
+                (float) (exponent == 0 ? fraction : fraction | 0x400), Math.max(1, exponent) - 25);
+    return bits < 0 ? -magnitude : magnitude;
+  }
+
+  private @Nullable Step decimal(Types.DecimalType wanted) {
+    // With a scale, some readers would take a plain integer for the unscaled value.
+    boolean whole =
+        (from.kind() == Kind.SIGNED || from.kind() == Kind.UNSIGNED) && wanted.scale() == 0;
+    if (!whole && (from.kind() != Kind.DECIMAL || from.scale() < 0 || from.scale() > MAX_SCALE)) {
+      return null;
+    }
+    boolean sameForm =
+        from.physical() == output.kind()
+            ? from.width() == output.width()
+            : from.physical() == PrimitiveTypeName.INT32 && !output.isBytes();
+    if (!whole
+        && sameForm
+        && from.scale() == wanted.scale()
+        && from.precision() <= wanted.precision()) {
+      return SAME;
+    }
+    return (source, index, target) -> {
+      BigDecimal value =
+          new BigDecimal(unscaled(source, index), from.scale())
+              .setScale(wanted.scale(), RoundingMode.UNNECESSARY);
+      require(value.precision() <= wanted.precision());
+      InternalValues.add(value, output, target);
+    };
+  }
+
+  private BigInteger unscaled(Values source, int index) {
+    if (from.physical() == PrimitiveTypeName.BINARY || from.length() > 0) {
+      require(source.lengths[index] > 0);
+      return new BigInteger(source.data.array, source.starts[index], source.lengths[index]);
+    }
+    BigInteger value = BigInteger.valueOf(source.numbers[index]);
+    return from.kind() == Kind.UNSIGNED && value.signum() < 0
+        ? value.add(BigInteger.ONE.shiftLeft(from.width() * Byte.SIZE))
+        : value;
+  }
+
+  /** Whether the file's flag says UTC makes no difference to the number that any reader gives. */
+  private @Nullable Step timestamp(long unitNanos, boolean instant) {
+    Kind kind = from.kind();
+    if (kind != Kind.TIMESTAMP && (instant || (kind != Kind.DATE && kind != Kind.WALL_CLOCK))) {
+      return null;
+    }
+    return from.physical() == PrimitiveTypeName.INT96 ? int96(unitNanos) : inUnit(unitNanos);
+  }
+
+  private Step inUnit(long unitNanos) {
+    if (from.unitNanos() == unitNanos) {
+      return SAME;
+    } else if (from.unitNanos() > unitNanos) {
+      long factor = from.unitNanos() / unitNanos;
+      return (source, index, target) ->
+          target.add(Math.multiplyExact(source.numbers[index], factor));
+    }
+    long divisor = unitNanos / from.unitNanos();
+    return (source, index, target) -> target.add(divideExact(source.numbers[index], divisor));
+  }
+
+  /** Before 1970, Arrow counts the nanoseconds back from the end of the day. */
+  private static Step int96(long unitNanos) {
+    long unitsPerDay = StoredType.DAYS / unitNanos;
+    return (source, index, target) -> {
+      int start = source.starts[index];
+      long nanos = Bytes.longAt(source.data.array, start);
+      long days =
+          (long) Bytes.intAt(source.data.array, start + Long.BYTES) - StoredType.JULIAN_EPOCH_DAY;
+      require(nanos > -StoredType.DAYS && nanos <= StoredType.DAYS);
+      // The first day that a type can hold begins before its first value.
+      int borrowed = days < 0 ? 1 : 0;
       target.add(
-          switch (to.kind()) {
-            case FLOAT -> Float.floatToIntBits(number.floatValue());
-            case DOUBLE -> Double.doubleToLongBits(number.doubleValue());
-            default -> number.longValue();
-          });
-    } else {
-      byte[] bytes = bytesOf(value);
-      target.add(bytes, 0, bytes.length);
-    }
-    return target;
+          Math.addExact(
+              Math.multiplyExact(days + borrowed, unitsPerDay),
+              divideExact(nanos, unitNanos) - borrowed * unitsPerDay));
+    };
   }
 
-  private static byte[] bytesOf(Object value) {
-    if (value instanceof CharSequence text) {
-      return text.toString().getBytes(UTF_8);
-    } else if (value instanceof UUID uuid) {
-      return UUIDUtil.convert(uuid);
+  private @Nullable Step bytes() {
+    int width = output.width();
+    if (from.width() == width) {
+      return SAME;
+    } else if (from.width() > 0 && width > 0) {
+      return null;
     }
-    return value instanceof ByteBuffer buffer ? ByteBuffers.toByteArray(buffer) : (byte[]) value;
+    return (source, index, target) -> {
+      require(width == 0 || source.lengths[index] == width);
+      target.add(source, index);
+    };
   }
 
-  private static void addDecimal(BigInteger unscaled, Leaf to, Values target) {
-    if (unscaled.bitLength() >= to.width() * Byte.SIZE) {
-      throw new CorruptInput("the column " + to.name() + " holds a decimal beyond its precision");
-    } else if (!to.isBytes()) {
-      target.add(unscaled.longValue());
-      return;
-    }
-    byte[] shortest = unscaled.toByteArray();
-    byte[] padded = new byte[to.width()];
-    Arrays.fill(padded, (byte) (unscaled.signum() < 0 ? -1 : 0));
-    System.arraycopy(shortest, 0, padded, padded.length - shortest.length, shortest.length);
-    target.add(padded, 0, padded.length);
+  /** Readers that took these bytes as they were would reject an output that calls them text. */
+  private static void text(Values source, int index, Values target) {
+    require(InternalValues.isUtf8(source.data.array, source.starts[index], source.lengths[index]));
+    target.add(source, index);
   }
 
-  /** The annotation, less whatever does not change how the stored bits are to be taken. */
-  private static @Nullable LogicalTypeAnnotation meaning(Leaf leaf) {
-    LogicalTypeAnnotation annotation = leaf.type().getLogicalTypeAnnotation();
-    if (annotation instanceof IntLogicalTypeAnnotation integer) {
-      return integer.isSigned() || integer.getBitWidth() < Integer.SIZE ? null : annotation;
-    } else if (annotation instanceof TimeLogicalTypeAnnotation time) {
-      return LogicalTypeAnnotation.timeType(false, time.getUnit());
-    } else if (annotation instanceof TimestampLogicalTypeAnnotation timestamp) {
-      return LogicalTypeAnnotation.timestampType(false, timestamp.getUnit());
-    }
-    boolean onlyBytes =
-        annotation instanceof LogicalTypeAnnotation.StringLogicalTypeAnnotation
-            || annotation instanceof LogicalTypeAnnotation.EnumLogicalTypeAnnotation
-            || annotation instanceof LogicalTypeAnnotation.JsonLogicalTypeAnnotation
-            || annotation instanceof LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
-    return onlyBytes ? null : annotation;
+  private static long divideExact(long value, long divisor) {
+    require(value % divisor == 0);
+    return value / divisor;
   }
 
-  private static @Nullable TimeUnit unit(LogicalTypeAnnotation annotation) {
-    if (annotation instanceof TimeLogicalTypeAnnotation time) {
-      return time.getUnit();
+  private static void require(boolean exact) {
+    if (!exact) {
+      throw new ArithmeticException();
     }
-    return annotation instanceof TimestampLogicalTypeAnnotation timestamp
-        ? timestamp.getUnit()
-        : null;
   }
 }

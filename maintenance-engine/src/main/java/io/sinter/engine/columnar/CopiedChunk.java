@@ -2,7 +2,6 @@ package io.sinter.engine.columnar;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sinter.engine.storage.Records;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,9 +27,10 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
 
   /** Empty unless the chunk already has all that encoding it again would give it. */
   static Optional<CopiedChunk> of(
-      InputRowGroup group, int column, WriteSettings settings, Leaf leaf) {
+      ParquetRowGroup group, int column, WriteSettings settings, Leaf leaf) {
     // A footer does not count NaN, and a bloom filter may have been made to another measure.
     if (!(group.recipe(column) instanceof Recipe.Read read)
+        || read.partition() != null
         || leaf.isFloatingPoint()
         || settings.wantsBloomFilter(leaf)) {
       return Optional.empty();
@@ -39,7 +39,7 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
     ColumnChunk stored = group.stored(column);
     ColumnMetaData chunk = stored.getMeta_data();
     String writer = requireNonNullElse(group.input().footer().getCreated_by(), "");
-    if (direct.conversion() != Conversion.NONE
+    if (!direct.conversion().isNone()
         || direct.column().leaf().kind() != leaf.kind()
         || !direct.levels().isIdentity()
         || chunk.getCodec() != settings.codec
@@ -85,7 +85,7 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
               Util.readOffsetIndex(
                   read(stored.getOffset_index_offset(), stored.getOffset_index_length())));
     } catch (IOException | RuntimeException e) {
-      throw Records.unreadable(input.file(), e);
+      throw BadInputException.naming(input.file(), e);
     }
     CheckedPages pages = new CheckedPages();
     file.appendColumnChunk(
@@ -99,9 +99,9 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
           @Override
           public void seek(long position) {
             if (position != pages.position) {
-              throw Records.unreadable(
+              throw BadInputException.naming(
                   input.file(),
-                  new CorruptInput("its footer misplaces the dictionary of " + leaf.name()));
+                  new BadInputException("its footer misplaces the dictionary of " + leaf.name()));
             }
           }
         },
@@ -114,7 +114,7 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
 
   private InputStream read(long start, int length) {
     if (length > input.limits().maxPageBytes()) {
-      throw CorruptInput.beyondBudget(length);
+      throw new OverBudgetException(length);
     }
     Cursor bytes = input.range(start, length);
     return new ByteArrayInputStream(bytes.array, bytes.position, length);
@@ -124,7 +124,7 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
   private final class CheckedPages extends InputStream {
     private final Deque<Cursor> blocks = new ArrayDeque<>();
     private final ChunkStream chunk =
-        new ChunkStream(input, stored.getMeta_data(), input.limits().windowBytes());
+        new ChunkStream(input, stored.getMeta_data(), bytes(), input.limits().windowBytes());
     private long position = ChunkStream.start(stored.getMeta_data());
     private long entries;
 
@@ -161,9 +161,9 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
         checkPage();
       }
       if (entries != described.getValueCount()) {
-        throw Records.unreadable(
+        throw BadInputException.naming(
             input.file(),
-            new CorruptInput(
+            new BadInputException(
                 "the pages of "
                     + leaf.name()
                     + " hold "
@@ -179,7 +179,7 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
         header.check(chunk.take(header.compressedBytes), chunk, leaf);
         entries += header.type == PageType.DICTIONARY_PAGE ? 0 : header.entries;
       } catch (RuntimeException e) {
-        throw Records.unreadable(input.file(), e);
+        throw BadInputException.naming(input.file(), e);
       }
     }
   }

@@ -23,7 +23,7 @@ final class Cursor {
   /** Passes over some bytes, and gives the offset of the first. */
   int take(long length) {
     if (length < 0 || length > remaining()) {
-      throw new CorruptInput("a page ends before its values do");
+      throw new BadInputException("a page ends before its values do");
     }
     int start = position;
     position += (int) length;
@@ -51,7 +51,7 @@ final class Cursor {
         return value;
       }
     }
-    throw new CorruptInput("a number in a page has no end");
+    throw new BadInputException("a number in a page has no end");
   }
 
   long readZigZag() {

@@ -20,7 +20,8 @@ final class DeltaDecoder {
     long perBlock = input.readVarint();
     long parts = input.readVarint();
     if (perBlock <= 0 || perBlock > Integer.MAX_VALUE || parts <= 0 || perBlock % parts != 0) {
-      throw new CorruptInput("a page has delta blocks of " + perBlock + " in " + parts + " parts");
+      throw new BadInputException(
+          "a page has delta blocks of " + perBlock + " in " + parts + " parts");
     }
     this.miniblocks = (int) parts;
     this.perMiniblock = (int) (perBlock / parts);
@@ -35,7 +36,7 @@ final class DeltaDecoder {
         new DeltaDecoder(new Cursor(input.array, input.position, input.remaining()));
     DeltaDecoder skipping = new DeltaDecoder(input);
     if (skipping.left > maxCount) {
-      throw new CorruptInput("a page holds more values than its header says");
+      throw new BadInputException("a page holds more values than its header says");
     }
     for (long deltas = skipping.left - 1; deltas > 0; deltas -= skipping.perMiniblock) {
       skipping.nextMiniblock();
@@ -49,7 +50,7 @@ final class DeltaDecoder {
 
   long next() {
     if (left-- <= 0) {
-      throw new CorruptInput("a page holds fewer values than its header says");
+      throw new BadInputException("a page holds fewer values than its header says");
     }
     if (!begun) {
       begun = true;
@@ -78,7 +79,7 @@ final class DeltaDecoder {
     }
     width = input.array[widths + miniblock++] & 0xff;
     if (width > Long.SIZE) {
-      throw new CorruptInput("a page packs numbers of " + width + " bits");
+      throw new BadInputException("a page packs numbers of " + width + " bits");
     }
     leftInMiniblock = perMiniblock;
     bit = input.take((long) perMiniblock * width / 8) * 8L;

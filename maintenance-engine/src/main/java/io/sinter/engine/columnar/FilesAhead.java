@@ -1,32 +1,32 @@
 package io.sinter.engine.columnar;
 
+import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Source;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.FutureTask;
+import org.apache.iceberg.FileFormat;
 
 /** Opens the sources of a merge in their order, a bounded number of bytes ahead of their use. */
 final class FilesAhead implements AutoCloseable {
   /** A parsed footer takes about this much for each column of each row group. */
   private static final int FOOTER_BYTES_PER_COLUMN = 1024;
 
-  /** A source with either its open file or the reason why it must be read as records. */
-  record Opened(Source source, @Nullable ProjectedFile file, String whyRecords) {}
+  record Opened(Source source, ProjectedFile file) {}
 
+  private final MergeTask task;
   private final Columns columns;
   private final ReadLimits limits;
   private final Iterator<Source> sources;
-  private final Deque<Future<Opened>> opening = new ArrayDeque<>();
+  private final Deque<FutureTask<Opened>> opening = new ArrayDeque<>();
   private long bytesAhead;
 
-  FilesAhead(List<Source> sources, Columns columns, ReadLimits limits) {
+  FilesAhead(MergeTask task, Columns columns, ReadLimits limits) {
+    this.task = task;
     this.columns = columns;
     this.limits = limits;
-    this.sources = sources.iterator();
+    this.sources = task.sources().iterator();
     fill();
   }
 
@@ -34,8 +34,11 @@ final class FilesAhead implements AutoCloseable {
     return !opening.isEmpty();
   }
 
+  /** The caller closes the file. */
   Opened next() {
-    Opened opened = Workers.result(opening.remove());
+    FutureTask<Opened> first = opening.remove();
+    first.run();
+    Opened opened = Workers.result(first);
     bytesAhead -= heldBytes(opened.source());
     fill();
     return opened;
@@ -55,16 +58,21 @@ final class FilesAhead implements AutoCloseable {
   private void fill() {
     while (sources.hasNext() && bytesAhead <= limits.windowBytes()) {
       Source source = sources.next();
+      FutureTask<Opened> open = new FutureTask<>(() -> open(source));
       bytesAhead += heldBytes(source);
-      opening.add(CompletableFuture.supplyAsync(() -> open(source), limits.storage()));
+      opening.add(open);
+      // A file of another format would hold a connection to the storage while it waits.
+      if (source.file().format() == FileFormat.PARQUET) {
+        limits.storage().execute(open);
+      }
     }
   }
 
   private Opened open(Source source) {
-    try {
-      return new Opened(source, columns.open(source.file(), limits), "");
-    } catch (NeedsRecords e) {
-      return new Opened(source, null, e.reason());
+    ProjectedFile file = columns.open(source.file(), limits);
+    if (file instanceof ProjectedParquet parquet) {
+      task.footers().accept(source, parquet.footer());
     }
+    return new Opened(source, file);
   }
 }

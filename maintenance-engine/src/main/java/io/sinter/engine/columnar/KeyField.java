@@ -7,14 +7,10 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.function.Function;
 import org.apache.iceberg.NullOrder;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortDirection;
-import org.apache.iceberg.transforms.Transform;
-import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +25,8 @@ final class KeyField {
   private final Type.TypeID typeId;
   private final boolean descending;
   private final int nullMarker;
-  private final @Nullable Function<Object, @Nullable Object> transform;
+  private final @Nullable SpecTransform transform;
 
-  @SuppressWarnings("unchecked") // The transform was checked against the type.
   KeyField(RowOrder.Field field, Schema schema, HeldColumns columns) {
     this.index = columns.indexOf(field.sourceId());
     this.column = columns.get(index);
@@ -40,9 +35,7 @@ final class KeyField {
     this.descending = field.direction() == SortDirection.DESC;
     this.nullMarker = field.nullOrder() == NullOrder.NULLS_FIRST ? 0 : 2;
     this.transform =
-        field.transform().isIdentity()
-            ? null
-            : ((Transform<Object, Object>) field.transform()).bind(type);
+        field.transform().isIdentity() ? null : new SpecTransform(field.transform(), type);
   }
 
   void write(Cells[] block, int row, Bytes key) {
@@ -96,24 +89,22 @@ final class KeyField {
     }
   }
 
-  /** The value as a transform takes it. */
+  /** What the field gives for a row, in Iceberg's internal form. */
+  @Nullable Object result(Cells[] block, int row) {
+    if (!column.hasValue(block[index], row)) {
+      return null;
+    }
+    Object value = value(block[index], row);
+    return transform == null ? value : transform.apply(value);
+  }
+
   private Object value(Cells cells, int row) {
-    if (column.leaf.isBytes()) {
-      int start = column.start(cells, row);
-      byte[] bytes =
-          Arrays.copyOfRange(column.array(cells), start, start + column.length(cells, row));
-      // Iceberg's conversion refuses text that is not UTF-8, which its readers let through.
-      return typeId == Type.TypeID.STRING
-          ? new String(bytes, UTF_8)
-          : Conversions.fromByteBuffer(type, ByteBuffer.wrap(bytes));
+    if (!column.leaf.isBytes()) {
+      return InternalValues.of(type, cells.numbers.get(row));
     }
-    long number = cells.numbers.get(row);
-    if (type instanceof Types.DecimalType decimal) {
-      return BigDecimal.valueOf(number, decimal.scale());
-    } else if (column.leaf.width() == Integer.BYTES) {
-      return (int) number;
-    }
-    return number;
+    int start = column.start(cells, row);
+    return InternalValues.of(
+        type, Arrays.copyOfRange(column.array(cells), start, start + column.length(cells, row)));
   }
 
   private static void writeResult(Object result, Bytes key) {

@@ -15,7 +15,11 @@ record Leaf(PrimitiveType type, ColumnDescriptor descriptor, int width) {
   static List<Leaf> of(MessageType schema) {
     return schema.getColumns().stream()
         .map(
-            column -> new Leaf(column.getPrimitiveType(), column, width(column.getPrimitiveType())))
+            column -> {
+              PrimitiveType type = column.getPrimitiveType();
+              return new Leaf(
+                  type, column, width(type.getPrimitiveTypeName(), type.getTypeLength()));
+            })
         .toList();
   }
 
@@ -41,8 +45,9 @@ record Leaf(PrimitiveType type, ColumnDescriptor descriptor, int width) {
         && maxRepetition() == other.maxRepetition();
   }
 
+  /** Negative for the two columns of a variant, which have none. */
   int fieldId() {
-    return type.getId().intValue();
+    return type.getId() == null ? -1 : type.getId().intValue();
   }
 
   int maxDefinition() {
@@ -57,13 +62,13 @@ record Leaf(PrimitiveType type, ColumnDescriptor descriptor, int width) {
     return String.join(".", descriptor.getPath());
   }
 
-  private static int width(PrimitiveType type) {
-    return switch (type.getPrimitiveTypeName()) {
+  static int width(PrimitiveTypeName kind, int length) {
+    return switch (kind) {
       case BOOLEAN -> 1;
       case INT32, FLOAT -> 4;
       case INT64, DOUBLE -> 8;
       case INT96 -> 12;
-      case FIXED_LEN_BYTE_ARRAY -> type.getTypeLength();
+      case FIXED_LEN_BYTE_ARRAY -> length;
       case BINARY -> 0;
     };
   }

@@ -3,8 +3,6 @@ package io.sinter.engine.columnar;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.parquet.schema.Type;
-import org.apache.parquet.schema.Type.Repetition;
 
 /**
  * How the levels of a node in a file's schema relate to those of the same node in the output. They
@@ -20,16 +18,19 @@ record Levels(List<Integer> above, int definition, int repetition) {
 
   static final Levels ROOT = new Levels(List.of(), 0, 0);
 
-  Levels descend(Type stored, Type output) {
-    boolean required = output.isRepetition(Repetition.REQUIRED);
+  /** The levels of a field inside this node. */
+  Levels descend(boolean storedOptional, boolean outputOptional) {
     List<Integer> missing = new ArrayList<>(above);
-    if (!stored.isRepetition(Repetition.REQUIRED)) {
-      missing.add(required ? FORBIDDEN : definition);
+    if (storedOptional) {
+      missing.add(outputOptional ? definition : FORBIDDEN);
     }
-    return new Levels(
-        List.copyOf(missing),
-        definition + (required ? 0 : 1),
-        repetition + (output.isRepetition(Repetition.REPEATED) ? 1 : 0));
+    return new Levels(List.copyOf(missing), definition + (outputOptional ? 1 : 0), repetition);
+  }
+
+  /** The levels of an entry of this list or map, which is missing where that is empty. */
+  Levels repeat() {
+    Levels entry = descend(true, true);
+    return new Levels(entry.above, entry.definition, repetition + 1);
   }
 
   /** Whether stored levels are right for the output as they are. */

@@ -1,6 +1,5 @@
 package io.sinter.engine.columnar;
 
-import io.sinter.engine.rewrite.LiveRecords;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Source;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.iceberg.FileFormat;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -23,7 +23,7 @@ final class Merge {
   private final List<ColumnReader> readers;
   private final Map<String, Long> bytesByPath = new TreeMap<>();
   private final List<OutputRowGroup.Slice> step = new ArrayList<>();
-  private @Nullable Shredder shredder;
+
   private double wantedBytes;
   private double liveBytes;
   private long liveRows;
@@ -42,20 +42,18 @@ final class Merge {
 
   /** Gives the input bytes by the path that they took. */
   Map<String, Long> run() {
-    try (FilesAhead files = new FilesAhead(task.sources(), columns, limits)) {
+    try (FilesAhead files = new FilesAhead(task, columns, limits)) {
       while (files.hasNext()) {
         task.checkpoint().run();
         FilesAhead.Opened opened = files.next();
         Source source = opened.source();
-        ProjectedFile file = opened.file();
+        FileFormat format = source.file().format();
         bytesByPath.merge(
-            file == null ? "record: " + opened.whyRecords() : "columnar",
+            format == FileFormat.PARQUET ? "columnar" : "record: the file is " + format,
             source.file().fileSizeInBytes(),
             Long::sum);
-        if (file == null) {
-          addRecords(source);
-        } else {
-          addColumns(source, file, files.heldBytes(source));
+        try (ProjectedFile file = opened.file()) {
+          add(source, file, files.heldBytes(source));
         }
       }
     }
@@ -63,14 +61,20 @@ final class Merge {
     return bytesByPath;
   }
 
-  private void addColumns(Source source, ProjectedFile file, long heldBytes) {
-    endRecords();
+  private void add(Source source, ProjectedFile file, long heldBytes) {
+    ShreddedVariants variants =
+        file instanceof ProjectedParquet parquet ? parquet.variants() : null;
+    boolean mayCopy = task.mayCopyRowGroups() && variants == null;
     double used = 0;
     for (InputRowGroup group; (group = file.next()) != null; ) {
       long first = group.firstRow();
       long deleted = source.deleted().rangeCardinality(first, first + group.rows());
-      if (deleted < group.rows() && !(deleted == 0 && task.mayCopyRowGroups() && copy(group))) {
-        addRowGroup(group, source.deleted());
+      if (deleted < group.rows()
+          && !(deleted == 0
+              && mayCopy
+              && group instanceof ParquetRowGroup stored
+              && copy(stored))) {
+        addRowGroup(group, source.deleted(), variants);
         used += group.compressedBytes();
       }
     }
@@ -79,7 +83,7 @@ final class Merge {
     encodeStepIfFull();
   }
 
-  private boolean copy(InputRowGroup group) {
+  private boolean copy(ParquetRowGroup group) {
     if (!(output instanceof RollingOutput files) || files.copiable(group).isEmpty()) {
       return false;
     }
@@ -100,12 +104,14 @@ final class Merge {
     return true;
   }
 
-  private void addRowGroup(InputRowGroup group, RoaringBitmap deleted) {
+  private void addRowGroup(
+      InputRowGroup group, RoaringBitmap deleted, @Nullable ShreddedVariants variants) {
     double bytesPerRow = Math.max(1, group.compressedBytes()) / (double) group.rows();
     double usePerRow =
         Math.max(
             leastUsePerRow(),
-            Math.max(bytesPerRow, group.decodedBytes() / output.maxInflation() / group.rows()));
+            Math.max((double) group.heldBytes(), group.decodedBytes() / output.maxInflation())
+                / group.rows());
     for (int done = 0; done < group.rows(); ) {
       double fitting =
           Math.min(
@@ -114,7 +120,15 @@ final class Merge {
       int from = done;
       int rows = (int) Math.min(group.rows() - from, Math.max(1, Math.ceil(fitting)));
       BitSet mask = mask(deleted, group.firstRow() + from, rows);
-      step.add((column, sink) -> readers.get(column).read(group, from, rows, mask, sink));
+      InputRowGroup whole = variants == null ? null : variants.read(group.firstRow() + from, rows);
+      step.add(
+          (column, sink) -> {
+            if (whole != null && group.recipe(column) instanceof Recipe.Unshred) {
+              readers.get(column).read(whole, 0, rows, mask, sink);
+            } else {
+              readers.get(column).read(group, from, rows, mask, sink);
+            }
+          });
       int live = rows - mask.cardinality();
       liveRows += live;
       liveBytes += live * bytesPerRow;
@@ -137,33 +151,6 @@ final class Merge {
     return mask;
   }
 
-  private void addRecords(Source source) {
-    if (shredder == null) {
-      shredder = new Shredder(columns);
-    }
-    Shredder records = shredder;
-    double bytesPerRow = source.file().fileSizeInBytes() / (double) source.file().recordCount();
-    LiveRecords.forEach(
-        task,
-        source,
-        (row, position) -> {
-          long before = records.bytes();
-          records.add(row);
-          liveRows++;
-          liveBytes += bytesPerRow;
-          usedBytes += Math.max(leastUsePerRow(), (double) (records.bytes() - before));
-          encodeStepIfFull();
-        });
-  }
-
-  private void endRecords() {
-    if (shredder != null && shredder.rows() > 0) {
-      List<List<Batch>> batches = shredder.drain();
-      step.add((column, sink) -> batches.get(column).forEach(sink));
-      usedBytes += (double) Batch.EMPTY_BYTES * batches.size();
-    }
-  }
-
   private void encodeStepIfFull() {
     if (liveBytes >= wantedBytes || usedBytes >= limits.windowBytes()) {
       encodeStep();
@@ -172,7 +159,7 @@ final class Merge {
 
   private void encodeStep() {
     task.checkpoint().run();
-    endRecords();
+
     if (!step.isEmpty()) {
       output.write(step, liveRows, liveBytes);
     }

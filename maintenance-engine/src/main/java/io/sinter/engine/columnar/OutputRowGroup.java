@@ -52,6 +52,10 @@ final class OutputRowGroup {
     return writers.stream().mapToLong(ChunkWriter::openBytes).sum();
   }
 
+  long rawBytes() {
+    return writers.stream().mapToLong(ChunkWriter::rawBytes).sum();
+  }
+
   long measureOpenBytes() {
     AtomicLong bytes = new AtomicLong();
     tasks.run(column -> bytes.addAndGet(writers.get(column).measureOpenBytes()));

@@ -23,6 +23,11 @@ final class PageHeader {
   private static final int STRUCT = 12;
   private static final int MAX_DEPTH = 8;
 
+  /**
+   * Some writers get the size of a column wrong, so a page up to this size is not held against it.
+   */
+  private static final int TRUSTED_BYTES = 16 << 20;
+
   /** Field ids as parquet.thrift gives them, with that of the enclosing field in front. */
   private static final int NESTED = 100;
 
@@ -36,47 +41,41 @@ final class PageHeader {
   int repetitionBytes;
   int definitionBytes;
   boolean compressed = true;
+  int definitionEncoding = -1;
+  int repetitionEncoding = -1;
   private int encoding = -1;
-  private int definitionEncoding = -1;
-  private int repetitionEncoding = -1;
 
   PageHeader(ChunkStream input) {
     readStruct(input, 0, 0);
     if (uncompressedBytes < 0 || compressedBytes < 0) {
-      throw new CorruptInput("a page header has no valid size");
+      throw new BadInputException("a page header has no valid size");
     }
   }
 
   Encoding encoding() {
     Encoding known = Encoding.findByValue(encoding);
     if (known == null) {
-      throw new CorruptInput("a page has the unknown encoding " + encoding);
+      throw new BadInputException("a page has the unknown encoding " + encoding);
     }
     return known;
   }
 
-  boolean hasRunLengthLevels(Leaf leaf) {
-    int runs = Encoding.RLE.getValue();
-    return (leaf.maxDefinition() == 0 || definitionEncoding == runs)
-        && (leaf.maxRepetition() == 0 || repetitionEncoding == runs);
-  }
-
   /** Holds the sizes against what is possible, and the page against its checksum. */
   void check(Cursor page, ChunkStream chunk, Leaf leaf) {
-    if (uncompressedBytes > chunk.chunk().getTotal_uncompressed_size()) {
-      throw new CorruptInput(
+    if (uncompressedBytes > Math.max(TRUSTED_BYTES, chunk.chunk().getTotal_uncompressed_size())) {
+      throw new BadInputException(
           "a page of "
               + leaf.name()
               + " claims "
               + uncompressedBytes
               + " bytes, more than its whole column");
     } else if (uncompressedBytes > chunk.maxPageBytes()) {
-      throw CorruptInput.beyondBudget(uncompressedBytes);
+      throw new OverBudgetException(uncompressedBytes);
     } else if (checksum.isPresent()) {
       CRC32 actual = new CRC32();
       actual.update(page.array, page.position, page.remaining());
       if ((int) actual.getValue() != checksum.getAsInt()) {
-        throw new CorruptInput("a page of " + leaf.name() + " fails its checksum");
+        throw new BadInputException("a page of " + leaf.name() + " fails its checksum");
       }
     }
   }
@@ -109,7 +108,7 @@ final class PageHeader {
           readValue(input, head & 0x0f, -1, depth + 1);
         }
       }
-      default -> throw new CorruptInput("a page header is not valid");
+      default -> throw new BadInputException("a page header is not valid");
     }
   }
 
@@ -144,6 +143,6 @@ final class PageHeader {
         return value;
       }
     }
-    throw new CorruptInput("a page header is not valid");
+    throw new BadInputException("a page header is not valid");
   }
 }

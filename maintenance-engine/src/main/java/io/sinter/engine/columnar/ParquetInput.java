@@ -1,20 +1,23 @@
 package io.sinter.engine.columnar;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.sinter.engine.refusal.RefusedFile;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.IOUtil;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
@@ -37,10 +40,15 @@ final class ParquetInput {
   private final byte[] tail;
   private final FileMetaData footer;
 
-  ParquetInput(FileIO io, ContentFile<?> file, ReadLimits limits) throws NeedsRecords {
-    if (file.format() != FileFormat.PARQUET) {
-      throw new NeedsRecords("the file is " + file.format());
+  static ParquetInput open(FileIO io, ContentFile<?> file, ReadLimits limits) {
+    try {
+      return new ParquetInput(io, file, limits);
+    } catch (RuntimeException e) {
+      throw BadInputException.naming(file, e);
     }
+  }
+
+  private ParquetInput(FileIO io, ContentFile<?> file, ReadLimits limits) {
     long size = file.fileSizeInBytes();
     this.file = file;
     this.input = io.newInputFile(file.location(), size);
@@ -59,13 +67,15 @@ final class ParquetInput {
     return footer;
   }
 
-  ReadLimits limits() {
-    return limits;
+  Set<CompressionCodec> codecs() {
+    return footer.getRow_groups().stream()
+        .flatMap(group -> group.getColumns().stream())
+        .map(chunk -> chunk.getMeta_data().getCodec())
+        .collect(toSet());
   }
 
-  /** The bytes that stay in memory with this object. */
-  int heldBytes() {
-    return tail.length;
+  ReadLimits limits() {
+    return limits;
   }
 
   /** Begins to read a range. */
@@ -78,7 +88,7 @@ final class ParquetInput {
 
   Cursor range(long start, int length) {
     if (start < 0 || length < 0 || start > file.fileSizeInBytes() - length) {
-      throw new CorruptInput(
+      throw new BadInputException(
           "its footer names " + length + " bytes at " + start + ", outside the file");
     }
     return start >= tailStart
@@ -112,53 +122,58 @@ final class ParquetInput {
       }
       return bytes;
     } catch (EOFException e) {
-      throw new CorruptInput(
+      throw new BadInputException(
           "it is shorter than the " + file.fileSizeInBytes() + " bytes that its manifest says", e);
     }
   }
 
-  private FileMetaData readFooter() throws NeedsRecords {
+  private FileMetaData readFooter() {
     int magic = tail.length < TRAILER_BYTES ? 0 : Bytes.intAt(tail, tail.length - Integer.BYTES);
     if (magic == ENCRYPTED_MAGIC) {
-      throw new NeedsRecords("the file is encrypted");
+      throw unsupported("it is encrypted");
     } else if (magic != MAGIC) {
-      throw new CorruptInput("it does not end as a Parquet file does");
+      throw new BadInputException("it does not end as a Parquet file does");
     }
     int length = Bytes.intAt(tail, tail.length - TRAILER_BYTES);
     long start = file.fileSizeInBytes() - TRAILER_BYTES - length;
-    if (length <= 0 || start < Integer.BYTES || length > limits.maxPageBytes()) {
-      throw new CorruptInput("it claims a footer of " + length + " bytes");
+    if (length <= 0 || start < Integer.BYTES) {
+      throw new BadInputException("it claims a footer of " + length + " bytes");
+    } else if (length > limits.maxPageBytes()) {
+      throw new OverBudgetException(length);
     }
     Cursor bytes = range(start, length);
     try {
       return Util.readFileMetaData(
           new ByteArrayInputStream(bytes.array, bytes.position, length), length);
     } catch (IOException | RuntimeException e) {
-      throw new CorruptInput("its footer is not valid", e);
+      throw new BadInputException("its footer is not valid", e);
     }
   }
 
-  private void checkRowGroups() throws NeedsRecords {
+  private void checkRowGroups() {
     if (footer.isSetEncryption_algorithm()) {
-      throw new NeedsRecords("the file is encrypted");
+      throw unsupported("it is encrypted");
     }
     long rows = 0;
     for (RowGroup group : footer.getRow_groups()) {
       if (group.getNum_rows() < 0 || group.getNum_rows() > Integer.MAX_VALUE - rows) {
-        throw new CorruptInput("it claims a row group of " + group.getNum_rows() + " rows");
+        throw new BadInputException("it claims a row group of " + group.getNum_rows() + " rows");
       }
       rows += group.getNum_rows();
       for (ColumnChunk chunk : group.getColumns()) {
         if (!chunk.isSetMeta_data()) {
-          throw new CorruptInput("its footer does not describe every column");
-        } else if (!Compression.supports(chunk.getMeta_data().getCodec())) {
-          throw new NeedsRecords("the file is compressed with " + chunk.getMeta_data().getCodec());
+          throw new BadInputException("its footer does not describe every column");
+        } else if (chunk.isSetFile_path() && !chunk.getFile_path().isEmpty()) {
+          throw unsupported("its footer puts a column into another file");
         }
       }
     }
-    if (file.content() == FileContent.DATA && rows != file.recordCount()) {
-      throw new CorruptInput(
-          "it holds " + rows + " rows, and its manifest says " + file.recordCount());
+    if (!ProjectedFile.holdsItsRows(file, rows)) {
+      throw BadInputException.wrongRowCount(file, rows);
     }
+  }
+
+  private static BadInputException unsupported(String reason) {
+    return new BadInputException(RefusedFile.Cause.UNSUPPORTED, reason);
   }
 }

@@ -41,7 +41,7 @@ final class ParquetOutput implements AutoCloseable {
   private final ParquetFileWriter writer;
 
   ParquetOutput(MergeTask task, Columns columns, WriteSettings settings) {
-    OutputFile file = task.newFile().get();
+    OutputFile file = task.newFile().apply(task.partition());
     this.task = task;
     this.settings = settings;
     this.location = file.location();

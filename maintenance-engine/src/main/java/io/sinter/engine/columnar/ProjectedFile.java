@@ -1,48 +1,21 @@
 package io.sinter.engine.columnar;
 
-import io.sinter.engine.storage.Records;
-import java.util.Iterator;
-import java.util.List;
-import org.apache.parquet.format.RowGroup;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileContent;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An open Parquet file, and a recipe for each wanted column. It hands out its row groups in order.
- */
-final class ProjectedFile {
-  private final ParquetInput input;
-  private final List<Recipe> recipes;
-  private final Iterator<RowGroup> groups;
-  private int nextRow;
-  private @Nullable InputRowGroup ahead;
+/** An open file, and a recipe for each wanted column. It hands out its rows in order. */
+interface ProjectedFile extends AutoCloseable {
+  /** Null after the last. A row group can still be read once the file is closed. */
+  @Nullable InputRowGroup next();
 
-  ProjectedFile(ParquetInput input, int storedColumns, List<Recipe> recipes) {
-    List<RowGroup> all = input.footer().getRow_groups();
-    if (all.stream().anyMatch(group -> group.getColumnsSize() != storedColumns)) {
-      throw new CorruptInput("a row group does not have the columns of the schema");
-    }
-    this.input = input;
-    this.recipes = recipes;
-    this.groups = all.stream().filter(group -> group.getNum_rows() > 0).iterator();
-    fetchAhead();
-  }
+  @Override
+  void close();
 
-  /** Null after the last. The one behind it is being fetched by then. */
-  @Nullable InputRowGroup next() {
-    InputRowGroup group = ahead;
-    try {
-      fetchAhead();
-    } catch (RuntimeException e) {
-      throw Records.unreadable(input.file(), e);
-    }
-    return group;
-  }
-
-  private void fetchAhead() {
-    ahead = null;
-    if (groups.hasNext()) {
-      ahead = new InputRowGroup(input, groups.next(), nextRow, recipes);
-      nextRow += ahead.rows();
-    }
+  /** A delete file may hold more rows than its manifest says, and readers apply them all. */
+  static boolean holdsItsRows(ContentFile<?> file, long rows) {
+    return file.content() == FileContent.DATA
+        ? rows == file.recordCount()
+        : rows >= file.recordCount();
   }
 }

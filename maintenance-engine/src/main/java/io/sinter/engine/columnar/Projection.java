@@ -1,49 +1,61 @@
 package io.sinter.engine.columnar;
 
-import static java.util.Objects.requireNonNull;
-
+import io.sinter.engine.columnar.StoredField.Shape;
+import io.sinter.engine.refusal.RefusedFile;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.parquet.ParquetSchemaUtil;
-import org.apache.parquet.schema.GroupType;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.Type;
-import org.apache.parquet.schema.Type.Repetition;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Where each output column comes from in files of one Parquet schema. Fields match by id. */
+/** Where each output column comes from in files of one schema. */
 final class Projection {
-  /** A column of the file, and its place among them. */
-  record Stored(int index, Leaf leaf) {}
-
   /** The file's own values for an output column. */
-  record Direct(Stored column, Levels levels, Conversion conversion) {}
+  record Direct(StoredField.Column column, Levels levels, Conversion conversion) {}
 
   /**
    * The innermost group around an output column that the file has.
    *
    * @param witness a stored column that shows where the group is null or repeats; none for the root
-   * @param isParent whether the column lies directly in the group, so that it can take a constant
    */
-  record Enclosure(@Nullable Stored witness, Levels levels, boolean isParent) {}
+  record Enclosure(StoredField.@Nullable Column witness, Levels levels) {}
 
-  record Column(Leaf output, @Nullable Direct direct, Enclosure enclosure) {}
+  /** What the file has for an output column. */
+  enum Presence {
+    /** Its values, as {@link Column#direct} says. */
+    STORED,
+    /** Nothing, though it has the struct around it. A constant may take its place. */
+    MISSING,
+    /** Nothing but nulls, or not even the struct around it. */
+    NULL,
+    /** A variant whose parts lie in typed columns. */
+    SHREDDED
+  }
+
+  /** {@code field} is the variant for each of a variant's two columns. */
+  record Column(
+      Leaf output,
+      Types.NestedField field,
+      Presence presence,
+      @Nullable Direct direct,
+      Enclosure enclosure) {}
+
+  private static final List<String> VARIANT_PARTS = List.of("metadata", "value");
 
   private final Schema schema;
+  private final FieldMatcher matcher;
   private final List<Leaf> outputs;
-  private final List<Leaf> stored;
+  private final List<StoredField.Column> stored;
   private final List<Column> columns = new ArrayList<>();
 
-  Projection(Schema schema, MessageType output, List<Leaf> outputs, MessageType file)
-      throws NeedsRecords {
+  Projection(Schema schema, List<Leaf> outputs, FieldMatcher matcher, StoredField file) {
     this.schema = schema;
+    this.matcher = matcher;
     this.outputs = outputs;
-    this.stored = Leaf.of(file);
-    struct(output, file, 0, new Enclosure(null, Levels.ROOT, true));
+    this.stored = file.columns();
+    struct(null, schema.asStruct(), file, 0, new Enclosure(null, Levels.ROOT));
   }
 
   /** In the order of the output's leaves. */
@@ -51,104 +63,147 @@ final class Projection {
     return columns;
   }
 
-  int storedColumns() {
-    return stored.size();
-  }
-
-  private void struct(GroupType output, GroupType file, int firstLeaf, Enclosure enclosure)
-      throws NeedsRecords {
-    Map<Integer, Type> fields = new HashMap<>();
-    Map<Integer, Integer> firstLeaves = new HashMap<>();
-    int leaf = firstLeaf;
-    for (Type field : file.getFields()) {
-      if (field.getId() != null) {
-        if (fields.put(field.getId().intValue(), field) != null) {
-          throw new NeedsRecords("the file uses a field id twice");
-        }
-        firstLeaves.put(field.getId().intValue(), leaf);
-      }
-      leaf += leafCount(field);
-    }
-    for (Type field : output.getFields()) {
-      int id = field.getId().intValue();
-      Type match = fields.get(id);
-      if (match != null) {
-        node(field, match, requireNonNull(firstLeaves.get(id)), enclosure);
+  private void struct(
+      @Nullable Integer id,
+      Types.StructType wanted,
+      StoredField file,
+      int first,
+      Enclosure around) {
+    Map<Integer, Integer> positions = matcher.match(id, wanted, file.children());
+    int[] firsts = firstColumns(file, first);
+    for (Types.NestedField field : wanted.fields()) {
+      Integer position = positions.get(field.fieldId());
+      if (position != null && field.type().typeId() != Type.TypeID.UNKNOWN) {
+        node(field, file.children().get(position), firsts[position], around);
+      } else if (field.type().isPrimitiveType()) {
+        unstored(field, Presence.MISSING, around);
       } else {
-        missing(field, enclosure);
+        allNull(field, around);
       }
     }
   }
 
-  private void missing(Type field, Enclosure enclosure) throws NeedsRecords {
-    boolean hasDefault = schema.findField(field.getId().intValue()).initialDefault() != null;
-    if (!field.isPrimitive() && (hasDefault || field.isRepetition(Repetition.REQUIRED))) {
-      throw new NeedsRecords("the file lacks the nested column " + field.getName());
+  private void node(Types.NestedField field, StoredField file, int first, Enclosure around) {
+    if (file.columnCount() == 0) {
+      throw mismatch(field, file);
     }
-    for (int left = leafCount(field); left > 0; left--) {
-      columns.add(
-          new Column(
-              outputs.get(columns.size()),
-              null,
-              new Enclosure(enclosure.witness(), enclosure.levels(), field.isPrimitive())));
+    Type type = field.type();
+    Levels levels = around.levels().descend(file.optional(), field.isOptional());
+    StoredField.Column witness = stored.get(first);
+    Shape shape = file.shape();
+    if (type.isPrimitiveType() && shape == Shape.PRIMITIVE) {
+      direct(field, type, witness, levels, around);
+    } else if (shape == Shape.PRIMITIVE && witness.type().kind() == StoredType.Kind.NULL) {
+      allNull(field, around);
+    } else if (type.isVariantType() && shape == Shape.STRUCT) {
+      variant(field, file, first, new Enclosure(witness, levels));
+    } else if (type.isStructType() && shape == Shape.STRUCT) {
+      struct(field.fieldId(), type.asStructType(), file, first, new Enclosure(witness, levels));
+    } else if (type.isMapType()
+        ? shape == Shape.MAP
+        // A map with no values is a set, and so a list of its keys.
+        : type.isListType()
+            && (shape == Shape.LIST || (shape == Shape.MAP && file.children().size() == 1))) {
+      entries(field, file, first, new Enclosure(witness, levels.repeat()));
+    } else {
+      throw mismatch(field, file);
     }
   }
 
-  private void node(Type output, Type file, int firstLeaf, Enclosure around) throws NeedsRecords {
-    if (output.isPrimitive() != file.isPrimitive()
-        || output.isRepetition(Repetition.REPEATED) != file.isRepetition(Repetition.REPEATED)
-        || leafCount(file) == 0) {
-      throw unusual(output);
-    }
-    Levels levels = around.levels().descend(file, output);
-    Stored first = new Stored(firstLeaf, stored.get(firstLeaf));
-    if (output.isPrimitive()) {
-      Leaf leaf = outputs.get(columns.size());
-      columns.add(
-          new Column(
-              leaf, new Direct(first, levels, Conversion.between(first.leaf(), leaf)), around));
-      return;
-    }
-    GroupType outputGroup = output.asGroupType();
-    GroupType fileGroup = file.asGroupType();
-    Enclosure inside = new Enclosure(first, levels, true);
-    if (!output.isRepetition(Repetition.REPEATED) && output.getLogicalTypeAnnotation() == null) {
-      if (file.getLogicalTypeAnnotation() != null) {
-        throw unusual(output);
+  /** A list's element and a map's key and value match by position. */
+  private void entries(Types.NestedField field, StoredField file, int first, Enclosure around) {
+    List<Types.NestedField> parts = field.type().asNestedType().fields();
+    int[] firsts = firstColumns(file, first);
+    for (int position = 0; position < parts.size(); position++) {
+      Types.NestedField part = parts.get(position);
+      if (position == file.children().size()) {
+        allNull(part, around);
+        continue;
       }
-      struct(outputGroup, fileGroup, firstLeaf, inside);
-      return;
-    }
-    // The inner nodes of lists and maps match by position.
-    if (outputGroup.getFieldCount() != fileGroup.getFieldCount() || isTwoLevelList(file)) {
-      throw unusual(output);
-    }
-    int leaf = firstLeaf;
-    for (int position = 0; position < outputGroup.getFieldCount(); position++) {
-      Type child = outputGroup.getType(position);
-      Type match = fileGroup.getType(position);
-      if (child.getId() != null && !child.getId().equals(match.getId())) {
-        throw unusual(output);
+      StoredField match = file.children().get(position);
+      if (match.id() != null && match.id() != part.fieldId()) {
+        throw new BadInputException(
+            RefusedFile.Cause.UNSUPPORTED,
+            "it gives %s the field id %d, and the table gives it %d"
+                .formatted(name(part), match.id(), part.fieldId()));
       }
-      node(child, match, leaf, inside);
-      leaf += leafCount(match);
+      node(part, match, firsts[position], around);
     }
   }
 
-  private static boolean isTwoLevelList(Type file) {
-    return LogicalTypeAnnotation.listType().equals(file.getLogicalTypeAnnotation())
-        && ParquetSchemaUtil.determineListElementType(file.asGroupType())
-            .isRepetition(Repetition.REPEATED);
+  private void variant(Types.NestedField field, StoredField file, int first, Enclosure inside) {
+    List<String> names = file.children().stream().map(StoredField::name).toList();
+    if (names.size() == VARIANT_PARTS.size()
+        && names.containsAll(VARIANT_PARTS)
+        && file.children().stream().allMatch(part -> part.shape() == Shape.PRIMITIVE)) {
+      for (String part : VARIANT_PARTS) {
+        int position = names.indexOf(part);
+        Levels levels = inside.levels().descend(file.children().get(position).optional(), false);
+        direct(field, Types.BinaryType.get(), stored.get(first + position), levels, inside);
+      }
+    } else if (names.containsAll(List.of("metadata", "typed_value"))
+        && inside.levels().repetition() == 0
+        && stored.subList(first, first + file.columnCount()).stream()
+            .allMatch(column -> ShreddedVariants.mayHold(column.type()))) {
+      unstored(field, Presence.SHREDDED, inside);
+    } else {
+      throw mismatch(field, file);
+    }
   }
 
-  private static NeedsRecords unusual(Type output) {
-    return new NeedsRecords(
-        "the column " + output.getName() + " is nested in an older or unusual way");
+  private void direct(
+      Types.NestedField field,
+      Type type,
+      StoredField.Column from,
+      Levels levels,
+      Enclosure around) {
+    Leaf output = outputs.get(columns.size());
+    Conversion conversion = new Conversion(name(field), from.type(), type, output);
+    columns.add(
+        new Column(output, field, Presence.STORED, new Direct(from, levels, conversion), around));
   }
 
+  private void allNull(Types.NestedField field, Enclosure around) {
+    if (field.isRequired() || field.initialDefault() != null) {
+      throw lacks(name(field));
+    }
+    unstored(field, Presence.NULL, around);
+  }
+
+  private void unstored(Types.NestedField field, Presence presence, Enclosure around) {
+    for (int left = leafCount(field.type()); left > 0; left--) {
+      columns.add(new Column(outputs.get(columns.size()), field, presence, null, around));
+    }
+  }
+
+  static BadInputException lacks(String column) {
+    return new BadInputException(
+        RefusedFile.Cause.VALUE,
+        "it has no values for the column " + column + ", which needs them");
+  }
+
+  private BadInputException mismatch(Types.NestedField field, StoredField file) {
+    return Conversion.noneBetween(name(field), file.typeName(), field.type());
+  }
+
+  private String name(Types.NestedField field) {
+    return schema.findColumnName(field.fieldId());
+  }
+
+  private static int[] firstColumns(StoredField parent, int first) {
+    int[] firsts = new int[parent.children().size()];
+    for (int position = 0, next = first; position < firsts.length; position++) {
+      firsts[position] = next;
+      next += parent.children().get(position).columnCount();
+    }
+    return firsts;
+  }
+
+  /** The Parquet columns that Iceberg writes for a type. */
   private static int leafCount(Type type) {
-    return type.isPrimitive()
-        ? 1
-        : type.asGroupType().getFields().stream().mapToInt(Projection::leafCount).sum();
+    if (type.isNestedType()) {
+      return type.asNestedType().fields().stream().mapToInt(field -> leafCount(field.type())).sum();
+    }
+    return type.isVariantType() ? 2 : type.typeId() == Type.TypeID.UNKNOWN ? 0 : 1;
   }
 }

@@ -1,5 +1,7 @@
 package io.sinter.engine.columnar;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.MetadataColumns;
@@ -9,33 +11,61 @@ import org.jspecify.annotations.Nullable;
 /** How one output column is had from one file. */
 sealed interface Recipe {
   /** The column of the file that has to be read for it. */
-  Projection.@Nullable Stored stored();
+  StoredField.@Nullable Column stored();
 
-  /** The file's own values. */
-  record Read(Projection.Direct direct) implements Recipe {
+  /** The file's own values. {@code partition} is null unless the file is partitioned by them. */
+  record Read(Projection.Direct direct, @Nullable PartitionValue partition) implements Recipe {
     @Override
-    public Projection.Stored stored() {
+    public StoredField.Column stored() {
       return direct.column();
+    }
+  }
+
+  /**
+   * The value of an identity partition. Java's readers show it in the place of what the file stores
+   * and others do not, so a rewrite keeps what all of them see only if the two are the same.
+   */
+  record PartitionValue(@Nullable Values value) {
+    boolean isAllOf(Batch batch, Leaf leaf) {
+      if (value == null || !batch.isDense()) {
+        return value == null && batch.present == 0;
+      }
+      Values stored = batch.values;
+      for (int entry = 0; entry < batch.present; entry++) {
+        int index = batch.indexOf(entry);
+        if (leaf.isBytes()
+            ? !stored.matches(index, value.data.array, value.starts[0], value.lengths[0])
+            : InternalValues.withOneNaN(stored.numbers[index], leaf) != value.numbers[0]) {
+          return false;
+        }
+      }
+      return true;
     }
   }
 
   /** One value, or null, wherever the enclosing group is there. */
   record Fill(Projection.Enclosure enclosure, @Nullable Values value) implements Recipe {
     @Override
-    public Projection.@Nullable Stored stored() {
+    public StoredField.@Nullable Column stored() {
       return enclosure.witness();
     }
   }
 
   /** Row lineage: the stored value, or where that is null {@code first + step * position}. */
-  record Inherit(Projection.@Nullable Stored stored, long first, int step) implements Recipe {}
+  record Inherit(StoredField.@Nullable Column stored, long first, int step) implements Recipe {}
 
+  /** Half of a variant, which {@link ShreddedVariants} puts together. */
+  record Unshred(int fieldId) implements Recipe {
+    @Override
+    public StoredField.@Nullable Column stored() {
+      return null;
+    }
+  }
+
+  /** {@code partition} holds the values of the file's identity partition, by source column. */
   static Recipe of(
-      Projection.Column column,
-      Types.NestedField field,
-      ContentFile<?> file,
-      Map<Integer, @Nullable Object> partition)
-      throws NeedsRecords {
+      Projection.Column column, ContentFile<?> file, Map<Integer, @Nullable Object> partition) {
+    Types.NestedField field = column.field();
     int id = field.fieldId();
     Projection.Direct direct = column.direct();
     boolean isRowId = id == MetadataColumns.ROW_ID.fieldId();
@@ -43,19 +73,31 @@ sealed interface Recipe {
       Long first = isRowId ? file.firstRowId() : file.dataSequenceNumber();
       if (file.firstRowId() == null || first == null) {
         return new Fill(column.enclosure(), null);
+      } else if (direct != null && !direct.conversion().isNone()) {
+        throw Conversion.noneBetween(field.name(), direct.column().type().name(), field.type());
       }
       return new Inherit(direct == null ? null : direct.column(), first, isRowId ? 1 : 0);
     }
-    if (direct != null && !partition.containsKey(id)) {
-      return new Read(direct);
-    } else if (!column.enclosure().isParent()) {
-      return new Fill(column.enclosure(), null);
-    }
-    Object value = partition.containsKey(id) ? partition.get(id) : field.initialDefault();
-    if (value == null && field.isRequired()) {
-      throw new NeedsRecords("the file lacks the required column " + column.output().name());
-    }
-    return new Fill(
-        column.enclosure(), value == null ? null : Conversion.constant(value, column.output()));
+    return switch (column.presence()) {
+      case STORED ->
+          new Read(
+              requireNonNull(direct),
+              partition.containsKey(id)
+                  ? new PartitionValue(constant(partition.get(id), column))
+                  : null);
+      case MISSING -> {
+        Object value = partition.containsKey(id) ? partition.get(id) : field.initialDefault();
+        if (value == null && field.isRequired()) {
+          throw Projection.lacks(column.output().name());
+        }
+        yield new Fill(column.enclosure(), constant(value, column));
+      }
+      case NULL -> new Fill(column.enclosure(), null);
+      case SHREDDED -> new Unshred(id);
+    };
+  }
+
+  private static @Nullable Values constant(@Nullable Object value, Projection.Column column) {
+    return value == null ? null : InternalValues.single(value, column.output());
   }
 }

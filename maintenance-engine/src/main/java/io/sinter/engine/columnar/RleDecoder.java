@@ -13,10 +13,27 @@ final class RleDecoder {
 
   RleDecoder(Cursor input, int width) {
     if (width > Integer.SIZE) {
-      throw new CorruptInput("a page packs numbers of " + width + " bits");
+      throw new BadInputException("a page packs numbers of " + width + " bits");
     }
     this.input = input;
     this.width = width;
+  }
+
+  /**
+   * Takes numbers in the deprecated {@code BIT_PACKED} encoding, which begins at the highest bit.
+   */
+  static RleDecoder ofBitPacked(Cursor page, int count, int width) {
+    int start = page.take(((long) count * width + 7) / Byte.SIZE);
+    Bytes run = new Bytes();
+    int groups = (count + 7) / Byte.SIZE;
+    run.addVarint(groups << 1 | 1);
+    byte[] array = run.reserve(groups * width);
+    for (long bit = 0; bit < (long) count * width; bit++) {
+      int value = page.array[start + (int) (bit >>> 3)] >> (7 - (int) (bit & 7)) & 1;
+      long target = bit - bit % width + width - 1 - bit % width;
+      array[run.size + (int) (target >>> 3)] |= (byte) (value << (int) (target & 7));
+    }
+    return new RleDecoder(new Cursor(array, 0, run.size + groups * width), width);
   }
 
   static int widthOf(int maximum) {

@@ -34,6 +34,10 @@ final class RollingOutput implements Steps, AutoCloseable {
   private OutputRowGroup group;
   private @Nullable ParquetOutput file;
   private Future<?> writing = CompletableFuture.completedFuture(null);
+
+  /** What a full row group takes in the file. */
+  private double rowGroupBytes;
+
   private long rowsToCome;
   private long fileRows;
   private long fileBytes;
@@ -49,8 +53,10 @@ final class RollingOutput implements Steps, AutoCloseable {
   private double allInputBytes;
   private double allOutputBytes;
 
+  /** {@code rows} is how many are to come, or where that is not known, at most how many. */
   RollingOutput(
       MergeTask task,
+      long rows,
       Columns columns,
       WriteSettings settings,
       Allowance allowance,
@@ -61,7 +67,9 @@ final class RollingOutput implements Steps, AutoCloseable {
     this.allowance = allowance;
     this.workers = workers;
     this.group = new OutputRowGroup(columns, settings, allowance, workers);
-    this.rowsToCome = task.liveRows();
+    this.rowsToCome = rows;
+    this.rowGroupBytes =
+        (double) settings.rowGroupBytes / (settings.sizesUncompressed ? MAX_INFLATION : 1);
   }
 
   @Override
@@ -77,7 +85,7 @@ final class RollingOutput implements Steps, AutoCloseable {
   /** Steps shrink as a limit draws near. */
   @Override
   public double stepBytes() {
-    double limit = Math.min(settings.rowGroupBytes, allowance.rowGroupBytes());
+    double limit = Math.min(rowGroupBytes, (double) allowance.rowGroupBytes());
     double room = limit - groupBytes();
     if (!takesRemainder()) {
       room = Math.min(room, task.targetFileSize() - fileBytes - groupBytes());
@@ -111,7 +119,10 @@ final class RollingOutput implements Steps, AutoCloseable {
             Math.max(
                 outputBytes / Math.max(1, inputBytes),
                 allOutputBytes / Math.max(1, allInputBytes)));
-    if (groupBytes() >= settings.rowGroupBytes * NEARLY
+    if (settings.sizesUncompressed) {
+      rowGroupBytes = settings.rowGroupBytes * groupBytes() / Math.max(1, group.rawBytes());
+    }
+    if (groupBytes() >= rowGroupBytes * NEARLY
         || group.heldBytes() >= allowance.rowGroupBytes()
         || isFileFull(NEARLY)) {
       endRowGroup();
@@ -123,9 +134,10 @@ final class RollingOutput implements Steps, AutoCloseable {
    * The chunks of an input's row group that can be copied, by column. None unless the row group is
    * large, fits into the file, and has its other columns fit into memory.
    */
-  Map<Integer, CopiedChunk> copiable(InputRowGroup input) {
+  Map<Integer, CopiedChunk> copiable(ParquetRowGroup input) {
     long bytes = input.compressedBytes();
-    if (bytes < settings.rowGroupBytes / 4
+    if (settings.sizesUncompressed
+        || bytes < settings.rowGroupBytes / 4
         || bytes > 2 * settings.rowGroupBytes
         || fileBytes + groupBytes() + bytes > task.targetFileSize() / (NEARLY * NEARLY)) {
       return Map.of();

@@ -5,6 +5,7 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each row a key, so that to sort is to compare bytes: its {@link KeyField}s, one after
@@ -49,6 +50,13 @@ final class SortKeys {
       offsets[row + 1] += offsets[row];
     }
     return Cells.of(LongArrayList.wrap(offsets), keys);
+  }
+
+  /** What each field gives for a row. */
+  List<@Nullable Object> results(Cells[] block, int row) {
+    List<@Nullable Object> results = new ArrayList<>();
+    fields.forEach(field -> results.add(field.result(block, row)));
+    return results;
   }
 
   /** Each key's length goes to the element after its row's. */

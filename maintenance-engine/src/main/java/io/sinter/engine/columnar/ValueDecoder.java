@@ -24,7 +24,7 @@ final class ValueDecoder {
   /** The entries of a dictionary page. Slices point into the page's array. */
   static Values dictionary(Leaf leaf, Cursor page, int count) {
     if (count < 0 || count > page.remaining() * 8L / (leaf.width() == 1 ? 1 : 8)) {
-      throw new CorruptInput(
+      throw new BadInputException(
           "a dictionary of " + page.remaining() + " bytes claims " + count + " values");
     }
     ValueDecoder decoder = new ValueDecoder(leaf);
@@ -55,7 +55,7 @@ final class ValueDecoder {
     } else if (encoding == Encoding.BYTE_STREAM_SPLIT && leaf.width() > 0 && !isBoolean) {
       open(Encoding.PLAIN, joinStreams(page), entries);
     } else {
-      throw new CorruptInput("a page of " + leaf.kind() + " has the encoding " + encoding);
+      throw new BadInputException("a page of " + leaf.kind() + " has the encoding " + encoding);
     }
   }
 
@@ -72,7 +72,7 @@ final class ValueDecoder {
   }
 
   private Values unopened(int count) {
-    throw new CorruptInput("a page lacks " + count + " of its values");
+    throw new BadInputException("a page lacks " + count + " of its values");
   }
 
   private Values numbers(Cursor page, int count) {
@@ -154,7 +154,7 @@ final class ValueDecoder {
         if (prefix < 0
             || prefix > previous.size
             || (leaf.width() > 0 && prefix + suffix != leaf.width())) {
-          throw new CorruptInput("a page holds a value of impossible length");
+          throw new BadInputException("a page holds a value of impossible length");
         }
         previous.size = prefix;
         previous.add(page.array, page.take(suffix), suffix);

@@ -1,5 +1,6 @@
 package io.sinter.engine.columnar;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_ADAPTIVE_ENABLED;
 import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX;
 import static org.apache.iceberg.TableProperties.PARQUET_BLOOM_FILTER_COLUMN_FPP_DEFAULT;
@@ -24,9 +25,10 @@ import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES;
 import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT;
 import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED;
 
-import java.util.Arrays;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.parquet.column.ParquetProperties;
@@ -49,28 +51,41 @@ final class WriteSettings {
   final OptionalInt level;
   final boolean pagesV2;
   final long rowGroupBytes;
+
+  /** Whether {@link #rowGroupBytes} is the size before compression. */
+  final boolean sizesUncompressed;
+
   final int pageBytes;
   final int pageRows;
   final int dictionaryBytes;
   final int indexTruncateLength;
 
-  WriteSettings(Map<String, String> properties, Schema schema) throws NeedsRecords {
+  /** {@code lz4} says which of the two codecs of that name is meant. */
+  WriteSettings(Map<String, String> properties, Schema schema, Supplier<CompressionCodec> lz4) {
     this.properties = properties;
     this.schema = schema;
     String name = properties.getOrDefault(PARQUET_COMPRESSION, PARQUET_COMPRESSION_DEFAULT);
     this.codec =
-        Arrays.stream(CompressionCodec.values())
-            .filter(known -> known.name().equalsIgnoreCase(name) && Compression.supports(known))
-            .findFirst()
-            .orElseThrow(() -> new NeedsRecords("the table is compressed with " + name));
-    this.level = level(properties.get(PARQUET_COMPRESSION_LEVEL));
+        switch (name.toLowerCase(Locale.ROOT)) {
+          case "uncompressed", "none" -> CompressionCodec.UNCOMPRESSED;
+          case "snappy" -> CompressionCodec.SNAPPY;
+          case "gzip" -> CompressionCodec.GZIP;
+          // Sinter has no Brotli encoder, and whatever reads Brotli reads zstd.
+          case "zstd", "brotli" -> CompressionCodec.ZSTD;
+          case "lz4" -> lz4.get();
+          case "lz4_raw" -> CompressionCodec.LZ4_RAW;
+          default -> throw invalid(PARQUET_COMPRESSION, name, "a codec that Sinter writes");
+        };
+    this.level =
+        codec.name().equalsIgnoreCase(name)
+            ? level(properties.get(PARQUET_COMPRESSION_LEVEL))
+            : OptionalInt.empty();
     String version = properties.getOrDefault(PARQUET_PAGE_VERSION, PARQUET_PAGE_VERSION_DEFAULT);
     this.pagesV2 = version.equalsIgnoreCase("v2");
     if (!pagesV2 && !version.equalsIgnoreCase("v1")) {
-      throw new NeedsRecords("the table asks for pages of version " + version);
-    } else if (flag(PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED, false)) {
-      throw new NeedsRecords("the table sets " + PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED);
+      throw invalid(PARQUET_PAGE_VERSION, version, "v1 or v2");
     }
+    this.sizesUncompressed = flag(PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED, false);
     this.rowGroupBytes =
         positive(PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
     this.pageBytes = positive(PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT);
@@ -121,18 +136,18 @@ final class WriteSettings {
   }
 
   private String key(String prefix, Leaf leaf) {
-    return prefix + schema.findColumnName(leaf.fieldId());
+    return prefix + requireNonNullElse(schema.findColumnName(leaf.fieldId()), leaf.name());
   }
 
   private boolean flag(String key, boolean otherwise) {
     return PropertyUtil.propertyAsBoolean(properties, key, otherwise);
   }
 
-  private OptionalInt level(@Nullable String text) throws NeedsRecords {
+  private OptionalInt level(@Nullable String text) {
     if (text == null || (codec != CompressionCodec.ZSTD && codec != CompressionCodec.GZIP)) {
       return OptionalInt.empty();
     } else if (!text.matches(codec == CompressionCodec.GZIP ? "\\d" : "-?\\d{1,6}")) {
-      throw new NeedsRecords("the table asks for the compression level " + text);
+      throw invalid(PARQUET_COMPRESSION_LEVEL, text, "a level of that codec");
     }
     return OptionalInt.of(Integer.parseInt(text));
   }
@@ -140,13 +155,13 @@ final class WriteSettings {
   private int positive(String key, int otherwise) {
     String text = properties.getOrDefault(key, String.valueOf(otherwise));
     if (!text.matches("0*[1-9]\\d{0,17}")) {
-      throw new IllegalArgumentException(
-          "Cannot read the table property "
-              + key
-              + ": \""
-              + text
-              + "\" is not a whole number above zero.");
+      throw invalid(key, text, "a whole number above zero");
     }
     return (int) Math.min(Long.parseLong(text), Integer.MAX_VALUE);
+  }
+
+  private static IllegalArgumentException invalid(String key, String text, String expected) {
+    return new IllegalArgumentException(
+        "Cannot read the table property %s: \"%s\" is not %s.".formatted(key, text, expected));
   }
 }

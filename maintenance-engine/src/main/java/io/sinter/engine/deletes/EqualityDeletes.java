@@ -1,9 +1,8 @@
 package io.sinter.engine.deletes;
 
+import io.sinter.engine.refusal.RefusedFileException;
 import io.sinter.engine.storage.MemoryBudget;
 import io.sinter.engine.storage.Parallel;
-import io.sinter.engine.storage.Records;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
@@ -63,9 +63,13 @@ public final class EqualityDeletes {
    * The matched positions of each of {@code files}, which must all be in one partition.
    *
    * @param deletesOf the equality deletes that apply to a file
+   * @param refused told of each data or delete file whose keys cannot be read. The positions of the
+   *     data files that this concerns are then incomplete
    */
   public Map<String, RoaringBitmap> match(
-      Collection<DataFile> files, Function<DataFile, List<DeleteFile>> deletesOf) {
+      Collection<DataFile> files,
+      Function<DataFile, List<DeleteFile>> deletesOf,
+      Consumer<RefusedFileException> refused) {
     List<Target> targets =
         files.stream().map(file -> new Target(file, new RoaringBitmap())).toList();
     Map<Set<Integer>, Map<String, Deletes>> deletesByKey = new HashMap<>();
@@ -83,7 +87,7 @@ public final class EqualityDeletes {
     }
     deletesByKey.forEach(
         (ids, deletes) ->
-            match(new KeyColumns(table, ids), List.copyOf(deletes.values()), targets));
+            match(new KeyColumns(table, ids), List.copyOf(deletes.values()), targets, refused));
     return targets.stream()
         .collect(
             Collectors.toMap(
@@ -92,18 +96,27 @@ public final class EqualityDeletes {
                 (left, right) -> RoaringBitmap.or(left, right)));
   }
 
-  private void match(KeyColumns key, List<Deletes> deletes, List<Target> targets) {
+  private void match(
+      KeyColumns key,
+      List<Deletes> deletes,
+      List<Target> targets,
+      Consumer<RefusedFileException> refused) {
+    KeyReader strict = readers.apply(key);
+    KeyReader reader =
+        (file, sink) -> {
+          try {
+            strict.read(file, sink);
+          } catch (RefusedFileException e) {
+            refused.accept(e);
+          }
+        };
     long keys = deletes.stream().mapToLong(each -> each.file().recordCount()).sum();
     long storedBytes = deletes.stream().mapToLong(each -> each.file().fileSizeInBytes()).sum();
     long wanted =
         keys * (KeyTable.OVERHEAD_BYTES + key.expectedBytes()) + 2 * storedBytes + READER_BYTES;
     try (MemoryBudget.Lease lease = memory.reserve(wanted, checkpoint)) {
       long tableBytes = Math.max(lease.bytes() / 2, lease.bytes() - READER_BYTES);
-      new Passes(
-              readers.apply(key),
-              new KeyTable(keys, key.expectedBytes(), tableBytes),
-              deletes,
-              targets)
+      new Passes(reader, new KeyTable(keys, key.expectedBytes(), tableBytes), deletes, targets)
           .run();
     }
   }
@@ -176,12 +189,6 @@ public final class EqualityDeletes {
             checkpoint.run();
             keys.match(block, rows.getAndAdd(block.rows()), minRank, target.matched());
           });
-      if (rows.get() != file.recordCount()) {
-        throw Records.unreadable(
-            file,
-            new IOException(
-                "it holds " + rows + " rows, and its manifest says " + file.recordCount()));
-      }
     }
 
     /** The rank of the first sequence number that is at least this one. */

@@ -34,6 +34,22 @@ public final class KeyBlock {
 
     private Column() {}
 
+    public boolean isNull(int row) {
+      return kinds[row] == NULL;
+    }
+
+    public boolean isNumber(int row) {
+      return kinds[row] == NUMBER;
+    }
+
+    public long number(int row) {
+      return numbers[row];
+    }
+
+    public byte[] bytes(int row) {
+      return Arrays.copyOfRange(bytes.array(), starts[row], starts[row] + lengths[row]);
+    }
+
     public void addNull() {
       kinds[rows] = NULL;
       numbers[rows++] = Long.MIN_VALUE;
@@ -90,7 +106,7 @@ public final class KeyBlock {
     }
   }
 
-  int rows() {
+  public int rows() {
     return columns[0].rows;
   }
 

@@ -8,11 +8,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
@@ -74,6 +76,7 @@ public final class PositionDeleteFiles {
     PositionDeleteWriter<Record> writer =
         new GenericFileWriterFactory.Builder(table)
             .deleteFileFormat(FileFormat.PARQUET)
+            .writerProperties(codec(table))
             .build()
             .newPositionDeleteWriter(
                 EncryptedFiles.plainAsEncryptedOutput(file), spec, target.partition());
@@ -84,5 +87,21 @@ public final class PositionDeleteFiles {
       }
     }
     return writer.toDeleteFile();
+  }
+
+  /** Iceberg's writer has no Brotli, and for {@code lz4} a framing that many readers lack. */
+  private static Map<String, String> codec(Table table) {
+    Map<String, String> properties = table.properties();
+    String name =
+        properties.getOrDefault(
+            TableProperties.DELETE_PARQUET_COMPRESSION,
+            properties.getOrDefault(TableProperties.PARQUET_COMPRESSION, ""));
+    return Stream.of("lz4", "brotli", "none").anyMatch(name::equalsIgnoreCase)
+        ? Map.of(
+            TableProperties.DELETE_PARQUET_COMPRESSION,
+            "zstd",
+            TableProperties.PARQUET_COMPRESSION,
+            "zstd")
+        : Map.of();
   }
 }

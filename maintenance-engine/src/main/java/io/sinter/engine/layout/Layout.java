@@ -1,6 +1,8 @@
 package io.sinter.engine.layout;
 
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.Parallel;
@@ -35,6 +37,7 @@ public final class Layout {
   private final FrozenTable table;
   private final @Nullable Snapshot snapshot;
   private @Nullable Contents contents;
+  private @Nullable Map<String, ManifestFile> manifestsByFile;
 
   Layout(Layouts source, FrozenTable table, @Nullable Snapshot snapshot) {
     this.source = source;
@@ -80,6 +83,27 @@ public final class Layout {
   public List<ContentFile<?>> filesOf(ManifestFile manifest) {
     boolean data = manifest.content() == ManifestContent.DATA;
     return source.files(table, manifest, data ? contents().statsColumns() : Set.of());
+  }
+
+  /** Some of {@link #dataFiles} by location, with the stats of other columns. */
+  public Map<String, DataFile> withStats(List<DataFile> files, Set<Integer> columns) {
+    Set<String> wanted = files.stream().map(DataFile::location).collect(toSet());
+    List<ManifestFile> manifests = wanted.stream().map(manifestsByFile()::get).distinct().toList();
+    return Parallel.map(manifests, manifest -> source.files(table, manifest, columns)).stream()
+        .flatMap(List::stream)
+        .filter(file -> wanted.contains(file.location()))
+        .collect(toMap(ContentFile::location, DataFile.class::cast, (first, again) -> first));
+  }
+
+  private synchronized Map<String, ManifestFile> manifestsByFile() {
+    if (manifestsByFile == null) {
+      Map<String, ManifestFile> byFile = new HashMap<>();
+      manifests()
+          .forEach(
+              manifest -> filesOf(manifest).forEach(file -> byFile.put(file.location(), manifest)));
+      manifestsByFile = byFile;
+    }
+    return manifestsByFile;
   }
 
   private synchronized Contents contents() {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * change, so the layout after a commit costs only what that commit wrote.
  */
 public final class Layouts {
-  // About a kilobyte each.
+  // About a kilobyte each, and as much again for the stats of every four columns.
   private static final long CACHED_ENTRIES = Runtime.getRuntime().maxMemory() / 8 / 1024;
 
   private record EntriesKey(ManifestKey manifest, Set<Integer> statsColumns) {}
@@ -33,7 +33,8 @@ public final class Layouts {
   private final Cache<EntriesKey, List<ContentFile<?>>> entries =
       Caffeine.newBuilder()
           .maximumWeight(CACHED_ENTRIES)
-          .<EntriesKey, List<ContentFile<?>>>weigher((key, files) -> files.size() + 1)
+          .<EntriesKey, List<ContentFile<?>>>weigher(
+              (key, files) -> files.size() * (1 + key.statsColumns().size() / 4) + 1)
           .expireAfterAccess(Duration.ofMinutes(30))
           .build();
   private final Cache<String, Map<String, Long>> targets =

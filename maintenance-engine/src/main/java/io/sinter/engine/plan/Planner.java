@@ -19,6 +19,7 @@ import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.PolicyException;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
+import io.sinter.engine.refusal.Refusals;
 import io.sinter.engine.storage.NewFiles;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,6 +36,7 @@ import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.transforms.UnknownTransform;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what a compaction does. It reads metadata and changes nothing. */
@@ -55,6 +57,10 @@ public final class Planner {
   private final boolean waived;
   private final @Nullable Scope scope;
   private final Selection selection;
+  private final Refusals refusals;
+
+  /** The deletes, over the data files that cannot be read for a refusal. */
+  private final DeleteIndex overRefused;
 
   /** Null if this run sorts nothing. */
   private final @Nullable SortedSelection sorting;
@@ -71,6 +77,8 @@ public final class Planner {
     this.policy = request.policy();
     this.waived = request.byPerson() || scope != null;
     this.scope = scope;
+    this.refusals = new Refusals(layout, request.refused());
+    this.overRefused = layout.deletes().over(this::isRefused);
     this.specsInUse =
         type == RunType.FULL
             ? LaggingUpserts.since(layout.table(), now.minus(policy.get(Keys.ROW_MAP_AGE)))
@@ -136,6 +144,7 @@ public final class Planner {
     qualified.sort(Comparator.comparingLong(Part::gain).reversed());
     List<Part> parts = withinLimit(qualified);
     List<Group> groups = groups(parts);
+    Optional<String> refused = Refusals.describe(refusals.all());
     if (!groups.isEmpty() && !specsInUse.isEmpty()) {
       warnings.add(
           ("Files stay in the partition specs %s, under which a writer still deletes by key."
@@ -145,9 +154,12 @@ public final class Planner {
     if (!groups.isEmpty() && type != RunType.LITE) {
       RowOrder.whyIgnored(layout.table(), policy).ifPresent(warnings::add);
     }
-    return groups.isEmpty()
-        ? new Decision.Skip(whyNothing(!qualified.isEmpty()))
-        : new Decision.Work(groups, parts.stream().map(this::candidate).toList(), warnings);
+    if (groups.isEmpty()) {
+      return new Decision.Skip(
+          whyNothing(!qualified.isEmpty()) + refused.map(text -> " " + text).orElse(""));
+    }
+    refused.ifPresent(warnings::add);
+    return new Decision.Work(groups, parts.stream().map(this::candidate).toList(), warnings);
   }
 
   private Collection<Contents> partitions() {
@@ -157,16 +169,20 @@ public final class Planner {
             partitions.computeIfAbsent(
                 Partition.of(file), key -> new Contents(key, new ArrayList<>(), new ArrayList<>()));
     layout.dataFiles().stream()
-        .filter(this::isInScope)
+        .filter(file -> isInScope(file) && !isRefused(file))
         .forEach(file -> home.apply(file).data().add(file));
     layout.deletes().all().stream()
-        .filter(this::isInScope)
+        .filter(file -> isInScope(file) && !overRefused.hasTargets(file))
         .forEach(file -> home.apply(file).deletes().add(file));
     return partitions.values();
   }
 
   private boolean isInScope(ContentFile<?> file) {
     return scope == null || scope.covers(file);
+  }
+
+  private boolean isRefused(DataFile file) {
+    return refusals.against(file, type).isPresent();
   }
 
   private Part part(Contents contents, int limit) {
@@ -265,7 +281,9 @@ public final class Planner {
   private boolean changesSpec(DataFile file) {
     return type == RunType.FULL
         && file.specId() != layout.table().spec().specId()
-        && !specsInUse.contains(file.specId());
+        && !specsInUse.contains(file.specId())
+        && layout.table().spec().fields().stream()
+            .noneMatch(field -> field.transform() instanceof UnknownTransform);
   }
 
   private List<Part> withinLimit(List<Part> qualified) {

@@ -3,7 +3,11 @@ package io.sinter.engine.refusal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sinter.engine.layout.Layout;
+import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.Values;
 import io.sinter.engine.storage.Causes;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +15,8 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileInfo;
@@ -21,6 +27,9 @@ public final class Refusals {
   private final Layout layout;
   private final RefusedFiles store;
   private final Map<String, RefusedFile> inForce = new LinkedHashMap<>();
+
+  /** The data files to which a refused delete file applies, so that their live rows are unknown. */
+  private final Map<String, RefusedFile> byTarget = new HashMap<>();
 
   /** It reads no manifest unless the store holds a refusal. */
   public Refusals(Layout layout, RefusedFiles store) {
@@ -34,7 +43,7 @@ public final class Refusals {
               file -> {
                 RefusedFile refused = stored.get(file.location());
                 if (refused != null && refused.basis().equals(basis(file))) {
-                  inForce.put(file.location(), refused);
+                  enforce(file, refused);
                 }
               });
     }
@@ -44,12 +53,25 @@ public final class Refusals {
     return List.copyOf(inForce.values());
   }
 
-  public synchronized boolean isEmpty() {
-    return inForce.isEmpty();
+  /** The refusal, of the file or of a delete file, that keeps this type of run from reading it. */
+  public synchronized Optional<RefusedFile> against(DataFile file, RunType type) {
+    return Optional.ofNullable(inForce.get(file.location()))
+        .filter(refused -> refused.cause() != RefusedFile.Cause.TRANSFORM || type == RunType.FULL)
+        .or(() -> Optional.ofNullable(byTarget.get(file.location())));
   }
 
-  public synchronized Optional<RefusedFile> of(ContentFile<?> file) {
-    return Optional.ofNullable(inForce.get(file.location()));
+  /** Sentences on the first of some refusals, and on how many there are. */
+  public static Optional<String> describe(List<RefusedFile> files) {
+    return files.stream()
+        .findFirst()
+        .map(
+            first ->
+                first.reason()
+                    + (files.size() == 1
+                        ? " It is left alone."
+                        : " It and "
+                            + Values.counted(files.size() - 1, "more refused file")
+                            + " are left alone."));
   }
 
   public void add(RefusedFileException refusal) {
@@ -62,32 +84,45 @@ public final class Refusals {
             basis(refusal.file()),
             revision(location).orElse(""));
     store.add(refused);
-    synchronized (this) {
-      inForce.put(location, refused);
+    if (refusal.file() instanceof DeleteFile) {
+      // A path can be listed more than once, and a Puffin file holds many vectors.
+      layout.deletes().all().stream()
+          .filter(file -> file.location().equals(location))
+          .forEach(file -> enforce(file, refused));
+    } else {
+      enforce(refusal.file(), refused);
     }
   }
 
-  /** Forgets files that have left the table, or that the table now reads in another way. */
-  public synchronized void forgetLapsed() {
-    forget(store.all().stream().filter(refused -> !inForce.containsKey(refused.location())));
-  }
-
-  /** Forgets files that were written again in their place. It costs a request for each refusal. */
-  public synchronized void forgetReplaced() {
-    forget(
-        all().stream()
+  /**
+   * Forgets files that have left the table, or that the table now reads in another way. Unless the
+   * run is a routine Lite, it also asks the storage about each of the others, and forgets those
+   * that were written again in their place.
+   */
+  public static void review(Layout layout, Request request) {
+    Refusals refusals = new Refusals(layout, request.refused());
+    boolean thorough = request.byPerson() || request.type() != RunType.LITE;
+    List<String> lapsed =
+        request.refused().all().stream()
             .filter(
                 refused ->
-                    revision(refused.location())
-                        .filter(now -> !now.equals(refused.revision()))
-                        .isPresent()));
+                    !refusals.inForce.containsKey(refused.location())
+                        || (thorough && refusals.wasReplaced(refused)))
+            .map(RefusedFile::location)
+            .toList();
+    if (!lapsed.isEmpty()) {
+      request.refused().remove(lapsed);
+    }
   }
 
-  private void forget(Stream<RefusedFile> files) {
-    List<String> locations = files.map(RefusedFile::location).toList();
-    if (!locations.isEmpty()) {
-      store.remove(locations);
-      locations.forEach(inForce::remove);
+  private boolean wasReplaced(RefusedFile refused) {
+    return revision(refused.location()).filter(now -> !now.equals(refused.revision())).isPresent();
+  }
+
+  private synchronized void enforce(ContentFile<?> file, RefusedFile refused) {
+    inForce.put(file.location(), refused);
+    if (file instanceof DeleteFile deletes) {
+      layout.deletes().targets(deletes).forEach(target -> byTarget.put(target.location(), refused));
     }
   }
 
@@ -96,12 +131,10 @@ public final class Refusals {
     Table table = layout.table();
     String facts =
         List.of(
-                file.fileSequenceNumber() + " " + file.specId(),
+                String.valueOf(file.fileSequenceNumber()),
                 table.schema().schemaId(),
                 table.spec().specId(),
                 table.properties().getOrDefault(TableProperties.DEFAULT_NAME_MAPPING, ""),
-                // Each vector of a Puffin file has its own count.
-                file.format().isSplittable() ? file.recordCount() : 0,
                 file.fileSizeInBytes())
             .toString();
     return UUID.nameUUIDFromBytes(facts.getBytes(UTF_8)).toString();

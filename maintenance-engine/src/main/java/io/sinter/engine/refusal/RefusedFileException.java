@@ -8,9 +8,14 @@ public final class RefusedFileException extends RuntimeException {
   private final transient ContentFile<?> file;
   private final RefusedFile.Cause refusalCause;
 
+  /** {@code problem} speaks of the file as "it". */
   public RefusedFileException(
-      ContentFile<?> file, RefusedFile.Cause cause, String message, @Nullable Throwable origin) {
-    super(message, origin);
+      ContentFile<?> file, RefusedFile.Cause cause, String problem, @Nullable Throwable origin) {
+    super(
+        "Cannot %s %s: %s."
+            .formatted(
+                cause == RefusedFile.Cause.DAMAGED ? "read" : "rewrite", file.location(), problem),
+        origin);
     this.file = file;
     this.refusalCause = cause;
   }

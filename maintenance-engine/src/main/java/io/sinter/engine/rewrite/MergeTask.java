@@ -1,23 +1,31 @@
 package io.sinter.engine.rewrite;
 
+import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.RunType;
 import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.NewFiles;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.parquet.format.FileMetaData;
 
 /**
- * Files of one partition to merge into Parquet files.
+ * Files to merge into Parquet files.
  *
  * @param schema the columns to write: the table's, and from format version 3 on those of row
  *     lineage
  * @param mayCopyRowGroups whether a large row group with no deletes may be copied as it is
- * @param newFile gives each output; the caller removes those that end up unused
+ * @param newFile gives each output of a partition; the caller removes those that end up unused
  * @param checkpoint to be called often; it throws {@link CancellationException} to stop the work
+ * @param footers may be shown the footer of a source, from any thread, to save reading it again
  */
 public record MergeTask(
     FrozenTable table,
@@ -27,8 +35,35 @@ public record MergeTask(
     List<Source> sources,
     long targetFileSize,
     boolean mayCopyRowGroups,
-    Supplier<OutputFile> newFile,
-    Runnable checkpoint) {
+    Function<StructLike, OutputFile> newFile,
+    Runnable checkpoint,
+    BiConsumer<Source, FileMetaData> footers) {
+
+  /** All columns of the sources, into files with this label in their names. */
+  public static MergeTask of(
+      FrozenTable table,
+      PartitionSpec spec,
+      StructLike partition,
+      List<Source> sources,
+      Request request,
+      NewFiles files,
+      String label,
+      Runnable checkpoint) {
+    return new MergeTask(
+        table,
+        table.formatVersion() >= 3
+            ? MetadataColumns.schemaWithRowLineage(table.schema())
+            : table.schema(),
+        spec,
+        partition,
+        sources,
+        request.policy().fileSizes().target(),
+        request.type() != RunType.FULL,
+        tuple -> files.content(label, FileFormat.PARQUET, spec, tuple),
+        checkpoint,
+        (source, footer) -> {});
+  }
+
   public long inputBytes() {
     return sources.stream().mapToLong(source -> source.file().fileSizeInBytes()).sum();
   }
@@ -45,15 +80,36 @@ public record MergeTask(
 
   /** The same rows, with only some of their columns. */
   public MergeTask select(Set<Integer> fieldIds) {
+    return with(TypeUtil.select(schema, fieldIds), partition, sources, footers);
+  }
+
+  public MergeTask inPartition(StructLike other) {
+    return with(schema, other, sources, footers);
+  }
+
+  public MergeTask withSources(List<Source> others) {
+    return with(schema, partition, others, footers);
+  }
+
+  public MergeTask withFooters(BiConsumer<Source, FileMetaData> observer) {
+    return with(schema, partition, sources, observer);
+  }
+
+  private MergeTask with(
+      Schema columns,
+      StructLike tuple,
+      List<Source> inputs,
+      BiConsumer<Source, FileMetaData> observer) {
     return new MergeTask(
         table,
-        TypeUtil.select(schema, fieldIds),
+        columns,
         spec,
-        partition,
-        sources,
+        tuple,
+        inputs,
         targetFileSize,
-        false,
+        mayCopyRowGroups,
         newFile,
-        checkpoint);
+        checkpoint,
+        observer);
   }
 }

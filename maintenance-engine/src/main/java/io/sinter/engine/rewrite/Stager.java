@@ -1,8 +1,8 @@
 package io.sinter.engine.rewrite;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
+import io.sinter.engine.check.RewriteCheck;
 import io.sinter.engine.deletes.PositionDeletes;
 import io.sinter.engine.layout.DeleteIndex;
 import io.sinter.engine.layout.Layout;
@@ -12,21 +12,23 @@ import io.sinter.engine.order.SortMark;
 import io.sinter.engine.plan.Group;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.RunType;
+import io.sinter.engine.refusal.Refusals;
+import io.sinter.engine.refusal.RefusedFileException;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.NewFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.io.OutputFile;
@@ -43,6 +45,7 @@ public final class Stager {
   private final NewFiles files;
   private final Runnable checkpoint;
   private final Staged.Origin origin;
+  private final Refusals refusals;
   private final Map<Partition, Matches> matches = new HashMap<>();
 
   private record Written(Merged merged, OutputFile rowMap, int sortOrderId) {}
@@ -52,12 +55,15 @@ public final class Stager {
     final List<DataFile> targets = new ArrayList<>();
     private @Nullable Map<String, RoaringBitmap> found;
 
+    /** Finding them can refuse any of the targets, for which the result then means nothing. */
     synchronized RoaringBitmap in(DataFile file) {
       if (found == null) {
         found =
-            merger.equalityDeletes(table, checkpoint).match(targets, layout.deletes()::equalities);
+            merger
+                .equalityDeletes(table, checkpoint)
+                .match(usable(targets), layout.deletes()::equalities, refusals::add);
       }
-      return requireNonNull(found.get(file.location()));
+      return found.getOrDefault(file.location(), new RoaringBitmap());
     }
   }
 
@@ -76,6 +82,7 @@ public final class Stager {
     this.checkpoint = checkpoint;
     this.origin =
         new Staged.Origin(requireNonNull(layout.snapshot()).snapshotId(), table.formatVersion());
+    this.refusals = new Refusals(layout, request.refused());
     groups.stream()
         .flatMap(group -> inputs(group).stream())
         .forEach(
@@ -86,47 +93,67 @@ public final class Stager {
                     .add(file));
   }
 
-  /** Empty if a merge came out in as many files as went in, which would be merged for ever. */
+  /**
+   * Does the group without the files that turn out to be refused, which it adds to the request's.
+   * Empty if none is left, or if a merge came out in as many files as went in, which would be
+   * merged for ever.
+   */
   public Optional<Staged> stage(Group group) {
     checkpoint.run();
-    List<DataFile> inputs = inputs(group);
     return switch (group.kind()) {
       case SWEEP ->
           Optional.of(
               new Staged.Rewritten(
                   newId(), origin, List.of(), List.of(), Set.of(), null, Map.of()));
-      case CONVERT ->
-          Optional.of(
-              Staged.Converted.of(
-                  origin, inputs.stream().collect(toMap(DataFile::location, this::matched))));
-      case MERGE, REWRITE, REPARTITION -> rewrite(group, inputs);
+      case CONVERT -> {
+        Map<DataFile, RoaringBitmap> matched = deletedRows(inputs(group), this::matched);
+        Map<String, RoaringBitmap> byLocation = new HashMap<>();
+        matched.forEach((file, positions) -> byLocation.put(file.location(), positions));
+        yield matched.isEmpty()
+            ? Optional.empty()
+            : Optional.of(Staged.Converted.of(origin, byLocation));
+      }
+      case MERGE, REWRITE, REPARTITION -> rewrite(group);
     };
   }
 
-  private Optional<Staged> rewrite(Group group, List<DataFile> inputs) {
-    Map<String, RoaringBitmap> positions =
-        PositionDeletes.of(table, inputs, layout.deletes()::positions);
-    List<Source> sources =
-        inputs.stream()
-            .map(
-                file ->
-                    new Source(
-                        file,
-                        RoaringBitmap.or(
-                            requireNonNull(positions.get(file.location())), matched(file))))
-            .toList();
-    Written written = write(group, sources);
+  private Optional<Staged> rewrite(Group group) {
+    List<Source> sources = sources(inputs(group));
+    try {
+      return rewrite(group.kind(), sources);
+    } catch (RefusedFileException first) {
+      refusals.add(first);
+      // To begin again after each would read a group of many such files many times.
+      for (Source source : sources) {
+        if (!isRefused(source.file())) {
+          try {
+            merger.tryReading(task(group.kind(), List.of(source), ""));
+          } catch (RefusedFileException another) {
+            refusals.add(another);
+          }
+        }
+      }
+      return rewrite(
+          group.kind(), sources.stream().filter(source -> !isRefused(source.file())).toList());
+    }
+  }
+
+  private Optional<Staged> rewrite(Group.Kind kind, List<Source> sources) {
+    List<DataFile> inputs = sources.stream().map(Source::file).toList();
+    boolean mustShrink = kind == Group.Kind.MERGE && !hasDeletes(inputs);
+    if (inputs.size() < (mustShrink ? 2 : 1)) {
+      return Optional.empty();
+    }
+    Written written = write(kind, sources);
     List<DataFile> outputs = written.merged().outputs();
-    if (group.kind() == Group.Kind.MERGE
-        && outputs.size() >= inputs.size()
-        && !hasDeletes(inputs)) {
+    if (mustShrink && outputs.size() >= inputs.size()) {
       return Optional.empty();
     }
     return Optional.of(
         new Staged.Rewritten(
             newId(),
             origin,
-            group.files(),
+            inputs.stream().map(DataFile::location).toList(),
             outputs.stream()
                 .map(file -> StoredFile.of(table, file, written.sortOrderId()))
                 .toList(),
@@ -135,74 +162,70 @@ public final class Stager {
             written.merged().inputBytesByPath()));
   }
 
-  private Written write(Group group, List<Source> sources) {
+  private Written write(Group.Kind kind, List<Source> sources) {
     String label = request.type().toString();
-    if (group.kind() == Group.Kind.REPARTITION) {
+    if (kind == Group.Kind.REPARTITION) {
       // Other files may share the new partitions, so those are sorted in a later pass.
-      MergeTask task =
-          task(sources, table.spec(), new PartitionData(table.spec().partitionType()), label);
-      return table.spec().fields().isEmpty() ? merge(task) : repartition(task, group);
+      MergeTask task = task(kind, sources, label);
+      return table.spec().isUnpartitioned()
+          ? merge(task)
+          : reorder(task, merger::repartition, SortOrder.unsorted().orderId());
     }
-    DataFile first = sources.get(0).file();
-    PartitionSpec spec = requireNonNull(table.specs().get(first.specId()));
     Optional<RowOrder> order =
         request.type() == RunType.LITE ? Optional.empty() : RowOrder.of(table, request.policy());
     if (order.isEmpty()) {
-      return merge(task(sources, spec, first.partition(), label));
+      return merge(task(kind, sources, label));
     }
     String mark = SortMark.of(order.get(), table, request.policy()).label();
-    return sort(task(sources, spec, first.partition(), label + "-" + mark), order.get());
+    return reorder(
+        task(kind, sources, label + "-" + mark),
+        (task, rowMap) -> merger.sort(task, order.get(), rowMap),
+        order.get().sortOrderId());
   }
 
   private Written merge(MergeTask task) {
-    Merged merged = merger.merge(task);
-    checkRows(task.sources(), merged.outputs());
-    return unsorted(merged, RowMap.inOrder(task.sources(), merged.outputs()));
-  }
-
-  private Written sort(MergeTask task, RowOrder order) {
+    Merged merged = RewriteCheck.run(layout, task, merger::merge);
     OutputFile rowMap = files.rowMap();
-    Merged merged = merger.sort(task, order, rowMap);
-    checkRows(task.sources(), merged.outputs());
-    return new Written(merged, rowMap, order.sortOrderId());
+    RowMap.inOrder(task.sources(), merged.outputs()).write(rowMap);
+    return new Written(merged, rowMap, SortOrder.unsorted().orderId());
   }
 
-  private Written repartition(MergeTask task, Group group) {
-    Repartitioner.Result result =
-        Repartitioner.rewrite(
-            task,
-            merger.memory(),
-            partition ->
-                files.content(
-                    request.type().toString(), FileFormat.PARQUET, task.spec(), partition));
-    checkRows(task.sources(), result.outputs());
-    return unsorted(
-        new Merged(result.outputs(), Map.of("record: the partition spec changes", group.bytes())),
-        result.rowMap());
+  private Written reorder(
+      MergeTask task, BiFunction<MergeTask, OutputFile, Merged> sort, int sortOrderId) {
+    OutputFile rowMap = files.rowMap();
+    return new Written(
+        RewriteCheck.run(layout, task, checked -> sort.apply(checked, rowMap)),
+        rowMap,
+        sortOrderId);
   }
 
-  private Written unsorted(Merged merged, RowMap rowMap) {
-    OutputFile file = files.rowMap();
-    rowMap.write(file);
-    return new Written(merged, file, SortOrder.unsorted().orderId());
+  private MergeTask task(Group.Kind kind, List<Source> sources, String label) {
+    DataFile first = sources.get(0).file();
+    boolean moves = kind == Group.Kind.REPARTITION;
+    PartitionSpec spec = moves ? table.spec() : requireNonNull(table.specs().get(first.specId()));
+    StructLike partition = moves ? new PartitionData(spec.partitionType()) : first.partition();
+    return MergeTask.of(table, spec, partition, sources, request, files, label, checkpoint);
   }
 
-  private MergeTask task(
-      List<Source> sources, PartitionSpec spec, StructLike partition, String label) {
-    Schema schema =
-        table.formatVersion() >= 3
-            ? MetadataColumns.schemaWithRowLineage(table.schema())
-            : table.schema();
-    return new MergeTask(
-        table,
-        schema,
-        spec,
-        partition,
-        sources,
-        request.policy().fileSizes().target(),
-        request.type() != RunType.FULL,
-        () -> files.content(label, FileFormat.PARQUET, spec, partition),
-        checkpoint);
+  private List<Source> sources(List<DataFile> inputs) {
+    Map<String, RoaringBitmap> positions =
+        PositionDeletes.of(table, usable(inputs), layout.deletes()::positions, refusals::add);
+    return deletedRows(
+            inputs,
+            file -> RoaringBitmap.or(requireNonNull(positions.get(file.location())), matched(file)))
+        .entrySet()
+        .stream()
+        .map(file -> new Source(file.getKey(), file.getValue()))
+        .toList();
+  }
+
+  /** In the order of the inputs, and only for those that are not refused by the end. */
+  private Map<DataFile, RoaringBitmap> deletedRows(
+      List<DataFile> inputs, Function<DataFile, RoaringBitmap> find) {
+    Map<DataFile, RoaringBitmap> deleted = new LinkedHashMap<>();
+    usable(inputs).forEach(file -> deleted.put(file, find.apply(file)));
+    deleted.keySet().removeIf(this::isRefused);
+    return deleted;
   }
 
   private boolean hasDeletes(List<DataFile> inputs) {
@@ -212,18 +235,16 @@ public final class Stager {
             file -> !deletes.positions(file).isEmpty() || !deletes.equalities(file).isEmpty());
   }
 
-  private static void checkRows(List<Source> sources, List<DataFile> outputs) {
-    long expected = sources.stream().mapToLong(Source::liveRows).sum();
-    long written = outputs.stream().mapToLong(DataFile::recordCount).sum();
-    if (written != expected) {
-      throw new IllegalStateException(
-          "Cannot publish the rewrite of %s and %d more files: it holds %d rows, and they hold %d"
-              .formatted(sources.get(0).file().location(), sources.size() - 1, written, expected));
-    }
-  }
-
   private RoaringBitmap matched(DataFile file) {
     return requireNonNull(matches.get(Partition.of(file))).in(file);
+  }
+
+  private List<DataFile> usable(List<DataFile> candidates) {
+    return candidates.stream().filter(file -> !isRefused(file)).toList();
+  }
+
+  private boolean isRefused(DataFile file) {
+    return refusals.against(file, request.type()).isPresent();
   }
 
   private List<DataFile> inputs(Group group) {

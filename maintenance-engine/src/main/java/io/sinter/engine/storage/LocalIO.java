@@ -1,9 +1,11 @@
 package io.sinter.engine.storage;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.io.BulkDeletionFailureException;
 import org.apache.iceberg.io.DelegateFileIO;
@@ -63,6 +65,10 @@ public class LocalIO implements DelegateFileIO {
 
   @Override
   public Iterable<FileInfo> listPrefix(String prefix) {
+    File file = path(prefix).toFile();
+    if (!prefix.endsWith("/") && file.isFile()) {
+      return List.of(new FileInfo(prefix, file.length(), file.lastModified()));
+    }
     String folder = prefix.endsWith("/") ? prefix : prefix + "/";
     return () -> new LocalListing(path(prefix), folder);
   }

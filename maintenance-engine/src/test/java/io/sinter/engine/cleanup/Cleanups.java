@@ -3,6 +3,7 @@ package io.sinter.engine.cleanup;
 import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Warehouse.appendFragments;
 
+import io.sinter.engine.Compactions;
 import io.sinter.engine.Outcome;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
@@ -10,7 +11,6 @@ import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.LocalIO;
 import io.sinter.testing.TableFiles;
@@ -43,7 +43,7 @@ import org.apache.iceberg.io.FileIO;
  * turn.
  */
 public final class Cleanups {
-  private static final Cleanup CLEANUP = new Cleanup(new Layouts(), new RecordMerger());
+  private static final Cleanup CLEANUP = new Cleanup(new Layouts(), Compactions.MERGER);
 
   private final Table table;
   private Custody custody = Custody.alone();

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sinter.engine.Warehouse;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.rewrite.Source;
 import io.sinter.testing.ContentWriter;
 import io.sinter.testing.RandomSchemas;
@@ -39,7 +38,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * The record path is the oracle of the columnar one. Try more seeds with {@code -Dseeds=2000}, or
+ * Iceberg's generic reader and writer are the oracle. Try more seeds with {@code -Dseeds=2000}, or
  * one with {@code -Dfirst-seed=N -Dseeds=1}.
  */
 class BothPathsTest {
@@ -77,7 +76,7 @@ class BothPathsTest {
         new ColumnarMerger(random.nextInt(1, 4), pick(1L << 20, 64L << 20))) {
       actual = merger.merge(task);
     }
-    List<DataFile> expected = new RecordMerger().merge(task).outputs();
+    List<DataFile> expected = GenericMerge.of(task);
 
     String story = "seed " + seed + " " + table.schemas().values() + " " + table.properties();
     assertThat(Merges.rows(task, actual.outputs()))

@@ -12,7 +12,6 @@ import io.sinter.engine.Warehouse;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.rewrite.Source;
 import io.sinter.engine.storage.MemoryBudget;
 import io.sinter.engine.storage.Parallel;
@@ -82,7 +81,7 @@ class ColumnarMergerTest {
     DataFile output = MERGER.merge(task).outputs().get(0);
 
     assertThat(output.fileSizeInBytes())
-        .isLessThan(new RecordMerger().merge(task).outputs().get(0).fileSizeInBytes() * 101 / 100);
+        .isLessThan(GenericMerge.of(task).get(0).fileSizeInBytes() * 101 / 100);
     List<BlockMetaData> groups = OutputAudit.footer(output).getBlocks();
     assertThat(groups).hasSize(1);
     assertThat(groups.get(0).getColumns())
@@ -146,7 +145,8 @@ class ColumnarMergerTest {
             100_000,
             false,
             whole.newFile(),
-            stopping);
+            stopping,
+            whole.footers());
 
     assertThatThrownBy(() -> MERGER.merge(task)).isInstanceOf(CancellationException.class);
 
@@ -181,11 +181,12 @@ class ColumnarMergerTest {
                     whole.sources(),
                     whole.targetFileSize(),
                     false,
-                    () -> {
+                    partition -> {
                       trouble.run();
-                      return whole.newFile().get();
+                      return whole.newFile().apply(partition);
                     },
-                    trouble);
+                    trouble,
+                    whole.footers());
             if (attempt % 3 == 0) {
               assertThat(
                       shared.merge(task).outputs().stream().mapToLong(DataFile::recordCount).sum())
@@ -246,7 +247,7 @@ class ColumnarMergerTest {
 
     assertThat(merged.inputBytesByPath())
         .containsEntry("copied", OutputAudit.footer(clean).getBlocks().get(0).getCompressedSize());
-    List<DataFile> expected = new RecordMerger().merge(task).outputs();
+    List<DataFile> expected = GenericMerge.of(task);
     assertThat(Merges.rows(task, merged.outputs())).isEqualTo(Merges.rows(task, expected));
     assertThat(Merges.metrics(merged.outputs().get(0))).isEqualTo(Merges.metrics(expected.get(0)));
     OutputAudit.assertSound(merged.outputs().get(0));
@@ -279,7 +280,7 @@ class ColumnarMergerTest {
   }
 
   @Test
-  void tableWithVariantsTakesTheRecordPath() {
+  void variantsAreMergedAsColumns() {
     Schema schema =
         new Schema(
             Types.NestedField.required(1, "id", Types.LongType.get()),
@@ -291,8 +292,7 @@ class ColumnarMergerTest {
 
     Outcome outcome = Compactions.run(table, RunType.FULL);
 
-    assertThat(outcome.inputBytesByPath())
-        .containsOnlyKeys("record: the table has a column of type variant");
+    assertThat(outcome.inputBytesByPath()).containsOnlyKeys("columnar");
     assertThat(((Variant) Rows.located(table).get(0).get("any")).value().asPrimitive().get())
         .isEqualTo("one");
   }

@@ -86,7 +86,7 @@ class CorruptInputTest {
 
   @ParameterizedTest
   @EnumSource
-  void damagedFileFailsItsGroupAndSparesTheOthers(Damage damage) throws IOException {
+  void damagedFileFailsTheRunAndSparesTheOthers(Damage damage) throws IOException {
     Table table = WAREHOUSE.table(2, Warehouse.SCHEMA, Warehouse.BY_PART);
     DataFile victim = new TableWriter(table).append(rows("a", 0, 1000)).get(0);
     DataFile neighbour = new TableWriter(table).append(rows("a", 1000, 1010)).get(0);
@@ -99,7 +99,8 @@ class CorruptInputTest {
     assertThat(outcome.reason()).contains(damage.reason);
     assertThat(TableFiles.locations(TableFiles.data(table)))
         .hasSize(3)
-        .contains(victim.location(), neighbour.location());
+        .contains(victim.location())
+        .doesNotContain(neighbour.location());
     assertThat(Compactions.strays(table)).isEmpty();
     Files.write(Path.of(victim.location()), original);
     Compactions.assertHolds(table, Warehouse.ids(0, 1030));

@@ -45,7 +45,7 @@ class EqualityKeysTest {
     return RandomSchemas.primitives(3);
   }
 
-  /** Avro goes as records and Parquet as pages, and each must find the keys of the other. */
+  /** Each format has a decoder of its own, and each must find the keys of the other. */
   @ParameterizedTest
   @MethodSource("types")
   void keysOfEveryTypeMatchAcrossFormats(Type type) {
@@ -169,6 +169,11 @@ class EqualityKeysTest {
     Layout layout = new Layouts().ofHead(table);
     return merger
         .equalityDeletes(table, () -> {})
-        .match(layout.dataFiles(), layout.deletes()::equalities);
+        .match(
+            layout.dataFiles(),
+            layout.deletes()::equalities,
+            refusal -> {
+              throw refusal;
+            });
   }
 }

@@ -53,12 +53,13 @@ final class Merges {
         sources,
         targetFileSize,
         mayCopy,
-        () ->
+        partition ->
             table
                 .io()
                 .newOutputFile(
                     table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet")),
-        () -> {});
+        () -> {},
+        (source, footer) -> {});
   }
 
   /** The rows in their order, with the lineage that the files store and none that is inherited. */

@@ -280,7 +280,8 @@ class SortTest {
             task.targetFileSize(),
             false,
             task.newFile(),
-            checkpoint),
+            checkpoint,
+            task.footers()),
         orderOf(large),
         UUID.randomUUID().toString());
   }

@@ -1,6 +1,7 @@
 package io.sinter.engine.columnar;
 
 import static io.sinter.engine.Compactions.assertKeepsRows;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,8 +10,6 @@ import io.sinter.engine.Warehouse;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
-import io.sinter.engine.rewrite.Merger;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.testing.ContentWriter;
 import io.sinter.testing.TableWriter;
 import java.io.ByteArrayInputStream;
@@ -31,13 +30,13 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -45,7 +44,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -55,10 +53,6 @@ class UnusualInputsTest {
   @AutoClose static final ColumnarMerger MERGER = new ColumnarMerger(2, 64 << 20);
 
   private static final Types.NestedField ID = required(1, "id", Types.LongType.get());
-
-  static Stream<Merger> mergers() {
-    return Stream.of(MERGER, new RecordMerger());
-  }
 
   @Test
   void metricsModesFindColumnsWhoseNamesParquetEscapes() {
@@ -81,9 +75,8 @@ class UnusualInputsTest {
     assertThat(Merges.metrics(output)).isEqualTo(Merges.metrics(input));
   }
 
-  @ParameterizedTest(autoCloseArguments = false)
-  @MethodSource("mergers")
-  void uuidBoundsHoldInBothOrdersOrAreLeftOut(Merger merger) {
+  @Test
+  void uuidBoundsHoldInBothOrdersOrAreLeftOut() {
     Table table =
         table(optional(2, "mixed", Types.UUIDType.get()), optional(3, "low", Types.UUIDType.get()));
     table.updateProperties().set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "8192").commit();
@@ -92,7 +85,7 @@ class UnusualInputsTest {
         TableWriter.rows(
             0, 5000, id -> writer.row(id, new UUID(id == 1 ? -1 : id, 0), new UUID(id, 0))));
 
-    DataFile output = merger.merge(task(table)).outputs().get(0);
+    DataFile output = MERGER.merge(task(table)).outputs().get(0);
 
     assertThat(output.splitOffsets()).hasSizeGreaterThan(1);
     assertThat(output.lowerBounds()).containsOnlyKeys(1, 3);
@@ -211,21 +204,22 @@ class UnusualInputsTest {
 
   private static List<EncodedChunk.Page> pagesOf(MergeTask task, String filler) {
     Columns columns = new Columns(task.table(), task.schema());
-    Shredder shredder = new Shredder(columns);
-    TableWriter.rows(
-            0, 40, id -> GenericRecord.create(task.schema()).copy("id", id, "text", filler + id))
-        .forEach(shredder::add);
+    HeldEntries texts = new HeldEntries(columns.leaves().get(1));
+    for (int id = 0; id < 40; id++) {
+      byte[] text = (filler + id).getBytes(UTF_8);
+      texts.addPresent(0).add(text, 0, text.length);
+    }
+    Batch batch = new Batch(columns.leaves().get(1));
+    texts.open().next(batch, 40);
     try (Workers workers = new Workers(1)) {
       ChunkWriter chunk =
           new ChunkWriter(
               columns.leaves().get(1),
-              new WriteSettings(Map.of(), task.schema()),
+              new WriteSettings(Map.of(), task.schema(), () -> CompressionCodec.LZ4_RAW),
               Allowance.of(64 << 20, 2),
               workers);
-      shredder.drain().get(1).forEach(chunk::write);
+      chunk.write(batch);
       return List.copyOf(chunk.finish().pages());
-    } catch (NeedsRecords e) {
-      throw new AssertionError(e);
     }
   }
 

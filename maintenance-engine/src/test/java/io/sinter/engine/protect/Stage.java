@@ -11,7 +11,6 @@ import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.RecordMerger;
 import io.sinter.engine.storage.LocalIO;
 import io.sinter.testing.DiskIO;
 import java.io.IOException;
@@ -32,7 +31,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * #meanwhile} does so after the client has sent its next commit, and before Sinter sees it.
  */
 final class Stage implements BeforeEachCallback, AfterEachCallback {
-  private static final Compaction COMPACTION = new Compaction(new Layouts(), new RecordMerger());
+  private static final Compaction COMPACTION = new Compaction(new Layouts(), Compactions.MERGER);
 
   Host host;
   Upstream upstream;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.Compactions;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.layout.Partition;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.storage.FrozenTable;
@@ -27,34 +28,34 @@ import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
-class RepartitionerTest {
+class RepartitionTest {
   @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
 
   private final List<Path> created = new ArrayList<>();
   private long mostOpen;
 
   @ParameterizedTest
-  @CsvSource({"1,1", "4,3", "1024,20"})
-  void budgetDecidesHowManyFilesAreOpen(long megabytes, long open) {
-    Repartitioner.Result result = rewrite(task(400, 20, () -> {}), megabytes << 20);
+  @ValueSource(longs = {1, 4, 1024})
+  void oneFileIsOpenAtATimeWhateverTheBudget(long megabytes) {
+    List<DataFile> outputs = rewrite(task(400, 20, () -> {}), new MemoryBudget(megabytes << 20));
 
-    assertThat(mostOpen).isEqualTo(open);
-    assertThat(result.outputs()).hasSize(20);
-    assertThat(result.outputs().stream().mapToLong(DataFile::recordCount).sum()).isEqualTo(400);
+    assertThat(mostOpen).isEqualTo(1);
+    assertThat(outputs.stream().map(Partition::of)).hasSize(20).doesNotHaveDuplicates();
+    assertThat(outputs.stream().mapToLong(DataFile::recordCount).sum()).isEqualTo(400);
   }
 
   @Test
   void rowGroupsAreCutShortOnlyWhereTheBudgetCannotHoldOne() {
     MergeTask task = task(120_000, 2, () -> {});
 
-    assertThat(rewrite(task, 1 << 20).outputs())
+    assertThat(rewrite(task, new MemoryBudget(1 << 20)))
         .hasSize(2)
         .allMatch(file -> file.fileSizeInBytes() / file.splitOffsets().size() < 512 << 10);
-    assertThat(rewrite(task, 64 << 20).outputs())
+    assertThat(rewrite(task, new MemoryBudget(64 << 20)))
         .hasSize(2)
         .allMatch(file -> file.fileSizeInBytes() > 1 << 20 && file.splitOffsets().size() == 1);
   }
@@ -72,8 +73,7 @@ class RepartitionerTest {
     MemoryBudget memory = new MemoryBudget(1 << 20);
 
     try (MemoryBudget.Lease all = memory.reserve(Long.MAX_VALUE, () -> {})) {
-      assertThatThrownBy(() -> Repartitioner.rewrite(task, memory, partition -> newFile(task)))
-          .isInstanceOf(CancellationException.class);
+      assertThatThrownBy(() -> rewrite(task, memory)).isInstanceOf(CancellationException.class);
     }
     assertThat(created).isEmpty();
   }
@@ -98,20 +98,23 @@ class RepartitionerTest {
         .containsExactly("part_trunc_1=a/added=null");
   }
 
-  private Repartitioner.Result rewrite(MergeTask task, long budget) {
-    return Repartitioner.rewrite(task, new MemoryBudget(budget), partition -> newFile(task));
+  private static List<DataFile> rewrite(MergeTask task, MemoryBudget memory) {
+    Path rowMap = Path.of(task.table().location(), UUID.randomUUID() + ".rowmap");
+    try (ColumnarMerger merger = new ColumnarMerger(memory)) {
+      return merger.repartition(task, task.table().io().newOutputFile(rowMap.toString())).outputs();
+    }
   }
 
   /** A file is empty or missing until its one row group is written, which is when it is closed. */
-  private OutputFile newFile(MergeTask task) {
-    Path path = Path.of(task.table().location(), UUID.randomUUID() + ".parquet");
+  private OutputFile newFile(Table table) {
+    Path path = Path.of(table.location(), UUID.randomUUID() + ".parquet");
     created.add(path);
     mostOpen =
         Math.max(mostOpen, created.stream().filter(file -> file.toFile().length() < 100).count());
-    return task.table().io().newOutputFile(path.toString());
+    return table.io().newOutputFile(path.toString());
   }
 
-  private static MergeTask task(int rows, int buckets, Runnable checkpoint) {
+  private MergeTask task(int rows, int buckets, Runnable checkpoint) {
     Table table = WAREHOUSE.table(2);
     new TableWriter(table).append(Warehouse.rows("a", 0, rows));
     table.updateSpec().addField(Expressions.bucket("id", buckets)).commit();
@@ -123,9 +126,8 @@ class RepartitionerTest {
         List.of(new Source(TableFiles.data(table).get(0), new RoaringBitmap())),
         1L << 30,
         false,
-        () -> {
-          throw new AssertionError("Each output belongs to a partition.");
-        },
-        checkpoint);
+        partition -> newFile(table),
+        checkpoint,
+        (source, footer) -> {});
   }
 }

@@ -1,0 +1,245 @@
+package io.sinter.engine.check;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.sinter.engine.layout.Layout;
+import io.sinter.engine.rewrite.MergeTask;
+import io.sinter.engine.rewrite.Merged;
+import io.sinter.engine.rewrite.Source;
+import io.sinter.engine.storage.Parallel;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds the outputs of a rewrite against what the inputs' footers and manifests say of each column.
+ * Nothing in this package uses the decoders, conversions or matching of columns that rewrites use,
+ * so a fault in those cannot hide itself.
+ */
+public final class RewriteCheck {
+  private final Layout layout;
+  private final Table table;
+  private final MergeTask task;
+  private final List<CheckedColumn> columns;
+  private final Footers footers;
+  private final FooterColumns asWritten;
+
+  /**
+   * The inputs so far, by column: Parquet files by their footers, and others by their manifests.
+   */
+  private final Map<CheckedColumn, ColumnSummary> claimed = new HashMap<>();
+
+  private final Set<String> counted = new HashSet<>();
+
+  /** Columns that a rewrite could get wrong in a way that their statistics would not show. */
+  private final Set<CheckedColumn> unvouched = new HashSet<>();
+
+  private RewriteCheck(Layout layout, MergeTask task) {
+    Schema schema = task.table().schema();
+    this.layout = layout;
+    this.table = task.table();
+    this.task = task;
+    this.columns = CheckedColumn.of(schema);
+    this.footers = new Footers(table, schema);
+    this.asWritten =
+        new FooterColumns(ParquetSchemaUtil.convert(schema, "table"), schema, NameMapping.empty());
+  }
+
+  /**
+   * Does a rewrite, and gives its outputs only if they pass.
+   *
+   * @param layout the snapshot that lists the task's sources
+   * @throws RewriteMismatchException if they do not
+   */
+  public static Merged run(Layout layout, MergeTask task, Function<MergeTask, Merged> rewrite) {
+    RewriteCheck check = new RewriteCheck(layout, task);
+    Merged merged = rewrite.apply(task.withFooters(check::addFooter));
+    check.verify(merged.outputs());
+    return merged;
+  }
+
+  private void verify(List<DataFile> outputs) {
+    long written = outputs.stream().mapToLong(DataFile::recordCount).sum();
+    if (written != task.liveRows()) {
+      throw new RewriteMismatchException(
+          task.sources(), "it holds %d rows, and they hold %d".formatted(written, task.liveRows()));
+    }
+    Map<String, DataFile> entries = manifestEntries();
+    for (Source source : task.sources()) {
+      if (!isParquet(source)) {
+        columns.forEach(column -> claim(column, byManifest(source, entries, column)));
+      } else if (!counted.contains(source.file().location())) {
+        addFooter(source, footers.read(source.file()));
+      }
+    }
+    Map<CheckedColumn, ColumnSummary> inOutputs = byFooters(outputs);
+    for (CheckedColumn column : columns) {
+      List<ColumnSummary> before = new ArrayList<>(List.of(requireNonNull(claimed.get(column))));
+      List<ColumnSummary> after =
+          new ArrayList<>(List.of(inOutputs.getOrDefault(column, ColumnSummary.NO_ROWS)));
+      // Only manifests count NaN, and keep bounds beside it.
+      if (column.isFloating()) {
+        before.add(sum(task.sources().stream().map(source -> byManifest(source, entries, column))));
+        after.add(sum(outputs.stream().map(file -> ManifestMetrics.summary(file, column))));
+      }
+      if (unvouched.contains(column) || contradiction(before, after).isPresent()) {
+        ColumnSummary read =
+            sum(
+                Parallel.map(task.sources(), source -> readAgain(source, entries, column))
+                    .stream());
+        Optional<String> difference = contradiction(List.of(read), after);
+        if (difference.isPresent()) {
+          throw new RewriteMismatchException(
+              task.sources(),
+              "it changes the column %s, since %s"
+                  .formatted(table.schema().findColumnName(column.id()), difference.get()));
+        }
+      }
+    }
+  }
+
+  private synchronized void addFooter(Source source, FileMetaData footer) {
+    if (!counted.add(source.file().location())) {
+      return;
+    }
+    FooterColumns stored = footers.columnsOf(footer).orElse(null);
+    for (CheckedColumn column : columns) {
+      ColumnSummary summary = byFooter(source.file(), footer, stored, column);
+      FooterColumns.Found found = stored == null ? null : stored.of(column);
+      if (found != null && needsReading(source.file(), column, found, summary)) {
+        unvouched.add(column);
+      }
+      claim(column, summary.ofLiveRows(source, column));
+    }
+  }
+
+  private void claim(CheckedColumn column, ColumnSummary summary) {
+    claimed.merge(column, summary, ColumnSummary::plus);
+  }
+
+  /**
+   * Whether the column is converted, or could be taken from the manifest, with too little to go by.
+   */
+  private boolean needsReading(
+      DataFile file, CheckedColumn column, FooterColumns.Found found, ColumnSummary summary) {
+    if (file.partition().size() > 0 && column.identityIn(table, file).isPresent()) {
+      return !summary.isUniform();
+    }
+    PrimitiveType written = requireNonNull(asWritten.of(column)).type();
+    return !summary.isComplete()
+        && !(found.type().getPrimitiveTypeName() == written.getPrimitiveTypeName()
+            && Objects.equals(
+                found.type().getLogicalTypeAnnotation(), written.getLogicalTypeAnnotation()));
+  }
+
+  private ColumnSummary byFooter(
+      DataFile file, FileMetaData footer, @Nullable FooterColumns stored, CheckedColumn column) {
+    if (stored == null) {
+      return ColumnSummary.UNKNOWN;
+    }
+    FooterColumns.Found found = stored.of(column);
+    return found == null
+        ? column.whereMissing(table, file)
+        : Footers.summary(footer, found, column);
+  }
+
+  /** The outputs' footers are read back from the storage. */
+  private Map<CheckedColumn, ColumnSummary> byFooters(List<DataFile> outputs) {
+    Map<CheckedColumn, ColumnSummary> sums = new ConcurrentHashMap<>();
+    Parallel.forEach(
+        outputs,
+        file -> {
+          FileMetaData footer = footers.read(file);
+          FooterColumns stored = footers.columnsOf(footer).orElseThrow();
+          columns.forEach(
+              column ->
+                  sums.merge(column, byFooter(file, footer, stored, column), ColumnSummary::plus));
+        });
+    return sums;
+  }
+
+  /** Where the other reader cannot read the column, the file's statistics stand. */
+  private ColumnSummary readAgain(
+      Source source, Map<String, DataFile> entries, CheckedColumn column) {
+    SecondReading reading = new SecondReading(table, task.checkpoint());
+    if (!isParquet(source)) {
+      ColumnSummary stated = byManifest(source, entries, column);
+      // With no count, the file may lack the column, for which that reader would give nulls.
+      return stated.entries().equals(Count.UNKNOWN)
+          ? ColumnSummary.UNKNOWN
+          : orElse(() -> reading.ofRows(source, column), stated);
+    }
+    FileMetaData footer = footers.read(source.file());
+    FooterColumns stored = footers.columnsOf(footer).orElse(null);
+    ColumnSummary stated =
+        byFooter(source.file(), footer, stored, column).ofLiveRows(source, column);
+    FooterColumns.Found found = stored == null ? null : stored.of(column);
+    return found == null
+        ? stated
+        : orElse(() -> reading.ofParquet(source, found.descriptor()), stated);
+  }
+
+  private static ColumnSummary orElse(Callable<ColumnSummary> reading, ColumnSummary stated) {
+    try {
+      return reading.call();
+    } catch (CancellationException e) {
+      throw e;
+    } catch (Exception e) {
+      return stated;
+    }
+  }
+
+  /** With the statistics that footers lack: of floating-point columns, or of other formats. */
+  private Map<String, DataFile> manifestEntries() {
+    boolean allParquet = task.sources().stream().allMatch(RewriteCheck::isParquet);
+    Set<Integer> ids =
+        columns.stream()
+            .filter(column -> !allParquet || column.isFloating())
+            .map(CheckedColumn::id)
+            .collect(toSet());
+    return ids.isEmpty()
+        ? Map.of()
+        : layout.withStats(task.sources().stream().map(Source::file).toList(), ids);
+  }
+
+  private static ColumnSummary byManifest(
+      Source source, Map<String, DataFile> entries, CheckedColumn column) {
+    return ManifestMetrics.summary(requireNonNull(entries.get(source.file().location())), column)
+        .ofLiveRows(source, column);
+  }
+
+  private static Optional<String> contradiction(
+      List<ColumnSummary> inputs, List<ColumnSummary> outputs) {
+    return inputs.stream()
+        .flatMap(before -> outputs.stream().flatMap(after -> before.contradiction(after).stream()))
+        .findFirst();
+  }
+
+  private static ColumnSummary sum(Stream<ColumnSummary> summaries) {
+    return summaries.reduce(ColumnSummary.NO_ROWS, ColumnSummary::plus);
+  }
+
+  private static boolean isParquet(Source source) {
+    return source.file().format() == FileFormat.PARQUET;
+  }
+}

@@ -1,0 +1,108 @@
+package io.sinter.engine.check;
+
+import io.sinter.engine.rewrite.Source;
+import io.sinter.engine.storage.GenericRows;
+import java.io.IOException;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.impl.ColumnReaderImpl;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.io.api.PrimitiveConverter;
+import org.apache.parquet.schema.PrimitiveType;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Sums up a column of an input by reading it again, with parquet-java's decoders or Iceberg's. It
+ * settles whether statistics that disagree with a rewrite are wrong, or the rewrite is.
+ */
+final class SecondReading {
+  private static final int ROWS_PER_CHECKPOINT = 1 << 16;
+
+  private final Table table;
+  private final Runnable checkpoint;
+
+  SecondReading(Table table, Runnable checkpoint) {
+    this.table = table;
+    this.checkpoint = checkpoint;
+  }
+
+  /** Over the live rows of a Parquet file. */
+  ColumnSummary ofParquet(Source source, ColumnDescriptor column) throws IOException {
+    ColumnSummary.Tally tally = new ColumnSummary.Tally();
+    try (ParquetFileReader file = LibraryParquet.open(table.io(), source.file())) {
+      file.setRequestedSchema(List.of(column));
+      int position = -1;
+      for (int group = 0; group < file.getRowGroups().size(); group++) {
+        checkpoint.run();
+        if (file.getRowGroups().get(group).getRowCount() > 0) {
+          try (PageReadStore pages = file.readRowGroup(group)) {
+            position = add(pages.getPageReader(column), column, position, source.deleted(), tally);
+          }
+        }
+      }
+    }
+    return tally.summary();
+  }
+
+  /** Over the live rows of a file of another format, for a column at the top level. */
+  ColumnSummary ofRows(Source source, CheckedColumn column) throws IOException {
+    ColumnSummary.Tally tally = new ColumnSummary.Tally();
+    Schema schema = new Schema(column.field());
+    InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
+    int position = 0;
+    try (CloseableIterable<Record> rows = GenericRows.open(table, source.file(), schema)) {
+      for (Record row : rows) {
+        if (position % ROWS_PER_CHECKPOINT == 0) {
+          checkpoint.run();
+        }
+        if (!source.deleted().contains(position++)) {
+          Object value = internal.wrap(row).get(0, Object.class);
+          tally.add(value == null ? null : Meanings.ofIceberg(column.field().type(), value));
+        }
+      }
+    }
+    return tally.summary();
+  }
+
+  /** Takes and gives the position of the last row that was read. */
+  private static int add(
+      PageReader pages,
+      ColumnDescriptor column,
+      int last,
+      RoaringBitmap deleted,
+      ColumnSummary.Tally tally) {
+    long entries = pages.getTotalValueCount();
+    ColumnReader reader = new ColumnReaderImpl(column, pages, new PrimitiveConverter() {}, null);
+    int position = last;
+    for (long entry = 0; entry < entries; entry++, reader.consume()) {
+      position += reader.getCurrentRepetitionLevel() == 0 ? 1 : 0;
+      boolean present = reader.getCurrentDefinitionLevel() == column.getMaxDefinitionLevel();
+      if (!deleted.contains(position)) {
+        tally.add(present ? value(reader, column.getPrimitiveType()) : null);
+      } else if (present) {
+        reader.skip();
+      }
+    }
+    return position;
+  }
+
+  private static Object value(ColumnReader reader, PrimitiveType type) {
+    return switch (type.getPrimitiveTypeName()) {
+      case BOOLEAN -> Meanings.ofParquet(type, reader.getBoolean() ? 1 : 0);
+      case INT32 -> Meanings.ofParquet(type, reader.getInteger());
+      case INT64 -> Meanings.ofParquet(type, reader.getLong());
+      case FLOAT -> Meanings.ofFloating(reader.getFloat());
+      case DOUBLE -> Meanings.ofFloating(reader.getDouble());
+      case INT96, BINARY, FIXED_LEN_BYTE_ARRAY ->
+          Meanings.ofParquet(type, reader.getBinary().getBytes());
+    };
+  }
+}

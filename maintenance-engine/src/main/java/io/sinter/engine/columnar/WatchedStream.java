@@ -1,0 +1,77 @@
+package io.sinter.engine.columnar;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file's bytes, for a library that reports a failure of the storage as it reports damage. Only
+ * damage may be remembered as a refusal.
+ */
+final class WatchedStream extends SeekableInputStream {
+  private interface Call {
+    long on(SeekableInputStream stream) throws IOException;
+  }
+
+  private final SeekableInputStream stream;
+  private volatile @Nullable Exception failure;
+
+  WatchedStream(InputFile file) {
+    this.stream = file.newStream();
+  }
+
+  /** What to throw for a failure of whoever was reading this stream. */
+  RuntimeException blame(Exception thrown) {
+    Exception storage = failure;
+    if (storage != null) {
+      return new IllegalStateException(storage.getMessage(), storage);
+    }
+    return thrown instanceof BadInputException || thrown instanceof OverBudgetException
+        ? (RuntimeException) thrown
+        : new BadInputException("its content is not valid", thrown);
+  }
+
+  @Override
+  public long getPos() throws IOException {
+    return watch(SeekableInputStream::getPos);
+  }
+
+  @Override
+  public void seek(long position) throws IOException {
+    watch(
+        source -> {
+          source.seek(position);
+          return position;
+        });
+  }
+
+  @Override
+  public int read() throws IOException {
+    return (int) watch(SeekableInputStream::read);
+  }
+
+  @Override
+  public int read(byte[] target, int offset, int length) throws IOException {
+    return (int) watch(source -> source.read(target, offset, length));
+  }
+
+  @Override
+  public void close() {
+    try {
+      stream.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private long watch(Call call) throws IOException {
+    try {
+      return call.on(stream);
+    } catch (IOException | RuntimeException e) {
+      failure = e;
+      throw e;
+    }
+  }
+}
