@@ -81,6 +81,17 @@ class ArchitectureTest {
         .check(SINTER);
   }
 
+  @Test
+  void checkOfARewriteSharesNoDecoderWithIt() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.sinter.engine.check..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.sinter.engine.columnar..")
+        .check(SINTER);
+  }
+
   private static JavaClasses load() {
     ArchConfiguration.get().setResolveMissingDependenciesFromClassPath(false);
     return new ClassFileImporter()

@@ -13,8 +13,10 @@ import org.apache.iceberg.io.LocationProvider;
 public final class Intercepted implements TableOperations {
   private final TableOperations catalog;
   private final Consumer<Runnable> onCommit;
+  private final FileIO io;
 
-  private Intercepted(TableOperations catalog, Consumer<Runnable> onCommit) {
+  private Intercepted(TableOperations catalog, Consumer<Runnable> onCommit, FileIO io) {
+    this.io = io;
     this.catalog = catalog;
     this.onCommit = onCommit;
   }
@@ -22,7 +24,14 @@ public final class Intercepted implements TableOperations {
   /** {@code onCommit} gets each commit, and sends it by running it. */
   public static Table commits(Table table, Consumer<Runnable> onCommit) {
     return new BaseTable(
-        new Intercepted(((HasTableOperations) table).operations(), onCommit), table.name());
+        new Intercepted(((HasTableOperations) table).operations(), onCommit, table.io()),
+        table.name());
+  }
+
+  public static Table storage(Table table, FileIO io) {
+    return new BaseTable(
+        new Intercepted(((HasTableOperations) table).operations(), Runnable::run, io),
+        table.name());
   }
 
   @Override
@@ -42,7 +51,7 @@ public final class Intercepted implements TableOperations {
 
   @Override
   public FileIO io() {
-    return catalog.io();
+    return io;
   }
 
   @Override

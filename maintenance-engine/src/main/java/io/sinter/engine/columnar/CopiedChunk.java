@@ -6,8 +6,11 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
+import org.apache.iceberg.util.ByteBuffers;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -22,7 +25,13 @@ import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 
 /** A column chunk that goes to the output as it is, with its statistics and page indexes. */
-record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChunkMetaData described)
+record CopiedChunk(
+    ParquetInput input,
+    ColumnChunk stored,
+    Leaf leaf,
+    ColumnChunkMetaData described,
+    ColumnIndex bounds,
+    OffsetIndex offsets)
     implements OutputChunk {
 
   /** Empty unless the chunk already has all that encoding it again would give it. */
@@ -61,9 +70,57 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
     // Before version 1.12 a dictionary had no offset of its own, and the copy needs one.
     boolean placed =
         !described.hasDictionaryPage() || ChunkStream.start(chunk) < chunk.getData_page_offset();
-    return complete && placed
-        ? Optional.of(new CopiedChunk(group.input(), stored, leaf, described))
-        : Optional.empty();
+    if (!complete || !placed) {
+      return Optional.empty();
+    }
+    ParquetInput input = group.input();
+    ColumnIndex bounds;
+    OffsetIndex offsets;
+    try {
+      bounds =
+          ParquetMetadataConverter.fromParquetColumnIndex(
+              leaf.type(),
+              Util.readColumnIndex(
+                  read(input, stored.getColumn_index_offset(), stored.getColumn_index_length())));
+      offsets =
+          ParquetMetadataConverter.fromParquetOffsetIndex(
+              Util.readOffsetIndex(
+                  read(input, stored.getOffset_index_offset(), stored.getOffset_index_length())));
+    } catch (IOException | BadInputException e) {
+      // The pages can be decoded without an index.
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      throw BadInputException.naming(input.file(), e);
+    }
+    return Optional.of(new CopiedChunk(input, stored, leaf, described, bounds, offsets))
+        .filter(copy -> copy.agreesWithItsIndexes(settings));
+  }
+
+  /** A copy takes the footer's size and statistics on trust, and wrong ones would hide rows. */
+  private boolean agreesWithItsIndexes(WriteSettings settings) {
+    int last = offsets.getPageCount() - 1;
+    List<Long> nulls = bounds.getNullCounts();
+    Statistics<?> stated = described.getStatistics();
+    if (last < 0
+        || nulls == null
+        || offsets.getOffset(last) + offsets.getCompressedPageSize(last)
+            != ChunkStream.start(stored.getMeta_data()) + bytes()
+        || nulls.stream().mapToLong(Long::longValue).sum() != stated.getNumNulls()) {
+      return false;
+    }
+    Statistics<?> loose = Bounds.shorten(stated, settings.indexTruncateLength);
+    Statistics<?> widened = loose.copy();
+    for (int page = 0; page < nulls.size(); page++) {
+      if (!bounds.getNullPages().get(page)) {
+        widened.mergeStatistics(
+            Statistics.getBuilderForReading(stated.type())
+                .withMin(ByteBuffers.toByteArray(bounds.getMinValues().get(page)))
+                .withMax(ByteBuffers.toByteArray(bounds.getMaxValues().get(page)))
+                .build());
+      }
+    }
+    return Arrays.equals(widened.getMinBytes(), loose.getMinBytes())
+        && Arrays.equals(widened.getMaxBytes(), loose.getMaxBytes());
   }
 
   long bytes() {
@@ -72,21 +129,6 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
 
   @Override
   public void writeTo(ParquetFileWriter file, WriteSettings settings) throws IOException {
-    ColumnIndex bounds;
-    OffsetIndex offsets;
-    try {
-      bounds =
-          ParquetMetadataConverter.fromParquetColumnIndex(
-              leaf.type(),
-              Util.readColumnIndex(
-                  read(stored.getColumn_index_offset(), stored.getColumn_index_length())));
-      offsets =
-          ParquetMetadataConverter.fromParquetOffsetIndex(
-              Util.readOffsetIndex(
-                  read(stored.getOffset_index_offset(), stored.getOffset_index_length())));
-    } catch (IOException | RuntimeException e) {
-      throw BadInputException.naming(input.file(), e);
-    }
     CheckedPages pages = new CheckedPages();
     file.appendColumnChunk(
         leaf.descriptor(),
@@ -112,9 +154,9 @@ record CopiedChunk(ParquetInput input, ColumnChunk stored, Leaf leaf, ColumnChun
     pages.finish();
   }
 
-  private InputStream read(long start, int length) {
+  private static InputStream read(ParquetInput input, long start, int length) {
     if (length > input.limits().maxPageBytes()) {
-      throw new OverBudgetException(length);
+      throw new BadInputException("an index claims " + length + " bytes");
     }
     Cursor bytes = input.range(start, length);
     return new ByteArrayInputStream(bytes.array, bytes.position, length);

@@ -1,8 +1,7 @@
 package io.sinter.engine.columnar;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sinter.engine.refusal.RefusedFile;
+import io.sinter.engine.storage.FrozenTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +18,13 @@ import org.jspecify.annotations.Nullable;
 /** Finds the table's fields in a file: by id, or where a field has none, by the name mapping. */
 final class FieldMatcher {
   private final Schema schema;
+  private final int lastColumnId;
   private final @Nullable NameMapping mapping;
 
   FieldMatcher(Table table, Schema schema) {
     String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
     this.schema = schema;
+    this.lastColumnId = FrozenTable.of(table).metadata().lastColumnId();
     this.mapping = json == null ? null : NameMappingParser.fromJson(json);
   }
 
@@ -35,12 +36,12 @@ final class FieldMatcher {
   Map<Integer, Integer> match(
       @Nullable Integer structId, Types.StructType wanted, List<StoredField> stored) {
     Map<Integer, Integer> positions = new HashMap<>();
-    Map<String, String> unidentified = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, StoredField> unidentified = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (int position = 0; position < stored.size(); position++) {
       StoredField field = stored.get(position);
       Integer id = field.id() != null ? field.id() : mappedId(structId, field.name());
-      if (id == null) {
-        unidentified.put(field.name(), field.name());
+      if (id == null || (wanted.field(id) == null && (id < 0 || id > lastColumnId))) {
+        unidentified.put(field.name(), field);
       } else if (positions.put(id, position) != null && wanted.field(id) != null) {
         throw unsupported("two of its columns stand for " + schema.findColumnName(id));
       }
@@ -48,12 +49,13 @@ final class FieldMatcher {
     // Readers show nulls for such columns, but a rewrite would destroy what mending could bring
     // back.
     for (Types.NestedField field : wanted.fields()) {
-      if (!positions.containsKey(field.fieldId()) && unidentified.containsKey(field.name())) {
-        throw unmapped(requireNonNull(unidentified.get(field.name())));
+      StoredField namesake = unidentified.get(field.name());
+      if (namesake != null && !positions.containsKey(field.fieldId())) {
+        throw unidentified(namesake);
       }
     }
     if (positions.isEmpty() && !stored.isEmpty()) {
-      throw unmapped(stored.get(0).name());
+      throw unidentified(stored.get(0));
     }
     return positions;
   }
@@ -70,10 +72,13 @@ final class FieldMatcher {
         : struct.nestedMapping().id(name);
   }
 
-  private static BadInputException unmapped(String name) {
+  private static BadInputException unidentified(StoredField field) {
     return unsupported(
-        "its column %s has no field id, and the table property %s gives it none"
-            .formatted(name, TableProperties.DEFAULT_NAME_MAPPING));
+        field.id() != null
+            ? "its column %s has the field id %d, which the table has never had"
+                .formatted(field.name(), field.id())
+            : "its column %s has no field id, and the table property %s gives it none"
+                .formatted(field.name(), TableProperties.DEFAULT_NAME_MAPPING));
   }
 
   private static BadInputException unsupported(String reason) {

@@ -84,13 +84,16 @@ final class Merge {
   }
 
   private boolean copy(ParquetRowGroup group) {
-    if (!(output instanceof RollingOutput files) || files.copiable(group).isEmpty()) {
+    if (!(output instanceof RollingOutput files) || !files.hasPlaceFor(group)) {
+      return false;
+    }
+    Map<Integer, CopiedChunk> copies = files.copiable(group);
+    if (copies.isEmpty()) {
       return false;
     }
     encodeStep();
     // That step may have taken the room in the file.
-    Map<Integer, CopiedChunk> copies = files.copiable(group);
-    if (copies.isEmpty()) {
+    if (!files.hasPlaceFor(group)) {
       return false;
     }
     files.copy(

@@ -36,6 +36,10 @@ import org.jspecify.annotations.Nullable;
 /** Decodes an ORC file into the forms in which it stores its values. */
 final class OrcRows implements RowDecoder {
   private static final int INT96_BYTES = 12;
+
+  /** The vector of an empty value can be null. */
+  private static final byte[] NO_BYTES = {};
+
   private static final long SECONDS_PER_DAY = 86_400;
 
   /** Takes one value of a vector apart into the entries of its columns. */
@@ -218,9 +222,11 @@ final class OrcRows implements RowDecoder {
       case STRING, VARCHAR, CHAR, BINARY ->
           (vector, row, level, sink) -> {
             BytesColumnVector slices = (BytesColumnVector) vector;
-            byte[] array = slices.length[row] == 0 ? timestamp : slices.vector[row];
-            int start = slices.length[row] == 0 ? 0 : slices.start[row];
-            sink.add(column, level, array, start, slices.length[row]);
+            if (slices.length[row] == 0) {
+              sink.add(column, level, NO_BYTES, 0, 0);
+            } else {
+              sink.add(column, level, slices.vector[row], slices.start[row], slices.length[row]);
+            }
           };
       case DECIMAL ->
           (vector, row, level, sink) -> {

@@ -13,7 +13,6 @@ import java.util.concurrent.Future;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.IOUtil;
-import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.parquet.format.ColumnChunk;
@@ -34,7 +33,7 @@ final class ParquetInput {
   private static final int READ_BYTES = 256 << 10;
 
   private final ContentFile<?> file;
-  private final InputFile input;
+  private final FileIO io;
   private final ReadLimits limits;
   private final long tailStart;
   private final byte[] tail;
@@ -51,7 +50,7 @@ final class ParquetInput {
   private ParquetInput(FileIO io, ContentFile<?> file, ReadLimits limits) {
     long size = file.fileSizeInBytes();
     this.file = file;
-    this.input = io.newInputFile(file.location(), size);
+    this.io = io;
     this.limits = limits;
     this.tailStart = size <= limits.wholeFileBytes() ? 0 : Math.max(0, size - FOOTER_GUESS_BYTES);
     this.tail = read(tailStart, (int) (size - tailStart));
@@ -111,7 +110,8 @@ final class ParquetInput {
 
   private byte[] readOnce(long start, int length) throws IOException {
     byte[] bytes = new byte[length];
-    try (SeekableInputStream stream = input.newStream()) {
+    try (SeekableInputStream stream =
+        io.newInputFile(file.location(), file.fileSizeInBytes()).newStream()) {
       if (stream instanceof RangeReadable ranged) {
         ranged.readFully(start, bytes);
       } else {
@@ -122,6 +122,10 @@ final class ParquetInput {
       }
       return bytes;
     } catch (EOFException e) {
+      // A connection that broke ends early too.
+      if (io.newInputFile(file.location()).getLength() >= file.fileSizeInBytes()) {
+        throw e;
+      }
       throw new BadInputException(
           "it is shorter than the " + file.fileSizeInBytes() + " bytes that its manifest says", e);
     }

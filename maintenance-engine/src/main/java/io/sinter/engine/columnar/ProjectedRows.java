@@ -21,9 +21,7 @@ final class ProjectedRows implements ProjectedFile {
   ProjectedRows(Columns columns, ContentFile<?> file, ReadLimits limits, RowDecoder.Opener format) {
     this.file = file;
     this.limits = limits;
-    this.stream =
-        new WatchedStream(
-            columns.table().io().newInputFile(file.location(), file.fileSizeInBytes()));
+    this.stream = new WatchedStream(columns.table().io(), file);
     try {
       this.decoder = format.open(stream, file.fileSizeInBytes());
       this.recipes = columns.recipes(file, decoder.schema());

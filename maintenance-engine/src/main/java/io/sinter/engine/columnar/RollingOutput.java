@@ -16,6 +16,9 @@ final class RollingOutput implements Steps, AutoCloseable {
   private static final int MAX_STEP_ROWS = 1 << 19;
   private static final int MAX_INFLATION = 8;
 
+  /** Until the first step has shown the ratio, a high guess keeps that step small. */
+  private static final int BEST_COMPRESSION = 100;
+
   /** Row maps hold positions as 32-bit numbers, and a sort may have more rows than that. */
   private static final long MAX_FILE_ROWS = Integer.MAX_VALUE - 2L * MAX_STEP_ROWS;
 
@@ -69,7 +72,7 @@ final class RollingOutput implements Steps, AutoCloseable {
     this.group = new OutputRowGroup(columns, settings, allowance, workers);
     this.rowsToCome = rows;
     this.rowGroupBytes =
-        (double) settings.rowGroupBytes / (settings.sizesUncompressed ? MAX_INFLATION : 1);
+        (double) settings.rowGroupBytes / (settings.sizesUncompressed ? BEST_COMPRESSION : 1);
   }
 
   @Override
@@ -130,20 +133,19 @@ final class RollingOutput implements Steps, AutoCloseable {
     }
   }
 
-  /**
-   * The chunks of an input's row group that can be copied, by column. None unless the row group is
-   * large, fits into the file, and has its other columns fit into memory.
-   */
-  Map<Integer, CopiedChunk> copiable(ParquetRowGroup input) {
+  /** Whether an input's row group is large enough to be copied, and fits into the file. */
+  boolean hasPlaceFor(ParquetRowGroup input) {
     long bytes = input.compressedBytes();
-    if (settings.sizesUncompressed
-        || bytes < settings.rowGroupBytes / 4
-        || bytes > 2 * settings.rowGroupBytes
-        || fileBytes + groupBytes() + bytes > task.targetFileSize() / (NEARLY * NEARLY)) {
-      return Map.of();
-    }
+    return !settings.sizesUncompressed
+        && bytes >= settings.rowGroupBytes / 4
+        && bytes <= 2 * settings.rowGroupBytes
+        && fileBytes + groupBytes() + bytes <= task.targetFileSize() / (NEARLY * NEARLY);
+  }
+
+  /** The chunks that can be copied, by column. None unless the other columns fit into memory. */
+  Map<Integer, CopiedChunk> copiable(ParquetRowGroup input) {
     Map<Integer, CopiedChunk> copies = new HashMap<>();
-    long encodedBytes = bytes;
+    long encodedBytes = input.compressedBytes();
     for (int column = 0; column < columns.leaves().size(); column++) {
       Optional<CopiedChunk> copy =
           CopiedChunk.of(input, column, settings, columns.leaves().get(column));

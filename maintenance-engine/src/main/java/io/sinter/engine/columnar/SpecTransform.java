@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.deletes.KeyBlock;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.function.Function;
 import org.apache.iceberg.transforms.Transform;
@@ -19,6 +20,7 @@ final class SpecTransform {
   private static final long HOUR_NANOS = 3_600_000_000_000L;
   private static final int EPOCH_YEAR = 1970;
   private static final String TRUNCATE = "truncate[";
+  private static final String BUCKET = "bucket[";
 
   private final String name;
   private final Type type;
@@ -47,7 +49,10 @@ final class SpecTransform {
 
   /** Whether {@link #isAgreed} can be false for any value of the type. */
   boolean mayBeDisputed() {
-    return type.typeId() == Type.TypeID.STRING || name.equals("hour") || name.startsWith(TRUNCATE);
+    return type.typeId() == Type.TypeID.STRING
+        || name.equals("hour")
+        || name.startsWith(TRUNCATE)
+        || (type.typeId() == Type.TypeID.DECIMAL && name.startsWith(BUCKET));
   }
 
   /**
@@ -68,6 +73,10 @@ final class SpecTransform {
     if (name.equals("hour")) {
       long hours = periods(value, HOUR_NANOS);
       return hours == (int) hours;
+    } else if (name.startsWith(BUCKET) && value instanceof BigDecimal decimal) {
+      // PyIceberg hashes one byte too many of -128, -32768 and so on.
+      BigInteger unscaled = decimal.unscaledValue();
+      return unscaled.toByteArray().length == unscaled.abs().toByteArray().length;
     } else if (!name.startsWith(TRUNCATE) || !(value instanceof Number)) {
       return true;
     }

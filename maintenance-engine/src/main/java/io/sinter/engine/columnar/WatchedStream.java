@@ -1,8 +1,10 @@
 package io.sinter.engine.columnar;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +17,15 @@ final class WatchedStream extends SeekableInputStream {
     long on(SeekableInputStream stream) throws IOException;
   }
 
+  private final FileIO io;
+  private final ContentFile<?> file;
   private final SeekableInputStream stream;
   private volatile @Nullable Exception failure;
 
-  WatchedStream(InputFile file) {
-    this.stream = file.newStream();
+  WatchedStream(FileIO io, ContentFile<?> file) {
+    this.io = io;
+    this.file = file;
+    this.stream = io.newInputFile(file.location(), file.fileSizeInBytes()).newStream();
   }
 
   /** What to throw for a failure of whoever was reading this stream. */
@@ -68,7 +74,13 @@ final class WatchedStream extends SeekableInputStream {
 
   private long watch(Call call) throws IOException {
     try {
-      return call.on(stream);
+      long result = call.on(stream);
+      if (result < 0
+          && stream.getPos() < file.fileSizeInBytes()
+          && stream.getPos() < io.newInputFile(file.location()).getLength()) {
+        throw new EOFException("the storage ended the stream before the end of the file");
+      }
+      return result;
     } catch (IOException | RuntimeException e) {
       failure = e;
       throw e;

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
@@ -295,6 +296,75 @@ class ColumnarMergerTest {
     assertThat(outcome.inputBytesByPath()).containsOnlyKeys("columnar");
     assertThat(((Variant) Rows.located(table).get(0).get("any")).value().asPrimitive().get())
         .isEqualTo("one");
+  }
+
+  @Test
+  void shreddedVariantsComeOutWholeBesideTheirNeighbours() throws IOException {
+    Schema schema =
+        new Schema(
+            Types.NestedField.required(1, "id", Types.LongType.get()),
+            Types.NestedField.optional(2, "any", Types.VariantType.get()));
+    Table table =
+        WAREHOUSE.table(
+            3,
+            schema,
+            PartitionSpec.unpartitioned(),
+            TableProperties.PARQUET_SHRED_VARIANTS,
+            "true",
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+            "4096");
+    TableWriter writer = new TableWriter(table);
+    LongFunction<String> text = id -> id % 7 == 0 ? null : "v" + id;
+    DataFile input =
+        writer
+            .append(
+                TableWriter.rows(
+                    0,
+                    3000,
+                    id ->
+                        writer.row(
+                            id,
+                            text.apply(id) == null
+                                ? null
+                                : Variant.of(
+                                    Variants.emptyMetadata(), Variants.of(text.apply(id))))))
+            .get(0);
+    assertThat(OutputAudit.footer(input).getFileMetaData().getSchema().toString())
+        .contains("typed_value");
+    assertThat(input.splitOffsets()).hasSizeGreaterThan(2);
+    writer.delete(row -> row.id() < 1500 || row.id() % 10 == 3);
+
+    Compactions.assertSucceeded(Compactions.run(table, RunType.FULL));
+
+    assertThat(Rows.located(table))
+        .hasSize(1350)
+        .allSatisfy(
+            row ->
+                assertThat(
+                        row.get("any") instanceof Variant variant
+                            ? variant.value().asPrimitive().get()
+                            : null)
+                    .isEqualTo(text.apply(row.id())));
+  }
+
+  @Test
+  void rowGroupSizeCanBeThatBeforeCompression() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    TableWriter writer = new TableWriter(table);
+    writer.append(TableWriter.rows(0, 20_000, id -> writer.row(id, "a", "x".repeat(100) + id)));
+    table
+        .updateProperties()
+        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "300000")
+        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED, "true")
+        .commit();
+
+    List<BlockMetaData> groups =
+        OutputAudit.footer(MERGER.merge(task(table, Merges.ONE_FILE, true)).outputs().get(0))
+            .getBlocks();
+
+    assertThat(groups)
+        .hasSizeBetween(5, 12)
+        .allSatisfy(group -> assertThat(group.getTotalByteSize()).isLessThan(450_000));
   }
 
   private static MergeTask task(Table table, long target, boolean mayCopy) {

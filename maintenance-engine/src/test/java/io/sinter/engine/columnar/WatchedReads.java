@@ -1,11 +1,14 @@
 package io.sinter.engine.columnar;
 
+import io.sinter.engine.Intercepted;
 import io.sinter.engine.storage.FrozenTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
@@ -18,12 +21,28 @@ final class WatchedReads implements FileIO {
   private final FileIO storage;
   private final Map<String, List<Long>> requests = new HashMap<>();
 
+  private final Set<String> brokenOff = ConcurrentHashMap.newKeySet();
+
   WatchedReads(FileIO storage) {
     this.storage = storage;
   }
 
   FrozenTable over(Table table) {
     return new FrozenTable(table.name(), FrozenTable.of(table).metadata(), this);
+  }
+
+  /** The table over this storage, with its commits going to its catalog. */
+  Table live(Table table) {
+    return Intercepted.storage(table, this);
+  }
+
+  /** Makes each stream of the file end at once, as one does whose connection is closed. */
+  void breakOff(ContentFile<?> file, boolean broken) {
+    if (broken) {
+      brokenOff.add(file.location());
+    } else {
+      brokenOff.remove(file.location());
+    }
   }
 
   /** The size of each request. */
@@ -98,12 +117,12 @@ final class WatchedReads implements FileIO {
     @Override
     public int read() throws IOException {
       bytes++;
-      return stream.read();
+      return brokenOff.contains(location) ? -1 : stream.read();
     }
 
     @Override
     public int read(byte[] target, int offset, int length) throws IOException {
-      int count = stream.read(target, offset, length);
+      int count = brokenOff.contains(location) ? -1 : stream.read(target, offset, length);
       bytes += Math.max(0, count);
       return count;
     }

@@ -1,0 +1,255 @@
+package io.sinter.engine.columnar;
+
+import static io.sinter.engine.Compactions.assertFailed;
+import static io.sinter.engine.Compactions.assertSkipped;
+import static io.sinter.engine.Compactions.assertSucceeded;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.engine.Compaction;
+import io.sinter.engine.Compactions;
+import io.sinter.engine.Outcome;
+import io.sinter.engine.Warehouse;
+import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.refusal.MemoryRefusedFiles;
+import io.sinter.engine.refusal.RefusedFile;
+import io.sinter.engine.refusal.RefusedFiles;
+import io.sinter.testing.ContentWriter;
+import io.sinter.testing.Position;
+import io.sinter.testing.Rows;
+import io.sinter.testing.TableFiles;
+import io.sinter.testing.TableWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A file that cannot be rewritten exactly stays, is remembered, and keeps no other from its turn.
+ */
+class RefusedFilesTest {
+  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+
+  private static final Types.NestedField ID = required(1, "id", Types.LongType.get());
+  private static final Schema NARROW =
+      new Schema(ID, optional(2, "amount", Types.IntegerType.get()));
+  private static final Schema WIDE = new Schema(ID, optional(2, "amount", Types.LongType.get()));
+
+  private final RefusedFiles refused = new MemoryRefusedFiles();
+  private final Compaction compaction = new Compaction(new Layouts(), Compactions.MERGER);
+  private final Table table = WAREHOUSE.table(2, NARROW, PartitionSpec.unpartitioned());
+  private final WatchedReads reads = new WatchedReads(table.io());
+
+  @ParameterizedTest
+  @CsvSource({"LITE,PARQUET", "MEDIUM,AVRO", "FULL,ORC"})
+  void othersAreCompactedAndTheFileIsNotReadAgain(RunType type, FileFormat format) {
+    good(0);
+    DataFile bad = tooLarge(1, format);
+    good(2);
+    good(3);
+
+    Outcome first = run(type);
+
+    assertSucceeded(first);
+    assertThat(first.reason()).contains(bad.location(), "amount as int64", "type, int,");
+    assertThat(first.removed().dataFiles()).isEqualTo(3);
+    assertThat(refused.all())
+        .extracting(RefusedFile::cause)
+        .containsExactly(RefusedFile.Cause.VALUE);
+    assertThat(Compactions.strays(table)).isEmpty();
+
+    List<Long> requests = reads.of(bad);
+    IntStream.range(4, 8).forEach(this::good);
+    Outcome second = run(type);
+
+    assertSucceeded(second);
+    assertThat(second.reason()).isNull();
+    assertThat(reads.of(bad)).isNotEmpty().isEqualTo(requests);
+    assertThat(TableFiles.locations(TableFiles.data(table))).hasSize(2).contains(bad.location());
+    assertSkipped(run(RunType.LITE), bad.location());
+  }
+
+  @Test
+  void manySuchFilesCostEachOtherFileThreeReadsAtMost() {
+    DataFile first = good(0);
+    for (int id = 1; id <= 20; id++) {
+      tooLarge(2L * id, FileFormat.PARQUET);
+      good(2L * id + 1);
+    }
+
+    assertThat(run(RunType.FULL).reason()).contains("19 more refused files");
+
+    assertThat(refused.all()).hasSize(20);
+    assertThat(TableFiles.data(table)).hasSize(21);
+    assertThat(reads.of(first)).hasSizeLessThanOrEqualTo(3);
+  }
+
+  @Test
+  void wideningTheColumnLetsTheFileIn() {
+    good(0);
+    tooLarge(1, FileFormat.PARQUET);
+    run(RunType.FULL);
+    assertThat(compaction.refused(table, refused)).hasSize(1);
+
+    table.updateSchema().updateColumn("amount", Types.LongType.get()).commit();
+
+    assertThat(compaction.refused(table, refused)).isEmpty();
+    assertSucceeded(run(RunType.FULL));
+    assertThat(refused.all()).isEmpty();
+    assertThat(TableFiles.data(table)).hasSize(1);
+    assertThat(Rows.located(table))
+        .map(row -> row.get("amount"))
+        .containsExactlyInAnyOrder(7L, 1L << 40);
+  }
+
+  @Test
+  void valueOfADeletedRowRefusesNothing() {
+    DataFile file =
+        append(
+            FileFormat.PARQUET,
+            TableWriter.rows(0, 100, id -> row(WIDE, id, id == 50 ? 1L << 40 : id % 2)));
+    table
+        .newRowDelta()
+        .addDeletes(
+            new ContentWriter(table).positionDeletes(List.of(new Position(file, 50))).get(0))
+        .commit();
+
+    assertSucceeded(run(RunType.FULL));
+
+    assertThat(refused.all()).isEmpty();
+    assertThat(Rows.ids(table)).isEqualTo(Warehouse.ids(0, 100, 50));
+  }
+
+  @Test
+  void fileThatIsRestoredInItsPlaceIsTriedAgain() throws IOException {
+    good(0);
+    Path path = Path.of(good(1).location());
+    byte[] whole = Files.readAllBytes(path);
+    Files.write(path, Arrays.copyOf(whole, whole.length / 2));
+    assertFailed(run(RunType.MEDIUM), "Cannot read " + path);
+    assertSkipped(run(RunType.MEDIUM), "Cannot read " + path);
+
+    Files.write(path, whole);
+
+    assertSucceeded(run(RunType.MEDIUM));
+    assertThat(refused.all()).isEmpty();
+    assertThat(TableFiles.data(table)).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "AVRO", "ORC"})
+  void failureOfTheStorageIsNotHeldAgainstTheFile(FileFormat format) {
+    DataFile file = append(format, List.of(row(NARROW, 0, 7)));
+    good(1);
+
+    reads.breakOff(file, true);
+    assertFailed(run(RunType.FULL), "Cannot read " + file.location());
+    assertThat(refused.all()).isEmpty();
+
+    reads.breakOff(file, false);
+    assertSucceeded(run(RunType.FULL));
+    assertThat(Rows.ids(table)).containsExactly(0L, 1L);
+  }
+
+  @Test
+  void equalityDeleteStaysAsLongAsItMayApplyToARefusedFile() {
+    DataFile bad = tooLarge(0, FileFormat.PARQUET);
+    append(FileFormat.PARQUET, List.of(row(NARROW, 0, 7), row(NARROW, 1, 7)));
+    good(2);
+    List<DeleteFile> deletes =
+        new TableWriter(table).deleteKeys(List.of(row(NARROW, 0, 7)), "id", "amount");
+
+    assertSucceeded(run(RunType.FULL));
+
+    assertThat(TableFiles.locations(TableFiles.deletes(table)))
+        .isEqualTo(TableFiles.locations(deletes));
+    assertThat(TableFiles.data(table))
+        .extracting(DataFile::recordCount)
+        .containsExactlyInAnyOrder(1L, 2L);
+    assertSkipped(run(RunType.LITE), bad.location());
+  }
+
+  @ParameterizedTest(name = "by position: {0}")
+  @ValueSource(booleans = {true, false})
+  void damagedDeleteFileHoldsBackOnlyTheFilesThatItAppliesTo(boolean byPosition)
+      throws IOException {
+    DataFile target = append(FileFormat.PARQUET, List.of(row(NARROW, 0, 7), row(NARROW, 1, 7)));
+    if (byPosition) {
+      new TableWriter(table).delete(row -> row.id() == 0);
+    } else {
+      new TableWriter(table).deleteKeys(List.of(row(NARROW, 0, 7)), "id");
+    }
+    good(2);
+    good(3);
+    Path deletes = Path.of(TableFiles.deletes(table).get(0).location());
+    byte[] whole = Files.readAllBytes(deletes);
+    Files.write(deletes, new byte[whole.length]);
+
+    assertFailed(run(RunType.FULL), "Cannot read " + deletes);
+
+    assertThat(TableFiles.locations(TableFiles.data(table))).hasSize(2).contains(target.location());
+    Files.write(deletes, whole);
+    assertThat(Rows.ids(table)).containsExactly(1L, 2L, 3L);
+  }
+
+  @Test
+  void columnUnderAnIdThatTheTableNeverHadIsNotTakenForNull() {
+    DataFile foreign =
+        append(
+            FileFormat.PARQUET,
+            List.of(row(new Schema(ID, optional(6, "amount", Types.IntegerType.get())), 0, 7)));
+
+    assertSkipped(run(RunType.FULL), foreign.location() + ": its column amount has the field id 6");
+  }
+
+  private Outcome run(RunType type) {
+    table.refresh();
+    return compaction.run(
+        reads.live(table),
+        new Request(type, Policy.of(table), true, refused),
+        Surroundings.alone());
+  }
+
+  private DataFile good(long id) {
+    return append(FileFormat.PARQUET, List.of(row(NARROW, id, 7)));
+  }
+
+  private DataFile tooLarge(long id, FileFormat format) {
+    return append(format, List.of(row(WIDE, id, 1L << 40)));
+  }
+
+  /** With no statistics, which would be in the file's types. */
+  private DataFile append(FileFormat format, List<Record> rows) {
+    DataFile written = new ContentWriter(table).inFormat(format).data(rows).get(0);
+    DataFile file = written.copyWithoutStats();
+    table.refresh();
+    table.newAppend().appendFile(file).commit();
+    return file;
+  }
+
+  private static Record row(Schema schema, long id, Object amount) {
+    return GenericRecord.create(schema).copy("id", id, "amount", amount);
+  }
+}
