@@ -1,34 +1,79 @@
 package io.sinter.engine.rewrite;
 
 import java.nio.ByteBuffer;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leaves out the bounds of a file's {@code uuid} columns that hold values of both signs. Iceberg's
- * Java library orders them as signed numbers, and Parquet and the specification as unsigned ones.
- * No bounds suit both, and a reader that trusted them would skip rows and miss equality deletes.
+ * Gives a file's {@code uuid} columns bounds that hold for every reader. Iceberg's Java library
+ * orders a uuid as two signed numbers, and Parquet and the specification as one unsigned number. A
+ * reader that trusted bounds of the other order would skip rows and miss equality deletes.
  */
 public final class UuidBounds {
-  private final Set<Integer> negative = new HashSet<>();
-  private final Set<Integer> positive = new HashSet<>();
+  private static final Comparator<UUID> UNSIGNED =
+      Comparator.comparing(UUID::getMostSignificantBits, Long::compareUnsigned)
+          .thenComparing(UUID::getLeastSignificantBits, Long::compareUnsigned);
+
+  /** In the unsigned order. Any value between the two may be in the file. */
+  private record Range(UUID least, UUID greatest) {
+    Range plus(Range other) {
+      return new Range(
+          BinaryOperator.minBy(UNSIGNED).apply(least, other.least),
+          BinaryOperator.maxBy(UNSIGNED).apply(greatest, other.greatest));
+    }
+
+    @Nullable UUID lower() {
+      return bound(least, least.getLeastSignificantBits() < 0, -1);
+    }
+
+    @Nullable UUID upper() {
+      return bound(greatest, greatest.getLeastSignificantBits() >= 0, 1);
+    }
+
+    /**
+     * A value with the same first half as {@code end} can lie beyond it in Java's order, unless the
+     * sign of the second half shields it. The bound then moves out to the next first half.
+     */
+    private @Nullable UUID bound(UUID end, boolean shielded, int step) {
+      long first = end.getMostSignificantBits();
+      if (!haveOneSign(least.getMostSignificantBits(), greatest.getMostSignificantBits())) {
+        return null;
+      } else if (shielded || isOrderedAlike()) {
+        return end;
+      }
+      return haveOneSign(first, first + step) ? new UUID(first + step, step < 0 ? -1 : 0) : null;
+    }
+
+    private boolean isOrderedAlike() {
+      return least.getMostSignificantBits() == greatest.getMostSignificantBits()
+          && haveOneSign(least.getLeastSignificantBits(), greatest.getLeastSignificantBits());
+    }
+
+    private static boolean haveOneSign(long one, long other) {
+      return (one < 0) == (other < 0);
+    }
+  }
+
+  private final Map<Integer, Range> ranges = new HashMap<>();
 
   /** Notes a value of a column. Its least and greatest in the unsigned order stand for all. */
   public void add(int fieldId, UUID value) {
-    (value.getMostSignificantBits() < 0 ? negative : positive).add(fieldId);
+    ranges.merge(fieldId, new Range(value, value), Range::plus);
   }
 
+  /** The file with its uuid bounds kept, loosened or left out. */
   public DataFile applyTo(DataFile file, PartitionSpec spec) {
-    if (Collections.disjoint(negative, positive)) {
+    if (ranges.isEmpty()) {
       return file;
     }
     return DataFiles.builder(spec)
@@ -40,14 +85,21 @@ public final class UuidBounds {
                 file.valueCounts(),
                 file.nullValueCounts(),
                 file.nanValueCounts(),
-                sound(file.lowerBounds()),
-                sound(file.upperBounds())))
+                sound(file.lowerBounds(), Range::lower),
+                sound(file.upperBounds(), Range::upper)))
         .build();
   }
 
-  private Map<Integer, ByteBuffer> sound(@Nullable Map<Integer, ByteBuffer> bounds) {
-    Map<Integer, ByteBuffer> kept = bounds == null ? new HashMap<>() : new HashMap<>(bounds);
-    kept.keySet().removeIf(id -> negative.contains(id) && positive.contains(id));
-    return kept;
+  private Map<Integer, ByteBuffer> sound(
+      @Nullable Map<Integer, ByteBuffer> bounds, Function<Range, @Nullable UUID> side) {
+    Map<Integer, ByteBuffer> sound = bounds == null ? new HashMap<>() : new HashMap<>(bounds);
+    ranges.forEach(
+        (id, range) -> {
+          UUID bound = side.apply(range);
+          if (sound.remove(id) != null && bound != null) {
+            sound.put(id, UUIDUtil.convertToByteBuffer(bound));
+          }
+        });
+    return sound;
   }
 }

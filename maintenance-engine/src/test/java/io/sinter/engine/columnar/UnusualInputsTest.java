@@ -83,7 +83,7 @@ class UnusualInputsTest {
     TableWriter writer = new TableWriter(table);
     writer.append(
         TableWriter.rows(
-            0, 5000, id -> writer.row(id, new UUID(id == 1 ? -1 : id, 0), new UUID(id, 0))));
+            0, 5000, id -> writer.row(id, new UUID(id == 1 ? -1 : id, 0), new UUID(id + 1, 0))));
 
     DataFile output = MERGER.merge(task(table)).outputs().get(0);
 
@@ -91,7 +91,7 @@ class UnusualInputsTest {
     assertThat(output.lowerBounds()).containsOnlyKeys(1, 3);
     assertThat(output.upperBounds())
         .containsOnlyKeys(1, 3)
-        .containsEntry(3, UUIDUtil.convertToByteBuffer(new UUID(4999, 0)));
+        .containsEntry(3, UUIDUtil.convertToByteBuffer(new UUID(5000, 0)));
     assertThat(output.valueCounts()).containsEntry(2, 5000L);
   }
 
