@@ -8,8 +8,10 @@ import io.sinter.engine.health.HealthReader;
 import io.sinter.engine.policy.FileSizes;
 import io.sinter.engine.storage.FrozenTable;
 import java.lang.ref.Reference;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -20,9 +22,10 @@ final class Scores {
   private static final int BYTES_PER_PARTITION = 400;
 
   /** All that a score depends on. */
-  private record Basis(TableId table, @Nullable Long snapshotId, FileSizes sizes) {
+  private record Basis(
+      TableId table, @Nullable Long snapshotId, String partitioning, FileSizes sizes) {
     static Basis of(TableStatus.Loaded table) {
-      return new Basis(table.id(), table.snapshotId(), table.sizes());
+      return new Basis(table.id(), table.snapshotId(), table.partitioning(), table.sizes());
     }
   }
 
@@ -34,6 +37,16 @@ final class Scores {
           .maximumWeight(Runtime.getRuntime().maxMemory() / 50 / BYTES_PER_PARTITION)
           .<TableId, Detail>weigher((id, detail) -> 2 + detail.health().worstPartitions().size())
           .build();
+
+  /** Alike on every node. It reads no storage. */
+  static String partitioning(FrozenTable table) {
+    String specs =
+        table.metadata().specs().stream()
+            .map(spec -> spec.specId() + " " + spec.fields() + " " + spec.partitionType())
+            .toList()
+            .toString();
+    return UUID.nameUUIDFromBytes(specs.getBytes(StandardCharsets.UTF_8)).toString();
+  }
 
   /**
    * The health without partitions. It reads no storage if {@code known} is of the same snapshot.
@@ -69,7 +82,12 @@ final class Scores {
   private Health read(FrozenTable table, TableStatus.Loaded loaded) {
     Health health = reader.read(table, loaded.sizes());
     Snapshot head = table.currentSnapshot();
-    Basis basis = new Basis(loaded.id(), head == null ? null : head.snapshotId(), loaded.sizes());
+    Basis basis =
+        new Basis(
+            loaded.id(),
+            head == null ? null : head.snapshotId(),
+            partitioning(table),
+            loaded.sizes());
     details.put(loaded.id(), new Detail(basis, health));
     return health;
   }

@@ -34,6 +34,7 @@ public record TableStatus(
   /**
    * What the table's metadata and policy say. The last commit is the one that main points at.
    *
+   * @param partitioning a digest of its specs and their types, which its health also goes by
    * @param sizes those that its health goes by
    * @param protectWriters whether its policy asks for that
    */
@@ -44,6 +45,7 @@ public record TableStatus(
       @Nullable Long snapshotId,
       @Nullable Instant lastCommitTime,
       int snapshots,
+      String partitioning,
       FileSizes sizes,
       boolean protectWriters,
       CommitTrail commits) {
@@ -57,6 +59,7 @@ public record TableStatus(
           head == null ? null : head.snapshotId(),
           head == null ? null : Instant.ofEpochMilli(head.timestampMillis()),
           table.metadata().snapshots().size(),
+          Scores.partitioning(table),
           policy.fileSizes(),
           policy.get(Keys.PROTECT_WRITERS),
           commits);

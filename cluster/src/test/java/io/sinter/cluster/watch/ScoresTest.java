@@ -1,0 +1,60 @@
+package io.sinter.cluster.watch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.engine.health.Health;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.storage.FrozenTable;
+import io.sinter.testing.ReferenceCatalog;
+import io.sinter.testing.TableWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ScoresTest {
+  private final Scores scores = new Scores();
+
+  @Test
+  void twinsAtOneSnapshotEachGetPartitionsInTheirOwnTypes(@TempDir Path folder) {
+    try (JdbcCatalog catalog = ReferenceCatalog.backend(folder)) {
+      Schema schema = new Schema(Types.NestedField.optional(1, "rate", Types.FloatType.get()));
+      Table table =
+          catalog.createTable(
+              TableIdentifier.of("test", "one"),
+              schema,
+              PartitionSpec.builderFor(schema).identity("rate").build());
+      TableWriter writer = new TableWriter(table);
+      writer.append(writer.row(0.1f));
+      Table twin =
+          catalog.registerTable(
+              TableIdentifier.of("test", "two"),
+              FrozenTable.of(table).metadata().metadataFileLocation());
+      twin.updateSchema().updateColumn("rate", Types.DoubleType.get()).commit();
+
+      assertThat(partitions(twin)).containsExactly("rate=" + (double) 0.1f);
+      assertThat(partitions(table)).containsExactly("rate=0.1");
+    }
+  }
+
+  private List<String> partitions(Table table) {
+    FrozenTable frozen = FrozenTable.of(table);
+    TableStatus.Loaded loaded =
+        TableStatus.Loaded.of(
+            TableId.of("lake", table),
+            frozen,
+            Policy.of(table),
+            CommitTrail.first(frozen.metadata().snapshots(), Set.of()));
+    return scores.full(loaded, () -> table).orElseThrow().worstPartitions().stream()
+        .map(Health.OfPartition::partition)
+        .toList();
+  }
+}
