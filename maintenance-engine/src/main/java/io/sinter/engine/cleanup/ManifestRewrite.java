@@ -18,7 +18,9 @@ import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.snapshot.Edit;
 import io.sinter.engine.snapshot.ManifestEntries;
+import io.sinter.engine.snapshot.ManifestObstacles;
 import io.sinter.engine.snapshot.SnapshotWriter;
+import io.sinter.engine.snapshot.UuidSigns;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.NewFiles;
 import io.sinter.engine.storage.Parallel;
@@ -51,6 +53,8 @@ final class ManifestRewrite {
 
   private record Entry(ContentFile<?> file, long addedBy) {}
 
+  private record Plan(List<List<ManifestFile>> batches, Preview preview) {}
+
   private final Table table;
   private final Request request;
   private final Surroundings around;
@@ -67,22 +71,20 @@ final class ManifestRewrite {
   }
 
   Preview preview() {
-    Layout head = layouts.ofHead(Reload.of(table));
-    return preview(head, batches(head));
+    return plan().preview();
   }
 
   Outcome run(Commits commits) {
     for (int pass = 0; pass < MAX_PASSES; pass++) {
-      Layout planned = layouts.ofHead(Reload.of(table));
-      List<List<ManifestFile>> batches = batches(planned);
-      Preview plan = preview(planned, batches);
-      if (plan.verdict() != Preview.Verdict.WORK) {
-        return Outcomes.without(plan);
+      Plan plan = plan();
+      if (plan.preview().verdict() != Preview.Verdict.WORK) {
+        return Outcomes.without(plan.preview());
       }
+      plan.preview().warnings().forEach(around.progress()::log);
       written.clear();
       overtaken = false;
       if (commits
-          .publish((head, writer, deletes) -> draft(batches, head, writer, commits.notes()))
+          .publish((head, writer, deletes) -> draft(plan.batches(), head, writer, commits.notes()))
           .isPresent()) {
         return Outcomes.success(counts);
       } else if (!overtaken) {
@@ -92,7 +94,47 @@ final class ManifestRewrite {
     return Outcome.skipped("Writers kept replacing the manifests.");
   }
 
-  private Preview preview(Layout head, List<List<ManifestFile>> batches) {
+  private Plan plan() {
+    Layout head = layouts.ofHead(Reload.of(table));
+    List<List<ManifestFile>> batches = batches(head, head.manifests());
+    Preview unchecked = preview(head, batches, List.of());
+    if (unchecked.verdict() != Preview.Verdict.WORK) {
+      return new Plan(batches, unchecked);
+    }
+    // Only now, since this takes a request for each manifest.
+    List<ManifestFile> candidates = batches.stream().flatMap(List::stream).toList();
+    List<Optional<String>> obstacles =
+        Parallel.map(
+            candidates,
+            manifest -> {
+              around.progress().checkpoint();
+              return ManifestObstacles.toRewriting(head.table(), manifest);
+            });
+    List<ManifestFile> sound = new ArrayList<>();
+    for (int index = 0; index < candidates.size(); index++) {
+      if (obstacles.get(index).isEmpty()) {
+        sound.add(candidates.get(index));
+      }
+    }
+    Optional<String> warning =
+        obstacles.stream()
+            .flatMap(Optional::stream)
+            .findFirst()
+            .map(
+                first ->
+                    "Leaving %s alone. %s"
+                        .formatted(
+                            Values.counted(candidates.size() - sound.size(), "manifest"), first));
+    List<List<ManifestFile>> rest = batches(head, sound);
+    Preview checked = preview(head, rest, warning.stream().toList());
+    return new Plan(
+        rest,
+        checked.verdict() == Preview.Verdict.WORK
+            ? checked
+            : Preview.nothing(RunType.MANIFESTS, warning.orElse(checked.summary())));
+  }
+
+  private Preview preview(Layout head, List<List<ManifestFile>> batches, List<String> warnings) {
     Optional<String> obstacle = Obstacles.toWriting(head.table());
     if (obstacle.isPresent()) {
       return Preview.nothing(RunType.MANIFESTS, obstacle.get());
@@ -123,18 +165,22 @@ final class ManifestRewrite {
         List.of(),
         files,
         List.of(),
-        List.of());
+        warnings);
   }
 
-  /** Small manifests of one content and spec, the newest first. */
-  private static List<List<ManifestFile>> batches(Layout head) {
+  /** Small manifests whose entries can share one, the newest first. */
+  private static List<List<ManifestFile>> batches(Layout head, List<ManifestFile> manifests) {
     List<List<ManifestFile>> batches = new ArrayList<>();
     Map<List<?>, List<ManifestFile>> kinds =
-        head.manifests().stream()
+        manifests.stream()
             .filter(manifest -> manifest.length() < targetBytes(head) / 2)
             .collect(
                 Collectors.groupingBy(
-                    manifest -> List.of(manifest.content(), manifest.partitionSpecId()),
+                    manifest ->
+                        List.of(
+                            manifest.content(),
+                            manifest.partitionSpecId(),
+                            UuidSigns.of(head.table().spec(manifest.partitionSpecId()), manifest)),
                     LinkedHashMap::new,
                     Collectors.toList()));
     for (List<ManifestFile> kind : kinds.values()) {
@@ -233,7 +279,7 @@ final class ManifestRewrite {
     entries.sort(
         Comparator.comparing(
             (Entry entry) -> entry.file().partition(),
-            Comparators.forType(current.metadata().spec(specId).partitionType())));
+            Comparators.forType(current.spec(specId).partitionType())));
     return ManifestEntries.write(
         current,
         batch.get(0).content(),

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
 
 /** Scores tables. It keeps a summary of each manifest, so a commit costs only its new ones. */
 public final class HealthReader {
@@ -65,7 +64,7 @@ public final class HealthReader {
     return new Health(Score.of(total), total, partitions.size(), worst);
   }
 
-  private Map<Partition, Tally> summary(Table table, ManifestFile manifest) {
+  private Map<Partition, Tally> summary(FrozenTable table, ManifestFile manifest) {
     return summaries.get(
         ManifestKey.of(table, manifest),
         key -> {

@@ -16,7 +16,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +29,8 @@ public final class Layouts {
 
   private record EntriesKey(ManifestKey manifest, Set<Integer> statsColumns) {}
 
+  private record TargetsKey(FrozenTable.Identity table, String location, long bytes, long rows) {}
+
   private final Cache<EntriesKey, List<ContentFile<?>>> entries =
       Caffeine.newBuilder()
           .maximumWeight(CACHED_ENTRIES)
@@ -37,10 +38,10 @@ public final class Layouts {
               (key, files) -> files.size() * (1 + key.statsColumns().size() / 4) + 1)
           .expireAfterAccess(Duration.ofMinutes(30))
           .build();
-  private final Cache<String, Map<String, Long>> targets =
+  private final Cache<TargetsKey, Map<String, Long>> targets =
       Caffeine.newBuilder()
           .maximumWeight(CACHED_ENTRIES)
-          .<String, Map<String, Long>>weigher((key, counts) -> counts.size() / 4 + 1)
+          .<TargetsKey, Map<String, Long>>weigher((key, counts) -> counts.size() / 4 + 1)
           .expireAfterAccess(Duration.ofMinutes(30))
           .build();
 
@@ -54,7 +55,7 @@ public final class Layouts {
   }
 
   /** The live files of a manifest. Data files keep stats only for the given columns. */
-  List<ContentFile<?>> files(Table table, ManifestFile manifest, Set<Integer> statsColumns) {
+  List<ContentFile<?>> files(FrozenTable table, ManifestFile manifest, Set<Integer> statsColumns) {
     return entries.get(
         new EntriesKey(ManifestKey.of(table, manifest), statsColumns),
         key -> {
@@ -65,14 +66,18 @@ public final class Layouts {
   }
 
   /** For each data file that a position-delete file or vector names, how many rows it deletes. */
-  public Map<String, Long> targets(Table table, DeleteFile positionDeletes) {
+  public Map<String, Long> targets(FrozenTable table, DeleteFile positionDeletes) {
     String only = ContentFileUtil.referencedDataFileLocation(positionDeletes);
     if (only != null) {
       return Map.of(only, positionDeletes.recordCount());
     }
     return targets.get(
-        positionDeletes.location(),
-        location ->
+        new TargetsKey(
+            table.identity(),
+            positionDeletes.location(),
+            positionDeletes.fileSizeInBytes(),
+            positionDeletes.recordCount()),
+        key ->
             PositionDeletes.read(table, positionDeletes).entrySet().stream()
                 .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().getLongCardinality())));
   }

@@ -1,20 +1,35 @@
 package io.sinter.engine.layout;
 
+import io.sinter.engine.storage.FrozenTable;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
  * All that decides what reading a manifest gives. Its bytes never change, but entries inherit from
- * the manifest list, and partition values are read in the types of the current schema.
+ * the manifest list, and partition values are read by the ids and types that the table gives them.
+ *
+ * <p>It holds the partition type itself. The ids of schemas and specs would not do, since a table
+ * that was registered twice can come to use one id for two things.
  */
 public record ManifestKey(
-    String path, long sequenceNumber, @Nullable Long firstRowId, int schemaId) {
-  public static ManifestKey of(Table table, ManifestFile manifest) {
+    FrozenTable.Identity table,
+    String path,
+    long length,
+    @Nullable Long snapshotId,
+    long sequenceNumber,
+    @Nullable Long firstRowId,
+    int specId,
+    Types.StructType partitionType) {
+  public static ManifestKey of(FrozenTable table, ManifestFile manifest) {
     return new ManifestKey(
+        table.identity(),
         manifest.path(),
+        manifest.length(),
+        manifest.snapshotId(),
         manifest.sequenceNumber(),
         manifest.firstRowId(),
-        table.schema().schemaId());
+        manifest.partitionSpecId(),
+        table.spec(manifest.partitionSpecId()).partitionType());
   }
 }

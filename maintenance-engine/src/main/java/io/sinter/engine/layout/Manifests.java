@@ -6,6 +6,8 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongIterator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.apache.iceberg.ContentFile;
@@ -65,6 +67,7 @@ public final class Manifests {
             : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
       long live = 0;
       for (ContentFile<?> file : reader) {
+        checkFixed(reader.spec().partitionType().fields(), file.partition());
         visitor.accept(file);
         live++;
       }
@@ -76,6 +79,20 @@ public final class Manifests {
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + manifest.path(), e);
+    }
+  }
+
+  /** Iceberg's Java library takes the first byte of such a value for its length. Avro has none. */
+  private static void checkFixed(List<Types.NestedField> fields, StructLike partition)
+      throws IOException {
+    for (int position = 0; position < fields.size(); position++) {
+      if (fields.get(position).type() instanceof Types.FixedType fixed
+          && partition.get(position, Object.class) instanceof ByteBuffer value
+          && value.remaining() != fixed.length()) {
+        throw new IOException(
+            "Iceberg's Java library misreads its fixed partition values."
+                + " Maintain the table with the engine that wrote it");
+      }
     }
   }
 }

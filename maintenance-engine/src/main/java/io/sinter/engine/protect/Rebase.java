@@ -150,7 +150,7 @@ final class Rebase {
     for (DeleteFile deletes : change.addedEqualities()) {
       if (gap.has(Receipt.Effect.REPARTITIONS)
           && deletes.specId() != table.spec().specId()
-          && table.metadata().spec(deletes.specId()).isPartitioned()) {
+          && table.spec(deletes.specId()).isPartitioned()) {
         throw new Conflict("it deletes under a partition spec out of which the rows were moved");
       }
       if (gap.movesRows()

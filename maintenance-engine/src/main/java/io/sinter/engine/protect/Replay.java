@@ -8,6 +8,7 @@ import io.sinter.engine.layout.DeleteIndex;
 import io.sinter.engine.layout.FileId;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.layout.Partition;
 import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.snapshot.Edit;
 import io.sinter.engine.snapshot.PositionEdit;
@@ -19,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -78,10 +80,7 @@ final class Replay {
   private DataFile withoutRowIds(DataFile file) {
     return file.firstRowId() == null
         ? file
-        : DataFiles.builder(table.metadata().spec(file.specId()))
-            .copy(file)
-            .withFirstRowId(null)
-            .build();
+        : DataFiles.builder(table.spec(file.specId())).copy(file).withFirstRowId(null).build();
   }
 
   /** Rows that a removed delete file hid may since have been dropped for good. */
@@ -153,8 +152,9 @@ final class Replay {
     }
     Set<FileId> removed = FileId.of(change.removed());
     for (DeleteFile deletes : untouched) {
-      if (ContentFileUtil.isDV(deletes)
-          && meetsOtherDeletes(deletes.referencedDataFile(), removed)) {
+      if (isInOtherPartition(deletes)
+          || (ContentFileUtil.isDV(deletes)
+              && meetsOtherDeletes(deletes.referencedDataFile(), removed))) {
         PositionDeletes.read(table, deletes)
             .forEach((target, rows) -> unite(rewritten, target, rows));
       } else {
@@ -171,6 +171,18 @@ final class Replay {
     if (!rewritten.isEmpty()) {
       positions.deleteInLive(rewritten);
     }
+  }
+
+  /**
+   * Java clients write null for the partition value of a dropped column, and Java readers then
+   * refuse the table, since the deletes are not in the partition of their file.
+   */
+  private boolean isInOtherPartition(DeleteFile deletes) {
+    return Optional.ofNullable(ContentFileUtil.referencedDataFileLocation(deletes))
+        .flatMap(head::dataFile)
+        .filter(target -> !edit.removes(target))
+        .filter(target -> !Partition.of(target).equals(Partition.of(deletes)))
+        .isPresent();
   }
 
   /** The files that it deletes from, whose rows are now in others. */

@@ -15,13 +15,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.types.Types;
 
 /**
  * Writes the manifests of one new snapshot. It remembers them, so trying the snapshot again on a
@@ -36,7 +39,8 @@ final class ManifestEditor {
   }
 
   /** {@code source} is the manifest that is filtered, or a word for the entries that are listed. */
-  private record Key(Object source, int formatVersion, Set<FileId> files) {}
+  private record Key(
+      Object source, Set<FileId> files, int formatVersion, Types.StructType partitionType) {}
 
   private final long snapshotId;
   private final NewFiles files;
@@ -77,13 +81,45 @@ final class ManifestEditor {
     return manifests;
   }
 
+  /**
+   * Makes all manifests of each spec under which the snapshot has written agree on the types of
+   * {@link WideDroppedFields}.
+   */
+  List<ManifestFile> widenDroppedColumns(FrozenTable table, List<ManifestFile> manifests) {
+    Predicate<ManifestFile> isNew = manifest -> Objects.equals(manifest.snapshotId(), snapshotId);
+    Set<Integer> specs =
+        manifests.stream()
+            .filter(isNew.and(Manifests::hasLiveFiles))
+            .map(ManifestFile::partitionSpecId)
+            .filter(id -> WideDroppedFields.existIn(table, id))
+            .collect(toSet());
+    if (specs.isEmpty()) {
+      return manifests;
+    }
+    return Parallel.map(
+            manifests,
+            manifest -> {
+              if (!specs.contains(manifest.partitionSpecId())
+                  || isNew.test(manifest)
+                  || !WideDroppedFields.areNarrowIn(table, manifest)) {
+                return List.of(manifest);
+              }
+              ManifestObstacles.requireNone(ManifestObstacles.toRewriting(table, manifest));
+              return copyWithout(table, manifest, Set.of());
+            })
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
   private List<ManifestFile> added(FrozenTable table, Kind kind, List<Edit.Addition> additions) {
     Set<FileId> ids =
         additions.stream().map(addition -> FileId.of(addition.file())).collect(toSet());
     return write(
         table,
         kind,
-        new Key("added", table.formatVersion(), ids),
+        "added",
+        ids,
         entries -> {
           for (Edit.Addition addition : additions) {
             Long sequenceNumber = addition.sequenceNumber();
@@ -97,37 +133,48 @@ final class ManifestEditor {
   }
 
   private List<ManifestFile> deleted(FrozenTable table, Kind kind, List<ContentFile<?>> gone) {
-    return write(
-        table,
-        kind,
-        new Key("deleted", table.formatVersion(), FileId.of(gone)),
-        entries -> gone.forEach(entries::delete));
+    return write(table, kind, "deleted", FileId.of(gone), entries -> gone.forEach(entries::delete));
   }
 
   private List<ManifestFile> survivors(Layout parent, ManifestFile manifest, Edit edit) {
     List<ContentFile<?>> live = parent.filesOf(manifest);
     List<ContentFile<?>> gone = live.stream().filter(edit::removes).toList();
-    if (gone.isEmpty() || gone.size() == live.size()) {
-      return gone.isEmpty() ? List.of(manifest) : List.of();
+    if (gone.isEmpty()) {
+      return List.of(manifest);
     }
-    FrozenTable table = parent.table();
+    ManifestObstacles.requireNone(
+        ManifestObstacles.toRewriting(parent.table(), manifest, gone.get(0)));
+    return gone.size() == live.size()
+        ? List.of()
+        : copyWithout(parent.table(), manifest, FileId.of(gone));
+  }
+
+  private List<ManifestFile> copyWithout(
+      FrozenTable table, ManifestFile manifest, Set<FileId> gone) {
     return write(
         table,
         new Kind(manifest.content(), manifest.partitionSpecId()),
-        new Key(ManifestKey.of(table, manifest), table.formatVersion(), FileId.of(gone)),
+        ManifestKey.of(table, manifest),
+        gone,
         entries ->
             Manifests.forEachLiveEntry(
                 table,
                 manifest,
                 (file, addedBy) -> {
-                  if (!edit.removes(file)) {
+                  if (!gone.contains(FileId.of(file))) {
                     entries.existing(file, addedBy);
                   }
                 }));
   }
 
   private List<ManifestFile> write(
-      FrozenTable table, Kind kind, Key key, Consumer<ManifestEntries<?>> fill) {
+      FrozenTable table,
+      Kind kind,
+      Object source,
+      Set<FileId> ids,
+      Consumer<ManifestEntries<?>> fill) {
+    Key key =
+        new Key(source, ids, table.formatVersion(), table.spec(kind.specId()).partitionType());
     List<ManifestFile> manifests = written.get(key);
     if (manifests == null) {
       manifests =

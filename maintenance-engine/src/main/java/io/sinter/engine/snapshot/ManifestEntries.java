@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -21,15 +22,26 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RollingManifestWriter;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.CloseableGroup;
 
 /** Takes the entries of new manifests, for data and delete files alike. */
 public final class ManifestEntries<F extends ContentFile<F>> {
   private final Class<F> type;
-  private final RollingManifestWriter<F> writer;
+  private final PartitionSpec spec;
+  private final Supplier<ManifestWriter<F>> newManifest;
+  private final long targetBytes;
+  private final Map<UuidSigns, RollingManifestWriter<F>> writers = new LinkedHashMap<>();
+  private final CloseableGroup open = new CloseableGroup();
 
-  private ManifestEntries(Class<F> type, Supplier<ManifestWriter<F>> writers, long targetBytes) {
+  private ManifestEntries(
+      Class<F> type,
+      PartitionSpec spec,
+      Supplier<ManifestWriter<F>> newManifest,
+      long targetBytes) {
     this.type = type;
-    this.writer = new RollingManifestWriter<>(writers, targetBytes);
+    this.spec = spec;
+    this.newManifest = newManifest;
+    this.targetBytes = targetBytes;
   }
 
   /** Writes the entries that {@code fill} gives, into manifests of the table's target size. */
@@ -41,7 +53,8 @@ public final class ManifestEntries<F extends ContentFile<F>> {
       NewFiles files,
       Consumer<ManifestEntries<?>> fill) {
     TableMetadata metadata = table.metadata();
-    PartitionSpec spec = metadata.spec(specId);
+    PartitionSpec spec = table.spec(specId);
+    ManifestObstacles.requireNone(ManifestObstacles.toWriting(spec));
     int version = metadata.formatVersion();
     long target =
         metadata.propertyAsLong(
@@ -52,37 +65,52 @@ public final class ManifestEntries<F extends ContentFile<F>> {
         content == ManifestContent.DATA
             ? new ManifestEntries<>(
                 DataFile.class,
+                spec,
                 () -> ManifestFiles.write(version, spec, files.manifest(), snapshotId, codec),
                 target)
             : new ManifestEntries<>(
                 DeleteFile.class,
+                spec,
                 () ->
                     ManifestFiles.writeDeleteManifest(
                         version, spec, files.manifest(), snapshotId, codec),
                 target);
-    try (Closeable open = entries.writer) {
+    try (Closeable open = entries.open) {
       fill.accept(entries);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write a manifest", e);
     }
-    return entries.writer.toManifestFiles();
+    return entries.writers.values().stream()
+        .flatMap(writer -> writer.toManifestFiles().stream())
+        .toList();
   }
 
   void add(ContentFile<?> file) {
-    writer.add(type.cast(file));
+    writerFor(file).add(type.cast(file));
   }
 
   void add(ContentFile<?> file, long sequenceNumber) {
-    writer.add(type.cast(file), sequenceNumber);
+    writerFor(file).add(type.cast(file), sequenceNumber);
   }
 
   /** Keeps a live file, with its sequence numbers and the snapshot that added it. */
   public void existing(ContentFile<?> file, long addedBy) {
-    writer.existing(type.cast(file), addedBy, file.dataSequenceNumber(), file.fileSequenceNumber());
+    writerFor(file)
+        .existing(type.cast(file), addedBy, file.dataSequenceNumber(), file.fileSequenceNumber());
   }
 
   void delete(ContentFile<?> file) {
-    writer.delete(type.cast(file), file.dataSequenceNumber(), file.fileSequenceNumber());
+    writerFor(file).delete(type.cast(file), file.dataSequenceNumber(), file.fileSequenceNumber());
+  }
+
+  private RollingManifestWriter<F> writerFor(ContentFile<?> file) {
+    return writers.computeIfAbsent(
+        UuidSigns.of(spec, file.partition()),
+        signs -> {
+          RollingManifestWriter<F> writer = new RollingManifestWriter<>(newManifest, targetBytes);
+          open.addCloseable(writer);
+          return writer;
+        });
   }
 
   private static Map<String, String> codec(TableMetadata metadata) {

@@ -46,14 +46,15 @@ public final class SnapshotWriter {
     return write(parent.table(), branch, operation, editor.apply(parent, edit), summary);
   }
 
-  /** The snapshot that follows the head of {@code branch} and has exactly these manifests. */
+  /** The snapshot that follows the head of {@code branch} and has these manifests' entries. */
   public Snapshot write(
       FrozenTable table,
       String branch,
       String operation,
       List<ManifestFile> manifests,
       Map<String, String> summary) {
-    return new Producer(table, branch, operation, manifests, summary).apply();
+    List<ManifestFile> listed = editor.widenDroppedColumns(table, manifests);
+    return new Producer(table, branch, operation, listed, summary).apply();
   }
 
   private final class Producer extends BaseRowDelta {

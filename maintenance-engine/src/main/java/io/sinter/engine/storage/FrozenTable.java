@@ -1,8 +1,12 @@
 package io.sinter.engine.storage;
 
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -10,9 +14,20 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.util.LocationUtil;
+import org.jspecify.annotations.Nullable;
 
-/** A table at one version of its metadata, which no refresh or commit elsewhere can move. */
+/**
+ * A table at one version of its metadata, which no refresh or commit elsewhere can move.
+ *
+ * <p>Its partition specs keep the types of columns that were dropped. Those of {@link #metadata} do
+ * not, and must not be used to read or write partition values.
+ */
 public final class FrozenTable extends BaseTable {
+  /** Keeps tables apart in caches. A table that was registered twice has one identity. */
+  public record Identity(@Nullable String uuid, String location) {}
+
+  private final transient Map<Integer, PartitionSpec> restored = new ConcurrentHashMap<>();
+
   public FrozenTable(String name, TableMetadata metadata, FileIO io) {
     super(new Operations(metadata, io), name);
   }
@@ -28,6 +43,31 @@ public final class FrozenTable extends BaseTable {
 
   public int formatVersion() {
     return metadata().formatVersion();
+  }
+
+  public Identity identity() {
+    return new Identity(metadata().uuid(), location());
+  }
+
+  public PartitionSpec spec(int specId) {
+    PartitionSpec spec = metadata().spec(specId);
+    if (spec == null) {
+      throw new IllegalArgumentException(name() + " has no partition spec " + specId);
+    }
+    return restored.computeIfAbsent(specId, id -> DroppedPartitionColumns.restore(this, spec));
+  }
+
+  @Override
+  public PartitionSpec spec() {
+    return spec(metadata().defaultSpecId());
+  }
+
+  @Override
+  public Map<Integer, PartitionSpec> specs() {
+    if (restored.size() < metadata().specs().size()) {
+      metadata().specsById().keySet().forEach(this::spec);
+    }
+    return Collections.unmodifiableMap(restored);
   }
 
   /** The same table at another version. */
