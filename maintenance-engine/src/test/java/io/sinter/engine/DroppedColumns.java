@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -26,21 +25,14 @@ public final class DroppedColumns {
     POSITIONS
   }
 
+  /** The jobs that write manifests. */
+  public static final List<RunType> JOBS =
+      List.of(RunType.MANIFESTS, RunType.LITE, RunType.MEDIUM, RunType.FULL, RunType.RETENTION);
+
   private static final LocalDate OLD = LocalDate.of(2000, 1, 1);
   private static final LocalDate YOUNG = LocalDate.of(2999, 1, 1);
 
   private DroppedColumns() {}
-
-  /**
-   * The jobs that write manifests. Full cannot write under version 1's void field of a dropped
-   * column.
-   */
-  public static List<RunType> jobs(int version) {
-    return Stream.of(
-            RunType.MANIFESTS, RunType.LITE, RunType.MEDIUM, RunType.FULL, RunType.RETENTION)
-        .filter(job -> version > 1 || job != RunType.FULL)
-        .toList();
-  }
 
   public static Schema schema(Type part) {
     return new Schema(

@@ -46,21 +46,12 @@ class DroppedPartitionColumnTest {
     for (int version = 1; version <= 3; version++) {
       for (Deletes deletes :
           version == 1 ? List.of(Deletes.NONE) : List.of(Deletes.EQUALITY, Deletes.POSITIONS)) {
-        for (RunType job : DroppedColumns.jobs(version)) {
+        for (RunType job : DroppedColumns.JOBS) {
           cases.add(Arguments.of(job, version, deletes));
         }
       }
     }
     return cases.stream();
-  }
-
-  @Test
-  void fullKeepsTheRowsUnderAVoidFieldOfADroppedColumn() {
-    Table table = DroppedColumns.table(WAREHOUSE, 1, Deletes.NONE);
-
-    run(table, RunType.FULL);
-
-    assertHolds(table, Warehouse.ids(0, 100));
   }
 
   @ParameterizedTest

@@ -66,7 +66,7 @@ class PartitionReadersIT {
     List<Expected> versions = new ArrayList<>();
     for (int version = 1; version <= 3; version++) {
       Deletes deletes = version == 1 ? Deletes.NONE : Deletes.POSITIONS;
-      for (RunType job : DroppedColumns.jobs(version)) {
+      for (RunType job : DroppedColumns.JOBS) {
         Table table = DroppedColumns.table(WAREHOUSE, version, deletes);
         assertSucceeded(run(table, job));
         versions.add(Expected.of(job + " on version " + version, table, idsAfter(job, deletes)));
@@ -79,7 +79,7 @@ class PartitionReadersIT {
   @ParameterizedTest
   @CsvSource({"1, NONE", "2, EQUALITY", "2, POSITIONS", "3, EQUALITY", "3, POSITIONS"})
   void sparkReadsATableWithADroppedPartitionColumnAfterEachJob(int version, Deletes deletes) {
-    for (RunType job : DroppedColumns.jobs(version)) {
+    for (RunType job : DroppedColumns.JOBS) {
       Table table = DroppedColumns.table(WAREHOUSE, version, deletes);
       assertSucceeded(run(table, job));
       assertThat(sparkIds(table, "true")).as("%s", job).isEqualTo(idsAfter(job, deletes));
