@@ -18,6 +18,10 @@
       <artifactId>sinter-testing</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.sinter</groupId>
+      <artifactId>sinter-maintenance-engine</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

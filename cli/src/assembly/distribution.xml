@@ -17,6 +17,7 @@
         <include>conf/**</include>
         <include>docs/**</include>
         <include>k8s/**</include>
+        <include>CHANGELOG.md</include>
         <include>Containerfile</include>
         <include>LICENSE</include>
         <include>README.md</include>

@@ -20,6 +20,7 @@ public final class Benchmarks implements Callable<Integer> {
     FULL,
     LITE,
     NESTED,
+    CHECK,
     SCANS,
     S3,
     GROWTH,
@@ -73,6 +74,7 @@ public final class Benchmarks implements Callable<Integer> {
           case FULL -> new Rewrites(rig).full();
           case LITE -> new Rewrites(rig).lite();
           case NESTED -> new Rewrites(rig).nested();
+          case CHECK -> new CheckCost(rig).run();
           case SCANS -> new Rewrites(rig).scans();
           case S3 -> new Rewrites(rig).onS3();
           case GROWTH -> new Growth(rig).run();

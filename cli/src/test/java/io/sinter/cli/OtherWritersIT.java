@@ -56,8 +56,7 @@ class OtherWritersIT {
       adopt(table, files);
       int rows = files.size() * ROWS_PER_FILE;
 
-      assertThat(full(admin))
-          .containsExactlyInAnyOrder("columnar", "record: the column moment is stored as INT96");
+      assertThat(full(admin)).containsExactly("columnar");
       assertThat(check(table, 1)).isEqualTo(rows);
 
       spark.sql("CREATE TABLE lab.copy AS SELECT * FROM lab.mixed");

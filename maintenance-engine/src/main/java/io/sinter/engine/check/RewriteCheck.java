@@ -30,6 +30,8 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Holds the outputs of a rewrite against what the inputs' footers and manifests say of each column.
@@ -37,6 +39,8 @@ import org.jspecify.annotations.Nullable;
  * so a fault in those cannot hide itself.
  */
 public final class RewriteCheck {
+  private static final Logger LOG = LoggerFactory.getLogger(RewriteCheck.class);
+
   private final Layout layout;
   private final Table table;
   private final MergeTask task;
@@ -102,7 +106,13 @@ public final class RewriteCheck {
         before.add(sum(task.sources().stream().map(source -> byManifest(source, entries, column))));
         after.add(sum(outputs.stream().map(file -> ManifestMetrics.summary(file, column))));
       }
-      if (unvouched.contains(column) || contradiction(before, after).isPresent()) {
+      Optional<String> doubt = contradiction(before, after);
+      if (doubt.isPresent() || unvouched.contains(column)) {
+        LOG.debug(
+            "Reading {} of {} again: {}",
+            column.field().name(),
+            table.name(),
+            doubt.orElse("it has too few statistics"));
         ColumnSummary read =
             sum(
                 Parallel.map(task.sources(), source -> readAgain(source, entries, column))

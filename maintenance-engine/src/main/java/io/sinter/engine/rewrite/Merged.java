@@ -8,6 +8,6 @@ import org.apache.iceberg.DataFile;
  * What a merge wrote.
  *
  * @param inputBytesByPath input bytes by the way they were rewritten: {@code columnar}, {@code
- *     copied}, or {@code record: } and the reason
+ *     copied}, or {@code record: } and the format
  */
 public record Merged(List<DataFile> outputs, Map<String, Long> inputBytesByPath) {}
