@@ -9,6 +9,7 @@ import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Gate;
 import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.refusal.RefusedFiles;
 import io.sinter.engine.rewrite.Merger;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
@@ -34,6 +35,13 @@ public final class Compactions {
   public static Outcome run(Table table, RunType type, Surroundings around) {
     table.refresh();
     return COMPACTION.run(table, new Request(type, Policy.of(table), true), around);
+  }
+
+  /** Leaves the files in {@code refused} alone, and adds those that it refuses itself. */
+  public static Outcome run(Table table, RunType type, RefusedFiles refused) {
+    table.refresh();
+    return COMPACTION.run(
+        table, new Request(type, Policy.of(table), true, refused), Surroundings.alone());
   }
 
   /** As its schedule starts it. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,6 +54,7 @@ public final class Warehouse implements BeforeAllCallback, AfterAllCallback {
   private final AtomicInteger tables = new AtomicInteger();
   private @Nullable Path folder;
   private @Nullable Catalog catalog;
+  private @Nullable URI uri;
 
   private Warehouse(boolean overHttp) {
     this.overHttp = overHttp;
@@ -76,6 +78,7 @@ public final class Warehouse implements BeforeAllCallback, AfterAllCallback {
       resources.addCloseable(client);
       resources.addCloseable(server);
       catalog = client;
+      uri = server.uri();
     } else {
       JdbcCatalog backend = ReferenceCatalog.backend(folder);
       resources.addCloseable(backend);
@@ -96,6 +99,15 @@ public final class Warehouse implements BeforeAllCallback, AfterAllCallback {
 
   public Catalog catalog() {
     return requireNonNull(catalog);
+  }
+
+  public Path folder() {
+    return requireNonNull(folder);
+  }
+
+  /** Where other programs find a {@link #rest} warehouse. */
+  public URI uri() {
+    return requireNonNull(uri);
   }
 
   public TableIdentifier newName() {
