@@ -34,6 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What PyIceberg and Spark make of the partition values in the manifests that Sinter writes. */
 class PartitionReadersIT {
@@ -132,6 +133,29 @@ class PartitionReadersIT {
     assertPyIcebergReads(List.of(Expected.of("Full", table, ids(0, 3))));
     writer.deleteKeys(List.of(writer.row(1L, null, values.get(1))), "part");
     assertThat(sparkIds(table, "true")).containsExactly(0L, 2L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "10000000-0000-4000-8000-000000000000 90000000-0000-4000-8000-000000000000",
+        "00000000-0000-0006-ffff-ffffffffffff 00000000-0000-0007-0000-000000000001 00000000-0000-0007-ffff-ffffffffffff"
+      })
+  void sparkStillFindsEachRowByItsUuidAfterFull(String values) {
+    Table table =
+        WAREHOUSE.table(
+            2, DroppedColumns.schema(Types.UUIDType.get()), PartitionSpec.unpartitioned());
+    List<String> uuids = List.of(values.split(" "));
+    TableWriter writer = new TableWriter(table);
+    uuids.forEach(
+        uuid -> writer.append(writer.row((long) uuids.indexOf(uuid), null, UUID.fromString(uuid))));
+
+    assertSucceeded(run(table, RunType.FULL));
+
+    for (String uuid : uuids) {
+      assertThat(sparkIds(table, "part = '" + uuid + "'"))
+          .containsExactly((long) uuids.indexOf(uuid));
+    }
   }
 
   @Test

@@ -12,12 +12,14 @@ import io.sinter.engine.health.HealthReader;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
+import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.DeleteFile;
@@ -136,12 +138,17 @@ class SharedManifestsTest {
 
     Cleanups cleanups = Cleanups.of(table);
     assertSucceeded(cleanups.run(RunType.MANIFESTS));
-    Outcome full = Compactions.run(table, RunType.FULL);
+    List<String> log = new ArrayList<>();
+    assertSucceeded(
+        Compactions.run(table, RunType.FULL, Surroundings.alone().withProgress(log::add)));
 
     assertThat(cleanups.log()).contains("Leaving 3 manifests alone", "hilbert");
-    assertThat(full.reason()).contains("hilbert");
+    assertThat(log).anyMatch(line -> line.contains("left alone") && line.contains("hilbert"));
     table.refresh();
-    assertThat(table.currentSnapshot().allManifests(table.io())).hasSize(4).containsAll(unknown);
+    assertThat(table.currentSnapshot().allManifests(table.io()))
+        .filteredOn(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
+        .hasSize(4)
+        .containsAll(unknown);
   }
 
   private static DeleteFile spanningDeletes(Table table) {

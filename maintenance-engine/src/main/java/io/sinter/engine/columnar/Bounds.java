@@ -68,6 +68,11 @@ final class Bounds {
         page);
   }
 
+  static boolean areSame(Statistics<?> one, Statistics<?> other) {
+    return Arrays.equals(one.getMinBytes(), other.getMinBytes())
+        && Arrays.equals(one.getMaxBytes(), other.getMaxBytes());
+  }
+
   private static Statistics<?> between(Binary lower, Binary upper, Statistics<?> page) {
     Statistics<?> statistics = Statistics.createStats(page.type());
     statistics.updateStats(lower);

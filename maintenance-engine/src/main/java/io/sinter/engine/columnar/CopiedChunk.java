@@ -6,7 +6,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -70,7 +69,7 @@ record CopiedChunk(
     // Before version 1.12 a dictionary had no offset of its own, and the copy needs one.
     boolean placed =
         !described.hasDictionaryPage() || ChunkStream.start(chunk) < chunk.getData_page_offset();
-    if (!complete || !placed) {
+    if (!complete || !placed || !UuidStatistics.areSound(statistics)) {
       return Optional.empty();
     }
     ParquetInput input = group.input();
@@ -119,8 +118,12 @@ record CopiedChunk(
                 .build());
       }
     }
-    return Arrays.equals(widened.getMinBytes(), loose.getMinBytes())
-        && Arrays.equals(widened.getMaxBytes(), loose.getMaxBytes());
+    return Bounds.areSame(widened, loose);
+  }
+
+  @Override
+  public Statistics<?> statistics() {
+    return described.getStatistics();
   }
 
   long bytes() {

@@ -61,9 +61,18 @@ record EncodedChunk(
     if (dictionary != null) {
       file.writeDictionaryPage(dictionary);
     }
+    boolean uuids = UuidStatistics.hasUuids(statistics);
+    Statistics<?> wider = uuids ? UuidStatistics.sound(statistics).orElse(null) : null;
+    boolean unbounded = uuids && wider == null;
     for (Page page; (page = pages.poll()) != null; ) {
       BytesInput body = BytesInput.from(Workers.result(page.body()));
       Statistics<?> bounds = Bounds.within(page.statistics(), statistics);
+      // The footer's bounds are those of the pages together, so one page widens them.
+      if (wider != null && bounds.hasNonNullValue()) {
+        bounds = bounds.copy();
+        bounds.mergeStatistics(wider);
+        wider = null;
+      }
       if (settings.pagesV2) {
         file.writeDataPageV2(
             page.rows(),
@@ -93,6 +102,12 @@ record EncodedChunk(
             null,
             page.sizes());
       }
+    }
+    if (unbounded) {
+      file.invalidateStatistics(
+          Statistics.getBuilderForReading(leaf.type())
+              .withNumNulls(statistics.getNumNulls())
+              .build());
     }
     if (bloomFilter != null) {
       file.addBloomFilter(leaf.name(), bloomFilter);

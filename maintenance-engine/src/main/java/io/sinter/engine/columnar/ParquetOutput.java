@@ -22,14 +22,9 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.PrimitiveType;
 
 /** One output file. parquet-java lays out its pages, indexes and footer. */
 final class ParquetOutput implements AutoCloseable {
@@ -38,6 +33,7 @@ final class ParquetOutput implements AutoCloseable {
   private final String location;
   private final PositionOutputStream stream;
   private final Map<Integer, FloatMetrics> floats = new HashMap<>();
+  private final UuidBounds uuids = new UuidBounds();
   private final ParquetFileWriter writer;
 
   ParquetOutput(MergeTask task, Columns columns, WriteSettings settings) {
@@ -68,6 +64,10 @@ final class ParquetOutput implements AutoCloseable {
       writer.startBlock(rows);
       for (OutputChunk each : chunks) {
         each.writeTo(writer, settings);
+        if (UuidStatistics.hasUuids(each.statistics())) {
+          uuids.add(each.leaf().fieldId(), UUIDUtil.convert(each.statistics().getMinBytes()));
+          uuids.add(each.leaf().fieldId(), UUIDUtil.convert(each.statistics().getMaxBytes()));
+        }
         if (each instanceof EncodedChunk chunk && chunk.floats() != null) {
           floats
               .computeIfAbsent(chunk.leaf().fieldId(), id -> new FloatMetrics(chunk.leaf()))
@@ -102,7 +102,7 @@ final class ParquetOutput implements AutoCloseable {
                     metricsModes(footer)))
             .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
             .build();
-    return uuidBounds(footer).applyTo(file, task.spec());
+    return uuids.applyTo(file, task.spec());
   }
 
   /** The table's modes under the names of the footer, in which {@code a-b} is {@code a_x2Db}. */
@@ -118,22 +118,6 @@ final class ParquetOutput implements AutoCloseable {
                     TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + name,
                     MetricsUtil.metricsMode(task.schema(), modes, id).toString()));
     return MetricsConfig.from(properties, stored, SortOrder.unsorted());
-  }
-
-  private static UuidBounds uuidBounds(ParquetMetadata footer) {
-    UuidBounds bounds = new UuidBounds();
-    for (BlockMetaData group : footer.getBlocks()) {
-      for (ColumnChunkMetaData chunk : group.getColumns()) {
-        PrimitiveType type = chunk.getPrimitiveType();
-        Statistics<?> statistics = chunk.getStatistics();
-        if (LogicalTypeAnnotation.uuidType().equals(type.getLogicalTypeAnnotation())
-            && statistics.hasNonNullValue()) {
-          bounds.add(type.getId().intValue(), UUIDUtil.convert(statistics.getMinBytes()));
-          bounds.add(type.getId().intValue(), UUIDUtil.convert(statistics.getMaxBytes()));
-        }
-      }
-    }
-    return bounds;
   }
 
   /** Gives up an unfinished file. */

@@ -1,6 +1,7 @@
 package io.sinter.engine.plan;
 
 import io.sinter.engine.layout.Layout;
+import io.sinter.engine.snapshot.ManifestObstacles;
 import io.sinter.engine.storage.FrozenTable;
 import java.util.Optional;
 import java.util.Set;
@@ -68,6 +69,11 @@ public final class Obstacles {
               + Integer.MAX_VALUE
               + ".";
     }
-    return Optional.ofNullable(problem).map(text -> file.location() + " " + text);
+    return Optional.ofNullable(problem)
+        .or(
+            () ->
+                ManifestObstacles.toWriting(layout.table().spec(file.specId()))
+                    .map(text -> "is in a spec that cannot be written. " + text))
+        .map(text -> file.location() + " " + text);
   }
 }

@@ -20,6 +20,7 @@ import io.sinter.engine.policy.PolicyException;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.refusal.Refusals;
+import io.sinter.engine.snapshot.ManifestObstacles;
 import io.sinter.engine.storage.NewFiles;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,7 +37,6 @@ import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.transforms.UnknownTransform;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what a compaction does. It reads metadata and changes nothing. */
@@ -173,6 +173,7 @@ public final class Planner {
         .forEach(file -> home.apply(file).data().add(file));
     layout.deletes().all().stream()
         .filter(file -> isInScope(file) && !overRefused.hasTargets(file))
+        .filter(file -> ManifestObstacles.toWriting(layout.table().spec(file.specId())).isEmpty())
         .forEach(file -> home.apply(file).deletes().add(file));
     return partitions.values();
   }
@@ -282,8 +283,7 @@ public final class Planner {
     return type == RunType.FULL
         && file.specId() != layout.table().spec().specId()
         && !specsInUse.contains(file.specId())
-        && layout.table().spec().fields().stream()
-            .noneMatch(field -> field.transform() instanceof UnknownTransform);
+        && ManifestObstacles.toWriting(layout.table().spec()).isEmpty();
   }
 
   private List<Part> withinLimit(List<Part> qualified) {

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -25,7 +26,7 @@ public final class UuidBounds {
           .thenComparing(UUID::getLeastSignificantBits, Long::compareUnsigned);
 
   /** In the unsigned order. Any value between the two may be in the file. */
-  private record Range(UUID least, UUID greatest) {
+  public record Range(UUID least, UUID greatest) {
     Range plus(Range other) {
       return new Range(
           BinaryOperator.minBy(UNSIGNED).apply(least, other.least),
@@ -65,6 +66,14 @@ public final class UuidBounds {
   }
 
   private final Map<Integer, Range> ranges = new HashMap<>();
+
+  /** Bounds for the values between these two in the unsigned order, if both ends have one. */
+  public static Optional<Range> sound(UUID least, UUID greatest) {
+    Range range = new Range(least, greatest);
+    UUID lower = range.lower();
+    UUID upper = range.upper();
+    return lower == null || upper == null ? Optional.empty() : Optional.of(new Range(lower, upper));
+  }
 
   /** Notes a value of a column. Its least and greatest in the unsigned order stand for all. */
   public void add(int fieldId, UUID value) {
