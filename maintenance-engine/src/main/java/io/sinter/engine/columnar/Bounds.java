@@ -68,6 +68,11 @@ final class Bounds {
         page);
   }
 
+  static <T extends Comparable<T>> boolean areInOrder(Statistics<T> statistics) {
+    return !statistics.hasNonNullValue()
+        || statistics.compareMinToValue(statistics.genericGetMax()) <= 0;
+  }
+
   static boolean areSame(Statistics<?> one, Statistics<?> other) {
     return Arrays.equals(one.getMinBytes(), other.getMinBytes())
         && Arrays.equals(one.getMaxBytes(), other.getMaxBytes());

@@ -101,6 +101,7 @@ record CopiedChunk(
     List<Long> nulls = bounds.getNullCounts();
     Statistics<?> stated = described.getStatistics();
     if (last < 0
+        || !Bounds.areInOrder(stated)
         || nulls == null
         || offsets.getOffset(last) + offsets.getCompressedPageSize(last)
             != ChunkStream.start(stored.getMeta_data()) + bytes()
