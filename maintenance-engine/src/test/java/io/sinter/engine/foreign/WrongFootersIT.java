@@ -2,6 +2,7 @@ package io.sinter.engine.foreign;
 
 import static io.sinter.engine.foreign.Schemas.field;
 import static io.sinter.engine.foreign.Schemas.list;
+import static io.sinter.engine.foreign.Schemas.struct;
 import static io.sinter.engine.foreign.Schemas.type;
 import static io.sinter.engine.policy.RunType.FULL;
 import static io.sinter.engine.policy.RunType.LITE;
@@ -14,6 +15,7 @@ import io.sinter.engine.Outcome;
 import io.sinter.engine.policy.RunType;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.format.ColumnChunk;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A file whose footer is wrong or incomplete is an ordinary file, as long as PyArrow reads it. */
 class WrongFootersIT {
@@ -152,6 +155,19 @@ class WrongFootersIT {
     ImportedTable table = table().addFiles(flawedFile(flaw), flawedFile(flaw));
 
     table.assertKeepsRows(FULL);
+  }
+
+  /** With tiny pages, PyArrow also writes an empty page, which parquet-java cannot read. */
+  @ParameterizedTest
+  @ValueSource(ints = {1 << 20, 1})
+  void nullCountThatPyArrowGetsWrongIsNoReasonToFail(int pageBytes) {
+    String path = IMPORTS.newPath(PARQUET);
+    Map<String, ?> options = Map.of("data_page_size", pageBytes, "write_batch_size", 1);
+    IMPORTS.python().call("sparse_lists.write", path, options);
+    ImportedTable table =
+        IMPORTS.table(Schemas.withId(field("points", list(struct(field("x", "int"))))));
+
+    table.withNameMapping().register(List.of(path)).assertKeepsRows(FULL);
   }
 
   private static void assertKept(RunType type, Flaw flaw, ImportedTable table) throws IOException {
