@@ -1,5 +1,6 @@
 """Draws how one file stores the columns of a table, and their values."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import accumulate
 from random import Random
@@ -18,15 +19,16 @@ class Flaw(Enum):
     NULL = auto()
 
 
+@dataclass
 class Columns:
-    def __init__(
-        self, draw: Random, writer: Writer, field_ids: bool, flaws: dict[int, Flaw]
-    ) -> None:
-        self.draw = draw
-        self.writer = writer
-        self.field_ids = field_ids
-        self.flaws = flaws
-        self.mistyped = False
+    """`importable` keeps to the types that PyIceberg takes. `flaws` goes by field id."""
+
+    draw: Random
+    writer: Writer
+    field_ids: bool
+    importable: bool
+    flaws: dict[int, Flaw]
+    mistyped: bool = False
 
     def column(self, field: ice.NestedField, count: int) -> tuple[pa.Field, pa.Array]:
         flaw = self.flaws.get(field.field_id)
@@ -71,12 +73,11 @@ class Columns:
 
     def _leaf(self, field: ice.NestedField, flaw: Flaw | None, nulls: list[bool]) -> pa.Array:
         draw, kind = self.draw, field.field_type
-        if flaw is None and not field.required and all(nulls) and self.writer.takes(pa.null()):
+        untyped = flaw is None and not field.required and all(nulls) and not self.importable
+        if untyped and self.writer.takes(pa.null()):
             return pa.nulls(len(nulls))
-        pick = random_leaves.inconvertible if flaw == Flaw.TYPE else random_leaves.convertible
+        stored = self._stored_type(kind, flaw)
         self.mistyped |= flaw == Flaw.TYPE
-        while not self.writer.takes(stored := pick(draw, kind)):
-            pass
         make = random_leaves.values(draw, stored, None if flaw in (Flaw.TYPE, Flaw.RANGE) else kind)
         pool = [make() for _ in range(draw.choice([1, 3, 20, len(nulls) + 1]))]
         storage = getattr(stored, "storage_type", stored)
@@ -86,6 +87,16 @@ class Columns:
         if stored == pa.string() and self.writer.takes(pa.dictionary(pa.int32(), stored)):
             return draw.choice([array, array.dictionary_encode()])
         return array
+
+    def _stored_type(self, kind: ice.PrimitiveType, flaw: Flaw | None) -> pa.DataType:
+        pick = random_leaves.inconvertible if flaw == Flaw.TYPE else random_leaves.convertible
+        picky = self.importable and flaw != Flaw.TYPE
+        while True:
+            stored = pick(self.draw, kind)
+            if self.writer.takes(stored) and (
+                not picky or random_leaves.pyiceberg_imports(stored, kind)
+            ):
+                return stored
 
 
 def _offsets(lengths: list[int]) -> list[int]:

@@ -13,7 +13,7 @@ from pyiceberg.schema import Schema, index_by_id
 from random_columns import Columns, Flaw
 
 
-def write(seed: int, schema_json: str, folder: str) -> dict:
+def write(seed: int, schema_json: str, importable: bool, folder: str) -> dict:
     draw = Random(f"files {seed}")
     schema = Schema.model_validate_json(schema_json)
     field_ids = draw.random() < 0.5
@@ -22,7 +22,7 @@ def write(seed: int, schema_json: str, folder: str) -> dict:
     # At least two files that fit, so that every run has something to publish.
     while len(files) < 4 or sum(not file["unfitColumns"] for file in files) < 2:
         try:
-            files.append(_file(draw, schema, field_ids, f"{folder}/{len(files)}"))
+            files.append(_file(draw, schema, field_ids, importable, f"{folder}/{len(files)}"))
         except OSError as error:
             # PyArrow cannot read a delta page of DuckDB's that has only nulls. CodecsIT has one.
             if "Unexpected end of stream: Init" not in str(error):
@@ -35,7 +35,7 @@ def write(seed: int, schema_json: str, folder: str) -> dict:
     return {"fieldIds": field_ids, "files": files}
 
 
-def _file(draw: Random, schema: Schema, field_ids: bool, stem: str) -> dict:
+def _file(draw: Random, schema: Schema, field_ids: bool, importable: bool, stem: str) -> dict:
     fields = [field for _, field in sorted(index_by_id(schema).items()) if field.name != "id"]
     flaws = {}
     if draw.random() < 0.35:
@@ -43,9 +43,9 @@ def _file(draw: Random, schema: Schema, field_ids: bool, stem: str) -> dict:
         # Most fields have no value that is out of range, so that flaw is given to several.
         flawed = draw.sample(fields, (len(fields) + 1) // 2 if flaw == Flaw.RANGE else 1)
         flaws = {field.field_id: flaw for field in flawed}
-    writer = _writer(draw, fields, field_ids)
+    writer = _writer(draw, fields, orc=not field_ids and not importable)
     path = f"{stem}.{writer.extension}"
-    columns = Columns(draw, writer, field_ids, flaws)
+    columns = Columns(draw, writer, field_ids, importable, flaws)
     # The largest fills more than one of DuckDB's row groups, and of ORC's batches.
     large = writer != random_writers.PYARROW and len(fields) < 8
     count = draw.choice([1, 9, 70, 150, 150, 2500 if large else 40])
@@ -61,9 +61,9 @@ def _file(draw: Random, schema: Schema, field_ids: bool, stem: str) -> dict:
     } | _verdict(schema, exact_values.read(path), set(deleted), mistyped)
 
 
-def _writer(draw: Random, fields: list[ice.NestedField], field_ids: bool) -> random_writers.Writer:
+def _writer(draw: Random, fields: list[ice.NestedField], orc: bool) -> random_writers.Writer:
     writers = [random_writers.PYARROW] * 3 + [random_writers.DUCKDB] * 2
-    if not field_ids:
+    if orc:
         writers += [random_writers.ORC] * 2
     types = {str(field.field_type).split("[")[0] for field in fields}
     return draw.choice([writer for writer in writers if types.isdisjoint(writer.lacks)])

@@ -50,6 +50,20 @@ def convertible(draw: Random, kind: ice.PrimitiveType) -> pa.DataType:
     )
 
 
+def pyiceberg_imports(stored: pa.DataType, kind: ice.PrimitiveType) -> bool:
+    """Of the convertible types. It need not be exact: other files are imported another way."""
+    match kind:
+        case ice.DecimalType():
+            return stored == pa.decimal128(kind.precision, kind.scale)
+        case ice.IntegerType():
+            return stored.bit_width <= 32
+        case ice.TimeType() | ice.TimestampType() | ice.TimestamptzType():
+            return getattr(stored, "unit", None) == "us"
+        case ice.BinaryType():
+            return stored in BINARIES + STRINGS
+    return stored not in (pa.float16(), pa.duration("ms"), pa.date64(), pa.json_())
+
+
 def inconvertible(draw: Random, kind: ice.PrimitiveType) -> pa.DataType:
     if str(kind) in ("string", "binary"):
         return draw.choice([pa.int64(), pa.date32(), pa.float64()])

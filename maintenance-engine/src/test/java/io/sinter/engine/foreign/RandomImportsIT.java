@@ -33,7 +33,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RandomImportsIT {
   @RegisterExtension static final Imports IMPORTS = new Imports();
 
-  record DrawnTable(int version, String schema, Map<String, String> properties, String sort) {}
+  /** {@code importable} asks for files that PyIceberg imports, with its own bounds and counts. */
+  record DrawnTable(
+      int version,
+      boolean importable,
+      String schema,
+      Map<String, String> properties,
+      String sort) {}
 
   record DrawnFiles(boolean fieldIds, List<DrawnFile> files) {}
 
@@ -64,7 +70,13 @@ class RandomImportsIT {
     DrawnFiles files =
         IMPORTS
             .python()
-            .call(DrawnFiles.class, "random_files.write", seed, schema, IMPORTS.newPath());
+            .call(
+                DrawnFiles.class,
+                "random_files.write",
+                seed,
+                schema,
+                drawn.importable(),
+                IMPORTS.newPath());
     load(table, files);
     // Only now, because Iceberg cannot write the delete files in every codec.
     UpdateProperties properties = table.table().updateProperties();
