@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** How refusals show in the API, the commands and the metrics. */
 class RefusalViewsTest extends ServerFixture {
-  private static final String REASON = "Column \0id\u001b[31m holds too much.";
+  private static final String PROBLEM = "its column \0id\u001b[31m holds too much";
 
   @Test
   void explanationNamesTheFileAndSaysWhatToDo() {
@@ -34,14 +34,16 @@ class RefusalViewsTest extends ServerFixture {
     assertThat(refused.path("files")).hasSize(1);
     assertThat(refused.at("/files/0/location").asText()).isEqualTo(bad.location());
     assertThat(refused.at("/files/0/cause").asText()).isEqualTo("value");
-    assertThat(refused.at("/files/0/reason").asText()).isEqualTo(REASON);
+    assertThat(refused.at("/files/0/reason").asText())
+        .isEqualTo("Cannot rewrite " + bad.location() + ": " + PROBLEM + ".");
     assertThat(admin.describe(name("orders")).path("refused-files").asInt()).isEqualTo(1);
     assertThat(explainCommand())
         .containsSubsequence(
             "Sinter refuses to rewrite 1 file. Mend the column's type or the name mapping",
             "Refused files:",
             bad.location(),
-            "value: Column \\u0000id\\u001b[31m holds too much.");
+            "value: Cannot rewrite",
+            "its column \\u0000id\\u001b[31m holds too much.");
   }
 
   @Test
@@ -89,7 +91,7 @@ class RefusalViewsTest extends ServerFixture {
 
   private List<DataFile> refuse(Table table, int files) {
     List<DataFile> refused = TableFiles.data(table).subList(0, files);
-    Refusing.record(server, table, refused, REASON);
+    Refusing.record(server, table, refused, PROBLEM);
     return refused;
   }
 

@@ -14,15 +14,21 @@ import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
 import io.sinter.engine.policy.RunType;
+import io.sinter.engine.refusal.RefusedFile;
+import io.sinter.engine.refusal.RefusedFileException;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.outside.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +38,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -47,6 +54,7 @@ class SeveralNodesTest extends NodeFixture {
   private final class Member {
     final AtomicInteger merged = new AtomicInteger();
     final AtomicInteger merging = new AtomicInteger();
+    final AtomicInteger refused = new AtomicInteger();
     final String address;
     final Node node;
     volatile Consumer<MergeTask> afterMerge = task -> {};
@@ -95,6 +103,9 @@ class SeveralNodesTest extends NodeFixture {
         merged.incrementAndGet();
         afterMerge.accept(task);
         return result;
+      } catch (RefusedFileException e) {
+        refused.incrementAndGet();
+        throw e;
       } finally {
         merging.decrementAndGet();
       }
@@ -130,6 +141,33 @@ class SeveralNodesTest extends NodeFixture {
     assertThat(both).allMatch(member -> member.merged.get() > 1);
     assertCompacted(orders, 6);
     await().untilAsserted(() -> assertThat(strayDataFiles(orders)).isEmpty());
+  }
+
+  @Test
+  void fileThatOneWorkerRefusesIsReadAgainByNone() throws IOException {
+    List<Member> both = List.of(new Member(1, 4), new Member(1, 4));
+    both.forEach(member -> member.afterMerge = this::hold);
+    Table orders = partitioned("orders", 4);
+    Map<Integer, String> onePerPartition = new HashMap<>();
+    for (DataFile file : TableFiles.data(orders)) {
+      onePerPartition.put(file.partition().get(0, Long.class).intValue(), file.location());
+    }
+    for (String location : onePerPartition.values()) {
+      Files.writeString(Path.of(location), "torn");
+    }
+
+    holding = true;
+    Run first = both.get(0).trigger("orders", RunType.FULL);
+    await().until(() -> both.stream().allMatch(member -> member.refused.get() > 0));
+    holding = false;
+
+    assertThat(ended(first).reason()).contains("3 more refused files");
+    assertThat(store.refusals().of(first.table()).all())
+        .extracting(RefusedFile::location)
+        .hasSameElementsAs(onePerPartition.values());
+    assertThat(ended(both.get(1).trigger("orders", RunType.FULL)).status())
+        .isIn(Run.Status.SUCCESS, Run.Status.SKIPPED);
+    assertThat(both.stream().mapToInt(member -> member.refused.get()).sum()).isEqualTo(4);
   }
 
   @Test

@@ -412,13 +412,26 @@ class ConsoleIT extends ServerFixture {
     tab.button("Explain").click();
     Locator refused = tab.section("Refused files");
     assertThat(refused).containsText("Mend the column's type or the name mapping");
-    assertThat(refused.locator("td"))
-        .hasText(new String[] {"Value", bad.location() + HOSTILE_SHOWN});
+    assertThat(refused.locator("td")).containsText(new String[] {"Value", HOSTILE_SHOWN});
+    assertThat(refused.locator("code")).hasText(bad.location());
     assertThat(refused.locator("img")).hasCount(0);
 
     table.newDelete().deleteFile(bad).commit();
     assertThat(refused).hasCount(0);
     assertThat(tab.main()).not().containsText("refuses");
+  }
+
+  @Test
+  void runThatRefusesAFileShowsWhatItDidAndWhatItLeft() {
+    DataFile bad = Refusing.createWithTextForADate(client, name("orders"));
+    admin.ended(admin.start(name("orders"), "lite"));
+    tab.signIn(server.adminToken());
+    tab.visit("/tables/default/" + namespace + "/orders?tab=runs");
+
+    assertThat(tab.main())
+        .containsText(Pattern.compile("Success.*3 files became 1.*Cannot rewrite"));
+    tab.link("View Log").click();
+    assertThat(tab.main().locator(".notice.warn")).containsText(bad.location());
   }
 
   /** A table with a suggestion. */
