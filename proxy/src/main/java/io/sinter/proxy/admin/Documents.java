@@ -64,7 +64,7 @@ public final class Documents {
     if (loaded != null) {
       document.put("uuid", loaded.id().uuid()).setAll(tree(loaded));
       document.put("refused-files", table.refusedFiles());
-      document.remove(List.of("id", "sizes", "protect-writers", "commits"));
+      document.remove(List.of("id", "partitioning", "sizes", "protect-writers", "commits"));
       set(document, "commit-path", loaded.commits().path());
       set(document, "last-proxied-commit-time", loaded.commits().lastProxied());
       set(document, "last-direct-commit-time", loaded.commits().lastDirect());
