@@ -42,7 +42,7 @@ final class Errands {
 
   record Errand(Job job, Group group) {}
 
-  /** {@code staged} is null if merging gave no fewer files. */
+  /** {@code staged} is null if the group has nothing to publish. */
   record Result(@Nullable Staged staged) {}
 
   private final Worker.Parts parts;

@@ -43,7 +43,7 @@ record GroupLog(Progress run, int number) {
 
   void finished(Optional<Staged> result) {
     if (result.isEmpty()) {
-      say("Merging gave no fewer files.");
+      say("Merging gave no fewer files, or its files were refused.");
     } else if (result.get() instanceof Staged.Rewritten done && !done.inputs().isEmpty()) {
       say(
           "Wrote %s with %s."
