@@ -1,5 +1,7 @@
 package io.sinter.cluster.insight;
 
+import static java.util.stream.Collectors.joining;
+
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.refusal.RefusedFile;
 import java.util.Comparator;
@@ -14,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record RefusalReport(int count, List<Entry> files, @Nullable String advice) {
   private static final int MAX_NAMED = 100;
-  private static final String ADVICE =
-      "Mend the column's type or the name mapping, or replace or remove the file. Sinter then tries again by itself.";
 
   /** One refused file. */
   public record Entry(String location, RefusedFile.Cause cause, String reason) {}
@@ -28,7 +28,26 @@ public record RefusalReport(int count, List<Entry> files, @Nullable String advic
             .limit(MAX_NAMED)
             .map(file -> new Entry(file.location(), file.cause(), file.reason()))
             .toList(),
-        refused.isEmpty() ? null : ADVICE);
+        refused.isEmpty()
+            ? null
+            : refused.stream()
+                .map(RefusedFile::cause)
+                .sorted()
+                .map(RefusalReport::advice)
+                .distinct()
+                .collect(joining(" ", "", " Sinter then tries again by itself.")));
+  }
+
+  private static String advice(RefusedFile.Cause cause) {
+    return switch (cause) {
+      case TYPE, VALUE, UNSUPPORTED ->
+          "Mend the column's type or the name mapping, or replace or remove the file.";
+      case PARTITION ->
+          "Append the rows of a file in the wrong partition through an engine, and remove the file.";
+      case TRANSFORM ->
+          "To let Full move a file into the current partition spec, delete the disputed rows or change the spec.";
+      case DAMAGED -> "Restore a damaged file and start a run, or remove the file.";
+    };
   }
 
   /** A table's summary, followed by the refusals if there are any. */
@@ -36,6 +55,6 @@ public record RefusalReport(int count, List<Entry> files, @Nullable String advic
     return count == 0
         ? summary
         : "%s Sinter refuses to rewrite %s. %s"
-            .formatted(summary, Values.counted(count, "file"), ADVICE);
+            .formatted(summary, Values.counted(count, "file"), advice);
   }
 }

@@ -3,6 +3,7 @@ package io.sinter.engine.check;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.engine.check.Interval.Extent;
+import io.sinter.engine.storage.NameMappings;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,11 +17,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.IOUtil;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
@@ -47,10 +46,10 @@ final class Footers {
   private final Map<List<SchemaElement>, FooterColumns> bySchema = new ConcurrentHashMap<>();
 
   Footers(Table table, Schema schema) {
-    String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+
     this.table = table;
     this.schema = schema;
-    this.mapping = json == null ? NameMapping.empty() : NameMappingParser.fromJson(json);
+    this.mapping = NameMappings.of(table).orElse(NameMapping.empty());
   }
 
   FileMetaData read(DataFile file) {

@@ -8,6 +8,7 @@ import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
 import io.sinter.engine.rewrite.Source;
 import io.sinter.engine.storage.Parallel;
+import io.sinter.engine.storage.ParquetLayout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,7 +27,6 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.schema.PrimitiveType;
 import org.jspecify.annotations.Nullable;
@@ -65,8 +65,7 @@ public final class RewriteCheck {
     this.task = task;
     this.columns = CheckedColumn.of(schema);
     this.footers = new Footers(table, schema);
-    this.asWritten =
-        new FooterColumns(ParquetSchemaUtil.convert(schema, "table"), schema, NameMapping.empty());
+    this.asWritten = new FooterColumns(ParquetLayout.of(schema), schema, NameMapping.empty());
   }
 
   /**

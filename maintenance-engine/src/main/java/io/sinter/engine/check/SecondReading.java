@@ -12,11 +12,14 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReaderImpl;
+import org.apache.parquet.column.page.DataPage;
+import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.PrimitiveType;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -80,7 +83,8 @@ final class SecondReading {
       RoaringBitmap deleted,
       ColumnSummary.Tally tally) {
     long entries = pages.getTotalValueCount();
-    ColumnReader reader = new ColumnReaderImpl(column, pages, new PrimitiveConverter() {}, null);
+    ColumnReader reader =
+        new ColumnReaderImpl(column, new FilledPages(pages), new PrimitiveConverter() {}, null);
     int position = last;
     for (long entry = 0; entry < entries; entry++, reader.consume()) {
       position += reader.getCurrentRepetitionLevel() == 0 ? 1 : 0;
@@ -104,5 +108,27 @@ final class SecondReading {
       case INT96, BINARY, FIXED_LEN_BYTE_ARRAY ->
           Meanings.ofParquet(type, reader.getBinary().getBytes());
     };
+  }
+
+  /** PyArrow can write a page with no entries, which parquet-java's reader does not get past. */
+  private record FilledPages(PageReader pages) implements PageReader {
+    @Override
+    public DictionaryPage readDictionaryPage() {
+      return pages.readDictionaryPage();
+    }
+
+    @Override
+    public long getTotalValueCount() {
+      return pages.getTotalValueCount();
+    }
+
+    @Override
+    public @Nullable DataPage readPage() {
+      DataPage page = pages.readPage();
+      while (page != null && page.getValueCount() == 0) {
+        page = pages.readPage();
+      }
+      return page;
+    }
   }
 }

@@ -1,9 +1,8 @@
 package io.sinter.engine.cleanup;
 
-import static java.util.Objects.requireNonNull;
-
 import io.sinter.engine.columnar.ColumnScan;
 import io.sinter.engine.deletes.KeyBlock;
+import io.sinter.engine.layout.Partition;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.storage.FrozenTable;
@@ -96,15 +95,11 @@ final class Cutoff {
   }
 
   Side sideOf(ContentFile<?> file) {
-    PartitionSpec spec = requireNonNull(table.specs().get(file.specId()));
+
     Long lower = bound(file.lowerBounds());
     Long upper = bound(file.upperBounds());
     Long nulls = count(file.nullValueCounts());
-    if (!someOld
-            .computeIfAbsent(
-                file.specId(),
-                id -> new Evaluator(spec.partitionType(), Projections.inclusive(spec).project(old)))
-            .eval(file.partition())
+    if (isInYoungPartition(file)
         || (lower != null && lower >= limit && !mayBeInAnotherUnit(lower))
         || (nulls != null && nulls == file.recordCount())) {
       return Side.NONE_OLD;
@@ -123,6 +118,17 @@ final class Cutoff {
             && Objects.equals(count(file.valueCounts()), file.recordCount())
         ? Side.ALL_OLD
         : Side.UNKNOWN;
+  }
+
+  /** An import gives a file a null partition when its footer has no bounds, whatever its rows. */
+  private boolean isInYoungPartition(ContentFile<?> file) {
+    PartitionSpec spec = table.spec(file.specId());
+    return !(mayHaveImports && Partition.of(file).values().contains(null))
+        && !someOld
+            .computeIfAbsent(
+                file.specId(),
+                id -> new Evaluator(spec.partitionType(), Projections.inclusive(spec).project(old)))
+            .eval(file.partition());
   }
 
   /** Reads the column, and gives the positions of the old rows. */

@@ -42,7 +42,10 @@ final class BadInputException extends RuntimeException {
       return new RefusedFileException(
           file, bad.refusalCause, requireNonNull(bad.getMessage()), bad);
     }
+    String prefix = "Cannot read " + file.location() + ": ";
+    String problem = String.valueOf(failure.getMessage());
     return new IllegalStateException(
-        "Cannot read " + file.location() + ": " + failure.getMessage(), failure);
+        problem.contains(prefix) ? problem.substring(problem.indexOf(prefix)) : prefix + problem,
+        failure);
   }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class ColumnReader {
   private final int column;
   private final Leaf output;
+  private final String name;
   private final Batch batch;
   private final Values computed;
   private @Nullable EntrySource entries;
@@ -25,7 +26,8 @@ final class ColumnReader {
   /** Null if the stored one has a value that cannot be converted. */
   private @Nullable Values convertedDictionary;
 
-  ColumnReader(int column, Leaf output) {
+  private ColumnReader(int column, Leaf output, String name) {
+    this.name = name;
     this.column = column;
     this.output = output;
     this.batch = new Batch(output);
@@ -35,7 +37,9 @@ final class ColumnReader {
   static List<ColumnReader> of(Columns columns) {
     List<Leaf> leaves = columns.leaves();
     return IntStream.range(0, leaves.size())
-        .mapToObj(column -> new ColumnReader(column, leaves.get(column)))
+        .mapToObj(
+            column ->
+                new ColumnReader(column, leaves.get(column), columns.nameOf(leaves.get(column))))
         .toList();
   }
 
@@ -125,7 +129,7 @@ final class ColumnReader {
         throw new BadInputException(
             RefusedFile.Cause.PARTITION,
             "the values that it stores in the column %s differ from the partition value in its manifest, so readers disagree on them"
-                .formatted(output.name()));
+                .formatted(name));
       }
     }
   }
@@ -206,7 +210,7 @@ final class ColumnReader {
     if (definitions[stored] == Levels.FORBIDDEN) {
       throw new BadInputException(
           RefusedFile.Cause.VALUE,
-          "it holds a null where the column " + output.name() + " requires a value");
+          "it holds a null where the column " + name + " requires a value");
     }
     return definitions[stored];
   }

@@ -24,11 +24,6 @@ import org.apache.iceberg.types.Type;
 public final class ColumnScan implements KeyReader {
   private static final BitSet NONE_DELETED = new BitSet();
 
-  /** Of a larger file, only the footer and the wanted columns are fetched. */
-  private static final int WHOLE_FILE_BYTES = 128 << 10;
-
-  private static final int WINDOW_BYTES = 1 << 20;
-
   private final Columns columns;
   private final List<Type> types = new ArrayList<>();
   private final ReadLimits limits;
@@ -45,8 +40,7 @@ public final class ColumnScan implements KeyReader {
 
   ColumnScan(Table table, Schema schema, Executor storage, MemoryBudget memory) {
     this.columns = new Columns(table, schema);
-    this.limits =
-        new ReadLimits(storage, WHOLE_FILE_BYTES, WINDOW_BYTES, ReadLimits.maxPageBytes(memory));
+    this.limits = ReadLimits.forScans(storage, memory);
     collectTypes(schema.asStruct());
   }
 

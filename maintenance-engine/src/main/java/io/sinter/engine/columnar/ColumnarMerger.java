@@ -129,7 +129,7 @@ public final class ColumnarMerger implements Merger, AutoCloseable {
    * read by whoever reads the table. Failing that, Hadoop's framing is deprecated.
    */
   private CompressionCodec lz4Of(MergeTask task) {
-    ReadLimits limits = new ReadLimits(Runnable::run, 0, 0, ReadLimits.maxPageBytes(memory));
+    ReadLimits limits = ReadLimits.forScans(Runnable::run, memory);
     return task.sources().stream()
         .map(Source::file)
         .filter(file -> file.format() == FileFormat.PARQUET)

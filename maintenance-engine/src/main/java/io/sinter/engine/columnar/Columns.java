@@ -1,8 +1,10 @@
 package io.sinter.engine.columnar;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.engine.refusal.RefusedFile;
+import io.sinter.engine.storage.ParquetLayout;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +15,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class Columns {
   Columns(Table table, Schema schema) {
     this.table = table;
     this.schema = schema;
-    this.type = ParquetSchemaUtil.convert(schema, "table");
+    this.type = ParquetLayout.of(schema);
     this.leaves = Leaf.of(type);
     this.matcher = new FieldMatcher(table, schema);
   }
@@ -48,6 +49,11 @@ final class Columns {
 
   List<Leaf> leaves() {
     return leaves;
+  }
+
+  /** As the table calls it. */
+  String nameOf(Leaf leaf) {
+    return requireNonNullElse(schema.findColumnName(leaf.fieldId()), leaf.name());
   }
 
   /** Every read of a data or delete file begins here, whatever its format and its purpose. */
@@ -75,7 +81,7 @@ final class Columns {
     for (Projection.Column column : projection.columns()) {
       // Taken for null, a missing key would delete other rows than its writer meant.
       if (file.content() != FileContent.DATA && column.direct() == null) {
-        throw Projection.lacks(column.output().name());
+        throw Projection.lacks(nameOf(column.output()));
       }
       recipes.add(Recipe.of(column, file, partition));
     }

@@ -1,31 +1,40 @@
 package io.sinter.engine.columnar;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.sinter.engine.refusal.RefusedFile;
 import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.storage.NameMappings;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the table's fields in a file: by id, or where a field has none, by the name mapping. */
 final class FieldMatcher {
   private final Schema schema;
+  private final Collection<Schema> history;
   private final int lastColumnId;
   private final @Nullable NameMapping mapping;
 
   FieldMatcher(Table table, Schema schema) {
-    String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+
     this.schema = schema;
+    this.history = table.schemas().values();
     this.lastColumnId = FrozenTable.of(table).metadata().lastColumnId();
-    this.mapping = json == null ? null : NameMappingParser.fromJson(json);
+    this.mapping = NameMappings.of(table).orElse(null);
   }
 
   /**
@@ -40,7 +49,7 @@ final class FieldMatcher {
     for (int position = 0; position < stored.size(); position++) {
       StoredField field = stored.get(position);
       Integer id = field.id() != null ? field.id() : mappedId(structId, field.name());
-      if (id == null || (wanted.field(id) == null && (id < 0 || id > lastColumnId))) {
+      if (id == null || (wanted.field(id) == null && isForeign(id))) {
         unidentified.put(field.name(), field);
       } else if (positions.put(id, position) != null && wanted.field(id) != null) {
         throw unsupported("two of its columns stand for " + schema.findColumnName(id));
@@ -48,16 +57,43 @@ final class FieldMatcher {
     }
     // Readers show nulls for such columns, but a rewrite would destroy what mending could bring
     // back.
-    for (Types.NestedField field : wanted.fields()) {
-      StoredField namesake = unidentified.get(field.name());
-      if (namesake != null && !positions.containsKey(field.fieldId())) {
-        throw unidentified(namesake);
+    for (Types.NestedField field :
+        unidentified.isEmpty() ? List.<Types.NestedField>of() : wanted.fields()) {
+      for (String name : namesOf(field)) {
+        StoredField namesake = unidentified.get(name);
+        // A writer that numbers columns its own way can give the field's id to another column.
+        if (namesake != null
+            && (namesake.id() != null || !positions.containsKey(field.fieldId()))) {
+          throw unidentified(namesake);
+        }
       }
     }
     if (positions.isEmpty() && !stored.isEmpty()) {
       throw unidentified(stored.get(0));
     }
     return positions;
+  }
+
+  /**
+   * Expiry removes old schemas, so an id that lies in the table's range may well have been its own.
+   */
+  private boolean isForeign(int id) {
+    return id > lastColumnId
+        || (id <= 0 && history.stream().allMatch(old -> old.findField(id) == null));
+  }
+
+  /** The names that the field has had, also as Iceberg's writers escape them. */
+  private Set<String> namesOf(Types.NestedField field) {
+    return Stream.concat(
+            Stream.of(field),
+            history.stream().map(old -> old.findField(field.fieldId())).filter(Objects::nonNull))
+        .map(Types.NestedField::name)
+        .flatMap(
+            name ->
+                name.isEmpty()
+                    ? Stream.of(name)
+                    : Stream.of(name, AvroSchemaUtil.makeCompatibleName(name)))
+        .collect(toSet());
   }
 
   private @Nullable Integer mappedId(@Nullable Integer structId, String name) {

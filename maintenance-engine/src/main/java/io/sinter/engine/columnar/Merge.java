@@ -145,7 +145,8 @@ final class Merge {
     return limits.windowBytes() / (double) output.maxRows();
   }
 
-  private static BitSet mask(RoaringBitmap deleted, int first, int rows) {
+  /** The deleted ones among some rows, counted from the first. */
+  static BitSet mask(RoaringBitmap deleted, int first, int rows) {
     if (!deleted.intersects(first, (long) first + rows)) {
       return NONE_DELETED;
     }

@@ -5,8 +5,11 @@ import io.sinter.engine.refusal.RefusedFile;
 import io.sinter.engine.refusal.RefusedFileException;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Source;
+import io.sinter.engine.storage.MemoryBudget;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -74,6 +77,9 @@ final class Partitioning {
   }
 
   private void check(Source source, PartitionField field) {
+    if (field.transform().isIdentity() && hasNullStruct(source, field.sourceId())) {
+      throw disputed(source, field);
+    }
     SpecTransform transform =
         new SpecTransform(field.transform(), schema.findType(field.sourceId()));
     if (!transform.mayBeDisputed()) {
@@ -92,6 +98,37 @@ final class Partitioning {
                 }
               }
             });
+  }
+
+  /**
+   * Java's readers fill an identity partition's value in, and so show a struct where there is none.
+   */
+  private boolean hasNullStruct(Source source, int fieldId) {
+    Columns columns = new Columns(table, TypeUtil.select(schema, Set.of(fieldId)));
+    int structLevel =
+        columns.leaves().get(0).maxDefinition() - (schema.findField(fieldId).isOptional() ? 1 : 0);
+    AtomicBoolean found = new AtomicBoolean();
+    if (structLevel > 0) {
+      ColumnReader reader = ColumnReader.of(columns).get(0);
+      try (ProjectedFile file =
+          columns.open(source.file(), ReadLimits.forScans(Runnable::run, MemoryBudget.ofHeap()))) {
+        for (InputRowGroup group; (group = file.next()) != null; ) {
+          reader.read(
+              group,
+              0,
+              group.rows(),
+              Merge.mask(source.deleted(), group.firstRow(), group.rows()),
+              batch -> {
+                if (!batch.isDense()
+                    && Arrays.stream(batch.definitions, 0, batch.entries)
+                        .anyMatch(level -> level < structLevel)) {
+                  found.set(true);
+                }
+              });
+        }
+      }
+    }
+    return found.get();
   }
 
   private RefusedFileException disputed(Source source, PartitionField field) {

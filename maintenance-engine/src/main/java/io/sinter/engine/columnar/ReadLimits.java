@@ -17,7 +17,12 @@ record ReadLimits(Executor storage, int wholeFileBytes, int windowBytes, int max
         workers.storage(), allowance.windowBytes(), allowance.windowBytes(), maxPageBytes(memory));
   }
 
-  static int maxPageBytes(MemoryBudget memory) {
+  /** For a few columns. Of all but a tiny file, only the footer and those columns are fetched. */
+  static ReadLimits forScans(Executor storage, MemoryBudget memory) {
+    return new ReadLimits(storage, 128 << 10, 1 << 20, maxPageBytes(memory));
+  }
+
+  private static int maxPageBytes(MemoryBudget memory) {
     return (int) Math.min(1 << 30, Math.max(16 << 20, memory.bytes()));
   }
 }

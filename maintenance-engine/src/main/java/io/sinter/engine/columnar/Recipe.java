@@ -88,7 +88,7 @@ sealed interface Recipe {
       case MISSING -> {
         Object value = partition.containsKey(id) ? partition.get(id) : field.initialDefault();
         if (value == null && field.isRequired()) {
-          throw Projection.lacks(column.output().name());
+          throw Projection.lacks(field.name());
         }
         yield new Fill(column.enclosure(), constant(value, column));
       }

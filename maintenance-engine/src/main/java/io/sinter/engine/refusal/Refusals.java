@@ -42,7 +42,7 @@ public final class Refusals {
           .forEach(
               file -> {
                 RefusedFile refused = stored.get(file.location());
-                if (refused != null && refused.basis().equals(basis(file))) {
+                if (refused != null && refused.basis().equals(basis(file, refused.cause()))) {
                   enforce(file, refused);
                 }
               });
@@ -81,7 +81,7 @@ public final class Refusals {
             location,
             refusal.refusalCause(),
             Causes.describe(refusal),
-            basis(refusal.file()),
+            basis(refusal.file(), refusal.refusalCause()),
             revision(location).orElse(""));
     store.add(refused);
     if (refusal.file() instanceof DeleteFile) {
@@ -126,8 +126,14 @@ public final class Refusals {
     }
   }
 
-  /** Widening a column or mending the name mapping may be all that a file needs. */
-  private String basis(ContentFile<?> file) {
+  /** Widening a column, mending the name mapping or deleting a row may be all that a file needs. */
+  private String basis(ContentFile<?> file, RefusedFile.Cause cause) {
+    long deletedRows =
+        switch (cause) {
+          case VALUE, PARTITION, TRANSFORM ->
+              file instanceof DataFile data ? layout.deletes().deletedRows(data) : 0;
+          case TYPE, UNSUPPORTED, DAMAGED -> 0;
+        };
     Table table = layout.table();
     String facts =
         List.of(
@@ -135,7 +141,8 @@ public final class Refusals {
                 table.schema().schemaId(),
                 table.spec().specId(),
                 table.properties().getOrDefault(TableProperties.DEFAULT_NAME_MAPPING, ""),
-                file.fileSizeInBytes())
+                file.fileSizeInBytes(),
+                deletedRows)
             .toString();
     return UUID.nameUUIDFromBytes(facts.getBytes(UTF_8)).toString();
   }

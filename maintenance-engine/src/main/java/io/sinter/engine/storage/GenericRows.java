@@ -3,13 +3,11 @@ package io.sinter.engine.storage;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.mapping.NameMappingParser;
 
 /** Iceberg's generic reader, for the few reads that must not, or cannot, be Sinter's own. */
 public final class GenericRows {
@@ -20,10 +18,7 @@ public final class GenericRows {
     InputFile input = table.io().newInputFile(file.location(), file.fileSizeInBytes());
     ReadBuilder<Record, ?> builder =
         FormatModelRegistry.readBuilder(file.format(), Record.class, input);
-    String mapping = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    if (mapping != null) {
-      builder.withNameMapping(NameMappingParser.fromJson(mapping));
-    }
+    NameMappings.of(table).ifPresent(builder::withNameMapping);
     return builder.project(columns).build();
   }
 }

@@ -36,6 +36,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
@@ -222,6 +223,49 @@ class RefusedFilesTest {
             List.of(row(new Schema(ID, optional(6, "amount", Types.IntegerType.get())), 0, 7)));
 
     assertSkipped(run(RunType.FULL), foreign.location() + ": its column amount has the field id 6");
+  }
+
+  @Test
+  void deletingTheRowThatDoesNotFitLetsTheFileIn() {
+    DataFile file = append(FileFormat.PARQUET, List.of(row(WIDE, 0, 7L), row(WIDE, 1, 1L << 40)));
+    assertSkipped(run(RunType.FULL), file.location());
+
+    table
+        .newRowDelta()
+        .addDeletes(new ContentWriter(table).positionDeletes(List.of(new Position(file, 1))).get(0))
+        .commit();
+
+    assertSucceeded(run(RunType.FULL));
+    assertThat(refused.all()).isEmpty();
+    assertThat(Rows.ids(table)).containsExactly(0L);
+  }
+
+  @Test
+  void columnsNumberedFromZeroAreNotShifted() {
+    Schema own =
+        new Schema(
+            required(0, "id", Types.LongType.get()), required(1, "amount", Types.LongType.get()));
+    append(FileFormat.PARQUET, List.of(row(own, 5, 7L)));
+
+    assertSkipped(run(RunType.FULL), "its column id has the field id 0");
+  }
+
+  @Test
+  void unidentifiedColumnIsKnownByItsFormerName() {
+    append(
+        FileFormat.PARQUET,
+        List.of(row(new Schema(ID, optional(6, "amount", Types.IntegerType.get())), 0, 7)));
+    table.updateSchema().renameColumn("amount", "total").commit();
+
+    assertSkipped(run(RunType.FULL), "its column amount has the field id 6");
+  }
+
+  @Test
+  void nameMappingThatIsNotJsonIsNamed() {
+    good(0);
+    table.updateProperties().set(TableProperties.DEFAULT_NAME_MAPPING, "oops").commit();
+
+    assertFailed(run(RunType.FULL), "schema.name-mapping.default is not a valid name mapping");
   }
 
   private Outcome run(RunType type) {

@@ -6,11 +6,13 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.Compactions;
 import io.sinter.engine.Warehouse;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.rewrite.MergeTask;
 import io.sinter.engine.rewrite.Merged;
 import io.sinter.testing.ContentWriter;
+import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -26,9 +28,11 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -73,6 +77,28 @@ class UnusualInputsTest {
 
     assertThat(output.lowerBounds()).containsOnlyKeys(1, 3);
     assertThat(Merges.metrics(output)).isEqualTo(Merges.metrics(input));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a_x20b", ""})
+  void namesThatParquetCannotTakeAsTheyAreKeepTheirValues(String name) throws IOException {
+    Table table =
+        table(
+            optional(2, "a b", Types.StringType.get()),
+            optional(3, "other", Types.StringType.get()));
+    TableWriter writer = new TableWriter(table);
+    DataFile input = writer.append(writer.row(1L, "one", "two")).get(0);
+    Schema renamed =
+        new Schema(ID, table.schema().findField(2), optional(3, name, Types.StringType.get()));
+    TableOperations catalog = ((HasTableOperations) table).operations();
+    catalog.commit(catalog.current(), catalog.current().updateSchema(renamed));
+
+    Compactions.assertSucceeded(Compactions.run(table, RunType.FULL));
+
+    DataFile output = TableFiles.data(table).get(0);
+    assertThat(output.location()).isNotEqualTo(input.location());
+    assertThat(Merges.metrics(output)).isEqualTo(Merges.metrics(input));
+    OutputAudit.assertSound(output);
   }
 
   @Test

@@ -64,6 +64,19 @@ class ImportedRetentionIT {
   }
 
   @Test
+  void oldRowInANullPartitionGoes() {
+    ImportedTable table = IMPORTS.table(SCHEMA, BY_DAY).withNameMapping();
+    String path = seen(0, "2020-01-01T12:00 null 2030-03-09");
+    table.append(
+        List.of(
+            table.entry(path, 3).withPartitionPath("seen_day=__HIVE_DEFAULT_PARTITION__").build()));
+
+    assertSucceeded(retain(table));
+
+    assertThat(table.rows()).isEqualTo(IMPORTS.rowsOf(seen(1, "null 2030-03-09")));
+  }
+
+  @Test
   void recentRowStaysThoughTheImportedBoundsCallItOld() {
     ImportedTable table = IMPORTS.table(SCHEMA).withNameMapping();
     String path = seen(0, "2020-01-01 2030-03-09");

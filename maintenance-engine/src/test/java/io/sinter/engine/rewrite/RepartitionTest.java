@@ -21,7 +21,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.types.Types;
@@ -96,6 +100,31 @@ class RepartitionTest {
     assertThat(TableFiles.data(table))
         .extracting(file -> Partition.of(file).path(table))
         .containsExactly("part_trunc_1=a/added=null");
+  }
+
+  @Test
+  void fileWithANullStructStaysOutOfAnIdentityPartitionInThatStruct() {
+    Schema schema =
+        new Schema(
+            Types.NestedField.required(1, "id", Types.LongType.get()),
+            Types.NestedField.optional(
+                2,
+                "place",
+                Types.StructType.of(
+                    Types.NestedField.optional(3, "zone", Types.IntegerType.get()))));
+    Table table = WAREHOUSE.table(2, schema, PartitionSpec.unpartitioned());
+    TableWriter writer = new TableWriter(table);
+    Record noZone = GenericRecord.create(table.schema().findType("place").asStructType());
+    writer.append(writer.row(0L, noZone), writer.row(1L, noZone.copy("zone", 4)));
+    DataFile stays = writer.append(writer.row(2L, null)).get(0);
+    table.updateSpec().addField("place.zone").commit();
+
+    assertThat(Compactions.assertKeepsRows(table, RunType.FULL).reason())
+        .contains(stays.location(), "place.zone");
+
+    assertThat(TableFiles.data(table))
+        .extracting(DataFile::specId)
+        .containsExactlyInAnyOrder(0, 1, 1);
   }
 
   private static List<DataFile> rewrite(MergeTask task, MemoryBudget memory) {
