@@ -270,7 +270,7 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
         RunType.RETENTION,
         cuts.isEmpty() ? Preview.Verdict.NOTHING : Preview.Verdict.WORK,
         cuts.isEmpty()
-            ? "No row has " + cutoff + "."
+            ? (warnings.isEmpty() ? "No row has " + cutoff + "." : warnings.get(0))
             : "Would remove %s with %s, by dropping %s and rewriting %d."
                 .formatted(
                     Values.counted(counts.getOrDefault("rows", 0L), "row"),

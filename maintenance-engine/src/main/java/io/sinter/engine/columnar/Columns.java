@@ -74,6 +74,12 @@ final class Columns {
 
   /** How each column is to be had from a file with this schema. */
   List<Recipe> recipes(ContentFile<?> file, StoredField stored) {
+    // Java's readers take no name mapping to a delete file, and delete other rows than it would.
+    if (file.content() != FileContent.DATA
+        && stored.children().stream().anyMatch(field -> field.id() == null)) {
+      throw new BadInputException(
+          RefusedFile.Cause.UNSUPPORTED, "it is a delete file with no field ids");
+    }
     Projection projection =
         projections.computeIfAbsent(stored, key -> new Projection(schema, leaves, matcher, key));
     Map<Integer, @Nullable Object> partition = identityValues(file);

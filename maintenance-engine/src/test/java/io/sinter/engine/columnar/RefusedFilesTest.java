@@ -11,6 +11,8 @@ import io.sinter.engine.Compaction;
 import io.sinter.engine.Compactions;
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.cleanup.Cleanup;
+import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
@@ -27,6 +29,7 @@ import io.sinter.testing.TableWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -266,6 +269,30 @@ class RefusedFilesTest {
     table.updateProperties().set(TableProperties.DEFAULT_NAME_MAPPING, "oops").commit();
 
     assertFailed(run(RunType.FULL), "schema.name-mapping.default is not a valid name mapping");
+  }
+
+  @Test
+  void retentionSaysWhyTheOldRowsOfARefusedFileStay() {
+    append(FileFormat.PARQUET, List.of(row(NARROW, Instant.now().getEpochSecond(), 7)));
+    DataFile old =
+        append(
+            FileFormat.PARQUET,
+            List.of(row(WIDE, 0, 7L), row(WIDE, Instant.now().getEpochSecond(), 1L << 40)));
+    table
+        .updateProperties()
+        .set("sinter.retention.column", "id")
+        .set("sinter.retention.keep", "1d")
+        .set("sinter.retention.epoch-unit", "seconds")
+        .commit();
+    Cleanup cleanup = new Cleanup(new Layouts(), Compactions.MERGER);
+    Request request = new Request(RunType.RETENTION, Policy.of(table), true, refused);
+
+    assertSkipped(
+        cleanup.run(table, request, Custody.alone(), Surroundings.alone()), old.location());
+    assertSkipped(
+        cleanup.run(table, request, Custody.alone(), Surroundings.alone()),
+        "Old rows may stay. Cannot rewrite " + old.location());
+    assertThat(TableFiles.data(table)).hasSize(2);
   }
 
   private Outcome run(RunType type) {

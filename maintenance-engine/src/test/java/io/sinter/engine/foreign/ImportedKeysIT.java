@@ -15,6 +15,7 @@ import io.sinter.testing.TableFiles;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.FileFormat;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -93,6 +94,18 @@ class ImportedKeysIT {
 
     assertThat(table.refused()).map(RefusedFile::location).containsExactly(delete);
     assertThat(TableFiles.locations(TableFiles.deletes(table.table()))).containsExactly(delete);
+    assertThat(table.liveFiles()).containsExactly(data);
+  }
+
+  @Test
+  void deleteFileWithNoFieldIdsIsRefused() {
+    ImportedTable table = table("long");
+    String data = IMPORTS.write(0, column("code", "int64", "-1 7"));
+    table.register(List.of(data));
+    String delete = table.deleteKeys(column("code", "int64", "7"), Map.of());
+
+    assertSkipped(table.run(FULL), delete + ": it is a delete file with no field ids");
+
     assertThat(table.liveFiles()).containsExactly(data);
   }
 

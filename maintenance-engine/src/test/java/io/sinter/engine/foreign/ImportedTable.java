@@ -117,7 +117,11 @@ final class ImportedTable {
 
   /** With an equality-delete file of PyArrow's, for the column after {@code id}. Gives its path. */
   String deleteKeys(StoredColumn keys) {
-    String path = imports.write(FileFormat.PARQUET, 0, List.of(keys), Map.of("field_ids", true));
+    return deleteKeys(keys, Map.of("field_ids", true));
+  }
+
+  String deleteKeys(StoredColumn keys, Map<String, ?> options) {
+    String path = imports.write(FileFormat.PARQUET, 0, List.of(keys), options);
     table()
         .newRowDelta()
         .addDeletes(
