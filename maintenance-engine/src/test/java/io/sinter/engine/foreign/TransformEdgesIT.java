@@ -36,8 +36,6 @@ class TransformEdgesIT {
         .containsExactly(0L);
   }
 
-  // No decimal here has the unscaled value -128, which PyIceberg hashes as two bytes and the
-  // specification as one.
   @ParameterizedTest(name = "{0} of {1}")
   @CsvSource(
       delimiter = '|',
@@ -104,7 +102,9 @@ class TransformEdgesIT {
     "truncate[10], long, int64, -9223372036854775808, 7",
     "truncate[2000000000], int, int32, 1999999999, 7",
     "hour, timestamp, timestamp[us], 250000-01-01, 2024-02-29",
-    "hour, timestamp, timestamp[us], -250000-01-01, 2024-02-29"
+    "hour, timestamp, timestamp[us], -250000-01-01, 2024-02-29",
+    "bucket[1000], 'decimal(9,2)', 'decimal(9,2)', -1.28, 7",
+    "bucket[1000], 'decimal(9,2)', 'decimal(9,2)', -327.68, 7"
   })
   void fileStaysInItsOldSpecWhereReadersWouldDisagree(
       String transform, String type, String form, String edge, String usual) {
