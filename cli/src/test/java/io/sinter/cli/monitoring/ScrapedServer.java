@@ -1,12 +1,16 @@
 package io.sinter.cli.monitoring;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.cli.Admin;
 import io.sinter.cli.ServerFixture;
+import io.sinter.cluster.catalog.TableName;
 import io.sinter.testing.SmallFiles;
+import java.io.IOException;
+import java.nio.file.Files;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.junit.jupiter.api.BeforeAll;
 
 /** A server's metrics as it starts, and once it has seen some work and some trouble. */
@@ -15,7 +19,7 @@ abstract class ScrapedServer extends ServerFixture {
   String used;
 
   @BeforeAll
-  void work() {
+  void work() throws IOException {
     fresh = scrape();
     namespace = "sales";
     Table orders = create("orders", 3, "sinter.enabled", "true", "sinter.lite.on-commit", "false");
@@ -25,8 +29,13 @@ abstract class ScrapedServer extends ServerFixture {
 
     Admin engine = new Admin(server.catalogUri(), null);
     engine.send("GET", "/catalogs/none/v1/config", "").refused(404);
-    upstream.close();
-    assertThat(engine.send("GET", "/v1/namespaces", "").status()).isBetween(500, 599);
+    // The catalog fails one request and stays up, since an outage would be a fault of the table
+    // too.
+    String unwritable = Files.createFile(folder.resolve("not-a-folder")).resolve("t").toString();
+    assertThatThrownBy(
+            () -> client.buildTable(name("t"), orders.schema()).withLocation(unwritable).create())
+        .isInstanceOf(ServiceFailureException.class);
+    server.node().watcher().look(TableName.of("default", name("orders")));
     used = await().until(this::scrape, text -> text.contains("status=\"5xx\""));
   }
 
