@@ -277,6 +277,41 @@ class FileHazardsTest {
   }
 
   @Test
+  void manifestWithAFieldOfAnotherTypeIsNamed() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 3);
+    new TableWriter(table).deleteKeys(rows("a", 4, 5), "id");
+    Path manifest = Path.of(table.currentSnapshot().deleteManifests(table.io()).get(0).path());
+    byte[] whole = Files.readAllBytes(manifest);
+    // Avro encodes both types alike, so only the header changes, and it keeps its length.
+    String asLongs =
+        new String(whole, StandardCharsets.ISO_8859_1)
+            .replace(
+                "\"int\",\"element-id\":136}],\"doc\":\"Equality ",
+                "\"long\",\"element-id\":136}],\"doc\":\"Equality");
+    Files.writeString(manifest, asLongs, StandardCharsets.ISO_8859_1);
+
+    Outcome outcome = run(table, FULL);
+
+    Files.write(manifest, whole);
+    assertHolds(table, ids(0, 30, 4));
+    assertFailed(outcome, "Cannot read " + manifest);
+    assertThat(outcome.reason()).contains("another type than Iceberg's specification");
+  }
+
+  @Test
+  void damagedManifestIsNamed() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 3);
+    Path manifest = Path.of(table.currentSnapshot().dataManifests(table.io()).get(0).path());
+    byte[] bytes = Files.readAllBytes(manifest);
+    bytes[bytes.length - 1] ^= 1;
+    Files.write(manifest, bytes);
+
+    assertFailed(run(table, FULL), "Cannot read " + manifest);
+  }
+
+  @Test
   void fileWhoseRowsAreAllDeletedLeavesNoEmptyOutput() {
     Table table = WAREHOUSE.table(3);
     appendFragments(table, "a", 0, 3);

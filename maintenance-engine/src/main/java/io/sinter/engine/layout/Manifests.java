@@ -7,9 +7,11 @@ import it.unimi.dsi.fastutil.longs.LongIterator;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import org.apache.avro.AvroRuntimeException;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.InternalData;
@@ -22,6 +24,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** Reads manifests. */
 public final class Manifests {
@@ -66,7 +69,8 @@ public final class Manifests {
             ? ManifestFiles.read(manifest, table.io(), table.specs())
             : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
       long live = 0;
-      for (ContentFile<?> file : reader) {
+      Iterator<? extends ContentFile<?>> files = reader.iterator();
+      for (ContentFile<?> file = next(files); file != null; file = next(files)) {
         checkFixed(reader.spec().partitionType().fields(), file.partition());
         visitor.accept(file);
         live++;
@@ -79,6 +83,18 @@ public final class Manifests {
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + manifest.path(), e);
+    }
+  }
+
+  /** Null at the end. */
+  private static @Nullable ContentFile<?> next(Iterator<? extends ContentFile<?>> files)
+      throws IOException {
+    try {
+      return files.hasNext() ? files.next() : null;
+    } catch (ClassCastException e) {
+      throw new IOException("a field in it has another type than Iceberg's specification gives", e);
+    } catch (AvroRuntimeException e) {
+      throw new IOException(e);
     }
   }
 
