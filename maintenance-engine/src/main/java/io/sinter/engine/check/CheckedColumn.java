@@ -36,6 +36,11 @@ record CheckedColumn(Types.NestedField field, boolean topLevel, boolean repeats)
         || field.type().typeId() == Type.TypeID.DOUBLE;
   }
 
+  boolean isTimestamp() {
+    return field.type().typeId() == Type.TypeID.TIMESTAMP
+        || field.type().typeId() == Type.TypeID.TIMESTAMP_NANO;
+  }
+
   /** The position in the file's partition of the field that is this column's identity. */
   OptionalInt identityIn(Table table, DataFile file) {
     List<PartitionField> fields = requireNonNull(table.specs().get(file.specId())).fields();

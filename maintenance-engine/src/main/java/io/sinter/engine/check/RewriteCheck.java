@@ -90,7 +90,7 @@ public final class RewriteCheck {
     Map<String, DataFile> entries = manifestEntries();
     for (Source source : task.sources()) {
       if (!isParquet(source)) {
-        columns.forEach(column -> claim(column, byManifest(source, entries, column)));
+        addEntry(source, entries);
       } else if (!counted.contains(source.file().location())) {
         addFooter(source, footers.read(source.file()));
       }
@@ -140,6 +140,27 @@ public final class RewriteCheck {
       }
       claim(column, summary.ofLiveRows(source, column));
     }
+  }
+
+  private void addEntry(Source source, Map<String, DataFile> entries) {
+    for (CheckedColumn column : columns) {
+      ColumnSummary summary = byManifest(source, entries, column);
+      if (isOrcIdentity(source, column) && !summary.isUniform()) {
+        unvouched.add(column);
+      }
+      claim(column, summary);
+    }
+  }
+
+  /**
+   * Avro is left out, since to read one of its columns is to read the whole file. So are
+   * timestamps, since Iceberg's reader moves some of PyArrow's by a second.
+   */
+  private boolean isOrcIdentity(Source source, CheckedColumn column) {
+    return source.file().format() == FileFormat.ORC
+        && column.topLevel()
+        && !column.isTimestamp()
+        && column.identityIn(table, source.file()).isPresent();
   }
 
   private void claim(CheckedColumn column, ColumnSummary summary) {
@@ -193,8 +214,7 @@ public final class RewriteCheck {
     SecondReading reading = new SecondReading(table, task.checkpoint());
     if (!isParquet(source)) {
       ColumnSummary stated = byManifest(source, entries, column);
-      // With no count, the file may lack the column, for which that reader would give nulls.
-      return stated.entries().equals(Count.UNKNOWN)
+      return stated.entries().equals(Count.UNKNOWN) && !isOrcIdentity(source, column)
           ? ColumnSummary.UNKNOWN
           : orElse(() -> reading.ofRows(source, column), stated);
     }

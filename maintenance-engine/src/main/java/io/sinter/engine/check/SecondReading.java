@@ -9,6 +9,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReaderImpl;
@@ -55,10 +56,16 @@ final class SecondReading {
     return tally.summary();
   }
 
-  /** Over the live rows of a file of another format, for a column at the top level. */
+  /**
+   * Over the live rows of a file of another format, for a column at the top level. It fails if the
+   * file lacks the column.
+   */
   ColumnSummary ofRows(Source source, CheckedColumn column) throws IOException {
     ColumnSummary.Tally tally = new ColumnSummary.Tally();
-    Schema schema = new Schema(column.field());
+    Types.NestedField field = column.field();
+    // As an optional field or with its default, a missing column would pass for a stored one.
+    Schema schema =
+        new Schema(Types.NestedField.required(field.fieldId(), field.name(), field.type()));
     InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
     int position = 0;
     try (CloseableIterable<Record> rows = GenericRows.open(table, source.file(), schema)) {
@@ -68,7 +75,7 @@ final class SecondReading {
         }
         if (!source.deleted().contains(position++)) {
           Object value = internal.wrap(row).get(0, Object.class);
-          tally.add(value == null ? null : Meanings.ofIceberg(column.field().type(), value));
+          tally.add(value == null ? null : Meanings.ofIceberg(field.type(), value));
         }
       }
     }

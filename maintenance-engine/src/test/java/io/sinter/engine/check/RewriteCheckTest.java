@@ -53,6 +53,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The check alone stands between a merger that alters values and the commit. */
@@ -67,6 +68,10 @@ class RewriteCheckTest {
           optional(3, "ratio", Types.DoubleType.get()),
           optional(4, "moment", Types.TimestampType.withoutZone()),
           optional(5, "tags", Types.ListType.ofOptional(6, Types.IntegerType.get())));
+  private static final Schema REGIONS =
+      new Schema(ID, optional(2, "region", Types.StringType.get()));
+  private static final PartitionSpec BY_REGION =
+      PartitionSpec.builderFor(REGIONS).identity("region").build();
   private static final LocalDateTime NOON = LocalDateTime.parse("2026-01-05T12:00:00");
 
   static Stream<Arguments> faults() {
@@ -131,9 +136,7 @@ class RewriteCheckTest {
   @CsvSource({"true,region=eu", "false,region=eu", "false,region=__HIVE_DEFAULT_PARTITION__"})
   void partitionValueInThePlaceOfStoredOnesStopsTheCommit(boolean statistics, String partition)
       throws IOException {
-    Schema schema = new Schema(ID, optional(2, "region", Types.StringType.get()));
-    Table table =
-        WAREHOUSE.table(2, schema, PartitionSpec.builderFor(schema).identity("region").build());
+    Table table = WAREHOUSE.table(2, REGIONS, BY_REGION);
     register(
         table,
         "optional binary region (STRING) = 2;",
@@ -142,10 +145,25 @@ class RewriteCheckTest {
         first -> first.add("region", "eu"));
     String value = partition.endsWith("eu") ? "eu" : null;
 
-    assertStopped(
-        table,
-        TableWriter.rows(0, 2, id -> GenericRecord.create(schema).copy("id", id, "region", value)),
-        "region");
+    assertStopped(table, TableWriter.rows(0, 2, id -> inRegion(id, value)), "region");
+  }
+
+  @ParameterizedTest(name = "the file stores {0} and null")
+  @NullSource
+  @ValueSource(strings = "eu")
+  void partitionValueInThePlaceOfAnOrcFilesNullStopsTheCommit(String first) {
+    Table table = WAREHOUSE.table(2, REGIONS, BY_REGION);
+    registerOrc(table, List.of(inRegion(0, first), inRegion(1, null)));
+
+    assertStopped(table, List.of(inRegion(0, "eu"), inRegion(1, "eu")), "region");
+  }
+
+  @Test
+  void partitionValueMayFillAColumnThatAnOrcFileLacks() {
+    Table table = WAREHOUSE.table(2, REGIONS, BY_REGION);
+    registerOrc(table, List.of(GenericRecord.create(new Schema(ID)).copy("id", 0L)));
+
+    assertSucceeded(runWriting(table, List.of(inRegion(0, "eu"))));
   }
 
   @Test
@@ -193,6 +211,26 @@ class RewriteCheckTest {
               row.set(4, Arrays.asList((int) id, null));
               return row;
             }));
+  }
+
+  private static Record inRegion(long id, String region) {
+    return GenericRecord.create(REGIONS).copy("id", id, "region", region);
+  }
+
+  /** Adds the rows to the partition {@code eu}, with no metrics. */
+  private static void registerOrc(Table table, List<Record> rows) {
+    Table elsewhere = WAREHOUSE.table(2, REGIONS, PartitionSpec.unpartitioned());
+    DataFile file = new ContentWriter(elsewhere).inFormat(FileFormat.ORC).data(rows).get(0);
+    table
+        .newAppend()
+        .appendFile(
+            DataFiles.builder(table.spec())
+                .withPath(file.location())
+                .withPartitionPath("region=eu")
+                .withFileSizeInBytes(file.fileSizeInBytes())
+                .withRecordCount(rows.size())
+                .build())
+        .commit();
   }
 
   /** Adds a file of two rows, the second of which has only its id, with no metrics. */

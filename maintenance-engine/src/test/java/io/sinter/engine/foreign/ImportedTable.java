@@ -28,6 +28,8 @@ import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
@@ -35,6 +37,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.orc.OrcMetrics;
 import org.apache.iceberg.util.ByteBuffers;
 
 /** A table of other writers' files. Only Python reads its rows. */
@@ -79,6 +82,16 @@ final class ImportedTable {
   ImportedTable register(List<String> paths) {
     return append(
         paths.stream().map(path -> entry(path, imports.rowsOf(path).size()).build()).toList());
+  }
+
+  /** Appends an ORC file with the metrics that Spark's {@code add_files} records. */
+  ImportedTable registerWithOrcMetrics(String path) {
+    Metrics metrics =
+        OrcMetrics.fromInputFile(
+            table.io().newInputFile(path),
+            MetricsConfig.forTable(table),
+            MappingUtil.create(table.schema()));
+    return append(List.of(entry(path, metrics.recordCount()).withMetrics(metrics).build()));
   }
 
   DataFiles.Builder entry(String path, long rows) {

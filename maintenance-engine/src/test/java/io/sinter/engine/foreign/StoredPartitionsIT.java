@@ -17,6 +17,12 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,6 +109,41 @@ class StoredPartitionsIT {
     for (String form : List.of("uint32", "uint64")) {
       String path = IMPORTS.write(0, column("shop", form, "3000000000 3000000000"));
       table.append(List.of(entry(table, path, "shop=3000000000")));
+    }
+
+    table.assertKeepsRows(FULL);
+  }
+
+  @ParameterizedTest(name = "{0} into {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          int8            | long          | -7
+          float32         | double        | 0.5
+          decimal(9,2)    | decimal(20,2) | -0.01
+          decimal(9,1)    | decimal(9,2)  | 1.50
+          binary          | string        | é世🙂
+          date32          | date          | 1582-10-10
+          timestamp[ns]   | timestamp     | 2024-02-29T12:00:00.000001
+          timestamp[ns]   | timestamp     | 1969-12-31T23:59:58.5
+          """)
+  void orcFileWithNoMetricsThatAgreesWithItsPartitionIsMerged(
+      String form, String type, String value) {
+    Schema schema = Schemas.withId(field("key", type));
+    PartitionSpec spec = PartitionSpec.builderFor(schema).identity("key").build();
+    ImportedTable table = IMPORTS.table(schema, spec).withNameMapping();
+    Type wanted = schema.findType("key");
+    Record partition = GenericRecord.create(spec.partitionType());
+    partition.set(
+        0,
+        wanted instanceof Types.TimestampType
+            ? Literal.of(value).to(wanted).value()
+            : Conversions.fromPartitionString(wanted, value));
+    List<StoredColumn> columns = List.of(column("key", form, value + " " + value));
+    for (int firstId : List.of(0, 2)) {
+      String path = IMPORTS.write(FileFormat.ORC, firstId, columns, Map.of());
+      table.append(List.of(table.entry(path, 2).withPartition(partition).build()));
     }
 
     table.assertKeepsRows(FULL);

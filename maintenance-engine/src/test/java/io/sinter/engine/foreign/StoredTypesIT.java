@@ -94,7 +94,7 @@ class StoredTypesIT {
           float32 | double        | 0.1 -0.0 nan
           decimal(9,2)   | decimal(20,6) | -9999999.99 0.01
           decimal(38,10) | decimal(9,1)  | -99999999.9 10
-          timestamp[ns]   | timestamp    | 1969-12-31T23:59:58.999999 1900-01-01T00:00:00.000001
+          timestamp[ns]   | timestamp    | 1969-12-31T23:59:58.999999 1900-01-01T00:00:00.000001 1950-06-01T00:00:00.5
           timestamp[ns]   | timestamp_ns | 2024-02-29T12:00:00.123456789
           timestamptz[us] | timestamptz  | 1969-12-31T00:00:00.999999 2024-02-29T12:00
           date32 | date      | 1969-12-31 0001-01-01 1582-10-10
@@ -104,6 +104,31 @@ class StoredTypesIT {
           """)
   void orcValuesAreKept(String form, String type, String values) {
     assertKept(ORC, form, type, values);
+  }
+
+  @ParameterizedTest(name = "{0} into {1}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          int8    | long   | -128 127
+          float32 | double | 0.1 -0.0 nan
+          decimal(9,2)    | decimal(20,6) | -9999999.99 0.01
+          timestamp[ns]   | timestamp     | 1950-06-01T00:00:00 2024-02-29T12:00:00.123456
+          timestamptz[us] | timestamptz   | 1950-06-01T00:00:00 2024-02-29T12:00:00.999999
+          date32 | date   | 1969-12-31 0001-01-01 1582-10-10
+          string | string | é世🙂
+          """)
+  void metricsOfAnOrcImportStopNoRewrite(String form, String type, String values) {
+    for (String value : values.split(" ")) {
+      ImportedTable table = IMPORTS.table(Schemas.withId(field("kept", type))).withNameMapping();
+      table.registerWithOrcMetrics(
+          IMPORTS.write(ORC, 0, List.of(column("kept", form, value)), Map.of()));
+      table.registerWithOrcMetrics(
+          IMPORTS.write(ORC, 1, List.of(column("kept", form, value + " null")), Map.of()));
+
+      table.assertKeepsRows(FULL);
+    }
   }
 
   @ParameterizedTest(name = "{0} into {1}")
