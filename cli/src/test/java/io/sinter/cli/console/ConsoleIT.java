@@ -233,6 +233,8 @@ class ConsoleIT extends ServerFixture {
     Table left = create("c", 1);
     showTables();
     tab.field("Select this page").check();
+    // To uncheck a box that is not yet drawn as checked would do nothing.
+    assertThat(tab.field("Select " + namespace + ".c")).isChecked();
     tab.field("Select " + namespace + ".c").uncheck();
     Tab.find(tab.field("Selected tables"), BUTTON, "Configure").click();
     tab.field("Full schedule").selectOption(new SelectOption().setLabel("Every 24 hours"));
