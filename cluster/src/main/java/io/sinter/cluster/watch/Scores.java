@@ -10,10 +10,8 @@ import io.sinter.engine.storage.FrozenTable;
 import java.lang.ref.Reference;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -62,17 +60,27 @@ final class Scores {
     return new Health(health.score(), health.counts(), health.partitions(), List.of());
   }
 
-  /** The health with partitions. The table is loaded only if they have to be read again. */
-  Optional<Health> full(TableStatus.Loaded loaded, Supplier<Table> load) {
+  /**
+   * The status with its partitions. The table is loaded only if they have to be read again, and if
+   * it has changed since, the whole status then speaks of its new snapshot.
+   */
+  TableStatus full(TableStatus status, Supplier<Table> load) {
+    TableStatus.Loaded loaded = status.loaded();
+    if (loaded == null || status.health() == null) {
+      return status;
+    }
     Detail detail = details.getIfPresent(loaded.id());
     if (detail != null && detail.basis().equals(Basis.of(loaded))) {
-      return Optional.of(detail.health());
+      return status.withHealth(loaded, detail.health());
     }
     Table table = load.get();
     try {
-      return TableId.of(loaded.id().catalog(), table).equals(loaded.id())
-          ? Optional.of(read(FrozenTable.of(table), loaded))
-          : Optional.empty();
+      if (!TableId.of(loaded.id().catalog(), table).equals(loaded.id())) {
+        return status;
+      }
+      FrozenTable frozen = FrozenTable.of(table);
+      TableStatus.Loaded now = loaded.at(frozen);
+      return status.withHealth(now, read(frozen, now));
     } finally {
       // Iceberg closes a table's FileIO once the table is collected.
       Reference.reachabilityFence(table);
@@ -81,14 +89,7 @@ final class Scores {
 
   private Health read(FrozenTable table, TableStatus.Loaded loaded) {
     Health health = reader.read(table, loaded.sizes());
-    Snapshot head = table.currentSnapshot();
-    Basis basis =
-        new Basis(
-            loaded.id(),
-            head == null ? null : head.snapshotId(),
-            partitioning(table),
-            loaded.sizes());
-    details.put(loaded.id(), new Detail(basis, health));
+    details.put(loaded.id(), new Detail(Basis.of(loaded), health));
     return health;
   }
 }

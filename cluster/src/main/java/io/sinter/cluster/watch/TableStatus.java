@@ -51,6 +51,20 @@ public record TableStatus(
       CommitTrail commits) {
 
     static Loaded of(TableId id, FrozenTable table, Policy policy, CommitTrail commits) {
+      return of(id, table, policy.fileSizes(), policy.get(Keys.PROTECT_WRITERS), commits);
+    }
+
+    /** With what other metadata of the same table says. */
+    Loaded at(FrozenTable table) {
+      return of(id, table, sizes, protectWriters, commits);
+    }
+
+    private static Loaded of(
+        TableId id,
+        FrozenTable table,
+        FileSizes sizes,
+        boolean protectWriters,
+        CommitTrail commits) {
       Snapshot head = table.currentSnapshot();
       return new Loaded(
           id,
@@ -60,8 +74,8 @@ public record TableStatus(
           head == null ? null : Instant.ofEpochMilli(head.timestampMillis()),
           table.metadata().snapshots().size(),
           Scores.partitioning(table),
-          policy.fileSizes(),
-          policy.get(Keys.PROTECT_WRITERS),
+          sizes,
+          protectWriters,
           commits);
     }
 
@@ -82,7 +96,7 @@ public record TableStatus(
     return new TableStatus(name, loaded, enabled, health, refusedFiles, other, checkedAt);
   }
 
-  TableStatus withHealth(Health other) {
-    return new TableStatus(name, loaded, enabled, other, refusedFiles, problem, checkedAt);
+  TableStatus withHealth(Loaded basis, Health other) {
+    return new TableStatus(name, basis, enabled, other, refusedFiles, problem, checkedAt);
   }
 }

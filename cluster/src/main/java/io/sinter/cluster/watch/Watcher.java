@@ -154,14 +154,8 @@ public final class Watcher implements AutoCloseable {
 
   /** With its worst partitions, unless they would have to be read again and cannot be. */
   public TableStatus inFull(TableStatus table) {
-    if (table.loaded() == null || table.health() == null) {
-      return table;
-    }
     try {
-      return scores
-          .full(table.loaded(), () -> catalogs.load(table.name()))
-          .map(table::withHealth)
-          .orElse(table);
+      return scores.full(table, () -> catalogs.load(table.name()));
     } catch (RuntimeException e) {
       return table;
     }

@@ -3,12 +3,15 @@ package io.sinter.cluster.watch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.health.Health;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.testing.ReferenceCatalog;
+import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableWriter;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.PartitionSpec;
@@ -45,7 +48,30 @@ class ScoresTest {
     }
   }
 
+  @Test
+  void tableThatHasChangedSinceItsLookIsShownAtOneSnapshot(@TempDir Path folder) {
+    try (JdbcCatalog catalog = ReferenceCatalog.backend(folder)) {
+      Schema schema = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
+      Table table = catalog.createTable(TableIdentifier.of("test", "one"), schema);
+      SmallFiles.append(table, 1);
+      TableStatus earlier = seenByAnotherNode(table);
+      SmallFiles.append(table, 2);
+
+      TableStatus shown = scores.full(earlier, () -> table);
+
+      assertThat(shown.health().counts().files().dataFiles()).isEqualTo(3);
+      assertThat(shown.loaded().snapshotId()).isEqualTo(table.currentSnapshot().snapshotId());
+      assertThat(shown.loaded().snapshots()).isEqualTo(2);
+    }
+  }
+
   private List<String> partitions(Table table) {
+    return scores.full(seenByAnotherNode(table), () -> table).health().worstPartitions().stream()
+        .map(Health.OfPartition::partition)
+        .toList();
+  }
+
+  private static TableStatus seenByAnotherNode(Table table) {
     FrozenTable frozen = FrozenTable.of(table);
     TableStatus.Loaded loaded =
         TableStatus.Loaded.of(
@@ -53,8 +79,13 @@ class ScoresTest {
             frozen,
             Policy.of(table),
             CommitTrail.first(frozen.metadata().snapshots(), Set.of()));
-    return scores.full(loaded, () -> table).orElseThrow().worstPartitions().stream()
-        .map(Health.OfPartition::partition)
-        .toList();
+    return new TableStatus(
+        TableName.of("lake", TableIdentifier.parse(table.name())),
+        loaded,
+        true,
+        new Scores().brief(frozen, loaded, null),
+        0,
+        null,
+        Instant.EPOCH);
   }
 }
