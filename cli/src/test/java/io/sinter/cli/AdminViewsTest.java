@@ -247,7 +247,12 @@ class AdminViewsTest extends ServerFixture {
     Ran trigger = sinter("trigger", "--table", table, "--wait", "-o", "json");
     JsonNode run = trigger.json().at("/runs/0");
     String id = run.path("id").asText();
-    await().until(() -> admin.describe(name("orders")).path("band").asText().equals("healthy"));
+    // A table's own document can be ahead of the last look, which the other views go by.
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(sinter("health", "--namespace", namespace).succeeded().out())
+                    .contains("2 healthy"));
 
     assertThat(trigger.err())
         .contains("[####################] 1 of 1 group")
