@@ -96,6 +96,8 @@ final class CompactionRun {
       for (int pass = 0; pass < MAX_PASSES && pass(); pass++) {
         publish(true);
       }
+      receipts.addAll(
+          Settlement.settleLanded(journal, FrozenTable.of(table), around.clock().instant()));
     } catch (CancellationException e) {
       throw e;
     } catch (RuntimeException e) {

@@ -12,9 +12,11 @@ import static io.sinter.engine.Warehouse.appendFragments;
 import static io.sinter.engine.Warehouse.ids;
 import static io.sinter.engine.Warehouse.rows;
 import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.policy.RunType.MANIFESTS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.engine.cleanup.Cleanups;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
@@ -49,6 +51,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -199,8 +202,25 @@ class RecoveryTest {
     Table table = fragments(2);
     Runnable late = timedOutCommit(table);
 
-    run(table, LITE, interruptedBy(late).with(journal));
+    Outcome outcome = run(table, LITE, interruptedBy(late).with(journal));
 
+    assertSucceeded(outcome);
+    assertThat(outcome.removed().dataFiles()).isEqualTo(3);
+    assertThat(journal.openReceipts()).isEmpty();
+    assertCompactedOnce(table);
+  }
+
+  @Test
+  void cleanupWhoseCommitLandsDuringTheNextTrySucceeds() {
+    Table table = fragments(2);
+    table.updateProperties().set("sinter.manifests.min-files", "2").commit();
+    Runnable late =
+        timedOutCommit(table, slow -> Cleanups.of(slow).with(around).scheduled(MANIFESTS));
+
+    assertSucceeded(
+        Cleanups.of(table).with(interruptedBy(late).with(journal)).scheduled(MANIFESTS));
+
+    assertThat(journal.openReceipts()).isEmpty();
     assertCompactedOnce(table);
   }
 
@@ -349,8 +369,12 @@ class RecoveryTest {
         .isInstanceOf(CancellationException.class);
   }
 
-  /** Fails a run with a commit that is still on its way, and returns that commit. */
   private Runnable timedOutCommit(Table table) {
+    return timedOutCommit(table, slow -> run(slow, LITE, around));
+  }
+
+  /** Fails a run with a commit that is still on its way, and returns that commit. */
+  private static Runnable timedOutCommit(Table table, Function<Table, Outcome> run) {
     List<Runnable> onItsWay = new ArrayList<>();
     Table slow =
         Intercepted.commits(
@@ -359,7 +383,7 @@ class RecoveryTest {
               onItsWay.add(commit);
               throw timeout();
             });
-    assertFailed(run(slow, LITE, around), "did not say whether");
+    assertFailed(run.apply(slow), "did not say whether");
     assertThat(onItsWay).hasSize(1);
     return onItsWay.get(0);
   }

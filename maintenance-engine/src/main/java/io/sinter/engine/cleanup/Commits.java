@@ -46,6 +46,8 @@ final class Commits {
     Outcome outcome;
     try {
       outcome = job.apply(this);
+      landed.addAll(
+          Settlement.settleLanded(journal, FrozenTable.of(table), around.clock().instant()));
     } catch (CancellationException e) {
       throw e;
     } catch (RuntimeException e) {

@@ -75,6 +75,21 @@ public final class Settlement {
   }
 
   /**
+   * For the end of a run, since an earlier try's commit can land while the next one works. A lost
+   * commit stays open, so that its files are checked against the table before they go.
+   *
+   * @return those that have landed
+   */
+  public static List<Receipt> settleLanded(Journal journal, FrozenTable table, Instant now) {
+    List<Receipt> landed =
+        journal.openReceipts().stream()
+            .filter(receipt -> of(receipt, table, now) == Verdict.LANDED)
+            .toList();
+    landed.forEach(receipt -> journal.settle(receipt, true));
+    return landed;
+  }
+
+  /**
    * Something on the way may send a commit twice, and the refusal is then the second's. The first
    * can be out of sight by then: expired, or hidden by a catalog that shows only the head.
    */
