@@ -96,8 +96,7 @@ final class CompactionRun {
       for (int pass = 0; pass < MAX_PASSES && pass(); pass++) {
         publish(true);
       }
-      receipts.addAll(
-          Settlement.settleLanded(journal, FrozenTable.of(table), around.clock().instant()));
+      receipts.addAll(Settlement.settleLanded(FrozenTable.of(table), around));
     } catch (CancellationException e) {
       throw e;
     } catch (RuntimeException e) {

@@ -46,8 +46,7 @@ final class Commits {
     Outcome outcome;
     try {
       outcome = job.apply(this);
-      landed.addAll(
-          Settlement.settleLanded(journal, FrozenTable.of(table), around.clock().instant()));
+      landed.addAll(Settlement.settleLanded(FrozenTable.of(table), around));
     } catch (CancellationException e) {
       throw e;
     } catch (RuntimeException e) {

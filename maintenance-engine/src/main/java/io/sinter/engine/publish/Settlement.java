@@ -80,12 +80,17 @@ public final class Settlement {
    *
    * @return those that have landed
    */
-  public static List<Receipt> settleLanded(Journal journal, FrozenTable table, Instant now) {
+  public static List<Receipt> settleLanded(FrozenTable table, Surroundings around) {
+    Journal journal = around.journal();
+    Instant now = around.clock().instant();
     List<Receipt> landed =
         journal.openReceipts().stream()
             .filter(receipt -> of(receipt, table, now) == Verdict.LANDED)
             .toList();
-    landed.forEach(receipt -> journal.settle(receipt, true));
+    for (Receipt receipt : landed) {
+      journal.settle(receipt, true);
+      around.progress().log("Snapshot " + receipt.snapshotId() + " of an earlier try has landed.");
+    }
     return landed;
   }
 
