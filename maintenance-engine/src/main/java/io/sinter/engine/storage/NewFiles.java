@@ -2,6 +2,7 @@ package io.sinter.engine.storage;
 
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
@@ -16,6 +17,12 @@ public final class NewFiles {
   public static final String FOLDER = "_sinter";
 
   private static final String PREFIX = "sinter-";
+
+  /** What file systems allow. */
+  private static final int MAX_FOLDER_NAME = 255;
+
+  /** Half of what object stores allow for a whole key. */
+  private static final int MAX_PARTITION_PATH = 512;
 
   private final FrozenTable table;
   private final Consumer<String> creating;
@@ -36,7 +43,7 @@ public final class NewFiles {
     String name = format.addExtension(PREFIX + label + "-" + UUID.randomUUID());
     LocationProvider locations = table.locationProvider();
     return announce(
-        spec.isUnpartitioned()
+        spec.isUnpartitioned() || !fitsInFolders(spec.partitionToPath(partition))
             ? locations.newDataLocation(name)
             : locations.newDataLocation(spec, partition, name));
   }
@@ -60,6 +67,12 @@ public final class NewFiles {
             + "/"
             + UUID.randomUUID()
             + ".rowmap");
+  }
+
+  /** The path is URL-encoded, so each character is a byte. No reader goes by it. */
+  private static boolean fitsInFolders(String path) {
+    return path.length() <= MAX_PARTITION_PATH
+        && Stream.of(path.split("/")).allMatch(folder -> folder.length() <= MAX_FOLDER_NAME);
   }
 
   private OutputFile announce(String location) {

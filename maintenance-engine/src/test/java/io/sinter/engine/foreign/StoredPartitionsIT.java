@@ -150,6 +150,19 @@ class StoredPartitionsIT {
   }
 
   @ParameterizedTest
+  @CsvSource({"世, 29", "a, 300"})
+  void partitionValueThatIsTooLongForAFolderIsKept(String character, int count) {
+    String region = character.repeat(count);
+    ImportedTable table = byRegion();
+    for (int firstId : List.of(0, 2)) {
+      String path = IMPORTS.write(firstId, column("region", "string", region + " " + region));
+      table.append(List.of(entry(table, path, "region=" + region)));
+    }
+
+    table.assertKeepsRows(FULL);
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"PARQUET", "ORC"})
   void fileThatLacksTheColumnGetsTheManifestsValue(FileFormat format) {
     ImportedTable table = byRegion();
