@@ -176,10 +176,17 @@ final class OrcRows implements RowDecoder {
           if (!vector.noNulls && vector.isNull[index]) {
             sink.addAbsent(first, end, level, definition);
           } else {
-            // A struct's fields have an entry for each row, even where the struct says it repeats.
-            present.read(vector, vector instanceof StructColumnVector ? row : index, level, sink);
+            present.read(vector, fillsEveryRow(vector) ? row : index, level, sink);
           }
         });
+  }
+
+  /**
+   * These can say that they repeat and yet differ by row: a struct in its fields, and
+   * floating-point numbers in the signs of their zeros.
+   */
+  private static boolean fillsEveryRow(ColumnVector vector) {
+    return vector instanceof StructColumnVector || vector instanceof DoubleColumnVector;
   }
 
   private static FieldReader repeated(List<Field> parts, int repetition, int emptyDefinition) {

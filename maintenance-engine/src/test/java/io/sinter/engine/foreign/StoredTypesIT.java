@@ -190,6 +190,23 @@ class StoredTypesIT {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "ORC, float32, float",
+    "ORC, float64, double",
+    "PARQUET, float32, float",
+    "PARQUET, float64, double"
+  })
+  void columnOfOnlyZerosKeepsTheirSigns(FileFormat format, String form, String type) {
+    ImportedTable table = IMPORTS.table(Place.schema(type)).withNameMapping();
+    table.register(
+        List.of(
+            IMPORTS.write(format, 0, StoredColumn.inEveryPlace(form, "0.0 -0.0 0.0"), Map.of()),
+            IMPORTS.write(format, 3, StoredColumn.inEveryPlace(form, "-0.0 0.0 0.0"), Map.of())));
+
+    table.assertKeepsRows(FULL);
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"PARQUET", "ORC"})
   void nullInRequiredColumnIsRefused(FileFormat format) {
     ImportedTable table =
