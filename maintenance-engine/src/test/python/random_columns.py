@@ -80,6 +80,8 @@ class Columns:
         self.mistyped |= flaw == Flaw.TYPE
         make = random_leaves.values(draw, stored, None if flaw in (Flaw.TYPE, Flaw.RANGE) else kind)
         pool = [make() for _ in range(draw.choice([1, 3, 20, len(nulls) + 1]))]
+        if draw.random() < 0.2:
+            pool = random_leaves.near_twins(stored) or pool
         storage = getattr(stored, "storage_type", stored)
         array = pa.array([None if null else draw.choice(pool) for null in nulls], storage)
         if storage != stored:

@@ -91,6 +91,13 @@ def values(
     return lambda: bytes(draw.choices([0, 1, 0x7F, 0x80, 0xFF], k=_length(draw)))
 
 
+def near_twins(stored: pa.DataType) -> list[object]:
+    """Values that a careless comparison takes for the same, if the type has any."""
+    if pa.types.is_floating(stored):
+        return [np.float16(zero) if stored == pa.float16() else zero for zero in (0.0, -0.0)]
+    return [b"a", b"a\0"] if stored in (pa.string(), pa.binary()) else []
+
+
 def _length(draw: Random) -> int:
     return draw.choice([0, 1, 2, 5, 20, 20, 150])
 
