@@ -17,8 +17,10 @@ import static io.sinter.engine.Warehouse.rows;
 import static io.sinter.engine.policy.RunType.FULL;
 import static io.sinter.engine.policy.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.layout.Manifests;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -41,6 +43,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -303,12 +306,15 @@ class FileHazardsTest {
   void damagedManifestIsNamed() throws IOException {
     Table table = WAREHOUSE.table(2);
     appendFragments(table, "a", 0, 3);
-    Path manifest = Path.of(table.currentSnapshot().dataManifests(table.io()).get(0).path());
+    ManifestFile listed = table.currentSnapshot().dataManifests(table.io()).get(0);
+    Path manifest = Path.of(listed.path());
     byte[] bytes = Files.readAllBytes(manifest);
     bytes[bytes.length - 1] ^= 1;
     Files.write(manifest, bytes);
 
     assertFailed(run(table, FULL), "Cannot read " + manifest);
+    assertThatThrownBy(() -> Manifests.forEachLiveEntry(table, listed, (file, addedBy) -> {}))
+        .hasMessageContaining("Cannot read " + manifest);
   }
 
   @Test

@@ -56,6 +56,8 @@ public final class Manifests {
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + manifest.path(), e);
+    } catch (AvroRuntimeException e) {
+      throw new UncheckedIOException("Cannot read " + manifest.path(), new IOException(e));
     }
     LongIterator ids = addedBy.iterator();
     forEachLive(table, manifest, file -> visitor.accept(file, ids.nextLong()));
