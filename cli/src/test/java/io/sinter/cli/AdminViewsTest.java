@@ -254,6 +254,7 @@ class AdminViewsTest extends ServerFixture {
                 assertThat(sinter("health", "--namespace", namespace).succeeded().out())
                     .contains("2 healthy"));
 
+    assertThat(admin.describe(name("orders")).path("band").asText()).isEqualTo("healthy");
     assertThat(trigger.err())
         .contains("[####################] 1 of 1 group")
         .doesNotContain("\r", "\u001b");
