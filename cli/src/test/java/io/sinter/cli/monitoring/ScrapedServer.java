@@ -29,12 +29,12 @@ abstract class ScrapedServer extends ServerFixture {
 
     Admin engine = new Admin(server.catalogUri(), null);
     engine.send("GET", "/catalogs/none/v1/config", "").refused(404);
-    // The catalog fails one request and stays up, since an outage would be a fault of the table
-    // too.
+    // The catalog fails one request and stays up, since an outage would leave the table unscored.
     String unwritable = Files.createFile(folder.resolve("not-a-folder")).resolve("t").toString();
     assertThatThrownBy(
             () -> client.buildTable(name("t"), orders.schema()).withLocation(unwritable).create())
         .isInstanceOf(ServiceFailureException.class);
+    // The look that the append set off may not have ended.
     server.node().watcher().look(TableName.of("default", name("orders")));
     used = await().until(this::scrape, text -> text.contains("status=\"5xx\""));
   }

@@ -214,6 +214,7 @@ public final class RewriteCheck {
     SecondReading reading = new SecondReading(table, task.checkpoint());
     if (!isParquet(source)) {
       ColumnSummary stated = byManifest(source, entries, column);
+      // A column with no count may be nested, or of a kind that Iceberg's reader gets wrong.
       return stated.entries().equals(Count.UNKNOWN) && !isOrcIdentity(source, column)
           ? ColumnSummary.UNKNOWN
           : orElse(() -> reading.ofRows(source, column), stated);
