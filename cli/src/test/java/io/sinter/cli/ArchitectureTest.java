@@ -43,6 +43,7 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "com.hazelcast.., io.sinter.cluster..",
+    "org.jdbi.., io.sinter.cluster.store..",
     "org.flywaydb.., io.sinter.cluster.store..",
     "io.vertx.., io.sinter.proxy.. io.sinter.cli.server..",
     "java.sql.., io.sinter.cluster.store.. io.sinter.proxy.embedded..",

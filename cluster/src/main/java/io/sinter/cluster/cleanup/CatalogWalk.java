@@ -7,6 +7,7 @@ import io.sinter.cluster.catalog.Listing;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.IndexedTable;
 import io.sinter.cluster.store.ReferenceStore;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.cleanup.FolderHistory;
 import io.sinter.engine.reach.Footprint;
 import io.sinter.engine.storage.Locations;
@@ -30,7 +31,6 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.rest.RESTCatalog;
-import org.jdbi.v3.core.JdbiException;
 
 /** One pass through a catalog, which asks it about every table and view, enabled or not. */
 final class CatalogWalk {
@@ -125,7 +125,7 @@ final class CatalogWalk {
     try {
       return Optional.of(
           indexer.update(name, before, uuid -> histories.getOrDefault(uuid, FolderHistory.NONE)));
-    } catch (JdbiException | CancellationException e) {
+    } catch (StoreException | CancellationException e) {
       throw e;
     } catch (RuntimeException e) {
       if (e instanceof ForbiddenException && before != null && !listed.contains(name)) {

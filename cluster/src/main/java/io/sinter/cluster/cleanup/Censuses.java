@@ -6,6 +6,7 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.ReferenceStore;
 import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.storage.Causes;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -15,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one census at a time in this process. Callers who wait for one share the next. */
@@ -79,7 +79,7 @@ public final class Censuses {
     Census census;
     try {
       census = new Census(catalogs, index(store), ownFolders, clock);
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       throw Interruption.byStore(e);
     } catch (CancellationException e) {
       throw e;

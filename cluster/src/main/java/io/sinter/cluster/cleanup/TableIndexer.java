@@ -8,6 +8,7 @@ import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.IndexedTable;
 import io.sinter.cluster.store.ReferenceStore;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.cleanup.FolderHistory;
 import io.sinter.engine.plan.Obstacles;
 import io.sinter.engine.publish.HiddenHistory;
@@ -36,7 +37,6 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -171,7 +171,7 @@ final class TableIndexer {
                 || (growth.overstated() && growth.files() > 2 * growth.filesAtFirst() + FEW_FILES);
         boolean anew = before == null || (!keepsAll && (afresh || outgrown));
         return entry(walk(anew ? null : before, keepsAll), null);
-      } catch (JdbiException | CancellationException e) {
+      } catch (StoreException | CancellationException e) {
         throw e;
       } catch (RuntimeException e) {
         Optional.ofNullable(before).ifPresent(known -> prefixes.addAll(known.prefixes()));

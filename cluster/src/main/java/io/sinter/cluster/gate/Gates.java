@@ -8,6 +8,7 @@ import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.cluster.store.Marks;
 import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.cluster.watch.TableStatus;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.FileIO;
-import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -147,7 +147,7 @@ public final class Gates {
   boolean hasActiveWriter(Maintained table) {
     try {
       return clock.instant().isBefore(writers(table).quietAt()) || marks.holds(writing(table));
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       // Nothing can be published meanwhile anyway.
       return true;
     }
@@ -245,7 +245,7 @@ public final class Gates {
   private boolean isMarked(String fact) {
     try {
       return marks.holds(fact);
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       // The guard runs without the store too, on what the cluster remembers.
       return false;
     }

@@ -4,6 +4,7 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.cluster.store.Receipts;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.publish.Receipt;
@@ -12,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -66,7 +66,7 @@ final class SharedReceipts {
   private Optional<List<Receipt>> fromStore(TableId table) {
     try {
       return Optional.of(stored.live(table));
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       LOG.debug("Going by the latest receipts of {} alone: {}", table, Causes.describe(e));
       return Optional.empty();
     }

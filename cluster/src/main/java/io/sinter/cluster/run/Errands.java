@@ -11,6 +11,7 @@ import io.sinter.cluster.member.Calls;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.Effort;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.engine.Site;
 import io.sinter.engine.plan.Group;
@@ -27,7 +28,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,7 +119,7 @@ final class Errands {
           && nextLook.compareAndSet(due, System.nanoTime() + BETWEEN_LOOKS.toNanos())) {
         try {
           reason.set(parts.store().runs().whyStop(run));
-        } catch (JdbiException e) {
+        } catch (StoreException e) {
           // The work keeps its worth if the store is back before the next file is announced.
         }
       }

@@ -9,6 +9,7 @@ import io.sinter.cluster.store.Effort;
 import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.engine.Outcome;
 import io.sinter.engine.cleanup.Custody;
@@ -39,7 +40,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -98,7 +98,7 @@ final class Execution implements Progress {
           outcome.inputBytesByPath());
     } catch (Host.Unfit e) {
       end(Run.Status.SKIPPED, e.getMessage(), Map.of());
-    } catch (Interruption | JdbiException e) {
+    } catch (Interruption | StoreException e) {
       throw e;
     } catch (CancellationException e) {
       if (handingOver) {
@@ -123,7 +123,7 @@ final class Execution implements Progress {
     LOG.debug("Run {} on {}: {}", run.id(), run.name(), line);
     try {
       store.logs().append(run.id(), line);
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       LOG.debug("Cannot store a line of run {}", run.id(), e);
     }
     host.logged(line);
@@ -233,7 +233,7 @@ final class Execution implements Progress {
           .runs()
           .renew(run, requireNonNull(advance.get()))
           .ifPresent(reason -> stopReason = reason);
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       // Nothing is published without the store, and the next renewal may get through.
       LOG.debug("Cannot renew the lease of run {}", run.id(), e);
     }

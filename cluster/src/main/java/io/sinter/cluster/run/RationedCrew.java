@@ -3,6 +3,7 @@ package io.sinter.cluster.run;
 import io.sinter.cluster.store.Effort;
 import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.Outcome;
 import io.sinter.engine.plan.Group;
 import io.sinter.engine.policy.Policy;
@@ -15,7 +16,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +74,7 @@ final class RationedCrew implements Crew {
     Optional<Rationing.Hold> hold;
     try {
       hold = rationing.charge(run, policy, group.bytes());
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       throw Interruption.byStore(e);
     }
     if (hold.isPresent() && putOff.compareAndSet(null, hold.get().reason())) {

@@ -1,5 +1,6 @@
 package io.sinter.cluster.store;
 
+
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
 import java.sql.ResultSet;
@@ -11,8 +12,6 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
-import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,11 +30,11 @@ public final class Changes {
   /** Some changes, and how many match in all. */
   public record Page(List<Change> changes, int total) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
 
-  Changes(Jdbi jdbi, Clock clock) {
-    this.jdbi = jdbi;
+  Changes(Sql sql, Clock clock) {
+    this.sql = sql;
     this.clock = clock;
   }
 
@@ -53,7 +52,7 @@ public final class Changes {
       Supplier<T> change,
       Function<T, String> detail) {
     String id = UUID.randomUUID().toString();
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "INSERT INTO admin_changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'unknown', NULL)",
@@ -108,7 +107,7 @@ public final class Changes {
     if (filter.table() != null && filter.namespace() != null) {
       where.equal("namespace", Json.write(filter.namespace()));
     }
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             new Page(
                 handle
@@ -121,7 +120,7 @@ public final class Changes {
   }
 
   public void trim(Instant before) {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "DELETE FROM admin_changes WHERE changed_at < ?", before.toEpochMilli()));
@@ -129,7 +128,7 @@ public final class Changes {
 
   private void end(String id, Change.Outcome outcome, String detail, @Nullable String error) {
     try {
-      jdbi.useHandle(
+      sql.useHandle(
           handle ->
               handle.execute(
                   "UPDATE admin_changes SET outcome = ?, detail = ?, error = ? WHERE id = ?",
@@ -137,7 +136,7 @@ public final class Changes {
                   detail,
                   error,
                   id));
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       // The caller must still hear what became of the change itself.
       LOG.warn("Cannot record that change {} ended as {}: {}", id, outcome, Causes.describe(e));
     }

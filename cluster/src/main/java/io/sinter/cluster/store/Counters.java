@@ -12,7 +12,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /** Lifetime counts for each table. They gather in memory, so counting never waits for the store. */
@@ -21,11 +20,11 @@ public final class Counters {
 
   record Name(TableId table, String counter) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Map<Name, Long> unsaved = new ConcurrentHashMap<>();
 
-  Counters(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  Counters(Sql sql) {
+    this.sql = sql;
   }
 
   public void add(TableId table, String counter, long amount) {
@@ -58,7 +57,7 @@ public final class Counters {
         tables,
         (catalog, uuids) -> {
           Conditions where = new Conditions().equal("catalog", catalog).anyOf("table_uuid", uuids);
-          jdbi.useHandle(
+          sql.useHandle(
               handle ->
                   handle
                       .select(
@@ -83,7 +82,7 @@ public final class Counters {
     if (saving.isEmpty()) {
       return;
     }
-    jdbi.useTransaction(handle -> add(handle, saving));
+    sql.useTransaction(handle -> add(handle, saving));
     saving.forEach(
         (name, amount) -> {
           unsaved.merge(name, -amount, Long::sum);
@@ -111,7 +110,7 @@ public final class Counters {
   private Map<String, Long> sum(@Nullable String catalog, List<String> uuids) {
     save();
     Conditions where = new Conditions().equal("catalog", catalog).anyOf("table_uuid", uuids);
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(

@@ -34,16 +34,16 @@ public final class Database implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
 
   private final HikariDataSource pool;
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Redaction secrets;
   private volatile @Nullable String outage;
 
   private Database(HikariDataSource pool, Redaction secrets) {
     this.pool = pool;
     this.secrets = secrets;
-    this.jdbi = Jdbi.create(this::connection);
+    this.sql = new Sql(Jdbi.create(this::connection));
     if (pool.getJdbcUrl().startsWith(POSTGRESQL)) {
-      jdbi.registerArgument(new TextWithoutNul());
+      sql.jdbi().registerArgument(new TextWithoutNul());
     }
   }
 
@@ -75,7 +75,7 @@ public final class Database implements AutoCloseable {
   }
 
   public StoreIdentity identity() {
-    return new StoreIdentity(jdbi);
+    return new StoreIdentity(sql);
   }
 
   /** Its kind, and the id that tells it from any other. It holds no password. */
@@ -86,7 +86,7 @@ public final class Database implements AutoCloseable {
   /** Empty unless it is SQLite. */
   public Optional<Path> file() {
     return isSqlite()
-        ? jdbi.withHandle(
+        ? sql.withHandle(
             handle ->
                 handle
                     .select(
@@ -123,8 +123,8 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  Jdbi jdbi() {
-    return jdbi;
+  Sql sql() {
+    return sql;
   }
 
   @Override

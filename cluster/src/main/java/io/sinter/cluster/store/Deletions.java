@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /** The ledgers of all tables. */
@@ -53,15 +52,15 @@ public final class Deletions {
   private static final String BACKLOG =
       "SELECT COUNT(*), COALESCE(SUM(bytes), 0), MIN(moment) FROM deletions WHERE state = 'waiting'";
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
   private final Pauses pauses;
   private final Counters counters;
   private final LongAdder files = new LongAdder();
   private final LongAdder bytes = new LongAdder();
 
-  Deletions(Jdbi jdbi, Clock clock, Pauses pauses, Counters counters) {
-    this.jdbi = jdbi;
+  Deletions(Sql sql, Clock clock, Pauses pauses, Counters counters) {
+    this.sql = sql;
     this.clock = clock;
     this.pauses = pauses;
     this.counters = counters;
@@ -70,7 +69,7 @@ public final class Deletions {
   /** A table's ledger. Only a run can enter files. */
   public Ledger ledger(TableName name, TableId id, @Nullable Run run) {
     return new StoredLedger(
-        jdbi,
+        sql,
         clock,
         pauses,
         name,
@@ -86,7 +85,7 @@ public final class Deletions {
 
   /** The tables that have a file due. */
   public List<TableId> due() {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(
@@ -105,7 +104,7 @@ public final class Deletions {
   }
 
   public List<Entry> entries(TableId table, State state, int offset, int limit) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(
@@ -134,7 +133,7 @@ public final class Deletions {
 
   /** Forgets older entries. A file that still waited is then an orphan. */
   public void trim(Instant before) {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "DELETE FROM deletions WHERE state IN ('waiting', 'deleted', 'spared') AND moment < ?",
@@ -142,7 +141,7 @@ public final class Deletions {
   }
 
   private Backlog backlog(String query, Object... values) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(query, values)

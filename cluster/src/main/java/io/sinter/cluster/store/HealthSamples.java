@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The health of tables over time. The older it is, the fewer samples are kept. */
@@ -30,17 +29,17 @@ public final class HealthSamples {
           new Step(Duration.ofDays(1), Duration.ofHours(1)),
           new Step(Duration.ofDays(7), Duration.ofDays(1)));
 
-  private final Jdbi jdbi;
+  private final Sql sql;
 
-  HealthSamples(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  HealthSamples(Sql sql) {
+    this.sql = sql;
   }
 
   public void add(Map<TableId, Sample> samples) {
     if (samples.isEmpty()) {
       return;
     }
-    jdbi.useTransaction(
+    sql.useTransaction(
         handle -> {
           PreparedBatch batch =
               handle.prepareBatch(
@@ -61,7 +60,7 @@ public final class HealthSamples {
 
   /** The oldest first. */
   public List<Sample> since(TableId table, Instant start) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(
@@ -85,7 +84,7 @@ public final class HealthSamples {
     for (int done = 0; done < STEPS.size(); done++) {
       thin(done, now);
     }
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "DELETE FROM health_samples WHERE thinned IN (0, 1, 2, 3) AND sampled_at < ?",
@@ -96,7 +95,7 @@ public final class HealthSamples {
   private void thin(int done, Instant now) {
     long span = STEPS.get(done).span().toMillis();
     long before = now.minus(STEPS.get(done).age()).toEpochMilli();
-    jdbi.useTransaction(
+    sql.useTransaction(
         handle -> {
           handle.execute(
               """

@@ -4,7 +4,6 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.engine.policy.RunType;
 import java.util.List;
 import java.util.stream.Stream;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /** Lists of runs, for people. */
@@ -35,16 +34,16 @@ public final class History {
   /** Some runs, and how many match in all. */
   public record Page(List<Run> runs, int total) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
 
-  History(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  History(Sql sql) {
+    this.sql = sql;
   }
 
   /** By the time of their creation. */
   public Page list(Filter filter, Window window) {
     Conditions where = filter.conditions();
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             new Page(
                 Runs.select(handle, where.sql("created_at", window), where.values()),
@@ -73,6 +72,6 @@ public final class History {
                 tables.stream().flatMap(table -> Stream.of(table.catalog(), table.uuid())),
                 types.stream().map(RunType::toString))
             .toArray();
-    return jdbi.withHandle(handle -> Runs.select(handle, condition, values));
+    return sql.withHandle(handle -> Runs.select(handle, condition, values));
   }
 }

@@ -5,19 +5,18 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import org.jdbi.v3.core.Jdbi;
 
 /**
  * What proxies have seen of writers, each fact with the time until which it holds. In the store it
  * crosses a split of the cluster, and outlasts a restart. Setting one never waits for the store.
  */
 public final class Marks {
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
   private final Map<String, Instant> unsaved = new ConcurrentSkipListMap<>();
 
   public Marks(Database database, Clock clock) {
-    this.jdbi = database.jdbi();
+    this.sql = database.sql();
     this.clock = clock;
   }
 
@@ -28,7 +27,7 @@ public final class Marks {
 
   public boolean holds(String fact) {
     return unsaved.getOrDefault(fact, Instant.MIN).isAfter(clock.instant())
-        || jdbi.withHandle(
+        || sql.withHandle(
             handle ->
                 handle
                     .select(
@@ -46,7 +45,7 @@ public final class Marks {
     if (saving.isEmpty()) {
       return;
     }
-    jdbi.useTransaction(
+    sql.useTransaction(
         handle ->
             saving.forEach(
                 (fact, until) ->
@@ -61,7 +60,7 @@ public final class Marks {
   }
 
   public void trim() {
-    jdbi.useHandle(
+    sql.useHandle(
         handle -> handle.execute("DELETE FROM marks WHERE holds_until <= ?", clock.millis()));
   }
 }

@@ -20,7 +20,7 @@ final class MemoryDatabase implements ConnectionFactory {
   }
 
   /** With the tables of one migration. */
-  static Jdbi with(String migration) {
+  static Sql with(String migration) {
     try {
       Jdbi jdbi =
           Jdbi.create(
@@ -28,7 +28,7 @@ final class MemoryDatabase implements ConnectionFactory {
       String script =
           ClasspathSqlLocator.create().getResource("io/sinter/cluster/store/" + migration);
       jdbi.useHandle(handle -> handle.createScript(script).execute());
-      return jdbi;
+      return new Sql(jdbi);
     } catch (SQLException e) {
       throw new IllegalStateException("Cannot open a database in memory", e);
     }

@@ -8,29 +8,28 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The pauses in force. A run reads them before each commit, and the ledger before each deletion.
  */
 public final class Pauses {
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
 
-  Pauses(Jdbi jdbi, Clock clock) {
-    this.jdbi = jdbi;
+  Pauses(Sql sql, Clock clock) {
+    this.sql = sql;
     this.clock = clock;
   }
 
   /** The oldest first. */
   public List<Pause> all() {
-    return jdbi.withHandle(Pauses::all);
+    return sql.withHandle(Pauses::all);
   }
 
   /** Pausing again changes nothing, unless it gives a reason. */
   public void pause(Pause.Scope scope, @Nullable String reason) {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "INSERT INTO pauses VALUES (?, ?) ON CONFLICT (scope) DO "
@@ -47,7 +46,7 @@ public final class Pauses {
     for (Pause pause : all()) {
       if (scope.isSameAs(pause.scope())) {
         lifted +=
-            jdbi.withHandle(
+            sql.withHandle(
                 handle ->
                     handle.execute("DELETE FROM pauses WHERE scope = ?", pause.scope().key()));
       }
@@ -57,7 +56,7 @@ public final class Pauses {
 
   /** Why no run may work on the table. */
   public Optional<String> ofRuns(TableName name, TableId id) {
-    return jdbi.withHandle(handle -> ofRuns(handle, name, id));
+    return sql.withHandle(handle -> ofRuns(handle, name, id));
   }
 
   /** Why none of the table's files may be deleted. */

@@ -4,7 +4,6 @@ import io.sinter.engine.storage.Json;
 import java.time.Clock;
 import java.util.Optional;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 
 /**
  * The plans that previews gave. Anyone who may read can add one, so each addition pushes out the
@@ -19,12 +18,12 @@ public final class Plans {
   private static final String UNUSED =
       "id NOT IN (SELECT plan FROM runs WHERE active_table IS NOT NULL AND plan IS NOT NULL)";
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
   private final Limits limits;
 
-  Plans(Jdbi jdbi, Clock clock, Limits limits) {
-    this.jdbi = jdbi;
+  Plans(Sql sql, Clock clock, Limits limits) {
+    this.sql = sql;
     this.clock = clock;
     this.limits = limits;
   }
@@ -44,7 +43,7 @@ public final class Plans {
 
   /** It may be past its life, which counts only when a run is started. */
   public Optional<Plan> find(String id) {
-    return jdbi.withHandle(
+    return sql.withHandle(
             handle ->
                 handle
                     .select("SELECT plan FROM plans WHERE id = ?", id)
@@ -55,7 +54,7 @@ public final class Plans {
 
   /** Forgets the plans that are past their life. */
   public void trim() {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "DELETE FROM plans WHERE created_at < ? AND " + UNUSED,
@@ -64,7 +63,7 @@ public final class Plans {
 
   private void insert(String id, Plan plan, String json) {
     trim();
-    jdbi.useHandle(
+    sql.useHandle(
         handle -> {
           handle.execute(
               "INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",

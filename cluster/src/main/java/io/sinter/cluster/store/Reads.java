@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /** How each table is read, as all proxies together have seen it. */
@@ -27,22 +26,22 @@ public final class Reads {
   public record Batch(
       TableId table, ReadActivity activity, long scans, List<ScanComparison.Sample> samples) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
 
-  Reads(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  Reads(Sql sql) {
+    this.sql = sql;
   }
 
   /** As it stands at that time; all zero for a table that has not been read. */
   public ReadActivity of(TableId table, Instant now) {
-    return jdbi.withHandle(handle -> document(handle, table, "activity", ReadActivity.class))
+    return sql.withHandle(handle -> document(handle, table, "activity", ReadActivity.class))
         .map(activity -> activity.at(now))
         .orElse(ReadActivity.ofLoads(0, now));
   }
 
   /** Those of the catalog's tables that have been read. */
   public Map<TableId, ReadActivity> of(String catalog, Instant now) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select("SELECT table_uuid, activity FROM read_activity WHERE catalog = ?", catalog)
@@ -56,7 +55,7 @@ public final class Reads {
 
   /** Adds all of them or none. Any number of nodes may do so at once. */
   public void add(List<Batch> batches) {
-    jdbi.useTransaction(
+    sql.useTransaction(
         handle -> {
           Map<Counters.Name, Long> amounts = new HashMap<>();
           // In one order, or two nodes could each lock a row that the other needs next.
@@ -69,7 +68,7 @@ public final class Reads {
 
   /** Forgets the tables that were last read before this time. */
   public void trim(Instant before) {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute("DELETE FROM read_activity WHERE read_at < ?", before.toEpochMilli()));
   }

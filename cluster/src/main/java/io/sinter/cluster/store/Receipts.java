@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jdbi.v3.core.Jdbi;
 
 /** The records of Sinter's commits. */
 public final class Receipts {
@@ -27,11 +26,11 @@ public final class Receipts {
   private static final String OF_TABLE =
       " FROM receipts JOIN runs ON run_id = id WHERE catalog = ? AND table_uuid = ?";
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
 
-  Receipts(Jdbi jdbi, Clock clock) {
-    this.jdbi = jdbi;
+  Receipts(Sql sql, Clock clock) {
+    this.sql = sql;
     this.clock = clock;
   }
 
@@ -41,7 +40,7 @@ public final class Receipts {
    * @param rowMapAge how long its receipts and their row maps are to live
    */
   public Journal journal(Run run, Duration rowMapAge) {
-    return new StoredJournal(jdbi, clock, run, rowMapAge);
+    return new StoredJournal(sql, clock, run, rowMapAge);
   }
 
   /** The table's receipts that are open, or have landed and not expired. */
@@ -53,7 +52,7 @@ public final class Receipts {
   }
 
   public boolean anyLive(TableId table) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(
@@ -69,7 +68,7 @@ public final class Receipts {
    * For each of Sinter's snapshots of the table, as far back as history goes, the run that made it.
    */
   public Map<Long, String> runsBySnapshot(TableId table) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select("SELECT snapshot_id, run_id" + OF_TABLE, table.catalog(), table.uuid())
@@ -113,7 +112,7 @@ public final class Receipts {
   }
 
   public List<Aged> aged() {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(
@@ -129,7 +128,7 @@ public final class Receipts {
   public void expire(Aged aged) {
     ObjectNode brief = Json.MAPPER.valueToTree(aged.receipt());
     List.of("moves", "staged", "files").forEach(brief::putArray);
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "UPDATE receipts SET state = 'expired', receipt = ? WHERE run_id = ? AND snapshot_id = ?",
@@ -139,7 +138,7 @@ public final class Receipts {
   }
 
   private List<String> column(String query, TableId table) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(
@@ -151,7 +150,7 @@ public final class Receipts {
   }
 
   private List<Receipt> select(String query, Object... values) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(query, values)

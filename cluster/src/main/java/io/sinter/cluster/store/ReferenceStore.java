@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.LongConsumer;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +30,10 @@ public final class ReferenceStore {
    */
   public record Reading(LongSet manifests, LongSet files, boolean afresh) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
 
-  ReferenceStore(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  ReferenceStore(Sql sql) {
+    this.sql = sql;
   }
 
   /** For a preview where there is no store, which must not create one. */
@@ -43,11 +42,11 @@ public final class ReferenceStore {
   }
 
   public List<IndexedTable> tablesOf(String catalog) {
-    return jdbi.withHandle(handle -> select(handle, "catalog", catalog));
+    return sql.withHandle(handle -> select(handle, "catalog", catalog));
   }
 
   public Optional<IndexedTable> find(TableName name) {
-    return jdbi.withHandle(handle -> select(handle, "table_key", key(name))).stream().findAny();
+    return sql.withHandle(handle -> select(handle, "table_key", key(name))).stream().findAny();
   }
 
   /** The manifests and manifest lists that have been read for this name. */
@@ -71,7 +70,7 @@ public final class ReferenceStore {
   public boolean save(@Nullable IndexedTable before, IndexedTable after, Reading reading) {
     String key = key(after.name());
     String entry = Json.write(after);
-    return jdbi.inTransaction(
+    return sql.inTransaction(
         handle -> {
           int rows =
               before == null
@@ -110,7 +109,7 @@ public final class ReferenceStore {
   /** Unless the entry has changed since it was read. */
   public void remove(IndexedTable table) {
     String key = key(table.name());
-    jdbi.useTransaction(
+    sql.useTransaction(
         handle -> {
           if (handle.execute(
                   "DELETE FROM indexed_tables WHERE table_key = ? AND revision = ?",
@@ -124,7 +123,7 @@ public final class ReferenceStore {
 
   /** The catalogs of which it knows tables. */
   public List<String> catalogs() {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select("SELECT DISTINCT catalog FROM indexed_tables")
@@ -134,7 +133,7 @@ public final class ReferenceStore {
 
   /** One statement sees one state of the entry. */
   private void scan(String column, TableName name, LongConsumer visitor) {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle
                 .select("SELECT " + column + " FROM indexed_files WHERE table_key = ?", key(name))

@@ -16,8 +16,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The files that this release has refused. Another may read them, so it sees only its own. */
@@ -31,12 +29,12 @@ public final class RefusalStore {
 
   private record Row(RefusedFile file, long consultedAt) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final String release;
   private final Clock clock;
 
-  RefusalStore(Jdbi jdbi, String release, Clock clock) {
-    this.jdbi = jdbi;
+  RefusalStore(Sql sql, String release, Clock clock) {
+    this.sql = sql;
     this.release = release;
     this.clock = clock;
   }
@@ -52,7 +50,7 @@ public final class RefusalStore {
    * share the store during an upgrade.
    */
   public void trim() {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "DELETE FROM refusals WHERE consulted_at < ?",
@@ -145,8 +143,8 @@ public final class RefusalStore {
 
     private <T> T withHandle(Function<Handle, T> work) {
       try {
-        return jdbi.withHandle(work::apply);
-      } catch (JdbiException e) {
+        return sql.withHandle(work::apply);
+      } catch (StoreException e) {
         // Anything else would fail the run, as if the file were at fault.
         throw Interruption.byStore(e);
       }

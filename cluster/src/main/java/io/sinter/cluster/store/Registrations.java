@@ -6,7 +6,6 @@ import io.sinter.engine.storage.Json;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
-import org.jdbi.v3.core.Jdbi;
 
 /**
  * The catalogs that were added through the API, and a note of those that a server is set up with.
@@ -31,15 +30,15 @@ public final class Registrations {
     }
   }
 
-  private final Jdbi jdbi;
+  private final Sql sql;
 
-  Registrations(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  Registrations(Sql sql) {
+    this.sql = sql;
   }
 
   /** In the order of their names. */
   public List<Registration> all() {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select("SELECT registration FROM catalogs ORDER BY name")
@@ -49,7 +48,7 @@ public final class Registrations {
 
   /** False if there is another of that name, and it may not be replaced. */
   public boolean save(Registration catalog, boolean replace) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle.execute(
                     "INSERT INTO catalogs VALUES (?, ?) ON CONFLICT (name) DO "
@@ -60,14 +59,14 @@ public final class Registrations {
   }
 
   public Served served() {
-    return jdbi.withHandle(
+    return sql.withHandle(
             handle -> handle.select("SELECT served FROM served").mapTo(String.class).findOne())
         .map(json -> Json.read(json, Served.class))
         .orElse(Served.NONE);
   }
 
   public void serve(Served served) {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "INSERT INTO served VALUES (1, ?) ON CONFLICT (one) DO UPDATE SET served = excluded.served",
@@ -76,7 +75,7 @@ public final class Registrations {
 
   /** False if there is none. */
   public boolean delete(String name) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle -> handle.execute("DELETE FROM catalogs WHERE name = ?", name) > 0);
   }
 }

@@ -5,7 +5,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /** What each run has said. */
@@ -18,16 +17,16 @@ public final class RunLogs {
   /** Lines are numbered from 1. {@code group} is null for a line of the run itself. */
   public record Line(int number, Instant time, String message, @Nullable Integer group) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
 
-  RunLogs(Jdbi jdbi, Clock clock) {
-    this.jdbi = jdbi;
+  RunLogs(Sql sql, Clock clock) {
+    this.sql = sql;
     this.clock = clock;
   }
 
   public void append(String runId, String message) {
-    jdbi.useTransaction(
+    sql.useTransaction(
         handle -> {
           // The run's row is locked first, so that two writers cannot take the same number.
           handle.execute("UPDATE runs SET attempt = attempt WHERE id = ?", runId);
@@ -47,7 +46,7 @@ public final class RunLogs {
   /** With a group, only its lines. */
   public List<Line> after(String runId, @Nullable Integer group, int number, int limit) {
     String start = group == null ? "" : GROUP_START.formatted(group);
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(

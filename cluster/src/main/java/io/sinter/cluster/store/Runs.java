@@ -22,7 +22,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,11 +35,11 @@ public final class Runs {
   /** A running run, and who works on it. */
   public record Claim(Run run, String owner, Instant leaseUntil) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
 
-  Runs(Jdbi jdbi, Clock clock) {
-    this.jdbi = jdbi;
+  Runs(Sql sql, Clock clock) {
+    this.sql = sql;
     this.clock = clock;
   }
 
@@ -93,7 +92,7 @@ public final class Runs {
 
   /** The ids of the runs that wait for a worker. */
   public List<String> queued() {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select("SELECT id FROM runs WHERE active_table IS NOT NULL AND status = 'queued'")
@@ -157,7 +156,7 @@ public final class Runs {
   }
 
   public List<Claim> claims() {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select("SELECT * FROM runs WHERE active_table IS NOT NULL AND status = 'running'")
@@ -172,7 +171,7 @@ public final class Runs {
 
   /** Takes a queued run up; empty if somebody else was first, or it was cancelled. */
   public Optional<Run> claim(String id, String owner) {
-    return jdbi.inTransaction(
+    return sql.inTransaction(
         handle ->
             claim(handle, id, owner)
                 ? select(handle, "id = ?", id).stream().findAny()
@@ -185,7 +184,7 @@ public final class Runs {
    * @return why the attempt is to stop, if it is
    */
   public Optional<String> renew(Run run, Run.Advance progress) {
-    return jdbi.inTransaction(
+    return sql.inTransaction(
         handle -> {
           if (!update(
               handle,
@@ -201,7 +200,7 @@ public final class Runs {
 
   /** Why the attempt is to stop, if it is. It leaves the lease alone. */
   public Optional<String> whyStop(Run run) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             select(handle, "id = ? AND attempt = ? AND status = 'running'", run.id(), run.attempt())
                     .isEmpty()
@@ -211,7 +210,7 @@ public final class Runs {
 
   /** Counts an attempt that broke off, and gives the run's count; 0 if it is not the newest. */
   public int countInterruption(Run run) {
-    return jdbi.inTransaction(
+    return sql.inTransaction(
         handle ->
             update(handle, run, "interruptions = interruptions + 1")
                 ? handle
@@ -223,11 +222,11 @@ public final class Runs {
 
   /** Puts an attempt back, to be resumed from its journal. */
   public boolean release(Run run) {
-    return jdbi.withHandle(handle -> update(handle, run, "status = 'queued', owner = NULL"));
+    return sql.withHandle(handle -> update(handle, run, "status = 'queued', owner = NULL"));
   }
 
   public boolean end(Run run, Run.Status status, @Nullable String reason, Run.Result result) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             update(
                 handle,
@@ -241,7 +240,7 @@ public final class Runs {
 
   /** Corrects an ended run, one of whose commits has landed late. */
   public void amend(Run run, Run.Result result) {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "UPDATE runs SET result = ? WHERE id = ?", Json.write(result), run.id()));
@@ -249,7 +248,7 @@ public final class Runs {
 
   /** Ends a queued run, and tells a running one to stop. From here on it starts no commit. */
   public void cancel(String id, String reason) {
-    jdbi.useTransaction(
+    sql.useTransaction(
         handle -> {
           handle.execute(
               "UPDATE runs SET stop_reason = ? WHERE id = ? AND active_table IS NOT NULL",
@@ -265,7 +264,7 @@ public final class Runs {
 
   /** Forgets the runs that ended before this time and that nothing needs any more. */
   public void trim(Instant before) {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 """
@@ -295,7 +294,7 @@ public final class Runs {
       @Nullable String owner,
       @Nullable String firing) {
     String id = UUID.randomUUID().toString();
-    return jdbi.inTransaction(
+    return sql.inTransaction(
         handle -> {
           // In PostgreSQL, the run that was in the way can end before it is looked up.
           while (handle.execute(
@@ -355,7 +354,7 @@ public final class Runs {
   }
 
   private List<Run> where(String condition, Object... values) {
-    return jdbi.withHandle(handle -> select(handle, condition, values));
+    return sql.withHandle(handle -> select(handle, condition, values));
   }
 
   static List<Run> select(Handle handle, String condition, Object... values) {

@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 
 /** The bytes that compactions have begun to rewrite in the last days. */
 public final class Spending {
@@ -17,16 +16,16 @@ public final class Spending {
   /** By one table, and by all of its catalog. */
   public record Spent(long table, long catalog) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
 
-  Spending(Jdbi jdbi, Clock clock) {
-    this.jdbi = jdbi;
+  Spending(Sql sql, Clock clock) {
+    this.sql = sql;
     this.clock = clock;
   }
 
   public Spent since(TableId table, Instant start) {
-    return jdbi.withHandle(handle -> since(handle, table, start));
+    return sql.withHandle(handle -> since(handle, table, start));
   }
 
   /**
@@ -38,7 +37,7 @@ public final class Spending {
   public <T> Optional<T> add(
       TableId table, long bytes, Instant start, Function<Spent, Optional<T>> refusal) {
     long quarter = clock.millis() / QUARTER * QUARTER;
-    return jdbi.inTransaction(
+    return sql.inTransaction(
         handle -> {
           // This locks the catalog's row.
           add(handle, table.catalog(), ALL_TABLES, quarter, 0);
@@ -53,7 +52,7 @@ public final class Spending {
 
   /** Forgets what belongs to no time zone's present day. */
   public void trim() {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "DELETE FROM spending WHERE spent_at < ?",

@@ -2,7 +2,6 @@ package io.sinter.cluster.store;
 
 import java.nio.file.Path;
 import java.time.Clock;
-import org.jdbi.v3.core.Jdbi;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,24 +27,24 @@ public final class Store implements AutoCloseable {
   private final Plans plans;
 
   private Store(Database database, String release, Clock clock) {
-    Jdbi jdbi = database.jdbi();
+    Sql sql = database.sql();
     this.database = database;
-    this.runs = new Runs(jdbi, clock);
-    this.history = new History(jdbi);
-    this.logs = new RunLogs(jdbi, clock);
-    this.receipts = new Receipts(jdbi, clock);
-    this.counters = new Counters(jdbi);
-    this.pauses = new Pauses(jdbi, clock);
-    this.deletions = new Deletions(jdbi, clock, pauses, counters);
-    this.registrations = new Registrations(jdbi);
-    this.tallies = new Tallies(jdbi);
-    this.healthSamples = new HealthSamples(jdbi);
-    this.changes = new Changes(jdbi, clock);
-    this.reads = new Reads(jdbi);
-    this.spending = new Spending(jdbi, clock);
-    this.references = new ReferenceStore(jdbi);
-    this.refusals = new RefusalStore(jdbi, release, clock);
-    this.plans = new Plans(jdbi, clock, Plans.Limits.DEFAULT);
+    this.runs = new Runs(sql, clock);
+    this.history = new History(sql);
+    this.logs = new RunLogs(sql, clock);
+    this.receipts = new Receipts(sql, clock);
+    this.counters = new Counters(sql);
+    this.pauses = new Pauses(sql, clock);
+    this.deletions = new Deletions(sql, clock, pauses, counters);
+    this.registrations = new Registrations(sql);
+    this.tallies = new Tallies(sql);
+    this.healthSamples = new HealthSamples(sql);
+    this.changes = new Changes(sql, clock);
+    this.reads = new Reads(sql);
+    this.spending = new Spending(sql, clock);
+    this.references = new ReferenceStore(sql);
+    this.refusals = new RefusalStore(sql, release, clock);
+    this.plans = new Plans(sql, clock, Plans.Limits.DEFAULT);
   }
 
   /** The URL of the store that a data folder holds. */

@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /** Copies an SQLite store into an empty PostgreSQL one: whatever tables it has, or nothing. */
@@ -82,8 +81,8 @@ public final class StoreCopy {
   private static Map<String, Long> copy(Handle source, String url, @Nullable String password) {
     try (Database database = Database.open(url, password)) {
       try {
-        return database.jdbi().inTransaction(target -> new StoreCopy(source, target).copyAll());
-      } catch (JdbiException | SQLException e) {
+        return database.sql().inTransaction(target -> new StoreCopy(source, target).copyAll());
+      } catch (StoreException | SQLException e) {
         throw new IllegalStateException("Cannot copy the store: " + Causes.describe(e));
       }
     }

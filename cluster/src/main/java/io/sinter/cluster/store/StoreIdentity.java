@@ -5,27 +5,26 @@ import java.util.HexFormat;
 import java.util.Optional;
 import java.util.UUID;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 
 /** The one row that tells a store from all others, and that its copy takes along. */
 public final class StoreIdentity {
   static final String TABLE = "store_identity";
 
-  private final Jdbi jdbi;
+  private final Sql sql;
 
-  StoreIdentity(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  StoreIdentity(Sql sql) {
+    this.sql = sql;
   }
 
   public String id() {
-    return jdbi.withHandle(StoreIdentity::id);
+    return sql.withHandle(StoreIdentity::id);
   }
 
   /** What the nodes of this store prove to each other. The first to ask makes it. */
   public String clusterSecret() {
     byte[] random = new byte[32];
     new SecureRandom().nextBytes(random);
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle -> {
           id(handle);
           handle.execute(
@@ -40,12 +39,12 @@ public final class StoreIdentity {
 
   /** Whether it was copied, or given up for another, and so lacks all that came later. */
   public boolean isReplaced() {
-    return jdbi.withHandle(StoreIdentity::successor).isPresent();
+    return sql.withHandle(StoreIdentity::successor).isPresent();
   }
 
   /** Takes a replaced store into use again, as one that has nothing to do with its copy. */
   public void reinstate() {
-    jdbi.useHandle(
+    sql.useHandle(
         handle ->
             handle.execute(
                 "UPDATE store_identity SET id = ?, cluster_secret = NULL, successor = NULL WHERE successor IS NOT NULL",

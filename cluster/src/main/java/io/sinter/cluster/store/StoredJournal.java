@@ -16,8 +16,6 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
-import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /**
@@ -29,13 +27,13 @@ final class StoredJournal implements Journal {
 
   private static final String UNSTAGE = "DELETE FROM staged WHERE run_id = ? AND id = ?";
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
   private final Run run;
   private final Duration rowMapAge;
 
-  StoredJournal(Jdbi jdbi, Clock clock, Run run, Duration rowMapAge) {
-    this.jdbi = jdbi;
+  StoredJournal(Sql sql, Clock clock, Run run, Duration rowMapAge) {
+    this.sql = sql;
     this.clock = clock;
     this.run = run;
     this.rowMapAge = rowMapAge;
@@ -199,12 +197,12 @@ final class StoredJournal implements Journal {
 
   private <T> T fenced(Function<Handle, T> work) {
     try {
-      return jdbi.inTransaction(
+      return sql.inTransaction(
           handle -> {
             fence(handle, run);
             return work.apply(handle);
           });
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       // A failure would drop the staged work, which is as good as ever once the store is back.
       throw Interruption.byStore(e);
     }

@@ -16,7 +16,6 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ final class StoredLedger implements Ledger {
 
   private static final String OF_TABLE = " WHERE catalog = ? AND table_uuid = ?";
 
-  private final Jdbi jdbi;
+  private final Sql sql;
   private final Clock clock;
   private final Pauses pauses;
   private final TableName name;
@@ -36,14 +35,14 @@ final class StoredLedger implements Ledger {
   private final Consumer<List<SizedFile>> count;
 
   StoredLedger(
-      Jdbi jdbi,
+      Sql sql,
       Clock clock,
       Pauses pauses,
       TableName name,
       TableId id,
       @Nullable Run run,
       Consumer<List<SizedFile>> count) {
-    this.jdbi = jdbi;
+    this.sql = sql;
     this.clock = clock;
     this.pauses = pauses;
     this.name = name;
@@ -77,7 +76,7 @@ final class StoredLedger implements Ledger {
 
   @Override
   public List<SizedFile> due(Instant time, String after, int limit) {
-    return jdbi.withHandle(
+    return sql.withHandle(
         handle ->
             handle
                 .select(
@@ -115,7 +114,7 @@ final class StoredLedger implements Ledger {
 
   @Override
   public Optional<Intent> intent() {
-    return jdbi.withHandle(
+    return sql.withHandle(
             handle ->
                 handle
                     .select("SELECT intent FROM expiries" + OF_TABLE, id.catalog(), id.uuid())
@@ -128,7 +127,7 @@ final class StoredLedger implements Ledger {
   @Override
   public void intend(@Nullable Intent intent) {
     Run owner = requireNonNull(run);
-    jdbi.useTransaction(
+    sql.useTransaction(
         handle -> {
           StoredJournal.fence(handle, owner);
           handle.execute("DELETE FROM expiries" + OF_TABLE, id.catalog(), id.uuid());
@@ -170,7 +169,7 @@ final class StoredLedger implements Ledger {
     for (int from = 0; from < files.size(); from += BATCH) {
       List<SizedFile> some = files.subList(from, Math.min(files.size(), from + BATCH));
       int[] rows =
-          jdbi.inTransaction(
+          sql.inTransaction(
               handle -> {
                 try (PreparedBatch batch = handle.prepareBatch(statement)) {
                   some.forEach(file -> bind.accept(batch, file));

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.Jdbi;
 
 /**
  * Adds the runs that have ended to their tables' counters, which outlive them. Each run counts
@@ -41,10 +40,10 @@ public final class Tallies {
   private record Owed(
       String id, TableId table, RunType type, String status, String tallied, String result) {}
 
-  private final Jdbi jdbi;
+  private final Sql sql;
 
-  Tallies(Jdbi jdbi) {
-    this.jdbi = jdbi;
+  Tallies(Sql sql) {
+    this.sql = sql;
   }
 
   /** The counter of a figure, such as {@link #FILES_ADDED}, for one type of run. */
@@ -60,10 +59,10 @@ public final class Tallies {
   /** Adds a batch of runs. True if there may be more. */
   public boolean catchUp() {
     List<Owed> owed =
-        jdbi.withHandle(
+        sql.withHandle(
             handle -> handle.select(OWED, BATCH).map((row, context) -> read(row)).list());
     if (!owed.isEmpty()) {
-      jdbi.useTransaction(handle -> add(handle, owed));
+      sql.useTransaction(handle -> add(handle, owed));
     }
     return owed.size() == BATCH;
   }

@@ -10,6 +10,7 @@ import io.sinter.cluster.member.Calls;
 import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.Compaction;
 import io.sinter.engine.health.Health;
 import io.sinter.engine.policy.Keys;
@@ -33,7 +34,6 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -283,7 +283,7 @@ public final class Watcher implements AutoCloseable {
   private boolean isInUse(TableId id) {
     try {
       return store.runs().active(id).isPresent() || store.receipts().anyLive(id);
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       // With the store down, writers keep their protection.
       return true;
     }

@@ -101,13 +101,13 @@ class PlansTest {
   }
 
   private Plans limited(Plans.Limits limits) {
-    return new Plans(store.database().jdbi(), clock, limits);
+    return new Plans(store.database().sql(), clock, limits);
   }
 
   private long storedBytes() {
     return store
         .database()
-        .jdbi()
+        .sql()
         .withHandle(
             handle -> handle.select("SELECT SUM(LENGTH(plan)) FROM plans").mapTo(Long.class).one());
   }

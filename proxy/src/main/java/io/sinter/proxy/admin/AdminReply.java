@@ -9,6 +9,7 @@ import io.sinter.cluster.reads.AdviceConflictException;
 import io.sinter.cluster.registry.CatalogConflictException;
 import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.policy.PolicyException;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
@@ -24,7 +25,6 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
-import org.jdbi.v3.core.JdbiException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,7 +73,7 @@ public record AdminReply(int status, String contentType, Buffer body, Map<String
         || failure instanceof CommitFailedException
         || failure instanceof CommitStateUnknownException) {
       return error(502, "UpstreamException", failure);
-    } else if (failure instanceof JdbiException
+    } else if (failure instanceof StoreException
         || failure instanceof Interruption
         || failure instanceof RejectedExecutionException) {
       return error(503, "ServiceUnavailableException", failure);

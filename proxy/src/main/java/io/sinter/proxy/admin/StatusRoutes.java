@@ -5,11 +5,11 @@ import io.sinter.cluster.Node;
 import io.sinter.cluster.Overview;
 import io.sinter.cluster.insight.Gating;
 import io.sinter.cluster.insight.Timetable;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.engine.storage.Causes;
 import java.util.ArrayList;
 import java.util.List;
-import org.jdbi.v3.core.JdbiException;
 
 /** The route that tells what is scheduled and what is going on. */
 record StatusRoutes(Node node) {
@@ -42,7 +42,7 @@ record StatusRoutes(Node node) {
     try {
       activity = Activity.of(selection);
       pauses = selection.pauses();
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       // This is when an admin most wants to see the members.
       warnings.add("Cannot show runs and pauses: " + Causes.describe(e));
     }

@@ -8,6 +8,7 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.insight.Band;
 import io.sinter.cluster.insight.BriefRun;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.storage.Json;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jdbi.v3.core.JdbiException;
 
 /** Tables as the rows of a list, each with its band and its last compactions. */
 record TableRows(Node node) {
@@ -49,7 +49,7 @@ record TableRows(Node node) {
     try {
       return Optional.of(
           node.store().history().latest(ids, COMPACTIONS).stream().collect(groupingBy(Run::table)));
-    } catch (JdbiException e) {
+    } catch (StoreException e) {
       return Optional.empty();
     }
   }
