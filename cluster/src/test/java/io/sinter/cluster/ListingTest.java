@@ -88,6 +88,19 @@ class ListingTest {
   }
 
   @Test
+  void failureThatOnlyQuotesA406IsAProblem() {
+    String body =
+        "{\"error\": {\"code\": 500, \"message\": \"Unable to process (code: 406, type: X)\"}}";
+    front.quirk = (uri, real) -> uri.contains("parent=") ? new Front.Answer(500, body) : real;
+    assertThat(Listing.of(catalogs, "plain").problem()).contains("Server error");
+
+    front.quirk =
+        (uri, real) ->
+            uri.contains("parent=") ? new Front.Answer(418, "(code: 406, type: X)") : real;
+    assertThat(Listing.of(catalogs, "plain").problem()).contains("418");
+  }
+
+  @Test
   void catalogThatIgnoresTheParentIsListedOnce() {
     front.quirk = (uri, real) -> uri.contains("parent=") ? front.real("/v1/namespaces") : real;
 

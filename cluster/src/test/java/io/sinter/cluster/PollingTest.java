@@ -5,8 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sinter.cluster.catalog.Pace;
+import io.sinter.cluster.catalog.SkippedTime;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.watch.CommitTrail;
+import io.sinter.cluster.watch.Poller;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.testing.SmallFiles;
 import java.io.IOException;
@@ -20,6 +22,8 @@ import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
 
 class PollingTest extends NodeFixture {
+  private final SkippedTime time = new SkippedTime();
+
   @Test
   void idleRoundReadsNoManifestAndACommitIsStillFound() throws IOException {
     // Too few files for Lite, which the scheduler can tell only from the manifests.
@@ -72,23 +76,29 @@ class PollingTest extends NodeFixture {
   void refusalsSlowARoundDownAndChangeNoTable() throws IOException {
     create("orders", 2, "sinter.enabled", "true");
     TableName name = new TableName("busy", List.of("sales"), "orders");
-    try (Front front = new Front(upstream.uri())) {
+    try (Front front = new Front(upstream.uri());
+        Poller poller = poller(Node.Settings.DEFAULT.pollRate())) {
       catalogs.add(front.as("busy", Map.of()), properties -> {});
       TableStatus before = node.watcher().look(name).orElseThrow();
-      Pace pace = node.poller().pace("busy");
+      Pace pace = poller.pace("busy");
       front.quirk =
-          (uri, real) ->
-              uri.contains("/tables/")
-                  ? new Front.Answer(429, "{\"message\": \"Slow down\"}")
-                  : real;
+          (uri, real) -> {
+            if (!uri.contains("/tables/")) {
+              return real;
+            }
+            time.stop();
+            return new Front.Answer(429, "{\"message\": \"Slow down\"}");
+          };
 
-      poll();
+      clock.advance(Node.Settings.DEFAULT.pollInterval());
+      poller.poll();
       await().until(pace::isBackingOff);
 
       assertThat(pace.rate()).isLessThan(Node.Settings.DEFAULT.pollRate() / 2.0 + 1);
       assertThat(node.directory().status(name)).contains(before);
 
       front.quirk = (uri, real) -> real;
+      time.resume();
       await().until(() -> node.table(name).checkedAt().isAfter(before.checkedAt()));
       assertThat(node.table(name).health()).isEqualTo(before.health());
       await().until(() -> !pace.isBackingOff());
@@ -98,23 +108,26 @@ class PollingTest extends NodeFixture {
   @Test
   void roundKeepsToItsRate() {
     IntStream.range(0, 12).forEach(table -> create("t" + table, 0));
-    poll();
-    node.close();
-    node =
-        new Node(
-            new Node.Settings(1, Duration.ofMinutes(1), 10),
-            catalogs,
-            store,
-            jobs,
-            new SimpleMeterRegistry(),
-            clock);
-    long start = System.nanoTime();
 
-    poll();
+    try (Poller poller = poller(10)) {
+      poller.poll();
+      await().until(() -> poller.lastRound(CATALOG).isPresent());
+    }
 
-    // Three listings and twelve loads, of which the first two need not wait.
-    assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(1250));
+    // Three listings and twelve loads, of which only the first need not wait.
+    assertThat(time.elapsed()).isEqualTo(Duration.ofMillis(1400));
     assertThat(node.directory().statuses()).hasSize(12);
+  }
+
+  private Poller poller(int rate) {
+    return new Poller(
+        node.cluster(),
+        catalogs,
+        node.directory(),
+        node.watcher(),
+        new Poller.Settings(Node.Settings.DEFAULT.pollInterval(), rate, time),
+        new SimpleMeterRegistry(),
+        clock);
   }
 
   private TableStatus look() {

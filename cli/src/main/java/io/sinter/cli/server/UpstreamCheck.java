@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Trust;
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.Causes;
 import io.sinter.proxy.http.JsonBody;
 import java.io.CharConversionException;
@@ -33,8 +34,13 @@ final class UpstreamCheck {
   private static final int MAX_BYTES = 1 << 20;
   private static final String HEADER = "header.";
 
-  /** What a catalog answers to a stranger, or what stands in for one that is busy or down. */
-  private static final Set<Integer> PLAUSIBLE = Set.of(401, 403, 407, 408, 419, 429);
+  /** What a catalog answers to a caller without credentials, or when it is busy. */
+  private static final Set<CatalogAnswer> PLAUSIBLE =
+      Set.of(
+          CatalogAnswer.UNAUTHENTICATED,
+          CatalogAnswer.FORBIDDEN,
+          CatalogAnswer.TIMED_OUT,
+          CatalogAnswer.THROTTLED);
 
   private UpstreamCheck() {}
 
@@ -48,7 +54,8 @@ final class UpstreamCheck {
         http.disconnect();
       }
     } catch (IOException e) {
-      // A handshake that is cut off can be a balancer whose catalog is down.
+      // A handshake that is cut off can be a balancer whose catalog is down. A port without TLS
+      // gives no status, and the JDK tells it from a TLS alert only by these words.
       if (e instanceof SSLException
           && (e.getCause() instanceof CertificateException
               || Causes.describe(e).contains("nrecognized SSL message"))) {
@@ -94,7 +101,7 @@ final class UpstreamCheck {
       down(catalog, "it answers " + status);
     } else if (status < 0) {
       throw wrong(catalog, "it does not speak HTTP");
-    } else if (!PLAUSIBLE.contains(status)) {
+    } else if (!PLAUSIBLE.contains(CatalogAnswer.of(status))) {
       JsonNode body = body(status < 400 ? http.getInputStream() : http.getErrorStream());
       boolean config = status == 200 && (body.has("defaults") || body.has("overrides"));
       // Catalogs with several warehouses refuse to give a config until one is named.
@@ -116,7 +123,7 @@ final class UpstreamCheck {
 
   private static void down(CatalogSettings catalog, String cause) {
     LOG.warn(
-        "Catalog {} at {} is down ({}). Sinter starts all the same, and keeps trying.",
+        "Catalog {} at {} is down ({}). Sinter starts anyway and keeps trying to connect.",
         catalog.name(),
         catalog.uri(),
         cause);

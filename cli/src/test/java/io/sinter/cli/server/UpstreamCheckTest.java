@@ -9,7 +9,10 @@ import io.sinter.cluster.catalog.CatalogSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -23,9 +26,13 @@ class UpstreamCheckTest {
       true  | 401 | Sign in
       true  | 403 | {"message": "Missing Authentication Token"}
       true  | 400 | {"error": {"message": "Please specify a warehouse", "code": 400}}
+      true  | 408 | Too slow
+      true  | 419 | Sign in again
+      true  | 429 | Slow down
       true  | 503 | <html>No healthy upstream</html>
       false | 200 | <html>Welcome</html>
       false | 200 | {"status": "ok"}
+      false | 400 | Unable to process (code: 429, type: X)
       false | 302 | Moved
       false | 404 | <html>Not found</html>
       false | 404 | {"error": {"message": "No such route", "code": 404}}
@@ -54,6 +61,26 @@ class UpstreamCheckTest {
       }
     } finally {
       upstream.stop(0);
+    }
+  }
+
+  @Test
+  void httpsUriOfAPortWithoutTlsIsRejected() throws IOException {
+    try (ServerSocket plain = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      new Thread(() -> answerInPlainHttp(plain)).start();
+      CatalogSettings catalog =
+          CatalogSettings.of("default", URI.create("https://127.0.0.1:" + plain.getLocalPort()));
+
+      assertThatThrownBy(() -> UpstreamCheck.require(catalog)).hasMessageContaining("TLS fails");
+    }
+  }
+
+  private static void answerInPlainHttp(ServerSocket server) {
+    try (Socket caller = server.accept()) {
+      caller.getOutputStream().write("HTTP/1.1 400 Bad Request\r\n\r\n".getBytes(UTF_8));
+      caller.getInputStream().readAllBytes();
+    } catch (IOException e) {
+      // The caller has hung up.
     }
   }
 }

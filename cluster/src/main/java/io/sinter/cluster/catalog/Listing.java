@@ -1,5 +1,6 @@
 package io.sinter.cluster.catalog;
 
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Parallel;
 import java.util.Arrays;
@@ -14,9 +15,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.jspecify.annotations.Nullable;
 
@@ -106,14 +105,11 @@ public record Listing(
     private static List<Namespace> children(RESTCatalog client, Namespace parent) {
       try {
         return client.listNamespaces(parent);
-      } catch (BadRequestException
-          | IllegalArgumentException
-          | NoSuchNamespaceException
-          | UnsupportedOperationException e) {
-        return List.of();
-      } catch (RESTException e) {
-        // The specification's code for an operation that a catalog does not support.
-        if (Causes.describe(e).contains("(code: 406,")) {
+      } catch (RuntimeException e) {
+        CatalogAnswer answer = CatalogAnswer.of(e);
+        if (e instanceof NoSuchNamespaceException
+            || answer == CatalogAnswer.BAD_REQUEST
+            || answer == CatalogAnswer.UNSUPPORTED) {
           return List.of();
         }
         throw e;

@@ -1,6 +1,6 @@
 package io.sinter.cluster.catalog;
 
-import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.CatalogAnswer;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
@@ -24,32 +24,41 @@ public final class Pace {
   /** What each answer adds to the rate, which so doubles in about 35 s. */
   private static final double RECOVERY = 0.02;
 
+  /** Monotonic time, and a way to wait for it. A test supplies its own. */
+  public interface Time {
+    Time SYSTEM = new Time() {};
+
+    default long nanos() {
+      return System.nanoTime();
+    }
+
+    default void waitOn(Object monitor, long nanos) throws InterruptedException {
+      TimeUnit.NANOSECONDS.timedWait(monitor, nanos);
+    }
+  }
+
   private final double limit;
-  private final Duration firstPause;
+  private final Time time;
   private double rate;
-  private long nextNanos = System.nanoTime();
+  private long nextNanos;
   private int pausesInARow;
   private long pauses;
 
   /** {@code limit} is in requests a second. */
   public Pace(int limit) {
-    this(limit, FIRST_PAUSE);
+    this(limit, Time.SYSTEM);
   }
 
-  Pace(int limit, Duration firstPause) {
+  public Pace(int limit, Time time) {
     this.limit = limit;
     this.rate = limit;
-    this.firstPause = firstPause;
+    this.time = time;
+    this.nextNanos = time.nanos();
   }
 
   /** For a caller that waits: as fast as the catalog allows. */
   public static Pace brisk() {
     return new Pace(BRISK_RATE);
-  }
-
-  /** Whether a failure is a catalog's 429. Iceberg has no type for that, only these words. */
-  public static boolean isRefusal(Throwable failure) {
-    return Causes.describe(failure).contains("(code: 429,");
   }
 
   /** Waits for a turn and makes a request, as {@link #persist} does. */
@@ -61,14 +70,14 @@ public final class Pace {
   /** Waits for a turn. Throws {@link CancellationException} if the thread is interrupted. */
   public synchronized void await() {
     try {
-      for (long left; (left = nextNanos - System.nanoTime()) > 0; ) {
-        TimeUnit.NANOSECONDS.timedWait(this, left);
+      for (long left; (left = nextNanos - time.nanos()) > 0; ) {
+        time.waitOn(this, left);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("The wait for the catalog was interrupted.");
     }
-    nextNanos += Math.max(0, System.nanoTime() - SLACK_NANOS - nextNanos) + (long) (1e9 / rate);
+    nextNanos += Math.max(0, time.nanos() - SLACK_NANOS - nextNanos) + (long) (1e9 / rate);
   }
 
   /** Makes a request whose turn has come, and a few more times while it gets a 429. */
@@ -80,7 +89,7 @@ public final class Pace {
         answered(pausesBefore);
         return answer;
       } catch (RuntimeException e) {
-        if (!isRefusal(e)) {
+        if (CatalogAnswer.of(e) != CatalogAnswer.THROTTLED) {
           throw e;
         }
         refused(pausesBefore);
@@ -117,8 +126,8 @@ public final class Pace {
   /** Requests that were on their way together are refused together, and count once. */
   private synchronized void refused(long pausesBefore) {
     if (pauses == pausesBefore) {
-      long pause = firstPause.toNanos() << Math.min(pausesInARow, 16);
-      nextNanos = System.nanoTime() + Math.min(pause, LONGEST_PAUSE.toNanos());
+      long pause = FIRST_PAUSE.toNanos() << Math.min(pausesInARow, 16);
+      nextNanos = time.nanos() + Math.min(pause, LONGEST_PAUSE.toNanos());
       rate = Math.max(1, rate / 2);
       pausesInARow++;
       pauses++;

@@ -98,19 +98,21 @@ final class Renewal {
     notBefore = System.nanoTime() + AFTER_FAILURE.toNanos();
   }
 
-  private static @Nullable Object call(RESTClient client, Method method, Object[] arguments)
+  private static @Nullable Object call(RESTClient client, Method method, Object @Nullable [] given)
       throws Throwable {
-    if (method.getName().equals("get")) {
-      Arrays.setAll(
-          arguments,
-          index ->
-              arguments[index] instanceof ErrorHandler handler
-                  ? new StrictNotFound(handler)
-                  : arguments[index]);
-      Optional<LoadTableResponse> loaded = ConditionalLoad.intercept(client, arguments);
-      if (loaded.isPresent()) {
-        return loaded.get();
-      }
+    boolean isRead = method.getName().equals("get");
+    // A repeated request starts again from Iceberg's own handler.
+    Object[] arguments = given == null ? new Object[0] : given.clone();
+    Arrays.setAll(
+        arguments,
+        index ->
+            arguments[index] instanceof ErrorHandler handler
+                ? new StatusErrorHandler(handler, isRead)
+                : arguments[index]);
+    Optional<LoadTableResponse> loaded =
+        isRead ? ConditionalLoad.intercept(client, arguments) : Optional.empty();
+    if (loaded.isPresent()) {
+      return loaded.get();
     }
     try {
       return method.invoke(client, arguments);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.Pace;
 import io.sinter.engine.policy.Values;
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
 import java.io.IOException;
@@ -11,12 +12,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.rest.auth.AuthProperties;
 import org.apache.iceberg.rest.auth.OAuth2Properties;
@@ -26,10 +22,6 @@ record Access(Check catalog, Check token) {
   private static final String CATALOG = "catalog";
   private static final String TOKEN = "token";
 
-  /** OAuth's words for a client that it does not accept, which it may send with a 400. */
-  private static final Pattern OAUTH_REFUSAL =
-      Pattern.compile("invalid_(client|grant|scope)|unauthorized_client");
-
   static Access of(Catalogs catalogs, String name, Pace pace) {
     try {
       RESTCatalog client = pace.call(() -> catalogs.client(name));
@@ -38,7 +30,7 @@ record Access(Check catalog, Check token) {
           Check.ok(CATALOG, "It lists " + Values.counted(namespaces, "top-level namespace") + "."),
           accepted(client.properties()));
     } catch (RuntimeException e) {
-      if (!isRefusedIdentity(e)) {
+      if (!CatalogAnswer.of(e).rejectsIdentity()) {
         return new Access(
             Check.failed(CATALOG, Causes.describe(e)),
             Check.skipped(TOKEN, "The catalog does not answer."));
@@ -54,13 +46,6 @@ record Access(Check catalog, Check token) {
 
   boolean works() {
     return catalog.status() == Check.Status.OK && token.status() != Check.Status.FAILED;
-  }
-
-  private static boolean isRefusedIdentity(Throwable failure) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-            .limit(8)
-            .anyMatch(e -> e instanceof NotAuthorizedException || e instanceof ForbiddenException)
-        || OAUTH_REFUSAL.matcher(Causes.describe(failure)).find();
   }
 
   private static Check accepted(Map<String, String> properties) {

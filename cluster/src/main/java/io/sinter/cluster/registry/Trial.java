@@ -4,18 +4,15 @@ import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.ClientProperties;
 import io.sinter.engine.policy.Layer;
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.Causes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.jspecify.annotations.Nullable;
@@ -75,10 +72,7 @@ public record Trial(int namespaces, @Nullable String table, List<String> warning
   }
 
   private static String advice(Throwable failure) {
-    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-            .anyMatch(
-                cause ->
-                    cause instanceof NotAuthorizedException || cause instanceof ForbiddenException)
+    return CatalogAnswer.of(failure).rejectsIdentity()
         ? "Check the credentials, and what they may do."
         : "Check the URI with its base path, the warehouse and the credentials.";
   }

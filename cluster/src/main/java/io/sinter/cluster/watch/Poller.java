@@ -40,7 +40,11 @@ public final class Poller implements AutoCloseable {
    * @param interval the pause between two rounds through a catalog
    * @param rate the most listings and table loads a second, for each catalog
    */
-  public record Settings(Duration interval, int rate) {}
+  public record Settings(Duration interval, int rate, Pace.Time time) {
+    public Settings(Duration interval, int rate) {
+      this(interval, rate, Pace.Time.SYSTEM);
+    }
+  }
 
   /**
    * How the last round through a catalog went.
@@ -122,7 +126,7 @@ public final class Poller implements AutoCloseable {
     return visits.computeIfAbsent(
         catalog,
         name -> {
-          Pace pace = new Pace(settings.rate());
+          Pace pace = new Pace(settings.rate(), settings.time());
           Gauge.builder("sinter.poll.rate", pace, Pace::rate)
               .description("The requests a second that polling allows itself")
               .tag("catalog", name)

@@ -2,7 +2,6 @@ package io.sinter.cluster.watch;
 
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
-import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.Spellings;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -15,6 +14,7 @@ import io.sinter.engine.Compaction;
 import io.sinter.engine.health.Health;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.FrozenTable;
 import java.time.Clock;
@@ -101,6 +101,11 @@ public final class Watcher implements AutoCloseable {
     if (looking.put(name, true) == null) {
       threads.execute(() -> catchUp(name));
     }
+  }
+
+  /** Whether every refresh that {@link #changed} asked for has ended. */
+  public boolean isIdle() {
+    return looking.isEmpty();
   }
 
   public void renamed(TableName from, TableName to) {
@@ -208,7 +213,7 @@ public final class Watcher implements AutoCloseable {
     try {
       visit(name);
     } catch (RuntimeException | Error e) {
-      if (Pace.isRefusal(e)) {
+      if (CatalogAnswer.of(e) == CatalogAnswer.THROTTLED) {
         looking.put(name, true);
         pause = AFTER_REFUSAL;
       } else if (!threads.isShutdown()) {
@@ -221,7 +226,7 @@ public final class Watcher implements AutoCloseable {
 
   /** A 429 says nothing about a table, so it must not change what is known of one. */
   private static void rethrowRefusal(RuntimeException failure) {
-    if (Pace.isRefusal(failure)) {
+    if (CatalogAnswer.of(failure) == CatalogAnswer.THROTTLED) {
       throw failure;
     }
   }

@@ -25,9 +25,9 @@ import io.sinter.engine.publish.Progress;
 import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.storage.Json;
+import io.sinter.testing.ManualClock;
 import io.sinter.testing.Stores;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -53,12 +53,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The gate with a real cluster member and store, and commits that stand still when told to. */
 class GatesTest {
-  private static final Clock CLOCK = Clock.systemUTC();
   private static final ExecutorService THREADS = Executors.newCachedThreadPool();
   private static Cluster cluster;
 
+  private final ManualClock clock = new ManualClock(Instant.parse("2025-01-01T00:00:00Z"));
   private final CountDownLatch sending = new CountDownLatch(1);
   private final CompletableFuture<Boolean> sent = new CompletableFuture<>();
+  private final AtomicInteger checkpoints = new AtomicInteger();
   private final List<String> log = new CopyOnWriteArrayList<>();
   private Store store;
   private Directory directory;
@@ -78,7 +79,7 @@ class GatesTest {
 
   @BeforeEach
   void open(@TempDir Path folder) {
-    store = Store.open(Stores.urlIn(folder), CLOCK);
+    store = Store.open(Stores.urlIn(folder), clock);
     directory = new Directory(cluster);
     gates =
         new Gates(
@@ -87,7 +88,7 @@ class GatesTest {
             new Catalogs(new Layer("the test", Map.of())),
             store,
             new SimpleMeterRegistry(),
-            CLOCK);
+            clock);
   }
 
   @AfterEach
@@ -162,8 +163,16 @@ class GatesTest {
   void waitingEndsAtItsLimit() {
     sent.complete(true);
 
-    assertThat(waitingRun(table("publish.max-wait", "300ms")))
-        .succeedsWithin(Duration.ofSeconds(20));
+    // The writer still counts as active after this time, so only the limit can end the wait.
+    CompletableFuture<Void> run = waitingRun(table("publish.max-wait", "10s"));
+    clock.advance(Duration.ofSeconds(10).minusMillis(1));
+    int before = checkpoints.get();
+    await().until(() -> checkpoints.get() > before + 1);
+    assertThat(sending.getCount()).isOne();
+
+    clock.advance(Duration.ofMillis(1));
+
+    assertThat(run).succeedsWithin(Duration.ofSeconds(20));
     assertThat(sending.getCount()).isZero();
   }
 
@@ -175,6 +184,7 @@ class GatesTest {
         () -> {
           while (sending.getCount() > 0 && !cancelled) {
             try (Turn turn = enter(table)) {
+              // Hazelcast times the wait for a lock itself, so a slow commit takes real time.
               LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
               commits.incrementAndGet();
             }
@@ -297,6 +307,7 @@ class GatesTest {
 
           @Override
           public void checkpoint() {
+            checkpoints.incrementAndGet();
             if (cancelled) {
               throw new CancellationException("Cancelled.");
             }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 /** Turns a failure into one line for people. */
 public final class Causes {
   private static final int MAX_LENGTH = 2000;
-  private static final int MAX_DEPTH = 8;
+  static final int MAX_DEPTH = 8;
 
   private Causes() {}
 
