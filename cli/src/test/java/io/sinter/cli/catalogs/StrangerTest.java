@@ -83,8 +83,9 @@ class StrangerTest {
       Admin client = new Admin(lake.uri(CATALOG), catalog.issuer().tokenFor(ENGINE));
       String revoked = catalog.issuer().tokenFor("former");
       catalog.issuer().revoke("former");
-      // The looks that follow a run must be over.
-      await().during(Duration.ofMillis(700)).until(() -> isQuiet(catalog));
+      awaitIdle(lake);
+      catalog.reset();
+      WatchedIO.TOUCHED.clear();
       JsonNode protection = counts(lake);
       List<String> files = List.copyOf(TableFiles.onDisk(table));
 
@@ -119,6 +120,8 @@ class StrangerTest {
             .refused(401);
       }
 
+      awaitIdle(lake);
+      // Work on any other thread would give no sign to wait for.
       await()
           .during(Duration.ofMillis(400))
           .atMost(Duration.ofSeconds(5))
@@ -146,11 +149,11 @@ class StrangerTest {
         .without("held-millis");
   }
 
-  private static boolean isQuiet(StandIn catalog) {
-    boolean quiet = catalog.seen().isEmpty() && WatchedIO.TOUCHED.isEmpty();
-    catalog.reset();
-    WatchedIO.TOUCHED.clear();
-    return quiet;
+  /** A run asks for a refresh of its table before it gives up its slot. */
+  private static void awaitIdle(Lake lake) {
+    await()
+        .until(() -> lake.admin.get("/api/v1/cluster").at("/members/0/load/runs").asInt(-1) == 0);
+    await().until(lake.server.node().watcher()::isIdle);
   }
 
   private static String commit(Table table, Snapshot next) {

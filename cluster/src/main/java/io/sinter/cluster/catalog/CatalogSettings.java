@@ -46,17 +46,19 @@ public record CatalogSettings(
   public static String storageRoot(String text) {
     String root = text.strip();
     if (root.isEmpty()) {
-      throw new IllegalArgumentException("A storage root is blank. Name a folder, or remove it.");
+      throw new IllegalArgumentException(
+          "A storage root is blank. Name a directory, or remove it.");
     } else if (PASSWORD.matcher(root).find()) {
-      throw new IllegalArgumentException("A storage root holds a password. Name only the folder.");
+      throw new IllegalArgumentException(
+          "A storage root holds a password. Name only the directory.");
     } else if (SEVERAL.matcher(root).find()) {
-      throw unusable(root, "names several folders. Give each by itself.");
+      throw unusable(root, "names several directories. Give each one separately.");
     } else if (!ABSOLUTE.matcher(root).matches()) {
       throw unusable(root, "is not absolute. Write it like s3://bucket/warehouse or /data/lake.");
     } else if (UPWARDS.matcher(root).find()) {
-      throw unusable(root, "has \"..\" in it. Name the folder directly.");
+      throw unusable(root, "has \"..\" in it. Give the path without it.");
     } else if (root.contains("*")) {
-      throw unusable(root, "has a wildcard. Name the folder, which covers all that is below it.");
+      throw unusable(root, "has a wildcard. Name the directory, which covers everything below it.");
     }
     return root;
   }

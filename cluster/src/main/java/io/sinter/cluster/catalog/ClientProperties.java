@@ -103,7 +103,9 @@ public final class ClientProperties {
           }
           if (key.startsWith(HEADER) && !(key + ": " + value).matches("[\\w.-]{8,}: [\\t -~]*")) {
             throw new IllegalArgumentException(
-                "Cannot send " + key + ": a header is one line of ASCII, under a plain name.");
+                "Cannot send "
+                    + key
+                    + ": a header must have a plain name, and one line of ASCII as its value.");
           }
         });
   }

@@ -82,7 +82,10 @@ public record Listing(
         // Some catalogs list a namespace that exists only as the parent of others.
         if (children(client, parent).contains(namespace) && children(client, namespace).isEmpty()) {
           throw new IllegalStateException(
-              "It lists the namespace " + namespace + ", and denies its tables", e);
+              "The catalog lists the namespace "
+                  + namespace
+                  + ", but cannot find it when asked for its tables",
+              e);
         }
         dropped.add(namespace);
         return List.of();

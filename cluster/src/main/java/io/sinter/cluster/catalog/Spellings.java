@@ -68,7 +68,8 @@ public final class Spellings {
         return listed;
       }
     } catch (RuntimeException e) {
-      LOG.debug("Cannot tell which of {} are listed: {}", names, Causes.describe(e));
+      LOG.debug(
+          "Cannot tell which of the names {} the catalog lists: {}", names, Causes.describe(e));
     }
     Map<TableName, TableName> first = new LinkedHashMap<>();
     names.forEach(name -> first.putIfAbsent(fold(name), name));

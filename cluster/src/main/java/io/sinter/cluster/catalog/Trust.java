@@ -95,7 +95,7 @@ public record Trust(List<Certificate> certificates) {
     } catch (CertificateException e) {
       // The parser's words are of no use to an operator.
     }
-    throw unreadable(source, "it holds no PEM certificate, or holds something else too");
+    throw unreadable(source, "it contains no PEM certificate, or contains something else too");
   }
 
   private static IllegalArgumentException unreadable(Object source, String problem) {

@@ -32,7 +32,8 @@ final class Brief {
           new SynchronousQueue<>(),
           Chores.threads("gate"),
           (call, pool) -> {
-            throw new RejectedExecutionException("Too many calls to the cluster stand still.");
+            throw new RejectedExecutionException(
+                "Too many calls to the cluster are waiting for an answer.");
           });
 
   private Brief() {}

@@ -4,13 +4,15 @@ import io.sinter.engine.protect.Incident;
 
 /** What is counted of the commits to a maintained table. The names are stored, so they stay. */
 enum Count {
-  REBASED("commits-rebased", "Stale commits that Sinter made land"),
+  REBASED("commits-rebased", "Stale commits that Sinter rebased so that they succeeded"),
   FOUND_LANDED(
-      "commits-found-landed", "Refused commits that had landed before, and were answered so"),
-  REFUSED("commits-refused", "Commits that the guard refused"),
-  UNCHECKED("commits-unchecked", "Commits that the guard could not check, and forwarded"),
+      "commits-found-landed",
+      "Rejected commits that had already been applied, and were reported as successful"),
+  REFUSED("commits-refused", "Commits that the delete check rejected"),
+  UNCHECKED(
+      "commits-unchecked", "Commits that were forwarded because the delete check could not run"),
   CONFLICTS("conflicts-from-maintenance", "Conflicts that clients got because of maintenance"),
-  RIDES("rides", "Maintenance commits that were sent right behind a writer's"),
+  RIDES("rides", "Maintenance commits that were sent right after a writer's commit"),
   CARRIED_OVER(
       "deletes-carried-over", "Deleted positions that were moved onto a rewrite's outputs");
 

@@ -42,7 +42,7 @@ final class GateSeries {
       totals.put(
           count,
           Counter.builder("sinter.gate.events")
-              .description("What happened at the gates of all tables")
+              .description("Events at the commit locks of all tables")
               .tag("event", count.key)
               .register(registry));
     }
@@ -82,11 +82,12 @@ final class GateSeries {
     return new Series(
         counters,
         Timer.builder("sinter.commits.held")
-            .description("Time that commits waited for the gate and for rides")
+            .description("Time that commits waited for the commit lock and for piggyback commits")
             .tags(tags)
             .register(registry),
         Timer.builder("sinter.commits.rebasing")
-            .description("Time from a commit's refusal to the answer in its place")
+            .description(
+                "Time from the catalog's rejection of a commit to Sinter's answer to the client")
             .tags(tags)
             .register(registry));
   }

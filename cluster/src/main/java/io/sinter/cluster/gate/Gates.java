@@ -131,7 +131,8 @@ public final class Gates {
             }
           });
     } catch (RuntimeException e) {
-      LOG.debug("Cannot note a commit to {}: {}", name, Causes.describe(e));
+      LOG.debug(
+          "Cannot record that a commit to {} came through the proxy: {}", name, Causes.describe(e));
     }
   }
 
@@ -228,7 +229,10 @@ public final class Gates {
     try {
       Brief.run(Brief.ROUND_TRIP, () -> rebased.put(fact, true, age));
     } catch (RuntimeException e) {
-      LOG.debug("Only the store knows of a rebase on {}: {}", table.name(), Causes.describe(e));
+      LOG.debug(
+          "Cannot tell the other nodes of a rebase on {}, so only the store records it: {}",
+          table.name(),
+          Causes.describe(e));
     }
   }
 
@@ -237,7 +241,8 @@ public final class Gates {
     try {
       return Brief.call(LOOK_UP, () -> Optional.of(rebased.contains(fact) || isMarked(fact)));
     } catch (RuntimeException e) {
-      LOG.warn("Cannot tell what was rebased on {}: {}", table.name(), Causes.describe(e));
+      LOG.warn(
+          "Cannot look up which commits to {} were rebased: {}", table.name(), Causes.describe(e));
       return Optional.empty();
     }
   }

@@ -69,7 +69,7 @@ final class MaintenanceGate implements Gate {
       if (waitingSince == null) {
         waitingSince = clock.instant();
         progress.log(
-            "A row-level writer is at work. Waiting up to %s to commit right behind it."
+            "A row-level writer is active. Waiting up to %s to commit right after its next commit."
                 .formatted(Values.formatDuration(table.policy().get(Keys.MAX_WAIT))));
       }
       for (boolean listed = true; listed && mustWait(); ) {

@@ -68,7 +68,7 @@ final class Rides {
             .orTimeout(toReturn.minus(spent).toNanos(), TimeUnit.NANOSECONDS)
             .exceptionally(
                 failure -> {
-                  LOG.debug("A ride on {} failed or took too long", table, failure);
+                  LOG.debug("A piggyback commit to {} failed or timed out", table, failure);
                   return false;
                 })
             .join();

@@ -60,14 +60,15 @@ final class SharedReceipts {
         .or(() -> Brief.call(PATIENCE, () -> Optional.of(fromCluster(table))))
         .orElseThrow(
             () ->
-                new IllegalStateException("Neither the store nor the cluster gave the receipts."));
+                new IllegalStateException(
+                    "Neither the store nor the cluster returned the commit records."));
   }
 
   private Optional<List<Receipt>> fromStore(TableId table) {
     try {
       return Optional.of(stored.live(table));
     } catch (StoreException e) {
-      LOG.debug("Going by the latest receipts of {} alone: {}", table, Causes.describe(e));
+      LOG.debug("Using only the newest commit records of {}: {}", table, Causes.describe(e));
       return Optional.empty();
     }
   }

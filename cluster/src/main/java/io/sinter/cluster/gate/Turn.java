@@ -117,7 +117,9 @@ public final class Turn implements AutoCloseable {
       return work.apply(held.compareTo(maxHold) < 0 ? maxHold.minus(held) : Duration.ZERO);
     } catch (RuntimeException e) {
       LOG.warn(
-          "Letting a commit to {} go on without waiting: {}", tables.keySet(), Causes.describe(e));
+          "Forwarding a commit to {} without waiting any longer: {}",
+          tables.keySet(),
+          Causes.describe(e));
       return Optional.empty();
     } finally {
       held = held.plusNanos(System.nanoTime() - start);
@@ -135,7 +137,10 @@ public final class Turn implements AutoCloseable {
       try {
         lock.close();
       } catch (RuntimeException e) {
-        LOG.warn("Leaving the gate of {} to its lease: {}", tables.keySet(), Causes.describe(e));
+        LOG.warn(
+            "Cannot release the commit lock of {}, so it is held until its lease expires: {}",
+            tables.keySet(),
+            Causes.describe(e));
       }
     }
     tables.values().forEach(table -> meters.held(table, held));

@@ -42,7 +42,8 @@ public final class Calls<Q, A> {
   public CompletableFuture<A> ask(String memberId, Q question) {
     Member member = cluster.member(memberId).orElse(null);
     if (member == null) {
-      return CompletableFuture.failedFuture(new IllegalStateException("It has left the cluster."));
+      return CompletableFuture.failedFuture(
+          new IllegalStateException("The node has left the cluster."));
     }
     CompletableFuture<String> reply = new CompletableFuture<>();
     cluster
@@ -100,7 +101,7 @@ public final class Calls<Q, A> {
     @Override
     public String call() {
       if (!(requireNonNull(member).getUserContext().get(service) instanceof Service found)) {
-        throw new IllegalStateException("It is still starting.");
+        throw new IllegalStateException("The node is still starting.");
       }
       try {
         return found.json().apply(json);

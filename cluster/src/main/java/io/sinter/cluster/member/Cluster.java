@@ -1,5 +1,7 @@
 package io.sinter.cluster.member;
 
+import static java.util.stream.Collectors.joining;
+
 import com.hazelcast.cluster.Member;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastException;
@@ -135,7 +137,7 @@ public final class Cluster implements AutoCloseable {
         .filter(oldest -> !oldest.profile().facts().equals(profile.facts()))
         .map(
             oldest ->
-                "Cannot join the cluster of %s: %s. Give all nodes the same."
+                "Cannot join the cluster of %s: %s. Give all nodes the same settings."
                     .formatted(
                         oldest.address(),
                         String.join("; ", profile.differencesFrom(oldest.profile()))))

@@ -82,11 +82,11 @@ final class Handshake implements MemberSocketInterceptor {
     if (!Arrays.equals(read(socket, GREETING.length, deadline), GREETING)) {
       throw refusedBy(
           listener,
-          "it is no cluster port of this release. Stop all nodes of an earlier release before you start this one.");
+          "that address is not a cluster port of this release. Stop all nodes of an earlier release before you start this one.");
     }
     // The name proves nothing. It tells a neighbouring cluster from a node that is set up wrongly.
     if (!Arrays.equals(read(socket, name.length, deadline), name)) {
-      throw new IOException("It is of a cluster of another name.");
+      throw new IOException("The node belongs to a cluster with another name.");
     }
     byte[] theirs = read(socket, LENGTH, deadline);
     byte[] ours = nonce();
@@ -95,7 +95,7 @@ final class Handshake implements MemberSocketInterceptor {
         read(socket, LENGTH, deadline), proof(Side.LISTENER, ours, theirs, listener))) {
       throw refusedBy(
           listener,
-          "the store, which holds the cluster's secret, is another there, or that is not the node's own address. Give all nodes the same store, and name them with no proxy or NAT between.");
+          "that node uses another store and so has another cluster secret, or the address is not the node's own. Give all nodes the same store, and connect them with no proxy or NAT in between.");
     }
   }
 
@@ -106,7 +106,7 @@ final class Handshake implements MemberSocketInterceptor {
     } catch (IOException e) {
       if (isNews(socket.getInetAddress(), e)) {
         LOG.warn(
-            "A caller at {} did not prove that it holds the cluster's secret, and was turned away.",
+            "Rejected a connection from {}, which did not authenticate with the cluster secret.",
             socket.getInetAddress().getHostAddress());
       }
       // Hazelcast keeps for ever a channel whose interceptor threw, and drops one that has ended.
@@ -118,7 +118,7 @@ final class Handshake implements MemberSocketInterceptor {
     long deadline = System.nanoTime() + TIME_LIMIT.toNanos();
     InetSocketAddress listener = (InetSocketAddress) socket.getLocalSocketAddress();
     if (!Arrays.equals(read(socket, GREETING.length, deadline), GREETING)) {
-      throw new ProtocolException("It speaks another protocol.");
+      throw new ProtocolException("The caller uses another protocol.");
     }
     byte[] ours = nonce();
     write(socket, GREETING, name, ours);
@@ -126,7 +126,7 @@ final class Handshake implements MemberSocketInterceptor {
     if (!MessageDigest.isEqual(
         read(socket, LENGTH, deadline), proof(Side.CALLER, theirs, ours, listener))) {
       write(socket, new byte[LENGTH]);
-      throw new ProtocolException("Its proof is wrong.");
+      throw new ProtocolException("The caller does not have the cluster secret.");
     }
     write(socket, proof(Side.LISTENER, theirs, ours, listener));
   }

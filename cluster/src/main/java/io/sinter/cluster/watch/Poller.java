@@ -128,7 +128,7 @@ public final class Poller implements AutoCloseable {
         name -> {
           Pace pace = new Pace(settings.rate(), settings.time());
           Gauge.builder("sinter.poll.rate", pace, Pace::rate)
-              .description("The requests a second that polling allows itself")
+              .description("The current rate limit of polling, in requests a second")
               .tag("catalog", name)
               .register(registry);
           FunctionCounter.builder("sinter.poll.backoffs", pace, own -> (double) own.pauses())
@@ -155,7 +155,7 @@ public final class Poller implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (CancellationException e) {
-      LOG.debug("A round through catalog {} was given up: {}", catalog, Causes.describe(e));
+      LOG.debug("A polling round of catalog {} was abandoned: {}", catalog, Causes.describe(e));
     } catch (RuntimeException e) {
       if (!threads.isShutdown()) {
         LOG.warn("Cannot poll catalog {}: {}", catalog, Causes.describe(e));

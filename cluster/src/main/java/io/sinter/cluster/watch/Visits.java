@@ -75,7 +75,7 @@ final class Visits {
     } catch (RuntimeException | Error e) {
       // The table stays as it was last seen, and the next round tries again.
       LOG.atLevel(e instanceof CancellationException ? Level.DEBUG : Level.WARN)
-          .log("Cannot look at {}: {}", name, Causes.describe(e));
+          .log("Cannot refresh table {}: {}", name, Causes.describe(e));
     } finally {
       underWay.remove(name);
       room.release();

@@ -217,7 +217,7 @@ public final class Watcher implements AutoCloseable {
         looking.put(name, true);
         pause = AFTER_REFUSAL;
       } else if (!threads.isShutdown()) {
-        LOG.warn("Cannot look at {}: {}", name, Causes.describe(e));
+        LOG.warn("Cannot refresh table {}: {}", name, Causes.describe(e));
       }
     }
     Future<?> unused =
