@@ -34,6 +34,9 @@
     <parquet.version>1.17.1</parquet.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:StringSplitter:OFF</errorprone.flags>
     <on-postgres.skip>false</on-postgres.skip>
+    <!-- These keep mvn verify short. The profiles outside and named-tests lift them. -->
+    <test.excluded-tags>slow</test.excluded-tags>
+    <test.few-seeds>true</test.few-seeds>
     <test.forks>2</test.forks>
     <!-- The same on every machine, and the longest classes do not come last. -->
     <test.order>reversealphabetical</test.order>
@@ -420,10 +423,12 @@
             <argLine>${test.jvm}</argLine>
             <forkCount>${test.forks}</forkCount>
             <runOrder>${test.order}</runOrder>
+            <excludedGroups>${test.excluded-tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <hazelcast.phone.home.enabled>false</hazelcast.phone.home.enabled>
               <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
+              <sinter.test.few-seeds>${test.few-seeds}</sinter.test.few-seeds>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -535,9 +540,16 @@
         </plugins>
       </build>
     </profile>
-    <!-- The tests named *IT, which need programs besides Java. .ci/run installs those. -->
+    <!--
+      Every test: also the slow ones, all seeds, and the tests named *IT, which need programs besides
+      Java. .ci/run installs those.
+    -->
     <profile>
       <id>outside</id>
+      <properties>
+        <test.excluded-tags/>
+        <test.few-seeds>false</test.few-seeds>
+      </properties>
       <modules>
         <module>testing/spark</module>
       </modules>
@@ -588,6 +600,7 @@
                     <include>SpendingTest</include>
                     <include>RefusalStoreTest</include>
                     <include>UpgradeTest</include>
+                    <include>ReleasedStoreTest</include>
                     <include>ReadsAndSavingsTest</include>
                   </includes>
                   <skipITs>${on-postgres.skip}</skipITs>
@@ -601,6 +614,19 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- A test that is named with -Dtest runs in full, even if it is slow. -->
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <test.excluded-tags/>
+        <test.few-seeds>false</test.few-seeds>
+      </properties>
     </profile>
     <!-- One named test would otherwise run in both executions. -->
     <profile>

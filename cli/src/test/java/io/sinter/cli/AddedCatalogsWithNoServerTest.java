@@ -31,6 +31,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,6 +126,7 @@ class AddedCatalogsWithNoServerTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", " --namespace sales", " --table sales.events"})
+  @Tag("slow")
   void ownCatalogUnderAnotherNameKeepsItsPausesAndIsNoNeighbour(String scope) {
     add("lake", lake.uri());
     String spelt = " --catalog-uri http://LOCALHOST:" + lake.uri().getPort() + "/";
@@ -181,6 +183,7 @@ class AddedCatalogsWithNoServerTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", " --namespace sales", " --table sales.events"})
+  @Tag("slow")
   void pauseHoldsByAnAddressThatDoesNotShowTheCatalog(String scope) throws IOException {
     try (Interposer gateway = new Interposer(lake.uri())) {
       add("lake", gateway.uri());
@@ -245,6 +248,7 @@ class AddedCatalogsWithNoServerTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("slow")
   void fixedPolicyFromTheServersFlagsHolds(boolean throughItsPort) {
     restart(
         Map.of(

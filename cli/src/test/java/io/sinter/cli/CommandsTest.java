@@ -18,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -176,6 +177,7 @@ class CommandsTest extends ServerFixture {
   }
 
   @Test
+  @Tag("slow")
   void demoShowsRecoveryAndChecksEveryRow() {
     String out =
         sinter("demo", "--duration", "2s", "--port", "0", "--admin-port", "0").succeeded().out();

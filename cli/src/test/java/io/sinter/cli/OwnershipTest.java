@@ -33,6 +33,7 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -92,6 +93,7 @@ class OwnershipTest extends CleanupFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"no ids", "delta", "link", "orc"})
+  @Tag("slow")
   void laterExportInAFolderThatTheTableUsesOutlivesExpiry(String how) throws IOException {
     Table table = builder("t").withProperty("write.data.path", outside("lake")).create();
     String location = outside("lake/team/part-0." + (how.equals("orc") ? "orc" : "parquet"));
@@ -220,6 +222,7 @@ class OwnershipTest extends CleanupFixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"same", "scheme", "link"})
+  @Tag("slow")
   void importedFilesOutliveTheirSourceUntilTheImporterLetsGo(String spelling) throws IOException {
     Table source = builder("source").create();
     Table copy = builder("copy").create();

@@ -35,10 +35,12 @@ import java.util.stream.Stream;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 
 /** Iceberg's own client reads through the proxy, and an admin looks at what comes of it. */
+@Tag("slow")
 class ReadsAndSavingsTest extends ServerFixture {
   private static final String REPORT =
       """

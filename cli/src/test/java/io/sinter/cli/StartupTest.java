@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -106,6 +107,7 @@ class StartupTest {
   }
 
   @Test
+  @Tag("slow")
   void unusableFolderOrStoreIsNamed() throws IOException {
     Files.writeString(
         Files.createDirectories(data()).resolve("sinter.db"),

@@ -23,6 +23,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,6 +56,7 @@ class TagDuringExpiryTest {
   }
 
   @Test
+  @Tag("slow")
   void tagThatIsForwardedAfterTheLongestHoldIsKept() throws Exception {
     Table table = Events.create(client, "forwarded");
     long oldest = table.history().get(0).snapshotId();
@@ -89,6 +91,7 @@ class TagDuringExpiryTest {
   }
 
   @Test
+  @Tag("slow")
   void tagThatWaitsAtTheGateOfADisabledTableIsToldThatItsSnapshotIsGone() throws Exception {
     Table table = Events.create(client, "waiting");
     table.updateProperties().set("sinter.publish.max-hold", "1m").commit();

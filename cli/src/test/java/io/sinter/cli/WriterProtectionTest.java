@@ -32,6 +32,7 @@ import org.apache.iceberg.catalog.TableCommit;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The commit path as clients meet it, over HTTP. */
@@ -85,6 +86,7 @@ class WriterProtectionTest extends ServerFixture {
   }
 
   @Test
+  @Tag("slow")
   void rewriteRidesBehindTheUpdaterAndNotBehindTheAppender() {
     Table table = maintained("orders");
     TableWriter updater = new TableWriter(table);

@@ -31,6 +31,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -93,6 +94,7 @@ class ReferenceIndexTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void tableThatIsRenamedIntoANameAlreadyLoadedIsFound() {
     TableIdentifier earlier = TableIdentifier.of("other", "deep", "earlier");
     SmallFiles.create(client, earlier, 0);
@@ -136,6 +138,7 @@ class ReferenceIndexTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void manifestsAreReadOnceEvenAcrossARestart() throws IOException {
     ended(node.trigger(name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
     Set<String> known = TableFiles.reachable(guest);
@@ -157,6 +160,7 @@ class ReferenceIndexTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void tableThatNamesFilesInManyFoldersLosesNone() throws IOException {
     List<Path> files = new ArrayList<>();
     AppendFiles append = guest.newAppend();
@@ -174,6 +178,7 @@ class ReferenceIndexTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void tablesThatAreDueTogetherShareALookInALargeCatalog() throws IOException {
     IntStream.range(0, 100).forEach(index -> create("idle" + index, 0));
     List<Path> orphans = new ArrayList<>();

@@ -42,6 +42,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Nodes in one process, over one store. */
@@ -121,6 +122,7 @@ class SeveralNodesTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void runSpreadsOverTheWorkersAndCancelReachesAll() {
     List<Member> both = List.of(new Member(1, 4), new Member(1, 4));
     both.forEach(member -> member.afterMerge = this::hold);
@@ -200,6 +202,7 @@ class SeveralNodesTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void groupOnWhichTwoWorkersDiedGoesToNoThird() {
     Member owner = new Member(1, 4);
     owner.afterMerge = this::hold;
@@ -279,6 +282,7 @@ class SeveralNodesTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void fiftyLitesPassAFullOfTwoHundredGroupsOnTwoSlots() {
     Member only = new Member(1, 2);
     Table large = partitioned("large", 200);

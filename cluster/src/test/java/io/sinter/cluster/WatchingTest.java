@@ -26,6 +26,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class WatchingTest extends NodeFixture {
@@ -113,6 +114,7 @@ class WatchingTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void tableThatTheCatalogIsSlowToLoadHoldsUpNoOther() throws IOException {
     // The catalog retries a metadata file that it cannot parse, for over a minute.
     Path metadata = Path.of(TableUtil.metadataFileLocation(create("a_slow", 1)));

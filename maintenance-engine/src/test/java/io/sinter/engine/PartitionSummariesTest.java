@@ -19,6 +19,7 @@ import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.NaNUtil;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +33,7 @@ class PartitionSummariesTest {
 
   @ParameterizedTest
   @MethodSource("io.sinter.engine.PartitionValues#all")
+  @Tag("slow")
   void summariesHoldInTheOrdersOfJavaAndOfTheSpecification(PartitionValues column)
       throws Exception {
     Table table = column.table(WAREHOUSE, 2);

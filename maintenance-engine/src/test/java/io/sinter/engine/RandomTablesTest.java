@@ -9,6 +9,7 @@ import io.sinter.engine.policy.RunType;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.testing.RandomTable;
 import io.sinter.testing.Rows;
+import io.sinter.testing.Seeds;
 import io.sinter.testing.TableFiles;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +24,7 @@ class RandomTablesTest {
   @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
 
   static LongStream seeds() {
-    long first = Long.getLong("first-seed", 0);
-    return LongStream.range(first, first + Long.getLong("seeds", 12));
+    return Seeds.range(2, 12);
   }
 
   @ParameterizedTest(name = "seed {0}")

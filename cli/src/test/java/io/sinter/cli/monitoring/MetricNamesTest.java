@@ -8,9 +8,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The alert rules and the dashboard, held against what a server reports. */
+@Tag("slow")
 class MetricNamesTest extends ScrapedServer {
   /** Prometheus adds these to every series, and makes the metric {@code up}. */
   private static final Set<String> OF_THE_TARGET = Set.of("job", "namespace", "instance");

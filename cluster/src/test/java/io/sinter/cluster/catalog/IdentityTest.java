@@ -23,6 +23,7 @@ import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,6 +57,7 @@ class IdentityTest {
   }
 
   @Test
+  @Tag("slow")
   void tokenIsRefreshedUnasked() {
     issuer.setLifetime(Duration.ofSeconds(1));
     try (Connection connection = connect(catalog.properties("patient"))) {
@@ -87,6 +89,7 @@ class IdentityTest {
   }
 
   @Test
+  @Tag("slow")
   void tableOfARunOutlastsAnOutageOfTheIdentityProvider() {
     issuer.setLifetime(Duration.ofSeconds(2));
     try (Connection connection = connect(catalog.properties("stranded"))) {

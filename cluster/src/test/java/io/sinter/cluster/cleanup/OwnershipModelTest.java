@@ -1,5 +1,6 @@
 package io.sinter.cluster.cleanup;
 
+import io.sinter.testing.Seeds;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Random;
@@ -17,8 +18,7 @@ class OwnershipModelTest {
 
   /** {@code -Dseeds=100} tries more. */
   static LongStream seeds() {
-    long first = Long.getLong("first-seed", 0);
-    return LongStream.range(first, first + Long.getLong("seeds", 3));
+    return Seeds.range(1, 3);
   }
 
   @ParameterizedTest

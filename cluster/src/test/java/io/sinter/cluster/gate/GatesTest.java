@@ -48,6 +48,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -177,6 +178,7 @@ class GatesTest {
   }
 
   @Test
+  @Tag("slow")
   void longQueueOfSlowCommitsDoesNotStarveMaintenance() {
     Maintained table = table("publish.max-hold", "10s");
     AtomicInteger commits = new AtomicInteger();

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +67,7 @@ class ClusterPortTest {
   }
 
   @Test
+  @Tag("slow")
   void plainMemberThatKnowsTheNameStaysOutside() {
     Cluster cluster = member(SECRET, port);
 
@@ -116,6 +118,7 @@ class ClusterPortTest {
   }
 
   @Test
+  @Tag("slow")
   void nodeThatIsAloneCannotBeJoinedEvenWithItsNameAndSecret() {
     Cluster alone = own(Cluster.join(Joining.none(), SECRET, Profile.ofBothRoles(), 1));
     int its =
@@ -140,6 +143,7 @@ class ClusterPortTest {
   /** The greetings of a member, a client, REST and memcache, and silence. */
   @ParameterizedTest
   @ValueSource(strings = {"HZC", "CP2", "GET /hazelcast/health HTTP/1.1\r\n\r\n", "stats\r\n", ""})
+  @Tag("slow")
   void callerWithoutAProofGetsNoAnswerAndIsCutOff(String greeting) throws IOException {
     member(SECRET, port);
 
@@ -152,6 +156,7 @@ class ClusterPortTest {
   }
 
   @Test
+  @Tag("slow")
   void hazelcastReadsNothingThatFollowsAWrongProof() throws IOException {
     member(SECRET, port);
 

@@ -18,11 +18,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RunQueueTest {
   @Test
+  @Tag("slow")
   void longQueueGivesEachRunOnceAndPeopleFirst(@TempDir Path folder) {
     try (Cluster cluster = Cluster.alone();
         Store store = Store.open(Stores.urlIn(folder), Clock.systemUTC())) {

@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,6 +44,7 @@ class PlansTest {
   }
 
   @Test
+  @Tag("slow")
   void millionFilesTakeElevenMegabytes() {
     String id = store.plans().save(plan("a", 1_000_000));
 

@@ -9,6 +9,7 @@ import io.sinter.engine.rewrite.Source;
 import io.sinter.testing.ContentWriter;
 import io.sinter.testing.RandomSchemas;
 import io.sinter.testing.RandomValues;
+import io.sinter.testing.Seeds;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -47,8 +48,7 @@ class BothPathsTest {
   private Random random;
 
   static LongStream seeds() {
-    long first = Long.getLong("first-seed", 0);
-    return LongStream.range(first, first + Long.getLong("seeds", 60));
+    return Seeds.range(10, 60);
   }
 
   @ParameterizedTest(name = "seed {0}")

@@ -29,6 +29,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +49,7 @@ class EqualityKeysTest {
   /** Each format has a decoder of its own, and each must find the keys of the other. */
   @ParameterizedTest
   @MethodSource("types")
+  @Tag("slow")
   void keysOfEveryTypeMatchAcrossFormats(Type type) {
     Schema schema =
         new Schema(

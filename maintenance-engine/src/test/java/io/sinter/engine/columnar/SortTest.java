@@ -50,6 +50,7 @@ import org.apache.iceberg.expressions.Term;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -110,6 +111,7 @@ class SortTest {
 
   @ParameterizedTest
   @MethodSource("types")
+  @Tag("slow")
   void everyTransformDirectionAndNullOrderIsIcebergs(Type type) throws IOException {
     Schema schema =
         new Schema(
@@ -150,6 +152,7 @@ class SortTest {
 
   @ParameterizedTest
   @ValueSource(longs = {LEAST_MEMORY, 8 << 20, 512 << 20})
+  @Tag("slow")
   void rowsAndTheirMapAreTheSameHoweverOftenTheySpill(long memory) throws IOException {
     List<Source> sources = Merges.sources(large);
     sources.get(0).deleted().add(0L, 3000L);
@@ -196,6 +199,7 @@ class SortTest {
 
   @Test
   @EnabledOnOs(OS.LINUX)
+  @Tag("slow")
   void spillsHaveNoNameAreFewAndAreClosedWhereverTheSortIsCancelled() {
     try (ColumnarMerger merger = new ColumnarMerger(2, LEAST_MEMORY, spills)) {
       List<Long> open = new CopyOnWriteArrayList<>();

@@ -29,6 +29,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,6 +45,7 @@ class RepartitionTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 4, 1024})
+  @Tag("slow")
   void oneFileIsOpenAtATimeWhateverTheBudget(long megabytes) {
     List<DataFile> outputs = rewrite(task(400, 20, () -> {}), new MemoryBudget(megabytes << 20));
 
@@ -53,6 +55,7 @@ class RepartitionTest {
   }
 
   @Test
+  @Tag("slow")
   void rowGroupsAreCutShortOnlyWhereTheBudgetCannotHoldOne() {
     MergeTask task = task(120_000, 2, () -> {});
 
