@@ -4,10 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sinter.cluster.store.Run;
-import io.sinter.proxy.admin.AdminRoutes;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
@@ -28,12 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AdminPortTest extends ServerFixture {
   @TestFactory
   Stream<DynamicTest> everyRouteChecksItsTokenAndIsDocumented() {
-    return AdminRoutes.of(
-            server.node(),
-            server.catalogs(),
-            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
-            () -> true)
-        .stream()
+    return server.routes().stream()
         .map(
             route ->
                 DynamicTest.dynamicTest(

@@ -231,7 +231,8 @@ class AdminViewsTest extends ServerFixture {
     Table orders = create("orders", 40);
     String table = namespace + ".orders";
     create("fine", 1);
-    Chronicle chronicle = new Chronicle(server.node());
+    Chronicle chronicle =
+        new Chronicle(server.node().directory(), server.node().store(), server.node().clock());
     chronicle.record();
     assertThat(sinter("health", "--namespace", namespace).succeeded().out())
         .contains("2 tables, 0 enabled: 1 healthy, 0 degraded, 1 sick", table)

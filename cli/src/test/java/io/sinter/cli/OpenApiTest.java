@@ -8,12 +8,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sinter.cluster.insight.Chronicle;
 import io.sinter.engine.storage.Json;
 import io.sinter.proxy.admin.AdminRoute;
-import io.sinter.proxy.admin.AdminRoutes;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Sales;
 import java.io.IOException;
@@ -51,12 +48,7 @@ class OpenApiTest extends ServerFixture {
   @Test
   void documentHasExactlyTheRoutesAndTheirParameters() {
     Map<String, Set<String>> routes = new TreeMap<>();
-    for (AdminRoute route :
-        AdminRoutes.of(
-            server.node(),
-            server.catalogs(),
-            new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
-            () -> true)) {
+    for (AdminRoute route : server.routes()) {
       if (route.path().startsWith(API)) {
         routes.put(
             route.method() + " " + route.path().substring(API.length()),
@@ -99,7 +91,7 @@ class OpenApiTest extends ServerFixture {
         Map.of("type", "expire", "settings", Map.of("expire.older-than", "0s"));
     call("GET", TABLE + "/preview?type=expire&set=expire.older-than=0s", null, 200);
     admin.ended(call("POST", TABLE + "/runs", expiry, 202).path("id").asText());
-    new Chronicle(server.node()).record();
+    new Chronicle(server.node().directory(), server.node().store(), server.node().clock()).record();
     getAll();
     variables.put("table", "typo");
     Stream.of("", "/explain", "/policy", "/stats", "/file-sizes")

@@ -3,15 +3,12 @@ package io.sinter.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sinter.cli.config.Configuration;
 import io.sinter.cli.config.Setting;
 import io.sinter.cli.config.Sources;
 import io.sinter.cli.server.Server;
 import io.sinter.proxy.admin.Access;
 import io.sinter.proxy.admin.AdminRoute;
-import io.sinter.proxy.admin.AdminRoutes;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.SmallFiles;
 import java.io.IOException;
@@ -39,12 +36,7 @@ class StrangersViewTest extends ServerFixture {
     }
     Admin stranger = admin.as(null);
 
-    assertThat(
-            AdminRoutes.of(
-                server.node(),
-                server.catalogs(),
-                new PrometheusMeterRegistry(PrometheusConfig.DEFAULT),
-                () -> true))
+    assertThat(server.routes())
         .filteredOn(route -> route.access() == Access.OPEN)
         .extracting(AdminRoute::path)
         .contains("/metrics")

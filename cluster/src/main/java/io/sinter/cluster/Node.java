@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.cleanup.CleanupMeters;
 import io.sinter.cluster.gate.Gates;
+import io.sinter.cluster.insight.Chronicle;
 import io.sinter.cluster.member.Calls;
 import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
@@ -22,6 +22,8 @@ import io.sinter.cluster.run.RunQueue;
 import io.sinter.cluster.run.Scheduler;
 import io.sinter.cluster.run.Sweeper;
 import io.sinter.cluster.run.Worker;
+import io.sinter.cluster.service.RunStarter;
+import io.sinter.cluster.service.TableFinder;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.watch.Directory;
@@ -29,7 +31,6 @@ import io.sinter.cluster.watch.Maintained;
 import io.sinter.cluster.watch.Poller;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.cluster.watch.Watcher;
-import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Surroundings;
 import java.time.Clock;
@@ -38,8 +39,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -158,6 +157,12 @@ public final class Node implements AutoCloseable {
         "delete due files",
         new Sweeper(jobs.custodian(catalogs, store), store, locator, clock)::sweep);
     asLeader(Duration.ofMinutes(1), "trim the history", this::trim);
+    Chronicle chronicle = new Chronicle(directory, store, clock);
+    asLeader(second.multipliedBy(5), "record health and counters", chronicle::record);
+    asLeader(
+        Duration.ofMinutes(10),
+        "trim the history of health and changes",
+        () -> chronicle.trim(settings.historyAge()));
     worker.open();
     chores.every(second, "take runs", worker::fillSlots);
     chores.every(second, "save counters", store.counters()::save);
@@ -191,38 +196,21 @@ public final class Node implements AutoCloseable {
         store.database().isUp());
   }
 
-  /**
-   * The table as it was last seen, or as it is now if it has not been.
-   *
-   * @throws NoSuchTableException if the catalog has none of that name
-   */
-  public TableStatus table(TableName name) {
-    return directory
-        .status(name)
-        .filter(known -> known.loaded() != null)
-        .or(() -> watcher.look(name))
-        .orElseThrow(
-            () ->
-                new NoSuchTableException(
-                    "There is no table %s in catalog %s.", name, name.catalog()));
+  public TableFinder tables() {
+    return new TableFinder(catalogs, directory, watcher, poller);
   }
 
-  /**
-   * Queues a run.
-   *
-   * @param settings policy keys for this run alone
-   * @throws PolicyException if the table's policy or the settings cannot be read
-   * @throws RunInProgressException if the table has a run that has not ended
-   */
+  public RunStarter runs() {
+    return new RunStarter(catalogs, queue::submit);
+  }
+
+  public TableStatus table(TableName name) {
+    return tables().status(name);
+  }
+
   public Run trigger(
       TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
-    Table table = catalogs.load(name);
-    catalogs.policy(name, table, List.of(Layer.ofSettings("the run", settings)));
-    return queue.submit(name, TableId.of(name.catalog(), table), type, trigger, settings);
-  }
-
-  public Settings settings() {
-    return settings;
+    return runs().start(name, type, trigger, settings);
   }
 
   public Clock clock() {
@@ -318,7 +306,7 @@ public final class Node implements AutoCloseable {
   }
 
   /** Repeats a chore while this node leads. {@code verb} completes "Cannot". */
-  public void asLeader(Duration pause, String verb, Runnable chore) {
+  private void asLeader(Duration pause, String verb, Runnable chore) {
     chores.every(
         pause,
         verb,

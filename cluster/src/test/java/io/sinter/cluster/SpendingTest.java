@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sinter.cluster.api.Account;
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.savings.Account;
 import io.sinter.cluster.store.Run;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.reads.Scan;

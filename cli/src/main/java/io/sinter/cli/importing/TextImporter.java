@@ -1,16 +1,17 @@
 package io.sinter.cli.importing;
 
 import io.sinter.cli.config.TextFile;
+import io.sinter.cluster.api.CatalogImport.Found;
 import io.sinter.cluster.catalog.ClientProperties;
+import io.sinter.cluster.service.CatalogService;
 import io.sinter.engine.storage.Redaction;
-import io.sinter.proxy.admin.CatalogImporter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** Imports for the API, whose caller may learn nothing of the server's files or variables. */
-public final class TextImporter implements CatalogImporter {
+public final class TextImporter implements CatalogService.Importer {
   @Override
   public List<Found> read(String fileName, String text) {
     // The path only names the text. A browser or an editor may have left a byte order mark on it.

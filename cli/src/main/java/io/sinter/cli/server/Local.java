@@ -1,7 +1,6 @@
 package io.sinter.cli.server;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
@@ -12,33 +11,32 @@ import io.sinter.cli.config.Sources;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Failure;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.api.DoctorResult;
+import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.Listing;
 import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.doctor.Doctor;
 import io.sinter.cluster.run.Confirmation;
 import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.run.PlanException;
-import io.sinter.cluster.run.Requests;
 import io.sinter.cluster.run.Standalone;
+import io.sinter.cluster.service.PauseService;
+import io.sinter.cluster.service.PreviewService;
+import io.sinter.cluster.service.RunStarter;
+import io.sinter.cluster.service.SnapshotService;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.Served;
 import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.Window;
 import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
-import io.sinter.proxy.admin.CleanupDocuments;
-import io.sinter.proxy.admin.Documents;
-import io.sinter.proxy.admin.PauseOrders;
-import io.sinter.proxy.admin.Previews;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Instant;
@@ -46,7 +44,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -89,58 +86,26 @@ public final class Local implements Maintenance {
 
   @Override
   public JsonNode preview(DottedName table, RunType type, Map<String, String> settings) {
-    return translating(
-        () ->
-            type.isCompaction()
-                ? new Previews(catalogs, jobs, new Requests(existingStore()), clock)
-                    .of(name(table), type, settings)
-                : cleanup().preview(name(table), type, settings));
+    return json(() -> previews().preview(name(table), type, settings));
   }
 
   @Override
   public JsonNode start(DottedName table, RunType type, Map<String, String> settings) {
-    return translating(
-        () -> {
-          policy(name(table), settings);
-          return run(name(table), type, Run.Trigger.MANUAL, settings);
-        });
+    return json(() -> RunInfo.of(runs().start(name(table), type, Run.Trigger.MANUAL, settings)));
   }
 
   @Override
   public JsonNode confirm(
       DottedName table, RunType type, Map<String, String> settings, String plan) {
     Confirmation order = new Confirmation(plan, type, settings);
-    return translating(
-        () -> Documents.run(standalone(name(table), type).confirm(name(table), order, this::log)));
+    return json(
+        () -> RunInfo.of(standalone(name(table), type).confirm(name(table), order, this::log)));
   }
 
   @Override
   public JsonNode startAll(@Nullable DottedName namespace, RunType type) {
-    translating(() -> catalogs.client(catalog()));
-    ObjectNode batch = Json.MAPPER.createObjectNode();
-    ArrayNode runs = batch.putArray("runs");
-    ArrayNode leftOut = batch.putArray("left-out");
-    ArrayNode warnings = batch.putArray("warnings");
-    Listing listing = Listing.of(catalogs, catalog());
-    if (listing.problem() != null) {
-      warnings.add("Cannot list all tables of catalog " + catalog() + ": " + listing.problem());
-    }
-    for (TableName name : listing.tables()) {
-      if (namespace != null && !name.isUnder(namespace.parts())) {
-        continue;
-      }
-      try {
-        if (policy(name, Map.of()).get(Keys.ENABLED)) {
-          runs.add(run(name, type, Run.Trigger.BATCH, Map.of()));
-        } else {
-          leftOut.add(Documents.notEnabled(name));
-        }
-      } catch (RuntimeException e) {
-        leftOut.add(
-            Documents.leftOut(name, Causes.describe(e), !(e instanceof RunInProgressException)));
-      }
-    }
-    return batch;
+    List<String> levels = namespace == null ? List.of() : namespace.parts();
+    return json(() -> runs().startAll(catalog(), levels, type));
   }
 
   @Override
@@ -150,17 +115,17 @@ public final class Local implements Maintenance {
 
   @Override
   public JsonNode previewRetention(DottedName namespace, Map<String, String> settings) {
-    return translating(() -> cleanup().retentionPreviews(catalog(), namespace.parts(), settings));
+    return json(() -> previews().retention(catalog(), namespace.parts(), settings));
   }
 
   @Override
   public JsonNode snapshots(DottedName table) {
-    return translating(() -> cleanup().snapshots(name(table)));
+    return json(() -> snapshots().list(name(table), new Window(false, 0, Integer.MAX_VALUE)));
   }
 
   @Override
   public JsonNode verify(DottedName table) {
-    return translating(() -> cleanup().verify(name(table)));
+    return json(() -> snapshots().verify(name(table)));
   }
 
   @Override
@@ -177,25 +142,26 @@ public final class Local implements Maintenance {
             terminal.note("  Tables examined so far: " + done);
           }
         };
-    return Json.MAPPER.valueToTree(
-        Map.of("catalogs", List.of(translating(() -> doctor.examine(namespace, progress)))));
+    return json(() -> new DoctorResult(List.of(doctor.examine(namespace, progress)), null));
   }
 
   @Override
   public JsonNode pause(JsonNode order) {
-    return order(underServersName(order), catalogs, PauseOrders::pause);
+    PauseInfo.Request request = request(underServersName(order));
+    return json(() -> pauses(catalogs).pause(request, null));
   }
 
   @Override
   public JsonNode resume(JsonNode order) {
-    JsonNode answer = order(underServersName(order), catalogs, PauseOrders::resume);
+    PauseInfo.Request request = request(underServersName(order));
+    JsonNode answer = json(() -> pauses(catalogs).resume(request, null));
     if (answer.path("changed").asBoolean() || catalogs.names().contains(own.name())) {
       return answer;
     }
     // The pause may be from before a server had this catalog.
     try (Catalogs alone = new Catalogs(catalogs.defaults())) {
       alone.add(own, properties -> {});
-      return order(order, alone, PauseOrders::resume);
+      return json(() -> pauses(alone).resume(request(order), null));
     }
   }
 
@@ -208,14 +174,11 @@ public final class Local implements Maintenance {
     }
   }
 
-  private Policy policy(TableName name, Map<String, String> settings) {
-    return catalogs.policy(
-        name, catalogs.load(name), List.of(Layer.ofSettings("the run", settings)));
-  }
-
-  private JsonNode run(
-      TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
-    return Documents.run(standalone(name, type).run(name, type, trigger, settings, this::log));
+  private RunStarter runs() {
+    return new RunStarter(
+        catalogs,
+        (name, id, type, trigger, settings) ->
+            standalone(name, type).run(name, type, trigger, settings, this::log));
   }
 
   private void log(String line) {
@@ -285,20 +248,20 @@ public final class Local implements Maintenance {
     return everything ? order : order.<ObjectNode>deepCopy().put("catalog", name);
   }
 
-  private CleanupDocuments cleanup() {
-    return new CleanupDocuments(catalogs, jobs, existingStore(), clock);
+  private PreviewService previews() {
+    return new PreviewService(catalogs, jobs, existingStore(), clock);
   }
 
-  private JsonNode order(
-      JsonNode order,
-      Catalogs known,
-      BiFunction<PauseOrders, PauseOrders.Order, PauseOrders.Answer> action) {
-    return translating(
-        () ->
-            Json.MAPPER.valueToTree(
-                action.apply(
-                    new PauseOrders(known, store()),
-                    Json.MAPPER.convertValue(order, PauseOrders.Order.class))));
+  private SnapshotService snapshots() {
+    return new SnapshotService(catalogs, jobs, existingStore(), clock);
+  }
+
+  private PauseService pauses(Catalogs known) {
+    return new PauseService(known, store());
+  }
+
+  private static PauseInfo.Request request(JsonNode order) {
+    return Json.MAPPER.convertValue(order, PauseInfo.Request.class);
   }
 
   private TableName name(DottedName table) {
@@ -306,9 +269,9 @@ public final class Local implements Maintenance {
   }
 
   /** Gives a failure the exit code that it would have had through a server. */
-  private static <T> T translating(Supplier<T> work) {
+  private static JsonNode json(Supplier<?> work) {
     try {
-      return work.get();
+      return Json.MAPPER.valueToTree(work.get());
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       throw new Failure(Exit.NOT_FOUND, Causes.describe(e));
     } catch (RunInProgressException e) {

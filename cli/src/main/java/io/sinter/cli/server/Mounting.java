@@ -1,11 +1,12 @@
 package io.sinter.cli.server;
 
-import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.catalog.Trust;
+import io.sinter.cluster.gate.Gates;
 import io.sinter.cluster.registry.Registry;
 import io.sinter.cluster.watch.Watcher;
+import io.sinter.engine.layout.Layouts;
 import io.sinter.proxy.catalog.CatalogEvent;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.commit.CommitPath;
@@ -13,7 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Joins each catalog on the catalog port to the node that maintains it. */
-record Mounting(CatalogPort port, Node node) implements Registry.Front {
+record Mounting(CatalogPort port, Watcher watcher, Gates gates, Layouts layouts)
+    implements Registry.Front {
   @Override
   public void check(CatalogSettings catalog) {
     port.check(catalog.name(), catalog.uri());
@@ -32,7 +34,7 @@ record Mounting(CatalogPort port, Node node) implements Registry.Front {
         catalog.uri(),
         Trust.of(catalog.properties()).map(Trust::managers).orElse(null),
         event -> observe(name, event),
-        new CommitPath(name, node.gates(), node.jobs().layouts()));
+        new CommitPath(name, gates, layouts));
   }
 
   @Override
@@ -46,7 +48,6 @@ record Mounting(CatalogPort port, Node node) implements Registry.Front {
   }
 
   private void observe(String catalog, CatalogEvent event) {
-    Watcher watcher = node.watcher();
     if (event instanceof CatalogEvent.Changed changed) {
       watcher.changed(TableName.of(catalog, changed.table()));
     } else if (event instanceof CatalogEvent.Dropped dropped) {

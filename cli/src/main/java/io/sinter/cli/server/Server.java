@@ -12,7 +12,9 @@ import io.sinter.cli.config.Configuration;
 import io.sinter.cli.config.DataFolder;
 import io.sinter.cli.config.Membership;
 import io.sinter.cli.config.RewriteLimits;
+import io.sinter.cli.importing.TextImporter;
 import io.sinter.cluster.Node;
+import io.sinter.cluster.Services;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.member.Cluster;
@@ -27,7 +29,10 @@ import io.sinter.cluster.store.Store;
 import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.storage.Causes;
 import io.sinter.proxy.admin.AdminPort;
+import io.sinter.proxy.admin.AdminRoute;
 import io.sinter.proxy.admin.AdminRoutes;
+import io.sinter.proxy.admin.ServerRoutes;
+import io.sinter.proxy.admin.TableGauges;
 import io.sinter.proxy.admin.Tokens;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.embedded.EmbeddedCatalog;
@@ -56,6 +61,8 @@ public final class Server implements AutoCloseable {
   private final Deque<AutoCloseable> parts;
   private final Node node;
   private final Registry served;
+  private final Services services;
+  private final List<AdminRoute> routes;
   private final boolean embedded;
   private final String adminToken;
   private final @Nullable CatalogPort port;
@@ -113,19 +120,24 @@ public final class Server implements AutoCloseable {
     }
     this.served =
         new Registry(
-            node,
+            cluster,
+            catalogs,
+            store,
+            node.poller(),
             new Vault(() -> secretKey(config)),
-            port == null ? new Unmounted() : new Mounting(port, node));
+            port == null
+                ? new Unmounted()
+                : new Mounting(port, node.watcher(), node.gates(), jobs.layouts()));
     served.start(configured);
+    TableGauges.register(registry.getPrometheusRegistry(), node.directory());
+    this.services = Services.of(node, served, new TextImporter());
+    this.routes =
+        AdminRoutes.of(
+            services, new ServerRoutes(cluster::isRunning, () -> ready, registry, clock));
     AdminPort admin =
         own(
             AdminPort.start(
-                vertx,
-                config.adminBind(),
-                config.adminPort(),
-                certificate,
-                tokens,
-                AdminRoutes.of(node, served, registry, () -> ready)));
+                vertx, config.adminBind(), config.adminPort(), certificate, tokens, routes));
     upstreams.forEach(UpstreamCheck::require);
     String scheme = certificate == null ? "http" : "https";
     this.catalogUri =
@@ -194,6 +206,14 @@ public final class Server implements AutoCloseable {
   /** Whether the catalog {@code default} is the embedded one. */
   public boolean isEmbedded() {
     return embedded;
+  }
+
+  public Services services() {
+    return services;
+  }
+
+  public List<AdminRoute> routes() {
+    return routes;
   }
 
   public Node node() {

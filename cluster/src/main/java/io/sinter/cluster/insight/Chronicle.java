@@ -1,9 +1,11 @@
 package io.sinter.cluster.insight;
 
-import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.store.HealthSamples;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.TableStatus;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -11,33 +13,29 @@ import java.util.Map;
 
 /** The leader's chore that keeps the health of tables over time, and the lifetime counters. */
 public final class Chronicle {
-  private static final Duration BETWEEN_TURNS = Duration.ofSeconds(5);
-  private static final Duration BETWEEN_TRIMS = Duration.ofMinutes(10);
-
   /** A table is sampled when its score moves, and this often if only its files change. */
   private static final Duration WHILE_WRITTEN = Duration.ofMinutes(10);
 
   private static final Duration WHILE_STILL = Duration.ofDays(1);
 
-  private final Node node;
+  private final Directory directory;
+  private final Store store;
+  private final Clock clock;
 
   /** It only saves samples: a new leader starts with one more of each table. */
   private Map<TableId, HealthSamples.Sample> last = Map.of();
 
-  public Chronicle(Node node) {
-    this.node = node;
-  }
-
-  public void start() {
-    node.asLeader(BETWEEN_TURNS, "record health and counters", this::record);
-    node.asLeader(BETWEEN_TRIMS, "trim the history of health and changes", this::trim);
+  public Chronicle(Directory directory, Store store, Clock clock) {
+    this.directory = directory;
+    this.store = store;
+    this.clock = clock;
   }
 
   public synchronized void record() {
-    Instant now = node.clock().instant();
+    Instant now = clock.instant();
     Map<TableId, HealthSamples.Sample> kept = new HashMap<>();
     Map<TableId, HealthSamples.Sample> fresh = new HashMap<>();
-    for (TableStatus table : node.directory().statuses()) {
+    for (TableStatus table : directory.statuses()) {
       if (table.loaded() != null && table.health() != null) {
         TableId id = table.loaded().id();
         HealthSamples.Sample sample = HealthSamples.Sample.of(now, table.health());
@@ -49,20 +47,20 @@ public final class Chronicle {
         }
       }
     }
-    node.store().healthSamples().add(fresh);
+    store.healthSamples().add(fresh);
     kept.putAll(fresh);
     last = kept;
     boolean more = true;
     while (more && !Thread.currentThread().isInterrupted()) {
-      more = node.store().tallies().catchUp();
+      more = store.tallies().catchUp();
     }
   }
 
-  public void trim() {
-    Instant now = node.clock().instant();
-    Instant start = now.minus(node.settings().historyAge());
-    node.store().healthSamples().trim(now, start);
-    node.store().changes().trim(start);
+  public void trim(Duration historyAge) {
+    Instant now = clock.instant();
+    Instant start = now.minus(historyAge);
+    store.healthSamples().trim(now, start);
+    store.changes().trim(start);
   }
 
   private static boolean isNews(HealthSamples.Sample before, HealthSamples.Sample now) {

@@ -69,7 +69,7 @@ public record Timetable(
   }
 
   /** Whether a schedule or a commit would start it, were the switches on. */
-  static boolean hasOccasion(Policy policy, RunType type, Instant now) {
+  public static boolean hasOccasion(Policy policy, RunType type, Instant now) {
     return followsCommits(policy, type) || next(policy, type, now).isPresent();
   }
 

@@ -3,12 +3,14 @@ package io.sinter.cluster.policy;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.Place;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Change;
+import io.sinter.cluster.store.Changes;
+import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.TableStatus;
+import io.sinter.cluster.watch.Watcher;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Parallel;
@@ -25,23 +27,14 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.rest.RESTCatalog;
 
 /** Changes the policy of tables and namespaces, which is in their properties. */
-public final class PolicyEditor {
+public record PolicyEditor(
+    Catalogs catalogs, Directory directory, Watcher watcher, Changes changes, PolicyEdit edit) {
   /** What became of each place. In a dry run, {@code changed} would change. */
   public record Outcome(
       List<Place> changed, List<Place> unchanged, List<Failed> failed, List<String> warnings) {}
 
   /** A place where the change could not be saved. */
   public record Failed(@JsonUnwrapped Place place, String reason) {}
-
-  private final Node node;
-  private final Catalogs catalogs;
-  private final PolicyEdit edit;
-
-  public PolicyEditor(Node node, PolicyEdit edit) {
-    this.node = node;
-    this.catalogs = node.catalogs();
-    this.edit = edit;
-  }
 
   /**
    * Says what the edit would do, and saves nothing.
@@ -138,7 +131,7 @@ public final class PolicyEditor {
       return List.of();
     }
     List<TableName> tables =
-        node.directory().statuses().stream()
+        directory.statuses().stream()
             .filter(table -> table.problem() == null)
             .map(TableStatus::name)
             .filter(
@@ -156,14 +149,12 @@ public final class PolicyEditor {
   }
 
   private void save(Place place, Change.Author author) {
-    node.store()
-        .changes()
-        .make(
-            author,
-            Change.Action.POLICY,
-            new Change.Subject(place.catalog(), place.namespace(), place.name()),
-            edit.describe(),
-            () -> place.table().ifPresentOrElse(this::saveTable, () -> saveNamespace(place)));
+    changes.make(
+        author,
+        Change.Action.POLICY,
+        new Change.Subject(place.catalog(), place.namespace(), place.name()),
+        edit.describe(),
+        () -> place.table().ifPresentOrElse(this::saveTable, () -> saveNamespace(place)));
   }
 
   private void saveTable(TableName name) {
@@ -171,9 +162,9 @@ public final class PolicyEditor {
     edit.commitTo(table.updateProperties(), table.properties());
     try {
       // So that the next request, to any node, shows the change.
-      node.watcher().look(name);
+      watcher.look(name);
     } catch (RuntimeException e) {
-      node.watcher().changed(name);
+      watcher.changed(name);
     }
   }
 
@@ -188,7 +179,7 @@ public final class PolicyEditor {
         client.removeProperties(place.levels(), removals);
       }
     } finally {
-      node.watcher().namespaceChanged(place.catalog(), place.namespace());
+      watcher.namespaceChanged(place.catalog(), place.namespace());
     }
   }
 }

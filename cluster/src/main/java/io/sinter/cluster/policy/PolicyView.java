@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.sinter.cluster.Node;
+import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.Place;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.engine.policy.Key;
 import io.sinter.engine.policy.Keys;
@@ -65,13 +66,13 @@ public record PolicyView(@JsonUnwrapped Place place, List<Entry> keys, @Nullable
   /** {@code depth} is the index of its layer, and -1 for a default. */
   private record Found(@Nullable String value, int depth, String source) {}
 
-  public static PolicyView of(Node node, Place place) {
-    Stack stack = Stack.read(node.catalogs(), place);
+  public static PolicyView of(Catalogs catalogs, Directory directory, Place place) {
+    Stack stack = Stack.read(catalogs, place);
     // The directory has their policies, so no table is loaded however many there are.
     List<Maintained> tables =
         place.name() != null
             ? List.of()
-            : node.directory().maintained().stream()
+            : directory.maintained().stream()
                 .filter(table -> table.name().catalog().equals(place.catalog()))
                 .filter(table -> table.name().isUnder(place.namespace()))
                 .toList();

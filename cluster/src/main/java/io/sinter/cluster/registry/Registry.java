@@ -1,14 +1,17 @@
 package io.sinter.cluster.registry;
 
-import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.ClientProperties;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.catalog.Trust;
 import io.sinter.cluster.member.Calls;
+import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.Registrations.Registration;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Runs;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Poller;
 import io.sinter.engine.policy.PolicyException;
 import io.sinter.engine.storage.Causes;
 import java.time.Duration;
@@ -49,7 +52,10 @@ public final class Registry {
   /** A catalog, and whether it was added through the API. */
   public record Entry(CatalogSettings settings, boolean added) {}
 
-  private final Node node;
+  private final Cluster cluster;
+  private final Catalogs catalogs;
+  private final Store store;
+  private final Poller poller;
   private final Vault vault;
   private final Front front;
   private final Map<String, Entry> entries = new ConcurrentSkipListMap<>();
@@ -61,20 +67,23 @@ public final class Registry {
   private final Calls<Boolean, Boolean> others;
   private boolean started;
 
-  public Registry(Node node, Vault vault, Front front) {
-    this.node = node;
+  public Registry(
+      Cluster cluster, Catalogs catalogs, Store store, Poller poller, Vault vault, Front front) {
+    this.cluster = cluster;
+    this.catalogs = catalogs;
+    this.store = store;
+    this.poller = poller;
     this.vault = vault;
     this.front = front;
     this.others =
-        node.cluster()
-            .calls(
-                "catalogs",
-                Boolean.class,
-                Boolean.class,
-                any -> {
-                  follow();
-                  return true;
-                });
+        cluster.calls(
+            "catalogs",
+            Boolean.class,
+            Boolean.class,
+            any -> {
+              follow();
+              return true;
+            });
   }
 
   /** Serves these catalogs and the store's, without connecting to any. */
@@ -97,7 +106,7 @@ public final class Registry {
       return;
     }
     Set<String> gone = new HashSet<>(followed.keySet());
-    List<Registration> all = node.store().registrations().all();
+    List<Registration> all = store.registrations().all();
     all.forEach(stored -> gone.remove(stored.name()));
     gone.forEach(this::drop);
     for (Registration stored : all) {
@@ -132,7 +141,7 @@ public final class Registry {
   /** Tries a served catalog over a new connection, so that its credentials are tried too. */
   public Trial test(String name) {
     CatalogSettings settings = entry(name).settings();
-    node.catalogs().requireUsable(name);
+    catalogs.requireUsable(name);
     return Trial.of(settings, front.mark(), properties -> {});
   }
 
@@ -161,7 +170,7 @@ public final class Registry {
                 throw new CatalogConflictException("Cannot add " + catalog + ". " + problem);
               });
       Registration sealed = vault.seal(catalog);
-      if (!node.store().registrations().save(sealed, replace)) {
+      if (!store.registrations().save(sealed, replace)) {
         throw taken(catalog.name());
       }
       followed.put(catalog.name(), sealed);
@@ -170,7 +179,7 @@ public final class Registry {
       }
       serve(new Entry(catalog, true));
       connected(catalog, merged);
-      node.poller().catalogChanged(catalog.name());
+      poller.catalogChanged(catalog.name());
     }
     tellOthers();
     LOG.info("Catalog {} is now in front of {}.", catalog.name(), catalog.uri());
@@ -183,7 +192,7 @@ public final class Registry {
       if (!entry(name).added()) {
         throw configured(name);
       }
-      node.store().registrations().delete(name);
+      store.registrations().delete(name);
       windDown(name, "Its catalog was removed.");
       drop(name);
     }
@@ -197,15 +206,15 @@ public final class Registry {
       front.unmount(name);
       entries.remove(name);
       warehouses.remove(name);
-      node.catalogs().remove(name);
-      node.poller().catalogChanged(name);
+      catalogs.remove(name);
+      poller.catalogChanged(name);
     }
   }
 
   /** So that the caller's next request can go to any node. One that misses this looks by itself. */
   private void tellOthers() {
     others.askEach(
-        node.cluster().peers().stream().filter(peer -> !peer.local()).toList(),
+        cluster.peers().stream().filter(peer -> !peer.local()).toList(),
         true,
         Duration.ofSeconds(5));
   }
@@ -225,7 +234,7 @@ public final class Registry {
     }
     String reason = "Catalog " + stored.name() + " is not maintained. " + problem.get();
     LOG.warn("{}", reason);
-    node.catalogs().addUnusable(catalog, reason);
+    catalogs.addUnusable(catalog, reason);
     front.mount(catalog);
     entries.put(catalog.name(), new Entry(catalog, true));
   }
@@ -233,7 +242,7 @@ public final class Registry {
   /** The server's defaults may have changed since it was added, and no longer go with its own. */
   private Optional<String> policyProblem(CatalogSettings catalog) {
     try {
-      node.catalogs().requirePolicy(catalog);
+      catalogs.requirePolicy(catalog);
       return Optional.empty();
     } catch (PolicyException e) {
       return Optional.of(Causes.describe(e));
@@ -243,7 +252,7 @@ public final class Registry {
   private void serve(Entry entry) {
     CatalogSettings catalog = entry.settings();
     Entry former = entries.get(catalog.name());
-    node.catalogs().put(catalog, properties -> connected(catalog, properties));
+    catalogs.put(catalog, properties -> connected(catalog, properties));
     // A mount knows the prefixes that its clients were given, so new credentials leave it alone.
     if (former == null
         || !former.settings().uri().equals(catalog.uri())
@@ -266,7 +275,7 @@ public final class Registry {
     front.check(catalog);
     ClientProperties.requireSelfContained(catalog.properties());
     Trust.of(catalog.properties());
-    node.catalogs().requirePolicy(catalog);
+    catalogs.requirePolicy(catalog);
   }
 
   private void requireFreeName(String name, boolean replace) {
@@ -307,7 +316,7 @@ public final class Registry {
   }
 
   private boolean cancelRuns(String name, String reason) {
-    Runs runs = node.store().runs();
+    Runs runs = store.runs();
     List<Run> open =
         runs.active().stream().filter(run -> run.name().catalog().equals(name)).toList();
     open.forEach(run -> runs.cancel(run.id(), reason));

@@ -157,7 +157,7 @@ public final class AdminPort implements AutoCloseable {
             http.response(),
             400,
             "BadRequestException",
-            "Cannot read the request. Its line and its headers may take 16KB each.")
+            "Cannot read the request. The request line and the headers are limited to 16KB each.")
         .onComplete(sent -> http.connection().close());
   }
 

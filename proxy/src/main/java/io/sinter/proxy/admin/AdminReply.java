@@ -2,18 +2,20 @@ package io.sinter.proxy.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cluster.api.ErrorReply;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.policy.FieldException;
-import io.sinter.cluster.reads.AdviceConflictException;
 import io.sinter.cluster.registry.CatalogConflictException;
+import io.sinter.cluster.run.PlanException;
+import io.sinter.cluster.service.AdviceConflictException;
+import io.sinter.cluster.service.NoSuchRunException;
+import io.sinter.cluster.service.RunEndedException;
 import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.policy.PolicyException;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
-import io.sinter.proxy.http.ErrorBody;
 import io.sinter.proxy.http.JsonBody;
 import io.sinter.proxy.http.Refusal;
 import io.vertx.core.buffer.Buffer;
@@ -48,24 +50,23 @@ public record AdminReply(int status, String contentType, Buffer body, Map<String
     return new AdminReply(status, contentType, Buffer.buffer(text.getBytes(UTF_8)));
   }
 
-  /** A failure, in the shape of Iceberg's REST errors. */
+  /** The one place that maps an exception to an HTTP status and an error type. */
   static AdminReply of(Throwable failure) {
     if (failure instanceof Refusal refusal) {
       return error(refusal.status(), refusal.type(), failure);
-    } else if (failure instanceof RunInProgressException busy) {
-      ObjectNode body = ErrorBody.of(409, "RunInProgressException", Causes.describe(busy));
-      body.withObjectProperty("error").put("run-id", busy.runId());
-      return json(409, body);
-    } else if (failure instanceof FieldException bad) {
-      ObjectNode body = ErrorBody.of(400, "BadRequestException", Causes.describe(bad));
-      bad.fields().forEach(body.withObjectProperty("error").putObject("fields")::put);
-      return json(400, body);
-    } else if (failure instanceof CatalogConflictException
+    } else if (failure instanceof PlanException plan) {
+      return plan.isGone()
+          ? error(404, "NoSuchPlanException", plan)
+          : error(409, "PlanMismatchException", plan);
+    } else if (failure instanceof RunInProgressException
+        || failure instanceof RunEndedException
+        || failure instanceof CatalogConflictException
         || failure instanceof AdviceConflictException) {
       return error(409, failure.getClass().getSimpleName(), failure);
     } else if (failure instanceof NoSuchTableException
         || failure instanceof NoSuchNamespaceException
-        || failure instanceof NoSuchCatalogException) {
+        || failure instanceof NoSuchCatalogException
+        || failure instanceof NoSuchRunException) {
       return error(404, failure.getClass().getSimpleName(), failure);
     } else if (failure instanceof PolicyException || failure instanceof IllegalArgumentException) {
       return error(400, "BadRequestException", failure);
@@ -98,6 +99,10 @@ public record AdminReply(int status, String contentType, Buffer body, Map<String
   }
 
   private static AdminReply error(int status, String type, Throwable failure) {
-    return json(status, ErrorBody.of(status, type, Causes.describe(failure)));
+    String runId = failure instanceof RunInProgressException busy ? busy.runId() : null;
+    Map<String, String> fields = failure instanceof FieldException bad ? bad.fields() : null;
+    String message = Causes.describe(failure);
+    return json(
+        status, new ErrorReply(new ErrorReply.Detail(message, type, status, runId, fields)));
   }
 }

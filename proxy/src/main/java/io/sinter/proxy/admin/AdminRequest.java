@@ -1,33 +1,32 @@
 package io.sinter.proxy.admin;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import io.sinter.cluster.api.Selection;
 import io.sinter.cluster.catalog.Place;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.insight.Band;
 import io.sinter.cluster.store.Change;
 import io.sinter.cluster.store.Window;
+import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.storage.Json;
 import io.sinter.proxy.http.Refusal;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
-/** A request that has found its route. What cannot be read in it is refused with a 400. */
+/** A request that matched a route. A parameter or body that cannot be read gives a 400. */
 public final class AdminRequest {
   /** The path of one namespace, under {@code /api/v1}. */
   static final String NAMESPACE = "/catalogs/{catalog}/namespaces/{namespace}";
@@ -86,9 +85,33 @@ public final class AdminRequest {
     return parameter("namespace").map(AdminRequest::levels);
   }
 
+  /** The tables that {@code catalog} and {@code namespace} select. */
+  Selection selection() {
+    return new Selection(parameter("catalog").orElse(null), namespace().orElse(null));
+  }
+
+  /** Whether a table matches {@code search}, {@code enabled} and {@code band}. */
+  Predicate<TableStatus> tableFilter() {
+    Predicate<String> search = search();
+    Boolean enabled = choice("enabled", List.of(true, false)).orElse(null);
+    Band band = choice("band", List.of(Band.values())).orElse(null);
+    return table ->
+        search.test(table.name().toString())
+            && (enabled == null || enabled == table.enabled())
+            && (band == null || band == Band.of(table));
+  }
+
   /** The parameter as one of these choices, by their text. */
   <T> Optional<T> choice(String name, List<T> choices) {
     return parameter(name).map(text -> choose(name, text, choices));
+  }
+
+  /** The parameter as a constant of the fallback's enum, written like {@code last-commit}. */
+  <E extends Enum<E>> E choice(String name, E fallback) {
+    List<E> all = List.of(fallback.getDeclaringClass().getEnumConstants());
+    List<String> names =
+        all.stream().map(one -> one.name().toLowerCase(Locale.ROOT).replace('_', '-')).toList();
+    return choice(name, names).map(names::indexOf).map(all::get).orElse(fallback);
   }
 
   /** Like {@link #choice}, for a parameter that may be repeated. */
@@ -174,22 +197,6 @@ public final class AdminRequest {
       }
       throw Refusal.badRequest("Cannot read the body. Send one JSON object, with no key repeated.");
     }
-  }
-
-  /** A map of the body, which may be left out but may hold no null. */
-  static Map<String, String> texts(@Nullable Map<String, String> given, String key) {
-    if (given == null) {
-      return Map.of();
-    }
-    texts(new ArrayList<>(given.values()), key);
-    return given;
-  }
-
-  static List<String> texts(@Nullable List<String> given, String key) {
-    if (given != null && given.stream().anyMatch(Objects::isNull)) {
-      throw Refusal.badRequest("The body's \"" + key + "\" holds a null. Leave that out.");
-    }
-    return requireNonNullElse(given, List.of());
   }
 
   private boolean isAscending(boolean byDefault) {

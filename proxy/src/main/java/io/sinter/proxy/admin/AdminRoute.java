@@ -7,44 +7,83 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.ToIntBiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that the admin port does.
+ * One route of the admin port. openapi.yaml describes those under {@code /api/v1}, and a test holds
+ * it to the records that are named here.
  *
  * @param path segments, of which each {@code {name}} matches any one
- * @param parameters the query parameters that it takes; any other is refused
+ * @param parameters the query parameters that it accepts; any other is rejected
+ * @param body the record of its JSON request body, if it reads one
+ * @param reply the record of its JSON reply, if it has one
  * @param action runs on a thread of its own, and may block
  */
 public record AdminRoute(
     String method,
     String path,
     Access access,
-    String summary,
     List<String> parameters,
+    @Nullable Class<?> body,
+    @Nullable Class<?> reply,
     Function<AdminRequest, AdminReply> action) {
   static final String API = "/api/v1";
 
-  /** A question under {@code /api/v1}, whose answer is a JSON document. */
-  static AdminRoute get(
-      String path, String summary, Function<AdminRequest, Object> action, String... parameters) {
+  /** A GET whose action makes the whole reply. */
+  public static AdminRoute raw(
+      String path, Access access, Function<AdminRequest, AdminReply> action) {
+    return new AdminRoute("GET", path, access, List.of(), null, null, action);
+  }
+
+  /** A GET under {@code /api/v1}, which needs the read token. */
+  static <R> AdminRoute get(String path, Class<R> reply, Function<AdminRequest, R> action) {
+    return withoutBody("GET", path, 200, reply, action);
+  }
+
+  /** A route under {@code /api/v1} that reads no body. All but a GET need the admin token. */
+  static <R> AdminRoute withoutBody(
+      String method, String path, int status, Class<R> reply, Function<AdminRequest, R> action) {
+    Access access = method.equals("GET") ? Access.READ : Access.ADMIN;
     return new AdminRoute(
-        "GET",
+        method,
         API + path,
-        Access.READ,
-        summary,
-        List.of(parameters),
-        request -> AdminReply.json(200, action.apply(request)));
+        access,
+        List.of(),
+        null,
+        reply,
+        request -> AdminReply.json(status, action.apply(request)));
   }
 
-  /** A change under {@code /api/v1}, which takes the admin token. */
-  static AdminRoute post(String path, String summary, Function<AdminRequest, AdminReply> action) {
-    return new AdminRoute("POST", API + path, Access.ADMIN, summary, List.of(), action);
+  /** A POST under {@code /api/v1}, which needs the admin token and answers 200. */
+  static <B, R> AdminRoute post(
+      String path, Class<B> body, Class<R> reply, BiFunction<AdminRequest, B, R> action) {
+    return post(path, body, reply, action, (sent, result) -> 200);
   }
 
-  static AdminRoute open(String path, String summary, Supplier<AdminReply> action) {
-    return new AdminRoute("GET", path, Access.OPEN, summary, List.of(), request -> action.get());
+  /** The same with another status, which may depend on the body and the result. */
+  static <B, R> AdminRoute post(
+      String path,
+      Class<B> body,
+      Class<R> reply,
+      BiFunction<AdminRequest, B, R> action,
+      ToIntBiFunction<B, R> status) {
+    Function<AdminRequest, AdminReply> answer =
+        request -> {
+          B sent = request.body(body);
+          R result = action.apply(request, sent);
+          return AdminReply.json(status.applyAsInt(sent, result), result);
+        };
+    return new AdminRoute("POST", API + path, Access.ADMIN, List.of(), body, reply, answer);
+  }
+
+  /** This route with more query parameters. */
+  AdminRoute accepting(String... names) {
+    List<String> all = Stream.concat(parameters.stream(), Stream.of(names)).toList();
+    return new AdminRoute(method, path, access, all, body, reply, action);
   }
 
   /**

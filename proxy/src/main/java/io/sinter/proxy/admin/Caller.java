@@ -34,7 +34,7 @@ record Caller(Access access, String address, @Nullable String claimedUser) {
     }
     if (user.length() > MAX_USER_LENGTH) {
       throw Refusal.badRequest(
-          "The header Sinter-User may have " + MAX_USER_LENGTH + " characters.");
+          "The header Sinter-User may have at most " + MAX_USER_LENGTH + " characters.");
     }
     return user;
   }

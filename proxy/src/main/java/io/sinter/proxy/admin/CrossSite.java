@@ -18,7 +18,7 @@ final class CrossSite {
       throw new Refusal(
           403,
           "ForbiddenException",
-          "The admin port takes no request from another site's page. Use its own console.");
+          "The admin port does not accept requests from another site's page. Use its own console.");
     }
   }
 

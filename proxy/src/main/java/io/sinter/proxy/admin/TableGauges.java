@@ -29,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The metrics of tables: the worst ones by name, and all of them in totals for each catalog. */
-final class TableGauges implements MultiCollector {
+public final class TableGauges implements MultiCollector {
   private static final int NAMED = 250;
   private static final String REFUSED_HELP = "Live files that Sinter will not rewrite";
 
@@ -50,7 +50,7 @@ final class TableGauges implements MultiCollector {
     this.clock = clock;
   }
 
-  static void register(PrometheusRegistry registry, Directory directory) {
+  public static void register(PrometheusRegistry registry, Directory directory) {
     registry.register(new TableGauges(directory::statuses, Clock.systemUTC()));
   }
 

@@ -33,7 +33,7 @@ public final class Tokens {
       return granted;
     } else if (granted == Access.READ) {
       throw new Refusal(
-          403, "ForbiddenException", "The read token can change nothing. Use the admin token.");
+          403, "ForbiddenException", "The read token cannot change anything. Use the admin token.");
     }
     throw new Refusal(
         401,

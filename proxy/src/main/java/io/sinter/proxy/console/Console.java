@@ -55,12 +55,9 @@ public final class Console {
 
   private static AdminRoute route(String name, byte[] content) {
     String type = requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1)), name);
-    return new AdminRoute(
-        "GET",
+    return AdminRoute.raw(
         name.equals(PAGE) ? "/" : "/console/" + name,
         Access.OPEN,
-        "The web console",
-        List.of(),
         request -> new AdminReply(200, type, Buffer.buffer(content), HEADERS));
   }
 }

@@ -1,0 +1,79 @@
+package io.sinter.cluster;
+
+import io.sinter.cluster.api.TableExplanation;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.doctor.Doctor;
+import io.sinter.cluster.insight.Explainer;
+import io.sinter.cluster.insight.Gating;
+import io.sinter.cluster.registry.Registry;
+import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.service.AdviceService;
+import io.sinter.cluster.service.CandidateService;
+import io.sinter.cluster.service.CatalogService;
+import io.sinter.cluster.service.DoctorService;
+import io.sinter.cluster.service.PauseService;
+import io.sinter.cluster.service.PolicyService;
+import io.sinter.cluster.service.PreviewService;
+import io.sinter.cluster.service.RunService;
+import io.sinter.cluster.service.SavingsService;
+import io.sinter.cluster.service.SnapshotService;
+import io.sinter.cluster.service.StatsService;
+import io.sinter.cluster.service.StatusService;
+import io.sinter.cluster.service.TableFinder;
+import io.sinter.cluster.service.TableService;
+import io.sinter.cluster.store.Changes;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.Directory;
+import java.time.Clock;
+import java.util.function.Function;
+
+/** The services of one server. This is the only place that builds them from its {@link Node}. */
+public record Services(
+    TableService tables,
+    Function<TableName, TableExplanation> explanations,
+    SnapshotService snapshots,
+    StatsService stats,
+    StatusService status,
+    CandidateService candidates,
+    AdviceService advice,
+    SavingsService savings,
+    RunService runs,
+    PreviewService previews,
+    PauseService pauses,
+    PolicyService policy,
+    CatalogService catalogs,
+    DoctorService doctor,
+    Changes changes) {
+  public static Services of(Node node, Registry registry, CatalogService.Importer importer) {
+    Catalogs catalogs = node.catalogs();
+    Directory directory = node.directory();
+    Store store = node.store();
+    Jobs jobs = node.jobs();
+    Clock clock = node.clock();
+    TableFinder finder = node.tables();
+    TableService tables = new TableService(finder, node.watcher(), node.gates(), store, clock);
+    StatsService stats = new StatsService(finder, catalogs, jobs.layouts(), store, clock);
+    RunService runs = new RunService(finder, node.runs(), node.queue(), store, clock);
+    PauseService pauses = new PauseService(catalogs, store);
+    return new Services(
+        tables,
+        name -> new TableExplanation(name, Explainer.explain(node, name)),
+        new SnapshotService(catalogs, jobs, store, clock),
+        stats,
+        new StatusService(
+            finder, tables, runs, pauses, stats, node::overview, () -> Gating.of(node), clock),
+        new CandidateService(finder, catalogs, jobs, node.reads(), store, clock),
+        new AdviceService(finder, catalogs, jobs.layouts(), node.reads(), runs, store, clock),
+        new SavingsService(finder, store),
+        runs,
+        new PreviewService(catalogs, jobs, store, clock),
+        pauses,
+        new PolicyService(catalogs, directory, node.watcher(), store.changes(), clock),
+        new CatalogService(registry, importer, node.poller(), store.changes()),
+        new DoctorService(
+            finder,
+            name -> new Doctor(catalogs, name, node.poller().pace(name), directory::status, clock)),
+        store.changes());
+  }
+}

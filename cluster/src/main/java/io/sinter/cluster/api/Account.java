@@ -1,0 +1,73 @@
+package io.sinter.cluster.api;
+
+import io.sinter.cluster.store.Effort;
+import io.sinter.cluster.store.Tallies;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.reads.Figures;
+import io.sinter.engine.reads.ScanComparison;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What maintenance has saved and cost, over the life of a table or of several. */
+public record Account(Measured measured, Estimated estimated) {
+  /**
+   * What was counted. docs/layout.md says how.
+   *
+   * @param dataFilesRemoved less those that were added, as are the delete files and the bytes saved
+   * @param bytesFreed deleted from storage
+   * @param scansCompared how many scans stand behind each mean, which is null if there are none
+   */
+  public record Measured(
+      long dataFilesRemoved,
+      long deleteFilesRemoved,
+      long bytesSaved,
+      long bytesFreed,
+      long bytesRewritten,
+      double cpuSeconds,
+      long groupsThrownAway,
+      long bytesThrownAway,
+      long scansCompared,
+      @Nullable Double filesPerScanBefore,
+      @Nullable Double filesPerScanAfter,
+      @Nullable Double planningMillisBefore,
+      @Nullable Double planningMillisAfter) {}
+
+  /** What all scans were spared, if they gained as much as those that were compared. */
+  public record Estimated(long fileOpensSaved, double planningSecondsSaved) {}
+
+  public static Account of(Map<String, Long> counters) {
+    ToLongFunction<String> count = name -> counters.getOrDefault(name, 0L);
+    Stats.Savings savings = Stats.Savings.of(counters);
+    long deleteFiles =
+        Stream.of(RunType.values())
+            .mapToLong(type -> count.applyAsLong(Tallies.counter(type, Tallies.DELETE_FILES_SAVED)))
+            .sum();
+    long scans = count.applyAsLong(ScanComparison.SCANS);
+    long timed = count.applyAsLong(ScanComparison.TIMED);
+    return new Account(
+        new Measured(
+            savings.work().filesSaved() - deleteFiles,
+            deleteFiles,
+            savings.work().bytesSaved(),
+            savings.bytesDeleted(),
+            savings.work().bytesRewritten(),
+            seconds(count.applyAsLong(Effort.CPU_MICROS)),
+            count.applyAsLong(Effort.GROUPS_THROWN_AWAY),
+            count.applyAsLong(Effort.BYTES_THROWN_AWAY),
+            scans,
+            Figures.mean((double) count.applyAsLong(ScanComparison.FILES_BEFORE), (double) scans),
+            Figures.mean((double) count.applyAsLong(ScanComparison.FILES_AFTER), (double) scans),
+            Figures.mean(count.applyAsLong(ScanComparison.MICROS_BEFORE) / 1e3, (double) timed),
+            Figures.mean(count.applyAsLong(ScanComparison.MICROS_AFTER) / 1e3, (double) timed)),
+        new Estimated(
+            count.applyAsLong(ScanComparison.OPENS_SAVED),
+            seconds(count.applyAsLong(ScanComparison.MICROS_SAVED))));
+  }
+
+  /** To the millisecond. */
+  private static double seconds(long micros) {
+    return Math.round(micros / 1e3) / 1e3;
+  }
+}

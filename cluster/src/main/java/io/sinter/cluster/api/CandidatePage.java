@@ -1,0 +1,29 @@
+package io.sinter.cluster.api;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.plan.Decision;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.reads.Payoff;
+import java.util.List;
+
+/**
+ * One page of the partitions that qualify for compaction now.
+ *
+ * @param partial whether some may be missing, for the reasons in the warnings
+ */
+public record CandidatePage(
+    List<Entry> candidates,
+    int total,
+    boolean partial,
+    int tables,
+    int tablesExamined,
+    List<String> warnings) {
+  /** A partition, and a type of run for which it qualifies. */
+  public record Entry(
+      @JsonUnwrapped TableName table,
+      RunType type,
+      boolean enabled,
+      @JsonUnwrapped Decision.Candidate work,
+      Payoff payoff) {}
+}

@@ -1,0 +1,38 @@
+package io.sinter.cluster.api;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.store.Pause;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A pause as the API shows it. */
+public record PauseInfo(
+    @JsonUnwrapped Pause.Scope scope, @Nullable String reason, Instant since, String description) {
+  /** One page of the pauses in force. */
+  public record Page(List<PauseInfo> pauses, int total) {}
+
+  /**
+   * What to pause or resume. With no catalog, namespace or name it covers everything.
+   *
+   * @param name a table of the namespace
+   * @param deletes whether it covers only the deletion of files
+   */
+  @JsonInclude(NON_NULL)
+  public record Request(
+      @Nullable String catalog,
+      @Nullable List<String> namespace,
+      @Nullable String name,
+      boolean deletes,
+      @Nullable String reason) {}
+
+  /** Whether a request changed anything, and the pauses in force after it. */
+  public record Outcome(boolean changed, List<PauseInfo> pauses) {}
+
+  public static PauseInfo of(Pause pause) {
+    return new PauseInfo(pause.scope(), pause.reason(), pause.since(), pause.describe());
+  }
+}

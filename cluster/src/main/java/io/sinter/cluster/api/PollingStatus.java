@@ -1,0 +1,12 @@
+package io.sinter.cluster.api;
+
+import io.sinter.cluster.watch.Poller;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The state of polling in each catalog. */
+public record PollingStatus(List<Entry> catalogs) {
+  /** One catalog. The rate is in requests a second. */
+  public record Entry(
+      String catalog, double rate, boolean backingOff, Poller.@Nullable Round lastRound) {}
+}

@@ -1,0 +1,68 @@
+package io.sinter.cluster.api;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunLogs;
+import io.sinter.engine.policy.RunType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A run as the API shows it. {@link Run} describes the fields. */
+public record RunInfo(
+    String id,
+    @JsonUnwrapped TableName table,
+    String tableUuid,
+    RunType type,
+    Run.Trigger trigger,
+    Run.Status status,
+    @Nullable String reason,
+    Map<String, String> settings,
+    @Nullable String plan,
+    Instant createdAt,
+    @Nullable Instant startedAt,
+    @Nullable Instant endedAt,
+    int attempt,
+    Run.Advance progress,
+    @JsonUnwrapped Run.Result result) {
+  /** One page of runs, and how many runs match in all. */
+  public record Page(List<RunInfo> runs, int total) {}
+
+  /** Lines of a run's log, in order. */
+  public record Log(List<RunLogs.Line> lines) {}
+
+  /**
+   * A request to start a run on one table.
+   *
+   * @param type by default the type of the plan, or else lite
+   * @param settings policy keys for this run alone
+   * @param plan the plan of a preview, which the run confirms
+   */
+  @JsonInclude(NON_NULL)
+  public record Start(
+      @Nullable String type, @Nullable Map<String, String> settings, @Nullable String plan) {}
+
+  public static RunInfo of(Run run) {
+    return new RunInfo(
+        run.id(),
+        run.name(),
+        run.table().uuid(),
+        run.type(),
+        run.trigger(),
+        run.status(),
+        run.reason(),
+        run.settings(),
+        run.plan(),
+        run.createdAt(),
+        run.startedAt(),
+        run.endedAt(),
+        run.attempt(),
+        run.progress(),
+        run.result());
+  }
+}

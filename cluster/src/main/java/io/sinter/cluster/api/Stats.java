@@ -1,0 +1,132 @@
+package io.sinter.cluster.api;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.run.Janitor;
+import io.sinter.cluster.store.Deletions;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Tallies;
+import io.sinter.engine.policy.Key;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** What maintenance has done to some tables over their lifetime. */
+public record Stats(List<OfType> types, Savings totals, Account ledger) {
+  /** The gate's counter of the stale commits that it made land. */
+  private static final String REBASED = "commits-rebased";
+
+  /**
+   * What runs have come to.
+   *
+   * @param filesCompacted the data and delete files that compactions took out
+   * @param filesSaved the files that were taken out, less those that were added
+   * @param bytesSaved the same in bytes, which a rewrite can also add to
+   */
+  public record Work(
+      long runsDone,
+      long runsFailed,
+      long runsCancelled,
+      long runsSkipped,
+      long filesCompacted,
+      long filesSaved,
+      long bytesRewritten,
+      long bytesSaved) {
+    static Work of(Map<String, Long> counters, List<RunType> types) {
+      List<RunType> compactions = types.stream().filter(RunType::isCompaction).toList();
+      ToLongFunction<String> all = figure -> sum(counters, types, figure);
+      return new Work(
+          all.applyAsLong(Tallies.runs(Run.Status.SUCCESS)),
+          all.applyAsLong(Tallies.runs(Run.Status.FAILED)),
+          all.applyAsLong(Tallies.runs(Run.Status.CANCELLED)),
+          all.applyAsLong(Tallies.runs(Run.Status.SKIPPED)),
+          sum(counters, compactions, Tallies.FILES_REMOVED),
+          all.applyAsLong(Tallies.FILES_REMOVED) - all.applyAsLong(Tallies.FILES_ADDED),
+          sum(counters, compactions, Tallies.BYTES_REMOVED),
+          all.applyAsLong(Tallies.BYTES_REMOVED) - all.applyAsLong(Tallies.BYTES_ADDED));
+    }
+  }
+
+  /**
+   * One type's part.
+   *
+   * @param counts the sums of what a cleanup job's runs counted
+   * @param thresholds the policy keys that decide what it works on
+   */
+  public record OfType(
+      RunType type,
+      @JsonUnwrapped Work work,
+      Map<String, Long> counts,
+      Map<String, String> thresholds) {}
+
+  /** All types together, and what belongs to none. */
+  public record Savings(
+      @JsonUnwrapped Work work,
+      long filesDeleted,
+      long bytesDeleted,
+      long receiptsRecovered,
+      long conflictsAvoided) {
+    public static Savings of(Map<String, Long> counters) {
+      return new Savings(
+          Work.of(counters, List.of(RunType.values())),
+          counters.getOrDefault(Deletions.FILES, 0L),
+          counters.getOrDefault(Deletions.BYTES, 0L),
+          counters.getOrDefault(Janitor.RECOVERED, 0L),
+          counters.getOrDefault(REBASED, 0L));
+    }
+  }
+
+  /** {@code policy} gives the thresholds. */
+  public static Stats of(Map<String, Long> counters, Policy policy) {
+    return new Stats(
+        Stream.of(RunType.values())
+            .map(
+                type ->
+                    new OfType(
+                        type,
+                        Work.of(counters, List.of(type)),
+                        counts(counters, type),
+                        thresholds(policy, type)))
+            .toList(),
+        Savings.of(counters),
+        Account.of(counters));
+  }
+
+  private static long sum(Map<String, Long> counters, List<RunType> types, String figure) {
+    return types.stream()
+        .mapToLong(type -> counters.getOrDefault(Tallies.counter(type, figure), 0L))
+        .sum();
+  }
+
+  private static Map<String, Long> counts(Map<String, Long> counters, RunType type) {
+    String start = Tallies.counter(type, Tallies.COUNTED);
+    Map<String, Long> counts = new TreeMap<>();
+    counters.forEach(
+        (name, total) -> {
+          if (name.startsWith(start)) {
+            counts.put(name.substring(start.length()), total);
+          }
+        });
+    return counts;
+  }
+
+  private static Map<String, String> thresholds(Policy policy, RunType type) {
+    List<Key<?>> keys = new ArrayList<>();
+    if (type.isCompaction()) {
+      keys.addAll(List.of(Keys.TARGET_FILE_SIZE, Keys.SMALL_FILE_SIZE, Keys.MAX_INPUT_FILES));
+    }
+    Keys.all().stream().filter(key -> key.name().startsWith(type + ".")).forEach(keys::add);
+    keys.removeAll(List.of(Keys.enabled(type), Keys.schedule(type), Keys.LITE_ON_COMMIT));
+    Map<String, String> thresholds = new LinkedHashMap<>();
+    keys.forEach(
+        key ->
+            policy.setting(key).ifPresent(setting -> thresholds.put(key.name(), setting.text())));
+    return thresholds;
+  }
+}

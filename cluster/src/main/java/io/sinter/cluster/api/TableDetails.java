@@ -1,0 +1,28 @@
+package io.sinter.cluster.api;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.gate.ProtectionCounts;
+import io.sinter.cluster.run.CatalogLimits;
+import io.sinter.engine.health.Health;
+import io.sinter.engine.health.Score;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One table in full. One that cannot be loaded has no protection counts and no catalog limits. */
+public record TableDetails(
+    @JsonUnwrapped TableInfo info,
+    List<Partition> worstPartitions,
+    @JsonInclude(NON_NULL) @Nullable ProtectionCounts protection,
+    @JsonInclude(NON_NULL) @Nullable List<CatalogLimits.Limit> catalogLimits) {
+  /** The health of one partition. Its name is empty in an unpartitioned table. */
+  public record Partition(
+      String partition, int specId, @JsonUnwrapped TableInfo.FileCounts counts, Score health) {
+    public static Partition of(Health.OfPartition part) {
+      return new Partition(
+          part.partition(), part.specId(), TableInfo.FileCounts.of(part.counts()), part.score());
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package io.sinter.cluster.api;
+
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.insight.Band;
+import io.sinter.cluster.insight.BriefRun;
+import io.sinter.cluster.watch.CommitTrail;
+import io.sinter.cluster.watch.TableStatus;
+import io.sinter.engine.health.Counts;
+import io.sinter.engine.health.Health;
+import io.sinter.engine.health.Score;
+import io.sinter.engine.layout.Totals;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as the API lists it.
+ *
+ * @param metadata null if the table cannot be loaded
+ * @param counts null if the table's health is unknown, as is {@code partitions}
+ * @param lastRuns the newest run of each type of compaction; null while the store is down
+ */
+public record TableInfo(
+    @JsonUnwrapped TableName table,
+    boolean enabled,
+    @Nullable String problem,
+    Instant checkedAt,
+    @JsonUnwrapped @Nullable Metadata metadata,
+    @JsonUnwrapped @Nullable FileCounts counts,
+    @JsonInclude(NON_NULL) @Nullable Integer partitions,
+    HealthScore health,
+    Band band,
+    @Nullable Map<String, @Nullable BriefRun> lastRuns) {
+  /** One page of tables. The warnings say why some may be missing. */
+  public record Page(List<TableInfo> tables, int total, List<String> warnings) {}
+
+  /** What is known of a table that can be loaded. */
+  public record Metadata(
+      String uuid,
+      String location,
+      int formatVersion,
+      @Nullable Long snapshotId,
+      @Nullable Instant lastCommitTime,
+      int snapshots,
+      int refusedFiles,
+      CommitTrail.Path commitPath,
+      @Nullable Instant lastProxiedCommitTime,
+      @Nullable Instant lastDirectCommitTime,
+      @Nullable Boolean writersProtected) {
+    static Metadata of(TableStatus.Loaded table, int refusedFiles) {
+      return new Metadata(
+          table.id().uuid(),
+          table.location(),
+          table.formatVersion(),
+          table.snapshotId(),
+          table.lastCommitTime(),
+          table.snapshots(),
+          refusedFiles,
+          table.commits().path(),
+          table.commits().lastProxied(),
+          table.commits().lastDirect(),
+          table.writersProtected().orElse(null));
+    }
+  }
+
+  /** The files and rows of a table or a partition. */
+  public record FileCounts(
+      @JsonUnwrapped Totals files,
+      long deleteFiles,
+      long totalBytes,
+      long averageFileSize,
+      long rows,
+      long fragments,
+      long excessFiles,
+      long equalityDeleteRows,
+      long positionDeleteRows) {
+    static FileCounts of(Counts counts) {
+      Totals files = counts.files();
+      return new FileCounts(
+          files,
+          files.deleteFiles(),
+          files.bytes(),
+          files.dataBytes() / Math.max(1, files.dataFiles()),
+          counts.rows(),
+          counts.fragments(),
+          counts.excessFiles(),
+          counts.equalityDeleteRows(),
+          counts.positionDeleteRows());
+    }
+  }
+
+  /** A health score and its three parts. If the score is unknown, the parts are left out. */
+  public record HealthScore(
+      @Nullable Integer score,
+      @JsonInclude(NON_NULL) @Nullable Double smallFiles,
+      @JsonInclude(NON_NULL) @Nullable Double equalityDeletes,
+      @JsonInclude(NON_NULL) @Nullable Double positionDeletes) {
+    static HealthScore of(Score of) {
+      return new HealthScore(
+          of.score(), of.smallFiles(), of.equalityDeletes(), of.positionDeletes());
+    }
+  }
+
+  public TableInfo {
+    // Jackson reads an absent unwrapped record as one with empty fields, and not as null.
+    metadata = metadata == null || metadata.uuid() == null ? null : metadata;
+    counts = partitions == null ? null : counts;
+  }
+
+  public static TableInfo of(
+      TableStatus table, @Nullable Map<String, @Nullable BriefRun> lastRuns) {
+    Health health = table.health();
+    return new TableInfo(
+        table.name(),
+        table.enabled(),
+        table.problem(),
+        table.checkedAt(),
+        table.loaded() == null ? null : Metadata.of(table.loaded(), table.refusedFiles()),
+        health == null ? null : FileCounts.of(health.counts()),
+        health == null ? null : health.partitions(),
+        health == null ? new HealthScore(null, null, null, null) : HealthScore.of(health.score()),
+        Band.of(table),
+        lastRuns);
+  }
+}

@@ -1,0 +1,163 @@
+package io.sinter.cluster.service;
+
+import io.sinter.cluster.api.ReadSummary;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.TableAdvice;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.policy.PolicyEdit;
+import io.sinter.cluster.reads.ReadRecorder;
+import io.sinter.cluster.store.Change;
+import io.sinter.cluster.store.Changes;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.watch.TableStatus;
+import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.policy.Arrangement;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.reads.LayoutAdvice;
+import io.sinter.engine.reads.LayoutAdvisor;
+import io.sinter.engine.reads.ReadActivity;
+import io.sinter.engine.storage.Causes;
+import io.sinter.engine.storage.FrozenTable;
+import java.time.Clock;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+
+/** Shows how tables are read, suggests a row order for them, and applies it on request. */
+public record AdviceService(
+    TableFinder finder,
+    Catalogs catalogs,
+    Layouts layouts,
+    ReadRecorder recorder,
+    RunService runs,
+    Store store,
+    Clock clock) {
+  private static final int MAX_EXAMINED = 50;
+
+  public ReadSummary reads(TableName name) {
+    Table table = catalogs.load(name);
+    return ReadSummary.of(name, recorder.of(TableId.of(name.catalog(), table)), table.schema());
+  }
+
+  public TableAdvice advise(TableName name) {
+    recorder.save();
+    return new TableAdvice(name, advise(name, catalogs.load(name)));
+  }
+
+  /** Examines the most scanned of the selected tables. */
+  public TableAdvice.Survey survey(Selection selection) {
+    List<TableStatus> scanned = mostScanned(finder.tables(selection));
+    TimedSurvey.Result<TableAdvice> survey =
+        TimedSurvey.of(scanned, MAX_EXAMINED, this::addSuggestion);
+    List<String> warnings = finder.warnings(selection);
+    warnings.addAll(survey.warnings());
+    if (survey.examined() < scanned.size()) {
+      warnings.add(
+          "Only the %d most scanned of %d tables were examined. Choose a namespace."
+              .formatted(survey.examined(), scanned.size()));
+    }
+    return new TableAdvice.Survey(survey.found(), survey.examined(), warnings);
+  }
+
+  /**
+   * Gives the table the order that is suggested for it.
+   *
+   * @throws AdviceConflictException if there is no suggestion, or not the one that the caller saw
+   */
+  public TableAdvice.Applied apply(
+      TableName name, TableAdvice.Apply request, Change.Author author) {
+    recorder.save();
+    Table table = catalogs.load(name);
+    LayoutAdvice advice = advise(name, table);
+    LayoutAdvice.Suggestion suggestion = advice.suggestion();
+    if (suggestion == null) {
+      throw new AdviceConflictException(
+          "There is no advice to apply to %s. %s".formatted(name, advice.summary()));
+    }
+    String layout = suggestion.layout();
+    if (request.layout() != null && !request.layout().equals(layout)) {
+      throw new AdviceConflictException(
+          "The advice for %s is now %s, so nothing was changed. Review the new advice."
+              .formatted(name, layout));
+    }
+    Changes changes = store.changes();
+    changes.make(
+        author,
+        Change.Action.POLICY,
+        Change.Subject.of(name),
+        "Apply the advice " + layout + ".",
+        () -> save(name, table, suggestion));
+    finder.watcher().changed(name);
+    if (Boolean.FALSE.equals(request.rewrite())) {
+      return new TableAdvice.Applied(name, layout, null, List.of());
+    }
+    try {
+      RunInfo run =
+          runs.start(name, new RunInfo.Start(RunType.FULL.toString(), null, null), author);
+      return new TableAdvice.Applied(name, layout, run, List.of());
+    } catch (RuntimeException e) {
+      String warning = "The order is saved, but Full did not start: " + Causes.describe(e);
+      return new TableAdvice.Applied(name, layout, null, List.of(warning));
+    }
+  }
+
+  private LayoutAdvice advise(TableName name, Table table) {
+    return LayoutAdvisor.advise(
+        layouts.ofHead(FrozenTable.of(table)),
+        catalogs.policy(name, table, List.of()),
+        store.reads().of(TableId.of(name.catalog(), table), clock.instant()));
+  }
+
+  private void addSuggestion(TableStatus table, List<TableAdvice> found) {
+    LayoutAdvice advice = advise(table.name(), catalogs.load(table.name()));
+    if (advice.suggestion() != null) {
+      found.add(new TableAdvice(table.name(), advice));
+    }
+  }
+
+  private List<TableStatus> mostScanned(List<TableStatus> tables) {
+    recorder.save();
+    Map<TableId, ReadActivity> reads = new HashMap<>();
+    tables.stream()
+        .map(table -> table.name().catalog())
+        .distinct()
+        .forEach(catalog -> reads.putAll(store.reads().of(catalog, clock.instant())));
+    ToLongFunction<TableStatus> scans =
+        table -> table.id().map(reads::get).map(seen -> Math.round(seen.all().scans())).orElse(0L);
+    return tables.stream()
+        .filter(table -> scans.applyAsLong(table) >= LayoutAdvisor.MIN_SCANS)
+        .sorted(Comparator.comparingLong(scans).reversed())
+        .toList();
+  }
+
+  /** Saves the sort order and the policy in one commit, so that a table never has only one. */
+  private void save(TableName name, Table table, LayoutAdvice.Suggestion suggestion) {
+    boolean sorts = suggestion.columns().size() == 1;
+    Policy policy = catalogs.policy(name, table, List.of());
+    boolean setsLayout = !sorts || policy.get(Keys.LAYOUT).kind() != Arrangement.Kind.SORT;
+    if (setsLayout && policy.fixed(Keys.LAYOUT).isPresent()) {
+      Policy.Setting fixed = policy.setting(Keys.LAYOUT).orElseThrow();
+      throw new AdviceConflictException(
+          "Cannot give %s the layout %s: %s fixes it at %s. Change it there first."
+              .formatted(name, suggestion.layout(), fixed.source(), fixed.text()));
+    }
+    Transaction change = table.newTransaction();
+    if (sorts) {
+      change.replaceSortOrder().asc(suggestion.columns().get(0)).commit();
+    }
+    if (setsLayout) {
+      new PolicyEdit(Map.of(Keys.LAYOUT.name(), sorts ? "sort" : suggestion.layout()), List.of())
+          .commitTo(change.updateProperties(), table.properties());
+    }
+    change.commitTransaction();
+  }
+}

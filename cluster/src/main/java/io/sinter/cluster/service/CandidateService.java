@@ -1,0 +1,116 @@
+package io.sinter.cluster.service;
+
+import io.sinter.cluster.api.CandidatePage;
+import io.sinter.cluster.api.CandidatePage.Entry;
+import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.insight.Band;
+import io.sinter.cluster.insight.Timetable;
+import io.sinter.cluster.reads.ReadRecorder;
+import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.run.Requests;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.Window;
+import io.sinter.cluster.watch.TableStatus;
+import io.sinter.engine.plan.Decision;
+import io.sinter.engine.policy.Policy;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.Values;
+import io.sinter.engine.reads.Payoff;
+import io.sinter.engine.reads.ReadActivity;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the partitions that qualify for compaction now, with the planner that runs use. */
+public record CandidateService(
+    TableFinder finder,
+    Catalogs catalogs,
+    Jobs jobs,
+    ReadRecorder reads,
+    Store store,
+    Clock clock) {
+  /** The figure by which candidates are listed, the largest first. */
+  public enum Sort {
+    GAIN,
+    FILES,
+    BYTES,
+    PAYOFF
+  }
+
+  /**
+   * Examines up to {@code maxTables} of the tables, those with the lowest scores first.
+   *
+   * @param type null for the types that each table's policy schedules
+   */
+  public CandidatePage list(
+      Selection selection,
+      Predicate<TableStatus> filter,
+      @Nullable RunType type,
+      int maxTables,
+      Sort sort,
+      Window window) {
+    List<TableStatus> tables = finder.tables(selection).stream().filter(filter).toList();
+    List<TableStatus> broken = tables.stream().filter(table -> table.problem() != null).toList();
+    List<TableStatus> fit =
+        tables.stream().filter(table -> table.problem() == null).sorted(Band.WORST_FIRST).toList();
+    List<String> warnings = finder.warnings(selection);
+    if (!broken.isEmpty()) {
+      TableStatus first = broken.get(0);
+      warnings.add(
+          "Cannot examine %s, such as %s: %s"
+              .formatted(Values.counted(broken.size(), "table"), first.name(), first.problem()));
+    }
+    reads.save();
+    TimedSurvey.Result<Entry> survey =
+        TimedSurvey.of(fit, maxTables, (table, found) -> examine(table, type, found));
+    warnings.addAll(survey.warnings());
+    int examined = survey.examined();
+    if (examined < fit.size()) {
+      warnings.add(
+          "Only the %d worst of %d tables were examined. Choose a namespace%s."
+              .formatted(
+                  examined, fit.size(), examined == maxTables ? ", or raise max-tables" : ""));
+    }
+    List<Entry> all = survey.found().stream().sorted(comparator(sort).reversed()).toList();
+    return new CandidatePage(
+        window.of(all), all.size(), !warnings.isEmpty(), tables.size(), examined, warnings);
+  }
+
+  private void examine(TableStatus status, @Nullable RunType only, List<Entry> found) {
+    Instant now = clock.instant();
+    Table table = catalogs.load(status.name());
+    Policy policy = catalogs.policy(status.name(), table, List.of());
+    TableId id = TableId.of(status.name().catalog(), table);
+    ReadActivity activity = store.reads().of(id, now);
+    for (RunType type : RunType.values()) {
+      boolean wanted =
+          only == null
+              ? type.isCompaction() && Timetable.hasOccasion(policy, type, now)
+              : type == only;
+      if (wanted
+          && jobs.compaction().plan(table, new Requests(store).automatic(id, type, policy), now)
+              instanceof Decision.Work work) {
+        for (Decision.Candidate part : work.partitions()) {
+          Payoff payoff =
+              Payoff.of(activity, TableService.files(status), part.gain(), part.bytes());
+          found.add(new Entry(status.name(), type, status.enabled(), part, payoff));
+        }
+      }
+    }
+  }
+
+  private static Comparator<Entry> comparator(Sort sort) {
+    return switch (sort) {
+      case GAIN -> Comparator.comparingLong(entry -> entry.work().gain());
+      case FILES -> Comparator.comparingLong(entry -> entry.work().files());
+      case BYTES -> Comparator.comparingLong(entry -> entry.work().bytes());
+      case PAYOFF -> Comparator.comparingDouble(entry -> entry.payoff().opensSavedPerMegabyte());
+    };
+  }
+}

@@ -1,0 +1,123 @@
+package io.sinter.cluster.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.NoSuchCatalogException;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.store.Change;
+import io.sinter.cluster.store.Pause;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.Window;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets, lifts and lists pauses. A change goes into the audit log if it has an author, which that of
+ * a standalone command has not.
+ */
+public record PauseService(Catalogs catalogs, Store store) {
+  public PauseInfo.Page list(Window window) {
+    List<PauseInfo> all = all();
+    return new PauseInfo.Page(window.of(all), all.size());
+  }
+
+  public PauseInfo.Outcome pause(PauseInfo.Request request, Change.@Nullable Author author) {
+    return change(request, author, Change.Action.PAUSE, scope -> set(scope, request.reason()));
+  }
+
+  public PauseInfo.Outcome resume(PauseInfo.Request request, Change.@Nullable Author author) {
+    return change(request, author, Change.Action.RESUME, this::lift);
+  }
+
+  /** The pauses that cover all or part of the selection. */
+  List<PauseInfo> overlapping(Selection selection) {
+    return all().stream().filter(pause -> overlaps(pause.scope(), selection)).toList();
+  }
+
+  /** {@code change} tells whether it changed anything. */
+  private PauseInfo.Outcome change(
+      PauseInfo.Request request,
+      Change.@Nullable Author author,
+      Change.Action action,
+      Predicate<Pause.Scope> change) {
+    Pause.Scope scope = scope(request);
+    Supplier<PauseInfo.Outcome> make = () -> new PauseInfo.Outcome(change.test(scope), all());
+    if (author == null) {
+      return make.get();
+    }
+    String intent = scope.describe() + (request.reason() == null ? "." : ": " + request.reason());
+    Change.Subject subject = new Change.Subject(scope.catalog(), scope.namespace(), scope.name());
+    Function<PauseInfo.Outcome, String> detail =
+        outcome -> outcome.changed() ? intent : intent + " That changed nothing.";
+    return store.changes().make(author, action, subject, intent, make, detail);
+  }
+
+  private boolean set(Pause.Scope scope, @Nullable String reason) {
+    if (scope.name() == null && !scope.namespace().isEmpty()) {
+      PreviewService.requireNamespace(catalogs, requireNonNull(scope.catalog()), scope.namespace());
+    }
+    List<Pause> before = store.pauses().all();
+    store.pauses().pause(withTableUuid(scope), reason);
+    return !store.pauses().all().equals(before);
+  }
+
+  /** A table's pause can be lifted by the name that it was set with, or by the table's new name. */
+  private boolean lift(Pause.Scope scope) {
+    List<Pause.Scope> named =
+        store.pauses().all().stream()
+            .map(Pause::scope)
+            .filter(set -> scope.equals(withoutTableUuid(set)))
+            .toList();
+    named.forEach(store.pauses()::resume);
+    return !named.isEmpty() || store.pauses().resume(withTableUuid(scope));
+  }
+
+  private Pause.Scope scope(PauseInfo.Request request) {
+    Selection selection = new Selection(request.catalog(), request.namespace());
+    List<String> namespace = selection.levels();
+    if (namespace.stream().anyMatch(Objects::isNull)
+        || (request.name() != null && namespace.isEmpty())) {
+      throw new IllegalArgumentException(RequestFields.BAD_NAMESPACE);
+    }
+    String catalog = selection.impliedCatalog();
+    if (catalog != null && !catalogs.names().contains(catalog)) {
+      throw new NoSuchCatalogException(catalog, catalogs.names());
+    }
+    return new Pause.Scope(catalog, namespace, request.name(), null, request.deletes());
+  }
+
+  private Pause.Scope withTableUuid(Pause.Scope scope) {
+    if (scope.name() == null) {
+      return scope;
+    }
+    TableName name =
+        new TableName(requireNonNull(scope.catalog()), scope.namespace(), scope.name());
+    return Pause.Scope.ofTable(
+        name, TableId.of(name.catalog(), catalogs.load(name)), scope.deletes());
+  }
+
+  private static Pause.Scope withoutTableUuid(Pause.Scope scope) {
+    return new Pause.Scope(scope.catalog(), scope.namespace(), scope.name(), null, scope.deletes());
+  }
+
+  private List<PauseInfo> all() {
+    return store.pauses().all().stream().map(PauseInfo::of).toList();
+  }
+
+  private static boolean overlaps(Pause.Scope scope, Selection selection) {
+    String catalog = selection.catalog();
+    List<String> selected = selection.levels();
+    int shared = Math.min(selected.size(), scope.namespace().size());
+    return (catalog == null || scope.catalog() == null || catalog.equals(scope.catalog()))
+        && selected.subList(0, shared).equals(scope.namespace().subList(0, shared))
+        && (scope.name() == null || shared == selected.size());
+  }
+}

@@ -1,0 +1,164 @@
+package io.sinter.cluster.service;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.cluster.api.Activity;
+import io.sinter.cluster.api.RunBatch;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.run.Confirmation;
+import io.sinter.cluster.run.RunQueue;
+import io.sinter.cluster.store.Change;
+import io.sinter.cluster.store.Changes;
+import io.sinter.cluster.store.History;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.Window;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.Values;
+import java.time.Clock;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Starts, lists and cancels a server's runs. Each change goes into the audit log. */
+public record RunService(
+    TableFinder finder, RunStarter starter, RunQueue queue, Store store, Clock clock) {
+  private static final int ACTIVE_SHOWN = 20;
+
+  /**
+   * Queues a manual run.
+   *
+   * @throws RunInProgressException if the table has a run that has not ended
+   * @throws PlanException if the request names a plan that it cannot confirm
+   */
+  public RunInfo start(TableName name, RunInfo.Start request, Change.Author author) {
+    Map<String, String> settings = new HashMap<>(requireNonNullElse(request.settings(), Map.of()));
+    settings.replaceAll((key, value) -> requireNonNullElse(value, ""));
+    RunType type = type(request.type());
+    Confirmation order =
+        request.plan() == null
+            ? null
+            : new Confirmation(
+                request.plan().strip(), request.type() == null ? null : type, settings);
+    Changes changes = store.changes();
+    return RunInfo.of(
+        changes.make(
+            author,
+            Change.Action.RUN,
+            Change.Subject.of(name),
+            order == null ? "Start " + type + "." : "Confirm a plan.",
+            () ->
+                order == null
+                    ? starter.start(name, type, Run.Trigger.MANUAL, settings)
+                    : confirm(name, order),
+            RunService::describeStart));
+  }
+
+  /** Queues a run on each enabled table of a selection. */
+  public RunBatch startAll(RunBatch.Start request, Change.Author author) {
+    RunType type = type(request.type());
+    List<String> namespace =
+        Stream.ofNullable(request.namespace())
+            .flatMap(List::stream)
+            .map(level -> requireNonNullElse(level, ""))
+            .toList();
+    Selection selection = new Selection(request.catalog(), namespace);
+    Changes changes = store.changes();
+    return changes.make(
+        author,
+        Change.Action.RUN,
+        new Change.Subject(request.catalog(), namespace, null),
+        "Start " + type + " on each enabled table.",
+        () -> starter.startAll(finder.tables(selection), finder.warnings(selection), type),
+        batch ->
+            "Started %s on %s, and left out %d."
+                .formatted(
+                    type, Values.counted(batch.runs().size(), "table"), batch.leftOut().size()));
+  }
+
+  public RunInfo.Page list(History.Filter filter, Window window) {
+    History.Page page = store.history().list(filter, window);
+    return new RunInfo.Page(page.runs().stream().map(RunInfo::of).toList(), page.total());
+  }
+
+  /**
+   * The runs of one table, under any of its names. The filter's own table and catalog are ignored.
+   */
+  public RunInfo.Page list(TableName name, History.Filter filter, Window window) {
+    TableId id = finder.id(finder.status(name));
+    return list(
+        new History.Filter(
+            id.catalog(), null, id.uuid(), filter.type(), filter.statuses(), filter.trigger()),
+        window);
+  }
+
+  public RunInfo get(String id) {
+    return RunInfo.of(find(id));
+  }
+
+  /** The log lines whose number is above {@code after}, of one group or else of the whole run. */
+  public RunInfo.Log log(String id, @Nullable Integer group, int after, int limit) {
+    return new RunInfo.Log(store.logs().after(find(id).id(), group, after, limit));
+  }
+
+  /** Throws {@link RunEndedException} if the run has already ended. */
+  public RunInfo cancel(String id, Change.Author author) {
+    Run run = find(id);
+    if (run.status().hasEnded()) {
+      throw new RunEndedException(run);
+    }
+    Changes changes = store.changes();
+    changes.make(
+        author,
+        Change.Action.CANCEL,
+        Change.Subject.of(run.name()),
+        "Cancel %s run %s.".formatted(run.type(), id),
+        () -> store.runs().cancel(id, "An admin cancelled it."));
+    return get(id);
+  }
+
+  Activity activity(Selection selection) {
+    Map<String, Integer> places = new HashMap<>();
+    queue.order().forEach(id -> places.put(id, places.size()));
+    ToIntFunction<Run> place =
+        run ->
+            run.status() == Run.Status.RUNNING ? -1 : places.getOrDefault(run.id(), places.size());
+    List<Run> active =
+        store.runs().active().stream()
+            .filter(run -> selection.covers(run.name()))
+            .sorted(Comparator.comparingInt(place))
+            .toList();
+    long running = active.stream().filter(run -> run.status() == Run.Status.RUNNING).count();
+    return new Activity(
+        running,
+        active.size() - running,
+        active.stream().limit(ACTIVE_SHOWN).map(RunInfo::of).toList());
+  }
+
+  private Run confirm(TableName name, Confirmation order) {
+    TableId table = TableId.of(name.catalog(), finder.catalogs().load(name));
+    return queue.confirm(
+        name, order.plan(), order.check(store.plans(), name, table, clock.instant()));
+  }
+
+  private Run find(String id) {
+    return store.runs().find(id).orElseThrow(() -> new NoSuchRunException(id));
+  }
+
+  private static String describeStart(Run run) {
+    String plan = run.plan() == null ? "" : " of plan " + run.plan();
+    String settings = run.settings().isEmpty() ? "" : " with " + run.settings();
+    return "Started %s run %s%s%s.".formatted(run.type(), run.id(), plan, settings);
+  }
+
+  private static RunType type(@Nullable String text) {
+    return text == null ? RunType.LITE : RunType.parse(text);
+  }
+}

@@ -1,0 +1,75 @@
+package io.sinter.cluster.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.cluster.api.Account;
+import io.sinter.cluster.api.SavingsReport;
+import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.catalog.Place;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.Window;
+import io.sinter.cluster.watch.TableStatus;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reports what maintenance has saved and cost. */
+public record SavingsService(TableFinder finder, Store store) {
+  /** What one entry of the report covers. */
+  public enum Grouping {
+    TABLE,
+    NAMESPACE
+  }
+
+  /**
+   * One page of the tables or namespaces that maintenance has touched.
+   *
+   * @param table if not null, the only table to report, which is directly in the selected namespace
+   */
+  public SavingsReport report(
+      Selection selection, @Nullable String table, Grouping by, Window window) {
+    // Two names of one table share its counters, which must count once.
+    Map<TableId, TableName> names = new LinkedHashMap<>();
+    for (TableStatus status : tables(selection, table)) {
+      status.id().ifPresent(id -> names.putIfAbsent(id, status.name()));
+    }
+    store.tallies().catchUp();
+    Map<TableId, Map<String, Long>> counters = store.counters().ofEach(List.copyOf(names.keySet()));
+    Map<Place, Map<String, Long>> sums = new LinkedHashMap<>();
+    Map<String, Long> totals = new HashMap<>();
+    names.forEach(
+        (id, name) -> {
+          Place place =
+              new Place(
+                  name.catalog(), name.namespace(), by == Grouping.TABLE ? name.name() : null);
+          Map<String, Long> own = counters.getOrDefault(id, Map.of());
+          Map<String, Long> sum = sums.computeIfAbsent(place, key -> new HashMap<>());
+          own.forEach((counter, amount) -> sum.merge(counter, amount, Long::sum));
+          own.forEach((counter, amount) -> totals.merge(counter, amount, Long::sum));
+        });
+    Account untouched = Account.of(Map.of());
+    List<SavingsReport.Entry> entries =
+        sums.entrySet().stream()
+            .map(sum -> new SavingsReport.Entry(sum.getKey(), Account.of(sum.getValue())))
+            .filter(entry -> !entry.account().equals(untouched))
+            .sorted(Comparator.comparingLong(entry -> -entry.account().measured().bytesRewritten()))
+            .toList();
+    return new SavingsReport(
+        window.of(entries), entries.size(), Account.of(totals), finder.warnings(selection));
+  }
+
+  private List<TableStatus> tables(Selection selection, @Nullable String table) {
+    if (table == null) {
+      return finder.tables(selection);
+    } else if (selection.levels().isEmpty()) {
+      throw new IllegalArgumentException("Give the table's namespace too.");
+    }
+    String catalog = requireNonNull(selection.impliedCatalog());
+    return List.of(finder.status(new TableName(catalog, selection.levels(), table)));
+  }
+}

@@ -1,0 +1,59 @@
+package io.sinter.cluster.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.cluster.api.DeletionPage;
+import io.sinter.cluster.api.SnapshotPage;
+import io.sinter.cluster.api.TableVerification;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.cleanup.Custodian;
+import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.store.Deletions;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.Window;
+import io.sinter.engine.cleanup.History;
+import io.sinter.engine.cleanup.Verification;
+import io.sinter.engine.storage.FrozenTable;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows a table's snapshots and its deletion queue, and verifies its files. It changes nothing.
+ *
+ * @param store null for a standalone command that has never made a run
+ */
+public record SnapshotService(Catalogs catalogs, Jobs jobs, @Nullable Store store, Clock clock) {
+  public SnapshotPage list(TableName name, Window window) {
+    Table table = catalogs.load(name);
+    TableId id = TableId.of(name.catalog(), table);
+    Custodian custodian = jobs.custodian(catalogs, store);
+    History all =
+        History.of(
+            FrozenTable.of(table),
+            catalogs.policy(name, table, List.of()),
+            custodian.plannedOn(id),
+            custodian.runsBySnapshot(id),
+            clock.instant());
+    List<History.Entry> oldestFirst = new ArrayList<>(all.snapshots());
+    Collections.reverse(oldestFirst);
+    return new SnapshotPage(
+        name, new History(window.of(oldestFirst), all.kept(), all.warnings()), oldestFirst.size());
+  }
+
+  public TableVerification verify(TableName name) {
+    return new TableVerification(name, Verification.of(catalogs.load(name)));
+  }
+
+  /** This needs a store. */
+  public DeletionPage deletions(TableName name, Deletions.State state, int offset, int limit) {
+    TableId id = TableId.of(name.catalog(), catalogs.load(name));
+    Deletions deletions = requireNonNull(store).deletions();
+    return new DeletionPage(deletions.backlog(id), deletions.entries(id, state, offset, limit));
+  }
+}

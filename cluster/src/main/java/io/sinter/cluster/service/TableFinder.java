@@ -1,0 +1,79 @@
+package io.sinter.cluster.service;
+
+import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.watch.Directory;
+import io.sinter.cluster.watch.Poller;
+import io.sinter.cluster.watch.TableStatus;
+import io.sinter.cluster.watch.Watcher;
+import io.sinter.engine.policy.Policy;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+
+/** Finds tables among those that the cluster knows, by name or by {@link Selection}. */
+public record TableFinder(Catalogs catalogs, Directory directory, Watcher watcher, Poller poller) {
+  /**
+   * The table as it was last seen, or as it is now if it has not been seen.
+   *
+   * @throws NoSuchTableException if the catalog has no table of that name
+   */
+  public TableStatus status(TableName name) {
+    return directory
+        .status(name)
+        .filter(known -> known.loaded() != null)
+        .or(() -> watcher.look(name))
+        .orElseThrow(
+            () ->
+                new NoSuchTableException(
+                    "There is no table %s in catalog %s.", name, name.catalog()));
+  }
+
+  /** The identity of a table, even if its last refresh failed. */
+  TableId id(TableStatus table) {
+    TableName name = table.name();
+    return table.id().orElseGet(() -> TableId.of(name.catalog(), catalogs.load(name)));
+  }
+
+  /** The selected tables, ordered by name. */
+  List<TableStatus> tables(Selection selection) {
+    List<String> names = catalogNames(selection.catalog());
+    return directory.statuses().stream()
+        .filter(table -> names.contains(table.name().catalog()) && selection.covers(table.name()))
+        .toList();
+  }
+
+  /** The policy of a selected table that sets no key itself. */
+  Policy inheritedPolicy(Selection selection) {
+    List<String> names = catalogNames(selection.catalog());
+    return Policy.of(
+        names.size() == 1 && (selection.catalog() != null || selection.namespace() != null)
+            ? catalogs.layersOf(names.get(0), selection.levels())
+            : List.of(catalogs.defaults()));
+  }
+
+  /** Why selected tables may be missing, in a list to which the caller may add. */
+  List<String> warnings(Selection selection) {
+    List<String> warnings = new ArrayList<>();
+    for (String name : catalogNames(selection.catalog())) {
+      Poller.Round round = poller.lastRound(name).orElse(null);
+      if (round == null) {
+        warnings.add("Catalog " + name + " is still being listed.");
+      } else if (round.problem() != null) {
+        warnings.add("Cannot list all tables of catalog " + name + ": " + round.problem());
+      }
+      if (poller.pace(name).isBackingOff()) {
+        warnings.add("Catalog " + name + " answers 429, so polling has slowed down.");
+      }
+    }
+    return warnings;
+  }
+
+  /** The given catalog, which must exist, or all catalogs if it is null. */
+  List<String> catalogNames(@Nullable String catalog) {
+    return catalog == null ? catalogs.names() : List.of(catalogs.settings(catalog).name());
+  }
+}

@@ -1,0 +1,93 @@
+package io.sinter.proxy.admin;
+
+import static io.sinter.proxy.admin.AdminRequest.TABLE;
+import static io.sinter.proxy.admin.AdminRoute.get;
+
+import io.sinter.cluster.Overview;
+import io.sinter.cluster.api.CandidatePage;
+import io.sinter.cluster.api.HealthHistory;
+import io.sinter.cluster.api.HealthOverview;
+import io.sinter.cluster.api.Histogram;
+import io.sinter.cluster.api.SavingsCsv;
+import io.sinter.cluster.api.SavingsReport;
+import io.sinter.cluster.api.SchedulerStatus;
+import io.sinter.cluster.api.Stats;
+import io.sinter.cluster.policy.FieldException;
+import io.sinter.cluster.service.CandidateService;
+import io.sinter.cluster.service.SavingsService;
+import io.sinter.cluster.service.StatsService;
+import io.sinter.cluster.service.StatusService;
+import io.sinter.cluster.store.Change;
+import io.sinter.cluster.store.Changes;
+import io.sinter.cluster.store.Window;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.Values;
+import java.util.List;
+
+/** The routes that report on health, schedules, candidates, savings and the audit log. */
+record ReportRoutes(
+    StatusService status,
+    StatsService stats,
+    CandidateService candidates,
+    SavingsService savings,
+    Changes changes) {
+  private static final int DEFAULT_EXAMINED = 50;
+  private static final int MAX_EXAMINED = 1000;
+
+  List<AdminRoute> routes() {
+    return List.of(
+        get("/cluster", Overview.class, r -> status.cluster().get()),
+        get("/overview", HealthOverview.class, r -> status.overview(r.selection()))
+            .accepting("catalog", "namespace"),
+        get("/status", SchedulerStatus.class, r -> status.scheduler(r.selection()))
+            .accepting("catalog", "namespace"),
+        get("/stats", Stats.class, r -> stats.of(r.selection())).accepting("catalog", "namespace"),
+        get(TABLE + "/stats", Stats.class, r -> stats.of(r.table())),
+        get(TABLE + "/file-sizes", Histogram.class, r -> stats.fileSizes(r.table())),
+        get(TABLE + "/health-history", HealthHistory.class, this::healthHistory).accepting("age"),
+        get("/candidates", CandidatePage.class, this::candidates)
+            .accepting("catalog", "namespace", "enabled", "type", "max-tables")
+            .accepting("sort", "offset", "limit"),
+        get("/savings", SavingsReport.class, r -> savings(r, r.window(true)))
+            .accepting("catalog", "namespace", "table", "by", "offset", "limit"),
+        AdminRoute.raw(AdminRoute.API + "/savings.csv", Access.READ, this::savingsCsv)
+            .accepting("catalog", "namespace", "table", "by"),
+        get("/changes", Changes.Page.class, this::changes)
+            .accepting("catalog", "namespace", "table", "action", "order", "offset", "limit"));
+  }
+
+  private HealthHistory healthHistory(AdminRequest request) {
+    String age = request.parameter("age").orElse("7d");
+    return stats.healthHistory(request.table(), FieldException.read("age", age, Values::duration));
+  }
+
+  private CandidatePage candidates(AdminRequest request) {
+    return candidates.list(
+        request.selection(),
+        request.tableFilter(),
+        request.choice("type", List.of(RunType.LITE, RunType.MEDIUM, RunType.FULL)).orElse(null),
+        request.number("max-tables", DEFAULT_EXAMINED, MAX_EXAMINED),
+        request.choice("sort", CandidateService.Sort.GAIN),
+        request.window(true));
+  }
+
+  private SavingsReport savings(AdminRequest request, Window window) {
+    SavingsService.Grouping by = request.choice("by", SavingsService.Grouping.TABLE);
+    return savings.report(request.selection(), request.parameter("table").orElse(null), by, window);
+  }
+
+  private AdminReply savingsCsv(AdminRequest request) {
+    SavingsReport all = savings(request, request.wholeWindow(true));
+    return AdminReply.text(200, "text/csv; charset=utf-8", SavingsCsv.of(all.entries()));
+  }
+
+  private Changes.Page changes(AdminRequest request) {
+    Changes.Filter filter =
+        new Changes.Filter(
+            request.parameter("catalog").orElse(null),
+            request.namespace().orElse(null),
+            request.parameter("table").orElse(null),
+            request.choice("action", List.of(Change.Action.values())).orElse(null));
+    return changes.list(filter, request.window(false));
+  }
+}
