@@ -1,5 +1,6 @@
 package io.sinter.cli;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -8,13 +9,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
+import io.sinter.cluster.api.ErrorReply;
+import io.sinter.cluster.api.Session;
+import io.sinter.cluster.api.TableDetails;
+import io.sinter.cluster.api.TableInfo;
+import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.insight.Chronicle;
+import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.storage.Json;
 import io.sinter.proxy.admin.AdminRoute;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Sales;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +38,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.yaml.snakeyaml.Yaml;
 
-/** Holds the document that the server serves against its routes, and against their real answers. */
+/**
+ * Checks openapi.yaml and the console's types against the routes, their records and real replies.
+ */
 class OpenApiTest extends ServerFixture {
   private static final String API = "/api/v1";
   private static final String TABLE = "/catalogs/{catalog}/namespaces/{namespace}/tables/{table}";
@@ -48,17 +59,131 @@ class OpenApiTest extends ServerFixture {
   @Test
   void documentHasExactlyTheRoutesAndTheirParameters() {
     Map<String, Set<String>> routes = new TreeMap<>();
-    for (AdminRoute route : server.routes()) {
-      if (route.path().startsWith(API)) {
-        routes.put(
-            route.method() + " " + route.path().substring(API.length()),
-            Set.copyOf(route.parameters()));
-      }
-    }
+    routes().forEach((name, route) -> routes.put(name, Set.copyOf(route.parameters())));
 
     assertThat(operations()).containsExactlyInAnyOrderEntriesOf(routes);
     assertThat(document.findValuesAsText("$ref"))
         .allMatch(ref -> document.at(ref.substring(1)).isObject());
+  }
+
+  @Test
+  void documentDescribesTheRecordsOfEveryRoute() {
+    OpenApiSchemas schemas = new OpenApiSchemas(document);
+    List<String> differences = new ArrayList<>();
+    routes()
+        .forEach(
+            (name, route) -> {
+              JsonNode operation = operation(route.method(), route.path().substring(API.length()));
+              assertThat(operation.has("requestBody")).as(name).isEqualTo(route.body() != null);
+              if (route.body() != null) {
+                differences.addAll(
+                    JsonShape.of(route.body())
+                        .differences(
+                            schemas.content(operation.get("requestBody")),
+                            JsonShape.Rule.REQUEST,
+                            name + " body"));
+              }
+              operation
+                  .get("responses")
+                  .forEachEntry(
+                      (status, response) -> {
+                        Class<?> reply =
+                            status.equals("default") ? ErrorReply.class : route.reply();
+                        assertThat(resolved(response).get("content").has("application/json"))
+                            .as(name)
+                            .isEqualTo(reply != null);
+                        if (reply != null) {
+                          differences.addAll(
+                              JsonShape.of(reply)
+                                  .differences(
+                                      schemas.content(resolved(response)),
+                                      JsonShape.Rule.REPLY,
+                                      name + " " + status));
+                        }
+                      });
+            });
+
+    assertThat(String.join("\n", differences)).isEmpty();
+  }
+
+  @Test
+  void consoleTypesAgreeWithTheRecords() throws IOException {
+    ConsoleTypes types = new ConsoleTypes();
+    Map<String, JsonShape> replies = new TreeMap<>(types.named("OtherAnswers").fields());
+    types.named("Answers").fields().forEach((path, type) -> replies.put("GET " + path, type));
+    types
+        .named("TableAnswers")
+        .fields()
+        .forEach((path, type) -> replies.put("GET " + TABLE + path, type));
+    Map<String, JsonShape> bodies = types.named("Bodies").fields();
+    Map<String, AdminRoute> routes = routes();
+    assertThat(routes.keySet()).containsAll(replies.keySet()).containsAll(bodies.keySet());
+    List<String> differences = new ArrayList<>();
+    replies.forEach(
+        (name, type) ->
+            differences.addAll(
+                JsonShape.of(routes.get(name).reply())
+                    .differences(type, JsonShape.Rule.CONSOLE_REPLY, name + " reply")));
+    bodies.forEach(
+        (name, type) ->
+            differences.addAll(
+                JsonShape.of(routes.get(name).body())
+                    .differences(type, JsonShape.Rule.CONSOLE_REQUEST, name + " body")));
+
+    assertThat(String.join("\n", differences)).isEmpty();
+    assertThat(types.unused()).as("Types that no route in types.d.ts uses").isEmpty();
+  }
+
+  @Test
+  void comparisonFindsADifferenceInNameKindOrNullability() {
+    JsonNode response =
+        Json.MAPPER.valueToTree(
+            new Yaml()
+                .load(
+                    """
+        content:
+          application/json:
+            schema:
+              required: [token, may-write]
+              properties:
+                token: {type: [string, "null"]}
+                may-write: {type: integer}
+                clock: {type: string}
+        """));
+
+    assertThat(
+            JsonShape.of(Session.class)
+                .differences(
+                    new OpenApiSchemas(document).content(response),
+                    JsonShape.Rule.REPLY,
+                    "session"))
+        .containsExactlyInAnyOrder(
+            "session.token is never null",
+            "session.may-write is boolean, but is described as integer",
+            "session.time is not described",
+            "session.clock does not exist");
+  }
+
+  @Test
+  void tablesWithNoMetadataOrNoHealthAreReadBackWithout() {
+    create("orders", 1);
+    TableStatus known = server.node().tables().status(TableName.of("default", name("orders")));
+    for (TableStatus.Loaded loaded : Arrays.asList(known.loaded(), null)) {
+      TableInfo table =
+          TableInfo.of(
+              new TableStatus(
+                  known.name(), loaded, true, null, 0, "Unreadable.", known.checkedAt()),
+              null);
+      TableDetails details = new TableDetails(table, List.of(), null, null);
+      JsonNode json = Json.MAPPER.valueToTree(details);
+
+      assertThat(json.has("uuid")).isEqualTo(loaded != null);
+      assertThat(json.fieldNames())
+          .toIterable()
+          .doesNotContain("data-files", "partitions", "protection");
+      assertThat(json.get("health")).hasToString("{\"score\":null}");
+      assertThat(Json.read(json.toString(), TableDetails.class)).isEqualTo(details);
+    }
   }
 
   @Test
@@ -165,7 +290,7 @@ class OpenApiTest extends ServerFixture {
 
   private JsonNode call(String method, String pathAndQuery, Object body, int status) {
     String path = pathAndQuery.split("\\?")[0];
-    JsonNode operation = document.path("paths").path(path).path(method.toLowerCase(Locale.ROOT));
+    JsonNode operation = operation(method, path);
     String filled =
         Pattern.compile("\\{(\\w+)}")
             .matcher(pathAndQuery)
@@ -180,6 +305,10 @@ class OpenApiTest extends ServerFixture {
         answer,
         resolved(operation.at("/responses/" + (status < 400 ? status : "default"))),
         method + " " + path);
+    Class<?> reply = status < 400 ? routes().get(method + " " + path).reply() : ErrorReply.class;
+    assertThat(Json.write(Json.read(answer.toString(), reply)))
+        .as("%s, read and written again", reply)
+        .isEqualTo(answer.toString());
     called.add(method + " " + path);
     return answer;
   }
@@ -210,6 +339,20 @@ class OpenApiTest extends ServerFixture {
     if (schema.has("items")) {
       close(schema.get("items"), true);
     }
+  }
+
+  /** The routes of the API, by their method and path. */
+  private Map<String, AdminRoute> routes() {
+    return server.routes().stream()
+        .filter(route -> route.path().startsWith(API))
+        .collect(
+            toMap(
+                route -> route.method() + " " + route.path().substring(API.length()),
+                route -> route));
+  }
+
+  private JsonNode operation(String method, String path) {
+    return document.path("paths").path(path).path(method.toLowerCase(Locale.ROOT));
   }
 
   /** The query parameters of each. */

@@ -54,7 +54,7 @@ public record Services(
     TableFinder finder = node.tables();
     TableService tables = new TableService(finder, node.watcher(), node.gates(), store, clock);
     StatsService stats = new StatsService(finder, catalogs, jobs.layouts(), store, clock);
-    RunService runs = new RunService(finder, node.runs(), node.queue(), store, clock);
+    RunService runs = new RunService(finder, catalogs, node.runs(), node.queue(), store, clock);
     PauseService pauses = new PauseService(catalogs, store);
     return new Services(
         tables,
@@ -62,9 +62,18 @@ public record Services(
         new SnapshotService(catalogs, jobs, store, clock),
         stats,
         new StatusService(
-            finder, tables, runs, pauses, stats, node::overview, () -> Gating.of(node), clock),
+            finder,
+            directory,
+            tables,
+            runs,
+            pauses,
+            stats,
+            node::overview,
+            () -> Gating.of(node),
+            clock),
         new CandidateService(finder, catalogs, jobs, node.reads(), store, clock),
-        new AdviceService(finder, catalogs, jobs.layouts(), node.reads(), runs, store, clock),
+        new AdviceService(
+            finder, catalogs, node.watcher(), jobs.layouts(), node.reads(), runs, store, clock),
         new SavingsService(finder, store),
         runs,
         new PreviewService(catalogs, jobs, store, clock),

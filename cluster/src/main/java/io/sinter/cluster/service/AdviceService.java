@@ -13,6 +13,7 @@ import io.sinter.cluster.store.Change;
 import io.sinter.cluster.store.Changes;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.watch.TableStatus;
+import io.sinter.cluster.watch.Watcher;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.policy.Arrangement;
 import io.sinter.engine.policy.Keys;
@@ -36,6 +37,7 @@ import org.apache.iceberg.Transaction;
 public record AdviceService(
     TableFinder finder,
     Catalogs catalogs,
+    Watcher watcher,
     Layouts layouts,
     ReadRecorder recorder,
     RunService runs,
@@ -96,7 +98,7 @@ public record AdviceService(
         Change.Subject.of(name),
         "Apply the advice " + layout + ".",
         () -> save(name, table, suggestion));
-    finder.watcher().changed(name);
+    watcher.changed(name);
     if (Boolean.FALSE.equals(request.rewrite())) {
       return new TableAdvice.Applied(name, layout, null, List.of());
     }

@@ -6,6 +6,7 @@ import io.sinter.cluster.api.Activity;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.run.Confirmation;
@@ -29,7 +30,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts, lists and cancels a server's runs. Each change goes into the audit log. */
 public record RunService(
-    TableFinder finder, RunStarter starter, RunQueue queue, Store store, Clock clock) {
+    TableFinder finder,
+    Catalogs catalogs,
+    RunStarter starter,
+    RunQueue queue,
+    Store store,
+    Clock clock) {
   private static final int ACTIVE_SHOWN = 20;
 
   /**
@@ -143,7 +149,7 @@ public record RunService(
   }
 
   private Run confirm(TableName name, Confirmation order) {
-    TableId table = TableId.of(name.catalog(), finder.catalogs().load(name));
+    TableId table = TableId.of(name.catalog(), catalogs.load(name));
     return queue.confirm(
         name, order.plan(), order.check(store.plans(), name, table, clock.instant()));
   }

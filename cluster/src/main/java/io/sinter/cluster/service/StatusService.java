@@ -10,6 +10,7 @@ import io.sinter.cluster.api.Stats;
 import io.sinter.cluster.insight.Band;
 import io.sinter.cluster.insight.Timetable;
 import io.sinter.cluster.store.StoreException;
+import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.layout.Totals;
@@ -26,6 +27,7 @@ import java.util.stream.Stream;
 /** Sums up the health of many tables, and what the scheduler is doing for them. */
 public record StatusService(
     TableFinder finder,
+    Directory directory,
     TableService tables,
     RunService runs,
     PauseService pauses,
@@ -69,9 +71,7 @@ public record StatusService(
 
   public SchedulerStatus scheduler(Selection selection) {
     List<Maintained> maintained =
-        finder.directory().maintained().stream()
-            .filter(table -> selection.covers(table.name()))
-            .toList();
+        directory.maintained().stream().filter(table -> selection.covers(table.name())).toList();
     List<String> warnings = finder.warnings(selection);
     Activity activity = new Activity(0, 0, List.of());
     List<PauseInfo> inForce = List.of();

@@ -3,14 +3,14 @@ info:
   title: Sinter admin API
   version: "1"
   description: |
-    The read token may GET, and the admin token may do all. Any node of a cluster answers any request.
+    The read token may use every GET route, and the admin token may use every route. Any node of a cluster answers any request.
 
     Names in a path are percent-encoded, and %1F joins the levels of a namespace. Browsers drop the
     segments "." and "..", so those two names may be written "=." and "=..".
 
     Times are ISO 8601 in UTC, and sizes are bytes. Snapshot ids take 64 bits, which is more than a
     JavaScript number holds. A client may name its user, percent-encoded, in the header Sinter-User,
-    which the record of changes keeps as a claim. A request from another site's page gets 403.
+    which the audit log records without checking it. A request from another site's page gets 403.
 servers:
   - url: /api/v1
 security:
@@ -31,7 +31,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /cluster:
     get:
-      summary: The members and the queue
+      summary: The cluster's members and the queue of runs
       responses:
         "200": {description: The cluster, content: {application/json: {schema: {$ref: "#/components/schemas/Cluster"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -56,7 +56,7 @@ paths:
   /stats:
     get:
       summary: Lifetime counters for each type, with its thresholds
-      description: A namespace counts the tables that it has now. A catalog also counts its dropped ones.
+      description: The counters of a namespace cover the tables that it has now. Those of a catalog also cover its dropped tables.
       parameters:
         - $ref: "#/components/parameters/catalog"
         - $ref: "#/components/parameters/namespace"
@@ -80,7 +80,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /changes:
     get:
-      summary: Who changed what through the API, and when
+      summary: The audit log of changes made through the API
       parameters:
         - $ref: "#/components/parameters/catalog"
         - $ref: "#/components/parameters/namespace"
@@ -116,11 +116,11 @@ paths:
               schema:
                 required: [catalogs, total]
                 properties:
-                  catalogs: {type: array, items: {$ref: "#/components/schemas/Catalog"}}
+                  catalogs: {type: array, items: {$ref: "#/components/schemas/ListedCatalog"}}
                   total: {type: integer}
         default: {$ref: "#/components/responses/Error"}
     post:
-      summary: Try a catalog, and add it
+      summary: Test the connection to a catalog, and add the catalog
       requestBody:
         content:
           application/json:
@@ -131,13 +131,13 @@ paths:
                 uri: {type: string}
                 properties: {$ref: "#/components/schemas/Texts"}
                 policy: {$ref: "#/components/schemas/Texts"}
-                storage-roots: {$ref: "#/components/schemas/Strings", description: "The folders in which Sinter may read, write and delete for its tables"}
+                storage-roots: {$ref: "#/components/schemas/Strings", description: "The directories in which Sinter may read, write and delete for its tables"}
                 fixed-policy: {$ref: "#/components/schemas/Texts", description: "Policy keys that no namespace, table or run can override"}
-                replace: {type: boolean, description: Take the place of the added one of that name}
+                replace: {type: boolean, description: Replace the added catalog of the same name}
                 dry-run: {type: boolean, description: "Connect, and save nothing"}
       responses:
-        "200": {description: It works and was not saved, content: {application/json: {schema: {$ref: "#/components/schemas/Catalog"}}}}
-        "201": {description: It was added, content: {application/json: {schema: {$ref: "#/components/schemas/Catalog"}}}}
+        "200": {description: The test passed and nothing was saved, content: {application/json: {schema: {$ref: "#/components/schemas/TestedCatalog"}}}}
+        "201": {description: The catalog was added, content: {application/json: {schema: {$ref: "#/components/schemas/TestedCatalog"}}}}
         default: {$ref: "#/components/responses/Error"}
   /catalog-import:
     post:
@@ -171,9 +171,9 @@ paths:
   /catalogs/{catalog}/test:
     parameters: [{$ref: "#/components/parameters/inCatalog"}]
     post:
-      summary: Try a catalog again
+      summary: Test the connection to a served catalog
       responses:
-        "200": {description: It works, content: {application/json: {schema: {$ref: "#/components/schemas/Catalog"}}}}
+        "200": {description: The test passed, content: {application/json: {schema: {$ref: "#/components/schemas/TestedCatalog"}}}}
         default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}/namespaces:
     parameters: [{$ref: "#/components/parameters/inCatalog"}]
@@ -203,7 +203,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /polling:
     get:
-      summary: How polling goes in each catalog
+      summary: The state of polling in each catalog
       responses:
         "200":
           description: One entry for each catalog
@@ -219,17 +219,8 @@ paths:
       summary: Check catalogs, storage and the clock
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/Selection"}}}}
       responses:
-        "200":
-          description: A report for each catalog
-          content:
-            application/json:
-              schema:
-                required: [catalogs]
-                properties:
-                  catalogs: {type: array, items: {$ref: "#/components/schemas/DoctorReport"}}
-        "202":
-          description: It goes on. Send the same request again
-          content: {application/json: {schema: {properties: {tables-examined: {type: integer}}}}}
+        "200": {description: A report for each catalog, content: {application/json: {schema: {$ref: "#/components/schemas/DoctorResult"}}}}
+        "202": {description: The doctor is still working. Send the same request again, content: {application/json: {schema: {$ref: "#/components/schemas/DoctorResult"}}}}
         default: {$ref: "#/components/responses/Error"}
 
   /tables:
@@ -260,7 +251,7 @@ paths:
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
     get:
-      summary: One table, with its worst partitions and what happened at its gate
+      summary: One table, with its worst partitions and its writer protection counts
       responses:
         "200": {description: The table, content: {application/json: {schema: {$ref: "#/components/schemas/TableInFull"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -297,7 +288,7 @@ paths:
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/preview:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
     get:
-      summary: What a run that a person starts would do now
+      summary: What a manual run would do now
       parameters:
         - {name: type, in: query, description: By default lite, schema: {$ref: "#/components/schemas/RunType"}}
         - $ref: "#/components/parameters/set"
@@ -330,13 +321,13 @@ paths:
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/deletions:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
     get:
-      summary: A table's ledger of files
+      summary: A table's deletion queue
       parameters:
         - {name: state, in: query, schema: {enum: [waiting, deleted, spared], default: waiting}}
         - $ref: "#/components/parameters/offset"
         - $ref: "#/components/parameters/limit"
       responses:
-        "200": {description: The ledger, content: {application/json: {schema: {$ref: "#/components/schemas/Deletions"}}}}
+        "200": {description: The queue, content: {application/json: {schema: {$ref: "#/components/schemas/Deletions"}}}}
         default: {$ref: "#/components/responses/Error"}
   /retention-preview:
     get:
@@ -367,27 +358,27 @@ paths:
   /catalogs/{catalog}/namespaces/{namespace}/policy:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}]
     get:
-      summary: The policy that a namespace hands to its tables
+      summary: The policy that a namespace's tables inherit
       responses:
         "200": {description: The policy, content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}}
         default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/reads:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
     get:
-      summary: How a table has been read of late
+      summary: A table's recent reads
       responses:
         "200": {description: Its reads, content: {application/json: {schema: {$ref: "#/components/schemas/Reads"}}}}
         default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/advice:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
     get:
-      summary: Whether another order of rows would serve a table's scans
+      summary: Whether another row order would speed up a table's scans
       responses:
         "200": {description: The advice, content: {application/json: {schema: {$ref: "#/components/schemas/Advice"}}}}
         default: {$ref: "#/components/responses/Error"}
     post:
       summary: Give a table the suggested order, and start Full
-      description: 409 if there is no suggestion, or if it is not the given layout.
+      description: The answer is 409 if there is no suggestion, or if the suggestion differs from the given layout.
       requestBody:
         content:
           application/json:
@@ -401,7 +392,7 @@ paths:
   /advice:
     get:
       summary: The tables for which an order is suggested
-      description: It examines the 50 most scanned tables, and begins none after 10 s.
+      description: The server examines the 50 most scanned tables, and starts on no further table after 10 seconds.
       parameters:
         - $ref: "#/components/parameters/catalog"
         - $ref: "#/components/parameters/namespace"
@@ -410,7 +401,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /savings:
     get:
-      summary: The ledger of what maintenance has saved and cost
+      summary: A report of what maintenance has saved and cost
       parameters:
         - $ref: "#/components/parameters/catalog"
         - $ref: "#/components/parameters/namespace"
@@ -423,7 +414,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /savings.csv:
     get:
-      summary: The whole ledger, for a spreadsheet
+      summary: The whole savings report as CSV
       parameters:
         - $ref: "#/components/parameters/catalog"
         - $ref: "#/components/parameters/namespace"
@@ -436,21 +427,28 @@ paths:
     post:
       summary: Set and unset policy keys on tables or on a namespace
       description: |
-        All is checked before anything is saved, and a 400 names each bad key in error.fields. Only the
-        keys that are given change. If the catalog then refuses some of the tables, they are in "failed".
+        Every key is checked before any is saved, and a 400 names each bad key in error.fields. Only the
+        keys that are given change. If the catalog then rejects some of the tables, they are in "failed".
       requestBody:
         content:
           application/json:
             schema:
               properties:
-                tables: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Named"}}
-                catalog: {type: string, default: default, description: "The namespace's, and that of a table which names none"}
-                namespace: {$ref: "#/components/schemas/Strings", description: In place of tables}
+                tables:
+                  type: array
+                  maxItems: 1000
+                  items:
+                    allOf: [{$ref: "#/components/schemas/Selection"}]
+                    required: [namespace, name]
+                    properties:
+                      name: {type: string}
+                catalog: {type: string, default: default, description: "The catalog of the namespace, and of each table that names none"}
+                namespace: {$ref: "#/components/schemas/Strings", description: Give either this or tables}
                 set: {$ref: "#/components/schemas/Texts", description: "Such as {\"lite.schedule\": \"*/30 * * * *\"}"}
                 unset: {$ref: "#/components/schemas/Strings"}
                 dry-run: {type: boolean, description: "Check, and save nothing"}
       responses:
-        "200": {description: What became of each, content: {application/json: {schema: {$ref: "#/components/schemas/PolicyOutcome"}}}}
+        "200": {description: The result for each table or namespace, content: {application/json: {schema: {$ref: "#/components/schemas/PolicyOutcome"}}}}
         default: {$ref: "#/components/responses/Error"}
   /schedule:
     get:
@@ -567,7 +565,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/inRun"}]
     post:
       summary: Stop a run
-      description: It starts no further commit. A run that has ended gives 409.
+      description: The run starts no further commit. The answer is 409 if it has already ended.
       responses:
         "202": {description: The run, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -615,14 +613,14 @@ components:
     inRun: {name: id, in: path, required: true, schema: {type: string}}
     catalog: {name: catalog, in: query, description: Only this catalog, schema: {type: string}}
     namespace: {name: namespace, in: query, description: Only this namespace and those below it, schema: {type: string}}
-    search: {name: search, in: query, description: "Words that the dotted name must all hold, in any case", schema: {type: string}}
+    search: {name: search, in: query, description: "Words that the dotted name must all contain, in any letter case", schema: {type: string}}
     enabled: {name: enabled, in: query, description: "Only the tables that are enabled, or only the others", schema: {type: boolean}}
     offset: {name: offset, in: query, schema: {type: integer, default: 0}}
     limit: {name: limit, in: query, schema: {type: integer, default: 100, maximum: 1000}}
     wholeLimit: {name: limit, in: query, description: By default all, schema: {type: integer}}
     set: {name: set, in: query, description: "KEY=VALUE, a policy key for this run alone", schema: {$ref: "#/components/schemas/Strings"}}
     ledgerTable: {name: table, in: query, description: A table's name in exactly that namespace, schema: {type: string}}
-    ledgerBy: {name: by, in: query, description: A namespace holds the tables that are directly in it, schema: {enum: [table, namespace], default: table}}
+    ledgerBy: {name: by, in: query, description: A namespace's entry covers only the tables that are directly in it, schema: {enum: [table, namespace], default: table}}
     runType: {name: type, in: query, schema: {$ref: "#/components/schemas/RunType"}}
     runStatus: {name: status, in: query, description: Any of these, schema: {type: array, items: {$ref: "#/components/schemas/RunStatus"}}}
     runTrigger: {name: trigger, in: query, schema: {$ref: "#/components/schemas/RunTrigger"}}
@@ -658,7 +656,7 @@ components:
     Band: {enum: [healthy, degraded, sick, unknown], description: "A score of 90 or more, of 70 to 89, below 70, or none"}
     Action: {enum: [run, cancel, policy, pause, resume, add-catalog, remove-catalog]}
     Named:
-      required: [namespace, name]
+      required: [catalog, namespace, name]
       properties:
         catalog: {type: string}
         namespace: {$ref: "#/components/schemas/Strings"}
@@ -691,11 +689,12 @@ components:
               id: {type: string}
               address: {type: string}
               leader: {type: boolean}
-              local: {type: boolean, description: Whether it gave this answer}
+              local: {type: boolean, description: Whether this member answered the request}
               roles: {type: array, items: {enum: [proxy, worker]}}
               load:
                 type: [object, "null"]
                 description: Null if the member did not answer within a second
+                required: [runs, groups, slots]
                 properties:
                   runs: {type: integer}
                   groups: {type: integer}
@@ -741,15 +740,16 @@ components:
             required: [type, schedule, enabled, tables, next-run, gated, schedules]
             properties:
               type: {$ref: "#/components/schemas/RunType"}
-              schedule: {type: string, description: The one that tables inherit}
-              enabled: {type: boolean, description: Whether it starts by itself on any table}
-              tables: {type: integer, description: On how many it does}
+              schedule: {type: string, description: The schedule that tables inherit}
+              enabled: {type: boolean, description: Whether the type starts automatically on any table}
+              tables: {type: integer, description: On how many tables it starts automatically}
               next-run: {$ref: "#/components/schemas/TimeOrNull"}
-              gated: {$ref: "#/components/schemas/TextOrNull", description: "Why the cluster starts none, such as that no member is a worker"}
+              gated: {$ref: "#/components/schemas/TextOrNull", description: "Why the cluster starts no runs, for example that no member is a worker"}
               schedules:
                 type: array
-                description: Those in use, the most common first
+                description: "The schedules in use, the most common first"
                 items:
+                  required: [schedule, time-zone, tables, next-run]
                   properties:
                     schedule: {type: string}
                     time-zone: {type: string}
@@ -766,18 +766,18 @@ components:
         runs-failed: {type: integer}
         runs-cancelled: {type: integer}
         runs-skipped: {type: integer}
-        files-compacted: {type: integer, description: The data and delete files that compactions took out}
-        files-saved: {type: integer, description: Files taken out less files added}
+        files-compacted: {type: integer, description: The data and delete files that compactions removed}
+        files-saved: {type: integer, description: Files removed minus files added}
         bytes-rewritten: {type: integer, description: The size of the compacted files}
-        bytes-saved: {type: integer, description: Bytes taken out less bytes added. It can be negative}
+        bytes-saved: {type: integer, description: Bytes removed minus bytes added. It can be negative}
     Savings:
       allOf: [{$ref: "#/components/schemas/Work"}]
       required: [files-deleted, bytes-deleted, receipts-recovered, conflicts-avoided]
       properties:
         files-deleted: {type: integer, description: "From storage, by cleanup"}
         bytes-deleted: {type: integer}
-        receipts-recovered: {type: integer, description: Commits that were found to have landed after their run had ended}
-        conflicts-avoided: {type: integer, description: Writers' commits that maintenance had made stale and that Sinter made land}
+        receipts-recovered: {type: integer, description: Commits that were found to have succeeded after their run had ended}
+        conflicts-avoided: {type: integer, description: Writers' commits that maintenance had made stale and that Sinter rebased}
     Stats:
       required: [types, totals, ledger]
       properties:
@@ -830,24 +830,33 @@ components:
         namespace: {$ref: "#/components/schemas/Strings"}
         name: {$ref: "#/components/schemas/TextOrNull"}
         detail: {type: string}
-        outcome: {enum: [done, failed, unknown], description: Unknown while it is being made or if the server died then}
+        outcome: {enum: [done, failed, unknown], description: Unknown while the change is in progress or if the server died during it}
         error: {$ref: "#/components/schemas/TextOrNull"}
 
     Catalog:
-      required: [name, uri, path, source, properties, policy]
+      required: [name, uri, path, source, properties, policy, storage-roots, fixed-policy]
       properties:
         name: {type: string}
         uri: {type: string}
-        path: {type: string, description: Where the catalog port serves it}
+        path: {type: string, description: The path at which the catalog port serves it}
         source: {enum: [api, configuration]}
         properties: {$ref: "#/components/schemas/Texts", description: With secrets hidden}
         policy: {$ref: "#/components/schemas/Texts"}
         storage-roots: {$ref: "#/components/schemas/Strings"}
         fixed-policy: {$ref: "#/components/schemas/Texts"}
-        tables: {type: [integer, "null"], description: "In a list: what the last poll found"}
-        problem: {$ref: "#/components/schemas/TextOrNull"}
+    ListedCatalog:
+      allOf: [{$ref: "#/components/schemas/Catalog"}]
+      required: [tables, problem]
+      properties:
+        tables: {type: [integer, "null"], description: How many the last polling round found}
+        problem: {$ref: "#/components/schemas/TextOrNull", description: Why that round may have missed tables}
+    TestedCatalog:
+      allOf: [{$ref: "#/components/schemas/Catalog"}]
+      required: [test]
+      properties:
         test:
-          description: After a try
+          description: What the connection test found
+          required: [namespaces, table, warnings]
           properties:
             namespaces: {type: integer}
             table: {$ref: "#/components/schemas/TextOrNull"}
@@ -860,39 +869,56 @@ components:
         uri: {$ref: "#/components/schemas/TextOrNull"}
         properties: {$ref: "#/components/schemas/Texts"}
         secret: {$ref: "#/components/schemas/Strings", description: The properties not to show}
-        unresolved: {$ref: "#/components/schemas/Strings", description: The keys whose values name a variable or a file. A person must give them}
-        left-out: {$ref: "#/components/schemas/Strings", description: The file's keys that were not taken}
+        unresolved: {$ref: "#/components/schemas/Strings", description: The keys whose values name a variable or a file. The user must supply them}
+        left-out: {$ref: "#/components/schemas/Strings", description: The file's keys that were not imported}
     Polling:
+      required: [catalog, rate, backing-off, last-round]
       properties:
         catalog: {type: string}
         rate: {type: number}
         backing-off: {type: boolean}
         last-round:
           type: [object, "null"]
+          required: [catalog, started-at, ended-at, tables, problem]
           properties:
             catalog: {type: string}
             started-at: {$ref: "#/components/schemas/Time"}
             ended-at: {$ref: "#/components/schemas/Time"}
             tables: {type: integer}
             problem: {$ref: "#/components/schemas/TextOrNull"}
+    DoctorResult:
+      properties:
+        catalogs: {type: array, description: Only with the status 200, items: {$ref: "#/components/schemas/DoctorReport"}}
+        tables-examined: {type: integer, description: Only with the status 202}
     DoctorReport:
+      required: [catalog, healthy, tables, checks, findings]
       properties:
         catalog: {type: string}
         healthy: {type: boolean}
         tables: {type: integer}
-        checks: {type: array, items: {$ref: "#/components/schemas/Texts"}}
+        checks:
+          type: array
+          items:
+            required: [name, status, message]
+            properties:
+              name: {type: string}
+              status: {enum: [ok, warning, failed, skipped]}
+              message: {type: string}
         findings:
           type: array
           items:
-            allOf: [{$ref: "#/components/schemas/Named"}]
+            required: [kind, namespace, name, message]
             properties:
-              kind: {type: string}
+              kind: {enum: [skipped, overlap, gc-disabled, streaming, other-compactor, unprotected]}
+              namespace: {$ref: "#/components/schemas/Strings"}
+              name: {type: string}
               message: {type: string}
 
     Score:
+      description: If the health is unknown, the score is null and the parts are left out
       required: [score]
       properties:
-        score: {type: [integer, "null"], description: 0 to 100. If it is null the parts are left out}
+        score: {type: [integer, "null"], description: From 0 to 100}
         small-files: {type: number, description: Of 40}
         equality-deletes: {type: number, description: Of 40}
         position-deletes: {type: number, description: Of 20}
@@ -904,10 +930,12 @@ components:
         position-delete-bytes: {type: integer}
         equality-delete-files: {type: integer}
         equality-delete-bytes: {type: integer}
+    AllFiles:
+      allOf: [{$ref: "#/components/schemas/Files"}]
+      required: [data-files, data-bytes, position-delete-files, position-delete-bytes, equality-delete-files, equality-delete-bytes]
     Counts:
       allOf: [{$ref: "#/components/schemas/Files"}]
       properties:
-        health: {$ref: "#/components/schemas/Score"}
         delete-files: {type: integer}
         total-bytes: {type: integer}
         average-file-size: {type: integer}
@@ -917,22 +945,23 @@ components:
         equality-delete-rows: {type: integer}
         position-delete-rows: {type: integer}
     Table:
-      description: One that cannot be read has no counts, and one that cannot be loaded has only what is required
+      description: A table whose health is unknown has no counts. A table that cannot be loaded has only the required fields
       allOf: [{$ref: "#/components/schemas/Named"}, {$ref: "#/components/schemas/Counts"}]
       required: [enabled, problem, checked-at, health, band, last-runs]
       properties:
         enabled: {type: boolean}
         problem: {$ref: "#/components/schemas/TextOrNull"}
         checked-at: {$ref: "#/components/schemas/Time"}
+        health: {$ref: "#/components/schemas/Score"}
         band: {$ref: "#/components/schemas/Band"}
         last-runs:
           type: [object, "null"]
           description: The newest run of each compaction. Null while the store is down
           required: [lite, medium, full]
           properties:
-            lite: {$ref: "#/components/schemas/BriefRun"}
-            medium: {$ref: "#/components/schemas/BriefRun"}
-            full: {$ref: "#/components/schemas/BriefRun"}
+            lite: {$ref: "#/components/schemas/BriefRunOrNull"}
+            medium: {$ref: "#/components/schemas/BriefRunOrNull"}
+            full: {$ref: "#/components/schemas/BriefRunOrNull"}
         uuid: {type: string}
         location: {type: string}
         format-version: {type: integer}
@@ -941,7 +970,7 @@ components:
         partitions: {type: integer}
         refused-files: {type: integer, description: How many live files Sinter will not rewrite. The explanation names them}
         last-commit-time: {$ref: "#/components/schemas/TimeOrNull"}
-        commit-path: {type: string}
+        commit-path: {enum: [proxy, direct, mixed, unknown]}
         last-proxied-commit-time: {$ref: "#/components/schemas/TimeOrNull"}
         last-direct-commit-time: {$ref: "#/components/schemas/TimeOrNull"}
         writers-protected: {type: [boolean, "null"]}
@@ -952,14 +981,35 @@ components:
         worst-partitions:
           type: array
           items:
-            allOf: [{$ref: "#/components/schemas/Counts"}]
+            allOf: [{$ref: "#/components/schemas/Counts"}, {$ref: "#/components/schemas/AllFiles"}]
+            required: [partition, spec-id, health, delete-files, total-bytes, average-file-size, rows, fragments, excess-files, equality-delete-rows, position-delete-rows]
             properties:
               partition: {type: string}
               spec-id: {type: integer}
-        protection: {$ref: "#/components/schemas/Numbers"}
+              health:
+                required: [score, small-files, equality-deletes, position-deletes]
+                properties:
+                  score: {type: integer}
+                  small-files: {type: number}
+                  equality-deletes: {type: number}
+                  position-deletes: {type: number}
+        protection:
+          description: Lifetime counts of what the commit lock did for the table's writers
+          required: [commits-rebased, commits-found-landed, commits-refused, commits-unchecked, conflicts-from-maintenance, rides, deletes-carried-over, held-millis, rebase-millis]
+          properties:
+            commits-rebased: {type: integer}
+            commits-found-landed: {type: integer}
+            commits-refused: {type: integer}
+            commits-unchecked: {type: integer}
+            conflicts-from-maintenance: {type: integer}
+            rides: {type: integer}
+            deletes-carried-over: {type: integer}
+            held-millis: {type: integer}
+            rebase-millis: {type: integer}
         catalog-limits:
           type: array
           items:
+            required: [types, reason, until]
             properties:
               types: {type: array, items: {$ref: "#/components/schemas/RunType"}}
               reason: {type: string}
@@ -972,7 +1022,7 @@ components:
         small-file-size: {type: integer}
         buckets:
           type: array
-          description: Each ends at twice its start. They reach from the smallest file to the target or the largest file
+          description: Each bucket ends at twice its start. The buckets reach from the smallest file to the target or the largest file
           items:
             required: [from, to, data-files, delete-files, bytes]
             properties:
@@ -987,7 +1037,7 @@ components:
       properties:
         points:
           type: array
-          description: The oldest first, ending with the present. Each holds until the next, and older ones are thinned out
+          description: The oldest first, ending with the present. Each point is valid until the next, and older points are thinned out
           items:
             required: [time, score, data-files, delete-files, total-bytes]
             properties:
@@ -999,14 +1049,14 @@ components:
         runs: {type: array, description: "The newest 500 that were not skipped, the oldest first", items: {$ref: "#/components/schemas/BriefRun"}}
     Explanation:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [summary, blocks, active-run, queue-place, last-error, next-check, refused-files, types]
+      required: [summary, blocks, active-run, queue-place, last-error, next-check, today, refused-files, types]
       properties:
         summary: {type: string}
         blocks: {type: array, description: What stops every type, items: {$ref: "#/components/schemas/Block"}}
-        active-run: {$ref: "#/components/schemas/BriefRun"}
-        queue-place: {type: [integer, "null"], description: From 1}
-        last-error: {$ref: "#/components/schemas/BriefRun", description: The newest run that failed}
-        next-check: {$ref: "#/components/schemas/TimeOrNull", description: The earliest of the types'}
+        active-run: {$ref: "#/components/schemas/BriefRunOrNull"}
+        queue-place: {type: [integer, "null"], description: The position in the queue counted from 1}
+        last-error: {$ref: "#/components/schemas/BriefRunOrNull", description: The newest run that failed}
+        next-check: {$ref: "#/components/schemas/TimeOrNull", description: The earliest next check of any type}
         today:
           type: [object, "null"]
           description: What compactions have begun to rewrite since midnight, against the budgets
@@ -1035,12 +1085,12 @@ components:
         types:
           type: array
           items:
-            required: [type, state, summary, blocks, schedule, next-check, work, last-run]
+            required: [type, state, summary, blocks, schedule, next-check, work, payoff, last-run]
             properties:
               type: {$ref: "#/components/schemas/RunType"}
               state:
                 enum: [running, queued, due, scheduled, idle, blocked, "off"]
-                description: Due starts as soon as it may. Scheduled waits for its time. Idle has no work that qualifies
+                description: A due type starts as soon as it may. A scheduled type waits for its time. An idle type has no work that qualifies
               summary: {type: string}
               blocks: {type: array, description: What stops this type in particular, items: {$ref: "#/components/schemas/Block"}}
               schedule: {$ref: "#/components/schemas/TextOrNull"}
@@ -1048,31 +1098,31 @@ components:
               work:
                 type: [object, "null"]
                 description: What a compaction would do now
+                required: [partitions, files, bytes, delete-files, gain]
                 properties:
                   partitions: {type: integer}
                   files: {type: integer}
                   bytes: {type: integer}
                   delete-files: {type: integer}
                   gain: {type: integer}
-              payoff: {$ref: "#/components/schemas/Payoff", description: "What the queue goes by, if there is work"}
-              last-run: {$ref: "#/components/schemas/BriefRun"}
+              payoff: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/Payoff"}], description: "What the queue is ordered by, if there is work"}
+              last-run: {$ref: "#/components/schemas/BriefRunOrNull"}
     Block:
       required: [rule, reason, key, value, threshold, advice]
       properties:
         rule: {enum: [problem, cluster, pause, switch, schedule, catalog-limit, back-off, window, budget, interval, threshold, no-work]}
         reason: {type: string}
         key: {$ref: "#/components/schemas/TextOrNull", description: The policy key that decides}
-        value: {$ref: "#/components/schemas/TextOrNull", description: What the table has}
-        threshold: {$ref: "#/components/schemas/TextOrNull", description: What it needs}
+        value: {$ref: "#/components/schemas/TextOrNull", description: The table's current value}
+        threshold: {$ref: "#/components/schemas/TextOrNull", description: The value that it must reach}
         advice: {$ref: "#/components/schemas/TextOrNull", description: What to change}
     Payoff:
-      type: [object, "null"]
       description: An estimate of what a compaction saves readers, against what it costs
       required: [reads-per-day, files-saved-per-read, opens-saved-per-day, bytes, opens-saved-per-megabyte]
       properties:
         reads-per-day: {type: number, description: "Scans, and a tenth of the loads"}
         files-saved-per-read: {type: number}
-        opens-saved-per-day: {type: number, description: With at least one read a week}
+        opens-saved-per-day: {type: number, description: Assuming at least one read a week}
         bytes: {type: integer, description: What would be rewritten}
         opens-saved-per-megabyte: {type: number, description: "Each day, for each megabyte rewritten"}
     Mean: {type: [number, "null"], description: Null if no scan report gives it}
@@ -1098,8 +1148,8 @@ components:
       required: [summary, scans, unpruned-share, columns, suggestion]
       properties:
         summary: {type: string}
-        scans: {type: integer, description: "How many it rests on, the older ones counting less"}
-        unpruned-share: {type: number, description: The share of them that an order would let prune}
+        scans: {type: integer, description: "How many scans the advice is based on, with older ones weighted less"}
+        unpruned-share: {type: number, description: The share of those scans that could prune files with another order}
         columns:
           type: array
           items:
@@ -1107,7 +1157,7 @@ components:
             required: [pruning, overlap]
             properties:
               pruning: {enum: [partitions, bounds, none, no-bounds, unsortable]}
-              overlap: {type: [number, "null"], description: The share of pairs of files whose ranges meet}
+              overlap: {type: [number, "null"], description: The share of pairs of files whose ranges overlap}
         suggestion:
           type: [object, "null"]
           required: [layout, columns, cost, estimate, effects]
@@ -1116,14 +1166,16 @@ components:
             columns: {$ref: "#/components/schemas/Strings"}
             cost:
               description: What Full has to rewrite
+              required: [data-files, bytes, partitions]
               properties:
                 data-files: {type: integer}
                 bytes: {type: integer}
                 partitions: {type: integer}
             estimate:
+              required: [data-files, share-opened]
               properties:
-                data-files: {type: integer, description: Those of the table afterwards}
-                share-opened: {type: number, description: By a filter on one value of one column}
+                data-files: {type: integer, description: The table's data files after the rewrite}
+                share-opened: {type: number, description: The share of files that a filter on one value of one column would open}
             effects: {$ref: "#/components/schemas/Strings", description: What else applying it changes}
     AdviceList:
       required: [advice, tables-examined, warnings]
@@ -1142,22 +1194,24 @@ components:
       required: [measured, estimated]
       properties:
         measured:
+          required: [data-files-removed, delete-files-removed, bytes-saved, bytes-freed, bytes-rewritten, cpu-seconds, groups-thrown-away, bytes-thrown-away, scans-compared, files-per-scan-before, files-per-scan-after, planning-millis-before, planning-millis-after]
           properties:
-            data-files-removed: {type: integer, description: Less those that were added}
-            delete-files-removed: {type: integer, description: Less those that were added}
-            bytes-saved: {type: integer, description: Bytes taken out of tables less bytes added}
+            data-files-removed: {type: integer, description: Minus those that were added}
+            delete-files-removed: {type: integer, description: Minus those that were added}
+            bytes-saved: {type: integer, description: Bytes removed from tables minus bytes added}
             bytes-freed: {type: integer, description: Deleted from storage}
             bytes-rewritten: {type: integer}
             cpu-seconds: {type: number}
             groups-thrown-away: {type: integer, description: Rewrites that were begun and never published}
             bytes-thrown-away: {type: integer, description: The size of their inputs}
-            scans-compared: {type: integer, description: How many scans stand behind each of the means}
+            scans-compared: {type: integer, description: How many scans each of the means is based on}
             files-per-scan-before: {$ref: "#/components/schemas/Mean"}
             files-per-scan-after: {$ref: "#/components/schemas/Mean"}
             planning-millis-before: {$ref: "#/components/schemas/Mean"}
             planning-millis-after: {$ref: "#/components/schemas/Mean"}
         estimated:
           description: If every scan gained as much as those that were compared
+          required: [file-opens-saved, planning-seconds-saved]
           properties:
             file-opens-saved: {type: integer}
             planning-seconds-saved: {type: number}
@@ -1192,10 +1246,11 @@ components:
         summary: {type: string}
         counts: {$ref: "#/components/schemas/Numbers"}
         snapshots: {type: array, items: {type: integer}}
-        files: {type: array, items: {properties: {location: {type: string}, bytes: {type: integer}}}}
+        files: {type: array, items: {required: [location, bytes], properties: {location: {type: string}, bytes: {type: integer}}}}
         kept: {type: array, items: {$ref: "#/components/schemas/Keeper"}}
         warnings: {$ref: "#/components/schemas/Strings"}
     Keeper:
+      required: [kind, name, snapshots, bytes]
       properties:
         kind: {type: string}
         name: {type: string}
@@ -1208,6 +1263,7 @@ components:
         snapshots:
           type: array
           items:
+            required: [snapshot-id, parent-id, time, operation, refs, run, kept-by, expirable, summary]
             properties:
               snapshot-id: {type: integer}
               parent-id: {type: [integer, "null"]}
@@ -1223,14 +1279,17 @@ components:
         warnings: {$ref: "#/components/schemas/Strings"}
     Verification:
       allOf: [{$ref: "#/components/schemas/Named"}]
+      required: [snapshots, files, bytes, problems]
       properties:
         snapshots: {type: integer}
         files: {type: integer}
         bytes: {type: integer}
-        problems: {type: array, items: {properties: {location: {type: string}, problem: {type: string}}}}
+        problems: {type: array, items: {required: [location, problem], properties: {location: {type: string}, problem: {type: string}}}}
     Deletions:
+      required: [waiting, files]
       properties:
         waiting:
+          required: [files, bytes, first-due]
           properties:
             files: {type: integer}
             bytes: {type: integer}
@@ -1238,6 +1297,7 @@ components:
         files:
           type: array
           items:
+            required: [location, bytes, run, state, time, reason]
             properties:
               location: {type: string}
               bytes: {type: integer}
@@ -1291,12 +1351,13 @@ components:
           type: array
           items:
             allOf: [{$ref: "#/components/schemas/Place"}]
+            required: [reason]
             properties:
               reason: {type: string}
         warnings: {$ref: "#/components/schemas/Strings"}
 
+    BriefRunOrNull: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/BriefRun"}]}
     BriefRun:
-      type: [object, "null"]
       required: [id, type, status, reason, time]
       properties:
         id: {type: string}
@@ -1306,7 +1367,7 @@ components:
         time: {$ref: "#/components/schemas/Time", description: "When it ended, or else started, or else was queued"}
     Run:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [id, type, trigger, status, reason, created-at, progress, removed, added]
+      required: [id, table-uuid, type, trigger, status, reason, settings, plan, created-at, started-at, ended-at, attempt, progress, removed, added, input-bytes-by-path, counts]
       properties:
         id: {type: string}
         table-uuid: {type: string}
@@ -1321,13 +1382,14 @@ components:
         ended-at: {$ref: "#/components/schemas/TimeOrNull"}
         attempt: {type: integer}
         progress:
+          required: [groups, groups-done, bytes, bytes-done]
           properties:
             groups: {type: integer}
             groups-done: {type: integer}
             bytes: {type: integer}
             bytes-done: {type: integer}
-        removed: {$ref: "#/components/schemas/Files", description: Known once it has ended}
-        added: {$ref: "#/components/schemas/Files"}
+        removed: {$ref: "#/components/schemas/AllFiles", description: Known once it has ended}
+        added: {$ref: "#/components/schemas/AllFiles"}
         input-bytes-by-path: {$ref: "#/components/schemas/Numbers"}
         counts: {$ref: "#/components/schemas/Numbers", description: "What a cleanup job counted, or a compaction's groups-put-off"}
     Runs:
@@ -1343,9 +1405,10 @@ components:
           type: array
           items:
             allOf: [{$ref: "#/components/schemas/Named"}]
+            required: [reason, broken]
             properties:
               reason: {type: string}
-              broken: {type: boolean, description: Whether a person must mend something}
+              broken: {type: boolean, description: Whether the reason is a fault that needs a repair}
         warnings: {$ref: "#/components/schemas/Strings"}
     PauseOrder:
       description: With no catalog, namespace or name it covers everything
@@ -1355,7 +1418,7 @@ components:
         deletes: {type: boolean, description: Only the deletion of files}
         reason: {type: string}
     Pause:
-      required: [catalog, namespace, name, deletes, reason, since, description]
+      required: [catalog, namespace, name, table-uuid, deletes, reason, since, description]
       properties:
         catalog: {$ref: "#/components/schemas/TextOrNull"}
         namespace: {$ref: "#/components/schemas/Strings"}

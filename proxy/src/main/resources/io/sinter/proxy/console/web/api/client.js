@@ -32,7 +32,7 @@ export function getOfTable(table, path, query, signal) {
 /**
  * @param {string} catalog
  * @param {AbortSignal} signal
- * @returns {Promise<{ namespaces: { namespace: string[], tables: number }[], total: number }>}
+ * @returns {Promise<Api.Namespaces>}
  */
 export function getNamespaces(catalog, signal) {
   const query = { limit: LONGEST_PAGE };
@@ -157,7 +157,7 @@ export function removeCatalog(catalog) {
 /**
  * @param {Api.Named} table
  * @param {string} layout the suggestion that the user saw
- * @returns {Promise<{ run: Api.Run | null, warnings: string[] }>}
+ * @returns {Promise<Api.AppliedAdvice>}
  */
 export function applyAdvice(table, layout) {
   return request("POST", `${tablePath(table)}/advice`, { body: { layout } });

@@ -1,4 +1,4 @@
-// What the console reads of the schemas in admin/openapi.yaml.
+// The parts of the API's records that the console uses. OpenApiTest compares them with the records.
 
 export type Compaction = "lite" | "medium" | "full";
 export type Cleanup = "expire" | "orphans" | "retention" | "manifests";
@@ -24,6 +24,9 @@ export interface Place {
   namespace?: string[];
   name?: string | null;
 }
+
+/** A place as the server sends it, with every field. */
+export type Scope = Required<Place>;
 
 export interface Files {
   "data-files": number;
@@ -66,7 +69,10 @@ export interface Table extends Named, Counts {
 }
 
 export interface TableInFull extends Table {
-  "worst-partitions": (Counts & { partition: string })[];
+  "worst-partitions": (Required<Omit<Counts, "health">> & {
+    partition: string;
+    health: { score: number };
+  })[];
 }
 
 export interface BriefRun {
@@ -108,8 +114,8 @@ export interface Batch {
   warnings: string[];
 }
 
-export interface Pause extends Place {
-  "table-uuid"?: string | null;
+export interface Pause extends Scope {
+  "table-uuid": string | null;
   deletes: boolean;
   reason: string | null;
   since: string;
@@ -187,7 +193,7 @@ export interface Candidates {
   warnings: string[];
 }
 
-export interface Change extends Place {
+export interface Change extends Scope {
   id: string;
   time: string;
   address: string;
@@ -205,8 +211,11 @@ export interface Catalog {
   source: "api" | "configuration";
   "storage-roots": string[];
   "fixed-policy": Texts;
-  tables?: number | null;
-  problem?: string | null;
+}
+
+export interface ListedCatalog extends Catalog {
+  tables: number | null;
+  problem: string | null;
 }
 
 export interface NewCatalog {
@@ -324,6 +333,11 @@ export interface Advice extends Named {
   suggestion: Suggestion | null;
 }
 
+export interface AppliedAdvice {
+  run: Run | null;
+  warnings: string[];
+}
+
 export interface Account {
   measured: {
     "data-files-removed": number;
@@ -412,8 +426,13 @@ export interface PolicyChange {
   unset?: string[];
 }
 
+export interface Namespaces {
+  namespaces: { namespace: string[]; tables: number }[];
+  total: number;
+}
+
 export interface PolicyOutcome {
-  failed: (Place & { reason: string })[];
+  failed: (Scope & { catalog: string; reason: string })[];
   warnings: string[];
 }
 
@@ -421,7 +440,7 @@ export interface PolicyOutcome {
 export interface Answers {
   "/advice": { advice: Advice[]; warnings: string[] };
   "/candidates": Candidates;
-  "/catalogs": { catalogs: Catalog[] };
+  "/catalogs": { catalogs: ListedCatalog[] };
   "/changes": { changes: Change[]; total: number };
   "/overview": Overview;
   "/pauses": { pauses: Pause[] };
@@ -446,4 +465,26 @@ export interface TableAnswers {
   "/runs": Runs;
   "/snapshots": Snapshots;
   "/stats": { totals: Savings; ledger: Account };
+}
+
+/** The answers of the other routes that client.js calls. */
+export interface OtherAnswers {
+  "GET /catalogs/{catalog}/namespaces": Namespaces;
+  "GET /catalogs/{catalog}/namespaces/{namespace}/policy": Policy;
+  "GET /runs/{id}": Run;
+  "GET /runs/{id}/log": { lines: LogLine[] };
+  "POST /catalog-import": { catalogs: ImportedCatalog[] };
+  "POST /catalogs": TriedCatalog;
+  "POST /catalogs/{catalog}/test": TriedCatalog;
+  "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/runs": Run;
+  "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/advice": AppliedAdvice;
+  "POST /policy": PolicyOutcome;
+  "POST /runs": Batch;
+}
+
+/** The bodies that have a type here. */
+export interface Bodies {
+  "POST /catalogs": NewCatalog;
+  "POST /pause": Place;
+  "POST /policy": PolicyChange;
 }

@@ -1,4 +1,4 @@
-/** @import { Catalog } from "../../api/types.js" */
+/** @import { Catalog, ListedCatalog } from "../../api/types.js" */
 /** @import { Scope } from "../../core/scope.js" */
 import { get, removeCatalog, testCatalog } from "../../api/client.js";
 import { mayWrite } from "../../api/session.js";
@@ -37,7 +37,7 @@ export function catalogsPage(page) {
 
 /**
  * @param {Scope} page
- * @param {Catalog[]} rows
+ * @param {ListedCatalog[]} rows
  */
 function catalogGrid(page, rows) {
   return grid({ label: "Catalogs", rows, key: ({ name }) => name, folding: true }, [
@@ -70,7 +70,7 @@ function catalogGrid(page, rows) {
   ]);
 }
 
-/** @param {Catalog} catalog */
+/** @param {ListedCatalog} catalog */
 function status({ problem, tables }) {
   if (problem) {
     return pill("bad", "Failing", "cross");
