@@ -39,7 +39,7 @@ class RefusalViewsTest extends ServerFixture {
     assertThat(admin.describe(name("orders")).path("refused-files").asInt()).isEqualTo(1);
     assertThat(explainCommand())
         .containsSubsequence(
-            "Sinter refuses to rewrite 1 file. Mend the column's type or the name mapping",
+            "Sinter refuses to rewrite 1 file. Fix the column's type or the name mapping",
             "Refused files:",
             bad.location(),
             "value: Cannot rewrite",

@@ -470,7 +470,7 @@ class ConsoleIT extends ServerFixture {
     assertThat(tab.main()).containsText("Sinter refuses to rewrite 1 file.");
     tab.button("Explain").click();
     Locator refused = tab.section("Refused files");
-    assertThat(refused).containsText("Mend the column's type or the name mapping");
+    assertThat(refused).containsText("Fix the column's type or the name mapping");
     assertThat(refused.locator("td")).containsText(new String[] {"Value", HOSTILE_SHOWN});
     assertThat(refused.locator("code")).hasText(bad.location());
     assertThat(refused.locator("img")).hasCount(0);

@@ -39,7 +39,7 @@ record Access(Check catalog, Check token) {
           Check.ok(CATALOG, "It answers."),
           Check.failed(
               TOKEN,
-              "Sinter's identity is refused. Check the catalog's properties and grants: "
+              "The catalog rejects Sinter's credentials. Check the catalog's properties and grants: "
                   + Causes.describe(e)));
     }
   }
@@ -56,7 +56,7 @@ record Access(Check catalog, Check token) {
     } else if (properties.containsKey(OAuth2Properties.CREDENTIAL)) {
       return Check.ok(TOKEN, "Sinter's OAuth2 client credentials are accepted.");
     } else if (token == null) {
-      return Check.ok(TOKEN, "Sinter is let in without a token.");
+      return Check.ok(TOKEN, "The catalog accepts Sinter without a token.");
     }
     return expiry(token)
         .map(
@@ -65,7 +65,7 @@ record Access(Check catalog, Check token) {
                     TOKEN,
                     "Sinter's token is accepted, but expires at "
                         + time
-                        + ". With a credential, Sinter gets new ones itself."))
+                        + ". Give the catalog a credential, and Sinter renews its tokens itself."))
         .orElse(Check.ok(TOKEN, "Sinter's token is accepted."));
   }
 

@@ -69,7 +69,7 @@ final class Clocks {
 
   Check check() {
     if (leads.isEmpty()) {
-      return Check.skipped(CLOCK, "Neither the catalog nor storage told the time.");
+      return Check.skipped(CLOCK, "Neither the catalog nor storage reported its time.");
     }
     Map.Entry<String, Duration> worst =
         Collections.max(leads.entrySet(), Comparator.comparing(lead -> lead.getValue().abs()));
@@ -80,7 +80,7 @@ final class Clocks {
     return new Check(
         CLOCK,
         gap.compareTo(HARMFUL) < 0 ? Check.Status.WARNING : Check.Status.FAILED,
-        "Sinter's clock is %s %s %s. Commits and the ages of files rest on it, so synchronise them."
+        "Sinter's clock is %s %s %s. Commits and file ages depend on the clocks, so synchronise them."
             .formatted(
                 Values.formatDuration(gap),
                 worst.getValue().isNegative() ? "behind" : "ahead of",

@@ -120,7 +120,8 @@ public final class Doctor {
       checks.addAll(probe(tables));
       clocks.askCatalog(catalogs.client(catalog).properties());
     } else {
-      checks.addAll(unprobed("The catalog gives no table to try."));
+      checks.addAll(
+          unprobed("The catalog cannot be used, so there is no table to test storage with."));
     }
     checks.add(clocks.check());
     findings.sort(
@@ -194,7 +195,7 @@ public final class Doctor {
           Finding.Kind.UNPROTECTED,
           status.name(),
           (loaded.protectWriters()
-                  ? "A commit at " + loaded.commits().lastDirect() + " went round Sinter"
+                  ? "A commit at " + loaded.commits().lastDirect() + " bypassed Sinter"
                   : Keys.PROTECT_WRITERS.property() + " is false")
               + ", so maintenance can give a writer an ordinary conflict.");
     }
@@ -251,7 +252,7 @@ public final class Doctor {
                 table,
                 (one, other) -> other.fitness() > one.fitness() ? other : one));
     if (samples.isEmpty()) {
-      return unprobed("There is no table to try.");
+      return unprobed("There is no table to test storage with.");
     }
     List<Check> checks = new ArrayList<>();
     for (Seen sample : samples.values().stream().limit(MAX_PROBES).toList()) {
@@ -274,7 +275,7 @@ public final class Doctor {
     if (samples.size() > MAX_PROBES) {
       checks.addAll(
           unprobed(
-              "Only %d of %d buckets were tried. Name a namespace to try its own."
+              "Only %d of %d buckets were tested. Name a namespace to test its buckets."
                   .formatted(MAX_PROBES, samples.size())));
     }
     return checks;

@@ -51,7 +51,7 @@ record StorageProbe(TableName name, FrozenTable table, Clocks clocks) {
       step = "read back";
       try (InputStream in = table.io().newInputFile(file).newStream()) {
         if (!Arrays.equals(in.readAllBytes(), content)) {
-          throw new IOException("it holds other bytes");
+          throw new IOException("its content differs from what was written");
         }
       }
       outcome = list(folder, file, start);
@@ -72,10 +72,10 @@ record StorageProbe(TableName name, FrozenTable table, Clocks clocks) {
   }
 
   private Check list(String folder, String file, Instant start) {
-    String cause = "the listing lacks a new file";
+    String cause = "the listing does not include a file that was just written";
     try {
       if (!(table.io() instanceof SupportsPrefixOperations prefixes)) {
-        throw new UnsupportedOperationException("its FileIO has no listing");
+        throw new UnsupportedOperationException("its FileIO cannot list files");
       }
       for (FileInfo listed : prefixes.listPrefix(folder)) {
         // A listing may spell the folder differently.

@@ -41,13 +41,13 @@ public record RefusalReport(int count, List<Entry> files, @Nullable String advic
   private static String advice(RefusedFile.Cause cause) {
     return switch (cause) {
       case TYPE, VALUE, UNSUPPORTED ->
-          "Mend the column's type or the name mapping, or replace or remove the file.";
+          "Fix the column's type or the name mapping, or replace or remove the file.";
       case PARTITION ->
-          "Append the rows of a file in the wrong partition through an engine, and remove the file.";
+          "If a file is in the wrong partition, append its rows through an engine and remove the file.";
       case TRANSFORM ->
           "To let Full move a file into the current partition spec, delete the disputed rows or change the spec.";
       case FOREIGN ->
-          "Rewrite a file that is not the table's own with an engine, or remove it, and start a run.";
+          "If a file belongs to another table, rewrite it with an engine or remove it, and then start a run.";
       case DAMAGED -> "Restore a damaged file and start a run, or remove the file.";
     };
   }

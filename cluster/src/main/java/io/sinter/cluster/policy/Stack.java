@@ -105,7 +105,7 @@ record Stack(Place place, List<Layer> layers, @Nullable Schema schema) {
         .findAny()
         .map(
             value ->
-                "It is held at %s by %s. An admin can change it in the catalog's settings."
+                "It is fixed at %s by %s. An admin can change it in the catalog's settings."
                     .formatted(value, fixed.source()));
   }
 

@@ -116,7 +116,7 @@ public final class Registry {
       }
       if (holder != null && !holder.added()) {
         LOG.warn(
-            "Catalog {} is in the configuration, which beats the one of that name that was added.",
+            "Catalog {} is in the configuration, which overrides the added catalog of the same name.",
             stored.name());
       } else {
         warehouses.remove(stored.name());
