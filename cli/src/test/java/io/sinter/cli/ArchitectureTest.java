@@ -10,7 +10,14 @@ import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.sinter.cli.server.Server;
+import io.sinter.cluster.Node;
+import io.sinter.cluster.Services;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.insight.Explainer;
+import io.sinter.cluster.insight.Gating;
 import io.sinter.cluster.run.Requests;
+import io.sinter.cluster.store.Store;
 import io.sinter.engine.plan.Request;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,6 +63,27 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage(library)
+        .check(SINTER);
+  }
+
+  @Test
+  void onlyTheWiringUsesNode() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(Node.class, Services.class, Server.class, Explainer.class, Gating.class)
+        .should()
+        .dependOnClassesThat(equivalentTo(Node.class))
+        .check(SINTER);
+  }
+
+  @Test
+  void adminRoutesReachTheStoreAndTheCatalogsOnlyThroughServices() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.sinter.proxy.admin..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Store.class, Catalogs.class)
         .check(SINTER);
   }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.cleanup.CleanupMeters;
 import io.sinter.cluster.gate.Gates;
 import io.sinter.cluster.insight.Chronicle;
@@ -29,14 +28,11 @@ import io.sinter.cluster.store.Store;
 import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.cluster.watch.Poller;
-import io.sinter.cluster.watch.TableStatus;
 import io.sinter.cluster.watch.Watcher;
-import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Surroundings;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -48,25 +44,9 @@ import org.slf4j.event.Level;
  * jobs that it is given.
  */
 public final class Node implements AutoCloseable {
-  /**
-   * How a node works.
-   *
-   * @param slots the runs that it does at one time
-   * @param pollInterval the pause between two rounds through a catalog
-   * @param pollRate the most listings and table loads a second in such a round
-   * @param historyAge how long runs and their logs are kept
-   */
-  public record Settings(int slots, Duration pollInterval, int pollRate, Duration historyAge) {
-    public Settings(int slots, Duration pollInterval, int pollRate) {
-      this(slots, pollInterval, pollRate, Duration.ofDays(90));
-    }
-
-    public static final Settings DEFAULT = new Settings(4, Duration.ofMinutes(1), 50);
-  }
-
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
-  private final Settings settings;
+  private final NodeSettings settings;
   private final Catalogs catalogs;
   private final Store store;
   private final Jobs jobs;
@@ -87,7 +67,7 @@ public final class Node implements AutoCloseable {
 
   /** A node that is a cluster of one. It does the runs that it is given even before it starts. */
   public Node(
-      Settings settings,
+      NodeSettings settings,
       Catalogs catalogs,
       Store store,
       Jobs jobs,
@@ -99,7 +79,7 @@ public final class Node implements AutoCloseable {
 
   /** The node leaves the cluster when it is closed. */
   public Node(
-      Settings settings,
+      NodeSettings settings,
       Cluster cluster,
       Catalogs catalogs,
       Store store,
@@ -202,15 +182,6 @@ public final class Node implements AutoCloseable {
 
   public RunStarter runs() {
     return new RunStarter(catalogs, queue::submit);
-  }
-
-  public TableStatus table(TableName name) {
-    return tables().status(name);
-  }
-
-  public Run trigger(
-      TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
-    return runs().start(name, type, trigger, settings);
   }
 
   public Clock clock() {

@@ -87,7 +87,7 @@ abstract class NodeFixture {
   }
 
   Node newNode() {
-    return new Node(Node.Settings.DEFAULT, catalogs, store, jobs, new SimpleMeterRegistry(), clock);
+    return new Node(NodeSettings.DEFAULT, catalogs, store, jobs, new SimpleMeterRegistry(), clock);
   }
 
   static TableName name(String table) {
@@ -99,12 +99,12 @@ abstract class NodeFixture {
   }
 
   Run trigger(String table, RunType type) {
-    return node.trigger(name(table), type, Run.Trigger.MANUAL, Map.of());
+    return node.runs().start(name(table), type, Run.Trigger.MANUAL, Map.of());
   }
 
   /** A whole round through the catalog, once the interval has passed. */
   void poll() {
-    clock.advance(Node.Settings.DEFAULT.pollInterval());
+    clock.advance(NodeSettings.DEFAULT.pollInterval());
     await()
         .until(
             () -> {

@@ -34,8 +34,8 @@ class PollingTest extends NodeFixture {
 
     poll();
 
-    assertThat(node.table(name("orders")).problem()).isNull();
-    assertThat(node.table(name("orders")).checkedAt()).isEqualTo(clock.instant());
+    assertThat(node.tables().status(name("orders")).problem()).isNull();
+    assertThat(node.tables().status(name("orders")).checkedAt()).isEqualTo(clock.instant());
     assertThat(node.scheduler().due()).isEmpty();
 
     Files.move(hidden, list);
@@ -77,7 +77,7 @@ class PollingTest extends NodeFixture {
     create("orders", 2, "sinter.enabled", "true");
     TableName name = new TableName("busy", List.of("sales"), "orders");
     try (Front front = new Front(upstream.uri());
-        Poller poller = poller(Node.Settings.DEFAULT.pollRate())) {
+        Poller poller = poller(NodeSettings.DEFAULT.pollRate())) {
       catalogs.add(front.as("busy", Map.of()), properties -> {});
       TableStatus before = node.watcher().look(name).orElseThrow();
       Pace pace = poller.pace("busy");
@@ -90,17 +90,17 @@ class PollingTest extends NodeFixture {
             return new Front.Answer(429, "{\"message\": \"Slow down\"}");
           };
 
-      clock.advance(Node.Settings.DEFAULT.pollInterval());
+      clock.advance(NodeSettings.DEFAULT.pollInterval());
       poller.poll();
       await().until(pace::isBackingOff);
 
-      assertThat(pace.rate()).isLessThan(Node.Settings.DEFAULT.pollRate() / 2.0 + 1);
+      assertThat(pace.rate()).isLessThan(NodeSettings.DEFAULT.pollRate() / 2.0 + 1);
       assertThat(node.directory().status(name)).contains(before);
 
       front.quirk = (uri, real) -> real;
       time.resume();
-      await().until(() -> node.table(name).checkedAt().isAfter(before.checkedAt()));
-      assertThat(node.table(name).health()).isEqualTo(before.health());
+      await().until(() -> node.tables().status(name).checkedAt().isAfter(before.checkedAt()));
+      assertThat(node.tables().status(name).health()).isEqualTo(before.health());
       await().until(() -> !pace.isBackingOff());
     }
   }
@@ -125,7 +125,7 @@ class PollingTest extends NodeFixture {
         catalogs,
         node.directory(),
         node.watcher(),
-        new Poller.Settings(Node.Settings.DEFAULT.pollInterval(), rate, time),
+        new Poller.Settings(NodeSettings.DEFAULT.pollInterval(), rate, time),
         new SimpleMeterRegistry(),
         clock);
   }

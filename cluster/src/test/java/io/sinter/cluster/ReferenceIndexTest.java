@@ -101,7 +101,8 @@ class ReferenceIndexTest extends NodeFixture {
     CountDownLatch loaded = new CountDownLatch(1);
     AtomicBoolean swapped = new AtomicBoolean();
     // The planning looks first, and the look that precedes the deletion is the one to mislead.
-    Run planned = ended(node.trigger(name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
+    Run planned =
+        ended(node.runs().start(name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
     guest.newAppend().appendFile(entryFor(orphan)).commit();
     front.quirk =
         (uri, real) -> {
@@ -127,7 +128,8 @@ class ReferenceIndexTest extends NodeFixture {
 
   @Test
   void importJustBeforeTheDeletionIsSeenHoweverRecentTheLastLook() {
-    Run planned = ended(node.trigger(name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
+    Run planned =
+        ended(node.runs().start(name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
     assertThat(store.deletions().backlog(planned.table()).files()).isEqualTo(1);
     create("newcomer", 0).newAppend().appendFile(entryFor(orphan)).commit();
 
@@ -140,7 +142,7 @@ class ReferenceIndexTest extends NodeFixture {
   @Test
   @Tag("slow")
   void manifestsAreReadOnceEvenAcrossARestart() throws IOException {
-    ended(node.trigger(name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
+    ended(node.runs().start(name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
     Set<String> known = TableFiles.reachable(guest);
     guest.newFastAppend().appendFile(entryFor(orphan)).commit();
     for (String file : known) {
@@ -185,7 +187,7 @@ class ReferenceIndexTest extends NodeFixture {
     for (int index = 0; index < 4; index++) {
       Path data = Files.createDirectories(Path.of(create("due" + index, 0).location(), "data"));
       orphans.add(Files.writeString(data.resolve("orphan.parquet"), "old"));
-      ended(node.trigger(name("due" + index), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
+      ended(node.runs().start(name("due" + index), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of()));
     }
     front.requests.clear();
 
@@ -197,8 +199,9 @@ class ReferenceIndexTest extends NodeFixture {
 
   private Run orphans() {
     return ended(
-        node.trigger(
-            name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of("delete-delay", "0s")));
+        node.runs()
+            .start(
+                name("host"), RunType.ORPHANS, Run.Trigger.MANUAL, Map.of("delete-delay", "0s")));
   }
 
   private void sweepLater() {

@@ -72,7 +72,7 @@ class SeveralNodesTest extends NodeFixture {
       addresses.add(address);
       node =
           new Node(
-              new Node.Settings(slots, Duration.ofDays(1), 1000),
+              new NodeSettings(slots, Duration.ofDays(1), 1000),
               cluster,
               catalogs,
               store,
@@ -84,7 +84,7 @@ class SeveralNodesTest extends NodeFixture {
     }
 
     Run trigger(String table, RunType type) {
-      return node.trigger(name(table), type, Run.Trigger.MANUAL, Map.of());
+      return node.runs().start(name(table), type, Run.Trigger.MANUAL, Map.of());
     }
 
     void leave() {

@@ -126,7 +126,8 @@ class SpendingTest extends NodeFixture {
     assertThat(ended(trigger("orders", RunType.LITE)).status()).isEqualTo(Run.Status.SUCCESS);
     SmallFiles.append(orders, 5);
     assertThat(
-            ended(node.trigger(name("orders"), RunType.FULL, Run.Trigger.BATCH, Map.of())).reason())
+            ended(node.runs().start(name("orders"), RunType.FULL, Run.Trigger.BATCH, Map.of()))
+                .reason())
         .contains("1KB of sinter.budget.table");
     assertThat(ended(trigger("orders", RunType.FULL)).status()).isEqualTo(Run.Status.SUCCESS);
   }
@@ -152,7 +153,7 @@ class SpendingTest extends NodeFixture {
 
   private void withSlots(int slots) {
     node.close();
-    Node.Settings settings = new Node.Settings(slots, Duration.ofMinutes(1), 50);
+    NodeSettings settings = new NodeSettings(slots, Duration.ofMinutes(1), 50);
     node = new Node(settings, catalogs, store, jobs, new SimpleMeterRegistry(), clock);
   }
 
@@ -184,7 +185,7 @@ class SpendingTest extends NodeFixture {
   }
 
   private void submit(String table) {
-    node.trigger(name(table), RunType.LITE, Run.Trigger.BATCH, Map.of());
+    node.runs().start(name(table), RunType.LITE, Run.Trigger.BATCH, Map.of());
   }
 
   private List<String> queue() {

@@ -118,7 +118,7 @@ class StorageRootsTest extends NodeFixture {
   }
 
   private Run run(String table, RunType type) {
-    return ended(node.trigger(name(table), type, Run.Trigger.MANUAL, AT_ONCE));
+    return ended(node.runs().start(name(table), type, Run.Trigger.MANUAL, AT_ONCE));
   }
 
   private static DataFile entry(String location) {

@@ -54,7 +54,7 @@ class WatchingTest extends NodeFixture {
             () ->
                 assertThat(dataFiles())
                     .isEqualTo(Map.of("sales.orders", 5L, "deep.down.events", 1L)));
-    assertThat(node.table(name("orders")).loaded().lastCommitTime())
+    assertThat(node.tables().status(name("orders")).loaded().lastCommitTime())
         .isEqualTo(Instant.ofEpochMilli(orders.currentSnapshot().timestampMillis()));
     assertThat(runs(orders)).as("a table that is not enabled is only watched").isEmpty();
   }
@@ -62,7 +62,7 @@ class WatchingTest extends NodeFixture {
   @Test
   void healthFollowsABurstOfCommitsWithoutAPoll() {
     Table orders = create("orders", 1);
-    assertThat(node.table(name("orders")).health().score().score()).isEqualTo(100);
+    assertThat(node.tables().status(name("orders")).health().score().score()).isEqualTo(100);
 
     for (int i = 0; i < 5; i++) {
       SmallFiles.append(orders, 2);
@@ -70,7 +70,7 @@ class WatchingTest extends NodeFixture {
     }
 
     await().untilAsserted(() -> assertThat(dataFiles()).containsEntry("sales.orders", 11L));
-    assertThat(node.table(name("orders")).health().score().score()).isLessThan(80);
+    assertThat(node.tables().status(name("orders")).health().score().score()).isLessThan(80);
   }
 
   @Test
@@ -78,12 +78,12 @@ class WatchingTest extends NodeFixture {
     create("orders", 0);
     create("frozen", 0, "sinter.enabled", "FALSE");
     poll();
-    assertThat(node.table(name("orders")).enabled()).isFalse();
+    assertThat(node.tables().status(name("orders")).enabled()).isFalse();
 
     client.setProperties(Namespace.of("sales"), new HashMap<>(Map.of("sinter.enabled", "true")));
     node.watcher().namespaceChanged(CATALOG, List.of("sales"));
 
-    await().until(() -> node.table(name("orders")).enabled());
+    await().until(() -> node.tables().status(name("orders")).enabled());
     assertThat(node.watcher().look(name("frozen")).orElseThrow().enabled()).isFalse();
   }
 
@@ -105,11 +105,13 @@ class WatchingTest extends NodeFixture {
     assertThat(history(sound)).containsExactly("lite commit success");
     assertThat(history(noData)).containsExactly("lite commit failed");
     assertThat(runs(noData).get(0).reason()).contains(TableFiles.data(noData).get(0).location());
-    assertThat(node.table(name("a_no_manifests")).health()).isNull();
-    assertThat(node.table(name("a_no_manifests")).problem()).contains("Cannot read the table");
+    assertThat(node.tables().status(name("a_no_manifests")).health()).isNull();
+    assertThat(node.tables().status(name("a_no_manifests")).problem())
+        .contains("Cannot read the table");
     assertThat(node.directory().status(name("b_no_metadata")).orElseThrow().problem())
         .contains("metadata.json");
-    assertThat(node.table(name("c_typo")).problem()).contains("sinter.lite.schedule", "hourley");
+    assertThat(node.tables().status(name("c_typo")).problem())
+        .contains("sinter.lite.schedule", "hourley");
     assertThat(runs(typo)).isEmpty();
   }
 
@@ -164,10 +166,11 @@ class WatchingTest extends NodeFixture {
     create("orders", 0);
     poll();
 
-    assertThat(store.runs().of(node.table(name("archive")).id().orElseThrow(), 10))
+    assertThat(store.runs().of(node.tables().status(name("archive")).id().orElseThrow(), 10))
         .containsExactly(run);
-    assertThat(store.runs().of(node.table(name("orders")).id().orElseThrow(), 10)).isEmpty();
-    assertThat(node.table(name("archive")).problem()).isNull();
+    assertThat(store.runs().of(node.tables().status(name("orders")).id().orElseThrow(), 10))
+        .isEmpty();
+    assertThat(node.tables().status(name("archive")).problem()).isNull();
   }
 
   @Test
@@ -177,7 +180,7 @@ class WatchingTest extends NodeFixture {
     client.renameTable(name("orders").identifier(), name("archive").identifier());
     create("orders", 0);
 
-    assertThat(node.table(name("archive")).problem()).isNull();
+    assertThat(node.tables().status(name("archive")).problem()).isNull();
   }
 
   @Test

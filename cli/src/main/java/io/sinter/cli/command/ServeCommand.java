@@ -115,7 +115,7 @@ public final class ServeCommand implements Callable<Integer> {
                 ? ""
                 : " (token in " + configuration.folder().tokenFile() + ")"));
     if (configuration.membership().joining().isOpen()) {
-      List<Cluster.Peer> peers = server.node().cluster().peers();
+      List<Cluster.Peer> peers = server.members();
       peers.stream()
           .filter(Cluster.Peer::local)
           .forEach(

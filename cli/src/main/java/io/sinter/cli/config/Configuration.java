@@ -1,6 +1,6 @@
 package io.sinter.cli.config;
 
-import io.sinter.cluster.Node;
+import io.sinter.cluster.NodeSettings;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.registry.Vault;
 import io.sinter.cluster.registry.Warehouse;
@@ -45,7 +45,7 @@ public record Configuration(
     Optional<String> readToken,
     Optional<String> embeddedToken,
     Optional<String> secretKey,
-    Node.Settings node,
+    NodeSettings node,
     RewriteLimits rewrites,
     String logLevel,
     Layer policy,
@@ -90,7 +90,7 @@ public record Configuration(
         sources.find(Setting.READ_TOKEN, Configuration::token),
         sources.find(Setting.EMBEDDED_TOKEN, Configuration::token),
         sources.find(Setting.SECRET_KEY, Configuration::secretKey),
-        new Node.Settings(
+        new NodeSettings(
             sources.get(Setting.SLOTS, Values::count),
             sources.get(Setting.POLL_INTERVAL, Values::duration),
             sources.get(Setting.POLL_RATE, Values::count),

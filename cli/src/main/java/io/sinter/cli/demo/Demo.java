@@ -6,10 +6,12 @@ import io.sinter.cli.server.Server;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Failure;
 import io.sinter.cli.terminal.Terminal;
-import io.sinter.cluster.Node;
+import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.member.Chores;
+import io.sinter.cluster.store.History;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Window;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.health.Health;
 import io.sinter.engine.layout.Totals;
@@ -174,33 +176,29 @@ public final class Demo {
 
   /** Waits until Sinter has done, by itself, all that the last commits call for. */
   private void settle() throws InterruptedException {
-    Node node = server.node();
     Instant deadline = Instant.now().plus(Duration.ofMinutes(1));
     boolean busy;
     do {
       Thread.sleep(BETWEEN_LINES.toMillis());
-      busy = isBusy(node);
-      feeds.forEach(feed -> node.watcher().look(nameOf(feed)));
-      busy |= isBusy(node);
+      busy = server.isBusy();
+      feeds.forEach(feed -> server.tables().refresh(nameOf(feed)));
+      busy |= server.isBusy();
       show();
     } while (busy && Instant.now().isBefore(deadline));
   }
 
-  private boolean isBusy(Node node) {
-    return !node.scheduler().due().isEmpty() || !node.store().runs().active().isEmpty();
-  }
-
   private void show() {
     List<TableStatus> tables =
-        feeds.stream().map(feed -> server.node().table(nameOf(feed))).toList();
+        feeds.stream().map(feed -> server.tables().status(nameOf(feed))).toList();
     for (TableStatus table : tables) {
-      for (Run run : server.node().store().runs().of(table.id().orElseThrow(), 5)) {
+      History.Filter filter = History.Filter.of(table.id().orElseThrow());
+      for (RunInfo run : server.services().runs().list(filter, new Window(false, 0, 5)).runs()) {
         if (run.status().hasEnded() && told.add(run.id())) {
           String what =
               run.status() == Run.Status.SUCCESS
                   ? run.result().removed().describe() + " became " + run.result().added().describe()
                   : run.status() + ". " + run.reason();
-          terminal.print("        " + run.type() + " on " + run.name() + ": " + what);
+          terminal.print("        " + run.type() + " on " + run.table() + ": " + what);
         }
       }
     }

@@ -23,6 +23,7 @@ import io.sinter.cluster.member.Role;
 import io.sinter.cluster.registry.Registry;
 import io.sinter.cluster.registry.Vault;
 import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.service.TableFinder;
 import io.sinter.cluster.store.Registrations;
 import io.sinter.cluster.store.Served;
 import io.sinter.cluster.store.Store;
@@ -214,6 +215,19 @@ public final class Server implements AutoCloseable {
 
   public List<AdminRoute> routes() {
     return routes;
+  }
+
+  public List<Cluster.Peer> members() {
+    return node.cluster().peers();
+  }
+
+  public TableFinder tables() {
+    return node.tables();
+  }
+
+  /** Whether any run is due, queued or running. */
+  public boolean isBusy() {
+    return !node.scheduler().due().isEmpty() || !node.store().runs().active().isEmpty();
   }
 
   public Node node() {

@@ -65,8 +65,7 @@ public final class Explainer {
 
   /** Looks at the table first, so that the answer is of now. */
   public static Explanation explain(Node node, TableName name) {
-    return new Explainer(node, node.watcher().look(name).orElseGet(() -> node.table(name)))
-        .explain();
+    return new Explainer(node, node.tables().refresh(name)).explain();
   }
 
   private Explanation explain() {

@@ -32,6 +32,11 @@ public record TableFinder(Catalogs catalogs, Directory directory, Watcher watche
                     "There is no table %s in catalog %s.", name, name.catalog()));
   }
 
+  /** Loads the table now, and returns its new status. */
+  public TableStatus refresh(TableName name) {
+    return watcher.look(name).orElseGet(() -> status(name));
+  }
+
   /** The identity of a table, even if its last refresh failed. */
   TableId id(TableStatus table) {
     TableName name = table.name();

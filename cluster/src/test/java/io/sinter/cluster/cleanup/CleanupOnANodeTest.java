@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sinter.cluster.Node;
+import io.sinter.cluster.NodeSettings;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
@@ -97,12 +98,7 @@ class CleanupOnANodeTest {
             });
     node =
         new Node(
-            new Node.Settings(4, Duration.ofHours(999), 1000),
-            catalogs,
-            store,
-            jobs,
-            METERS,
-            CLOCK);
+            new NodeSettings(4, Duration.ofHours(999), 1000), catalogs, store, jobs, METERS, CLOCK);
     node.start();
   }
 
@@ -198,7 +194,7 @@ class CleanupOnANodeTest {
         () ->
             refusal.set(
                 Assertions.catchThrowable(
-                    () -> node.trigger(name("busy"), EXPIRE, Run.Trigger.MANUAL, AT_ONCE))));
+                    () -> node.runs().start(name("busy"), EXPIRE, Run.Trigger.MANUAL, AT_ONCE))));
     run("busy", FULL, Map.of());
     assertThat(refusal.get()).isInstanceOf(RunInProgressException.class);
     Path orphan = oldFile(table.location() + "/data/orphan");
@@ -323,7 +319,7 @@ class CleanupOnANodeTest {
   }
 
   private static Run run(String table, RunType type, Map<String, String> settings) {
-    String id = node.trigger(name(table), type, Run.Trigger.MANUAL, settings).id();
+    String id = node.runs().start(name(table), type, Run.Trigger.MANUAL, settings).id();
     return await()
         .atMost(Duration.ofSeconds(30))
         .pollInterval(Duration.ofMillis(20))

@@ -185,7 +185,7 @@ export interface Gain {
 
 export interface Candidates {
   candidates: (Named &
-    Gain & { partition: string; type: Compaction; enabled: boolean; payoff: Payoff })[];
+    Gain & { partition: string; type: RunType; enabled: boolean; payoff: Payoff })[];
   total: number;
   partial: boolean;
   tables: number;
