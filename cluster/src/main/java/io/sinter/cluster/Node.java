@@ -3,6 +3,7 @@ package io.sinter.cluster;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.sinter.cluster.api.Overview;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.cleanup.CleanupMeters;
 import io.sinter.cluster.gate.Gates;

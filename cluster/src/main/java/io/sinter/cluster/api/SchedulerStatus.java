@@ -1,6 +1,5 @@
 package io.sinter.cluster.api;
 
-import io.sinter.cluster.Overview;
 import io.sinter.cluster.insight.Timetable;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package io.sinter.cluster.service;
 
-import io.sinter.cluster.Overview;
 import io.sinter.cluster.api.Activity;
 import io.sinter.cluster.api.HealthOverview;
+import io.sinter.cluster.api.Overview;
 import io.sinter.cluster.api.PauseInfo;
 import io.sinter.cluster.api.SchedulerStatus;
 import io.sinter.cluster.api.Selection;

@@ -3,11 +3,11 @@ package io.sinter.proxy.admin;
 import static io.sinter.proxy.admin.AdminRequest.TABLE;
 import static io.sinter.proxy.admin.AdminRoute.get;
 
-import io.sinter.cluster.Overview;
 import io.sinter.cluster.api.CandidatePage;
 import io.sinter.cluster.api.HealthHistory;
 import io.sinter.cluster.api.HealthOverview;
 import io.sinter.cluster.api.Histogram;
+import io.sinter.cluster.api.Overview;
 import io.sinter.cluster.api.SavingsCsv;
 import io.sinter.cluster.api.SavingsReport;
 import io.sinter.cluster.api.SchedulerStatus;

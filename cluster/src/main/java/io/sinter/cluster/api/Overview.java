@@ -1,4 +1,4 @@
-package io.sinter.cluster;
+package io.sinter.cluster.api;
 
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.Role;
@@ -32,7 +32,7 @@ public record Overview(
       List<Role> roles,
       Worker.@Nullable Load load) {}
 
-  static Overview of(
+  public static Overview of(
       Cluster cluster, Map<String, Worker.Load> loads, List<String> queue, boolean storeUp) {
     List<Cluster.Peer> peers = cluster.peers();
     boolean quorum = peers.size() >= cluster.minMembers();
