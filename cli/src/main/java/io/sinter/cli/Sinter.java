@@ -32,6 +32,7 @@ import io.sinter.cli.command.VerifyCommand;
 import io.sinter.cli.server.Release;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.storage.Causes;
@@ -84,7 +85,7 @@ public final class Sinter {
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true);
     sinter.registerConverter(Duration.class, plainly(Values::duration));
-    sinter.registerConverter(RunType.class, plainly(RunType::parse));
+    sinter.registerConverter(RunType.class, plainly(JobRegistry::parse));
     sinter.registerConverter(DottedName.class, plainly(DottedName::parse));
     sinter.setParameterExceptionHandler(
         (e, given) -> {

@@ -15,6 +15,7 @@ import io.sinter.cluster.insight.Chronicle;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
@@ -295,7 +296,7 @@ class AdminViewsTest extends ServerFixture {
         CompletableFuture.supplyAsync(() -> Sinter.run(terminal, "logs", run.id(), "--follow"));
     await().until(() -> out.toString().contains("Early."));
     store.logs().append(run.id(), "Group 2: Late.\u001b[2J");
-    store.runs().end(run, Run.Status.SKIPPED, "Enough.", Run.Result.NONE);
+    store.runs().end(run, Run.Status.SKIPPED, ReasonCode.OTHER, "Enough.", Run.Result.NONE);
 
     assertThat(following.join()).isZero();
     assertThat(out.toString()).hasLineCount(2).contains("Late.\\u001b[2J");

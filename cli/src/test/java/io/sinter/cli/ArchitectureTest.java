@@ -14,8 +14,6 @@ import io.sinter.cli.server.Server;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.Services;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.insight.Explainer;
-import io.sinter.cluster.insight.Gating;
 import io.sinter.cluster.run.Requests;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.plan.Request;
@@ -70,7 +68,7 @@ class ArchitectureTest {
   void onlyTheWiringUsesNode() {
     noClasses()
         .that()
-        .doNotBelongToAnyOf(Node.class, Services.class, Server.class, Explainer.class, Gating.class)
+        .doNotBelongToAnyOf(Node.class, Services.class, Server.class)
         .should()
         .dependOnClassesThat(equivalentTo(Node.class))
         .check(SINTER);

@@ -194,7 +194,7 @@ class CatalogCommandsTest extends ServerFixture {
     assertThat(await().until(() -> runs.renew(run, Run.Advance.NONE), Optional::isPresent))
         .contains("Its catalog was removed.");
     assertThat(names()).contains("lake");
-    runs.end(run, Run.Status.CANCELLED, null, Run.Result.NONE);
+    runs.end(run, Run.Status.CANCELLED, null, null, Run.Result.NONE);
     removal.get().succeeded();
     assertThat(names()).doesNotContain("lake");
   }

@@ -49,7 +49,7 @@ public final class Refusing {
     Node node = server.node();
     Refusals refusals =
         new Refusals(
-            node.jobs().layouts().ofHead(FrozenTable.of(table)),
+            node.jobs().runner().layouts().ofHead(FrozenTable.of(table)),
             node.store().refusals().of(TableId.of("default", table)));
     files.forEach(
         file ->

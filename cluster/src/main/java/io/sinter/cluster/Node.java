@@ -16,7 +16,6 @@ import io.sinter.cluster.run.Janitor;
 import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.run.Locator;
 import io.sinter.cluster.run.Recovery;
-import io.sinter.cluster.run.Requests;
 import io.sinter.cluster.run.RunMeters;
 import io.sinter.cluster.run.RunQueue;
 import io.sinter.cluster.run.Scheduler;
@@ -34,6 +33,7 @@ import io.sinter.engine.publish.Surroundings;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -98,7 +98,7 @@ public final class Node implements AutoCloseable {
     this.queue = new RunQueue(cluster, directory, store);
     this.scheduler = new Scheduler(cluster, directory, queue, store, jobs, clock);
     this.watcher =
-        new Watcher(cluster, catalogs, directory, store, jobs.compaction(), scheduler, clock);
+        new Watcher(cluster, catalogs, directory, store, jobs.runner(), scheduler, clock);
     this.poller =
         new Poller(
             cluster,
@@ -177,6 +177,17 @@ public final class Node implements AutoCloseable {
         store.database().isUp());
   }
 
+  /** Why the cluster starts no maintenance. */
+  public Optional<String> clusterProblem() {
+    if (!cluster.isRunning()) {
+      return Optional.of("This node has left the cluster.");
+    }
+    // With no leader, the first warning says why there is none.
+    return cluster.leader().isPresent()
+        ? Optional.empty()
+        : overview().warnings().stream().findFirst();
+  }
+
   public TableFinder tables() {
     return new TableFinder(catalogs, directory, watcher, poller);
   }
@@ -199,10 +210,6 @@ public final class Node implements AutoCloseable {
 
   public Jobs jobs() {
     return jobs;
-  }
-
-  public Requests requests() {
-    return new Requests(store);
   }
 
   public Cluster cluster() {

@@ -1,17 +1,15 @@
 package io.sinter.cluster;
 
-import io.sinter.cluster.api.TableExplanation;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.doctor.Doctor;
 import io.sinter.cluster.insight.Explainer;
-import io.sinter.cluster.insight.Gating;
 import io.sinter.cluster.registry.Registry;
 import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.service.AdviceService;
 import io.sinter.cluster.service.CandidateService;
 import io.sinter.cluster.service.CatalogService;
 import io.sinter.cluster.service.DoctorService;
+import io.sinter.cluster.service.ExplanationService;
 import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.service.PolicyService;
 import io.sinter.cluster.service.PreviewService;
@@ -26,12 +24,11 @@ import io.sinter.cluster.store.Changes;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.watch.Directory;
 import java.time.Clock;
-import java.util.function.Function;
 
 /** The services of one server. This is the only place that builds them from its {@link Node}. */
 public record Services(
     TableService tables,
-    Function<TableName, TableExplanation> explanations,
+    ExplanationService explanations,
     SnapshotService snapshots,
     StatsService stats,
     StatusService status,
@@ -53,12 +50,23 @@ public record Services(
     Clock clock = node.clock();
     TableFinder finder = node.tables();
     TableService tables = new TableService(finder, node.watcher(), node.gates(), store, clock);
-    StatsService stats = new StatsService(finder, catalogs, jobs.layouts(), store, clock);
+    StatsService stats = new StatsService(finder, catalogs, jobs.runner().layouts(), store, clock);
     RunService runs = new RunService(finder, catalogs, node.runs(), node.queue(), store, clock);
     PauseService pauses = new PauseService(catalogs, store);
     return new Services(
         tables,
-        name -> new TableExplanation(name, Explainer.explain(node, name)),
+        new ExplanationService(
+            finder,
+            node.reads(),
+            new Explainer.Sources(
+                catalogs,
+                store,
+                jobs,
+                directory,
+                node.scheduler(),
+                node.queue(),
+                node::clusterProblem,
+                clock)),
         new SnapshotService(catalogs, jobs, store, clock),
         stats,
         new StatusService(
@@ -69,11 +77,18 @@ public record Services(
             pauses,
             stats,
             node::overview,
-            () -> Gating.of(node),
+            node::clusterProblem,
             clock),
         new CandidateService(finder, catalogs, jobs, node.reads(), store, clock),
         new AdviceService(
-            finder, catalogs, node.watcher(), jobs.layouts(), node.reads(), runs, store, clock),
+            finder,
+            catalogs,
+            node.watcher(),
+            jobs.runner().layouts(),
+            node.reads(),
+            runs,
+            store,
+            clock),
         new SavingsService(finder, store),
         runs,
         new PreviewService(catalogs, jobs, store, clock),

@@ -10,12 +10,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.run.Confirmation;
 import io.sinter.cluster.run.PlanException;
+import io.sinter.cluster.run.Requests;
 import io.sinter.cluster.store.Plan;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.Preview;
 import io.sinter.engine.cleanup.Ledger;
-import io.sinter.engine.cleanup.Preview;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.reach.SizedFile;
@@ -58,7 +60,7 @@ class ConfirmedRunsTest extends NodeFixture {
   private Table table;
   private TableId id;
   private TableWriter writer;
-  private Preview shown;
+  private JobPlan shown;
 
   @BeforeEach
   void createTable() {
@@ -185,7 +187,7 @@ class ConfirmedRunsTest extends NodeFixture {
     Ledger ledger = store.deletions().ledger(name("t"), id, earlier);
     ledger.add(List.of(new SizedFile(due.toString(), 5)), clock.instant());
     ledger.add(List.of(new SizedFile(laterDue.toString(), 5)), clock.instant().plusSeconds(60));
-    store.runs().end(earlier, Run.Status.SUCCESS, null, Run.Result.NONE);
+    store.runs().end(earlier, Run.Status.SUCCESS, null, null, Run.Result.NONE);
     Path orphan = stray("orphan");
     DataFile slow = writer.files().data(List.of(writer.row(9L))).get(0);
     String plan = preview(ORPHANS, AT_ONCE);
@@ -251,15 +253,14 @@ class ConfirmedRunsTest extends NodeFixture {
   private String preview(RunType type, Map<String, String> settings) {
     Table loaded = catalogs.load(name("t"));
     shown =
-        jobs.cleanup()
-            .preview(
+        jobs.runner()
+            .plan(
                 loaded,
-                node.requests()
+                new Requests(store)
                     .manual(
                         id,
                         type,
-                        catalogs.policy(
-                            name("t"), loaded, List.of(Layer.ofSettings(Layer.RUN, settings)))),
+                        catalogs.policy(name("t"), loaded, List.of(Layer.ofRun(settings)))),
                 jobs.custodian(catalogs, store).of(name("t"), id, null),
                 clock);
     assertThat(shown.verdict()).as(shown.summary()).isEqualTo(Preview.Verdict.WORK);

@@ -11,6 +11,7 @@ import io.sinter.cluster.run.Standalone;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.Runs;
+import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -87,10 +88,11 @@ class InterruptionTest extends NodeFixture {
                 "member:gone");
     Surroundings around =
         Surroundings.alone().with(store.receipts().journal(dead, Duration.ofDays(30)));
-    jobs.compaction()
+    jobs.runner()
         .run(
             catalogs.load(name("orders")),
             new Request(RunType.FULL, Policy.of(orders), true),
+            Custody.alone(),
             around);
     Set<String> published = TableFiles.locations(TableFiles.data(orders));
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.run.Block;
+import io.sinter.cluster.run.Eligibility;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.engine.policy.RunType;
@@ -166,7 +168,9 @@ class SchedulingTest extends NodeFixture {
       look("orders");
       tickAfter(Duration.ZERO);
       assertThat(runs(orders)).hasSize(before);
-      assertThat(node.scheduler().heldBack(TableId.of(CATALOG, orders), RunType.LITE)).isPresent();
+      assertThat(new Eligibility(store, clock).cooldowns(TableId.of(CATALOG, orders), RunType.LITE))
+          .map(Block::rule)
+          .containsExactly(Block.Rule.BACK_OFF);
 
       clock.advance(Duration.ofMinutes(1));
       look("orders");

@@ -1,5 +1,6 @@
 package io.sinter.engine;
 
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.layout.Totals;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -7,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a run ended.
  *
- * @param reason why it was skipped or failed; after a success, the files that it refused, or null
+ * @param code null exactly if {@code reason} is
+ * @param reason why the run was skipped or failed; after a success, the files that it refused
  * @param removed the files that left the table
  * @param added the files that joined it
  * @param inputBytesByPath input bytes by the way they were rewritten
@@ -15,29 +17,37 @@ import org.jspecify.annotations.Nullable;
  */
 public record Outcome(
     Status status,
+    @Nullable ReasonCode code,
     @Nullable String reason,
     Totals removed,
     Totals added,
     Map<String, Long> inputBytesByPath,
     Map<String, Long> counts) {
 
-  public Outcome(
-      Status status,
-      @Nullable String reason,
-      Totals removed,
-      Totals added,
-      Map<String, Long> inputBytesByPath) {
-    this(status, reason, removed, added, inputBytesByPath, Map.of());
-  }
-
-  /** A run that failed keeps what it had published. */
+  /** A run that failed keeps what it had committed. */
   public enum Status {
     SUCCESS,
     SKIPPED,
     FAILED
   }
 
-  public static Outcome skipped(String reason) {
-    return new Outcome(Status.SKIPPED, reason, Totals.NONE, Totals.NONE, Map.of());
+  public static Outcome success(Map<String, Long> counts) {
+    return new Outcome(Status.SUCCESS, null, null, Totals.NONE, Totals.NONE, Map.of(), counts);
+  }
+
+  public static Outcome skipped(ReasonCode code, String reason) {
+    return success(Map.of()).withStatus(Status.SKIPPED, code, reason);
+  }
+
+  public static Outcome failed(ReasonCode code, String reason) {
+    return success(Map.of()).withStatus(Status.FAILED, code, reason);
+  }
+
+  public Outcome withStatus(Status other, @Nullable ReasonCode cause, @Nullable String text) {
+    return new Outcome(other, cause, text, removed, added, inputBytesByPath, counts);
+  }
+
+  public Outcome withCounts(Map<String, Long> other) {
+    return new Outcome(status, code, reason, removed, added, inputBytesByPath, other);
   }
 }

@@ -2,8 +2,9 @@ package io.sinter.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -23,7 +24,7 @@ import org.apache.iceberg.Table;
 public final class Compactions {
   public static final Merger MERGER = new ColumnarMerger(2, 256 << 20);
 
-  private static final Compaction COMPACTION = new Compaction(new Layouts(), MERGER);
+  private static final JobRunner COMPACTION = new JobRunner(MERGER);
 
   private Compactions() {}
 
@@ -34,20 +35,25 @@ public final class Compactions {
 
   public static Outcome run(Table table, RunType type, Surroundings around) {
     table.refresh();
-    return COMPACTION.run(table, new Request(type, Policy.of(table), true), around);
+    return COMPACTION.run(
+        table, new Request(type, Policy.of(table), true), Custody.alone(), around);
   }
 
   /** Leaves the files in {@code refused} alone, and adds those that it refuses itself. */
   public static Outcome run(Table table, RunType type, RefusedFiles refused) {
     table.refresh();
     return COMPACTION.run(
-        table, new Request(type, Policy.of(table), true, refused), Surroundings.alone());
+        table,
+        new Request(type, Policy.of(table), true, refused),
+        Custody.alone(),
+        Surroundings.alone());
   }
 
   /** As its schedule starts it. */
   public static Outcome scheduled(Table table, RunType type) {
     table.refresh();
-    return COMPACTION.run(table, new Request(type, Policy.of(table), false), Surroundings.alone());
+    return COMPACTION.run(
+        table, new Request(type, Policy.of(table), false), Custody.alone(), Surroundings.alone());
   }
 
   /** Lets {@code writer} act once, after the work is staged and before it is published. */

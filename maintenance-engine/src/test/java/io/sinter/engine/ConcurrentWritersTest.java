@@ -16,7 +16,8 @@ import static io.sinter.engine.policy.RunType.FULL;
 import static io.sinter.engine.policy.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.cleanup.Custody;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.publish.MemoryJournal;
@@ -305,8 +306,12 @@ class ConcurrentWritersTest extends SharedTable {
         };
 
     assertSucceeded(
-        new Compaction(new Layouts(), counting)
-            .run(overtaken, new Request(LITE, Policy.of(table), true), Surroundings.alone()));
+        new JobRunner(counting)
+            .run(
+                overtaken,
+                new Request(LITE, Policy.of(table), true),
+                Custody.alone(),
+                Surroundings.alone()));
 
     assertThat(merges).hasValue(1);
     assertHolds(table, ids(0, 80));

@@ -101,9 +101,9 @@ public final class DroppedColumns {
   }
 
   public static Outcome run(Table table, RunType job) {
-    return switch (job) {
-      case LITE, MEDIUM, FULL -> Compactions.run(table, job);
-      case RETENTION ->
+    return switch (job.toString()) {
+      case "lite", "medium", "full" -> Compactions.run(table, job);
+      case "retention" ->
           Cleanups.of(table).run(job, "retention.column", "day", "retention.keep", "1d");
       default -> Cleanups.of(table).run(job);
     };

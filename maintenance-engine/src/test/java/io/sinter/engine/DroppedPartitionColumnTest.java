@@ -34,7 +34,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -134,9 +133,7 @@ class DroppedPartitionColumnTest {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      value = RunType.class,
-      names = {"MANIFESTS", "MEDIUM", "FULL"})
+  @ValueSource(strings = {"manifests", "medium", "full"})
   void valuesThatAnotherWriterHasTurnedToNullStayNull(RunType job) {
     Table table = DroppedColumns.table(WAREHOUSE, 2, Deletes.EQUALITY);
     TableWriter writer = new TableWriter(table);

@@ -57,7 +57,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Schemas, specs and format versions that changed between writes, and unusual values. */
 class EvolutionTest {
@@ -94,7 +94,7 @@ class EvolutionTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "FULL"})
+  @ValueSource(strings = {"lite", "full"})
   void equalityDeleteOnADroppedColumnStillApplies(RunType type) {
     Table table = WAREHOUSE.table(2);
     appendFragments(table, "a", 0, 1);
@@ -109,7 +109,7 @@ class EvolutionTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "FULL"})
+  @ValueSource(strings = {"lite", "full"})
   void nullKeyMatchesNullAndNothingElse(RunType type) {
     Types.StructType struct = Types.StructType.of(optional(5, "k", Types.IntegerType.get()));
     Table table =
@@ -138,7 +138,7 @@ class EvolutionTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "FULL"})
+  @ValueSource(strings = {"lite", "full"})
   void equalityDeletesApplyWithinTheirSpecOrEverywhereIfUnpartitioned(RunType type) {
     Table table = WAREHOUSE.table(2);
     TableWriter writer = new TableWriter(table);
@@ -163,7 +163,7 @@ class EvolutionTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "FULL"})
+  @ValueSource(strings = {"lite", "full"})
   void partitionsStayApartAfterTheirSourceColumnIsDropped(RunType type) {
     Table table = WAREHOUSE.table(2, SCHEMA, BY_PART);
     appendFragments(table, "a", 0, 3);
@@ -179,7 +179,7 @@ class EvolutionTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "FULL"})
+  @ValueSource(strings = {"lite", "full"})
   void version1TableIsCompactedAfterItsOnlyPartitionFieldIsRemoved(RunType type) {
     Table table = WAREHOUSE.table(1, SCHEMA, BY_PART);
     appendFragments(table, "a", 0, 3);

@@ -19,7 +19,8 @@ import static io.sinter.engine.policy.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.cleanup.Custody;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.layout.Manifests;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
@@ -52,7 +53,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Shared, oversized and repeated files, long histories, and what other readers and tools see. */
@@ -118,8 +118,12 @@ class FileHazardsTest {
                     task.footers()));
 
     Outcome failed =
-        new Compaction(new Layouts(), runsOutOfSpace)
-            .run(table, new Request(FULL, Policy.of(table), true), Surroundings.alone());
+        new JobRunner(runsOutOfSpace)
+            .run(
+                table,
+                new Request(FULL, Policy.of(table), true),
+                Custody.alone(),
+                Surroundings.alone());
 
     assertFailed(failed, "No space left");
     assertThat(TableFiles.locations(TableFiles.data(table))).containsExactly(large.location());
@@ -134,7 +138,7 @@ class FileHazardsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "FULL"})
+  @ValueSource(strings = {"lite", "full"})
   void pathThatWasAppendedTwiceIsFlaggedAndKeepsItsDuplicates(RunType type) {
     Table table = WAREHOUSE.table(2, SCHEMA, BY_PART);
     DataFile twice = appendFragments(table, "a", 0, 3).get(0);
@@ -236,7 +240,7 @@ class FileHazardsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "MEDIUM", "FULL"})
+  @ValueSource(strings = {"lite", "medium", "full"})
   void incrementalReaderGetsEachAppendedRowOnce(RunType type) {
     Table table = WAREHOUSE.table(2, "sinter.small-file-size", "4KB");
     TableWriter writer = new TableWriter(table);

@@ -2,8 +2,9 @@ package io.sinter.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.order.SortMark;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Arrangement;
@@ -78,7 +79,7 @@ class RandomSortsTest {
     Files.setLastModifiedTime(spills, NEVER);
 
     try (ColumnarMerger merger = new ColumnarMerger(random.nextInt(1, 4), 1 << 20, spills)) {
-      Compaction compaction = new Compaction(new Layouts(), merger);
+      JobRunner compaction = new JobRunner(merger);
       runBesideWriters(
           compaction, large || random.nextBoolean() ? RunType.FULL : RunType.MEDIUM, history);
       assertOrderOfEachFile();
@@ -111,7 +112,7 @@ class RandomSortsTest {
     assertThat(TableFiles.missing(table)).isEmpty();
   }
 
-  private void runBesideWriters(Compaction compaction, RunType type, RandomTable history) {
+  private void runBesideWriters(JobRunner compaction, RunType type, RandomTable history) {
     AtomicReference<List<Map<String, Object>>> expected = new AtomicReference<>(rows());
     run(
         compaction,
@@ -129,9 +130,10 @@ class RandomSortsTest {
     assertThat(rows()).isEqualTo(expected.get());
   }
 
-  private Outcome.Status run(Compaction compaction, RunType type, Surroundings around) {
+  private Outcome.Status run(JobRunner compaction, RunType type, Surroundings around) {
     Table own = WAREHOUSE.reopen(table);
-    Outcome outcome = compaction.run(own, new Request(type, Policy.of(own), true), around);
+    Outcome outcome =
+        compaction.run(own, new Request(type, Policy.of(own), true), Custody.alone(), around);
     assertThat(outcome.status()).as(outcome.reason()).isNotEqualTo(Outcome.Status.FAILED);
     return outcome.status();
   }

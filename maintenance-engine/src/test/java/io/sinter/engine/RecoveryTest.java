@@ -17,7 +17,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.cleanup.Cleanups;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.cleanup.Custody;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.publish.Gate;
@@ -387,8 +388,8 @@ class RecoveryTest {
         };
 
     Outcome outcome =
-        new Compaction(new Layouts(), lossy)
-            .run(table, new Request(LITE, Policy.of(table), true), around);
+        new JobRunner(lossy)
+            .run(table, new Request(LITE, Policy.of(table), true), Custody.alone(), around);
 
     assertFailed(outcome, "it holds 29 rows, and they hold 30");
     assertHolds(table, ids(0, 30));

@@ -18,9 +18,12 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.columnar.ColumnarMerger;
+import io.sinter.engine.compaction.Site;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.layout.Layouts;
-import io.sinter.engine.plan.Decision;
 import io.sinter.engine.plan.Planner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
@@ -209,8 +212,9 @@ class SortedTablesTest {
     appendFragments(table, "a", 20, 3);
 
     assertThat(
-            Planner.plan(new Layouts().ofHead(FrozenTable.of(table)), again, null, Instant.now()))
-        .isInstanceOf(Decision.Skip.class);
+            Planner.plan(new Layouts().ofHead(FrozenTable.of(table)), again, null, Instant.now())
+                .verdict())
+        .isEqualTo(Preview.Verdict.NOTHING);
   }
 
   @Test
@@ -348,10 +352,11 @@ class SortedTablesTest {
 
     try (ColumnarMerger merger = new ColumnarMerger(1, 1 << 20)) {
       Outcome outcome =
-          new Compaction(new Layouts(), merger)
+          new JobRunner(merger)
               .run(
                   table,
                   new Request(FULL, Policy.of(table), true),
+                  Custody.alone(),
                   Compactions.interruptedBy(
                       () -> new TableWriter(writers).delete(row -> row.id() % 1000 == 7)));
       assertSucceeded(outcome);
@@ -420,7 +425,7 @@ class SortedTablesTest {
   }
 
   private static Site siteOf(Table table, Crew.Basis basis) {
-    return new Compaction(new Layouts(), Compactions.MERGER).site(WAREHOUSE.reopen(table), basis);
+    return new Site(WAREHOUSE.reopen(table), basis, new JobRunner(Compactions.MERGER));
   }
 
   private static long filesFor(Table table, Expression filter) throws IOException {

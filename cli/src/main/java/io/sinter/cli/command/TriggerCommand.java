@@ -8,10 +8,10 @@ import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.RunType;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -97,7 +97,8 @@ public final class TriggerCommand implements Callable<Integer> {
 
   /** The types to run, in order. The highest compaction does the work of the lower ones. */
   private List<RunType> turns() {
-    List<RunType> turns = new ArrayList<>(EnumSet.copyOf(types));
+    List<RunType> turns =
+        new ArrayList<>(JobRegistry.types().stream().filter(types::contains).toList());
     List<RunType> compactions = turns.stream().filter(RunType::isCompaction).toList();
     for (int i = 0; i < compactions.size() - 1; i++) {
       turns.remove(compactions.get(i));

@@ -4,6 +4,8 @@ import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Pause;
+import io.sinter.engine.policy.JobDescriptor;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.RunType;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +22,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 record AliasedPauses(Catalogs catalogs, String givenName) {
   /** Why the run must not start. */
   Optional<String> against(TableName name, RunType type, List<Pause> pauses) {
-    boolean deletes = type == RunType.EXPIRE || type == RunType.ORPHANS;
+    boolean deletes = JobRegistry.describe(type).has(JobDescriptor.Effect.DELETES_FILES);
     return pauses.stream()
         .filter(pause -> deletes || !pause.scope().deletes())
         .filter(pause -> coversUnderAnotherName(pause.scope(), name))

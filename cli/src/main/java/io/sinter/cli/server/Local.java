@@ -115,7 +115,7 @@ public final class Local implements Maintenance {
 
   @Override
   public JsonNode previewRetention(DottedName namespace, Map<String, String> settings) {
-    return json(() -> previews().retention(catalog(), namespace.parts(), settings));
+    return json(() -> previews().previewRetention(catalog(), namespace.parts(), settings));
   }
 
   @Override

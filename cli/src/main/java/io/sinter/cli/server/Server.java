@@ -128,7 +128,7 @@ public final class Server implements AutoCloseable {
             new Vault(() -> secretKey(config)),
             port == null
                 ? new Unmounted()
-                : new Mounting(port, node.watcher(), node.gates(), jobs.layouts()));
+                : new Mounting(port, node.watcher(), node.gates(), jobs.runner().layouts()));
     served.start(configured);
     TableGauges.register(registry.getPrometheusRegistry(), node.directory());
     this.services = Services.of(node, served, new TextImporter());

@@ -509,10 +509,10 @@ class ConsoleIT extends ServerFixture {
 
   private void previewExpiry() {
     tab.button("Preview expire").click();
-    tab.field("Older than").fill("-");
+    tab.field("Snapshots older than").fill("-");
     tab.button("Preview again").click();
     assertThat(tab.dialog()).containsText("\"-\" is not a");
-    tab.field("Older than").fill("0s");
+    tab.field("Snapshots older than").fill("0s");
     tab.button("Preview again").click();
     assertThat(tab.dialog()).containsText("Would expire 1 snapshot");
   }

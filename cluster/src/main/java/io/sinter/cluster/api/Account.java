@@ -2,12 +2,11 @@ package io.sinter.cluster.api;
 
 import io.sinter.cluster.store.Effort;
 import io.sinter.cluster.store.Tallies;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.reads.Figures;
 import io.sinter.engine.reads.ScanComparison;
 import java.util.Map;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What maintenance has saved and cost, over the life of a table or of several. */
@@ -41,7 +40,7 @@ public record Account(Measured measured, Estimated estimated) {
     ToLongFunction<String> count = name -> counters.getOrDefault(name, 0L);
     Stats.Savings savings = Stats.Savings.of(counters);
     long deleteFiles =
-        Stream.of(RunType.values())
+        JobRegistry.types().stream()
             .mapToLong(type -> count.applyAsLong(Tallies.counter(type, Tallies.DELETE_FILES_SAVED)))
             .sum();
     long scans = count.applyAsLong(ScanComparison.SCANS);

@@ -2,7 +2,7 @@ package io.sinter.cluster.api;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.plan.Decision;
+import io.sinter.engine.api.Preview;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.reads.Payoff;
 import java.util.List;
@@ -24,6 +24,6 @@ public record CandidatePage(
       @JsonUnwrapped TableName table,
       RunType type,
       boolean enabled,
-      @JsonUnwrapped Decision.Candidate work,
+      @JsonUnwrapped Preview.PartitionWork work,
       Payoff payoff) {}
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.policy.RunType;
 import java.time.Instant;
 import java.util.List;
@@ -21,6 +22,7 @@ public record RunInfo(
     RunType type,
     Run.Trigger trigger,
     Run.Status status,
+    @Nullable ReasonCode code,
     @Nullable String reason,
     Map<String, String> settings,
     @Nullable String plan,
@@ -55,6 +57,7 @@ public record RunInfo(
         run.type(),
         run.trigger(),
         run.status(),
+        run.code(),
         run.reason(),
         run.settings(),
         run.plan(),

@@ -5,6 +5,7 @@ import io.sinter.cluster.run.Janitor;
 import io.sinter.cluster.store.Deletions;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Tallies;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.Key;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 
 /** What maintenance has done to some tables over their lifetime. */
 public record Stats(List<OfType> types, Savings totals, Account ledger) {
@@ -74,7 +74,7 @@ public record Stats(List<OfType> types, Savings totals, Account ledger) {
       long conflictsAvoided) {
     public static Savings of(Map<String, Long> counters) {
       return new Savings(
-          Work.of(counters, List.of(RunType.values())),
+          Work.of(counters, JobRegistry.types()),
           counters.getOrDefault(Deletions.FILES, 0L),
           counters.getOrDefault(Deletions.BYTES, 0L),
           counters.getOrDefault(Janitor.RECOVERED, 0L),
@@ -85,7 +85,7 @@ public record Stats(List<OfType> types, Savings totals, Account ledger) {
   /** {@code policy} gives the thresholds. */
   public static Stats of(Map<String, Long> counters, Policy policy) {
     return new Stats(
-        Stream.of(RunType.values())
+        JobRegistry.types().stream()
             .map(
                 type ->
                     new OfType(

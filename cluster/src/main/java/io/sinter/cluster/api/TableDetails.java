@@ -5,7 +5,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.gate.ProtectionCounts;
-import io.sinter.cluster.run.CatalogLimits;
+import io.sinter.cluster.run.Eligibility;
 import io.sinter.engine.health.Health;
 import io.sinter.engine.health.Score;
 import java.util.List;
@@ -16,7 +16,7 @@ public record TableDetails(
     @JsonUnwrapped TableInfo info,
     List<Partition> worstPartitions,
     @JsonInclude(NON_NULL) @Nullable ProtectionCounts protection,
-    @JsonInclude(NON_NULL) @Nullable List<CatalogLimits.Limit> catalogLimits) {
+    @JsonInclude(NON_NULL) @Nullable List<Eligibility.CatalogLimit> catalogLimits) {
   /** The health of one partition. Its name is empty in an unpartitioned table. */
   public record Partition(
       String partition, int specId, @JsonUnwrapped TableInfo.FileCounts counts, Score health) {

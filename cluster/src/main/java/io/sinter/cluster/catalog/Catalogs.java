@@ -100,6 +100,14 @@ public final class Catalogs implements AutoCloseable {
     return defaults;
   }
 
+  public void requireNamespace(String catalog, List<String> levels) {
+    Namespace namespace = Namespace.of(levels.toArray(String[]::new));
+    if (!client(catalog).namespaceExists(namespace)) {
+      throw new NoSuchNamespaceException(
+          "There is no namespace %s in catalog %s.", namespace, catalog);
+    }
+  }
+
   public List<String> names() {
     return List.copyOf(members.keySet());
   }

@@ -11,7 +11,7 @@ import io.sinter.cluster.store.ReferenceStore;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.cleanup.FolderHistory;
 import io.sinter.engine.plan.Obstacles;
-import io.sinter.engine.publish.HiddenHistory;
+import io.sinter.engine.publish.VisibleHistory;
 import io.sinter.engine.reach.Footprint;
 import io.sinter.engine.reach.ManifestWalk;
 import io.sinter.engine.reach.SizedFile;
@@ -165,7 +165,7 @@ final class TableIndexer {
       }
       try {
         // What such a catalog has stopped showing may still be needed.
-        boolean keepsAll = before != null && HiddenHistory.of(table);
+        boolean keepsAll = before != null && !VisibleHistory.of(table).showsAllNeededFiles();
         boolean outgrown =
             growth.readings() >= MAX_READINGS
                 || (growth.overstated() && growth.files() > 2 * growth.filesAtFirst() + FEW_FILES);

@@ -1,25 +1,35 @@
 package io.sinter.cluster.insight;
 
-import io.sinter.cluster.Node;
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.insight.Block.Rule;
 import io.sinter.cluster.insight.Explanation.State;
-import io.sinter.cluster.run.CatalogLimits;
+import io.sinter.cluster.run.Block;
+import io.sinter.cluster.run.Block.Rule;
+import io.sinter.cluster.run.Eligibility;
+import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.run.Ranking;
-import io.sinter.cluster.run.Rationing;
+import io.sinter.cluster.run.Requests;
+import io.sinter.cluster.run.RunQueue;
 import io.sinter.cluster.run.Scheduler;
 import io.sinter.cluster.store.History;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.Window;
+import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.plan.Decision;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.storage.Causes;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -27,6 +37,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -38,51 +49,63 @@ import org.jspecify.annotations.Nullable;
 public final class Explainer {
   private record Loaded(Table table, TableId id, Policy policy) {}
 
-  private final Node node;
+  /** What an explanation is made from. {@code clusterProblem} says why no run starts at all. */
+  public record Sources(
+      Catalogs catalogs,
+      Store store,
+      Jobs jobs,
+      Directory directory,
+      Scheduler scheduler,
+      RunQueue queue,
+      Supplier<Optional<String>> clusterProblem,
+      Clock clock) {}
+
+  private final Sources sources;
+  private final Store store;
   private final TableStatus status;
   private final TableName name;
   private final Instant now;
   private final List<Block> common = new ArrayList<>();
   private final List<Run> latest;
   private final List<Scheduler.Due> due;
-  private final List<CatalogLimits.Limit> limits;
-  private final Rationing rationing;
+  private final Eligibility eligibility;
 
-  private Explainer(Node node, TableStatus status) {
-    this.node = node;
+  private Explainer(Sources sources, TableStatus status) {
+    this.sources = sources;
+    this.store = sources.store();
     this.status = status;
     this.name = status.name();
-    this.now = node.clock().instant();
-    this.rationing = new Rationing(node.store().spending(), node.clock());
+    this.now = sources.clock().instant();
+    this.eligibility = new Eligibility(store, sources.clock());
     // What is due leaves that list after it has become a run, so this order misses neither.
     this.due =
-        node.scheduler().due().stream().filter(work -> work.slot().table().equals(name)).toList();
-    this.latest =
-        node.store().history().latest(status.id().stream().toList(), List.of(RunType.values()));
-    this.limits =
-        status.id().map(new CatalogLimits(node.store().runs(), node.clock())::of).orElse(List.of());
+        sources.scheduler().due().stream()
+            .filter(work -> work.slot().table().equals(name))
+            .toList();
+    this.latest = store.history().latest(status.id().stream().toList(), JobRegistry.types());
   }
 
-  /** Looks at the table first, so that the answer is of now. */
-  public static Explanation explain(Node node, TableName name) {
-    return new Explainer(node, node.tables().refresh(name)).explain();
+  /** The status should be a fresh one, so that the answer is of now. */
+  public static Explanation explain(Sources sources, TableStatus status) {
+    return new Explainer(sources, status).explain();
   }
 
   private Explanation explain() {
     Loaded loaded = read();
-    node.reads().save();
-    Gating.of(node)
+    sources
+        .clusterProblem()
+        .get()
         .ifPresent(
             reason -> common.add(Block.of(Rule.CLUSTER, reason, "Start the missing nodes.")));
-    status
-        .id()
-        .flatMap(id -> node.store().pauses().ofRuns(name, id))
-        .ifPresent(reason -> common.add(Block.of(Rule.PAUSE, reason, "Resume it.")));
-    if (loaded != null && !loaded.policy().get(Keys.ENABLED)) {
-      common.add(Block.switchedOff(loaded.policy(), Keys.ENABLED, "The table is only observed"));
-    }
+    Optional.ofNullable(loaded)
+        .map(Loaded::id)
+        .or(status::id)
+        .ifPresent(
+            id ->
+                common.addAll(
+                    eligibility.blocksOfTable(name, id, loaded == null ? null : loaded.policy())));
     List<Explanation.OfType> types =
-        Stream.of(RunType.values()).map(type -> explain(type, loaded)).toList();
+        JobRegistry.types().stream().map(type -> explain(type, loaded)).toList();
     Optional<Run> active = latest.stream().filter(run -> !run.status().hasEnded()).findAny();
     RefusalReport refused = loaded == null || status.problem() != null ? null : refusals(loaded);
     return new Explanation(
@@ -91,19 +114,19 @@ public final class Explainer {
         active.map(BriefRun::of).orElse(null),
         active
             .filter(run -> run.status() == Run.Status.QUEUED)
-            .map(run -> node.queue().order().indexOf(run.id()) + 1)
+            .map(run -> sources.queue().order().indexOf(run.id()) + 1)
             .filter(place -> place > 0)
             .orElse(null),
         status.id().flatMap(this::lastError).orElse(null),
         Timetable.earliest(types.stream().map(Explanation.OfType::nextCheck)),
-        loaded == null ? null : rationing.today(loaded.id(), loaded.policy()),
+        loaded == null ? null : eligibility.spentToday(loaded.id(), loaded.policy()),
         refused,
         types);
   }
 
   private RefusalReport refusals(Loaded table) {
     return RefusalReport.of(
-        node.jobs().compaction().refused(table.table(), node.store().refusals().of(table.id())));
+        sources.jobs().runner().refusedFiles(table.table(), store.refusals().of(table.id())));
   }
 
   /** Null if the table or its policy cannot be read. */
@@ -111,17 +134,17 @@ public final class Explainer {
     String problem = status.problem();
     Loaded loaded = null;
     try {
-      Table table = node.catalogs().load(name);
+      Table table = sources.catalogs().load(name);
       loaded =
           new Loaded(
               table,
               TableId.of(name.catalog(), table),
-              node.catalogs().policy(name, table, List.of()));
+              sources.catalogs().policy(name, table, List.of()));
     } catch (RuntimeException e) {
       problem = Causes.describe(e);
     }
     if (problem != null) {
-      common.add(Block.of(Rule.PROBLEM, problem, "Mend that. Maintenance then goes on by itself."));
+      common.add(Block.of(Rule.PROBLEM, problem, "Fix that. Maintenance then goes on by itself."));
     }
     return loaded;
   }
@@ -134,35 +157,39 @@ public final class Explainer {
           type, State.BLOCKED, common.get(0).reason(), List.of(), null, null, null, null, last);
     }
     Policy policy = table.policy();
-    List<Block> blocks = barriers(type, table);
+    List<Block> blocks = eligibility.blocksOfJob(table.id(), type, policy);
     Explanation.Work work =
         type.isCompaction() && status.problem() == null ? plan(type, table, blocks) : null;
     Instant dueAt =
         Timetable.earliest(
             due.stream().filter(one -> one.slot().type() == type).map(Scheduler.Due::notBefore));
-    if (dueAt != null && dueAt.isAfter(now) && Timetable.followsCommits(policy, type)) {
+    if (dueAt != null && dueAt.isAfter(now) && Eligibility.followsCommits(policy, type)) {
       blocks.add(interval(policy, dueAt));
     }
-    Optional<Rationing.Hold> hold = rationing.hold(table.id(), type, policy);
-    hold.ifPresent(why -> blocks.add(Block.held(policy, why)));
+    Optional<Instant> deferredUntil =
+        blocks.stream()
+            .filter(block -> block.rule() == Rule.WINDOW || block.rule() == Rule.BUDGET)
+            .map(Block::until)
+            .findAny();
     Optional<Block> strongest =
         Stream.concat(blocks.stream(), common.stream())
-            .max(Comparator.comparing(block -> block.rule().state));
+            .max(Comparator.comparing(block -> State.under(block.rule())));
     State state =
         strongest
-            .map(block -> block.rule().state)
+            .map(block -> State.under(block.rule()))
             .orElse(dueAt == null ? State.SCHEDULED : State.DUE);
     Instant nextCheck =
         state == State.OFF
             ? null
-            : Timetable.earliest(Stream.of(dueAt, Timetable.next(policy, type, now).orElse(null)));
-    if (nextCheck != null && hold.isPresent() && nextCheck.isBefore(hold.get().until())) {
-      nextCheck = hold.get().until();
+            : Timetable.earliest(
+                Stream.of(dueAt, Eligibility.nextScheduled(policy, type, now).orElse(null)));
+    if (nextCheck != null && deferredUntil.isPresent() && nextCheck.isBefore(deferredUntil.get())) {
+      nextCheck = deferredUntil.get();
     }
     String summary =
         strongest
             .map(Block::reason)
-            .orElse(waiting(state, Timetable.followsCommits(policy, type), work));
+            .orElse(waiting(state, Eligibility.followsCommits(policy, type), work));
     if (last != null && !last.status().hasEnded()) {
       state = last.status() == Run.Status.RUNNING ? State.RUNNING : State.QUEUED;
       summary = "Run %s is %s.".formatted(last.id(), last.status());
@@ -177,82 +204,50 @@ public final class Explainer {
         work,
         work == null
             ? null
-            : new Ranking(node.directory(), node.store()).payoff(name, type, now).orElse(null),
+            : new Ranking(sources.directory(), store).payoff(name, type, now).orElse(null),
         last);
-  }
-
-  /** What keeps this type from starting by itself. */
-  private List<Block> barriers(RunType type, Loaded table) {
-    Policy policy = table.policy();
-    List<Block> blocks = new ArrayList<>();
-    if (!type.isCompaction() && !policy.get(Keys.enabled(type))) {
-      blocks.add(Block.switchedOff(policy, Keys.enabled(type), "The job is off"));
-    }
-    if (!Timetable.hasOccasion(policy, type, now)) {
-      String key = Keys.schedule(type).name();
-      blocks.add(
-          new Block(
-              Rule.SCHEDULE,
-              "Its schedule is never.",
-              key,
-              "never",
-              "a cron expression",
-              "Set " + key + ", or start a run by hand."));
-    }
-    for (CatalogLimits.Limit limit : limits) {
-      if (limit.types().contains(type)) {
-        blocks.add(
-            Block.of(
-                Rule.CATALOG_LIMIT,
-                "It waits until %s. %s"
-                    .formatted(limit.until().truncatedTo(ChronoUnit.SECONDS), limit.reason()),
-                "Make the catalog allow it, then start a run by hand."));
-      }
-    }
-    node.scheduler()
-        .heldBack(table.id(), type)
-        .ifPresent(reason -> blocks.add(Block.of(Rule.BACK_OFF, reason, "Mend the last error.")));
-    return blocks;
   }
 
   /** Null if there is no work, for a reason that it adds to the blocks. */
   private Explanation.@Nullable Work plan(RunType type, Loaded table, List<Block> blocks) {
-    Decision decision = decide(table, node.requests().automatic(table.id(), type, table.policy()));
-    if (decision instanceof Decision.Work work) {
-      return Explanation.Work.of(work);
-    }
-    // The planner's reason names the key that decided.
-    String reason = ((Decision.Skip) decision).reason();
     Policy policy = table.policy();
-    if (reason.contains(Keys.minFiles(type).property())) {
-      blocks.add(
-          Block.below(
-              Rule.THRESHOLD, reason, policy, Keys.minFiles(type), bestGain(type, table), "Lower"));
-    } else if (reason.contains(Keys.minAge(type).property())) {
-      blocks.add(
-          Block.below(
-              Rule.THRESHOLD, reason, policy, Keys.minAge(type), sinceLastCommit(), "Lower"));
-    } else if (reason.contains(Keys.MAX_INPUT_FILES.property())) {
-      blocks.add(Block.below(Rule.THRESHOLD, reason, policy, Keys.MAX_INPUT_FILES, null, "Raise"));
-    } else {
-      blocks.add(Block.of(Rule.NO_WORK, reason, null));
+    JobPlan plan = plan(table, new Requests(store).automatic(table.id(), type, policy));
+    if (plan.hasWork()) {
+      return Explanation.Work.of(plan);
     }
+    String reason = plan.summary();
+    blocks.add(
+        switch (requireNonNull(plan.code())) {
+          case BELOW_MIN_FILES ->
+              Block.ofKey(
+                  Rule.THRESHOLD,
+                  reason,
+                  policy,
+                  Keys.minFiles(type),
+                  bestGain(type, table),
+                  "Lower");
+          case BELOW_MIN_AGE ->
+              Block.ofKey(
+                  Rule.THRESHOLD, reason, policy, Keys.minAge(type), sinceLastCommit(), "Lower");
+          case INPUT_LIMIT ->
+              Block.ofKey(Rule.THRESHOLD, reason, policy, Keys.MAX_INPUT_FILES, null, "Raise");
+          default -> Block.of(Rule.NO_WORK, reason, null);
+        });
     return null;
   }
 
-  private Decision decide(Loaded table, Request request) {
-    return node.jobs().compaction().plan(table.table(), request, now);
+  private JobPlan plan(Loaded table, Request request) {
+    return sources.jobs().planCompaction(table.table(), request, sources.clock());
   }
 
   private @Nullable String bestGain(RunType type, Loaded table) {
-    Request waived = node.requests().manual(table.id(), type, table.policy());
-    return decide(table, waived) instanceof Decision.Work work
-        ? work.partitions().stream()
-            .map(Decision.Candidate::gain)
-            .max(Long::compare)
-            .map(String::valueOf)
-            .orElse(null)
-        : null;
+    return plan(table, new Requests(store).manual(table.id(), type, table.policy()))
+        .partitions()
+        .stream()
+        .map(Preview.PartitionWork::gain)
+        .max(Long::compare)
+        .map(String::valueOf)
+        .orElse(null);
   }
 
   private @Nullable String sinceLastCommit() {
@@ -263,9 +258,9 @@ public final class Explainer {
   }
 
   private Block interval(Policy policy, Instant dueAt) {
-    return Block.below(
+    return Block.ofKey(
         Rule.INTERVAL,
-        "It has work, and waits until %s to keep its distance from the last run."
+        "It has work, and waits until %s so that the minimum interval since the last run has passed."
             .formatted(dueAt.truncatedTo(ChronoUnit.SECONDS)),
         policy,
         Keys.LITE_MIN_INTERVAL,
@@ -279,8 +274,7 @@ public final class Explainer {
   }
 
   private Optional<BriefRun> lastError(TableId id) {
-    return node
-        .store()
+    return store
         .history()
         .list(History.Filter.of(id, Run.Status.FAILED), new Window(false, 0, 1))
         .runs()

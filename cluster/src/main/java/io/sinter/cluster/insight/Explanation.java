@@ -1,8 +1,10 @@
 package io.sinter.cluster.insight;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import io.sinter.cluster.run.Block;
 import io.sinter.cluster.run.Rationing;
-import io.sinter.engine.plan.Decision;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.reads.Payoff;
@@ -44,6 +46,17 @@ public record Explanation(
     BLOCKED,
     OFF;
 
+    /** The state in which a rule leaves a job. */
+    static State under(Block.Rule rule) {
+      return switch (rule) {
+        case PROBLEM, CLUSTER, PAUSE, CATALOG_LIMIT, BACK_OFF -> BLOCKED;
+        case SWITCH, SCHEDULE -> OFF;
+        case WINDOW, BUDGET -> SCHEDULED;
+        case INTERVAL -> DUE;
+        case THRESHOLD, NO_WORK -> IDLE;
+      };
+    }
+
     @JsonValue
     @Override
     public String toString() {
@@ -71,14 +84,14 @@ public record Explanation(
 
   /** The partitions that qualify, added up. */
   public record Work(int partitions, long files, long bytes, long deleteFiles, long gain) {
-    static Work of(Decision.Work work) {
-      List<Decision.Candidate> parts = work.partitions();
+    static Work of(JobPlan work) {
+      List<Preview.PartitionWork> parts = work.partitions();
       return new Work(
           parts.size(),
-          parts.stream().mapToLong(Decision.Candidate::files).sum(),
-          parts.stream().mapToLong(Decision.Candidate::bytes).sum(),
-          parts.stream().mapToLong(Decision.Candidate::deleteFiles).sum(),
-          parts.stream().mapToLong(Decision.Candidate::gain).sum());
+          parts.stream().mapToLong(Preview.PartitionWork::files).sum(),
+          parts.stream().mapToLong(Preview.PartitionWork::bytes).sum(),
+          parts.stream().mapToLong(Preview.PartitionWork::deleteFiles).sum(),
+          parts.stream().mapToLong(Preview.PartitionWork::gain).sum());
     }
 
     String describe() {

@@ -2,7 +2,9 @@ package io.sinter.cluster.insight;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.sinter.cluster.run.Eligibility;
 import io.sinter.cluster.watch.Maintained;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -44,7 +46,7 @@ public record Timetable(
     List<List<Maintained>> alike =
         List.copyOf(tables.stream().collect(groupingBy(Maintained::settings)).values());
     List<Timetable> all = new ArrayList<>();
-    for (RunType type : RunType.values()) {
+    for (RunType type : JobRegistry.types()) {
       List<InUse> schedules = inUse(alike, type, now);
       all.add(
           new Timetable(
@@ -59,20 +61,6 @@ public record Timetable(
     return all;
   }
 
-  /** The schedule's next time, whatever the switches say. */
-  static Optional<Instant> next(Policy policy, RunType type, Instant now) {
-    return policy.get(Keys.schedule(type)).nextAfter(now, policy.get(Keys.TIME_ZONE));
-  }
-
-  static boolean followsCommits(Policy policy, RunType type) {
-    return type == RunType.LITE && policy.get(Keys.LITE_ON_COMMIT);
-  }
-
-  /** Whether a schedule or a commit would start it, were the switches on. */
-  public static boolean hasOccasion(Policy policy, RunType type, Instant now) {
-    return followsCommits(policy, type) || next(policy, type, now).isPresent();
-  }
-
   static @Nullable Instant earliest(Stream<@Nullable Instant> times) {
     return times.filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null);
   }
@@ -81,14 +69,16 @@ public record Timetable(
     Map<List<String>, InUse> schedules = new HashMap<>();
     for (List<Maintained> tables : alike) {
       Policy policy = tables.get(0).policy();
-      if (policy.get(Keys.ENABLED)
-          && policy.get(Keys.enabled(type))
-          && hasOccasion(policy, type, now)) {
+      if (Eligibility.isEnabled(policy, type) && Eligibility.hasTrigger(policy, type, now)) {
         String cron = policy.get(Keys.schedule(type)).toString();
         String zone = policy.get(Keys.TIME_ZONE).getId();
         schedules.merge(
             List.of(cron, zone),
-            new InUse(cron, zone, tables.size(), next(policy, type, now).orElse(null)),
+            new InUse(
+                cron,
+                zone,
+                tables.size(),
+                Eligibility.nextScheduled(policy, type, now).orElse(null)),
             (one, other) -> new InUse(cron, zone, one.tables() + other.tables(), one.nextRun()));
       }
     }

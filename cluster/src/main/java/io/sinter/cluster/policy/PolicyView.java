@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,7 +124,7 @@ public record PolicyView(@JsonUnwrapped Place place, List<Entry> keys, @Nullable
     if (written.isEmpty()) {
       return derived(stack, name);
     }
-    return ownHistory(stack, name).filter(own -> holds(stack, name, own)).orElse(written.get(0));
+    return ownHistory(stack, name).filter(own -> historyWins(stack, name)).orElse(written.get(0));
   }
 
   /**
@@ -151,14 +152,14 @@ public record PolicyView(@JsonUnwrapped Place place, List<Entry> keys, @Nullable
         .map(own -> new Found(own.text(), stack.layers().size() - 1, own.source()));
   }
 
-  private static boolean holds(Stack stack, String name, Found history) {
+  private static boolean historyWins(Stack stack, String name) {
     Key<?> key = Keys.named(name).orElseThrow();
     try {
       return stack
           .policyOf(key)
           .withOwnHistory(stack.own())
           .setting(key)
-          .filter(setting -> setting.source().equals(history.source()))
+          .filter(setting -> new OwnHistory(stack.own()).setting(key).equals(Optional.of(setting)))
           .isPresent();
     } catch (PolicyException e) {
       // The entry then shows the value that cannot be read.
@@ -193,7 +194,14 @@ public record PolicyView(@JsonUnwrapped Place place, List<Entry> keys, @Nullable
     String source = setting.map(Policy.Setting::source).orElse("the default");
     int depth =
         IntStream.range(0, stack.layers().size())
-            .filter(index -> source.endsWith(" of " + stack.layers().get(index).source()))
+            .filter(
+                index ->
+                    key.equals(Keys.TARGET_FILE_SIZE)
+                        && stack
+                            .layers()
+                            .get(index)
+                            .properties()
+                            .containsKey(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES))
             .max()
             .orElse(-1);
     return new Found(setting.map(Policy.Setting::text).orElse(null), depth, source);

@@ -74,13 +74,13 @@ public record Confirmation(String plan, @Nullable RunType type, Map<String, Stri
 
   /** The settings as they are read, so that spelling makes no difference. */
   private static Map<String, Object> values(Map<String, String> settings) {
-    Policy policy = Policy.of(List.of(Layer.ofSettings(Layer.RUN, settings)));
+    Policy policy = Policy.of(List.of(Layer.ofRun(settings)));
     Map<String, Object> values = new HashMap<>();
     policy.holds().forEach((name, point) -> values.put("hold." + name, point));
     for (Key<?> key : Keys.all()) {
       policy
           .setting(key)
-          .filter(setting -> setting.source().equals(Layer.RUN))
+          .filter(Policy.Setting::isOfRun)
           .ifPresent(setting -> values.put(key.name(), setting.value()));
     }
     return values;

@@ -13,7 +13,7 @@ import io.sinter.cluster.store.Effort;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.watch.Maintained;
-import io.sinter.engine.Site;
+import io.sinter.engine.compaction.Site;
 import io.sinter.engine.plan.Group;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.publish.Crew;
@@ -106,7 +106,7 @@ final class Errands {
     if (!TableId.of(name.catalog(), table).equals(job.table().id())) {
       throw new IllegalStateException(name + " is another table by now.");
     }
-    return parts.jobs().compaction().site(table, job.basis());
+    return new Site(table, job.basis(), parts.jobs().runner());
   }
 
   /** A cancel, a pause and a takeover all show in the store, whatever became of the owner. */

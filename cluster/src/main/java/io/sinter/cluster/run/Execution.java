@@ -12,13 +12,15 @@ import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.engine.Outcome;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.layout.Totals;
 import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.JobDescriptor;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Gate;
 import io.sinter.engine.publish.Journal;
 import io.sinter.engine.publish.Progress;
@@ -30,7 +32,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
@@ -61,7 +62,6 @@ final class Execution implements Progress {
   private final Effort effort;
   private volatile @Nullable String stopReason;
   private volatile boolean handingOver;
-  private Map<String, Long> counts = Map.of();
 
   Execution(Run run, Catalogs catalogs, Store store, Jobs jobs, Host host, Clock clock) {
     this.run = run;
@@ -92,12 +92,9 @@ final class Execution implements Progress {
       try (CpuTime.Stint stint = cpu.start()) {
         outcome = work(groups);
       }
-      end(
-          Run.Status.valueOf(outcome.status().name()),
-          outcome.reason(),
-          outcome.inputBytesByPath());
+      end(outcome);
     } catch (Host.Unfit e) {
-      end(Run.Status.SKIPPED, e.getMessage(), Map.of());
+      end(Outcome.skipped(ReasonCode.TABLE_UNAVAILABLE, Causes.describe(e)));
     } catch (Interruption | StoreException e) {
       throw e;
     } catch (CancellationException e) {
@@ -105,11 +102,11 @@ final class Execution implements Progress {
         log(e.getMessage() + " The run goes back to the queue.");
         store.runs().release(run);
       } else {
-        end(Run.Status.CANCELLED, e.getMessage(), Map.of());
+        end(Run.Status.CANCELLED, Outcome.skipped(ReasonCode.CANCELLED, Causes.describe(e)));
       }
     } catch (RuntimeException | Error e) {
       LOG.debug("Run {} failed", run.id(), e);
-      end(Run.Status.FAILED, Causes.describe(e), Map.of());
+      end(Outcome.failed(ReasonCode.ERROR, Causes.describe(e)));
     } finally {
       effort.add(cpu);
       groups.shutdown();
@@ -162,21 +159,16 @@ final class Execution implements Progress {
       log("Resuming after an interruption.");
     }
     Host.Found found = host.find(run);
-    Optional<String> paused = store.pauses().ofRuns(found.name(), run.table());
+    Optional<Block> paused = Eligibility.pause(found.name(), run.table(), store.pauses().all());
     if (paused.isPresent()) {
-      return Outcome.skipped(paused.get());
+      return paused.get().skip();
     }
     Policy policy =
-        catalogs.policy(
-            found.name(), found.table(), List.of(Layer.ofSettings("the run", run.settings())));
-    Rationing rationing = new Rationing(store.spending(), clock);
-    // A resumed attempt has staged work to publish, whatever the time.
-    Optional<Rationing.Hold> hold =
-        run.trigger() == Run.Trigger.MANUAL || run.attempt() > 1
-            ? Optional.empty()
-            : rationing.hold(run.table(), run.type(), policy);
-    if (hold.isPresent()) {
-      return Outcome.skipped(Rationing.PUT_OFF + hold.get().reason());
+        catalogs.policy(found.name(), found.table(), List.of(Layer.ofRun(run.settings())));
+    Eligibility eligibility = new Eligibility(store, clock);
+    Optional<Block> block = eligibility.blockOfRun(run, policy);
+    if (block.isPresent()) {
+      return block.get().skip();
     }
     Journal journal = store.receipts().journal(run, policy.get(Keys.ROW_MAP_AGE));
     Surroundings around =
@@ -185,28 +177,28 @@ final class Execution implements Progress {
             Maintained.of(found.name(), run.table(), policy),
             new Surroundings(journal, Gate.NONE, this, groups, clock));
     Custody custody = jobs.custodian(catalogs, store).of(found.name(), run.table(), run);
-    RationedCrew crew = new RationedCrew(around, rationing, effort, run, policy);
+    RationedCrew crew = new RationedCrew(around, eligibility.rationing(), effort, run, policy);
     Outcome outcome =
         crew.withWhatWasPutOff(
-            jobs.run(
-                found.table(),
-                request(policy),
-                custody,
-                around
-                    .withCrew(crew, CpuTime.following(around.groups()))
-                    .withOwnership(host.ownership(run, custody))));
-    if (run.type() == RunType.EXPIRE || run.type() == RunType.ORPHANS) {
+            jobs.runner()
+                .run(
+                    found.table(),
+                    request(policy),
+                    custody,
+                    around
+                        .withCrew(crew, CpuTime.following(around.groups()))
+                        .withOwnership(host.ownership(run, custody))));
+    if (JobRegistry.describe(run.type()).has(JobDescriptor.Effect.DELETES_FILES)) {
       Deletions.Backlog backlog = store.deletions().backlog(run.table());
       if (backlog.firstDue() != null) {
         log(
-            "The ledger holds %s, due from %s. %s"
+            "The deletion queue holds %s, due from %s. %s"
                 .formatted(
                     SizedFile.describe(backlog.files(), backlog.bytes()),
                     backlog.firstDue().truncatedTo(ChronoUnit.SECONDS),
                     host.whoDeletes()));
       }
     }
-    counts = outcome.counts();
     return outcome;
   }
 
@@ -239,14 +231,19 @@ final class Execution implements Progress {
     }
   }
 
-  private void end(Run.Status status, @Nullable String reason, Map<String, Long> inputBytesByPath) {
+  private void end(Outcome outcome) {
+    end(Run.Status.valueOf(outcome.status().name()), outcome);
+  }
+
+  private void end(Run.Status status, Outcome outcome) {
     renew();
-    Run.Result result = store.receipts().resultOf(run, inputBytesByPath).withCounts(counts);
+    Run.Result result =
+        store.receipts().resultOf(run, outcome.inputBytesByPath()).withCounts(outcome.counts());
     // A resumed attempt finds nothing to do when the one before it had published everything.
     boolean doneBefore = status == Run.Status.SKIPPED && !result.removed().equals(Totals.NONE);
     Run.Status ending = doneBefore ? Run.Status.SUCCESS : status;
-    String why = doneBefore ? null : reason;
-    if (store.runs().end(run, ending, why, result)) {
+    String why = doneBefore ? null : outcome.reason();
+    if (store.runs().end(run, ending, doneBefore ? null : outcome.code(), why, result)) {
       String what =
           ending == Run.Status.SUCCESS ? describe(result) + (why == null ? "" : " " + why) : why;
       LOG.atLevel(ending == Run.Status.FAILED ? Level.WARN : Level.INFO)

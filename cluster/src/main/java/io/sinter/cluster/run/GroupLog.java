@@ -1,5 +1,7 @@
 package io.sinter.cluster.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
@@ -11,19 +13,16 @@ import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.rewrite.StoredFile;
 import io.sinter.engine.storage.Causes;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** One group's lines in its run's log, each of which starts with the group's number. */
 record GroupLog(Progress run, int number) {
-  private static final Pattern NUMBERED = Pattern.compile("^Group (\\d{1,9}): ");
 
   /** The highest number that earlier attempts gave out. */
   static int lastNumber(RunLogs logs, Run run) {
     return run.attempt() == 1
         ? 0
         : logs.after(run.id(), 0, Integer.MAX_VALUE).stream()
-            .flatMap(line -> NUMBERED.matcher(line.message()).results())
-            .mapToInt(match -> Integer.parseInt(match.group(1)))
+            .mapToInt(line -> requireNonNullElse(line.group(), 0))
             .max()
             .orElse(0);
   }

@@ -4,15 +4,10 @@ import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.cleanup.Censuses;
 import io.sinter.cluster.cleanup.Custodian;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.Compaction;
-import io.sinter.engine.Outcome;
-import io.sinter.engine.cleanup.Cleanup;
 import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.job.JobRunner;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.rewrite.Merger;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -20,11 +15,9 @@ import java.util.List;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
-/** What each type of run does. */
+/** The engine as a node or a command has it, with what cleanup knows of all other tables. */
 public final class Jobs {
-  private final Layouts layouts;
-  private final Compaction compaction;
-  private final Cleanup cleanup;
+  private final JobRunner runner;
   private final Censuses censuses;
 
   public Jobs(Merger merger) {
@@ -33,40 +26,20 @@ public final class Jobs {
 
   /** {@code ownFolders} hold Sinter's own files, which no table's cleanup may take. */
   public Jobs(Merger merger, List<Path> ownFolders) {
+    this.runner = new JobRunner(merger);
     this.censuses = new Censuses(ownFolders, Clock.systemUTC());
-    this.layouts = new Layouts();
-    this.compaction = new Compaction(layouts, merger);
-    this.cleanup = new Cleanup(layouts, merger);
   }
 
-  public Layouts layouts() {
-    return layouts;
+  public JobRunner runner() {
+    return runner;
   }
 
-  public Compaction compaction() {
-    return compaction;
-  }
-
-  public Cleanup cleanup() {
-    return cleanup;
+  /** Plans on the table as it was last loaded. A compaction's plan depends on no other table. */
+  public JobPlan planCompaction(Table table, Request request, Clock clock) {
+    return runner.plan(table, request, Custody.alone(), clock);
   }
 
   public Custodian custodian(Catalogs catalogs, @Nullable Store store) {
     return new Custodian(catalogs, censuses, store);
-  }
-
-  Outcome run(Table table, Request request, Custody custody, Surroundings around) {
-    Policy policy = request.policy();
-    if (!request.byPerson() && !policy.get(Keys.ENABLED)) {
-      return Outcome.skipped(
-          "The table is not enabled. Set " + Keys.ENABLED.property() + " to true.");
-    }
-    if (!request.byPerson() && !policy.get(Keys.enabled(request.type()))) {
-      return Outcome.skipped(
-          "The job is off. Set " + Keys.enabled(request.type()).property() + " to true.");
-    }
-    return request.type().isCompaction()
-        ? compaction.run(table, request, around)
-        : cleanup.run(table, request, custody, around);
   }
 }

@@ -5,6 +5,7 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.TableStatus;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.reads.Payoff;
 import java.time.Duration;
@@ -70,7 +71,7 @@ public final class Ranking {
       return 0;
     }
     return store.runs().outcomes(table, type, PUT_OFFS_COUNTED).stream()
-        .takeWhile(Rationing::putOff)
+        .takeWhile(run -> run.code() == ReasonCode.DEFERRED)
         .count();
   }
 }

@@ -29,7 +29,7 @@ final class RationedCrew implements Crew {
   private final Run run;
   private final Policy policy;
   private final Progress progress;
-  private final AtomicReference<@Nullable String> putOff = new AtomicReference<>();
+  private final AtomicReference<@Nullable Block> putOff = new AtomicReference<>();
   private final AtomicLong groupsPutOff = new AtomicLong();
 
   RationedCrew(Surroundings around, Rationing rationing, Effort effort, Run run, Policy policy) {
@@ -54,31 +54,25 @@ final class RationedCrew implements Crew {
 
   /** The engine takes a group that gave nothing for one that was not worth doing. */
   Outcome withWhatWasPutOff(Outcome outcome) {
-    String reason = putOff.get();
-    if (reason == null) {
-      return outcome;
-    }
-    return new Outcome(
-        outcome.status(),
-        outcome.status() == Outcome.Status.SKIPPED ? Rationing.PUT_OFF + reason : outcome.reason(),
-        outcome.removed(),
-        outcome.added(),
-        outcome.inputBytesByPath(),
-        Map.of(Rationing.GROUPS_PUT_OFF, groupsPutOff.get()));
+    Block block = putOff.get();
+    return block == null
+        ? outcome
+        : (outcome.status() == Outcome.Status.SKIPPED ? block.skip() : outcome)
+            .withCounts(Map.of(Rationing.GROUPS_PUT_OFF, groupsPutOff.get()));
   }
 
   private boolean admits(Group group) {
     if (putOff.get() != null) {
       return false;
     }
-    Optional<Rationing.Hold> hold;
+    Optional<Block> hold;
     try {
       hold = rationing.charge(run, policy, group.bytes());
     } catch (StoreException e) {
       throw Interruption.byStore(e);
     }
-    if (hold.isPresent() && putOff.compareAndSet(null, hold.get().reason())) {
-      progress.log("The remaining groups are put off. " + hold.get().reason());
+    if (hold.isPresent() && putOff.compareAndSet(null, hold.get())) {
+      progress.log("The remaining groups are deferred. " + hold.get().reason());
     }
     return hold.isEmpty();
   }

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Spending;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.policy.Budget;
 import io.sinter.engine.policy.Key;
 import io.sinter.engine.policy.Keys;
@@ -22,19 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The time windows and daily budgets, which limit the compactions that no person has named. */
 public final class Rationing {
-  /** Starts the reason of a run that was skipped for them. */
-  static final String PUT_OFF = "It is put off. ";
 
   /** Among the counts of a run that did only some of its groups. */
   static final String GROUPS_PUT_OFF = "groups-put-off";
-
-  /**
-   * Why compaction has to wait.
-   *
-   * @param key the policy key that decides
-   * @param spent the bytes that count against a budget; null for a window
-   */
-  public record Hold(Key<?> key, String reason, @Nullable Long spent, Instant until) {}
 
   /** What has been rewritten today, against the budgets, which are null where there is none. */
   public record Today(
@@ -52,26 +43,21 @@ public final class Rationing {
   private final Cache<Day, Spending.Spent> atLeast =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(10)).build();
 
-  public Rationing(Spending spending, Clock clock) {
+  Rationing(Spending spending, Clock clock) {
     this.spending = spending;
     this.clock = clock;
   }
 
-  /** Whether they kept a run that has ended from all of its work. */
-  static boolean putOff(Run run) {
-    return run.reason() != null && run.reason().startsWith(PUT_OFF);
-  }
-
-  /** Whether they kept it from any of its work. */
+  /** Whether they kept a run that has ended from any of its work. */
   static boolean cutShort(Run run) {
-    return putOff(run) || run.result().counts().containsKey(GROUPS_PUT_OFF);
+    return run.code() == ReasonCode.DEFERRED || run.result().counts().containsKey(GROUPS_PUT_OFF);
   }
 
-  public Optional<Hold> hold(TableId table, RunType type, Policy policy) {
+  Optional<Block> block(TableId table, RunType type, Policy policy) {
     if (!policy.rations(type)) {
       return Optional.empty();
     }
-    Optional<Hold> closed = closed(type, policy);
+    Optional<Block> closed = closed(type, policy);
     if (closed.isPresent() || !policy.hasBudget()) {
       return closed;
     }
@@ -87,7 +73,7 @@ public final class Rationing {
             });
   }
 
-  public Today today(TableId table, Policy policy) {
+  Today today(TableId table, Policy policy) {
     Spending.Spent spent = spending.since(table, midnight(policy).toInstant());
     return new Today(
         spent.table(),
@@ -100,7 +86,7 @@ public final class Rationing {
    * Charges bytes that are about to be rewritten, unless they have to wait. The last group of a day
    * may go past a budget: otherwise one that is larger than the budget would never be done.
    */
-  Optional<Hold> charge(Run run, Policy policy, long bytes) {
+  Optional<Block> charge(Run run, Policy policy, long bytes) {
     boolean waived = run.trigger() == Run.Trigger.MANUAL;
     ZonedDateTime midnight = midnight(policy);
     return spending.add(
@@ -113,27 +99,30 @@ public final class Rationing {
                 : closed(run.type(), policy).or(() -> exhausted(spent, policy, midnight)));
   }
 
-  private Optional<Hold> closed(RunType type, Policy policy) {
+  private Optional<Block> closed(RunType type, Policy policy) {
     Key<TimeWindows> key = Keys.window(type);
     return policy
         .find(key)
         .flatMap(windows -> windows.closedUntil(clock.instant(), policy.get(Keys.TIME_ZONE)))
         .map(
             opening ->
-                new Hold(
-                    key,
-                    "The window of %s is closed until %s.".formatted(key.property(), opening),
-                    null,
-                    opening));
+                Block.ofKey(
+                        Block.Rule.WINDOW,
+                        "The window of %s is closed until %s.".formatted(key.property(), opening),
+                        policy,
+                        key,
+                        null,
+                        "Widen")
+                    .lastingUntil(opening));
   }
 
-  private static Optional<Hold> exhausted(
+  private static Optional<Block> exhausted(
       Spending.Spent spent, Policy policy, ZonedDateTime midnight) {
     return exhausted(Keys.TABLE_BUDGET, spent.table(), policy, midnight)
         .or(() -> exhausted(Keys.CATALOG_BUDGET, spent.catalog(), policy, midnight));
   }
 
-  private static Optional<Hold> exhausted(
+  private static Optional<Block> exhausted(
       Key<Budget> key, long spent, Policy policy, ZonedDateTime midnight) {
     Instant tomorrow =
         midnight.toLocalDate().plusDays(1).atStartOfDay(midnight.getZone()).toInstant();
@@ -142,12 +131,15 @@ public final class Rationing {
         .filter(bytes -> spent >= bytes)
         .map(
             bytes ->
-                new Hold(
-                    key,
-                    "The %s of %s are spent until %s."
-                        .formatted(Values.formatSize(bytes), key.property(), tomorrow),
-                    spent,
-                    tomorrow));
+                Block.ofKey(
+                        Block.Rule.BUDGET,
+                        "The %s of %s are spent until %s."
+                            .formatted(Values.formatSize(bytes), key.property(), tomorrow),
+                        policy,
+                        key,
+                        Values.formatSize(spent),
+                        "Raise")
+                    .lastingUntil(tomorrow));
   }
 
   private ZonedDateTime midnight(Policy policy) {

@@ -4,6 +4,7 @@ import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Runs;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.ReasonCode;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -71,7 +72,14 @@ public final class Recovery {
   }
 
   static void fail(Store store, Run run, String reason) {
-    store.runs().end(run, Run.Status.FAILED, reason, store.receipts().resultOf(run, Map.of()));
+    store
+        .runs()
+        .end(
+            run,
+            Run.Status.FAILED,
+            ReasonCode.INTERRUPTED,
+            reason,
+            store.receipts().resultOf(run, Map.of()));
   }
 
   private boolean isAbandoned(Runs.Claim claim) {

@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.sinter.cluster.store.Run;
 import io.sinter.engine.layout.Totals;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.RunType;
 import java.time.Duration;
 
@@ -16,7 +17,7 @@ public final class RunMeters {
 
   public RunMeters(MeterRegistry registry) {
     this.registry = registry;
-    for (RunType type : RunType.values()) {
+    for (RunType type : JobRegistry.types()) {
       for (Run.Status status : Run.Status.values()) {
         if (status.hasEnded()) {
           outcomes(type, status);
@@ -42,7 +43,7 @@ public final class RunMeters {
                 registry
                     .counter("sinter.runs.cleanup", tags.and("unit", unit))
                     .increment((double) count));
-    for (RunType type : RunType.values()) {
+    for (RunType type : JobRegistry.types()) {
       Run.Result result = type == run.type() ? run.result() : Run.Result.NONE;
       changed(catalog.and("type", type.toString(), "change", "removed"), result.removed());
       changed(catalog.and("type", type.toString(), "change", "added"), result.added());

@@ -14,7 +14,7 @@ import io.sinter.cluster.watch.Directory;
 import io.sinter.engine.policy.RunType;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -40,7 +40,7 @@ public final class RunQueue {
   private final ScanLimit scans = new ScanLimit();
 
   /** This member's sorted copy of the queue, so that taking a run need not read all of it. */
-  private final Map<RunType, NavigableSet<Waiting>> sorted = new EnumMap<>(RunType.class);
+  private final Map<RunType, NavigableSet<Waiting>> sorted = new HashMap<>();
 
   private volatile int length;
 

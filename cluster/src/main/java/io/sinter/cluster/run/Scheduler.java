@@ -19,8 +19,8 @@ import io.sinter.cluster.watch.Directory;
 import io.sinter.cluster.watch.Maintained;
 import io.sinter.cluster.watch.Watcher;
 import io.sinter.engine.health.Health;
-import io.sinter.engine.plan.Decision;
 import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -29,9 +29,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,9 +63,7 @@ public final class Scheduler implements Watcher.Listener {
   private final Store store;
   private final Jobs jobs;
   private final Clock clock;
-  private final CatalogLimits limits;
-  private final Backoff backoff;
-  private final Rationing rationing;
+  private final Eligibility eligibility;
   private final Ranking ranking;
   private final SharedMap<Due> due;
   private final SharedMap<Instant> cursor;
@@ -82,9 +80,7 @@ public final class Scheduler implements Watcher.Listener {
     this.store = store;
     this.jobs = jobs;
     this.clock = clock;
-    this.limits = new CatalogLimits(store.runs(), clock);
-    this.backoff = new Backoff(store.runs(), clock);
-    this.rationing = new Rationing(store.spending(), clock);
+    this.eligibility = new Eligibility(store, clock);
     this.ranking = new Ranking(directory, store);
     this.due = cluster.map("due", Due.class);
     this.cursor = cluster.map("scheduler", Instant.class);
@@ -94,11 +90,6 @@ public final class Scheduler implements Watcher.Listener {
     return due.values();
   }
 
-  /** Why failures keep this type of run from starting by itself, and until when. */
-  public Optional<String> heldBack(TableId table, RunType type) {
-    return backoff.reason(table, type);
-  }
-
   /** Only a Lite that has work is queued, so that an idle one does not use up the interval. */
   @Override
   public void seen(Maintained maintained, Table table, Policy policy, Health health) {
@@ -106,7 +97,7 @@ public final class Scheduler implements Watcher.Listener {
     boolean mayHaveWork =
         health.counts().fragments() > 1 || health.counts().files().deleteFiles() > 0;
     Snapshot head = table.currentSnapshot();
-    if (!mayHaveWork || head == null || !policy.get(Keys.LITE_ON_COMMIT)) {
+    if (!mayHaveWork || head == null || !Eligibility.followsCommits(policy, RunType.LITE)) {
       return;
     }
     Planned planned =
@@ -125,7 +116,7 @@ public final class Scheduler implements Watcher.Listener {
     if (last.filter(run -> brokeOffJustNow(run, now)).isPresent()) {
       return;
     }
-    if (hasWork(maintained.id(), table, policy, now)) {
+    if (hasWork(maintained.id(), table, policy)) {
       Instant notBefore =
           last.map(run -> run.createdAt().plus(policy.get(Keys.LITE_MIN_INTERVAL))).orElse(now);
       due.putIfAbsent(slot, new Due(slot, notBefore));
@@ -164,7 +155,7 @@ public final class Scheduler implements Watcher.Listener {
   }
 
   private boolean rests(TableId table, RunType type) {
-    return limits.forbid(table, type) || heldBack(table, type).isPresent();
+    return !eligibility.cooldowns(table, type).isEmpty();
   }
 
   /** Until then, time alone can give Lite work. */
@@ -180,10 +171,10 @@ public final class Scheduler implements Watcher.Listener {
         && now.isBefore(requireNonNull(run.endedAt()).plus(AFTER_FAILURE));
   }
 
-  private boolean hasWork(TableId id, Table table, Policy policy, Instant now) {
+  private boolean hasWork(TableId id, Table table, Policy policy) {
     try {
       Request request = new Requests(store).automatic(id, RunType.LITE, policy);
-      return jobs.compaction().plan(table, request, now) instanceof Decision.Work;
+      return jobs.planCompaction(table, request, clock).hasWork();
     } catch (Interruption e) {
       // That is no fault of the table's, and the next look asks again.
       throw e;
@@ -227,11 +218,11 @@ public final class Scheduler implements Watcher.Listener {
 
   /** For each type that fell due, the schedule's own last time, on which all leaders agree. */
   private static Map<RunType, Instant> scheduled(Policy policy, Instant after, Instant until) {
-    Map<RunType, Instant> times = new EnumMap<>(RunType.class);
-    for (RunType type : RunType.values()) {
-      if (policy.get(Keys.ENABLED) && policy.get(Keys.enabled(type))) {
+    Map<RunType, Instant> times = new HashMap<>();
+    for (RunType type : JobRegistry.types()) {
+      if (Eligibility.isEnabled(policy, type)) {
         Function<Instant, Optional<Instant>> next =
-            time -> policy.get(Keys.schedule(type)).nextAfter(time, policy.get(Keys.TIME_ZONE));
+            time -> Eligibility.nextScheduled(policy, type, time);
         Stream.iterate(next.apply(after), Optional::isPresent, time -> time.flatMap(next))
             .map(Optional::orElseThrow)
             .takeWhile(time -> !time.isAfter(until))
@@ -244,21 +235,20 @@ public final class Scheduler implements Watcher.Listener {
   private Optional<Choice> choose(
       TableName name, List<Due> wanted, List<Pause> pauses, Instant now) {
     Maintained table = directory.maintained(name).orElse(null);
-    if (table == null
-        || !table.policy().get(Keys.ENABLED)
-        || directory.twinProblem(table.id()).isPresent()) {
+    if (table == null || directory.twinProblem(table.id()).isPresent()) {
       wanted.stream().map(Due::slot).forEach(due::remove);
       return Optional.empty();
     }
-    // What a window or a budget holds stays due.
-    List<Due> ripe =
-        wanted.stream()
-            .filter(
-                work -> rationing.hold(table.id(), work.slot().type(), table.policy()).isEmpty())
-            .toList();
-    if (ripe.isEmpty()
-        || pauses.stream().anyMatch(pause -> pause.stopsRuns(name, table.id()))
-        || store.runs().active(table.id()).isPresent()) {
+    List<Due> ripe = new ArrayList<>();
+    for (Due work : wanted) {
+      Optional<Block> block = eligibility.blockOfDueWork(table, work.slot().type(), pauses);
+      if (block.isEmpty()) {
+        ripe.add(work);
+      } else if (!block.get().rule().defers()) {
+        due.remove(work.slot());
+      }
+    }
+    if (ripe.isEmpty() || store.runs().active(table.id()).isPresent()) {
       return Optional.empty();
     }
     List<Slot> slots = ripe.stream().map(Due::slot).toList();
@@ -272,7 +262,8 @@ public final class Scheduler implements Watcher.Listener {
     Slot oldest =
         Collections.min(
                 ripe,
-                Comparator.comparing(Due::notBefore).thenComparing(work -> work.slot().type()))
+                Comparator.comparing(Due::notBefore)
+                    .thenComparing(work -> work.slot().type(), JobRegistry.ORDER))
             .slot();
     // The highest compaction does the work of the lower ones.
     List<Slot> compactions =
@@ -281,7 +272,7 @@ public final class Scheduler implements Watcher.Listener {
             .toList();
     Slot first =
         compactions.stream()
-            .max(Comparator.comparing(Slot::type).thenComparing(Slot::trigger))
+            .max(Comparator.comparing(Slot::type, JobRegistry.ORDER).thenComparing(Slot::trigger))
             .orElse(oldest);
     return Optional.of(
         new Choice(

@@ -6,14 +6,16 @@ import io.sinter.cluster.api.Selection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.insight.Band;
-import io.sinter.cluster.insight.Timetable;
 import io.sinter.cluster.reads.ReadRecorder;
+import io.sinter.cluster.run.Eligibility;
 import io.sinter.cluster.run.Jobs;
 import io.sinter.cluster.run.Requests;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.Window;
 import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.plan.Decision;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.plan.JobPlan;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
@@ -88,15 +90,15 @@ public record CandidateService(
     Policy policy = catalogs.policy(status.name(), table, List.of());
     TableId id = TableId.of(status.name().catalog(), table);
     ReadActivity activity = store.reads().of(id, now);
-    for (RunType type : RunType.values()) {
+    for (RunType type : JobRegistry.types()) {
       boolean wanted =
           only == null
-              ? type.isCompaction() && Timetable.hasOccasion(policy, type, now)
+              ? type.isCompaction() && Eligibility.hasTrigger(policy, type, now)
               : type == only;
-      if (wanted
-          && jobs.compaction().plan(table, new Requests(store).automatic(id, type, policy), now)
-              instanceof Decision.Work work) {
-        for (Decision.Candidate part : work.partitions()) {
+      if (wanted) {
+        JobPlan work =
+            jobs.planCompaction(table, new Requests(store).automatic(id, type, policy), clock);
+        for (Preview.PartitionWork part : work.partitions()) {
           Payoff payoff =
               Payoff.of(activity, TableService.files(status), part.gain(), part.bytes());
           found.add(new Entry(status.name(), type, status.enabled(), part, payoff));

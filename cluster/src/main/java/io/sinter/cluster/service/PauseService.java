@@ -62,7 +62,7 @@ public record PauseService(Catalogs catalogs, Store store) {
 
   private boolean set(Pause.Scope scope, @Nullable String reason) {
     if (scope.name() == null && !scope.namespace().isEmpty()) {
-      PreviewService.requireNamespace(catalogs, requireNonNull(scope.catalog()), scope.namespace());
+      catalogs.requireNamespace(requireNonNull(scope.catalog()), scope.namespace());
     }
     List<Pause> before = store.pauses().all();
     store.pauses().pause(withTableUuid(scope), reason);

@@ -17,6 +17,7 @@ import io.sinter.cluster.store.History;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.Window;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import java.time.Clock;
@@ -165,6 +166,6 @@ public record RunService(
   }
 
   private static RunType type(@Nullable String text) {
-    return text == null ? RunType.LITE : RunType.parse(text);
+    return text == null ? RunType.LITE : JobRegistry.parse(text);
   }
 }

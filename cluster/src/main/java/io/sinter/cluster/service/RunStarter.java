@@ -41,7 +41,7 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
   public Run start(
       TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
     Table table = catalogs.load(name);
-    catalogs.policy(name, table, List.of(Layer.ofSettings(Layer.RUN, settings)));
+    catalogs.policy(name, table, List.of(Layer.ofRun(settings)));
     return launcher.launch(name, TableId.of(name.catalog(), table), type, trigger, settings);
   }
 

@@ -11,7 +11,7 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.gate.Gates;
 import io.sinter.cluster.insight.Band;
 import io.sinter.cluster.insight.BriefRun;
-import io.sinter.cluster.run.CatalogLimits;
+import io.sinter.cluster.run.Eligibility;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.StoreException;
@@ -19,6 +19,7 @@ import io.sinter.cluster.store.Window;
 import io.sinter.cluster.watch.TableStatus;
 import io.sinter.cluster.watch.Watcher;
 import io.sinter.engine.layout.Totals;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.RunType;
 import java.time.Clock;
 import java.time.Instant;
@@ -30,7 +31,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists and describes tables and their namespaces. */
@@ -80,12 +80,12 @@ public record TableService(
             ? List.of()
             : table.health().worstPartitions().stream().map(TableDetails.Partition::of).toList(),
         table.id().map(gates::counts).orElse(null),
-        table.id().map(new CatalogLimits(store.runs(), clock)::of).orElse(null));
+        table.id().map(new Eligibility(store, clock)::catalogLimits).orElse(null));
   }
 
   /** Adds each table's latest compactions, with one query for all of them. */
   List<TableInfo> summarize(List<TableStatus> tables) {
-    List<RunType> types = Stream.of(RunType.values()).filter(RunType::isCompaction).toList();
+    List<RunType> types = JobRegistry.types().stream().filter(RunType::isCompaction).toList();
     List<TableId> ids = tables.stream().flatMap(table -> table.id().stream()).toList();
     Map<TableId, List<Run>> latest;
     try {

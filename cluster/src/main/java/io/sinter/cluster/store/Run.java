@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.layout.Totals;
 import io.sinter.engine.policy.RunType;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One piece of maintenance on one table.
  *
  * @param name what the table was called when the run was queued
+ * @param code the kind of reason, by which programs decide
  * @param reason why it was skipped, failed or cancelled
  * @param settings policy keys that hold for this run alone
  * @param plan the id of the {@link Plan} that it confirms
@@ -30,6 +32,7 @@ public record Run(
     Map<String, String> settings,
     @Nullable String plan,
     Status status,
+    @Nullable ReasonCode code,
     @Nullable String reason,
     Instant createdAt,
     @Nullable Instant startedAt,

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.storage.Json;
 import java.sql.ResultSet;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -120,7 +120,7 @@ public final class Runs {
   }
 
   /** The table's newest run of one of these types that succeeded or failed. */
-  public Optional<Run> latestWithWork(TableId table, Set<RunType> types) {
+  public Optional<Run> latestWithWork(TableId table, List<RunType> types) {
     return where(
             "catalog = ? AND table_uuid = ? AND status IN ('success', 'failed') AND type IN (%s) ORDER BY created_at DESC LIMIT 1"
                 .formatted(types.stream().map(type -> "'" + type + "'").collect(joining(", "))),
@@ -225,14 +225,20 @@ public final class Runs {
     return sql.withHandle(handle -> update(handle, run, "status = 'queued', owner = NULL"));
   }
 
-  public boolean end(Run run, Run.Status status, @Nullable String reason, Run.Result result) {
+  public boolean end(
+      Run run,
+      Run.Status status,
+      @Nullable ReasonCode code,
+      @Nullable String reason,
+      Run.Result result) {
     return sql.withHandle(
         handle ->
             update(
                 handle,
                 run,
-                "status = ?, reason = ?, result = ?, ended_at = ?, active_table = NULL",
+                "status = ?, code = ?, reason = ?, result = ?, ended_at = ?, active_table = NULL",
                 status.toString(),
+                code == null ? null : code.toString(),
                 reason,
                 Json.write(result),
                 clock.millis()));
@@ -255,7 +261,7 @@ public final class Runs {
               reason,
               id);
           handle.execute(
-              "UPDATE runs SET status = 'cancelled', reason = ?, ended_at = ?, active_table = NULL WHERE id = ? AND status = 'queued'",
+              "UPDATE runs SET status = 'cancelled', code = 'cancelled', reason = ?, ended_at = ?, active_table = NULL WHERE id = ? AND status = 'queued'",
               reason,
               clock.millis(),
               id);
@@ -378,11 +384,12 @@ public final class Runs {
             List.of(Json.read(row.getString("namespace"), String[].class)),
             row.getString("table_name")),
         new TableId(catalog, row.getString("table_uuid")),
-        RunType.parse(row.getString("type")),
+        RunType.named(row.getString("type")),
         Run.Trigger.valueOf(row.getString("triggered_by").toUpperCase(Locale.ROOT)),
         settings,
         row.getString("plan"),
         Run.Status.valueOf(row.getString("status").toUpperCase(Locale.ROOT)),
+        Json.MAPPER.convertValue(row.getString("code"), ReasonCode.class),
         row.getString("reason"),
         Instant.ofEpochMilli(row.getLong("created_at")),
         time(row, "started_at"),

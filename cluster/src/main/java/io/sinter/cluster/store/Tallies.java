@@ -119,7 +119,7 @@ public final class Tallies {
     return new Owed(
         row.getString(1),
         new TableId(row.getString(2), row.getString(3)),
-        RunType.parse(row.getString(4)),
+        RunType.named(row.getString(4)),
         row.getString(5),
         row.getString(6),
         row.getString(7));

@@ -5,7 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.RefusalStore;
-import io.sinter.engine.Compaction;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.refusal.MemoryRefusedFiles;
 import io.sinter.engine.refusal.RefusedFile;
 import io.sinter.engine.refusal.RefusedFiles;
@@ -28,15 +28,15 @@ final class RefusalCounts {
   private record Count(Basis basis, int files) {}
 
   private final RefusalStore store;
-  private final Compaction compaction;
+  private final JobRunner runner;
 
   /** So that a poll reads no manifest of a table that has not changed. */
   private final Cache<TableId, Count> counts =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofDays(1)).build();
 
-  RefusalCounts(RefusalStore store, Compaction compaction) {
+  RefusalCounts(RefusalStore store, JobRunner runner) {
     this.store = store;
-    this.compaction = compaction;
+    this.runner = runner;
   }
 
   /** Empty while the store is down. */
@@ -57,7 +57,7 @@ final class RefusalCounts {
     if (count == null || !count.basis().equals(basis)) {
       RefusedFiles asRead = new MemoryRefusedFiles();
       stored.forEach(asRead::add);
-      count = new Count(basis, compaction.refused(table, asRead).size());
+      count = new Count(basis, runner.refusedFiles(table, asRead).size());
       counts.put(id, count);
     }
     return OptionalInt.of(count.files());

@@ -10,8 +10,8 @@ import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.StoreException;
-import io.sinter.engine.Compaction;
 import io.sinter.engine.health.Health;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.storage.CatalogAnswer;
@@ -74,7 +74,7 @@ public final class Watcher implements AutoCloseable {
       Catalogs catalogs,
       Directory directory,
       Store store,
-      Compaction compaction,
+      JobRunner runner,
       Listener listener,
       Clock clock) {
     this.cluster = cluster;
@@ -91,7 +91,7 @@ public final class Watcher implements AutoCloseable {
     this.directory = directory;
     this.names = new ListedNames(catalogs, directory);
     this.store = store;
-    this.refusals = new RefusalCounts(store.refusals(), compaction);
+    this.refusals = new RefusalCounts(store.refusals(), runner);
     this.listener = listener;
     this.clock = clock;
   }

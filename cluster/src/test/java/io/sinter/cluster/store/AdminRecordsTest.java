@@ -299,7 +299,7 @@ class AdminRecordsTest {
 
   private Run end(TableId table, RunType type, Run.Status status, int files) {
     Run run = store.runs().claim(queue(table, type).id(), "here").orElseThrow();
-    store.runs().end(run, status, null, removing(files));
+    store.runs().end(run, status, null, null, removing(files));
     return run;
   }
 

@@ -65,13 +65,13 @@ final class Cutoff {
     ZoneId zone = policy.get(Keys.TIME_ZONE);
     this.table = table;
     this.now = now;
-    this.field = find(table.schema(), policy.get(Keys.RETENTION_COLUMN));
+    this.field = find(table.schema(), policy.get(RetentionJob.COLUMN));
     this.column = table.schema().findColumnName(field.fieldId());
     this.scan = new ColumnScan(table, TypeUtil.select(table.schema(), Set.of(field.fieldId())));
     this.mayHaveImports = table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
     this.start =
         LocalDate.ofInstant(now, zone)
-            .minusDays(policy.get(Keys.RETENTION_KEEP).toDays())
+            .minusDays(policy.get(RetentionJob.KEEP).toDays())
             .atStartOfDay(zone);
     Type type = field.type();
     Object literal =
@@ -206,12 +206,12 @@ final class Cutoff {
   private long epoch(Policy policy) {
     TimeUnit unit =
         policy
-            .find(Keys.RETENTION_EPOCH_UNIT)
+            .find(RetentionJob.EPOCH_UNIT)
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(
                         "The column %s holds numbers, and a wrong guess at their unit would delete every row. If they are epoch times, set %s to seconds, millis, micros or nanos."
-                            .formatted(column, Keys.RETENTION_EPOCH_UNIT.property())));
+                            .formatted(column, RetentionJob.EPOCH_UNIT.property())));
     if (field.type().typeId() == Type.TypeID.INTEGER && unit != TimeUnit.SECONDS) {
       throw new IllegalArgumentException(
           "The column %s is an int, which can hold epoch times only in seconds.".formatted(column));

@@ -1,11 +1,13 @@
 package io.sinter.engine.cleanup;
 
 import io.sinter.engine.Outcome;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.job.JobContext;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.plan.Removals;
-import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.publish.Progress;
 import io.sinter.engine.publish.Surroundings;
@@ -52,28 +54,30 @@ final class Expiry {
   private final Progress progress;
   private final Map<String, Long> counts = new LinkedHashMap<>();
 
-  Expiry(Table table, Request request, Custody custody, Surroundings around) {
-    this.table = table;
-    this.policy = request.policy();
-    this.confirmed = request.confirmed();
-    this.custody = custody;
-    this.around = around;
-    this.progress = around.progress();
+  Expiry(JobContext context) {
+    this.table = context.table();
+    this.policy = context.request().policy();
+    this.confirmed = context.request().confirmed();
+    this.custody = context.custody();
+    this.around = context.around();
+    this.progress = context.progress();
   }
 
-  Preview preview() {
+  JobPlan plan() {
     Protection protection = custody.protection().get();
-    FrozenTable head = Reload.of(table);
+    FrozenTable head = FrozenTable.reload(table);
     return plan(head, protection, ReachableFiles.empty(head, progress::checkpoint));
   }
 
   /** Finishes an expiry that was cut off, whose check for lost refs must precede any deletion. */
   void finishEarlier() {
     Landed landed =
-        custody.ledger().intent().isPresent() ? restoreLateRefs(Reload.of(table), null) : null;
+        custody.ledger().intent().isPresent()
+            ? restoreLateRefs(FrozenTable.reload(table), null)
+            : null;
     if (landed != null) {
       Protection protection = custody.protection().get();
-      FrozenTable head = Reload.of(table);
+      FrozenTable head = FrozenTable.reload(table);
       finish(
           head,
           landed,
@@ -86,12 +90,12 @@ final class Expiry {
   Outcome run() {
     finishEarlier();
     Protection protection = custody.protection().get();
-    FrozenTable head = Reload.of(table);
+    FrozenTable head = FrozenTable.reload(table);
 
     ReachableFiles live = ReachableFiles.empty(head, progress::checkpoint);
-    Preview plan = plan(head, protection, live).naming(0);
+    JobPlan plan = plan(head, protection, live).limitFiles(0);
     plan.warnings().forEach(progress::log);
-    plan.kept().stream()
+    plan.expiring().kept().stream()
         .filter(keeper -> keeper.snapshots() > 0)
         .forEach(
             keeper ->
@@ -102,34 +106,35 @@ final class Expiry {
                             keeper.name(),
                             Values.counted(keeper.snapshots(), "snapshot"),
                             Values.formatSize(keeper.bytes()))));
-    if (plan.verdict() != Preview.Verdict.WORK) {
+    if (!plan.hasWork()) {
       return counts.isEmpty() || plan.verdict() == Preview.Verdict.REFUSED
-          ? Outcomes.without(plan)
-          : Outcomes.success(counts);
+          ? plan.outcome()
+          : Outcome.success(counts);
     }
-    Ledger.Intent planned = new Ledger.Intent(Set.copyOf(plan.snapshots()), plan.refs());
+    Ledger.Intent planned = new Ledger.Intent(Set.copyOf(plan.snapshots()), plan.expiring().refs());
     TableMetadata base =
         new ExpiryCommit(table, custody.ledger(), around)
             .commit(current -> intent(current, planned, protection));
     // The commit's own answer shows it even where loads come from a replica.
     Landed landed = restoreLateRefs(FrozenTable.of(table), base);
     if (landed != null) {
-      finish(Reload.of(table), landed, loggedAbove -> {}, protection, live);
+      finish(FrozenTable.reload(table), landed, loggedAbove -> {}, protection, live);
     }
     return counts.isEmpty()
-        ? Outcome.skipped("The table changed, and its old snapshots are needed again.")
-        : Outcomes.success(counts);
+        ? Outcome.skipped(
+            ReasonCode.CONFLICT, "The table changed, and its old snapshots are needed again.")
+        : Outcome.success(counts);
   }
 
-  private Preview plan(FrozenTable head, Protection protection, ReachableFiles live) {
+  private JobPlan plan(FrozenTable head, Protection protection, ReachableFiles live) {
     Optional<String> obstacle = Safeguard.obstacle(head);
     if (obstacle.isPresent()) {
-      return Preview.nothing(RunType.EXPIRE, obstacle.get());
+      return JobPlan.nothing(ReasonCode.UNSUPPORTED, obstacle.get());
     }
     TableMetadata metadata = head.metadata();
     Kept kept = Kept.of(metadata, policy, protection.plannedOn(), around.clock().instant());
     if (kept.doubt() != null) {
-      return Preview.refused(RunType.EXPIRE, kept.doubt());
+      return JobPlan.refused(kept.doubt());
     }
     List<Snapshot> old = kept.expiring(metadata);
     Ledger.Intent going =
@@ -138,7 +143,7 @@ final class Expiry {
             : within(new Ledger.Intent(confirmed.snapshots(), confirmed.refs()), metadata, kept);
     List<Snapshot> expiring =
         old.stream().filter(snapshot -> going.snapshots().contains(snapshot.snapshotId())).toList();
-    List<History.Keeper> keepers = History.keepers(head, kept, live);
+    List<JobPlan.Keeper> keepers = History.keepers(head, kept, live);
     List<String> warnings = new ArrayList<>(kept.warnings());
     List<String> unplanned = unplanned(old.size() - expiring.size(), kept, going);
     warnings.addAll(unplanned);
@@ -153,9 +158,8 @@ final class Expiry {
               .toList());
       files = freed(metadata, expiring, live, new Safeguard(head, protection, live), warnings);
     }
-    return new Preview(
-        RunType.EXPIRE,
-        work ? Preview.Verdict.WORK : Preview.Verdict.NOTHING,
+    return new JobPlan(
+        work ? null : ReasonCode.NO_WORK,
         work
             ? "Would expire %s of %d, and delete %s."
                 .formatted(
@@ -166,11 +170,11 @@ final class Expiry {
                 ? "No snapshot is both old enough to expire and free of branches, tags, markers and holds."
                 : "Nothing that can expire is in the plan. Preview again.",
         counts(expiring, files),
-        expiring.stream().map(Snapshot::snapshotId).toList(),
         files,
-        keepers,
         warnings,
-        going.refs(),
+        JobPlan.Rewrites.NONE,
+        new JobPlan.Expiring(
+            expiring.stream().map(Snapshot::snapshotId).toList(), going.refs(), keepers),
         null);
   }
 
@@ -285,13 +289,13 @@ final class Expiry {
     Map<String, Long> done = Map.of();
     if (gone.isEmpty()) {
       int refs = goneRefs(landed.intent(), head).size();
-      done = refs == 0 ? done : Preview.counts("refs", refs);
+      done = refs == 0 ? done : JobPlan.counts("refs", refs);
     } else if (before == null) {
       progress.log(
           "Expired "
               + Values.counted(gone.size(), "snapshot")
               + ". The metadata from before that is gone, so their files are left for orphan removal.");
-      done = Preview.counts("snapshots", gone.size());
+      done = JobPlan.counts("snapshots", gone.size());
     } else {
       List<Snapshot> expired =
           gone.stream().map(before::snapshot).filter(Objects::nonNull).toList();
@@ -360,7 +364,7 @@ final class Expiry {
   }
 
   private static Map<String, Long> counts(List<Snapshot> snapshots, List<SizedFile> files) {
-    return Preview.counts(
+    return JobPlan.counts(
         "snapshots", snapshots.size(), "files", files.size(), "bytes", SizedFile.bytes(files));
   }
 }

@@ -1,39 +1,37 @@
 package io.sinter.engine.cleanup;
 
 import io.sinter.engine.publish.CatalogRefusal;
+import io.sinter.engine.publish.GatedCommit;
 import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.storage.FrozenTable;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.jspecify.annotations.Nullable;
 
 /** Removes snapshots under the gate, with every ref asserted. It deletes no file. */
 final class ExpiryCommit {
   private static final int MAX_TRIES = 50;
 
-  private final Table table;
+  private final GatedCommit commit;
   private final Ledger ledger;
   private final Surroundings around;
 
   /** An expiry whose outcome is unknown. It can land after this one, so it stays in the ledger. */
   private final Ledger.@Nullable Intent earlier;
 
-  private @Nullable TableMetadata base;
-  private @Nullable RuntimeException failure;
+  private Ledger.Intent sent = new Ledger.Intent(Set.of(), Map.of());
+  private Map<String, String> properties = Map.of();
   private boolean mayLengthenLog = true;
 
   ExpiryCommit(Table table, Ledger ledger, Surroundings around) {
-    this.table = table;
+    this.commit = new GatedCommit(table, around);
     this.ledger = ledger;
     this.around = around;
     this.earlier = ledger.intent().orElse(null);
@@ -45,72 +43,62 @@ final class ExpiryCommit {
    * @return the version that it was decided on
    */
   TableMetadata commit(Function<FrozenTable, Ledger.Intent> decide) {
-    for (int tries = 1; ; tries++) {
+    RuntimeException conflict = null;
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
       around.progress().checkpoint();
-      around
-          .gate()
-          .pass(
-              deadline -> {
-                failure = null;
-                try {
-                  return attempt(decide, deadline);
-                } catch (RuntimeException e) {
-                  failure = e;
-                  return e instanceof CommitStateUnknownException;
-                }
-              });
-      if (base != null) {
-        return base;
-      } else if (failure != null && !(failure instanceof CommitFailedException)) {
-        throw failure;
-      } else if (tries == MAX_TRIES) {
-        throw new IllegalStateException(
-            "Cannot expire snapshots: the table was too busy " + tries + " times", failure);
+      GatedCommit.Result result = commit.attempt(head -> update(head, decide.apply(head)));
+      if (isDone(result)) {
+        return result.base().metadata();
       }
+      conflict = result.cause();
     }
+    throw new IllegalStateException(
+        "Cannot expire snapshots: the table was too busy " + MAX_TRIES + " times", conflict);
   }
 
-  private boolean attempt(Function<FrozenTable, Ledger.Intent> decide, Instant deadline) {
-    FrozenTable head = Reload.of(table);
-    Ledger.Intent intent = decide.apply(head);
+  private Optional<GatedCommit.Update> update(FrozenTable head, Ledger.Intent intent) {
     if (intent.snapshots().isEmpty() && intent.refs().isEmpty()) {
-      base = head.metadata();
-      return false;
+      return Optional.empty();
     }
-    Map<String, String> properties =
-        mayLengthenLog ? MetadataLog.lengthening(head.metadata()) : Map.of();
-    TableMetadata updated = without(head.metadata(), intent).setProperties(properties).build();
-    if (around.clock().instant().isAfter(deadline)) {
-      return false;
-    }
-    around.progress().checkpoint();
+    sent = intent;
+    properties = mayLengthenLog ? MetadataLog.lengthening(head.metadata()) : Map.of();
     Set<Long> noted = new HashSet<>(intent.snapshots());
     Optional.ofNullable(earlier).ifPresent(open -> noted.addAll(open.snapshots()));
-    ledger.intend(new Ledger.Intent(noted, intent.refs()));
-    try {
-      ((HasTableOperations) table).operations().commit(head.metadata(), updated);
-    } catch (RuntimeException e) {
-      // The reply may be lost, or be the refusal of a second sending.
-      FrozenTable after = Reload.of(table);
-      if (intent.snapshots().isEmpty()
-          || intent.snapshots().stream().anyMatch(id -> after.snapshot(id) != null)) {
-        boolean unchanged =
-            Objects.equals(
-                after.metadata().metadataFileLocation(), head.metadata().metadataFileLocation());
-        if (CatalogRefusal.isDenial(e) || (unchanged && CatalogRefusal.isRejection(e))) {
-          ledger.intend(earlier);
-          if (!properties.isEmpty()) {
-            // A catalog may let Sinter remove snapshots, and not set properties.
-            mayLengthenLog = false;
-            return false;
-          }
-          throw new CatalogRefusal("expire snapshots", e);
-        }
-        throw e;
-      }
+    Ledger.Intent before = ledger.intent().orElse(null);
+    return Optional.of(
+        new GatedCommit.Update(
+            without(head.metadata(), intent).setProperties(properties).build(),
+            () -> ledger.intend(new Ledger.Intent(noted, intent.refs())),
+            () -> ledger.intend(before)));
+  }
+
+  /** False if the commit is to be tried again. */
+  private boolean isDone(GatedCommit.Result result) {
+    RuntimeException cause = result.cause();
+    if (cause == null) {
+      return result.status() != GatedCommit.Status.TOO_LATE;
     }
-    base = head.metadata();
-    return true;
+    // The reply may be lost, or be the refusal of a second sending.
+    FrozenTable after = commit.reload();
+    if (!sent.snapshots().isEmpty()
+        && sent.snapshots().stream().allMatch(id -> after.snapshot(id) == null)) {
+      return true;
+    }
+    boolean unchanged =
+        Objects.equals(
+            after.metadata().metadataFileLocation(),
+            result.base().metadata().metadataFileLocation());
+    if (CatalogRefusal.isDenial(cause) || (unchanged && CatalogRefusal.isRejection(cause))) {
+      ledger.intend(earlier);
+      if (properties.isEmpty()) {
+        throw new CatalogRefusal("expire snapshots", cause);
+      }
+      // A catalog may let Sinter remove snapshots, and not set properties.
+      mayLengthenLog = false;
+    } else if (!(cause instanceof CommitFailedException)) {
+      throw cause;
+    }
+    return false;
   }
 
   /**

@@ -2,6 +2,7 @@ package io.sinter.engine.cleanup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.reach.ReachableFiles;
 import io.sinter.engine.storage.FrozenTable;
@@ -21,7 +22,7 @@ import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** A table's snapshots, the newest first, and what keeps them. */
-public record History(List<Entry> snapshots, List<Keeper> kept, List<String> warnings) {
+public record History(List<Entry> snapshots, List<JobPlan.Keeper> kept, List<String> warnings) {
   /**
    * One snapshot.
    *
@@ -39,12 +40,6 @@ public record History(List<Entry> snapshots, List<Keeper> kept, List<String> war
       List<String> keptBy,
       boolean expirable,
       Map<String, String> summary) {}
-
-  /**
-   * A tag, marker, hold or unfinished rewrite, with what it keeps beyond age and {@code
-   * retain-last}. Two keepers can count the same files.
-   */
-  public record Keeper(String kind, String name, int snapshots, long bytes) {}
 
   public static History of(
       FrozenTable table,
@@ -88,10 +83,10 @@ public record History(List<Entry> snapshots, List<Keeper> kept, List<String> war
   }
 
   /** Measures each pin. It adds to {@code reach} only snapshots that are kept by age. */
-  static List<Keeper> keepers(FrozenTable table, Kept kept, ReachableFiles reach) {
+  static List<JobPlan.Keeper> keepers(FrozenTable table, Kept kept, ReachableFiles reach) {
     TableMetadata metadata = table.metadata();
     List<Snapshot> byAge = kept.byAge().stream().map(metadata::snapshot).toList();
-    List<Keeper> keepers = new ArrayList<>();
+    List<JobPlan.Keeper> keepers = new ArrayList<>();
     for (Kept.Pin pin : kept.pins()) {
       List<Snapshot> further =
           pin.snapshots().stream()
@@ -104,7 +99,7 @@ public record History(List<Entry> snapshots, List<Keeper> kept, List<String> war
             .add(metadata, byAge)
             .beyond(metadata, further, file -> bytes.add(Math.max(0, file.bytes())));
       }
-      keepers.add(new Keeper(pin.kind(), pin.name(), further.size(), bytes.sum()));
+      keepers.add(new JobPlan.Keeper(pin.kind(), pin.name(), further.size(), bytes.sum()));
     }
     return keepers;
   }

@@ -65,7 +65,7 @@ final class Inventory {
       ReachableFiles live,
       Policy policy,
       Instant now) {
-    Duration age = policy.get(Keys.ORPHANS_OLDER_THAN);
+    Duration age = policy.get(RemoveOrphansJob.OLDER_THAN);
     this.live = live;
     this.territory = territory;
     this.provenance = provenance;

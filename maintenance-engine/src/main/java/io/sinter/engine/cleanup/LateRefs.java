@@ -89,7 +89,7 @@ final class LateRefs {
         return names;
       } catch (RuntimeException e) {
         String tried = head.metadata().metadataFileLocation();
-        head = Reload.of(table);
+        head = FrozenTable.reload(table);
         boolean unchanged = Objects.equals(tried, head.metadata().metadataFileLocation());
         if (CatalogRefusal.isRejection(e)
             || (unchanged && !(e instanceof CommitStateUnknownException))) {

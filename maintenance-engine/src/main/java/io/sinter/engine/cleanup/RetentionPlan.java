@@ -2,17 +2,19 @@ package io.sinter.engine.cleanup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.deletes.EqualityDeletes;
 import io.sinter.engine.deletes.PositionDeletes;
+import io.sinter.engine.job.JobContext;
 import io.sinter.engine.layout.Layout;
 import io.sinter.engine.layout.Manifests;
 import io.sinter.engine.layout.Partition;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.plan.Obstacles;
 import io.sinter.engine.plan.Removals;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Key;
 import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
@@ -21,7 +23,6 @@ import io.sinter.engine.reach.SizedFile;
 import io.sinter.engine.refusal.Refusals;
 import io.sinter.engine.refusal.RefusedFile;
 import io.sinter.engine.refusal.RefusedFileException;
-import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.rewrite.Source;
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.FrozenTable;
@@ -47,7 +48,7 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param cuts none unless the preview's verdict is work
  */
-record RetentionPlan(Preview preview, List<Cut> cuts) {
+record RetentionPlan(JobPlan preview, List<Cut> cuts) {
   /**
    * A file, the positions to leave out (old or already deleted), and how many of them were live.
    */
@@ -57,19 +58,11 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     }
   }
 
-  /** The keys that decide which rows go. */
-  private static final List<Key<?>> PER_TABLE =
-      List.of(
-          Keys.RETENTION_COLUMN,
-          Keys.RETENTION_KEEP,
-          Keys.RETENTION_EPOCH_UNIT,
-          Keys.RETENTION_ALLOW_EMPTY);
-
-  static RetentionPlan of(
-      Layout layout, Request request, Instant now, Merger merger, Surroundings around) {
+  static RetentionPlan of(Layout layout, Request request, Instant now, JobContext context) {
+    Surroundings around = context.around();
     Runnable checkpoint = around.progress()::checkpoint;
     FrozenTable table = layout.table();
-    Optional<Preview> obstacle = obstacle(table, request);
+    Optional<JobPlan> obstacle = obstacle(table, request);
     if (obstacle.isPresent()) {
       return new RetentionPlan(obstacle.get(), List.of());
     }
@@ -91,7 +84,7 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     Map<String, RoaringBitmap> old = oldRows(layout, cutoff, refusals, warnings, around);
     List<DataFile> touched =
         layout.dataFiles().stream().filter(file -> old.containsKey(file.location())).toList();
-    EqualityDeletes equalities = merger.equalityDeletes(layout.table(), checkpoint);
+    EqualityDeletes equalities = context.merger().equalityDeletes(layout.table(), checkpoint);
     Map<String, RoaringBitmap> deleted =
         deletedRows(layout, usable(touched, refusals), equalities, refusals);
     List<Cut> cuts = new ArrayList<>();
@@ -117,16 +110,16 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
           "The plan is for %s, and its files now hold %d old ones, as after a rollback. Nothing is removed. Preview again."
               .formatted(Values.counted(shown.count(), "row"), rows));
     }
-    Preview preview = preview(cutoff, cuts, warnings);
+    JobPlan preview = preview(cutoff, cuts, warnings);
     if (rows > 0
-        && !request.policy().get(Keys.RETENTION_ALLOW_EMPTY)
+        && !request.policy().get(RetentionJob.ALLOW_EMPTY)
         && !keepsAYoungRow(layout, cutoff, cuts, equalities, refusals, checkpoint)) {
       return new RetentionPlan(
           preview.refuse(
               "Every row of the table has "
                   + cutoff
                   + " or null, so nothing is removed. To go on, give --allow-empty or set "
-                  + Keys.RETENTION_ALLOW_EMPTY.property()
+                  + RetentionJob.ALLOW_EMPTY.property()
                   + " to true."),
           List.of());
     }
@@ -134,7 +127,7 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
   }
 
   private static RetentionPlan refused(String reason) {
-    return new RetentionPlan(Preview.refused(RunType.RETENTION, reason), List.of());
+    return new RetentionPlan(JobPlan.refused(reason), List.of());
   }
 
   /** A file never changes, so those of the preview hold no row that has arrived since. */
@@ -152,19 +145,17 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
     return cuts.stream().mapToLong(Cut::rows).sum();
   }
 
-  private static Optional<Preview> obstacle(FrozenTable table, Request request) {
+  private static Optional<JobPlan> obstacle(FrozenTable table, Request request) {
     Policy policy = request.policy();
     for (Key<?> key :
         request.byPerson()
-            ? PER_TABLE
-            : Stream.concat(Stream.of(Keys.enabled(RunType.RETENTION)), PER_TABLE.stream())
+            ? RetentionJob.KEYS
+            : Stream.concat(Stream.of(Keys.enabled(RunType.RETENTION)), RetentionJob.KEYS.stream())
                 .toList()) {
       Optional<Policy.Setting> inherited =
           policy
               .setting(key)
-              .filter(
-                  setting ->
-                      !Boolean.FALSE.equals(setting.value()) && !setting.source().equals(Layer.RUN))
+              .filter(setting -> !Boolean.FALSE.equals(setting.value()) && !setting.isOfRun())
               .filter(
                   setting ->
                       table.properties().keySet().stream()
@@ -176,19 +167,18 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
                 .formatted(key.property(), inherited.get().source());
         return Optional.of(
             request.byPerson()
-                ? Preview.refused(RunType.RETENTION, reason)
-                : Preview.nothing(RunType.RETENTION, reason));
+                ? JobPlan.refused(reason)
+                : JobPlan.nothing(ReasonCode.UNSUPPORTED, reason));
       }
     }
-    if (policy.find(Keys.RETENTION_COLUMN).isEmpty()
-        || policy.find(Keys.RETENTION_KEEP).isEmpty()) {
+    if (policy.find(RetentionJob.COLUMN).isEmpty() || policy.find(RetentionJob.KEEP).isEmpty()) {
       return Optional.of(
-          Preview.refused(
-              RunType.RETENTION,
+          JobPlan.refused(
               "Row retention needs a column and a number of days. Give --column and --keep, or set %s and %s on the table."
-                  .formatted(Keys.RETENTION_COLUMN.property(), Keys.RETENTION_KEEP.property())));
+                  .formatted(RetentionJob.COLUMN.property(), RetentionJob.KEEP.property())));
     }
-    return Obstacles.toRewriting(table).map(reason -> Preview.nothing(RunType.RETENTION, reason));
+    return Obstacles.toRewriting(table)
+        .map(reason -> JobPlan.nothing(ReasonCode.UNSUPPORTED, reason));
   }
 
   /**
@@ -304,12 +294,11 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
             });
   }
 
-  private static Preview preview(Cutoff cutoff, List<Cut> cuts, List<String> warnings) {
+  private static JobPlan preview(Cutoff cutoff, List<Cut> cuts, List<String> warnings) {
     Map<String, Long> counts = counts(cuts);
     long whole = cuts.stream().filter(Cut::isWhole).count();
-    return new Preview(
-        RunType.RETENTION,
-        cuts.isEmpty() ? Preview.Verdict.NOTHING : Preview.Verdict.WORK,
+    return new JobPlan(
+        cuts.isEmpty() ? ReasonCode.NO_WORK : null,
         cuts.isEmpty()
             ? (warnings.isEmpty() ? "No row has " + cutoff + "." : warnings.get(0))
             : "Would remove %s with %s, by dropping %s and rewriting %d."
@@ -319,16 +308,15 @@ record RetentionPlan(Preview preview, List<Cut> cuts) {
                     Values.counted(whole, "file"),
                     cuts.size() - whole),
         counts,
-        List.of(),
         files(cuts),
-        List.of(),
         warnings,
-        Map.of(),
+        JobPlan.Rewrites.NONE,
+        JobPlan.Expiring.NONE,
         cutoff.of(rows(cuts)));
   }
 
   static Map<String, Long> counts(List<Cut> cuts) {
-    return Preview.counts(
+    return JobPlan.counts(
         "rows",
         rows(cuts),
         "files",

@@ -1,7 +1,7 @@
 package io.sinter.engine.cleanup;
 
 import io.sinter.engine.plan.Obstacles;
-import io.sinter.engine.publish.HiddenHistory;
+import io.sinter.engine.publish.VisibleHistory;
 import io.sinter.engine.reach.Footprint;
 import io.sinter.engine.reach.ReachableFiles;
 import io.sinter.engine.reach.SizedFile;
@@ -75,7 +75,7 @@ final class Safeguard {
 
   /** Why none of the table's files may be deleted. */
   static Optional<String> obstacle(FrozenTable table) {
-    if (HiddenHistory.of(table)) {
+    if (!VisibleHistory.of(table).showsAllNeededFiles()) {
       return Optional.of(HIDDEN_HISTORY);
     } else if (!mayDelete(table)) {
       return Optional.of(GC_DISABLED);

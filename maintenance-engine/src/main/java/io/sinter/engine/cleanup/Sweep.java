@@ -1,5 +1,10 @@
 package io.sinter.engine.cleanup;
 
+import io.sinter.engine.Outcome;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.job.JobContext;
+import io.sinter.engine.plan.JobPlan;
+import io.sinter.engine.plan.Removals;
 import io.sinter.engine.publish.Progress;
 import io.sinter.engine.reach.ReachableFiles;
 import io.sinter.engine.reach.SizedFile;
@@ -9,7 +14,9 @@ import io.sinter.engine.storage.Parallel;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
@@ -56,8 +63,31 @@ public final class Sweep {
     return sweep.result();
   }
 
-  /** Adds to a job's preview the sweep that ends its run. */
-  static Preview after(Preview job, Table table, Custody custody, Instant now) {
+  /** Ends a job's run by deleting what is due. A confirmed run deletes only its plan's files. */
+  static Outcome runAfter(Outcome job, JobContext context) {
+    if (job.status() == Outcome.Status.FAILED) {
+      return job;
+    }
+    Removals confirmed = context.request().confirmed();
+    Custody custody = context.custody();
+    if (confirmed != null) {
+      custody =
+          new Custody(
+              new ConfirmedLedger(custody.ledger(), confirmed.files()), custody.protection());
+    }
+    Result deleted = run(context.table(), custody, context.progress(), context.now());
+    if (deleted.files() == 0) {
+      return job;
+    }
+    Map<String, Long> counts = new LinkedHashMap<>(job.counts());
+    counts.putAll(
+        JobPlan.counts("deleted-files", deleted.files(), "deleted-bytes", deleted.bytes()));
+    return Outcome.success(counts);
+  }
+
+  /** Adds to a job's plan what {@link #runAfter} would delete. */
+  static JobPlan planAfter(JobPlan job, JobContext context) {
+    Custody custody = context.custody();
     if (job.verdict() == Preview.Verdict.REFUSED) {
       return job;
     }
@@ -65,12 +95,12 @@ public final class Sweep {
     if (held.isPresent()) {
       return job.warn(HELD + held.get());
     }
-    List<SizedFile> due = custody.ledger().due(now, "", Inventory.MAX_CANDIDATES);
+    List<SizedFile> due = custody.ledger().due(context.now(), "", Inventory.MAX_CANDIDATES);
     if (due.isEmpty()) {
       return job;
     }
     Protection protection = custody.protection().get();
-    FrozenTable head = Reload.of(table);
+    FrozenTable head = FrozenTable.reload(context.table());
     if (Safeguard.obstacle(head).isPresent()) {
       return job;
     }
@@ -98,7 +128,7 @@ public final class Sweep {
     if (page.isEmpty() || isHeld()) {
       return false;
     }
-    live.add(Reload.of(table).metadata());
+    live.add(FrozenTable.reload(table).metadata());
     return true;
   }
 
@@ -110,7 +140,7 @@ public final class Sweep {
   /** {@code protection} must have been confirmed since {@link #nextPage} returned. */
   public void delete(Protection protection) {
     // The claims were read before this: a file that stops being claimed is in the table by then.
-    FrozenTable head = Reload.of(table);
+    FrozenTable head = FrozenTable.reload(table);
     live.add(head.metadata());
     Ledger ledger = custody.ledger();
     Optional<String> obstacle = Safeguard.obstacle(head);

@@ -36,9 +36,9 @@ public record Verification(int snapshots, long files, long bytes, List<Problem> 
 
   /** Checks the table as it is now. A file that an expiry has freed meanwhile is no problem. */
   public static Verification of(Table table) {
-    FrozenTable head = Reload.of(table);
+    FrozenTable head = FrozenTable.reload(table);
     Verification found = new Check(head).run();
-    FrozenTable after = Reload.of(table);
+    FrozenTable after = FrozenTable.reload(table);
     boolean expired =
         !ReachableFiles.ids(after.metadata().snapshots())
             .containsAll(ReachableFiles.ids(head.metadata().snapshots()));

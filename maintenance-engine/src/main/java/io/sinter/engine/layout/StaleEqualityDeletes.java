@@ -2,7 +2,7 @@ package io.sinter.engine.layout;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.NewFiles;
 import java.util.Collection;
@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 
@@ -88,7 +87,7 @@ public final class StaleEqualityDeletes {
   }
 
   private static boolean isRewritten(DataFile file) {
-    return Stream.of(RunType.values()).anyMatch(type -> NewFiles.hasLabel(file, type.toString()));
+    return JobRegistry.types().stream().anyMatch(type -> NewFiles.hasLabel(file, type.toString()));
   }
 
   private static boolean hasColumns(DataFile file, List<Integer> columns) {

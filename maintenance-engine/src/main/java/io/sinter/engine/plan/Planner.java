@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.layout.DeleteIndex;
 import io.sinter.engine.layout.FileId;
 import io.sinter.engine.layout.Layout;
@@ -21,6 +23,7 @@ import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.PolicyException;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
+import io.sinter.engine.reach.SizedFile;
 import io.sinter.engine.refusal.Refusals;
 import io.sinter.engine.snapshot.ManifestObstacles;
 import io.sinter.engine.storage.NewFiles;
@@ -108,25 +111,25 @@ public final class Planner {
    *
    * @param scope null in the first pass of a run
    */
-  public static Decision plan(Layout layout, Request request, @Nullable Scope scope, Instant now) {
+  public static JobPlan plan(Layout layout, Request request, @Nullable Scope scope, Instant now) {
     Optional<String> obstacle = Obstacles.toRewriting(layout.table());
     if (obstacle.isPresent()) {
-      return new Decision.Skip(obstacle.get());
+      return JobPlan.nothing(ReasonCode.UNSUPPORTED, obstacle.get());
     }
     if (request.type() != RunType.LITE) {
       try {
         request.policy().check(layout.table().schema());
       } catch (PolicyException e) {
-        return new Decision.Skip(requireNonNull(e.getMessage()));
+        return JobPlan.nothing(ReasonCode.UNSUPPORTED, requireNonNull(e.getMessage()));
       }
     }
     if (layout.manifests().isEmpty()) {
-      return new Decision.Skip("The table has no files.");
+      return JobPlan.nothing(ReasonCode.NO_WORK, "The table has no files.");
     }
     return new Planner(layout, request, scope).decide(now);
   }
 
-  private Decision decide(Instant now) {
+  private JobPlan decide(Instant now) {
     Duration minAge = policy.get(Keys.minAge(type));
     Set<Partition> young =
         waived || minAge.isZero() ? Set.of() : RecentWrites.since(layout, now.minus(minAge));
@@ -155,12 +158,24 @@ public final class Planner {
       RowOrder.whyIgnored(layout.table(), policy).ifPresent(warnings::add);
     }
     if (groups.isEmpty()) {
-      return new Decision.Skip(
-          whyNothing(!qualified.isEmpty())
-              + notes.stream().map(text -> " " + text).collect(joining()));
+      JobPlan idle = whyNothing(!qualified.isEmpty());
+      return JobPlan.nothing(
+          requireNonNull(idle.code()),
+          idle.summary() + notes.stream().map(text -> " " + text).collect(joining()));
     }
     warnings.addAll(notes);
-    return new Decision.Work(groups, parts.stream().map(this::candidate).toList(), warnings);
+    long files = groups.stream().mapToLong(group -> group.files().size()).sum();
+    long bytes = groups.stream().mapToLong(Group::bytes).sum();
+    return new JobPlan(
+        null,
+        "Would work on %s in %s."
+            .formatted(SizedFile.describe(files, bytes), Values.counted(parts.size(), "partition")),
+        JobPlan.counts("files", files, "bytes", bytes),
+        List.of(),
+        warnings,
+        new JobPlan.Rewrites(groups, parts.stream().map(this::candidate).toList()),
+        JobPlan.Expiring.NONE,
+        null);
   }
 
   /** The guard refuses such a delete, so this one came round the proxy. */
@@ -374,9 +389,9 @@ public final class Planner {
         .toList();
   }
 
-  private Decision.Candidate candidate(Part part) {
+  private Preview.PartitionWork candidate(Part part) {
     List<DataFile> files = part.files();
-    return new Decision.Candidate(
+    return new Preview.PartitionWork(
         part.contents().partition().path(layout.table()),
         files.size(),
         Totals.of(files).dataBytes(),
@@ -384,26 +399,39 @@ public final class Planner {
         part.gain());
   }
 
-  private String whyNothing(boolean limited) {
+  private JobPlan whyNothing(boolean limited) {
     if (!warnings.isEmpty()) {
-      return warnings.get(0);
+      // A blocked partition is warned of first. The only other warning is about the limit.
+      return JobPlan.nothing(
+          blocked.isEmpty() ? ReasonCode.INPUT_LIMIT : ReasonCode.UNSUPPORTED, warnings.get(0));
     } else if (limited && policy.find(Keys.MAX_INPUT_FILES).isPresent()) {
-      return "Nothing is gained with so few files as %s allows. Raise it."
-          .formatted(Keys.MAX_INPUT_FILES.property());
+      return JobPlan.nothing(
+          ReasonCode.INPUT_LIMIT,
+          "Nothing is gained with so few files as %s allows. Raise it."
+              .formatted(Keys.MAX_INPUT_FILES.property()));
     } else if (tooYoung > 0) {
-      return "Each partition that needs work was written in the last %s (%s)."
-          .formatted(
-              Values.formatDuration(policy.get(Keys.minAge(type))), Keys.minAge(type).property());
+      return JobPlan.nothing(
+          ReasonCode.BELOW_MIN_AGE,
+          "Each partition that needs work was written in the last %s (%s)."
+              .formatted(
+                  Values.formatDuration(policy.get(Keys.minAge(type))),
+                  Keys.minAge(type).property()));
     } else if (bestGainRefused > 0) {
-      return "No partition gains enough files: the best gains %d, and %s is %d."
-          .formatted(
-              bestGainRefused, Keys.minFiles(type).property(), policy.get(Keys.minFiles(type)));
+      return JobPlan.nothing(
+          ReasonCode.BELOW_MIN_FILES,
+          "No partition gains enough files: the best gains %d, and %s is %d."
+              .formatted(
+                  bestGainRefused,
+                  Keys.minFiles(type).property(),
+                  policy.get(Keys.minFiles(type))));
+    } else if (type != RunType.FULL) {
+      return JobPlan.nothing(
+          ReasonCode.NO_WORK, "No files are worth merging, and no delete file can be removed.");
     }
-    if (type == RunType.FULL && sorting != null) {
-      return "Every partition is sorted already.";
-    }
-    return type == RunType.FULL
-        ? "No partition has changed since the last Full."
-        : "No files are worth merging, and no delete file can be removed.";
+    return JobPlan.nothing(
+        ReasonCode.NO_WORK,
+        sorting != null
+            ? "Every partition is sorted already."
+            : "No partition has changed since the last Full.");
   }
 }

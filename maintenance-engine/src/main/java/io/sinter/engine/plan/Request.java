@@ -8,7 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A compaction that is asked for.
+ * A run of a job that is asked for.
  *
  * @param byPerson whether a person named the table, which waives {@code min-files} and {@code
  *     min-age}

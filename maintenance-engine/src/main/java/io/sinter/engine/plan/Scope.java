@@ -24,7 +24,7 @@ public final class Scope {
   private int inputsLeft;
 
   /** The scope after the first plan of a run. */
-  public Scope(Layout layout, Decision.Work first, Request request) {
+  public Scope(Layout layout, JobPlan first, Request request) {
     Set<Partition> partitions = new HashSet<>();
     for (Group group : first.groups()) {
       group

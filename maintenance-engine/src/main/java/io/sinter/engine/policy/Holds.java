@@ -33,7 +33,7 @@ record Holds(Map<String, HoldPoint> byName) {
                     .ifPresent(
                         point ->
                             all.put(
-                                all.containsKey(name) && !layer.source().equals(Layer.RUN)
+                                all.containsKey(name) && layer.kind() != Layer.Kind.RUN
                                     ? name + " of " + layer.source()
                                     : name,
                                 point));

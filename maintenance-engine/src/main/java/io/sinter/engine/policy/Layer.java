@@ -8,24 +8,35 @@ import java.util.Map;
  *
  * @param source the place, in words that follow "of": a table's name, or "the configuration"
  * @param properties any properties; only those that start with {@code sinter.} are policy
- * @param fixed whether it beats every other layer, wherever it stands among them
  */
-public record Layer(String source, Map<String, String> properties, boolean fixed) {
-  /** The source of the settings that a person gave for one run. */
-  public static final String RUN = "the run";
+public record Layer(String source, Map<String, String> properties, Kind kind) {
+  /** How a layer ranks beyond its position. */
+  public enum Kind {
+    /** A default, the configuration, or a catalog's, namespace's or table's properties. */
+    ORDINARY,
+    /** It beats every other layer, wherever it stands among them. */
+    FIXED,
+    /** A person gave it for one run. */
+    RUN
+  }
 
   public Layer {
     properties = Map.copyOf(properties);
   }
 
   public Layer(String source, Map<String, String> properties) {
-    this(source, properties, false);
+    this(source, properties, Kind.ORDINARY);
   }
 
   /** A catalog's {@code fixed-policy}, whose keys may go without {@code sinter.}. */
   public static Layer ofFixedPolicy(String catalog, Map<String, String> settings) {
     String source = "the fixed-policy of catalog " + catalog;
-    return new Layer(source, ofSettings(source, settings).properties(), true);
+    return new Layer(source, ofSettings(source, settings).properties(), Kind.FIXED);
+  }
+
+  /** The settings that a person gave for one run. */
+  public static Layer ofRun(Map<String, String> settings) {
+    return new Layer("the run", ofSettings("the run", settings).properties(), Kind.RUN);
   }
 
   /** For the configuration and for flags, where the keys may go without {@code sinter.}. */
@@ -56,6 +67,6 @@ public record Layer(String source, Map<String, String> properties, boolean fixed
 
   /** The same place, with other properties. */
   public Layer with(Map<String, String> other) {
-    return new Layer(source, other, fixed);
+    return new Layer(source, other, kind);
   }
 }

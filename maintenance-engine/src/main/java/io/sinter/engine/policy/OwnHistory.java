@@ -35,7 +35,7 @@ public record OwnHistory(Map<String, String> properties) {
 
   /** Whether the setting was made for this table, and so stands whatever Iceberg's says. */
   boolean yieldsTo(Key<?> key, Policy.Setting setting) {
-    return setting.source().equals(Layer.RUN)
+    return setting.isOfRun()
         || properties.entrySet().stream()
             .anyMatch(
                 own ->

@@ -18,7 +18,16 @@ public final class Policy {
   private static final Map<Key<?>, Setting> DEFAULTS = defaults();
 
   /** A key's value, as written and as read, and where it was set. */
-  public record Setting(String text, Object value, String source) {
+  public record Setting(String text, Object value, String source, Layer.Kind kind) {
+    public Setting(String text, Object value, String source) {
+      this(text, value, source, Layer.Kind.ORDINARY);
+    }
+
+    /** Whether a person gave it for one run. */
+    public boolean isOfRun() {
+      return kind == Layer.Kind.RUN;
+    }
+
     /** Whether the two are one value, however it is written. */
     public boolean agreesWith(Setting other) {
       return value.equals(other.value) || text.equalsIgnoreCase(other.text);
@@ -47,10 +56,12 @@ public final class Policy {
    */
   public static Policy of(List<Layer> layers) {
     Map<Key<?>, Setting> fixed = new HashMap<>();
-    layers.stream().filter(Layer::fixed).forEach(layer -> fixed.putAll(read(layer, Set.of())));
+    layers.stream()
+        .filter(layer -> layer.kind() == Layer.Kind.FIXED)
+        .forEach(layer -> fixed.putAll(read(layer, Set.of())));
     Map<Key<?>, Setting> settings = new HashMap<>(DEFAULTS);
     for (Layer layer : layers) {
-      if (layer.source().equals(Layer.RUN)) {
+      if (layer.kind() == Layer.Kind.RUN) {
         requireAgreement(layer, fixed);
       }
       settings.putAll(read(layer, fixed.keySet()));
@@ -224,7 +235,10 @@ public final class Policy {
               }
               Setting setting =
                   new Setting(
-                      text.strip(), parse(key.parser(), property, text, layer), layer.source());
+                      text.strip(),
+                      parse(key.parser(), property, text, layer),
+                      layer.source(),
+                      layer.kind());
               Setting twin = settings.put(key, setting);
               if (twin != null && !twin.text().equalsIgnoreCase(setting.text())) {
                 throw new PolicyException(

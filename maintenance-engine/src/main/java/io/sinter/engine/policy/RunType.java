@@ -2,39 +2,42 @@ package io.sinter.engine.policy;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/**
- * The kinds of maintenance. Among the compactions, a later one does all that an earlier one does.
- */
-public enum RunType {
-  LITE,
-  MEDIUM,
-  FULL,
-  RETENTION,
-  MANIFESTS,
-  EXPIRE,
-  ORPHANS;
+/** The name of a maintenance job. Each name has one instance, so {@code ==} compares them. */
+public final class RunType {
+  private static final Map<String, RunType> BY_NAME = new ConcurrentHashMap<>();
 
-  public boolean isCompaction() {
-    return this == LITE || this == MEDIUM || this == FULL;
+  public static final RunType LITE = named("lite");
+  public static final RunType MEDIUM = named("medium");
+  public static final RunType FULL = named("full");
+  public static final RunType RETENTION = named("retention");
+  public static final RunType MANIFESTS = named("manifests");
+  public static final RunType EXPIRE = named("expire");
+  public static final RunType ORPHANS = named("orphans");
+
+  private final String name;
+
+  private RunType(String name) {
+    this.name = name;
   }
 
+  /** The type with this name, whether or not this process has such a job. */
   @JsonCreator
-  public static RunType parse(String text) {
-    return Arrays.stream(values())
-        .filter(type -> type.toString().equals(Values.normal(text)))
-        .findAny()
-        .orElseThrow(
-            () ->
-                Values.unreadable(
-                    text, "a run type", "Use one of " + Arrays.toString(values()) + "."));
+  public static RunType named(String name) {
+    return BY_NAME.computeIfAbsent(name.toLowerCase(Locale.ROOT), RunType::new);
+  }
+
+  /** Whether this is Lite, Medium or Full. Each of them does all the work of the one before. */
+  public boolean isCompaction() {
+    return this == LITE || this == MEDIUM || this == FULL;
   }
 
   @JsonValue
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return name;
   }
 }

@@ -32,7 +32,7 @@ public final class TimeWindows {
     this.minutes = minutes;
   }
 
-  static TimeWindows parse(String text) {
+  public static TimeWindows parse(String text) {
     String normal =
         REST_OF_DAY
             .matcher(Values.normal(text).replaceAll("[\\s\\h]+", " ").replaceAll("\\p{Pd}", "-"))

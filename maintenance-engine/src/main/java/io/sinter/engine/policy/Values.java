@@ -114,12 +114,12 @@ public final class Values {
         + part(duration.toSecondsPart(), "s");
   }
 
-  static IllegalArgumentException unreadable(String text, String expected, String wayOut) {
+  public static IllegalArgumentException unreadable(String text, String expected, String wayOut) {
     String shown = text.length() > 80 ? text.substring(0, 80) + "..." : text;
     return new IllegalArgumentException("\"" + shown + "\" is not " + expected + ". " + wayOut);
   }
 
-  static String normal(String text) {
+  public static String normal(String text) {
     return text.strip().toLowerCase(Locale.ROOT);
   }
 

@@ -4,11 +4,9 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.RESTException;
-import org.jspecify.annotations.Nullable;
 
 /** The catalog will not take a kind of commit, so that trying again would only repeat the work. */
 public final class CatalogRefusal extends IllegalStateException {
-  private static final String START = "The catalog does not let Sinter ";
 
   /** Iceberg's client has no exception types for these statuses. */
   private static final Pattern NOT_ALLOWED =
@@ -16,12 +14,7 @@ public final class CatalogRefusal extends IllegalStateException {
 
   /** {@code action} completes "does not let Sinter". */
   public CatalogRefusal(String action, RuntimeException cause) {
-    super(START + action, cause);
-  }
-
-  /** Whether the reason for which a run failed is one of these. */
-  public static boolean isStatedIn(@Nullable String reason) {
-    return reason != null && reason.startsWith(START);
+    super("The catalog does not let Sinter " + action, cause);
   }
 
   /** Whether a commit was turned down for want of a right or a feature, whatever the table held. */

@@ -33,7 +33,7 @@ public final class Leftovers {
         table
                 .metadata()
                 .propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)
-            && !HiddenHistory.of(table);
+            && VisibleHistory.of(table).showsAllNeededFiles();
     Set<String> kept = mayDelete ? ReachableFiles.among(table, unused) : Set.copyOf(unused);
     journal.forget(kept);
     delete(table, journal, unused.stream().filter(location -> !kept.contains(location)).toList());

@@ -50,10 +50,7 @@ final class Review {
     if (newest == null
         || planned == null
         || !SnapshotUtil.isAncestorOf(newest.snapshotId(), planned.snapshotId(), table::snapshot)) {
-      throw new Stale(
-          HiddenHistory.of(table)
-              ? HiddenHistory.MOVED_ON
-              : "the table was rolled back, or the snapshot that the work was planned on has expired");
+      throw new Stale(VisibleHistory.of(table).whyBaseIsGone());
     }
     if (table.formatVersion() != origin.formatVersion()) {
       throw new Stale("the table's format version changed");

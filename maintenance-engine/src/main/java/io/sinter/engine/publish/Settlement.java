@@ -56,16 +56,13 @@ public final class Settlement {
     List<Receipt> landed = new ArrayList<>();
     for (Receipt receipt : journal.openReceipts()) {
       Verdict verdict = of(receipt, table, now);
-      if (verdict == Verdict.LOST && HiddenHistory.of(table)) {
-        // It may have landed and been overwritten, and the hidden history then needs its files.
-        journal.forget(receipt.files());
-      }
-      if (verdict != Verdict.OPEN) {
-        journal.settle(receipt, verdict == Verdict.LANDED);
-      }
       if (verdict == Verdict.LANDED) {
+        journal.settle(receipt, true);
         landed.add(receipt);
-      } else if (verdict == Verdict.LOST && !wasOvertaken(receipt, table)) {
+      } else if (verdict == Verdict.LOST) {
+        VisibleHistory.of(table).settleAsLost(journal, receipt);
+      }
+      if (verdict == Verdict.LOST && !wasOvertaken(receipt, table)) {
         // It may have landed, been rolled back and expired, and expiry then deletes its files.
         journal.pending().stream()
             .filter(work -> receipt.staged().contains(work.id()))

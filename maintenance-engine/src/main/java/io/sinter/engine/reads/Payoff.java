@@ -51,13 +51,12 @@ public record Payoff(
         files.dataBytes() * (1 - counts.largeFileRows() / (double) Math.max(1, counts.rows()));
     long segments = Math.max(0, counts.excessFiles() - counts.fragments());
     double dataBytes =
-        switch (type) {
-          case LITE -> fragmentBytes;
-          case MEDIUM ->
-              Math.min(
-                  (double) files.dataBytes(), fragmentBytes + segments * (sizes.target() / 2.0));
-          default -> files.dataBytes();
-        };
+        type == RunType.LITE
+            ? fragmentBytes
+            : type == RunType.MEDIUM
+                ? Math.min(
+                    (double) files.dataBytes(), fragmentBytes + segments * (sizes.target() / 2.0))
+                : files.dataBytes();
     long merged = counts.excessFiles() - (type == RunType.LITE ? segments : 0);
     return of(
         reads,

@@ -1,6 +1,7 @@
 package io.sinter.engine.refusal;
 
 import io.sinter.engine.Outcome;
+import io.sinter.engine.api.ReasonCode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -32,14 +33,11 @@ public final class NewRefusals {
     if (refused.isEmpty() || outcome.status() == Outcome.Status.FAILED) {
       return outcome;
     }
-    return new Outcome(
+    return outcome.withStatus(
         refused.get(0).cause() == RefusedFile.Cause.DAMAGED
             ? Outcome.Status.FAILED
             : outcome.status(),
-        Refusals.describe(refused).orElseThrow(),
-        outcome.removed(),
-        outcome.added(),
-        outcome.inputBytesByPath(),
-        outcome.counts());
+        ReasonCode.FILES_REFUSED,
+        Refusals.describe(refused).orElseThrow());
   }
 }

@@ -2,6 +2,7 @@ package io.sinter.engine.storage;
 
 import java.util.Collections;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
@@ -35,6 +36,22 @@ public final class FrozenTable extends BaseTable {
   public static FrozenTable of(Table table) {
     return new FrozenTable(
         table.name(), ((HasTableOperations) table).operations().current(), table.io());
+  }
+
+  /** Loads a table again, and makes sure that it is still the same one. */
+  public static FrozenTable reload(Table table) {
+    return reload(table, table.uuid());
+  }
+
+  /** Loads a table again, and makes sure that it has this UUID. */
+  public static FrozenTable reload(Table table, UUID uuid) {
+    TableMetadata newest = ((HasTableOperations) table).operations().refresh();
+    FrozenTable head = new FrozenTable(table.name(), newest, table.io());
+    if (!uuid.equals(head.uuid())) {
+      throw new IllegalStateException(
+          "Cannot maintain " + table.name() + ": it was dropped and created again.");
+    }
+    return head;
   }
 
   public TableMetadata metadata() {

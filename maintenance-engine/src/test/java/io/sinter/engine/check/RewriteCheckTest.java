@@ -6,11 +6,11 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.Compaction;
 import io.sinter.engine.Compactions;
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.cleanup.Custody;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -193,8 +193,12 @@ class RewriteCheckTest {
   /** Runs Full with a merger that writes these rows, whatever its inputs hold. */
   private static Outcome runWriting(Table table, List<Record> rows) {
     Merger merger = task -> new Merged(new ContentWriter(table).data(rows), Map.of());
-    return new Compaction(new Layouts(), merger)
-        .run(table, new Request(RunType.FULL, Policy.of(table), true), Surroundings.alone());
+    return new JobRunner(merger)
+        .run(
+            table,
+            new Request(RunType.FULL, Policy.of(table), true),
+            Custody.alone(),
+            Surroundings.alone());
   }
 
   private static List<Record> rows(long from, long to) {

@@ -5,7 +5,8 @@ import static io.sinter.engine.Warehouse.appendFragments;
 
 import io.sinter.engine.Compactions;
 import io.sinter.engine.Outcome;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.job.JobRunner;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
@@ -43,7 +44,7 @@ import org.apache.iceberg.io.FileIO;
  * turn.
  */
 public final class Cleanups {
-  private static final Cleanup CLEANUP = new Cleanup(new Layouts(), Compactions.MERGER);
+  private static final JobRunner CLEANUP = new JobRunner(Compactions.MERGER);
 
   private final Table table;
   private Custody custody = Custody.alone();
@@ -123,8 +124,8 @@ public final class Cleanups {
     return String.join("\n", log);
   }
 
-  public Preview preview(RunType type, String... settings) {
-    return CLEANUP.preview(table, request(type, true, settings), custody, around.clock());
+  public JobPlan preview(RunType type, String... settings) {
+    return CLEANUP.plan(table, request(type, true, settings), custody, around.clock());
   }
 
   /** Unless the settings say otherwise, files are deleted at once. */
@@ -188,8 +189,7 @@ public final class Cleanups {
     table.refresh();
     return new Request(
         type,
-        Policy.of(
-            List.of(new Layer(table.name(), table.properties()), Layer.ofSettings(Layer.RUN, run))),
+        Policy.of(List.of(new Layer(table.name(), table.properties()), Layer.ofRun(run))),
         byPerson);
   }
 }

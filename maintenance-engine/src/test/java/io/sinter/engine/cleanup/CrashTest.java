@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sinter.engine.Intercepted;
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.api.Preview;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.publish.Journal;
 import io.sinter.engine.publish.MemoryJournal;
@@ -32,7 +33,7 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stops each job dead after each of its lasting effects in turn, and lets the next run finish. */
 class CrashTest {
@@ -53,7 +54,7 @@ class CrashTest {
   private final AtomicInteger effectsLeft = new AtomicInteger();
 
   @ParameterizedTest
-  @EnumSource(names = {"EXPIRE", "ORPHANS", "RETENTION", "MANIFESTS"})
+  @ValueSource(strings = {"expire", "orphans", "retention", "manifests"})
   void nextRunFinishesWhatACrashCutOff(RunType type) {
     int crashes = 0;
     while (crashesAfter(crashes + 1, type)) {

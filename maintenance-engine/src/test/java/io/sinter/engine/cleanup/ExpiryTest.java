@@ -17,6 +17,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.reach.SizedFile;
 import io.sinter.testing.TableFiles;
@@ -44,7 +46,7 @@ class ExpiryTest {
     Cleanups jobs = Cleanups.of(table);
     Map<String, Long> before = sizes(table);
 
-    Preview preview = jobs.preview(EXPIRE, "expire.older-than", "0s");
+    JobPlan preview = jobs.preview(EXPIRE, "expire.older-than", "0s");
     assertThat(sizes(table)).isEqualTo(before);
     Outcome outcome = jobs.expireAll();
 
@@ -111,11 +113,11 @@ class ExpiryTest {
     jobs.after(Duration.ofHours(2));
 
     for (RunType type : List.of(EXPIRE, ORPHANS)) {
-      Preview preview = jobs.preview(type);
+      JobPlan preview = jobs.preview(type);
       assertThat(preview.verdict()).isEqualTo(Preview.Verdict.WORK);
       assertThat(preview.counts()).containsEntry("files", 0L).containsEntry("due-files", files);
       assertThat(preview.summary())
-          .contains("Would delete " + files + " files", "due in the ledger");
+          .contains("Would delete " + files + " files", "due for deletion");
     }
     assertThat(jobs.run(ORPHANS).counts()).containsEntry("deleted-files", files);
     jobs.ledger().hold("Paused for an audit.");

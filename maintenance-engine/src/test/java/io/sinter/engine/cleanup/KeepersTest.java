@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -54,7 +55,9 @@ class KeepersTest {
             .scheduled(
                 RunType.EXPIRE,
                 new Layer(
-                    "above", Map.of("sinter.hold.legal", inherited + "-01-01T00:00:00Z"), fixed));
+                    "above",
+                    Map.of("sinter.hold.legal", inherited + "-01-01T00:00:00Z"),
+                    fixed ? Layer.Kind.FIXED : Layer.Kind.ORDINARY));
 
     assertThat(snapshotIds(table)).hasSize(3);
     assertThat(outcome.reason()).contains("holds");
@@ -76,8 +79,8 @@ class KeepersTest {
     Cleanups jobs = Cleanups.of(table).after(Duration.ofDays(8));
     long listBytes = new File(table.snapshot(ids.get(0)).manifestListLocation()).length();
 
-    assertThat(jobs.preview(EXPIRE).kept())
-        .containsExactly(new History.Keeper("tag", "kept", 1, listBytes));
+    assertThat(jobs.preview(EXPIRE).expiring().kept())
+        .containsExactly(new JobPlan.Keeper("tag", "kept", 1, listBytes));
     assertSucceeded(jobs.run(EXPIRE));
 
     assertHolds(table, ids(0, 50));
@@ -125,8 +128,8 @@ class KeepersTest {
     List<Long> ids = snapshotIds(table);
     Cleanups jobs = Cleanups.of(table);
 
-    assertThat(jobs.preview(EXPIRE, "expire.older-than", "0s").kept())
-        .extracting(History.Keeper::snapshots)
+    assertThat(jobs.preview(EXPIRE, "expire.older-than", "0s").expiring().kept())
+        .extracting(JobPlan.Keeper::snapshots)
         .containsExactly(1, 2, 3, 4);
     assertSucceeded(jobs.expireAll());
 

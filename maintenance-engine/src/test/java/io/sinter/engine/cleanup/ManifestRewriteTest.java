@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.publish.MemoryJournal;
 import io.sinter.engine.publish.Receipt;
 import io.sinter.engine.publish.Surroundings;
@@ -52,7 +53,7 @@ class ManifestRewriteTest {
     MemoryJournal journal = new MemoryJournal();
     Cleanups jobs = Cleanups.of(table).with(Surroundings.alone().with(journal));
 
-    Preview preview = jobs.preview(MANIFESTS);
+    JobPlan preview = jobs.preview(MANIFESTS);
     Outcome outcome = jobs.run(MANIFESTS);
 
     assertThat(outcome.counts()).containsEntry("manifests", (long) preview.files().size());

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.PolicyException;
@@ -127,7 +128,7 @@ class RetentionTest {
     TimeZone original = TimeZone.getDefault();
     TimeZone.setDefault(TimeZone.getTimeZone("GMT+8"));
     try {
-      Preview preview = jobs.preview(RETENTION, TEN_DAYS);
+      JobPlan preview = jobs.preview(RETENTION, TEN_DAYS);
       Outcome outcome = jobs.run(RETENTION, TEN_DAYS);
 
       assertSucceeded(outcome);
@@ -357,7 +358,7 @@ class RetentionTest {
     "hold.etl, yesterday"
   })
   void refusesAValueThatIsUnsafeOrMeaningless(String key, String value) {
-    assertThatThrownBy(() -> Policy.of(List.of(Layer.ofSettings(Layer.RUN, Map.of(key, value)))))
+    assertThatThrownBy(() -> Policy.of(List.of(Layer.ofRun(Map.of(key, value)))))
         .isInstanceOf(PolicyException.class)
         .hasMessageContainingAll(key, value);
   }

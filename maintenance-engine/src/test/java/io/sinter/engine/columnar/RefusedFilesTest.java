@@ -7,13 +7,11 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.Compaction;
 import io.sinter.engine.Compactions;
 import io.sinter.engine.Outcome;
 import io.sinter.engine.Warehouse;
-import io.sinter.engine.cleanup.Cleanup;
 import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -62,7 +60,7 @@ class RefusedFilesTest {
   private static final Schema WIDE = new Schema(ID, optional(2, "amount", Types.LongType.get()));
 
   private final RefusedFiles refused = new MemoryRefusedFiles();
-  private final Compaction compaction = new Compaction(new Layouts(), Compactions.MERGER);
+  private final JobRunner compaction = new JobRunner(Compactions.MERGER);
   private final Table table = WAREHOUSE.table(2, NARROW, PartitionSpec.unpartitioned());
   private final WatchedReads reads = new WatchedReads(table.io());
 
@@ -115,11 +113,11 @@ class RefusedFilesTest {
     good(0);
     tooLarge(1, FileFormat.PARQUET);
     run(RunType.FULL);
-    assertThat(compaction.refused(table, refused)).hasSize(1);
+    assertThat(compaction.refusedFiles(table, refused)).hasSize(1);
 
     table.updateSchema().updateColumn("amount", Types.LongType.get()).commit();
 
-    assertThat(compaction.refused(table, refused)).isEmpty();
+    assertThat(compaction.refusedFiles(table, refused)).isEmpty();
     assertSucceeded(run(RunType.FULL));
     assertThat(refused.all()).isEmpty();
     assertThat(TableFiles.data(table)).hasSize(1);
@@ -284,7 +282,7 @@ class RefusedFilesTest {
         .set("sinter.retention.keep", "1d")
         .set("sinter.retention.epoch-unit", "seconds")
         .commit();
-    Cleanup cleanup = new Cleanup(new Layouts(), Compactions.MERGER);
+    JobRunner cleanup = new JobRunner(Compactions.MERGER);
     Request request = new Request(RunType.RETENTION, Policy.of(table), true, refused);
 
     assertSkipped(
@@ -300,6 +298,7 @@ class RefusedFilesTest {
     return compaction.run(
         reads.live(table),
         new Request(type, Policy.of(table), true, refused),
+        Custody.alone(),
         Surroundings.alone());
   }
 

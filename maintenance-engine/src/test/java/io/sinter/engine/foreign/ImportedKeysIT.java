@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An equality delete matches by value, however either file stores the key. */
 class ImportedKeysIT {
@@ -63,7 +63,7 @@ class ImportedKeysIT {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "FULL"})
+  @ValueSource(strings = {"lite", "full"})
   void deleteStaysForADataFileWhoseKeysDoNotConvert(RunType type) {
     ImportedTable table = table("long");
     String unfit = IMPORTS.write(0, column("code", "uint64", "18446744073709551615 7"));
@@ -83,7 +83,7 @@ class ImportedKeysIT {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "FULL"})
+  @ValueSource(strings = {"lite", "full"})
   void deleteFileWhoseKeysDoNotConvertIsRefusedAndDeletesNothing(RunType type) {
     ImportedTable table = table("long");
     String data = IMPORTS.write(0, column("code", "int64", "-1 7"));

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A manifest's partition value stands in for a column that a file lacks, and for no other. */
 class StoredPartitionsIT {
@@ -37,7 +38,7 @@ class StoredPartitionsIT {
       Schemas.withId(field("region", "string"), field("note", "string"));
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "MEDIUM", "FULL"})
+  @ValueSource(strings = {"lite", "medium", "full"})
   void nullBesideThePartitionValueIsNotOverwritten(RunType type) {
     String mixed = IMPORTS.write(0, column("region", "string", "eu null"));
     ImportedTable table =
@@ -51,7 +52,7 @@ class StoredPartitionsIT {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "MEDIUM", "FULL"})
+  @ValueSource(strings = {"lite", "medium", "full"})
   void valuesUnderANullPartitionAreNotOverwritten(RunType type) {
     String unmeasured = withoutStatistics(0, "eu eu");
     ImportedTable table =

@@ -14,6 +14,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.sinter.engine.Listed;
 import io.sinter.engine.Warehouse;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
@@ -34,7 +36,6 @@ import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** With a target of 80MB, a fragment is under 10MB and a segment under 60MB. */
@@ -50,6 +51,7 @@ class PlannerTest {
   @Test
   void tableWithoutFilesIsSkipped() {
     assertThat(reason(FULL, true)).isEqualTo("The table has no files.");
+    assertThat(plan(FULL, true).code()).isEqualTo(ReasonCode.NO_WORK);
   }
 
   @Test
@@ -92,13 +94,13 @@ class PlannerTest {
     listed.append("b", times(5, MB));
     listed.append("c", MB);
 
-    Decision.Work work = work(LITE, true);
+    JobPlan work = work(LITE, true);
 
     assertThat(work.groups()).map(group -> group.files().size()).containsExactly(5, 3);
     assertThat(work.partitions())
         .containsExactly(
-            new Decision.Candidate("part=b", 5, 5 * MB, 0, 4),
-            new Decision.Candidate("part=a", 3, 3 * MB, 0, 2));
+            new Preview.PartitionWork("part=b", 5, 5 * MB, 0, 4),
+            new Preview.PartitionWork("part=a", 3, 3 * MB, 0, 2));
   }
 
   @Test
@@ -140,10 +142,13 @@ class PlannerTest {
     listed.append("a", times(10, KB));
 
     assertThat(reason(LITE, false)).contains("the best gains 9, and sinter.lite.min-files is 10");
+    assertThat(plan(LITE, false).code()).isEqualTo(ReasonCode.BELOW_MIN_FILES);
     assertThat(inputs(LITE)).hasSize(10);
 
     listed.deleteKeys("a", 1);
-    assertThat(work(LITE, false).partitions()).map(Decision.Candidate::gain).containsExactly(10L);
+    assertThat(work(LITE, false).partitions())
+        .map(Preview.PartitionWork::gain)
+        .containsExactly(10L);
   }
 
   @Test
@@ -154,6 +159,7 @@ class PlannerTest {
 
     now = written.plus(Duration.ofMinutes(59));
     assertThat(reason(LITE, false)).contains("in the last 1h (sinter.lite.min-age)");
+    assertThat(plan(LITE, false).code()).isEqualTo(ReasonCode.BELOW_MIN_AGE);
     assertThat(inputs(LITE)).hasSize(20);
 
     now = written.plus(Duration.ofHours(1));
@@ -174,7 +180,7 @@ class PlannerTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "MEDIUM", "FULL"})
+  @ValueSource(strings = {"lite", "medium", "full"})
   void maxInputFilesHoldsAcrossPartitions(RunType type) {
     listed.append("a", times(6, MB));
     listed.append("b", times(7, MB));
@@ -189,6 +195,7 @@ class PlannerTest {
     settings.put("max-input-files", "1");
 
     assertThat(reason(LITE, true)).contains("sinter.max-input-files");
+    assertThat(plan(LITE, true).code()).isEqualTo(ReasonCode.INPUT_LIMIT);
   }
 
   @Test
@@ -228,9 +235,9 @@ class PlannerTest {
                 .build())
         .commit();
 
-    Decision.Work work = work(FULL, true);
+    JobPlan work = work(FULL, true);
 
-    assertThat(work.partitions()).map(Decision.Candidate::partition).containsExactly("part=b");
+    assertThat(work.partitions()).map(Preview.PartitionWork::partition).containsExactly("part=b");
     assertThat(work.warnings()).singleElement().asString().contains("/secret.parquet is encrypted");
   }
 
@@ -241,9 +248,10 @@ class PlannerTest {
     table.updateSchema().addColumn("shape", Types.GeometryType.crs84()).commit();
 
     assertThat(reason(LITE, true)).contains("The column shape has the type geometry");
+    assertThat(plan(LITE, true).code()).isEqualTo(ReasonCode.UNSUPPORTED);
   }
 
-  private Decision plan(RunType type, boolean byPerson) {
+  private JobPlan plan(RunType type, boolean byPerson) {
     Policy policy =
         Policy.of(
             List.of(
@@ -256,16 +264,16 @@ class PlannerTest {
         now);
   }
 
-  private Decision.Work work(RunType type, boolean byPerson) {
-    Decision decision = plan(type, byPerson);
-    assertThat(decision).isInstanceOf(Decision.Work.class);
-    return (Decision.Work) decision;
+  private JobPlan work(RunType type, boolean byPerson) {
+    JobPlan plan = plan(type, byPerson);
+    assertThat(plan.verdict()).isEqualTo(Preview.Verdict.WORK);
+    return plan;
   }
 
   private String reason(RunType type, boolean byPerson) {
-    Decision decision = plan(type, byPerson);
-    assertThat(decision).isInstanceOf(Decision.Skip.class);
-    return ((Decision.Skip) decision).reason();
+    JobPlan plan = plan(type, byPerson);
+    assertThat(plan.verdict()).isEqualTo(Preview.Verdict.NOTHING);
+    return plan.summary();
   }
 
   private List<String> inputs(RunType type) {

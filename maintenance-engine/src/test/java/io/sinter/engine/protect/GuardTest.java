@@ -34,7 +34,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GuardTest {
@@ -108,7 +107,7 @@ class GuardTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LITE", "MEDIUM", "FULL"})
+  @ValueSource(strings = {"lite", "medium", "full"})
   void upsertUnderASpecThatItsRowsHaveLeftIsRefusedAfterAnyLaterRewrite(RunType later) {
     Table table = stage.table(2);
     table.updateSpec().removeField("part").commit();

@@ -2,15 +2,13 @@ package io.sinter.engine.protect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.Compaction;
 import io.sinter.engine.Outcome;
-import io.sinter.engine.cleanup.Cleanup;
 import io.sinter.engine.cleanup.Custody;
 import io.sinter.engine.cleanup.MemoryLedger;
 import io.sinter.engine.cleanup.Protection;
 import io.sinter.engine.cleanup.References;
 import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
@@ -171,10 +169,7 @@ final class SimulatedMaintenance {
       Surroundings around =
           Surroundings.alone().with(journal).withProgress(this).withGate(this::publish);
       Request request = new Request(type, Policy.of(table), true);
-      Outcome outcome =
-          type.isCompaction()
-              ? new Compaction(new Layouts(), MERGER).run(table, request, around)
-              : new Cleanup(new Layouts(), MERGER).run(table, request, custody, around);
+      Outcome outcome = new JobRunner(MERGER).run(table, request, custody, around);
       simulation.saw(type + " " + outcome.status());
       log("%s ends as %s: %s".formatted(type, outcome.status(), outcome.reason()));
       if (outcome.status() == Outcome.Status.FAILED) {

@@ -2,10 +2,10 @@ package io.sinter.engine.protect;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.engine.Compaction;
 import io.sinter.engine.Compactions;
 import io.sinter.engine.Warehouse;
-import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.cleanup.Custody;
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
@@ -31,7 +31,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * #meanwhile} does so after the client has sent its next commit, and before Sinter sees it.
  */
 final class Stage implements BeforeEachCallback, AfterEachCallback {
-  private static final Compaction COMPACTION = new Compaction(new Layouts(), Compactions.MERGER);
+  private static final JobRunner COMPACTION = new JobRunner(Compactions.MERGER);
 
   Host host;
   Upstream upstream;
@@ -97,6 +97,7 @@ final class Stage implements BeforeEachCallback, AfterEachCallback {
         COMPACTION.run(
             own,
             new Request(type, Policy.of(own), true),
+            Custody.alone(),
             Surroundings.alone().with(host.newJournal())));
   }
 

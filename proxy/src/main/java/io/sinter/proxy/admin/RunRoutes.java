@@ -5,7 +5,8 @@ import static io.sinter.proxy.admin.AdminRoute.get;
 import static io.sinter.proxy.admin.AdminRoute.post;
 import static io.sinter.proxy.admin.AdminRoute.withoutBody;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cluster.api.JobList;
+import io.sinter.cluster.api.JobPreview;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.api.Selection;
@@ -13,6 +14,7 @@ import io.sinter.cluster.service.PreviewService;
 import io.sinter.cluster.service.RunService;
 import io.sinter.cluster.store.History;
 import io.sinter.cluster.store.Run;
+import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.RunType;
 import io.sinter.proxy.http.Refusal;
 import java.util.List;
@@ -21,8 +23,9 @@ import java.util.List;
 record RunRoutes(RunService runs, PreviewService previews) {
   List<AdminRoute> routes() {
     return List.of(
-        get(TABLE + "/preview", ObjectNode.class, this::preview).accepting("type", "set"),
-        get("/retention-preview", ObjectNode.class, this::previewRetention)
+        get("/jobs", JobList.class, r -> JobList.registered()),
+        get(TABLE + "/preview", JobPreview.class, this::preview).accepting("type", "set"),
+        get("/retention-preview", JobPreview.OfNamespace.class, this::previewRetention)
             .accepting("catalog", "namespace", "set"),
         post(
             TABLE + "/runs",
@@ -54,13 +57,13 @@ record RunRoutes(RunService runs, PreviewService previews) {
             r -> runs.cancel(r.variable("id"), r.author())));
   }
 
-  private ObjectNode preview(AdminRequest request) {
-    RunType type = request.parameter("type").map(RunType::parse).orElse(RunType.LITE);
+  private JobPreview preview(AdminRequest request) {
+    RunType type = request.parameter("type").map(JobRegistry::parse).orElse(RunType.LITE);
     return previews.preview(request.table(), type, request.settings());
   }
 
-  private ObjectNode previewRetention(AdminRequest request) {
-    return previews.retention(
+  private JobPreview.OfNamespace previewRetention(AdminRequest request) {
+    return previews.previewRetention(
         request.parameter("catalog").orElse(Selection.DEFAULT_CATALOG),
         request.namespace().orElseThrow(() -> Refusal.badRequest("Give the parameter namespace.")),
         request.settings());
@@ -78,7 +81,7 @@ record RunRoutes(RunService runs, PreviewService previews) {
         request.parameter("catalog").orElse(null),
         request.namespace().orElse(null),
         null,
-        request.choice("type", List.of(RunType.values())).orElse(null),
+        request.choice("type", JobRegistry.types()).orElse(null),
         request.choices("status", List.of(Run.Status.values())),
         request.choice("trigger", List.of(Run.Trigger.values())).orElse(null));
   }

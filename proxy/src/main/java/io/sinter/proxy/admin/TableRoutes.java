@@ -13,18 +13,17 @@ import io.sinter.cluster.api.TableDetails;
 import io.sinter.cluster.api.TableExplanation;
 import io.sinter.cluster.api.TableInfo;
 import io.sinter.cluster.api.TableVerification;
-import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.service.AdviceService;
+import io.sinter.cluster.service.ExplanationService;
 import io.sinter.cluster.service.SnapshotService;
 import io.sinter.cluster.service.TableService;
 import io.sinter.cluster.store.Deletions;
 import java.util.List;
-import java.util.function.Function;
 
 /** The routes that list and describe tables, their snapshots and their reads. */
 record TableRoutes(
     TableService tables,
-    Function<TableName, TableExplanation> explanations,
+    ExplanationService explanations,
     SnapshotService snapshots,
     AdviceService advice) {
   List<AdminRoute> routes() {
@@ -35,7 +34,7 @@ record TableRoutes(
         get("/catalogs/{catalog}/namespaces", NamespacePage.class, this::namespaces)
             .accepting("search", "offset", "limit"),
         get(TABLE, TableDetails.class, r -> tables.describe(r.table())),
-        get(TABLE + "/explain", TableExplanation.class, r -> explanations.apply(r.table())),
+        get(TABLE + "/explain", TableExplanation.class, r -> explanations.explain(r.table())),
         get(
                 TABLE + "/snapshots",
                 SnapshotPage.class,

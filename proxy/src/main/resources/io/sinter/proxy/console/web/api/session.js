@@ -2,6 +2,7 @@
 import { get } from "./client.js";
 import { forgetCredentials } from "./credentials.js";
 import { connection } from "./http.js";
+import { loadJobs } from "./jobs.js";
 
 /** @type {{ mayWrite: boolean, clockAhead: number } | undefined} */
 let session;
@@ -13,6 +14,7 @@ export async function signIn(credentials) {
   }
   connection.credentials = credentials;
   const answer = await get("/session");
+  await loadJobs();
   session = { mayWrite: answer["may-write"], clockAhead: Date.parse(answer.time) - Date.now() };
 }
 

@@ -3,7 +3,7 @@
 import { cancelRun } from "../api/client.js";
 import { fullName } from "../api/names.js";
 import { h } from "../core/view.js";
-import { RUN_TYPES } from "../parts/run-types.js";
+import { findJob } from "../api/jobs.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
 
@@ -19,7 +19,7 @@ export function openCancel(page, run) {
   }
   openDialog(() => () => ({
     title: "Cancel this run?",
-    about: `${RUN_TYPES[run.type].label} on ${fullName(run)}`,
+    about: `${findJob(run.type).label} on ${fullName(run)}`,
     body: h("p", null, "It starts no further commit. What it has published stays."),
     dismiss: "Let it run",
     submit: { label: "Cancel the run", danger: true, action },

@@ -1,4 +1,4 @@
-/** @import { Cleanup, CleanupPreview, Named, Texts } from "../api/types.js" */
+/** @import { Job, JobPreview, Named, Texts } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { preview, startRun } from "../api/client.js";
 import { ApiError } from "../api/http.js";
@@ -7,7 +7,6 @@ import { mayWrite } from "../api/session.js";
 import { count, size } from "../core/format.js";
 import { h } from "../core/view.js";
 import { describeKeeper } from "../parts/keepers.js";
-import { RUN_TYPES } from "../parts/run-types.js";
 import { openDialog } from "../ui/dialog.js";
 import { checkbox, choice, field, input } from "../ui/fields.js";
 import { notice, warnings } from "../ui/states.js";
@@ -15,41 +14,27 @@ import { announce, linkToRunInProgress } from "./run-now.js";
 
 const FILES_NAMED = 50;
 
-/** @type {Record<Cleanup, { verb: string, loss?: string, keys: [key: string, label: string, example: string][] }>} */
-const JOBS = {
-  expire: {
-    verb: "Expire snapshots",
-    loss: "Nobody can read these snapshots again, or roll back to them",
-    keys: [
-      ["expire.older-than", "Older than", "7d"],
-      ["expire.retain-last", "Retain last", "10"],
-    ],
-  },
-  orphans: {
-    verb: "Remove orphans",
-    loss: "These files will be deleted from storage for good",
-    keys: [["orphans.older-than", "Older than", "3d"]],
-  },
-  retention: {
-    verb: "Remove rows",
-    loss: "These rows will be removed from the table",
-    keys: [
-      ["retention.column", "Column", "created_at"],
-      ["retention.keep", "Keep", "90d"],
-    ],
-  },
-  manifests: { verb: "Merge manifests", keys: [] },
-};
+/**
+ * What a person agrees to, for the gravest effect that a job has.
+ *
+ * @type {[effect: Job["effects"][number], text: string][]}
+ */
+const LOSSES = [
+  ["removes-rows", "These rows will be removed from the table"],
+  ["removes-snapshots", "Nobody can read these snapshots again, or roll back to them"],
+  ["deletes-files", "These files will be deleted from storage for good"],
+];
 
 /**
  * Previews a cleanup job. Its run confirms that preview, and so removes no more than was shown.
  *
  * @param {Scope} page
  * @param {Named} table
- * @param {Cleanup} type
+ * @param {Job} job
  */
-export function openCleanup(page, table, type) {
-  const { verb, loss, keys } = JOBS[type];
+export function openCleanup(page, table, job) {
+  const { type, inputs } = job;
+  const loss = LOSSES.find(([effect]) => job.effects.includes(effect))?.[1];
   openDialog((scope) => {
     /** @type {Texts} */
     const typed = {};
@@ -79,15 +64,15 @@ export function openCleanup(page, table, type) {
       page.refresh();
     }
 
-    /** @param {[key: string, label: string, example: string]} setting */
-    function settingField([key, label, example]) {
+    /** @param {Job["inputs"][number]} setting */
+    function settingField({ key, label, hint }) {
       const error = !edited && plan.error instanceof ApiError ? plan.error.fields[key] : undefined;
       /** @param {string} text */
       const change = (text) => {
         typed[key] = text;
         edited = true;
       };
-      return field({ id: key, label, error, hint: `Such as ${example}` }, (props) =>
+      return field({ id: key, label, error, hint }, (props) =>
         input(typed[key] ?? "", change, { ...props, placeholder: "As its policy says" }),
       );
     }
@@ -106,10 +91,10 @@ export function openCleanup(page, table, type) {
     return () => {
       const runnable = mayWrite() && !edited && plan.data?.verdict === "work";
       return {
-        title: `${RUN_TYPES[type].label}: preview`,
+        title: `${job.label}: preview`,
         about: fullName(table),
         body: [
-          keys.length > 0 && h("div.pair", null, keys.map(settingField)),
+          inputs.length > 0 && h("div.pair", null, inputs.map(settingField)),
           h("div.stack", { "aria-live": "polite" }, result()),
           runnable &&
             loss &&
@@ -121,7 +106,7 @@ export function openCleanup(page, table, type) {
         dismiss: "Close",
         submit: runnable
           ? {
-              label: verb,
+              label: job.action,
               danger: Boolean(loss),
               disabled: Boolean(loss) && !confirmed,
               action: run,
@@ -133,7 +118,7 @@ export function openCleanup(page, table, type) {
   });
 }
 
-/** @param {CleanupPreview} plan */
+/** @param {JobPreview} plan */
 function report({ verdict, summary, files, kept, warnings: messages }) {
   return [
     notice(verdict === "refused" ? "bad" : verdict === "work" ? "info" : "plain", summary),

@@ -4,7 +4,7 @@ import { startRuns } from "../api/client.js";
 import { describePlace, fullName } from "../api/names.js";
 import { count, counted } from "../core/format.js";
 import { h } from "../core/view.js";
-import { RUN_TYPES } from "../parts/run-types.js";
+import { findJob } from "../api/jobs.js";
 import { openDialog } from "../ui/dialog.js";
 import { notice, warnings } from "../ui/states.js";
 import { typeChoices } from "./run-now.js";
@@ -29,7 +29,7 @@ export function openRunAll(page, place) {
     title: "Run on all enabled tables",
     about: place.catalog && `In ${describePlace(place)}`,
     body: batch ? report(batch) : typeChoices(type, (chosen) => (type = chosen)),
-    submit: !batch && { label: `Run ${RUN_TYPES[type].label}`, action },
+    submit: !batch && { label: `Run ${findJob(type).label}`, action },
   }));
 }
 

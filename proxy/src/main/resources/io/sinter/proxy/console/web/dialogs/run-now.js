@@ -6,7 +6,7 @@ import { fullName } from "../api/names.js";
 import { counted, size } from "../core/format.js";
 import { h } from "../core/view.js";
 import { runHref } from "../parts/links.js";
-import { COMPACTIONS, RUN_TYPES } from "../parts/run-types.js";
+import { compactionJobs, findJob } from "../api/jobs.js";
 import { openDialog } from "../ui/dialog.js";
 import { checkbox, choice } from "../ui/fields.js";
 import { notice, warnings } from "../ui/states.js";
@@ -47,7 +47,7 @@ export function openRunNow(page, table, suggested = "lite") {
         ),
         warnings(plan.data?.warnings),
       ],
-      submit: { label: `Run ${RUN_TYPES[type].label}`, action },
+      submit: { label: `Run ${findJob(type).label}`, action },
       explain: linkToRunInProgress,
     });
   });
@@ -61,15 +61,14 @@ export function typeChoices(chosen, choose) {
   return h(
     "fieldset.stack.tight",
     { "aria-label": "Type" },
-    COMPACTIONS.map((type) =>
+    compactionJobs().map(({ type, label, description }) =>
       choice(
         checkbox(type === chosen, () => choose(type), {
           type: "radio",
           name: "type",
           autofocus: type === chosen,
         }),
-        RUN_TYPES[type].label,
-        RUN_TYPES[type].about,
+label, description,
         { class: "boxed" },
       ),
     ),
@@ -79,7 +78,7 @@ export function typeChoices(chosen, choose) {
 /** @param {Run} run */
 export function announce(run) {
   toast([
-    `${RUN_TYPES[run.type].label} is queued for ${fullName(run)}. `,
+    `${findJob(run.type).label} is queued for ${fullName(run)}. `,
     h("a", { href: runHref(run) }, "View the run"),
   ]);
 }

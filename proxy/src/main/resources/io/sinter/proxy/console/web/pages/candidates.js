@@ -9,7 +9,7 @@ import { enabledPill } from "../parts/enabled-switch.js";
 import { partitionName, tableLink } from "../parts/links.js";
 import { Listing } from "../parts/listing.js";
 import { placePicker } from "../parts/place-picker.js";
-import { COMPACTIONS, RUN_TYPES, typeOptions } from "../parts/run-types.js";
+import { compactionJobs, findJob, jobOptions } from "../api/jobs.js";
 import { button } from "../ui/buttons.js";
 import { select } from "../ui/fields.js";
 import { grid } from "../ui/grid.js";
@@ -53,7 +53,7 @@ export function candidatesPage(page) {
     grid({ label: "Candidates", rows }, [
       { heading: "Table", class: "prose", cell: tableLink },
       { heading: "Partition", class: "wide", cell: (row) => partitionName(row.partition) },
-      { heading: "Type", cell: (row) => RUN_TYPES[row.type].label },
+      { heading: "Type", cell: (row) => findJob(row.type).label },
       measure("Files", "files", (row) => count(row.files)),
       measure("Size", "bytes", (row) => size(row.bytes)),
       measure("Files to gain", "gain", (row) => count(row.gain)),
@@ -74,7 +74,7 @@ export function candidatesPage(page) {
 
   return () => {
     const { data } = list.answer;
-    const types = typeOptions(COMPACTIONS);
+    const types = jobOptions(compactionJobs());
     const text = "A partition qualifies once compaction would save it enough files.";
     return [
       pageHeader({

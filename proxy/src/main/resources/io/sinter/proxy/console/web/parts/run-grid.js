@@ -8,7 +8,7 @@ import { button, linkButton } from "../ui/buttons.js";
 import { grid } from "../ui/grid.js";
 import { runHref, tableLink } from "./links.js";
 import { isActive, progress, statusPill } from "./run-status.js";
-import { RUN_TYPES } from "./run-types.js";
+import { findJob } from "../api/jobs.js";
 import { when } from "./time.js";
 
 /** @type {Record<Run["trigger"], string>} */
@@ -30,7 +30,7 @@ export function runGrid(page, runs, ofManyTables) {
     {
       heading: "Type",
       cell: (run) => [
-        h("a.name", { href: runHref(run) }, RUN_TYPES[run.type].label),
+        h("a.name", { href: runHref(run) }, findJob(run.type).label),
         h("div.muted.small", null, TRIGGERS[run.trigger]),
       ],
     },

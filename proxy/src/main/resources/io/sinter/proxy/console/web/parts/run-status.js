@@ -11,7 +11,7 @@ import { icon } from "../ui/icons.js";
 import { pill } from "../ui/states.js";
 import { meter } from "./health.js";
 import { runHref } from "./links.js";
-import { COMPACTIONS, RUN_TYPES } from "./run-types.js";
+import { compactionJobs, findJob } from "../api/jobs.js";
 import { when } from "./time.js";
 
 /** @type {Record<RunStatus, { label: string, tone: Tone, mark: IconName }>} */
@@ -42,13 +42,13 @@ export function statusPill({ status }) {
  */
 export function lastRuns(table) {
   const runs = table["last-runs"];
-  if (!runs || COMPACTIONS.every((type) => !runs[type])) {
+  if (!runs || compactionJobs().every(({ type }) => !runs[type])) {
     return h("span.muted.small", null, runs ? "Not compacted" : "Unknown");
   }
   return h(
     "span.badges",
     null,
-    COMPACTIONS.map((type) => runBadge(keyOf(table) + type, type, runs[type])),
+    compactionJobs().map(({ type }) => runBadge(keyOf(table) + type, type, runs[type] ?? null)),
   );
 }
 
@@ -61,7 +61,7 @@ export function lastRuns(table) {
  * @param {Props} [props]
  */
 export function runBadge(id, type, run, props) {
-  const { label } = RUN_TYPES[type];
+  const { label, description } = findJob(type);
   const status = run && STATUSES[run.status];
   const outcome = run ? `${run.status}, ${relative(run.time, now())}` : "never run";
   return hoverCard(
@@ -84,7 +84,7 @@ export function runBadge(id, type, run, props) {
         h("strong", null, label),
         run ? statusPill(run) : pill("plain", "Never run"),
       ),
-      h("p.muted", null, run ? when(run.time) : RUN_TYPES[type].about),
+      h("p.muted", null, run ? when(run.time) : description),
       run?.reason && h("p.clamped", null, run.reason),
     ],
     props,

@@ -3,7 +3,7 @@
 /** @import { Draft } from "./draft.js" */
 import { focusOn } from "../../core/screen.js";
 import { h } from "../../core/view.js";
-import { COMPACTIONS, RUN_TYPES } from "../../parts/run-types.js";
+import { cleanupJobs, compactionJobs } from "../../api/jobs.js";
 import { scheduleEditor } from "./schedule.js";
 import { flagSetting, textSetting } from "./settings.js";
 
@@ -14,7 +14,7 @@ import { flagSetting, textSetting } from "./settings.js";
  * @param {Draft} draft
  */
 export function policyForm(scope, draft) {
-  const schedules = COMPACTIONS.map((type) => ({ type, ...scheduleEditor(scope, draft, type) }));
+  const schedules = compactionJobs().map((job) => ({ type: job.type, ...scheduleEditor(scope, draft, job) }));
   const onCommit = { key: "lite.on-commit", label: "Also run Lite after commits" };
   const isAdvanced = (/** @type {string} */ key) => !key.endsWith(".schedule");
   let advancedOpen = Object.keys(draft.errors).some(isAdvanced);
@@ -59,9 +59,8 @@ export function policyForm(scope, draft) {
 function advanced(draft, onZoneEdit) {
   /** @type {(key: string, label: string, hint: string, onEdit?: () => void) => View} */
   const text = (key, label, hint, onEdit) => textSetting(draft, { key, label, hint, onEdit });
-  /** @type {(type: "expire" | "orphans" | "manifests", label: string) => View} */
-  const job = (type, label) =>
-    flagSetting(draft, { key: `${type}.enabled`, label, hint: RUN_TYPES[type].about });
+  // A job that removes rows is set up on one table at a time, in its Policy tab.
+  const cleanups = cleanupJobs().filter((job) => !job.effects.includes("removes-rows"));
   return [
     h(
       "div.pair",
@@ -77,31 +76,21 @@ function advanced(draft, onZoneEdit) {
       text("budget.table", "Table budget", "Rewritten a day, such as 50GB"),
       text("budget.catalog", "Catalog budget", "The same, by all its tables together"),
     ),
-    COMPACTIONS.map((type) =>
+    compactionJobs().map(({ type, label }) =>
       text(
         `${type}.window`,
-        `${RUN_TYPES[type].label} window`,
+        `${label} window`,
         "Such as mon-fri 22:00-06:00, sat-sun",
       ),
     ),
     h("h3", null, "Cleanup"),
-    h(
-      "div.panel.stack",
-      null,
-      job("expire", "Expire snapshots"),
+    cleanups.map(({ type, action, description, inputs }) =>
       h(
-        "div.pair",
+        "div.panel.stack",
         null,
-        text("expire.older-than", "Snapshots older than", "Such as 7d"),
-        text("expire.retain-last", "Retain last", "These stay, however old"),
+        flagSetting(draft, { key: `${type}.enabled`, label: action, hint: description }),
+        inputs.length > 0 && h("div.pair", null, inputs.map(({ key, label, hint }) => text(key, label, hint))),
       ),
     ),
-    h(
-      "div.panel.stack",
-      null,
-      job("orphans", "Remove orphans"),
-      text("orphans.older-than", "Orphans older than", "Longer than any write takes"),
-    ),
-    h("div.panel.stack", null, job("manifests", "Merge manifests")),
   ];
 }

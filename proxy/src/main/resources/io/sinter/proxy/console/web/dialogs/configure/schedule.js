@@ -1,4 +1,4 @@
-/** @import { Compaction } from "../../api/types.js" */
+/** @import { Job } from "../../api/types.js" */
 /** @import { Scope } from "../../core/scope.js" */
 /** @import { Draft } from "./draft.js" */
 import { get } from "../../api/client.js";
@@ -6,7 +6,7 @@ import { ApiError } from "../../api/http.js";
 import { debounced } from "../../core/debounce.js";
 import { moment } from "../../core/format.js";
 import { h } from "../../core/view.js";
-import { RUN_TYPES, SCHEDULES, usualSchedule } from "../../parts/run-types.js";
+import { SCHEDULES, usualSchedule } from "../../parts/schedules.js";
 import { field, input, select } from "../../ui/fields.js";
 import { AS_IT_IS } from "./settings.js";
 
@@ -18,11 +18,11 @@ const TIMES_SHOWN = 3;
  *
  * @param {Scope} scope
  * @param {Draft} draft
- * @param {Compaction} type
+ * @param {Job} job
  */
-export function scheduleEditor(scope, draft, type) {
+export function scheduleEditor(scope, draft, job) {
   const key = `${type}.schedule`;
-  const { label, about } = RUN_TYPES[type];
+  const { type, label, description: about } = job;
   const cron = () => draft.value(key).trim();
   const lock = draft.lock(key);
   let custom = cron() !== "" && !usualSchedule(cron());

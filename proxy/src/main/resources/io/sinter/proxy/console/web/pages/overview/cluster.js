@@ -3,7 +3,8 @@
 import { count, counted, label, NONE } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { meter } from "../../parts/health.js";
-import { COMPACTIONS, RUN_TYPES, usualSchedule } from "../../parts/run-types.js";
+import { compactionJobs, findJob } from "../../api/jobs.js";
+import { usualSchedule } from "../../parts/schedules.js";
 import { when } from "../../parts/time.js";
 import { grid } from "../../ui/grid.js";
 import { section } from "../../ui/sections.js";
@@ -66,7 +67,7 @@ export function schedulesSection(status) {
     loaded(status, ({ types }) => [
       warnings([...new Set(types.flatMap((type) => type.gated ?? []))]),
       grid({ label: "Schedules", rows: types.filter(isWorthShowing) }, [
-        { heading: "Type", cell: ({ type }) => h("strong", null, RUN_TYPES[type].label) },
+        { heading: "Type", cell: ({ type }) => h("strong", null, findJob(type).label) },
         { heading: "Schedule", cell: describeSchedules },
         { heading: "Tables", class: "number", cell: ({ tables }) => count(tables) },
         {
@@ -81,7 +82,7 @@ export function schedulesSection(status) {
 
 /** @param {Status["types"][number]} type */
 function isWorthShowing({ type, tables }) {
-  return tables > 0 || COMPACTIONS.some((compaction) => compaction === type);
+  return tables > 0 || compactionJobs().some((job) => job.type === type);
 }
 
 /** @param {Status["types"][number]} type */

@@ -5,7 +5,7 @@ import { count } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { runHref } from "../../parts/links.js";
 import { progress, statusPill } from "../../parts/run-status.js";
-import { RUN_TYPES } from "../../parts/run-types.js";
+import { findJob } from "../../api/jobs.js";
 import { section } from "../../ui/sections.js";
 import { empty } from "../../ui/states.js";
 
@@ -34,7 +34,7 @@ function item(run) {
     h(
       "div.grow.stack.tight",
       null,
-      h("a.name", { href: runHref(run) }, `${RUN_TYPES[run.type].label} on ${fullName(run)}`),
+      h("a.name", { href: runHref(run) }, `${findJob(run.type).label} on ${fullName(run)}`),
       run.status === "running" && progress(run),
     ),
     statusPill(run),

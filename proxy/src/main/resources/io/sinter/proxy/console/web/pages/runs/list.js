@@ -8,7 +8,7 @@ import { Listing } from "../../parts/listing.js";
 import { placeOf, placePicker } from "../../parts/place-picker.js";
 import { runGrid } from "../../parts/run-grid.js";
 import { STATUSES } from "../../parts/run-status.js";
-import { CLEANUPS, COMPACTIONS, typeOptions } from "../../parts/run-types.js";
+import { allJobs, jobOptions } from "../../api/jobs.js";
 import { button, linkButton } from "../../ui/buttons.js";
 import { select } from "../../ui/fields.js";
 import { pageHeader } from "../../ui/sections.js";
@@ -29,7 +29,7 @@ export function runsPage(page) {
   );
 
   function filters() {
-    const types = typeOptions([...COMPACTIONS, ...CLEANUPS]);
+    const types = jobOptions(allJobs());
     return h(
       "div.filters",
       null,

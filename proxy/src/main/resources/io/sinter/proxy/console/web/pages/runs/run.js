@@ -10,7 +10,7 @@ import { openCancel } from "../../dialogs/cancel.js";
 import { tableHref } from "../../parts/links.js";
 import { amount, TRIGGERS, took, totalBytes, totalFiles } from "../../parts/run-grid.js";
 import { isActive, progress, STATUSES, statusPill } from "../../parts/run-status.js";
-import { RUN_TYPES } from "../../parts/run-types.js";
+import { findJob } from "../../api/jobs.js";
 import { when } from "../../parts/time.js";
 import { button, linkButton } from "../../ui/buttons.js";
 import { grid } from "../../ui/grid.js";
@@ -52,7 +52,7 @@ export function runPage(page, id) {
 function header(page, run) {
   return pageHeader(
     {
-      title: run ? `${RUN_TYPES[run.type].label} on ${fullName(run)}` : "Run",
+      title: run ? `${findJob(run.type).label} on ${fullName(run)}` : "Run",
       trail: [["Runs", href(["runs"])]],
       about: run && [
         h("span", { role: "status" }, statusPill(run)),

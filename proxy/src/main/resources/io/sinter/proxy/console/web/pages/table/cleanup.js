@@ -3,7 +3,7 @@ import { getOfTable } from "../../api/client.js";
 import { count, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { openCleanup } from "../../dialogs/cleanup.js";
-import { CLEANUPS, RUN_TYPES } from "../../parts/run-types.js";
+import { cleanupJobs } from "../../api/jobs.js";
 import { when } from "../../parts/time.js";
 import { button } from "../../ui/buttons.js";
 import { figures, section } from "../../ui/sections.js";
@@ -21,17 +21,17 @@ export function cleanupTab(scope, name) {
       h(
         "ul.items",
         null,
-        CLEANUPS.map((type) =>
+        cleanupJobs().map((job) =>
           h(
             "li",
             null,
             h(
               "div.grow",
               null,
-              h("h3", null, RUN_TYPES[type].label),
-              h("p.muted.small", null, RUN_TYPES[type].about),
+              h("h3", null, job.label),
+              h("p.muted.small", null, job.description),
             ),
-            button(`Preview ${type}`, () => openCleanup(scope, name, type)),
+            button(`Preview ${job.type}`, () => openCleanup(scope, name, job)),
           ),
         ),
       ),

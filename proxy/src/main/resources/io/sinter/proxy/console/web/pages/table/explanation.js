@@ -6,7 +6,7 @@ import { count, decimal, label, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { runHref } from "../../parts/links.js";
 import { statusPill } from "../../parts/run-status.js";
-import { RUN_TYPES } from "../../parts/run-types.js";
+import { findJob } from "../../api/jobs.js";
 import { when } from "../../parts/time.js";
 import { grid } from "../../ui/grid.js";
 import { facts, section } from "../../ui/sections.js";
@@ -52,7 +52,7 @@ function wholeTable(explanation) {
             h(
               "span.row",
               null,
-              h("a", { href: runHref(active) }, RUN_TYPES[active.type].label),
+              h("a", { href: runHref(active) }, findJob(active.type).label),
               statusPill(active),
             ),
         ],
@@ -66,7 +66,7 @@ function wholeTable(explanation) {
                 h(
                   "a",
                   { href: runHref(failed) },
-                  `${RUN_TYPES[failed.type].label}, `,
+                  `${findJob(failed.type).label}, `,
                   when(failed.time),
                 ),
                 h("p", null, failed.reason),
@@ -108,7 +108,7 @@ function eachType({ types }) {
   return section(
     { title: "Each type" },
     grid({ label: "Each type", rows: types, folding: true }, [
-      { heading: "Type", cell: ({ type }) => h("strong", null, RUN_TYPES[type].label) },
+      { heading: "Type", cell: ({ type }) => h("strong", null, findJob(type).label) },
       { heading: "State", cell: ({ state }) => pill(TONES[state], label(state)) },
       {
         heading: "Why",

@@ -1,7 +1,7 @@
-package io.sinter.engine;
+package io.sinter.engine.compaction;
 
+import io.sinter.engine.job.JobRunner;
 import io.sinter.engine.layout.Layout;
-import io.sinter.engine.layout.Layouts;
 import io.sinter.engine.plan.Group;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.publish.Crew;
@@ -23,15 +23,16 @@ public final class Site {
   private final Layout layout;
   private final Merger merger;
 
-  Site(Table table, Crew.Basis basis, Layouts layouts, Merger merger) {
+  /** Throws {@link IllegalStateException} if the table, as last loaded, does not fit the basis. */
+  public Site(Table table, Crew.Basis basis, JobRunner runner) {
     FrozenTable frozen = FrozenTable.of(table);
     Snapshot snapshot = frozen.snapshot(basis.snapshotId());
     if (snapshot == null || !Crew.Basis.of(frozen, basis.snapshotId()).equals(basis)) {
       throw new IllegalStateException("The table no longer looks as it did for the plan.");
     }
     this.table = table;
-    this.layout = layouts.of(frozen, snapshot);
-    this.merger = merger;
+    this.layout = runner.layouts().of(frozen, snapshot);
+    this.merger = runner.merger();
   }
 
   /**

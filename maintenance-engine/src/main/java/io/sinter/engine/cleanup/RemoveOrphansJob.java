@@ -1,15 +1,18 @@
 package io.sinter.engine.cleanup;
 
 import io.sinter.engine.Outcome;
+import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.job.Job;
+import io.sinter.engine.job.JobContext;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.plan.Removals;
-import io.sinter.engine.plan.Request;
+import io.sinter.engine.policy.JobDescriptor;
+import io.sinter.engine.policy.Key;
 import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.publish.Progress;
-import io.sinter.engine.publish.Surroundings;
 import io.sinter.engine.reach.Footprint;
 import io.sinter.engine.reach.ReachableFiles;
 import io.sinter.engine.reach.SizedFile;
@@ -25,6 +28,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -32,57 +37,82 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.util.LocationUtil;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the old files in a table's location that nothing needs, and enters them in the ledger. */
-final class Orphans {
+public final class RemoveOrphansJob implements Job {
+  static final Key<Duration> OLDER_THAN =
+      new Key<>("orphans.older-than", Duration.class, RemoveOrphansJob::parseAge, "3d");
+  static final Key<Integer> MAX_SHARE =
+      new Key<>("orphans.max-share", Integer.class, RemoveOrphansJob::parsePercent, "50%");
+
   /** Below both of these, no share is implausible: one failed write can outweigh a small table. */
   private static final int FEW_FILES = 20;
 
   private static final long FEW_BYTES = 1L << 30;
   private static final int PAGE = 10_000;
 
-  private final Table table;
-  private final Policy policy;
-  private final @Nullable Removals confirmed;
-  private final Custody custody;
-  private final Progress progress;
-  private final Instant now;
-
-  Orphans(Table table, Request request, Custody custody, Surroundings around) {
-    this.table = table;
-    this.policy = request.policy();
-    this.confirmed = request.confirmed();
-    this.custody = custody;
-    this.progress = around.progress();
-    this.now = around.clock().instant();
+  @Override
+  public JobDescriptor descriptor() {
+    return new JobDescriptor(
+        RunType.ORPHANS,
+        "Orphans",
+        "Remove orphans",
+        "Removes old files that no snapshot names.",
+        Set.of(JobDescriptor.Effect.DELETES_FILES),
+        false,
+        "15 3 * * *",
+        List.of(OLDER_THAN, MAX_SHARE),
+        List.of(
+            new JobDescriptor.Input(
+                OLDER_THAN.name(), "Orphans older than", "Longer than any write, such as 3d")));
   }
 
-  Outcome run() {
-    Preview plan = preview();
+  @Override
+  public JobPlan plan(JobContext context) {
+    return Sweep.planAfter(findOrphans(context, context.now()), context);
+  }
+
+  @Override
+  public Outcome run(JobContext context) {
+    new Expiry(context).finishEarlier();
+    return Sweep.runAfter(queueOrphans(context), context);
+  }
+
+  private static Outcome queueOrphans(JobContext context) {
+    Removals confirmed = context.request().confirmed();
+    Progress progress = context.progress();
+    Instant now = context.now();
+    JobPlan plan = findOrphans(context, now);
     plan.warnings().forEach(progress::log);
-    if (plan.verdict() != Preview.Verdict.WORK) {
-      return Outcomes.without(plan);
+    if (!plan.hasWork()) {
+      return plan.outcome();
     }
     List<SizedFile> files =
         confirmed == null
             ? plan.files()
             : ConfirmedLedger.among(plan.files(), confirmed.files(), progress::log);
     if (files.isEmpty()) {
-      return Outcome.skipped("None of the orphans is in the plan. Preview again to remove them.");
+      return Outcome.skipped(
+          ReasonCode.NO_WORK, "None of the orphans is in the plan. Preview again to remove them.");
     }
     progress.checkpoint();
-    custody.ledger().add(files, now.plus(policy.get(Keys.DELETE_DELAY)));
+    context
+        .custody()
+        .ledger()
+        .add(files, now.plus(context.request().policy().get(Keys.DELETE_DELAY)));
     progress.log("Found " + SizedFile.describe(files) + " that nothing needs.");
-    return Outcomes.success(Preview.counts("files", files.size(), "bytes", SizedFile.bytes(files)));
+    return Outcome.success(JobPlan.counts("files", files.size(), "bytes", SizedFile.bytes(files)));
   }
 
-  Preview preview() {
-    Protection protection = custody.protection().get();
-    FrozenTable head = Reload.of(table);
+  private static JobPlan findOrphans(JobContext context, Instant now) {
+    Table table = context.table();
+    Policy policy = context.request().policy();
+    Progress progress = context.progress();
+    Protection protection = context.custody().protection().get();
+    FrozenTable head = FrozenTable.reload(table);
     String location = Locations.canonical(head.location());
     Territory territory = new Territory(location, protection.neighbours());
-    Optional<Preview> obstacle = obstacle(head, territory, protection);
+    Optional<JobPlan> obstacle = obstacle(head, territory, protection);
     if (obstacle.isPresent()) {
       return obstacle.get();
     }
@@ -92,6 +122,7 @@ final class Orphans {
     FlinkManifests flink =
         new FlinkManifests(head.metadata(), now.minus(policy.get(Keys.MARKER_LIMIT)));
     list(
+        context,
         head.location(),
         file -> {
           inventory.take(file);
@@ -100,10 +131,10 @@ final class Orphans {
     Stream.of(FlinkManifests.LOCATION, TableProperties.WRITE_METADATA_LOCATION)
         .map(head.properties()::get)
         .filter(folder -> folder != null && !folder.isBlank())
-        .forEach(folder -> list(folder, flink::notice));
+        .forEach(folder -> list(context, folder, flink::notice));
     LongSet unlisted = live.likenessesNotIn(inventory.listed, location);
     Set<String> pending = flink.needed(head.io());
-    TableMetadata latest = Reload.of(table).metadata();
+    TableMetadata latest = FrozenTable.reload(table).metadata();
     live.add(latest);
 
     UnloggedMetadata unlogged =
@@ -122,20 +153,25 @@ final class Orphans {
         });
     for (SizedFile file : inventory.candidates) {
       if (unlisted.contains(Locations.likeness(file.location()))) {
-        return Preview.refused(
-            RunType.ORPHANS,
+        return JobPlan.refused(
             "The table needs a file named like "
                 + file.location()
                 + " under a spelling that Sinter does not know, and they may be the same. Nothing is deleted. `sinter verify` checks the table's files.");
       }
     }
-    Preview plan = judge(head, protection, live, inventory, warnings);
+    JobPlan plan = judge(policy, head, protection, live, inventory, warnings);
     return plan.files().isEmpty()
         ? plan
         : protection
             .references()
             .doubt()
-            .or(() -> question(inventory, unlogged.aheadOf(latest, inventory::isOld), plan.files()))
+            .or(
+                () ->
+                    question(
+                        context,
+                        inventory,
+                        unlogged.aheadOf(latest, inventory::isOld),
+                        plan.files()))
             .map(plan::refuse)
             .orElse(plan);
   }
@@ -168,7 +204,8 @@ final class Orphans {
     return warnings;
   }
 
-  private Preview judge(
+  private static JobPlan judge(
+      Policy policy,
       FrozenTable head,
       Protection protection,
       ReachableFiles live,
@@ -190,54 +227,50 @@ final class Orphans {
     warnings.addAll(verdict.warnings());
     List<SizedFile> files = verdict.free();
     files.sort(Comparator.comparing(SizedFile::location));
-    Duration age = policy.get(Keys.ORPHANS_OLDER_THAN);
+    Duration age = policy.get(OLDER_THAN);
     if (age.compareTo(Duration.ofDays(1)) < 0) {
       warnings.add(
           "The files of a write that has gone on for over "
               + Values.formatDuration(age)
               + " look like orphans.");
     }
-    return new Preview(
-        RunType.ORPHANS,
-        files.isEmpty() ? Preview.Verdict.NOTHING : Preview.Verdict.WORK,
+    return new JobPlan(
+        files.isEmpty() ? ReasonCode.NO_WORK : null,
         files.isEmpty()
             ? "No orphan is older than " + Values.formatDuration(age) + "."
             : "Would delete " + SizedFile.describe(files) + " that nothing needs.",
-        Preview.counts("files", files.size(), "bytes", SizedFile.bytes(files)),
-        List.of(),
+        JobPlan.counts("files", files.size(), "bytes", SizedFile.bytes(files)),
         files,
-        List.of(),
         warnings);
   }
 
-  private Optional<Preview> obstacle(FrozenTable head, Territory territory, Protection protection) {
+  private static Optional<JobPlan> obstacle(
+      FrozenTable head, Territory territory, Protection protection) {
     Optional<String> reason = Safeguard.obstacle(head);
     if (reason.isPresent()) {
-      return Optional.of(Preview.nothing(RunType.ORPHANS, reason.get()));
+      return Optional.of(JobPlan.nothing(ReasonCode.UNSUPPORTED, reason.get()));
     }
     String path = Locations.resolved(head.location());
     if (Locations.isTop(path)
         || protection.warehouses().stream()
             .anyMatch(root -> Locations.isWithin(Locations.resolved(root), path))) {
       return Optional.of(
-          Preview.refused(
-              RunType.ORPHANS,
+          JobPlan.refused(
               "The table's location "
                   + head.location()
                   + " is the root of a bucket, a warehouse or a namespace, where Sinter cannot tell whose a file is."));
     }
-    if (!(table.io() instanceof SupportsPrefixOperations)) {
+    if (!(head.io() instanceof SupportsPrefixOperations)) {
       return Optional.of(
-          Preview.refused(
-              RunType.ORPHANS,
-              "The table's io-impl, " + table.io().getClass().getName() + ", cannot list files."));
+          JobPlan.refused(
+              "The table's io-impl, " + head.io().getClass().getName() + ", cannot list files."));
     }
     return territory
         .sharer()
         .map(
             owner ->
-                Preview.nothing(
-                    RunType.ORPHANS,
+                JobPlan.nothing(
+                    ReasonCode.UNSUPPORTED,
                     "The table's location "
                         + head.location()
                         + " is shared with "
@@ -246,18 +279,15 @@ final class Orphans {
   }
 
   /** What a person must confirm. Files that expiry has entered in the ledger are accounted for. */
-  private Optional<String> question(
-      Inventory inventory, Optional<String> ahead, List<SizedFile> files) {
-    int limit = policy.get(Keys.ORPHANS_MAX_SHARE);
+  private static Optional<String> question(
+      JobContext context, Inventory inventory, Optional<String> ahead, List<SizedFile> files) {
+    Policy policy = context.request().policy();
+    int limit = policy.get(MAX_SHARE);
     String wayOut =
         " Nothing is deleted. Check the preview, and if it is right, run again with --max-share 100%.";
     // The other catalog's files are not the owner's to give away by a property.
     boolean waived =
-        limit == 100
-            && policy
-                .setting(Keys.ORPHANS_MAX_SHARE)
-                .filter(setting -> setting.source().equals(Layer.RUN))
-                .isPresent();
+        limit == 100 && policy.setting(MAX_SHARE).filter(Policy.Setting::isOfRun).isPresent();
     if (ahead.isPresent() && !waived) {
       return Optional.of(
           ahead.get()
@@ -267,7 +297,7 @@ final class Orphans {
     if (limit == 100) {
       return Optional.empty();
     }
-    LongSet waiting = waiting();
+    LongSet waiting = waiting(context.custody().ledger());
     List<SizedFile> unexplained =
         files.stream()
             .filter(
@@ -292,27 +322,46 @@ final class Orphans {
     return Optional.empty();
   }
 
-  private LongSet waiting() {
+  private static LongSet waiting(Ledger ledger) {
     LongSet waiting = new LongOpenHashSet();
     Instant ever = Instant.ofEpochMilli(Long.MAX_VALUE);
-    for (List<SizedFile> page = custody.ledger().due(ever, "", PAGE);
+    for (List<SizedFile> page = ledger.due(ever, "", PAGE);
         !page.isEmpty();
-        page = custody.ledger().due(ever, page.get(page.size() - 1).location(), PAGE)) {
+        page = ledger.due(ever, page.get(page.size() - 1).location(), PAGE)) {
       page.forEach(file -> waiting.add(Locations.hash(Locations.canonical(file.location()))));
     }
     return waiting;
   }
 
-  private void list(String folder, Consumer<FileInfo> visitor) {
+  private static void list(JobContext context, String folder, Consumer<FileInfo> visitor) {
     long seen = 0;
     // Without the slash, an object store would list the folders of "orders_2" along with "orders".
     for (FileInfo file :
-        ((SupportsPrefixOperations) table.io())
+        ((SupportsPrefixOperations) context.table().io())
             .listPrefix(LocationUtil.stripTrailingSlash(folder) + "/")) {
       if (seen++ % PAGE == 0) {
-        progress.checkpoint();
+        context.progress().checkpoint();
       }
       visitor.accept(file);
     }
+  }
+
+  private static Duration parseAge(String text) {
+    Duration age = Values.duration(text);
+    if (age.isZero()) {
+      throw Values.unreadable(
+          text,
+          "a safe age",
+          "Files that are being written look like orphans, so use an age above the longest write, such as 3d.");
+    }
+    return age;
+  }
+
+  private static int parsePercent(String text) {
+    Matcher percent = Pattern.compile("(100|\\d{1,2}) ?%").matcher(text.strip());
+    if (!percent.matches()) {
+      throw Values.unreadable(text, "a share", "Use 0% to 100%.");
+    }
+    return Integer.parseInt(percent.group(1));
   }
 }

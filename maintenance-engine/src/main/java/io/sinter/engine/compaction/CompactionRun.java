@@ -1,49 +1,41 @@
-package io.sinter.engine;
+package io.sinter.engine.compaction;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.Outcome;
+import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.job.JobContext;
 import io.sinter.engine.layout.Layout;
-import io.sinter.engine.layout.Layouts;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.plan.Decision;
 import io.sinter.engine.plan.Group;
+import io.sinter.engine.plan.JobPlan;
 import io.sinter.engine.plan.Planner;
 import io.sinter.engine.plan.Request;
 import io.sinter.engine.plan.Scope;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.publish.Crew;
-import io.sinter.engine.publish.HiddenHistory;
 import io.sinter.engine.publish.Journal;
-import io.sinter.engine.publish.Leftovers;
 import io.sinter.engine.publish.Progress;
-import io.sinter.engine.publish.Publication;
 import io.sinter.engine.publish.Receipt;
-import io.sinter.engine.publish.Settlement;
 import io.sinter.engine.publish.StagedProposal;
 import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.refusal.NewRefusals;
+import io.sinter.engine.publish.VisibleHistory;
+import io.sinter.engine.reach.SizedFile;
 import io.sinter.engine.refusal.Refusals;
-import io.sinter.engine.rewrite.Merger;
 import io.sinter.engine.rewrite.Staged;
 import io.sinter.engine.rewrite.Stager;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.NewFiles;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
-import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** One run: plan, do the groups side by side, publish in slices, and plan what that left. */
@@ -57,125 +49,77 @@ final class CompactionRun {
 
   private record Done(Group group, Optional<Staged> staged, @Nullable Throwable failure) {}
 
-  private final Table table;
+  private final JobContext context;
   private final Request request;
   private final Surroundings around;
   private final Journal journal;
   private final Progress progress;
-  private final Layouts layouts;
-  private final Merger merger;
-  private final List<Receipt> receipts = new ArrayList<>();
-  private final Map<String, Long> bytesByPath = new TreeMap<>();
   private final Set<String> fromEarlierTries = new HashSet<>();
   private @Nullable Scope scope;
-  private @Nullable String failure;
-  private String whyNothing = "Merging gave no fewer files.";
-
-  private boolean journalChecked;
+  private Outcome ifNothingLands =
+      Outcome.skipped(ReasonCode.NO_WORK, "Merging gave no fewer files.");
   private volatile boolean abandoned;
 
-  CompactionRun(Table table, Request request, Surroundings around, Layouts layouts, Merger merger) {
-    this.table = table;
-    this.request = request;
-    this.around = around;
+  CompactionRun(JobContext context) {
+    this.context = context;
+    this.request = context.request();
+    this.around = context.around();
     this.journal = around.journal();
     this.progress = around.progress();
-    this.layouts = layouts;
-    this.merger = merger;
   }
 
+  /** The result is the outcome if no commit lands. Any commit makes the run a success. */
   Outcome run() {
-    NewRefusals refusals = new NewRefusals(request.refused());
-    return refusals.addTo(compact(), progress::log);
-  }
-
-  private Outcome compact() {
-    try {
-      resume();
-      Refusals.review(layouts.ofHead(FrozenTable.of(table)), request);
-      for (int pass = 0; pass < MAX_PASSES && pass(); pass++) {
-        publish(true);
-      }
-      receipts.addAll(Settlement.settleLanded(FrozenTable.of(table), around));
-    } catch (CancellationException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      fail(e);
-      journal.pending().forEach(journal::drop);
-    }
-    try {
-      if (journalChecked) {
-        Leftovers.remove(FrozenTable.of(table), journal);
-      }
-    } catch (RuntimeException e) {
-      progress.log("Some unused files could not be removed yet: " + Causes.describe(e));
-    }
-    bytesByPath.forEach(
-        (path, bytes) -> progress.log("Rewrote " + Values.formatSize(bytes) + " (" + path + ")."));
-    if (failure == null && receipts.isEmpty()) {
-      return Outcome.skipped(whyNothing);
-    }
-    return new Outcome(
-        failure == null ? Outcome.Status.SUCCESS : Outcome.Status.FAILED,
-        failure,
-        receipts.stream().map(Receipt::removed).reduce(Totals.NONE, Totals::plus),
-        receipts.stream().map(Receipt::added).reduce(Totals.NONE, Totals::plus),
-        bytesByPath);
-  }
-
-  private void resume() {
-    table.refresh();
-    FrozenTable head = FrozenTable.of(table);
-    receipts.addAll(Settlement.settle(journal, head, around.clock().instant()));
-    Leftovers.dropUnsound(head, journal);
-    Leftovers.removeAfterChecking(head, journal);
-    journalChecked = true;
+    // An interrupted attempt may have left staged work.
     publish(true);
     journal.landedReceipts().forEach(receipt -> fromEarlierTries.addAll(receipt.files()));
+    Refusals.review(context.head(), request);
+    for (int pass = 0; pass < MAX_PASSES && pass(); pass++) {
+      publish(true);
+    }
+    return ifNothingLands;
   }
 
   /** Plans and stages; false if there is nothing to do. */
   private boolean pass() {
-    Layout layout = layouts.ofHead(FrozenTable.of(table));
-    Decision decision = plan(layout);
-    if (refuseForeign(layout, decision)) {
-      decision = plan(layout);
+    Layout layout = context.head();
+    JobPlan plan = plan(layout);
+    if (refuseForeign(layout, plan)) {
+      plan = plan(layout);
       // The new plan can take in other files. Its groups leave out what is refused now.
-      refuseForeign(layout, decision);
+      refuseForeign(layout, plan);
     }
-    if (!(decision instanceof Decision.Work work)) {
+    if (!plan.hasWork()) {
       if (scope == null) {
-        whyNothing = ((Decision.Skip) decision).reason();
+        ifNothingLands = plan.outcome();
       }
       return false;
     }
     if (scope == null) {
-      scope = new Scope(layout, work, request);
-      work.warnings().forEach(progress::log);
+      scope = new Scope(layout, plan, request);
+      plan.warnings().forEach(progress::log);
     }
-    long bytes = work.groups().stream().mapToLong(Group::bytes).sum();
-    progress.planned(work.groups().size(), bytes);
+    long bytes = plan.groups().stream().mapToLong(Group::bytes).sum();
+    progress.planned(plan.groups().size(), bytes);
     progress.log(
-        "Planned %s over %s (%s) in %s."
+        "Planned %s over %s in %s."
             .formatted(
-                Values.counted(work.groups().size(), "group"),
-                Values.counted(
-                    work.groups().stream().mapToInt(group -> group.files().size()).sum(), "file"),
-                Values.formatSize(bytes),
-                Values.counted(work.partitions().size(), "partition")));
-    stage(layout, work.groups(), scope);
+                Values.counted(plan.groups().size(), "group"),
+                SizedFile.describe(plan.counts().getOrDefault("files", 0L), bytes),
+                Values.counted(plan.partitions().size(), "partition")));
+    stage(layout, plan.groups(), scope);
     return true;
   }
 
-  private Decision plan(Layout layout) {
-    return Planner.plan(layout, request.after(fromEarlierTries), scope, around.clock().instant());
+  private JobPlan plan(Layout layout) {
+    return Planner.plan(layout, request.after(fromEarlierTries), scope, context.now());
   }
 
-  private boolean refuseForeign(Layout layout, Decision decision) {
-    return decision instanceof Decision.Work work
+  private boolean refuseForeign(Layout layout, JobPlan plan) {
+    return plan.hasWork()
         && new Refusals(layout, request.refused())
             .refuseForeign(
-                work.groups().stream()
+                plan.groups().stream()
                     .flatMap(group -> group.files().stream())
                     .map(file -> layout.dataFile(file).orElseThrow())
                     .toList(),
@@ -188,7 +132,7 @@ final class CompactionRun {
             layout,
             groups,
             request,
-            merger,
+            context.merger(),
             new NewFiles(layout.table(), journal::creating),
             this::checkpoint);
     Crew.Basis basis =
@@ -198,19 +142,18 @@ final class CompactionRun {
     int running = 0;
     boolean unpublished = false;
     Queue<Group> waiting = new ArrayDeque<>(groups);
-    Instant sliceEnd = around.clock().instant().plus(SLICE);
+    Instant sliceEnd = context.now().plus(SLICE);
     try {
       while (running > 0 || !waiting.isEmpty()) {
         // Results come first: an executor may do a group on this thread, or block until it has
         // room.
-        if (unpublished && finished.isEmpty() && around.clock().instant().isAfter(sliceEnd)) {
-          // Where only the head shows, one slice would leave the others with nothing to be
-          // validated against.
-          if (!HiddenHistory.of(layout.table())) {
+        if (unpublished && finished.isEmpty() && context.now().isAfter(sliceEnd)) {
+          // Otherwise one slice would leave the others with nothing to be validated against.
+          if (VisibleHistory.of(layout.table()).showsEarlierSnapshots()) {
             publish(false);
           }
           unpublished = false;
-          sliceEnd = around.clock().instant().plus(SLICE);
+          sliceEnd = context.now().plus(SLICE);
         } else if (finished.isEmpty() && !waiting.isEmpty()) {
           Group group = waiting.remove();
           around
@@ -251,7 +194,7 @@ final class CompactionRun {
     if (done.failure() instanceof CancellationException cancelled) {
       throw cancelled;
     } else if (done.failure() != null) {
-      fail(done.failure());
+      context.fail(done.failure());
     }
     if (done.staged().isEmpty()) {
       scope.giveUp(done.group());
@@ -261,12 +204,12 @@ final class CompactionRun {
   /** Conversions go last: they remove equality deletes that rewrites still in progress applied. */
   private void publish(boolean withConversions) {
     List<Staged> pending = journal.pending();
-    Map<String, String> notes = Map.of("sinter.run-type", request.type().toString());
+    Map<String, String> notes = context.snapshotProperties();
     List<Staged.Rewritten> rewrites = only(Staged.Rewritten.class, pending);
-    publish(rewrites, StagedProposal.ofRewrites(rewrites, layouts, notes));
+    publish(rewrites, StagedProposal.ofRewrites(rewrites, context.layouts(), notes));
     if (withConversions) {
       List<Staged.Converted> conversions = only(Staged.Converted.class, pending);
-      publish(conversions, StagedProposal.ofConversions(conversions, layouts, notes));
+      publish(conversions, StagedProposal.ofConversions(conversions, context.layouts(), notes));
     }
   }
 
@@ -274,34 +217,24 @@ final class CompactionRun {
     if (work.isEmpty()) {
       return;
     }
-    Optional<Receipt> receipt =
-        Publication.publish(table, layouts, request.policy(), proposal, around);
+    Optional<Receipt> receipt = context.publish(proposal);
     Set<String> published = Set.copyOf(receipt.map(Receipt::staged).orElse(List.of()));
     for (Staged group : work) {
       if (!published.contains(group.id())) {
         journal.drop(group);
-        whyNothing =
+        String reason =
             "A group was dropped because "
                 + proposal.whyRefused(group).orElse("nothing is left for it to change")
                 + ".";
-        progress.log(whyNothing);
+        progress.log(reason);
+        ifNothingLands = Outcome.skipped(ReasonCode.CONFLICT, reason);
       } else if (group instanceof Staged.Rewritten rewritten) {
-        rewritten
-            .inputBytesByPath()
-            .forEach((path, bytes) -> bytesByPath.merge(path, bytes, Long::sum));
+        context.countRewritten(rewritten.inputBytesByPath());
         if (scope != null) {
           scope.rewritten(rewritten.inputs(), rewritten.outputLocations());
         }
       }
     }
-    receipt.ifPresent(
-        landed -> {
-          receipts.add(landed);
-          progress.log(
-              "Published snapshot %d: removed %s, added %s."
-                  .formatted(
-                      landed.snapshotId(), landed.removed().describe(), landed.added().describe()));
-        });
   }
 
   private void checkpoint() {
@@ -309,14 +242,6 @@ final class CompactionRun {
       throw new CancellationException("The run has stopped.");
     }
     progress.checkpoint();
-  }
-
-  private void fail(Throwable cause) {
-    String text = Causes.describe(cause);
-    progress.log(text);
-    if (failure == null) {
-      failure = text;
-    }
   }
 
   private static <T> List<T> only(Class<T> type, List<Staged> work) {

@@ -1,0 +1,47 @@
+package io.sinter.cluster.api;
+
+import io.sinter.engine.policy.JobDescriptor;
+import io.sinter.engine.policy.JobRegistry;
+import io.sinter.engine.policy.Key;
+import io.sinter.engine.policy.Keys;
+import io.sinter.engine.policy.RunType;
+import java.util.List;
+
+/** The jobs that a server has, in the order in which it starts those that are due together. */
+public record JobList(List<Job> jobs) {
+  /**
+   * One job.
+   *
+   * @param compaction whether it is a compaction; a later one does all the work of an earlier one
+   * @param action what the button that starts it says
+   * @param keys its own policy keys
+   * @param inputs those of them that the console offers
+   */
+  public record Job(
+      RunType type,
+      String label,
+      String action,
+      String description,
+      boolean compaction,
+      List<JobDescriptor.Effect> effects,
+      List<String> keys,
+      List<JobDescriptor.Input> inputs) {}
+
+  /** The jobs of this process. */
+  public static JobList registered() {
+    return new JobList(JobRegistry.types().stream().map(JobList::describe).toList());
+  }
+
+  private static Job describe(RunType type) {
+    JobDescriptor job = JobRegistry.describe(type);
+    return new Job(
+        type,
+        job.label(),
+        job.action(),
+        job.description(),
+        type.isCompaction(),
+        job.effects().stream().sorted().toList(),
+        Keys.all().stream().map(Key::name).filter(key -> key.startsWith(type + ".")).toList(),
+        job.inputs());
+  }
+}

@@ -1,0 +1,66 @@
+package io.sinter.cluster.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.plan.JobPlan;
+import io.sinter.engine.policy.FileSizes;
+import io.sinter.engine.policy.RunType;
+import io.sinter.engine.reach.SizedFile;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run of one job on one table would do now.
+ *
+ * @param reason the summary if the run would not act, and otherwise null
+ * @param plan the id by which a run confirms this preview; only jobs that remove something have one
+ */
+public record JobPreview(
+    String catalog,
+    List<String> namespace,
+    String name,
+    RunType type,
+    Preview.Verdict verdict,
+    @Nullable ReasonCode code,
+    @Nullable String reason,
+    String summary,
+    Map<String, Long> counts,
+    long targetFileSize,
+    long smallFileSize,
+    int groups,
+    List<Preview.PartitionWork> partitions,
+    List<Long> snapshots,
+    List<SizedFile> files,
+    List<JobPlan.Keeper> kept,
+    List<String> warnings,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {
+
+  /** Previews of several tables. The warnings say why tables may be missing. */
+  public record OfNamespace(List<JobPreview> tables, List<String> warnings) {}
+
+  public static JobPreview of(
+      TableName table, RunType type, FileSizes sizes, JobPlan plan, @Nullable String planId) {
+    return new JobPreview(
+        table.catalog(),
+        table.namespace(),
+        table.name(),
+        type,
+        plan.verdict(),
+        plan.code(),
+        plan.hasWork() ? null : plan.summary(),
+        plan.summary(),
+        plan.counts(),
+        sizes.target(),
+        sizes.small(),
+        plan.groups().size(),
+        plan.partitions(),
+        plan.snapshots(),
+        plan.files(),
+        plan.expiring().kept(),
+        plan.warnings(),
+        planId);
+  }
+}

@@ -1,0 +1,15 @@
+package io.sinter.engine.api;
+
+import io.sinter.engine.Outcome;
+
+/** A job that was planned on a table, and has not been run. */
+public interface MaintenancePlan {
+  /** What the job would do, as of the time at which it was planned. */
+  Preview preview();
+
+  /**
+   * Runs the job on the table as it is now. It removes no snapshot, row or file that {@link
+   * #preview} does not show.
+   */
+  Outcome run();
+}
