@@ -108,7 +108,7 @@ class SpendingTest extends NodeFixture {
     tickAfter(Duration.ofHours(1));
     assertThat(history(read)).containsExactly("lite schedule success");
     assertThat(history(unread)).containsExactly("lite schedule skipped");
-    assertThat(runs(unread).get(0).reason()).contains("put off", "1KB of sinter.budget.catalog");
+    assertThat(runs(unread).get(0).reason()).contains("deferred", "1KB of sinter.budget.catalog");
     await().until(() -> !node.scheduler().due().isEmpty());
 
     SmallFiles.append(read, 4);
