@@ -79,7 +79,10 @@ final class Errands {
             .find(job.runId())
             .filter(found -> found.attempt() == job.attempt())
             .filter(found -> found.status() == Run.Status.RUNNING)
-            .orElseThrow(() -> new CancellationException("The run has moved on."));
+            .orElseThrow(
+                () ->
+                    new CancellationException(
+                        "The run has ended, or another worker has taken it over."));
     Runnable checkpoint = checkpointOf(run);
     Request request = new Requests(parts.store()).of(run, job.table().policy());
     Journal journal = parts.store().receipts().journal(run, Duration.ZERO);

@@ -71,7 +71,8 @@ public final class Janitor {
     for (Receipt landed : Settlement.settle(journal, head, clock.instant())) {
       store
           .logs()
-          .append(run.id(), "Snapshot " + landed.snapshotId() + " turned out to have landed.");
+          .append(
+              run.id(), "Snapshot " + landed.snapshotId() + " turned out to have been committed.");
       store.runs().amend(run, store.receipts().resultOf(run, run.result().inputBytesByPath()));
       store.counters().add(run.table(), RECOVERED, 1);
     }
@@ -98,7 +99,7 @@ public final class Janitor {
     } catch (RuntimeException e) {
       resting.put(run.id(), true);
       LOG.warn(
-          "Cannot clear up after run {} on {} yet: {}", run.id(), run.name(), Causes.describe(e));
+          "Cannot clean up after run {} on {} yet: {}", run.id(), run.name(), Causes.describe(e));
     }
   }
 }
