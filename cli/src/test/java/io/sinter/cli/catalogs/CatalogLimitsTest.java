@@ -99,7 +99,7 @@ class CatalogLimitsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {400, 403, 405, 501})
+  @ValueSource(ints = {400, 403, 405, 422, 501})
   void readOnlyCatalogIsAskedOnceAndSaysWhy(int status) throws IOException {
     catalog.makeReadOnly(SINTER, status);
     Table table = SmallFiles.create(engine, name, 8);

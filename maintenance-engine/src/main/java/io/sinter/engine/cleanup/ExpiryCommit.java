@@ -3,6 +3,7 @@ package io.sinter.engine.cleanup;
 import io.sinter.engine.publish.CatalogRefusal;
 import io.sinter.engine.publish.GatedCommit;
 import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.FrozenTable;
 import java.util.HashSet;
 import java.util.Map;
@@ -88,7 +89,8 @@ final class ExpiryCommit {
         Objects.equals(
             after.metadata().metadataFileLocation(),
             result.base().metadata().metadataFileLocation());
-    if (CatalogRefusal.isDenial(cause) || (unchanged && CatalogRefusal.isRejection(cause))) {
+    CatalogAnswer answer = CatalogAnswer.of(cause);
+    if (answer.isDenial() || (unchanged && answer == CatalogAnswer.BAD_REQUEST)) {
       ledger.intend(earlier);
       if (properties.isEmpty()) {
         throw new CatalogRefusal("expire snapshots", cause);

@@ -1,7 +1,7 @@
 package io.sinter.engine.cleanup;
 
 import io.sinter.engine.cleanup.RestoredSnapshots.Timestamps;
-import io.sinter.engine.publish.CatalogRefusal;
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.FrozenTable;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -91,7 +91,7 @@ final class LateRefs {
         String tried = head.metadata().metadataFileLocation();
         head = FrozenTable.reload(table);
         boolean unchanged = Objects.equals(tried, head.metadata().metadataFileLocation());
-        if (CatalogRefusal.isRejection(e)
+        if (CatalogAnswer.of(e) == CatalogAnswer.BAD_REQUEST
             || (unchanged && !(e instanceof CommitStateUnknownException))) {
           timestamps = Timestamps.FRESH;
         }

@@ -2,6 +2,7 @@ package io.sinter.engine.publish;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.FrozenTable;
 import java.time.Instant;
 import java.util.Objects;
@@ -122,7 +123,8 @@ public final class GatedCommit {
     } catch (CommitFailedException | ValidationException | NotAuthorizedException e) {
       return new Result(Status.REFUSED, head, e);
     } catch (RuntimeException e) {
-      boolean refused = CatalogRefusal.isDenial(e) || CatalogRefusal.isRejection(e);
+      CatalogAnswer answer = CatalogAnswer.of(e);
+      boolean refused = answer.isDenial() || answer == CatalogAnswer.BAD_REQUEST;
       return new Result(refused ? Status.REFUSED : Status.UNKNOWN, head, e);
     }
   }

@@ -10,6 +10,7 @@ import io.sinter.engine.policy.Keys;
 import io.sinter.engine.policy.Policy;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.snapshot.SnapshotWriter;
+import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.FrozenTable;
 import io.sinter.engine.storage.NewFiles;
 import java.time.Duration;
@@ -170,7 +171,7 @@ public final class Publication {
       around.journal().settle(receipt, false);
     }
     inDoubt = null;
-    if (CatalogRefusal.isDenial(cause)) {
+    if (CatalogAnswer.of(cause).isDenial()) {
       throw new CatalogRefusal(COMMIT, cause);
     } else if (unchanged) {
       giveUpAfter(++refusalsWithoutChange, MAX_REFUSALS_WITHOUT_CHANGE, cause);
@@ -273,7 +274,7 @@ public final class Publication {
   }
 
   private static void giveUpAfter(int count, int limit, RuntimeException cause) {
-    if (count >= limit && CatalogRefusal.isRejection(cause)) {
+    if (count >= limit && CatalogAnswer.of(cause) == CatalogAnswer.BAD_REQUEST) {
       throw new CatalogRefusal(COMMIT, cause);
     } else if (count >= limit) {
       throw new IllegalStateException(
