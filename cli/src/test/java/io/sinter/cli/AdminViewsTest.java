@@ -39,6 +39,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -162,6 +163,7 @@ class AdminViewsTest extends ServerFixture {
   }
 
   @Test
+  @Tag("slow")
   void explainGivesThePlaceInTheQueueAndCancelEndsTheWait() {
     List<String> tables = IntStream.range(0, 7).mapToObj(number -> "t" + number).toList();
     List<SharedMap.Held> locks =

@@ -31,6 +31,7 @@ import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -58,6 +59,7 @@ class CatalogCommandsTest extends ServerFixture {
   }
 
   @Test
+  @Tag("slow")
   void addedCatalogIsServedAndMaintainedUntilItIsRemoved() throws IOException {
     try (RESTCatalog direct = client(door.uri(), namespace)) {
       Table orders = SmallFiles.create(direct, name("orders"), 12);

@@ -236,6 +236,10 @@ public final class Node implements AutoCloseable {
     return scheduler;
   }
 
+  Worker worker() {
+    return worker;
+  }
+
   public Watcher watcher() {
     return watcher;
   }

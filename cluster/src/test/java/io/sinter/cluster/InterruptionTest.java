@@ -30,6 +30,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class InterruptionTest extends NodeFixture {
@@ -104,6 +105,7 @@ class InterruptionTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void runThatKeepsBringingItsWorkerDownIsGivenUp() {
     Run run = claimedBy("member:gone", create("orders", 2));
     for (int i = 0; i < 4; i++) {

@@ -265,7 +265,10 @@ class SeveralNodesTest extends NodeFixture {
     Run run = first.trigger("orders", RunType.FULL);
 
     assertThat(first.node.overview().warnings()).singleElement(STRING).contains("min-members is 2");
-    await().during(Duration.ofMillis(1500)).until(() -> status(run) == Run.Status.QUEUED);
+    first.node.worker().fillSlots();
+    assertThat(store.runs().find(run.id()).orElseThrow())
+        .extracting(Run::status, Run::attempt)
+        .containsExactly(Run.Status.QUEUED, 0);
 
     Member second = new Member(2, 0);
     await().until(() -> first.merged.get() == 1);

@@ -30,6 +30,7 @@ import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,6 +74,7 @@ class DroppedPartitionColumnTest {
 
   @ParameterizedTest
   @MethodSource("jobsAndDeletes")
+  @Tag("slow")
   void jobKeepsRowsAndPartitionValues(RunType job, int version, Deletes deletes) {
     Table table = DroppedColumns.table(WAREHOUSE, version, deletes);
 
@@ -87,6 +89,7 @@ class DroppedPartitionColumnTest {
 
   @ParameterizedTest
   @MethodSource("io.sinter.engine.PartitionValues#all")
+  @Tag("slow")
   void typeComesFromManifestsOnceNoSchemaHasTheColumn(PartitionValues column) {
     List<Object> values = column.values();
     Table table = filled(WAREHOUSE, 2, Deletes.NONE, column.type(), values.get(0), values.get(1));

@@ -49,6 +49,7 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -170,6 +171,7 @@ class FileHazardsTest {
 
   @ParameterizedTest(name = "{0} with a target of {1}% of a file")
   @CsvSource({"LITE,101", "LITE,250", "LITE,800", "MEDIUM,135", "MEDIUM,190", "MEDIUM,800"})
+  @Tag("slow")
   void filesJustUnderAThresholdAreNotRewrittenForEver(RunType type, int percent) {
     Table table = WAREHOUSE.table(2);
     for (long id = 0; id < 1800; id += 300) {
@@ -195,6 +197,7 @@ class FileHazardsTest {
   }
 
   @Test
+  @Tag("slow")
   void afterAThousandUpsertsDeadDeleteFilesLeaveAndLiveOnesStay() {
     Table table = WAREHOUSE.table(2, SCHEMA, BY_PART);
     TableWriter writer = new TableWriter(table).inFormat(FileFormat.AVRO);

@@ -15,6 +15,7 @@ import io.sinter.testing.RandomTable;
 import io.sinter.testing.RandomValues;
 import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
+import io.sinter.testing.Seeds;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
@@ -53,8 +54,7 @@ class RandomSortsTest {
   private List<String> zOrder = List.of();
 
   static LongStream seeds() {
-    long first = Long.getLong("first-seed", 0);
-    return LongStream.range(first, first + Long.getLong("seeds", 12));
+    return Seeds.range(2, 12);
   }
 
   @ParameterizedTest(name = "seed {0}")

@@ -56,6 +56,7 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,6 +87,7 @@ class RetentionTest {
     "long, micros, UTC, none, identity",
     "int, seconds, UTC, full, "
   })
+  @Tag("slow")
   void removesTheSameRowsInAnyZoneOfTheMachine(
       String type, String unit, ZoneId zone, String metrics, String transform) {
     Schema schema = schema(type);

@@ -41,6 +41,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +95,7 @@ class RefusedFilesTest {
   }
 
   @Test
+  @Tag("slow")
   void manySuchFilesCostEachOtherFileThreeReadsAtMost() {
     DataFile first = good(0);
     for (int id = 1; id <= 20; id++) {
