@@ -1,6 +1,5 @@
 package io.sinter.cluster.store;
 
-
 import io.sinter.engine.storage.Causes;
 import io.sinter.engine.storage.Json;
 import java.sql.ResultSet;
