@@ -51,20 +51,18 @@ public final class Changes {
       Supplier<T> change,
       Function<T, String> detail) {
     String id = UUID.randomUUID().toString();
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "INSERT INTO admin_changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'unknown', NULL)",
-                id,
-                clock.millis(),
-                author.token(),
-                author.address(),
-                author.claimedUser(),
-                action.toString(),
-                subject.catalog(),
-                Json.write(subject.namespace()),
-                subject.name(),
-                intent));
+    sql.execute(
+        "INSERT INTO admin_changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'unknown', NULL)",
+        id,
+        clock.millis(),
+        author.token(),
+        author.address(),
+        author.claimedUser(),
+        action.toString(),
+        subject.catalog(),
+        Json.write(subject.namespace()),
+        subject.name(),
+        intent);
     T result;
     try {
       result = change.get();
@@ -106,35 +104,26 @@ public final class Changes {
     if (filter.table() != null && filter.namespace() != null) {
       where.equal("namespace", Json.write(filter.namespace()));
     }
-    return sql.withHandle(
-        handle ->
-            new Page(
-                handle
-                    .select(
-                        "SELECT * FROM admin_changes WHERE " + where.sql("changed_at", window),
-                        where.values())
-                    .map((row, context) -> read(row))
-                    .list(),
-                where.count(handle, "admin_changes")));
+    return new Page(
+        sql.list(
+            Changes::read,
+            "SELECT * FROM admin_changes WHERE " + where.sql("changed_at", window),
+            where.values()),
+        where.count(sql, "admin_changes"));
   }
 
   public void trim(Instant before) {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "DELETE FROM admin_changes WHERE changed_at < ?", before.toEpochMilli()));
+    sql.execute("DELETE FROM admin_changes WHERE changed_at < ?", before.toEpochMilli());
   }
 
   private void end(String id, Change.Outcome outcome, String detail, @Nullable String error) {
     try {
-      sql.useHandle(
-          handle ->
-              handle.execute(
-                  "UPDATE admin_changes SET outcome = ?, detail = ?, error = ? WHERE id = ?",
-                  outcome.toString(),
-                  detail,
-                  error,
-                  id));
+      sql.execute(
+          "UPDATE admin_changes SET outcome = ?, detail = ?, error = ? WHERE id = ?",
+          outcome.toString(),
+          detail,
+          error,
+          id);
     } catch (StoreException e) {
       // The caller must still hear what became of the change itself.
       LOG.warn("Cannot record that change {} ended as {}: {}", id, outcome, Causes.describe(e));

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** A WHERE clause that is put together from filters. A filter that is null or empty matches all. */
@@ -55,10 +54,9 @@ final class Conditions {
     return values.toArray();
   }
 
-  int count(Handle handle, String table) {
-    return handle
-        .select("SELECT COUNT(*) FROM " + table + " WHERE " + sql, values())
-        .mapTo(Integer.class)
-        .one();
+  int count(Sql store, String table) {
+    return store
+        .value(Integer.class, "SELECT COUNT(*) FROM " + table + " WHERE " + sql, values())
+        .orElseThrow();
   }
 }

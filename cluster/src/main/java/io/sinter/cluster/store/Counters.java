@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /** Lifetime counts for each table. They gather in memory, so counting never waits for the store. */
@@ -19,6 +18,8 @@ public final class Counters {
   private static final int TABLES_PER_QUERY = 1000;
 
   record Name(TableId table, String counter) {}
+
+  private record Total(TableId table, String counter, long amount) {}
 
   private final Sql sql;
   private final Map<Name, Long> unsaved = new ConcurrentHashMap<>();
@@ -57,22 +58,16 @@ public final class Counters {
         tables,
         (catalog, uuids) -> {
           Conditions where = new Conditions().equal("catalog", catalog).anyOf("table_uuid", uuids);
-          sql.useHandle(
-              handle ->
-                  handle
-                      .select(
-                          "SELECT table_uuid, name, total FROM counters WHERE " + where.sql(),
-                          where.values())
-                      .map(
-                          (row, context) ->
-                              Map.entry(
-                                  new Name(
-                                      new TableId(catalog, row.getString(1)), row.getString(2)),
-                                  row.getLong(3)))
-                      .forEach(
-                          row ->
-                              each.computeIfAbsent(row.getKey().table(), table -> new HashMap<>())
-                                  .put(row.getKey().counter(), row.getValue())));
+          for (Total total :
+              sql.list(
+                  row ->
+                      new Total(
+                          new TableId(catalog, row.getString(1)), row.getString(2), row.getLong(3)),
+                  "SELECT table_uuid, name, total FROM counters WHERE " + where.sql(),
+                  where.values())) {
+            each.computeIfAbsent(total.table(), table -> new HashMap<>())
+                .put(total.counter(), total.amount());
+          }
         });
     return each;
   }
@@ -82,7 +77,7 @@ public final class Counters {
     if (saving.isEmpty()) {
       return;
     }
-    sql.useTransaction(handle -> add(handle, saving));
+    sql.useTransaction(tx -> add(tx, saving));
     saving.forEach(
         (name, amount) -> {
           unsaved.merge(name, -amount, Long::sum);
@@ -90,13 +85,13 @@ public final class Counters {
         });
   }
 
-  static void add(Handle handle, Map<Name, Long> amounts) {
+  static void add(Sql tx, Map<Name, Long> amounts) {
     // In one order, or two nodes could each lock a row that the other needs next.
     amounts.keySet().stream()
         .sorted(Comparator.comparing(Name::toString))
         .forEach(
             name ->
-                handle.execute(
+                tx.execute(
                     """
                     INSERT INTO counters VALUES (?, ?, ?, ?) ON CONFLICT (catalog, table_uuid, name)
                     DO UPDATE SET total = counters.total + excluded.total
@@ -110,14 +105,13 @@ public final class Counters {
   private Map<String, Long> sum(@Nullable String catalog, List<String> uuids) {
     save();
     Conditions where = new Conditions().equal("catalog", catalog).anyOf("table_uuid", uuids);
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    "SELECT name, SUM(total) FROM counters WHERE " + where.sql() + " GROUP BY name",
-                    where.values())
-                .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    return sql
+        .list(
+            row -> Map.entry(row.getString(1), row.getLong(2)),
+            "SELECT name, SUM(total) FROM counters WHERE " + where.sql() + " GROUP BY name",
+            where.values())
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   /** Gives a catalog and some of the UUIDs in it at a time. */

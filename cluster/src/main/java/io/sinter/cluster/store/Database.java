@@ -41,7 +41,7 @@ public final class Database implements AutoCloseable {
   private Database(HikariDataSource pool, Redaction secrets) {
     this.pool = pool;
     this.secrets = secrets;
-    this.sql = new Sql(Jdbi.create(this::connection));
+    this.sql = new Sql(Jdbi.create(this::connection), null);
     if (pool.getJdbcUrl().startsWith(POSTGRESQL)) {
       sql.jdbi().registerArgument(new TextWithoutNul());
     }
@@ -86,14 +86,10 @@ public final class Database implements AutoCloseable {
   /** Empty unless it is SQLite. */
   public Optional<Path> file() {
     return isSqlite()
-        ? sql.withHandle(
-            handle ->
-                handle
-                    .select(
-                        "SELECT file FROM pragma_database_list WHERE name = 'main' AND file <> ''")
-                    .mapTo(String.class)
-                    .findOne()
-                    .map(Path::of))
+        ? sql.value(
+                String.class,
+                "SELECT file FROM pragma_database_list WHERE name = 'main' AND file <> ''")
+            .map(Path::of)
         : Optional.empty();
   }
 

@@ -50,7 +50,7 @@ public final class Deletions {
   public record Backlog(long files, long bytes, @Nullable Instant firstDue) {}
 
   private static final String BACKLOG =
-      "SELECT COUNT(*), COALESCE(SUM(bytes), 0), MIN(moment) FROM deletions WHERE state = 'waiting'";
+      "SELECT COUNT(*), COALESCE(SUM(bytes), 0), MIN(moment) AS first_due FROM deletions WHERE state = 'waiting'";
 
   private final Sql sql;
   private final Clock clock;
@@ -85,14 +85,10 @@ public final class Deletions {
 
   /** The tables that have a file due. */
   public List<TableId> due() {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    "SELECT DISTINCT catalog, table_uuid FROM deletions WHERE state = 'waiting' AND moment <= ?",
-                    clock.millis())
-                .map((row, context) -> new TableId(row.getString(1), row.getString(2)))
-                .list());
+    return sql.list(
+        row -> new TableId(row.getString(1), row.getString(2)),
+        "SELECT DISTINCT catalog, table_uuid FROM deletions WHERE state = 'waiting' AND moment <= ?",
+        clock.millis());
   }
 
   public Backlog backlog() {
@@ -104,26 +100,21 @@ public final class Deletions {
   }
 
   public List<Entry> entries(TableId table, State state, int offset, int limit) {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    "SELECT location, bytes, run_id, moment, reason FROM deletions WHERE catalog = ? AND table_uuid = ? AND state = ? ORDER BY location LIMIT ? OFFSET ?",
-                    table.catalog(),
-                    table.uuid(),
-                    state.toString(),
-                    limit,
-                    offset)
-                .map(
-                    (row, context) ->
-                        new Entry(
-                            row.getString(1),
-                            row.getLong(2),
-                            row.getString(3),
-                            state,
-                            Instant.ofEpochMilli(row.getLong(4)),
-                            row.getString(5)))
-                .list());
+    return sql.list(
+        row ->
+            new Entry(
+                row.getString(1),
+                row.getLong(2),
+                row.getString(3),
+                state,
+                Instant.ofEpochMilli(row.getLong(4)),
+                row.getString(5)),
+        "SELECT location, bytes, run_id, moment, reason FROM deletions WHERE catalog = ? AND table_uuid = ? AND state = ? ORDER BY location LIMIT ? OFFSET ?",
+        table.catalog(),
+        table.uuid(),
+        state.toString(),
+        limit,
+        offset);
   }
 
   /** What this process has deleted. */
@@ -133,24 +124,14 @@ public final class Deletions {
 
   /** Forgets older entries. A file that still waited is then an orphan. */
   public void trim(Instant before) {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "DELETE FROM deletions WHERE state IN ('waiting', 'deleted', 'spared') AND moment < ?",
-                before.toEpochMilli()));
+    sql.execute(
+        "DELETE FROM deletions WHERE state IN ('waiting', 'deleted', 'spared') AND moment < ?",
+        before.toEpochMilli());
   }
 
   private Backlog backlog(String query, Object... values) {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(query, values)
-                .map(
-                    (row, context) ->
-                        new Backlog(
-                            row.getLong(1),
-                            row.getLong(2),
-                            row.getLong(1) == 0 ? null : Instant.ofEpochMilli(row.getLong(3))))
-                .one());
+    Sql.RowReader<Backlog> reader =
+        row -> new Backlog(row.getLong(1), row.getLong(2), Sql.time(row, "first_due"));
+    return sql.list(reader, query, values).get(0);
   }
 }

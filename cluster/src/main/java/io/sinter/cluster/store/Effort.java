@@ -7,7 +7,6 @@ import io.sinter.engine.storage.CpuTime;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jdbi.v3.core.Handle;
 
 /** The counters of what maintenance has cost. Each node adds what it has done itself. */
 public final class Effort {
@@ -47,10 +46,10 @@ public final class Effort {
   }
 
   /** Counts a finished group that will never be published. */
-  static void dropped(Handle handle, TableId table, Staged work) {
+  static void dropped(Sql tx, TableId table, Staged work) {
     if (work instanceof Staged.Rewritten group && !group.inputs().isEmpty()) {
       Counters.add(
-          handle,
+          tx,
           Map.of(
               new Counters.Name(table, GROUPS_THROWN_AWAY),
               1L,

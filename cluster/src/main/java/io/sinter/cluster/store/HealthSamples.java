@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The health of tables over time. The older it is, the fewer samples are kept. */
 public final class HealthSamples {
@@ -40,43 +39,38 @@ public final class HealthSamples {
       return;
     }
     sql.useTransaction(
-        handle -> {
-          PreparedBatch batch =
-              handle.prepareBatch(
-                  "INSERT INTO health_samples VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING");
-          samples.forEach(
-              (table, sample) ->
-                  batch.add(
-                      table.catalog(),
-                      table.uuid(),
-                      sample.time().toEpochMilli(),
-                      sample.score(),
-                      sample.dataFiles(),
-                      sample.deleteFiles(),
-                      sample.totalBytes()));
-          batch.execute();
-        });
+        tx ->
+            tx.batch(
+                "INSERT INTO health_samples VALUES (?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO NOTHING",
+                samples.entrySet(),
+                entry -> values(entry.getKey(), entry.getValue())));
+  }
+
+  private static List<?> values(TableId table, Sample sample) {
+    return List.of(
+        table.catalog(),
+        table.uuid(),
+        sample.time().toEpochMilli(),
+        sample.score(),
+        sample.dataFiles(),
+        sample.deleteFiles(),
+        sample.totalBytes());
   }
 
   /** The oldest first. */
   public List<Sample> since(TableId table, Instant start) {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    "SELECT * FROM health_samples WHERE catalog = ? AND table_uuid = ? AND sampled_at >= ? ORDER BY sampled_at",
-                    table.catalog(),
-                    table.uuid(),
-                    start.toEpochMilli())
-                .map(
-                    (row, context) ->
-                        new Sample(
-                            Instant.ofEpochMilli(row.getLong("sampled_at")),
-                            row.getInt("score"),
-                            row.getLong("data_files"),
-                            row.getLong("delete_files"),
-                            row.getLong("total_bytes")))
-                .list());
+    return sql.list(
+        row ->
+            new Sample(
+                Instant.ofEpochMilli(row.getLong("sampled_at")),
+                row.getInt("score"),
+                row.getLong("data_files"),
+                row.getLong("delete_files"),
+                row.getLong("total_bytes")),
+        "SELECT * FROM health_samples WHERE catalog = ? AND table_uuid = ? AND sampled_at >= ? ORDER BY sampled_at",
+        table.catalog(),
+        table.uuid(),
+        start.toEpochMilli());
   }
 
   /** Thins the samples out, and forgets those from before {@code start}. */
@@ -84,11 +78,9 @@ public final class HealthSamples {
     for (int done = 0; done < STEPS.size(); done++) {
       thin(done, now);
     }
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "DELETE FROM health_samples WHERE thinned IN (0, 1, 2, 3) AND sampled_at < ?",
-                start.toEpochMilli()));
+    sql.execute(
+        "DELETE FROM health_samples WHERE thinned IN (0, 1, 2, 3) AND sampled_at < ?",
+        start.toEpochMilli());
   }
 
   /** Takes the samples that have come through this many steps through the next. */
@@ -96,8 +88,8 @@ public final class HealthSamples {
     long span = STEPS.get(done).span().toMillis();
     long before = now.minus(STEPS.get(done).age()).toEpochMilli();
     sql.useTransaction(
-        handle -> {
-          handle.execute(
+        tx -> {
+          tx.execute(
               """
               DELETE FROM health_samples WHERE thinned = ? AND sampled_at < ? AND EXISTS (
                 SELECT 1 FROM health_samples AS later
@@ -109,7 +101,7 @@ public final class HealthSamples {
               before,
               span,
               span);
-          handle.execute(
+          tx.execute(
               "UPDATE health_samples SET thinned = thinned + 1 WHERE thinned = ? AND sampled_at < ?",
               done,
               before);

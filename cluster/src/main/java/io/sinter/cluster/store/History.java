@@ -43,11 +43,9 @@ public final class History {
   /** By the time of their creation. */
   public Page list(Filter filter, Window window) {
     Conditions where = filter.conditions();
-    return sql.withHandle(
-        handle ->
-            new Page(
-                Runs.select(handle, where.sql("created_at", window), where.values()),
-                where.count(handle, "runs")));
+    return new Page(
+        Runs.select(sql, where.sql("created_at", window), where.values()),
+        where.count(sql, "runs"));
   }
 
   /** Each table's newest run of each of these types, in one query. */
@@ -72,6 +70,6 @@ public final class History {
                 tables.stream().flatMap(table -> Stream.of(table.catalog(), table.uuid())),
                 types.stream().map(RunType::toString))
             .toArray();
-    return sql.withHandle(handle -> Runs.select(handle, condition, values));
+    return Runs.select(sql, condition, values);
   }
 }

@@ -27,16 +27,12 @@ public final class Marks {
 
   public boolean holds(String fact) {
     return unsaved.getOrDefault(fact, Instant.MIN).isAfter(clock.instant())
-        || sql.withHandle(
-            handle ->
-                handle
-                    .select(
-                        "SELECT 1 FROM marks WHERE fact = ? AND holds_until > ?",
-                        fact,
-                        clock.millis())
-                    .mapTo(Integer.class)
-                    .findOne()
-                    .isPresent());
+        || sql.value(
+                Integer.class,
+                "SELECT 1 FROM marks WHERE fact = ? AND holds_until > ?",
+                fact,
+                clock.millis())
+            .isPresent();
   }
 
   public synchronized void save() {
@@ -46,10 +42,10 @@ public final class Marks {
       return;
     }
     sql.useTransaction(
-        handle ->
+        tx ->
             saving.forEach(
                 (fact, until) ->
-                    handle.execute(
+                    tx.execute(
                         """
                         INSERT INTO marks VALUES (?, ?) ON CONFLICT (fact) DO UPDATE
                         SET holds_until = excluded.holds_until WHERE marks.holds_until < excluded.holds_until
@@ -60,7 +56,6 @@ public final class Marks {
   }
 
   public void trim() {
-    sql.useHandle(
-        handle -> handle.execute("DELETE FROM marks WHERE holds_until <= ?", clock.millis()));
+    sql.execute("DELETE FROM marks WHERE holds_until <= ?", clock.millis());
   }
 }

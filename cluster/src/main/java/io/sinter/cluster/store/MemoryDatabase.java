@@ -28,7 +28,7 @@ final class MemoryDatabase implements ConnectionFactory {
       String script =
           ClasspathSqlLocator.create().getResource("io/sinter/cluster/store/" + migration);
       jdbi.useHandle(handle -> handle.createScript(script).execute());
-      return new Sql(jdbi);
+      return new Sql(jdbi, null);
     } catch (SQLException e) {
       throw new IllegalStateException("Cannot open a database in memory", e);
     }

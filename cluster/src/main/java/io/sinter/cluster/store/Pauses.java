@@ -7,7 +7,6 @@ import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +23,16 @@ public final class Pauses {
 
   /** The oldest first. */
   public List<Pause> all() {
-    return sql.withHandle(Pauses::all);
+    return all(sql);
   }
 
   /** Pausing again changes nothing, unless it gives a reason. */
   public void pause(Pause.Scope scope, @Nullable String reason) {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "INSERT INTO pauses VALUES (?, ?) ON CONFLICT (scope) DO "
-                    + (reason == null ? "NOTHING" : "UPDATE SET pause = excluded.pause"),
-                scope.key(),
-                Json.write(new Pause(scope, reason, clock.instant()))));
+    sql.execute(
+        "INSERT INTO pauses VALUES (?, ?) ON CONFLICT (scope) DO "
+            + (reason == null ? "NOTHING" : "UPDATE SET pause = excluded.pause"),
+        scope.key(),
+        Json.write(new Pause(scope, reason, clock.instant())));
   }
 
   /**
@@ -45,10 +42,7 @@ public final class Pauses {
     int lifted = 0;
     for (Pause pause : all()) {
       if (scope.isSameAs(pause.scope())) {
-        lifted +=
-            sql.withHandle(
-                handle ->
-                    handle.execute("DELETE FROM pauses WHERE scope = ?", pause.scope().key()));
+        lifted += sql.execute("DELETE FROM pauses WHERE scope = ?", pause.scope().key());
       }
     }
     return lifted > 0;
@@ -56,7 +50,7 @@ public final class Pauses {
 
   /** Why no run may work on the table. */
   public Optional<String> ofRuns(TableName name, TableId id) {
-    return sql.withHandle(handle -> ofRuns(handle, name, id));
+    return ofRuns(sql, name, id);
   }
 
   /** Why none of the table's files may be deleted. */
@@ -67,16 +61,15 @@ public final class Pauses {
         .map(Pause::describe);
   }
 
-  static Optional<String> ofRuns(Handle handle, TableName name, TableId id) {
-    return all(handle).stream()
+  static Optional<String> ofRuns(Sql tx, TableName name, TableId id) {
+    return all(tx).stream()
         .filter(pause -> pause.stopsRuns(name, id))
         .findFirst()
         .map(Pause::describe);
   }
 
-  private static List<Pause> all(Handle handle) {
-    return handle.select("SELECT pause FROM pauses").mapTo(String.class).list().stream()
-        .map(json -> Json.read(json, Pause.class))
+  private static List<Pause> all(Sql tx) {
+    return tx.documents(Pause.class, "SELECT pause FROM pauses").stream()
         .sorted(Comparator.comparing(Pause::since))
         .toList();
   }

@@ -3,7 +3,6 @@ package io.sinter.cluster.store;
 import io.sinter.engine.storage.Json;
 import java.time.Clock;
 import java.util.Optional;
-import org.jdbi.v3.core.Handle;
 
 /**
  * The plans that previews gave. Anyone who may read can add one, so each addition pushes out the
@@ -43,49 +42,33 @@ public final class Plans {
 
   /** It may be past its life, which counts only when a run is started. */
   public Optional<Plan> find(String id) {
-    return sql.withHandle(
-            handle ->
-                handle
-                    .select("SELECT plan FROM plans WHERE id = ?", id)
-                    .mapTo(String.class)
-                    .findOne())
-        .map(json -> Json.read(json, Plan.class));
+    return sql.document(Plan.class, "SELECT plan FROM plans WHERE id = ?", id);
   }
 
   /** Forgets the plans that are past their life. */
   public void trim() {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "DELETE FROM plans WHERE created_at < ? AND " + UNUSED,
-                clock.instant().minus(Plan.LIFE).toEpochMilli()));
+    sql.execute(
+        "DELETE FROM plans WHERE created_at < ? AND " + UNUSED,
+        clock.instant().minus(Plan.LIFE).toEpochMilli());
   }
 
   private void insert(String id, Plan plan, String json) {
     trim();
-    sql.useHandle(
-        handle -> {
-          handle.execute(
-              "INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-              id,
-              plan.table().catalog(),
-              plan.table().uuid(),
-              plan.createdAt().toEpochMilli(),
-              json.length(),
-              json);
-          // First within each table, so that previews of one do not push out those of the others.
-          evict(
-              handle,
-              id,
-              "PARTITION BY catalog, table_uuid",
-              limits.plansOfATable(),
-              limits.bytesOfATable());
-          evict(handle, id, "", limits.plans(), limits.bytes());
-        });
+    sql.execute(
+        "INSERT INTO plans VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        id,
+        plan.table().catalog(),
+        plan.table().uuid(),
+        plan.createdAt().toEpochMilli(),
+        json.length(),
+        json);
+    // First within each table, so that previews of one do not push out those of the others.
+    evict(id, "PARTITION BY catalog, table_uuid", limits.plansOfATable(), limits.bytesOfATable());
+    evict(id, "", limits.plans(), limits.bytes());
   }
 
-  private static void evict(Handle handle, String newest, String partition, int plans, long bytes) {
-    handle.execute(
+  private void evict(String newest, String partition, int plans, long bytes) {
+    sql.execute(
         """
         DELETE FROM plans WHERE id <> ? AND %s AND id IN (
           SELECT id FROM (

@@ -45,41 +45,35 @@ public final class Receipts {
 
   /** The table's receipts that are open, or have landed and not expired. */
   public List<Receipt> live(TableId table) {
-    return select(
-        "SELECT receipt" + OF_TABLE + " AND state <> 'expired' ORDER BY expires_at",
-        table.catalog(),
-        table.uuid());
+    return ofTable(table, "state <> 'expired' ORDER BY expires_at");
   }
 
   public boolean anyLive(TableId table) {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    "SELECT 1" + OF_TABLE + " AND state <> 'expired' LIMIT 1",
-                    table.catalog(),
-                    table.uuid())
-                .mapTo(Integer.class)
-                .findFirst()
-                .isPresent());
+    String query = "SELECT 1" + OF_TABLE + " AND state <> 'expired' LIMIT 1";
+    return sql.value(Integer.class, query, table.catalog(), table.uuid()).isPresent();
   }
 
   /**
    * For each of Sinter's snapshots of the table, as far back as history goes, the run that made it.
    */
   public Map<Long, String> runsBySnapshot(TableId table) {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select("SELECT snapshot_id, run_id" + OF_TABLE, table.catalog(), table.uuid())
-                .map((row, context) -> Map.entry(row.getLong(1), row.getString(2)))
-                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    return sql
+        .list(
+            row -> Map.entry(row.getLong(1), row.getString(2)),
+            "SELECT snapshot_id, run_id" + OF_TABLE,
+            table.catalog(),
+            table.uuid())
+        .stream()
+        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   /** What a run's landed commits came to, over all its attempts. */
   public Run.Result resultOf(Run run, Map<String, Long> inputBytesByPath) {
     List<Receipt> landed =
-        select("SELECT receipt FROM receipts WHERE run_id = ? AND state <> 'open'", run.id());
+        sql.documents(
+            Receipt.class,
+            "SELECT receipt FROM receipts WHERE run_id = ? AND state <> 'open'",
+            run.id());
     return new Run.Result(
         landed.stream().map(Receipt::removed).reduce(Totals.NONE, Totals::plus),
         landed.stream().map(Receipt::added).reduce(Totals.NONE, Totals::plus),
@@ -102,60 +96,38 @@ public final class Receipts {
     return Stream.concat(
             column("SELECT work FROM staged", table).stream()
                 .map(json -> Json.read(json, Staged.class).origin().snapshotId()),
-            select(
-                    "SELECT receipt" + OF_TABLE + " AND state = 'open'",
-                    table.catalog(),
-                    table.uuid())
-                .stream()
+            ofTable(table, "state = 'open'").stream()
                 .flatMap(receipt -> Stream.ofNullable(receipt.parentId())))
         .collect(Collectors.toSet());
   }
 
   public List<Aged> aged() {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    "SELECT run_id, receipt FROM receipts WHERE state = 'landed' AND expires_at <= ?",
-                    clock.millis())
-                .map(
-                    (row, context) ->
-                        new Aged(row.getString(1), Json.read(row.getString(2), Receipt.class)))
-                .list());
+    return sql.list(
+        row -> new Aged(row.getString(1), Json.read(row.getString(2), Receipt.class)),
+        "SELECT run_id, receipt FROM receipts WHERE state = 'landed' AND expires_at <= ?",
+        clock.millis());
   }
 
   /** Keeps of a receipt only what history shows. */
   public void expire(Aged aged) {
     ObjectNode brief = Json.MAPPER.valueToTree(aged.receipt());
     List.of("moves", "staged", "files").forEach(brief::putArray);
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "UPDATE receipts SET state = 'expired', receipt = ? WHERE run_id = ? AND snapshot_id = ?",
-                brief.toString(),
-                aged.runId(),
-                aged.receipt().snapshotId()));
+    sql.execute(
+        "UPDATE receipts SET state = 'expired', receipt = ? WHERE run_id = ? AND snapshot_id = ?",
+        brief.toString(),
+        aged.runId(),
+        aged.receipt().snapshotId());
   }
 
   private List<String> column(String query, TableId table) {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    query + " JOIN runs ON run_id = runs.id WHERE catalog = ? AND table_uuid = ?",
-                    table.catalog(),
-                    table.uuid())
-                .mapTo(String.class)
-                .list());
+    return sql.strings(
+        query + " JOIN runs ON run_id = runs.id WHERE catalog = ? AND table_uuid = ?",
+        table.catalog(),
+        table.uuid());
   }
 
-  private List<Receipt> select(String query, Object... values) {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(query, values)
-                .mapTo(String.class)
-                .map(json -> Json.read(json, Receipt.class))
-                .list());
+  private List<Receipt> ofTable(TableId table, String condition) {
+    String query = "SELECT receipt" + OF_TABLE + " AND " + condition;
+    return sql.documents(Receipt.class, query, table.catalog(), table.uuid());
   }
 }

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.LongConsumer;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,11 +41,13 @@ public final class ReferenceStore {
   }
 
   public List<IndexedTable> tablesOf(String catalog) {
-    return sql.withHandle(handle -> select(handle, "catalog", catalog));
+    return sql.documents(
+        IndexedTable.class, "SELECT entry FROM indexed_tables WHERE catalog = ?", catalog);
   }
 
   public Optional<IndexedTable> find(TableName name) {
-    return sql.withHandle(handle -> select(handle, "table_key", key(name))).stream().findAny();
+    return sql.document(
+        IndexedTable.class, "SELECT entry FROM indexed_tables WHERE table_key = ?", key(name));
   }
 
   /** The manifests and manifest lists that have been read for this name. */
@@ -71,16 +72,16 @@ public final class ReferenceStore {
     String key = key(after.name());
     String entry = Json.write(after);
     return sql.inTransaction(
-        handle -> {
+        tx -> {
           int rows =
               before == null
-                  ? handle.execute(
+                  ? tx.execute(
                       "INSERT INTO indexed_tables VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
                       key,
                       after.name().catalog(),
                       after.revision(),
                       entry)
-                  : handle.execute(
+                  : tx.execute(
                       "UPDATE indexed_tables SET revision = ?, entry = ? WHERE table_key = ? AND revision = ?",
                       after.revision(),
                       entry,
@@ -90,13 +91,13 @@ public final class ReferenceStore {
             return false;
           }
           if (reading.afresh()) {
-            handle.execute("DELETE FROM indexed_files WHERE table_key = ?", key);
+            tx.execute("DELETE FROM indexed_files WHERE table_key = ?", key);
           }
           long[] manifests = reading.manifests().toLongArray();
           long[] files = reading.files().toLongArray();
           int most = Math.max(manifests.length, files.length);
           for (int from = 0; from < most; from += HASHES_PER_ROW) {
-            handle.execute(
+            tx.execute(
                 "INSERT INTO indexed_files VALUES (?, ?, ?)",
                 key,
                 bytes(manifests, from),
@@ -110,48 +111,37 @@ public final class ReferenceStore {
   public void remove(IndexedTable table) {
     String key = key(table.name());
     sql.useTransaction(
-        handle -> {
-          if (handle.execute(
+        tx -> {
+          if (tx.execute(
                   "DELETE FROM indexed_tables WHERE table_key = ? AND revision = ?",
                   key,
                   table.revision())
               > 0) {
-            handle.execute("DELETE FROM indexed_files WHERE table_key = ?", key);
+            tx.execute("DELETE FROM indexed_files WHERE table_key = ?", key);
           }
         });
   }
 
   /** The catalogs of which it knows tables. */
   public List<String> catalogs() {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select("SELECT DISTINCT catalog FROM indexed_tables")
-                .mapTo(String.class)
-                .list());
+    return sql.strings("SELECT DISTINCT catalog FROM indexed_tables");
   }
 
   /** One statement sees one state of the entry. */
   private void scan(String column, TableName name, LongConsumer visitor) {
-    sql.useHandle(
+    String query = "SELECT " + column + " FROM indexed_files WHERE table_key = ?";
+    sql.withHandle(
         handle ->
             handle
-                .select("SELECT " + column + " FROM indexed_files WHERE table_key = ?", key(name))
+                .select(query, key(name))
                 .mapTo(byte[].class)
-                .forEach(
+                .forEachWithCount(
                     bytes -> {
                       LongBuffer hashes = ByteBuffer.wrap(bytes).asLongBuffer();
                       while (hashes.hasRemaining()) {
                         visitor.accept(hashes.get());
                       }
                     }));
-  }
-
-  private static List<IndexedTable> select(Handle handle, String column, String value) {
-    return handle
-        .select("SELECT entry FROM indexed_tables WHERE " + column + " = ?", value)
-        .map((row, context) -> Json.read(row.getString(1), IndexedTable.class))
-        .list();
   }
 
   private static byte[] bytes(long[] hashes, int from) {

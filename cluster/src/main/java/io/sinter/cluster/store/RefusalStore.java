@@ -15,8 +15,7 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Function;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.PreparedBatch;
+import java.util.function.Supplier;
 
 /** The files that this release has refused. Another may read them, so it sees only its own. */
 public final class RefusalStore {
@@ -50,11 +49,9 @@ public final class RefusalStore {
    * share the store during an upgrade.
    */
   public void trim() {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "DELETE FROM refusals WHERE consulted_at < ?",
-                clock.millis() - KEPT_UNCONSULTED.toMillis()));
+    sql.execute(
+        "DELETE FROM refusals WHERE consulted_at < ?",
+        clock.millis() - KEPT_UNCONSULTED.toMillis());
   }
 
   private static String digest(String location) {
@@ -76,10 +73,10 @@ public final class RefusalStore {
     /** In the order of their locations. */
     @Override
     public List<RefusedFile> all() {
-      List<Row> rows = withHandle(this::rows);
+      List<Row> rows = interruptIfDown(this::rows);
       long renewBefore = clock.millis() - BETWEEN_RENEWALS.toMillis();
       if (rows.stream().anyMatch(row -> row.consultedAt() < renewBefore)) {
-        withHandle(this::renew);
+        interruptIfDown(this::renew);
       }
       return rows.stream()
           .map(Row::file)
@@ -89,9 +86,9 @@ public final class RefusalStore {
 
     @Override
     public void add(RefusedFile file) {
-      withHandle(
-          handle ->
-              handle.execute(
+      interruptIfDown(
+          () ->
+              sql.execute(
                   """
                   INSERT INTO refusals VALUES (?, ?, ?, ?, ?, ?)
                   ON CONFLICT (catalog, table_uuid, refused_by, location_digest)
@@ -107,24 +104,23 @@ public final class RefusalStore {
 
     @Override
     public void remove(Collection<String> locations) {
-      withHandle(handle -> handle.inTransaction(same -> delete(same, locations)));
+      String delete = "DELETE FROM refusals" + OF_TABLE + " AND location_digest = ?";
+      Function<String, List<?>> key =
+          location -> List.of(table.catalog(), table.uuid(), release, digest(location));
+      interruptIfDown(() -> sql.inTransaction(tx -> tx.batch(delete, locations, key)));
     }
 
-    private List<Row> rows(Handle handle) {
-      return handle
-          .select(
-              "SELECT refusal, consulted_at FROM refusals" + OF_TABLE,
-              table.catalog(),
-              table.uuid(),
-              release)
-          .map(
-              (row, context) ->
-                  new Row(Json.read(row.getString(1), RefusedFile.class), row.getLong(2)))
-          .list();
+    private List<Row> rows() {
+      return sql.list(
+          row -> new Row(Json.read(row.getString(1), RefusedFile.class), row.getLong(2)),
+          "SELECT refusal, consulted_at FROM refusals" + OF_TABLE,
+          table.catalog(),
+          table.uuid(),
+          release);
     }
 
-    private int renew(Handle handle) {
-      return handle.execute(
+    private int renew() {
+      return sql.execute(
           "UPDATE refusals SET consulted_at = ?" + OF_TABLE,
           clock.millis(),
           table.catalog(),
@@ -132,18 +128,9 @@ public final class RefusalStore {
           release);
     }
 
-    private int[] delete(Handle handle, Collection<String> locations) {
-      try (PreparedBatch batch =
-          handle.prepareBatch("DELETE FROM refusals" + OF_TABLE + " AND location_digest = ?")) {
-        locations.forEach(
-            location -> batch.add(table.catalog(), table.uuid(), release, digest(location)));
-        return batch.execute();
-      }
-    }
-
-    private <T> T withHandle(Function<Handle, T> work) {
+    private <T> T interruptIfDown(Supplier<T> work) {
       try {
-        return sql.withHandle(work::apply);
+        return work.get();
       } catch (StoreException e) {
         // Anything else would fail the run, as if the file were at fault.
         throw Interruption.byStore(e);

@@ -38,44 +38,28 @@ public final class Registrations {
 
   /** In the order of their names. */
   public List<Registration> all() {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select("SELECT registration FROM catalogs ORDER BY name")
-                .map((row, context) -> Json.read(row.getString(1), Registration.class))
-                .list());
+    return sql.documents(Registration.class, "SELECT registration FROM catalogs ORDER BY name");
   }
 
   /** False if there is another of that name, and it may not be replaced. */
   public boolean save(Registration catalog, boolean replace) {
-    return sql.withHandle(
-        handle ->
-            handle.execute(
-                    "INSERT INTO catalogs VALUES (?, ?) ON CONFLICT (name) DO "
-                        + (replace ? "UPDATE SET registration = excluded.registration" : "NOTHING"),
-                    catalog.name(),
-                    Json.write(catalog))
-                > 0);
+    String onConflict = replace ? "UPDATE SET registration = excluded.registration" : "NOTHING";
+    String insert = "INSERT INTO catalogs VALUES (?, ?) ON CONFLICT (name) DO " + onConflict;
+    return sql.execute(insert, catalog.name(), Json.write(catalog)) > 0;
   }
 
   public Served served() {
-    return sql.withHandle(
-            handle -> handle.select("SELECT served FROM served").mapTo(String.class).findOne())
-        .map(json -> Json.read(json, Served.class))
-        .orElse(Served.NONE);
+    return sql.document(Served.class, "SELECT served FROM served").orElse(Served.NONE);
   }
 
   public void serve(Served served) {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "INSERT INTO served VALUES (1, ?) ON CONFLICT (one) DO UPDATE SET served = excluded.served",
-                Json.write(served)));
+    sql.execute(
+        "INSERT INTO served VALUES (1, ?) ON CONFLICT (one) DO UPDATE SET served = excluded.served",
+        Json.write(served));
   }
 
   /** False if there is none. */
   public boolean delete(String name) {
-    return sql.withHandle(
-        handle -> handle.execute("DELETE FROM catalogs WHERE name = ?", name) > 0);
+    return sql.execute("DELETE FROM catalogs WHERE name = ?", name) > 0;
   }
 }

@@ -27,10 +27,10 @@ public final class RunLogs {
 
   public void append(String runId, String message) {
     sql.useTransaction(
-        handle -> {
+        tx -> {
           // The run's row is locked first, so that two writers cannot take the same number.
-          handle.execute("UPDATE runs SET attempt = attempt WHERE id = ?", runId);
-          handle.execute(
+          tx.execute("UPDATE runs SET attempt = attempt WHERE id = ?", runId);
+          tx.execute(
               "INSERT INTO run_logs SELECT ?, COALESCE(MAX(line), 0) + 1, ?, ? FROM run_logs WHERE run_id = ?",
               runId,
               clock.millis(),
@@ -46,24 +46,19 @@ public final class RunLogs {
   /** With a group, only its lines. */
   public List<Line> after(String runId, @Nullable Integer group, int number, int limit) {
     String start = group == null ? "" : GROUP_START.formatted(group);
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    "SELECT * FROM run_logs WHERE run_id = ? AND line > ? AND substr(message, 1, ?) = ? ORDER BY line LIMIT ?",
-                    runId,
-                    number,
-                    start.length(),
-                    start,
-                    limit)
-                .map(
-                    (row, context) ->
-                        new Line(
-                            row.getInt("line"),
-                            Instant.ofEpochMilli(row.getLong("logged_at")),
-                            row.getString("message"),
-                            groupOf(row.getString("message"))))
-                .list());
+    return sql.list(
+        row ->
+            new Line(
+                row.getInt("line"),
+                Instant.ofEpochMilli(row.getLong("logged_at")),
+                row.getString("message"),
+                groupOf(row.getString("message"))),
+        "SELECT * FROM run_logs WHERE run_id = ? AND line > ? AND substr(message, 1, ?) = ? ORDER BY line LIMIT ?",
+        runId,
+        number,
+        start.length(),
+        start,
+        limit);
   }
 
   private static @Nullable Integer groupOf(String message) {

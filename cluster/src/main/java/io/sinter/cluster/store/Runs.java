@@ -20,8 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
-import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,12 +92,7 @@ public final class Runs {
 
   /** The ids of the runs that wait for a worker. */
   public List<String> queued() {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select("SELECT id FROM runs WHERE active_table IS NOT NULL AND status = 'queued'")
-                .mapTo(String.class)
-                .list());
+    return sql.strings("SELECT id FROM runs WHERE active_table IS NOT NULL AND status = 'queued'");
   }
 
   /** The table's runs, the newest first. */
@@ -110,13 +105,9 @@ public final class Runs {
   }
 
   public Optional<Run> latest(TableId table, Run.Trigger trigger) {
-    return where(
-            "catalog = ? AND table_uuid = ? AND triggered_by = ? ORDER BY created_at DESC LIMIT 1",
-            table.catalog(),
-            table.uuid(),
-            trigger.toString())
-        .stream()
-        .findAny();
+    String condition =
+        "catalog = ? AND table_uuid = ? AND triggered_by = ? ORDER BY created_at DESC LIMIT 1";
+    return where(condition, table.catalog(), table.uuid(), trigger.toString()).stream().findAny();
   }
 
   /** The table's newest run of one of these types that succeeded or failed. */
@@ -156,26 +147,20 @@ public final class Runs {
   }
 
   public List<Claim> claims() {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select("SELECT * FROM runs WHERE active_table IS NOT NULL AND status = 'running'")
-                .map(
-                    (row, context) ->
-                        new Claim(
-                            read(row),
-                            row.getString("owner"),
-                            Instant.ofEpochMilli(row.getLong("lease_until"))))
-                .list());
+    return sql.list(
+        row ->
+            new Claim(
+                read(row),
+                row.getString("owner"),
+                Instant.ofEpochMilli(row.getLong("lease_until"))),
+        "SELECT * FROM runs WHERE active_table IS NOT NULL AND status = 'running'");
   }
 
   /** Takes a queued run up; empty if somebody else was first, or it was cancelled. */
   public Optional<Run> claim(String id, String owner) {
     return sql.inTransaction(
-        handle ->
-            claim(handle, id, owner)
-                ? select(handle, "id = ?", id).stream().findAny()
-                : Optional.empty());
+        tx ->
+            claim(tx, id, owner) ? select(tx, "id = ?", id).stream().findAny() : Optional.empty());
   }
 
   /**
@@ -185,44 +170,39 @@ public final class Runs {
    */
   public Optional<String> renew(Run run, Run.Advance progress) {
     return sql.inTransaction(
-        handle -> {
+        tx -> {
           if (!update(
-              handle,
+              tx,
               run,
               "lease_until = ?, progress = ?",
               clock.instant().plus(LEASE).toEpochMilli(),
               Json.write(progress))) {
             return Optional.of(StoredJournal.TAKEN_OVER);
           }
-          return stopReason(handle, run);
+          return stopReason(tx, run);
         });
   }
 
   /** Why the attempt is to stop, if it is. It leaves the lease alone. */
   public Optional<String> whyStop(Run run) {
-    return sql.withHandle(
-        handle ->
-            select(handle, "id = ? AND attempt = ? AND status = 'running'", run.id(), run.attempt())
-                    .isEmpty()
-                ? Optional.of(StoredJournal.TAKEN_OVER)
-                : stopReason(handle, run));
+    return where("id = ? AND attempt = ? AND status = 'running'", run.id(), run.attempt()).isEmpty()
+        ? Optional.of(StoredJournal.TAKEN_OVER)
+        : stopReason(sql, run);
   }
 
   /** Counts an attempt that broke off, and gives the run's count; 0 if it is not the newest. */
   public int countInterruption(Run run) {
     return sql.inTransaction(
-        handle ->
-            update(handle, run, "interruptions = interruptions + 1")
-                ? handle
-                    .select("SELECT interruptions FROM runs WHERE id = ?", run.id())
-                    .mapTo(Integer.class)
-                    .one()
+        tx ->
+            update(tx, run, "interruptions = interruptions + 1")
+                ? tx.value(Integer.class, "SELECT interruptions FROM runs WHERE id = ?", run.id())
+                    .orElseThrow()
                 : 0);
   }
 
   /** Puts an attempt back, to be resumed from its journal. */
   public boolean release(Run run) {
-    return sql.withHandle(handle -> update(handle, run, "status = 'queued', owner = NULL"));
+    return update(sql, run, "status = 'queued', owner = NULL");
   }
 
   public boolean end(
@@ -231,36 +211,31 @@ public final class Runs {
       @Nullable ReasonCode code,
       @Nullable String reason,
       Run.Result result) {
-    return sql.withHandle(
-        handle ->
-            update(
-                handle,
-                run,
-                "status = ?, code = ?, reason = ?, result = ?, ended_at = ?, active_table = NULL",
-                status.toString(),
-                code == null ? null : code.toString(),
-                reason,
-                Json.write(result),
-                clock.millis()));
+    return update(
+        sql,
+        run,
+        "status = ?, code = ?, reason = ?, result = ?, ended_at = ?, active_table = NULL",
+        status.toString(),
+        code == null ? null : code.toString(),
+        reason,
+        Json.write(result),
+        clock.millis());
   }
 
   /** Corrects an ended run, one of whose commits has landed late. */
   public void amend(Run run, Run.Result result) {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "UPDATE runs SET result = ? WHERE id = ?", Json.write(result), run.id()));
+    sql.execute("UPDATE runs SET result = ? WHERE id = ?", Json.write(result), run.id());
   }
 
   /** Ends a queued run, and tells a running one to stop. From here on it starts no commit. */
   public void cancel(String id, String reason) {
     sql.useTransaction(
-        handle -> {
-          handle.execute(
+        tx -> {
+          tx.execute(
               "UPDATE runs SET stop_reason = ? WHERE id = ? AND active_table IS NOT NULL",
               reason,
               id);
-          handle.execute(
+          tx.execute(
               "UPDATE runs SET status = 'cancelled', code = 'cancelled', reason = ?, ended_at = ?, active_table = NULL WHERE id = ? AND status = 'queued'",
               reason,
               clock.millis(),
@@ -270,24 +245,27 @@ public final class Runs {
 
   /** Forgets the runs that ended before this time and that nothing needs any more. */
   public void trim(Instant before) {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                """
+    sql.execute(
+        """
         DELETE FROM runs WHERE ended_at < ?
           AND id NOT IN (SELECT run_id FROM receipts WHERE state <> 'expired' AND expires_at > ?)
           AND id NOT IN (SELECT run_id FROM deletions WHERE state = 'waiting')
         """,
-                before.toEpochMilli(),
-                before.toEpochMilli()));
+        before.toEpochMilli(),
+        before.toEpochMilli());
   }
 
-  static Optional<String> stopReason(Handle handle, Run run) {
-    return handle
-        .select("SELECT stop_reason FROM runs WHERE id = ?", run.id())
-        .mapTo(String.class)
-        .findOne()
-        .or(() -> Pauses.ofRuns(handle, run.name(), run.table()));
+  static Optional<String> stopReason(Sql tx, Run run) {
+    return tx.value(String.class, "SELECT stop_reason FROM runs WHERE id = ?", run.id())
+        .or(() -> Pauses.ofRuns(tx, run.name(), run.table()));
+  }
+
+  /** Throws if the run has been cancelled or its table is paused. */
+  static void requireNotStopped(Sql tx, Run run) {
+    Optional<String> reason = stopReason(tx, run);
+    if (reason.isPresent()) {
+      throw new CancellationException(reason.get());
+    }
   }
 
   private Optional<Run> insert(
@@ -301,9 +279,9 @@ public final class Runs {
       @Nullable String firing) {
     String id = UUID.randomUUID().toString();
     return sql.inTransaction(
-        handle -> {
+        tx -> {
           // In PostgreSQL, the run that was in the way can end before it is looked up.
-          while (handle.execute(
+          while (tx.execute(
                   """
                   INSERT INTO runs (id, catalog, namespace, table_name, table_uuid, type, triggered_by,
                     settings, plan, status, created_at, active_table, firing)
@@ -322,23 +300,23 @@ public final class Runs {
                   table.toString(),
                   firing)
               == 0) {
-            if (firing != null && !select(handle, "firing = ?", firing).isEmpty()) {
+            if (firing != null && !select(tx, "firing = ?", firing).isEmpty()) {
               return Optional.empty();
             }
-            List<Run> open = select(handle, "active_table = ?", table.toString());
+            List<Run> open = select(tx, "active_table = ?", table.toString());
             if (!open.isEmpty()) {
               throw new RunInProgressException(open.get(0));
             }
           }
           if (owner != null) {
-            claim(handle, id, owner);
+            claim(tx, id, owner);
           }
-          return Optional.of(select(handle, "id = ?", id).get(0));
+          return Optional.of(select(tx, "id = ?", id).get(0));
         });
   }
 
-  private boolean claim(Handle handle, String id, String owner) {
-    return handle.execute(
+  private boolean claim(Sql tx, String id, String owner) {
+    return tx.execute(
             """
         UPDATE runs SET status = 'running', attempt = attempt + 1, owner = ?, lease_until = ?,
           started_at = COALESCE(started_at, ?)
@@ -351,23 +329,19 @@ public final class Runs {
         == 1;
   }
 
-  private static boolean update(
-      Handle handle, Run run, String changes, @Nullable Object... values) {
-    return handle.execute(
+  private static boolean update(Sql tx, Run run, String changes, @Nullable Object... values) {
+    return tx.execute(
             "UPDATE runs SET " + changes + " WHERE id = ? AND attempt = ? AND status = 'running'",
             Stream.concat(Arrays.stream(values), Stream.of(run.id(), run.attempt())).toArray())
         == 1;
   }
 
   private List<Run> where(String condition, Object... values) {
-    return sql.withHandle(handle -> select(handle, condition, values));
+    return select(sql, condition, values);
   }
 
-  static List<Run> select(Handle handle, String condition, Object... values) {
-    return handle
-        .select("SELECT * FROM runs WHERE " + condition, values)
-        .map((row, context) -> read(row))
-        .list();
+  static List<Run> select(Sql tx, String condition, Object... values) {
+    return tx.list(Runs::read, "SELECT * FROM runs WHERE " + condition, values);
   }
 
   private static Run read(ResultSet row) throws SQLException {
@@ -392,15 +366,10 @@ public final class Runs {
         Json.MAPPER.convertValue(row.getString("code"), ReasonCode.class),
         row.getString("reason"),
         Instant.ofEpochMilli(row.getLong("created_at")),
-        time(row, "started_at"),
-        time(row, "ended_at"),
+        Sql.time(row, "started_at"),
+        Sql.time(row, "ended_at"),
         row.getInt("attempt"),
         progress == null ? Run.Advance.NONE : Json.read(progress, Run.Advance.class),
         result == null ? Run.Result.NONE : Json.read(result, Run.Result.class));
-  }
-
-  private static @Nullable Instant time(ResultSet row, String column) throws SQLException {
-    long millis = row.getLong(column);
-    return row.wasNull() ? null : Instant.ofEpochMilli(millis);
   }
 }

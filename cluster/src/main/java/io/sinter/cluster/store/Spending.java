@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jdbi.v3.core.Handle;
 
 /** The bytes that compactions have begun to rewrite in the last days. */
 public final class Spending {
@@ -25,7 +24,7 @@ public final class Spending {
   }
 
   public Spent since(TableId table, Instant start) {
-    return sql.withHandle(handle -> since(handle, table, start));
+    return since(sql, table, start);
   }
 
   /**
@@ -38,13 +37,13 @@ public final class Spending {
       TableId table, long bytes, Instant start, Function<Spent, Optional<T>> refusal) {
     long quarter = clock.millis() / QUARTER * QUARTER;
     return sql.inTransaction(
-        handle -> {
+        tx -> {
           // This locks the catalog's row.
-          add(handle, table.catalog(), ALL_TABLES, quarter, 0);
-          Optional<T> refused = refusal.apply(since(handle, table, start));
+          add(tx, table.catalog(), ALL_TABLES, quarter, 0);
+          Optional<T> refused = refusal.apply(since(tx, table, start));
           if (refused.isEmpty()) {
-            add(handle, table.catalog(), ALL_TABLES, quarter, bytes);
-            add(handle, table.catalog(), table.uuid(), quarter, bytes);
+            add(tx, table.catalog(), ALL_TABLES, quarter, bytes);
+            add(tx, table.catalog(), table.uuid(), quarter, bytes);
           }
           return refused;
         });
@@ -52,32 +51,28 @@ public final class Spending {
 
   /** Forgets what belongs to no time zone's present day. */
   public void trim() {
-    sql.useHandle(
-        handle ->
-            handle.execute(
-                "DELETE FROM spending WHERE spent_at < ?",
-                clock.instant().minus(Duration.ofHours(26)).toEpochMilli()));
+    sql.execute(
+        "DELETE FROM spending WHERE spent_at < ?",
+        clock.instant().minus(Duration.ofHours(26)).toEpochMilli());
   }
 
-  private static Spent since(Handle handle, TableId table, Instant start) {
+  private static Spent since(Sql tx, TableId table, Instant start) {
     return new Spent(
-        sum(handle, table.catalog(), table.uuid(), start),
-        sum(handle, table.catalog(), ALL_TABLES, start));
+        sum(tx, table.catalog(), table.uuid(), start), sum(tx, table.catalog(), ALL_TABLES, start));
   }
 
-  private static long sum(Handle handle, String catalog, String uuid, Instant start) {
-    return handle
-        .select(
+  private static long sum(Sql tx, String catalog, String uuid, Instant start) {
+    return tx.value(
+            Long.class,
             "SELECT COALESCE(SUM(bytes), 0) FROM spending WHERE catalog = ? AND table_uuid = ? AND spent_at >= ?",
             catalog,
             uuid,
             start.toEpochMilli())
-        .mapTo(Long.class)
-        .one();
+        .orElseThrow();
   }
 
-  private static void add(Handle handle, String catalog, String uuid, long quarter, long bytes) {
-    handle.execute(
+  private static void add(Sql tx, String catalog, String uuid, long quarter, long bytes) {
+    tx.execute(
         """
         INSERT INTO spending VALUES (?, ?, ?, ?) ON CONFLICT (catalog, table_uuid, spent_at)
         DO UPDATE SET bytes = spending.bytes + excluded.bytes

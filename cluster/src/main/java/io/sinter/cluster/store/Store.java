@@ -7,46 +7,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * The database of runs, receipts and counters. If it is lost, history goes and tables stay whole.
  */
-public final class Store implements AutoCloseable {
-  private final Database database;
-  private final Runs runs;
-  private final History history;
-  private final RunLogs logs;
-  private final Receipts receipts;
-  private final Counters counters;
-  private final Pauses pauses;
-  private final Deletions deletions;
-  private final Registrations registrations;
-  private final Tallies tallies;
-  private final HealthSamples healthSamples;
-  private final Changes changes;
-  private final Reads reads;
-  private final Spending spending;
-  private final RefusalStore refusals;
-  private final ReferenceStore references;
-  private final Plans plans;
-
-  private Store(Database database, String release, Clock clock) {
-    Sql sql = database.sql();
-    this.database = database;
-    this.runs = new Runs(sql, clock);
-    this.history = new History(sql);
-    this.logs = new RunLogs(sql, clock);
-    this.receipts = new Receipts(sql, clock);
-    this.counters = new Counters(sql);
-    this.pauses = new Pauses(sql, clock);
-    this.deletions = new Deletions(sql, clock, pauses, counters);
-    this.registrations = new Registrations(sql);
-    this.tallies = new Tallies(sql);
-    this.healthSamples = new HealthSamples(sql);
-    this.changes = new Changes(sql, clock);
-    this.reads = new Reads(sql);
-    this.spending = new Spending(sql, clock);
-    this.references = new ReferenceStore(sql);
-    this.refusals = new RefusalStore(sql, release, clock);
-    this.plans = new Plans(sql, clock, Plans.Limits.DEFAULT);
-  }
-
+public record Store(
+    Database database,
+    Runs runs,
+    History history,
+    RunLogs logs,
+    Receipts receipts,
+    Counters counters,
+    Pauses pauses,
+    Deletions deletions,
+    Registrations registrations,
+    Tallies tallies,
+    HealthSamples healthSamples,
+    Changes changes,
+    Reads reads,
+    Spending spending,
+    RefusalStore refusals,
+    ReferenceStore references,
+    Plans plans)
+    implements AutoCloseable {
   /** The URL of the store that a data folder holds. */
   public static String urlIn(Path dataDir) {
     return Database.SQLITE + fileIn(dataDir).toUri();
@@ -64,80 +43,33 @@ public final class Store implements AutoCloseable {
    * @throws IllegalStateException if it cannot be reached, or is of a newer release
    */
   public static Store open(String url, @Nullable String password, String release, Clock clock) {
-    return new Store(Database.open(url, password), release, clock);
+    Database database = Database.open(url, password);
+    Sql sql = database.sql();
+    Counters counters = new Counters(sql);
+    Pauses pauses = new Pauses(sql, clock);
+    return new Store(
+        database,
+        new Runs(sql, clock),
+        new History(sql),
+        new RunLogs(sql, clock),
+        new Receipts(sql, clock),
+        counters,
+        pauses,
+        new Deletions(sql, clock, pauses, counters),
+        new Registrations(sql),
+        new Tallies(sql),
+        new HealthSamples(sql),
+        new Changes(sql, clock),
+        new Reads(sql),
+        new Spending(sql, clock),
+        new RefusalStore(sql, release, clock),
+        new ReferenceStore(sql),
+        new Plans(sql, clock, Plans.Limits.DEFAULT));
   }
 
   /** With no separate password, for a release that has no name. */
   public static Store open(String url, Clock clock) {
     return open(url, null, "", clock);
-  }
-
-  public Database database() {
-    return database;
-  }
-
-  public Runs runs() {
-    return runs;
-  }
-
-  public History history() {
-    return history;
-  }
-
-  public RunLogs logs() {
-    return logs;
-  }
-
-  public Receipts receipts() {
-    return receipts;
-  }
-
-  public Counters counters() {
-    return counters;
-  }
-
-  public Tallies tallies() {
-    return tallies;
-  }
-
-  public HealthSamples healthSamples() {
-    return healthSamples;
-  }
-
-  public Changes changes() {
-    return changes;
-  }
-
-  public Reads reads() {
-    return reads;
-  }
-
-  public Spending spending() {
-    return spending;
-  }
-
-  public RefusalStore refusals() {
-    return refusals;
-  }
-
-  public Plans plans() {
-    return plans;
-  }
-
-  public ReferenceStore references() {
-    return references;
-  }
-
-  public Pauses pauses() {
-    return pauses;
-  }
-
-  public Registrations registrations() {
-    return registrations;
-  }
-
-  public Deletions deletions() {
-    return deletions;
   }
 
   @Override

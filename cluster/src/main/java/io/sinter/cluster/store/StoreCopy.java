@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -66,14 +65,15 @@ public final class StoreCopy {
     }
     return from.exclusively(
         source -> {
-          if (StoreIdentity.successor(source).isPresent()) {
+          StoreIdentity identity = new StoreIdentity(Sql.on(source));
+          if (identity.isReplaced()) {
             throw new IllegalStateException(
                 "The store %s was replaced by another, and lacks all that came later. To copy it all the same, first run `sinter store accept` on it."
                     .formatted(from.path()));
           }
-          String id = StoreIdentity.id(source);
+          String id = identity.id();
           Map<String, Long> rows = copy(source, url, password);
-          StoreIdentity.replace(source, id);
+          identity.replaceWith(id);
           return rows;
         });
   }
@@ -81,7 +81,10 @@ public final class StoreCopy {
   private static Map<String, Long> copy(Handle source, String url, @Nullable String password) {
     try (Database database = Database.open(url, password)) {
       try {
-        return database.sql().inTransaction(target -> new StoreCopy(source, target).copyAll());
+        return database
+            .sql()
+            .withHandle(
+                handle -> handle.inTransaction(target -> new StoreCopy(source, target).copyAll()));
       } catch (StoreException | SQLException e) {
         throw new IllegalStateException("Cannot copy the store: " + Causes.describe(e));
       }
@@ -153,7 +156,7 @@ public final class StoreCopy {
                         .formatted(
                             quoted(table.name()),
                             table.quotedColumns(),
-                            String.join(", ", Collections.nCopies(table.columns().size(), "?"))))) {
+                            Conditions.marks(table.columns().size(), "?")))) {
       long pending = 0;
       while (rows.next()) {
         List<@Nullable Object> row = row(table, rows);

@@ -37,15 +37,13 @@ public record StoreFile(Path path) {
   /** Changes nothing, so that the release that wrote the file can still open it. */
   public Contents read() {
     try (Handle handle = open(new SQLiteConfig())) {
+      Sql sql = Sql.on(handle);
       List<String> tables = StoredTable.names(handle);
       List<String> held = new ArrayList<>();
       for (Safeguard kind : SAFEGUARDS) {
         if (tables.contains(kind.table())) {
-          long count =
-              handle
-                  .select("SELECT COUNT(*) FROM " + kind.table() + " WHERE " + kind.condition())
-                  .mapTo(Long.class)
-                  .one();
+          String query = "SELECT COUNT(*) FROM " + kind.table() + " WHERE " + kind.condition();
+          long count = sql.value(Long.class, query).orElseThrow();
           if (count > 0) {
             held.add(Values.counted(count, kind.noun()));
           }
@@ -54,7 +52,7 @@ public record StoreFile(Path path) {
       return new Contents(
           held,
           tables.contains(StoreIdentity.TABLE)
-              ? StoreIdentity.successor(handle)
+              ? new StoreIdentity(sql).successor()
               : Optional.empty());
     } catch (JdbiException e) {
       throw failure(e);
@@ -65,7 +63,7 @@ public record StoreFile(Path path) {
   public void replaceWith(String successor) {
     exclusively(
         handle -> {
-          StoreIdentity.replace(handle, successor);
+          new StoreIdentity(Sql.on(handle)).replaceWith(successor);
           return true;
         });
   }

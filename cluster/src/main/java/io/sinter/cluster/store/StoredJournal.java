@@ -15,8 +15,6 @@ import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.PreparedBatch;
 
 /**
  * A run's journal in the store. Every call first checks that its attempt is still the newest, so a
@@ -42,8 +40,8 @@ final class StoredJournal implements Journal {
   @Override
   public void creating(String location) {
     change(
-        handle ->
-            handle.execute(
+        tx ->
+            tx.execute(
                 "INSERT INTO run_files VALUES (?, ?) ON CONFLICT DO NOTHING", run.id(), location));
   }
 
@@ -51,8 +49,8 @@ final class StoredJournal implements Journal {
   public void stage(Staged work) {
     String json = Json.write(work);
     change(
-        handle ->
-            handle.execute(
+        tx ->
+            tx.execute(
                 "INSERT INTO staged VALUES (?, ?, ?, ?)",
                 run.id(),
                 work.id(),
@@ -63,9 +61,9 @@ final class StoredJournal implements Journal {
   @Override
   public void drop(Staged work) {
     change(
-        handle -> {
-          if (handle.execute(UNSTAGE, run.id(), work.id()) > 0) {
-            Effort.dropped(handle, run.table(), work);
+        tx -> {
+          if (tx.execute(UNSTAGE, run.id(), work.id()) > 0) {
+            Effort.dropped(tx, run.table(), work);
           }
         });
   }
@@ -73,12 +71,12 @@ final class StoredJournal implements Journal {
   @Override
   public List<Staged> pending() {
     return fenced(
-        handle -> {
+        tx -> {
           Set<String> sent =
-              openReceipts(handle).stream()
+              receipts(tx, "open").stream()
                   .flatMap(receipt -> receipt.staged().stream())
                   .collect(toSet());
-          return staged(handle).stream().filter(work -> !sent.contains(work.id())).toList();
+          return staged(tx).stream().filter(work -> !sent.contains(work.id())).toList();
         });
   }
 
@@ -86,13 +84,9 @@ final class StoredJournal implements Journal {
   public void open(Receipt receipt) {
     String json = Json.write(receipt);
     change(
-        handle -> {
-          Runs.stopReason(handle, run)
-              .ifPresent(
-                  reason -> {
-                    throw new CancellationException(reason);
-                  });
-          handle.execute(
+        tx -> {
+          Runs.requireNotStopped(tx, run);
+          tx.execute(
               """
           INSERT INTO receipts VALUES (?, ?, 'open', ?, ?) ON CONFLICT (run_id, snapshot_id)
           DO UPDATE SET expires_at = excluded.expires_at, receipt = excluded.receipt
@@ -106,27 +100,27 @@ final class StoredJournal implements Journal {
 
   @Override
   public List<Receipt> openReceipts() {
-    return fenced(this::openReceipts);
+    return fenced(tx -> receipts(tx, "open"));
   }
 
   @Override
   public List<Receipt> landedReceipts() {
-    return fenced(handle -> receipts(handle, "landed"));
+    return fenced(tx -> receipts(tx, "landed"));
   }
 
   @Override
   public void settle(Receipt receipt, boolean landed) {
     String verb = landed ? "UPDATE receipts SET state = 'landed'" : "DELETE FROM receipts";
     change(
-        handle -> {
+        tx -> {
           int closed =
-              handle.execute(
+              tx.execute(
                   verb + " WHERE run_id = ? AND snapshot_id = ? AND state = 'open'",
                   run.id(),
                   receipt.snapshotId());
           if (landed && closed > 0) {
-            unstage(handle, receipt.staged());
-            forget(handle, receipt.files());
+            tx.batch(UNSTAGE, receipt.staged(), id -> List.of(run.id(), id));
+            forget(tx, receipt.files());
           }
         });
   }
@@ -134,73 +128,55 @@ final class StoredJournal implements Journal {
   @Override
   public List<String> unused() {
     return fenced(
-        handle -> {
+        tx -> {
           Set<String> unused =
               new TreeSet<>(
-                  handle
-                      .select("SELECT location FROM run_files WHERE run_id = ?", run.id())
-                      .mapTo(String.class)
-                      .list());
-          openReceipts(handle).forEach(receipt -> receipt.files().forEach(unused::remove));
-          staged(handle).forEach(work -> work.files().forEach(unused::remove));
+                  tx.strings("SELECT location FROM run_files WHERE run_id = ?", run.id()));
+          receipts(tx, "open").forEach(receipt -> receipt.files().forEach(unused::remove));
+          staged(tx).forEach(work -> work.files().forEach(unused::remove));
           return List.copyOf(unused);
         });
   }
 
   @Override
   public void forget(Collection<String> locations) {
-    change(handle -> forget(handle, locations));
+    change(tx -> forget(tx, locations));
   }
 
-  private void forget(Handle handle, Collection<String> locations) {
-    forEach(handle, "DELETE FROM run_files WHERE run_id = ? AND location = ?", locations);
+  private void forget(Sql tx, Collection<String> locations) {
+    tx.batch(
+        "DELETE FROM run_files WHERE run_id = ? AND location = ?",
+        locations,
+        location -> List.of(run.id(), location));
   }
 
-  private void unstage(Handle handle, Collection<String> ids) {
-    forEach(handle, UNSTAGE, ids);
+  private List<Receipt> receipts(Sql tx, String state) {
+    return tx.documents(
+        Receipt.class,
+        "SELECT receipt FROM receipts WHERE run_id = ? AND state = ?",
+        run.id(),
+        state);
   }
 
-  private void forEach(Handle handle, String statement, Collection<String> values) {
-    try (PreparedBatch batch = handle.prepareBatch(statement)) {
-      values.forEach(value -> batch.add(run.id(), value));
-      batch.execute();
-    }
+  private List<Staged> staged(Sql tx) {
+    return tx.documents(
+        Staged.class, "SELECT work FROM staged WHERE run_id = ? ORDER BY staged_at, id", run.id());
   }
 
-  private List<Receipt> openReceipts(Handle handle) {
-    return receipts(handle, "open");
-  }
-
-  private List<Receipt> receipts(Handle handle, String state) {
-    return handle
-        .select("SELECT receipt FROM receipts WHERE run_id = ? AND state = ?", run.id(), state)
-        .mapTo(String.class)
-        .map(json -> Json.read(json, Receipt.class))
-        .list();
-  }
-
-  private List<Staged> staged(Handle handle) {
-    return handle
-        .select("SELECT work FROM staged WHERE run_id = ? ORDER BY staged_at, id", run.id())
-        .mapTo(String.class)
-        .map(json -> Json.read(json, Staged.class))
-        .list();
-  }
-
-  private void change(Consumer<Handle> work) {
+  private void change(Consumer<Sql> work) {
     fenced(
-        handle -> {
-          work.accept(handle);
+        tx -> {
+          work.accept(tx);
           return true;
         });
   }
 
-  private <T> T fenced(Function<Handle, T> work) {
+  private <T> T fenced(Function<Sql, T> work) {
     try {
       return sql.inTransaction(
-          handle -> {
-            fence(handle, run);
-            return work.apply(handle);
+          tx -> {
+            fence(tx, run);
+            return work.apply(tx);
           });
     } catch (StoreException e) {
       // A failure would drop the staged work, which is as good as ever once the store is back.
@@ -208,9 +184,9 @@ final class StoredJournal implements Journal {
     }
   }
 
-  static void fence(Handle handle, Run run) {
+  static void fence(Sql tx, Run run) {
     // An update, so that the row stays locked against a takeover until this transaction ends.
-    if (handle.execute(
+    if (tx.execute(
             "UPDATE runs SET attempt = attempt WHERE id = ? AND attempt = ? AND status = ?",
             run.id(),
             run.attempt(),

@@ -12,11 +12,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
 /** One table's ledger in the store. */
@@ -64,8 +62,8 @@ final class StoredLedger implements Ledger {
         WHERE deletions.state <> 'waiting' OR deletions.moment > excluded.moment
         """,
         files,
-        (batch, file) ->
-            batch.add(
+        file ->
+            List.of(
                 id.catalog(),
                 id.uuid(),
                 file.location(),
@@ -76,20 +74,16 @@ final class StoredLedger implements Ledger {
 
   @Override
   public List<SizedFile> due(Instant time, String after, int limit) {
-    return sql.withHandle(
-        handle ->
-            handle
-                .select(
-                    "SELECT location, bytes FROM deletions"
-                        + OF_TABLE
-                        + " AND location > ? AND state = 'waiting' AND moment <= ? ORDER BY location LIMIT ?",
-                    id.catalog(),
-                    id.uuid(),
-                    after,
-                    time.toEpochMilli(),
-                    limit)
-                .map((row, context) -> new SizedFile(row.getString(1), row.getLong(2)))
-                .list());
+    return sql.list(
+        row -> new SizedFile(row.getString(1), row.getLong(2)),
+        "SELECT location, bytes FROM deletions"
+            + OF_TABLE
+            + " AND location > ? AND state = 'waiting' AND moment <= ? ORDER BY location LIMIT ?",
+        id.catalog(),
+        id.uuid(),
+        after,
+        time.toEpochMilli(),
+        limit);
   }
 
   @Override
@@ -114,13 +108,8 @@ final class StoredLedger implements Ledger {
 
   @Override
   public Optional<Intent> intent() {
-    return sql.withHandle(
-            handle ->
-                handle
-                    .select("SELECT intent FROM expiries" + OF_TABLE, id.catalog(), id.uuid())
-                    .mapTo(String.class)
-                    .findOne())
-        .map(json -> Json.read(json, Intent.class));
+    return sql.document(
+        Intent.class, "SELECT intent FROM expiries" + OF_TABLE, id.catalog(), id.uuid());
   }
 
   /** Like a receipt, an intent is refused once the run is cancelled, paused or taken over. */
@@ -128,16 +117,12 @@ final class StoredLedger implements Ledger {
   public void intend(@Nullable Intent intent) {
     Run owner = requireNonNull(run);
     sql.useTransaction(
-        handle -> {
-          StoredJournal.fence(handle, owner);
-          handle.execute("DELETE FROM expiries" + OF_TABLE, id.catalog(), id.uuid());
+        tx -> {
+          StoredJournal.fence(tx, owner);
+          tx.execute("DELETE FROM expiries" + OF_TABLE, id.catalog(), id.uuid());
           if (intent != null) {
-            Runs.stopReason(handle, owner)
-                .ifPresent(
-                    reason -> {
-                      throw new CancellationException(reason);
-                    });
-            handle.execute(
+            Runs.requireNotStopped(tx, owner);
+            tx.execute(
                 "INSERT INTO expiries VALUES (?, ?, ?)",
                 id.catalog(),
                 id.uuid(),
@@ -152,8 +137,8 @@ final class StoredLedger implements Ledger {
             + OF_TABLE
             + " AND location = ? AND state = 'waiting'",
         files,
-        (batch, file) ->
-            batch.add(
+        file ->
+            List.of(
                 state.toString(),
                 clock.millis(),
                 reason,
@@ -164,18 +149,11 @@ final class StoredLedger implements Ledger {
 
   /** Gives the files whose row changed. */
   private List<SizedFile> forEach(
-      String statement, List<SizedFile> files, BiConsumer<PreparedBatch, SizedFile> bind) {
+      String statement, List<SizedFile> files, Function<SizedFile, List<?>> values) {
     List<SizedFile> changed = new ArrayList<>();
     for (int from = 0; from < files.size(); from += BATCH) {
       List<SizedFile> some = files.subList(from, Math.min(files.size(), from + BATCH));
-      int[] rows =
-          sql.inTransaction(
-              handle -> {
-                try (PreparedBatch batch = handle.prepareBatch(statement)) {
-                  some.forEach(file -> bind.accept(batch, file));
-                  return batch.execute();
-                }
-              });
+      int[] rows = sql.inTransaction(tx -> tx.batch(statement, some, values));
       IntStream.range(0, rows.length)
           .filter(index -> rows[index] > 0)
           .forEach(index -> changed.add(some.get(index)));

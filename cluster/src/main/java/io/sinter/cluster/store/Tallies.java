@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jdbi.v3.core.Handle;
 
 /**
  * Adds the runs that have ended to their tables' counters, which outlive them. Each run counts
@@ -58,19 +57,17 @@ public final class Tallies {
 
   /** Adds a batch of runs. True if there may be more. */
   public boolean catchUp() {
-    List<Owed> owed =
-        sql.withHandle(
-            handle -> handle.select(OWED, BATCH).map((row, context) -> read(row)).list());
+    List<Owed> owed = sql.list(Tallies::read, OWED, BATCH);
     if (!owed.isEmpty()) {
-      sql.useTransaction(handle -> add(handle, owed));
+      sql.useTransaction(tx -> add(tx, owed));
     }
     return owed.size() == BATCH;
   }
 
-  private static void add(Handle handle, List<Owed> owed) {
+  private static void add(Sql tx, List<Owed> owed) {
     Map<Counters.Name, Long> sums = new HashMap<>();
     for (Owed run : owed) {
-      if (claim(handle, run)) {
+      if (claim(tx, run)) {
         difference(run)
             .forEach(
                 (figure, amount) ->
@@ -81,11 +78,11 @@ public final class Tallies {
       }
     }
     sums.values().removeIf(amount -> amount == 0);
-    Counters.add(handle, sums);
+    Counters.add(tx, sums);
   }
 
-  private static boolean claim(Handle handle, Owed run) {
-    return handle.execute(
+  private static boolean claim(Sql tx, Owed run) {
+    return tx.execute(
             "UPDATE runs SET tallied = ? WHERE id = ? AND COALESCE(tallied, '-') = ?",
             run.result(),
             run.id(),
