@@ -19,7 +19,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} cannot be scraped."
-          description: Read its log. A node whose settings differ from the cluster's says which.
+          description: Read its log. If its settings differ from the cluster's, the log names them.
 
       - alert: SinterNoLeader
         expr: max by (job, namespace) (sinter_cluster_leader) == 0
@@ -36,8 +36,8 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $value }} nodes are up, and they are not one cluster."
-          description: Writers can meet conflicts with maintenance. Check the cluster port between the nodes.
+          summary: "{{ $value }} nodes are up, but they do not form one cluster."
+          description: Maintenance can now cause conflicts for writers. Check the cluster port between the nodes.
 
       - alert: SinterTooFewMembers
         expr: sinter_cluster_members < sinter_cluster_min_members
@@ -53,7 +53,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot reach the store."
-          description: The catalog port goes on. Maintenance and much of the API wait for the database.
+          description: The catalog port keeps working. Maintenance and much of the API wait for the database.
 
       - alert: SinterHeapFull
         expr: >-
@@ -85,15 +85,15 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} turns requests away."
-          description: It has reached a limit of docs/proxy.md. Look for a slow upstream, or add proxies.
+          summary: "{{ $labels.instance }} is rejecting requests."
+          description: It has reached one of the limits in docs/proxy.md. Look for a slow upstream, or add proxies.
 
       - alert: SinterCommitOutcomeUnknown
         expr: sum by (job, namespace, catalog) (increase(sinter_proxy_commits_unknown_total[15m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: "A commit to catalog {{ $labels.catalog }} may or may not have landed."
-          description: Its writer was told so. Check the table before that job is run again.
+          summary: "A commit to catalog {{ $labels.catalog }} may or may not have succeeded."
+          description: The writer was told that the outcome is unknown. Check the table before you rerun its job.
 
       - alert: SinterCommitHandlerFailed
         expr: sum by (job, namespace, catalog) (increase(sinter_proxy_handler_failures_total[15m])) > 0
@@ -138,7 +138,7 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations:
-          summary: "{{ $value }} runs wait, and none has ended for an hour."
+          summary: "{{ $value }} runs are queued, and none has ended for an hour."
           description: Look for runs that hang or are very long, and add workers or slots.
 
       - alert: SinterTablesSick
@@ -150,7 +150,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $value | humanizePercentage }} of the enabled tables of catalog {{ $labels.catalog }} score under 70."
-          description: Maintenance does not keep up. Schedule Medium or Full more often, or add workers.
+          description: Maintenance is not keeping up. Schedule Medium or Full more often, or add workers.
 
       - alert: SinterTablesBlocked
         expr: max by (job, namespace, catalog) (sinter_catalog_problem_tables) > 0
@@ -158,7 +158,7 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $value }} tables of catalog {{ $labels.catalog }} cannot be scored or maintained."
-          description: sinter tables gives each one's reason.
+          description: Run sinter tables to see the reason for each table.
 
       - alert: SinterFilesRefused
         expr: max by (job, namespace, catalog) (sinter_catalog_refused_files) > 0
@@ -173,5 +173,5 @@ groups:
         for: 24h
         labels: {severity: info}
         annotations:
-          summary: A pause has been in force for a day.
+          summary: A pause has been active for a day.
           description: If it has served its purpose, lift it with sinter resume.

@@ -1,9 +1,9 @@
 # Sinter's configuration, with its defaults: sinter serve --config conf/sinter.yaml
-# A flag (--admin-port) beats a variable (SINTER_ADMIN_PORT), which beats this file.
+# A flag (--admin-port) overrides a variable (SINTER_ADMIN_PORT), which overrides this file.
 # ${NAME} in a value stands for that environment variable. docs/configuration.md has the details.
 
-# The Iceberg REST catalog to stand in front of. With no catalog at all, an embedded one runs.
-# Once other machines can reach that one, it asks engines for SINTER_EMBEDDED_TOKEN.
+# The Iceberg REST catalog that Sinter proxies. If none is configured, an embedded catalog runs.
+# If other machines can reach the embedded catalog, engines must send SINTER_EMBEDDED_TOKEN.
 #upstream: http://catalog.example.com:8181
 
 # Engines connect to the catalog port. The admin port has the API, health checks and metrics.
@@ -16,16 +16,17 @@ admin-port: 8182
 #tls-cert: /etc/sinter/tls.crt
 #tls-key: /etc/sinter/tls.key
 
-# The admin token may do all, the read token may read. With no admin token, one is generated into
-# the data folder.
+# The admin token allows everything, and the read token allows only reads. If you set no admin
+# token, Sinter generates one in the data directory.
 #admin-token: ${SINTER_ADMIN_TOKEN}
 #read-token: ${SINTER_READ_TOKEN}
 
-# Encrypts the secrets of catalogs that are added while the server runs. With none, one is
-# generated into the data folder. ${file:PATH} in a value stands for that file's text.
+# Encrypts the secrets of catalogs that are added while the server runs. If you set no key, Sinter
+# generates one in the data directory. ${file:PATH} in a value stands for that file's text.
 #secret-key: ${SINTER_SECRET_KEY}
 
-# For the store, the generated token and the embedded catalog. Relative to the working directory.
+# The data directory holds the state store, the generated token and the embedded catalog. A relative
+# path starts at the working directory.
 data-dir: data
 history-age: 90d
 
@@ -53,8 +54,8 @@ log-level: info
 #rewrite-threads: 4
 #rewrite-memory: 512MB
 
-# Defaults for all tables. A catalog's policy beats them, then a namespace's properties, then a
-# table's. As a property, each key has "sinter." before it.
+# Defaults for all tables. A catalog's policy overrides them, a namespace's properties override
+# that, and a table's properties override all three. As a property, each key starts with "sinter.".
 policy:
   enabled: false
   #target-file-size: 512MB
@@ -74,7 +75,7 @@ policy:
 #    properties:
 #      warehouse: analytics
 #      credential: ${CATALOG_CREDENTIAL}
-#    # The folders in which Sinter may read, write and delete for this catalog's tables.
+#    # The directories in which Sinter may read, write and delete for this catalog's tables.
 #    storage-roots: [s3://analytics/warehouse]
 #    # No namespace, table or run can override these.
 #    fixed-policy:

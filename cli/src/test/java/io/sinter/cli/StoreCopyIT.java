@@ -74,7 +74,8 @@ class StoreCopyIT {
         copy().refused(Exit.FAILED, "is in use");
       }
       assertThatThrownBy(() -> serve(target).close())
-          .hasMessageContainingAll("1 pause", "1 receipt", "1 added catalog", "sinter store copy");
+          .hasMessageContainingAll(
+              "1 pause", "1 commit record", "1 added catalog", "sinter store copy");
 
       assertThat(copy().succeeded().out())
           .containsPattern("pauses +1\n")
@@ -191,7 +192,7 @@ class StoreCopyIT {
     tooLong.refused(Exit.FAILED, "z_last", "too long");
     assertThat(tooLong.err()).doesNotContain("classified");
     execute(target, "ALTER TABLE z_last ALTER word TYPE CHAR(20)");
-    copy().refused(Exit.FAILED, "z_last as they were written");
+    copy().refused(Exit.FAILED, "z_last differ from those written");
 
     assertThat(rows(target, "pauses")).isEmpty();
     serve(source).close();

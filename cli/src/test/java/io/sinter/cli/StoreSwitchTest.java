@@ -108,7 +108,7 @@ class StoreSwitchTest {
       quoteCharacter = '"',
       textBlock =
           """
-          1 receipt          | receipts VALUES ('run', 1, 'landed', 1, '{}')
+          1 commit record    | receipts VALUES ('run', 1, 'landed', 1, '{}')
           1 added catalog    | catalogs VALUES ('lake', '{}')
           1 waiting deletion | deletions VALUES ('lake', 'u', '/f', 1, 'run', 'waiting', 1, NULL)
           """)

@@ -130,11 +130,11 @@ class TlsTest {
   void upstreamThatIsNotTrustedGetsNoRequest() throws Exception {
     Vertx vertx = Vertx.vertx();
     try (CatalogPort port =
-        CatalogPort.start(vertx, Settings.of("127.0.0.1", 0), new SimpleMeterRegistry())) {
+        CatalogPort.start(vertx, Settings.of("127.0.0.1", 0), null, new SimpleMeterRegistry())) {
       URI address = URI.create(catalog.uri().toString().replace("localhost", "127.0.0.1"));
       var trust = Trust.read(certificates.ca()).managers();
       port.mount("trusted", catalog.uri(), trust, CatalogObserver.NONE, CommitHandler.FORWARD);
-      port.mount("unknown", catalog.uri(), CatalogObserver.NONE, CommitHandler.FORWARD);
+      port.mount("unknown", catalog.uri(), null, CatalogObserver.NONE, CommitHandler.FORWARD);
       port.mount("misnamed", address, trust, CatalogObserver.NONE, CommitHandler.FORWARD);
       String base = "http://127.0.0.1:" + port.port() + "/catalogs/";
 
@@ -185,7 +185,7 @@ class TlsTest {
   void mistakesStopTheServerInOneLine(@TempDir Path other) {
     Map<String, Lake.Entry> trusted = Map.of("default", Lake.Entry.of(catalog, trusting()));
     Map.of(
-            "the key is not that of the first certificate",
+            "the key does not belong to the first certificate",
                 ports(certificates.chain(), certificates.caKey()),
             "not a PEM certificate chain", ports(certificates.key(), certificates.chain()),
             "does not exist", ports(certificates.chain(), other.resolve("missing")),

@@ -164,7 +164,7 @@ final class CatalogWalk {
             || failure instanceof NoSuchNamespaceException;
     if (!absent || namesIn(name.identifier().namespace(), list).contains(name.identifier())) {
       throw new IllegalStateException(
-          "Cannot load %s %s of catalog %s, which must be mended or dropped"
+          "Cannot load %s %s of catalog %s, which must be repaired or dropped"
               .formatted(kind, name, catalog),
           failure);
     }

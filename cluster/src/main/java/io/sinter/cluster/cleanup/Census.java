@@ -48,7 +48,9 @@ public final class Census {
       for (int pass = 1; walk.mayHaveMissedOne(); pass++) {
         if (pass == MAX_PASSES) {
           throw new IllegalStateException(
-              "Tables of catalog " + catalog + " keep being dropped or renamed");
+              "Tables of catalog "
+                  + catalog
+                  + " were dropped or renamed during every attempt to list them. Try again.");
         }
         walk = new CatalogWalk(all, catalog, store, indexer);
       }

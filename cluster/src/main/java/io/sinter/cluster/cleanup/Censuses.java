@@ -85,7 +85,7 @@ public final class Censuses {
       throw e;
     } catch (RuntimeException e) {
       throw new IllegalStateException(
-          "Sinter cannot tell whose a file is until it has seen all tables and views: "
+          "Sinter cannot tell which table owns a file until it has loaded all tables and views: "
               + Causes.describe(e),
           e);
     }

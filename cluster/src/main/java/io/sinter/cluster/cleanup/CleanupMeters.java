@@ -21,13 +21,13 @@ public final class CleanupMeters {
         .description("Bytes that this node has deleted")
         .register(registry);
     Gauge.builder("sinter.ledger.files", () -> deletions.backlog().files())
-        .description("Files that wait to be deleted")
+        .description("Files in the deletion queue")
         .register(registry);
     Gauge.builder("sinter.ledger.bytes", () -> deletions.backlog().bytes())
-        .description("Bytes that wait to be deleted")
+        .description("Bytes in the deletion queue")
         .register(registry);
     Gauge.builder("sinter.pauses", () -> store.pauses().all().size())
-        .description("Pauses in force")
+        .description("Active pauses")
         .register(registry);
   }
 }

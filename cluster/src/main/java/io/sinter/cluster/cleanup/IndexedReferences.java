@@ -70,7 +70,7 @@ record IndexedReferences(
         .findFirst()
         .map(
             table ->
-                "No file is deleted until Sinter knows which files %s needs. Let Sinter read its manifests, roll it back to a sound snapshot, or drop it. %s"
+                "No file is deleted until Sinter knows which files %s needs. Let Sinter read its manifests, roll it back to a readable snapshot, or drop it. %s"
                     .formatted(table.describe(), table.problem()));
   }
 

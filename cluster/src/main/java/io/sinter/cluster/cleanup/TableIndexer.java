@@ -119,7 +119,8 @@ final class TableIndexer {
       }
       known = store.find(name).orElse(null);
     }
-    throw new IllegalStateException("Other nodes kept changing its entry in the reference index");
+    throw new IllegalStateException(
+        "Other nodes kept changing the table's entry in the reference index. Try again.");
   }
 
   /** Only hashes of locations come of reading a table that lies outside the storage roots. */

@@ -126,7 +126,11 @@ public final class Changes {
           id);
     } catch (StoreException e) {
       // The caller must still hear what became of the change itself.
-      LOG.warn("Cannot record that change {} ended as {}: {}", id, outcome, Causes.describe(e));
+      LOG.warn(
+          "Cannot write to the audit log that change {} ended as {}: {}",
+          id,
+          outcome,
+          Causes.describe(e));
     }
   }
 

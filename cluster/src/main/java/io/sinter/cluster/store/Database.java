@@ -105,14 +105,16 @@ public final class Database implements AutoCloseable {
   public void check() {
     try (Connection connection = pool.getConnection()) {
       if (outage != null) {
-        LOG.info("The store answers again.");
+        LOG.info("The store is reachable again.");
       }
       outage = null;
     } catch (SQLException e) {
       // With no cause, all connections are only busy.
       if (e.getCause() != null && !pool.isClosed()) {
         if (outage == null) {
-          LOG.warn("The store is out of reach, so maintenance waits: {}", Causes.describe(e));
+          LOG.warn(
+              "Cannot reach the store, so maintenance waits until it is back: {}",
+              Causes.describe(e));
         }
         outage = Causes.describe(e);
       }
@@ -140,7 +142,7 @@ public final class Database implements AutoCloseable {
 
   private Connection connection() throws SQLException {
     if (outage != null) {
-      throw new SQLException("The store is out of reach.");
+      throw new SQLException("Cannot reach the store.");
     }
     return pool.getConnection();
   }
@@ -176,7 +178,7 @@ public final class Database implements AutoCloseable {
     } else {
       // The URL stays out of the message, since it can hold a password.
       throw new IllegalArgumentException(
-          "Cannot use that store. Give a JDBC URL such as %ssinter.db or %s//HOST/DATABASE?user=NAME."
+          "The store's URL is neither SQLite's nor PostgreSQL's. Give a JDBC URL such as %ssinter.db or %s//HOST/DATABASE?user=NAME."
               .formatted(SQLITE, POSTGRESQL));
     }
     return config;

@@ -48,11 +48,6 @@ public final class Pauses {
     return lifted > 0;
   }
 
-  /** Why no run may work on the table. */
-  public Optional<String> ofRuns(TableName name, TableId id) {
-    return ofRuns(sql, name, id);
-  }
-
   /** Why none of the table's files may be deleted. */
   public Optional<String> ofDeletes(TableName name, TableId id) {
     return all().stream()
@@ -61,6 +56,7 @@ public final class Pauses {
         .map(Pause::describe);
   }
 
+  /** Why no run may work on the table. */
   static Optional<String> ofRuns(Sql tx, TableName name, TableId id) {
     return all(tx).stream()
         .filter(pause -> pause.stopsRuns(name, id))

@@ -35,7 +35,7 @@ public record PlanFolder(Path path) {
       Path written = Files.writeString(Files.createTempFile(path, null, null), json);
       Files.move(written, path.resolve(id + ".plan"), StandardCopyOption.REPLACE_EXISTING);
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot keep the plan in " + path, e);
+      throw new UncheckedIOException("Cannot save the plan in " + path, e);
     }
     return id;
   }

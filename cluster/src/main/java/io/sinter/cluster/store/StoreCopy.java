@@ -60,7 +60,7 @@ public final class StoreCopy {
   public static Map<String, Long> run(StoreFile from, String url, @Nullable String password) {
     if (!url.startsWith(Database.POSTGRESQL)) {
       throw new IllegalArgumentException(
-          "A store is copied to PostgreSQL. Give a JDBC URL such as %s//HOST/DATABASE?user=NAME."
+          "A store can be copied only to PostgreSQL. Give a JDBC URL such as %s//HOST/DATABASE?user=NAME."
               .formatted(Database.POSTGRESQL));
     }
     return from.exclusively(
@@ -68,7 +68,7 @@ public final class StoreCopy {
           StoreIdentity identity = new StoreIdentity(Sql.on(source));
           if (identity.isReplaced()) {
             throw new IllegalStateException(
-                "The store %s was replaced by another, and lacks all that came later. To copy it all the same, first run `sinter store accept` on it."
+                "The store %s was replaced by another store, and lacks everything recorded since. To copy it anyway, first run `sinter store accept` on it."
                     .formatted(from.path()));
           }
           String id = identity.id();
@@ -112,7 +112,7 @@ public final class StoreCopy {
         Checksum written = copyRows(table);
         if (!written.equals(checksum(table))) {
           throw new IllegalStateException(
-              "Nothing was copied, since the target does not give back the rows of table %s as they were written. Use a new database with the encoding UTF8."
+              "Nothing was copied, since the rows of table %s read back from the target differ from those written. Use a new database with the encoding UTF8."
                   .formatted(table.name()));
         }
         continueSequences(table);
@@ -176,7 +176,7 @@ public final class StoreCopy {
       // The message of a batch quotes its values.
       SQLException cause = e.getNextException() == null ? e : e.getNextException();
       throw new IllegalStateException(
-          "Nothing was copied, since table %s cannot be: %s"
+          "Nothing was copied, since copying table %s failed: %s"
               .formatted(table.name(), Causes.describe(cause)));
     }
     return checksum;

@@ -30,7 +30,7 @@ public record StoreFile(Path path) {
   private static final List<Safeguard> SAFEGUARDS =
       List.of(
           new Safeguard("pauses", "TRUE", "pause"),
-          new Safeguard("receipts", "TRUE", "receipt"),
+          new Safeguard("receipts", "TRUE", "commit record"),
           new Safeguard("catalogs", "TRUE", "added catalog"),
           new Safeguard("deletions", "state = 'waiting'", "waiting deletion"));
 
@@ -105,7 +105,7 @@ public record StoreFile(Path path) {
           "The store %s is in use. Stop every node and command that has it open.".formatted(path));
     }
     return new IllegalStateException(
-        "Cannot read the store %s: %s. Restore it, or move it away if it is of no more use."
+        "Cannot read the store %s: %s. Restore it, or move it away if you no longer need it."
             .formatted(path, Causes.describe(e.getCause() == null ? e : e.getCause())));
   }
 }

@@ -29,7 +29,7 @@ final class BodyBudget {
       long before = used.addAndGet(bytes) - bytes;
       if (taken.addAndGet(bytes) > maxBytes) {
         throw Refusal.tooLarge(
-            "Cannot accept a body that takes more than " + maxBytes + " bytes to read.");
+            "Cannot accept a body that takes more than " + maxBytes + " bytes of memory to read.");
       }
       if (before + bytes > maxBytes) {
         throw Refusals.unavailable("too many request bodies are in memory");

@@ -67,13 +67,9 @@ public final class CatalogPort implements AutoCloseable {
   /**
    * Opens the port, with no catalog mounted, and blocks until it listens.
    *
+   * @param certificate null for plain HTTP
    * @throws IllegalStateException if the port is busy or the address is not this machine's
    */
-  public static CatalogPort start(Vertx vertx, Settings settings, MeterRegistry registry) {
-    return start(vertx, settings, null, registry);
-  }
-
-  /** The same, with TLS if there is a certificate. */
   public static CatalogPort start(
       Vertx vertx,
       Settings settings,
@@ -121,14 +117,8 @@ public final class CatalogPort implements AutoCloseable {
   /**
    * Serves a catalog, in place of any other of that name. The upstream need not be up.
    *
+   * @param trust judges the upstream's certificate; null for the JVM's roots
    * @throws IllegalArgumentException if the name or the URL cannot be used
-   */
-  public void mount(String name, URI upstream, CatalogObserver observer, CommitHandler handler) {
-    mount(name, upstream, null, observer, handler);
-  }
-
-  /**
-   * The same, where {@code trust} judges the upstream's certificate in place of the JVM's roots.
    */
   public synchronized void mount(
       String name,

@@ -3,6 +3,7 @@ package io.sinter.proxy.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.protect.Commit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,15 +17,15 @@ record ChangeRequest(Route route, Prefixes prefixes, JsonNode json) {
   private static final String IDENTIFIER = "identifier";
 
   /** The tables' parts of a commit: all of them, or none. */
-  List<TableCommit> commits() {
+  List<Commit> commits() {
     try {
       if (route.kind() == Route.Kind.COMMIT && json instanceof ObjectNode commit) {
-        return List.of(new TableCommit(route.table(prefixes), commit));
+        return List.of(new Commit(route.table(prefixes), commit));
       }
-      List<TableCommit> commits = new ArrayList<>();
+      List<Commit> commits = new ArrayList<>();
       if (route.kind() == Route.Kind.TRANSACTION && json.path(TABLE_CHANGES).isArray()) {
         for (JsonNode change : json.path(TABLE_CHANGES)) {
-          commits.add(new TableCommit(identifier(change, IDENTIFIER), (ObjectNode) change));
+          commits.add(new Commit(identifier(change, IDENTIFIER), (ObjectNode) change));
         }
       }
       return List.copyOf(commits);
@@ -34,7 +35,7 @@ record ChangeRequest(Route route, Prefixes prefixes, JsonNode json) {
   }
 
   /** This request's body with other commits in it, and with the fields Sinter does not know. */
-  JsonNode with(List<TableCommit> commits) {
+  JsonNode with(List<Commit> commits) {
     if (route.kind() == Route.Kind.COMMIT) {
       if (commits.size() != 1 || !commits.get(0).table().equals(route.table(prefixes))) {
         throw new IllegalArgumentException("Cannot send other tables on one table's route");
@@ -43,7 +44,7 @@ record ChangeRequest(Route route, Prefixes prefixes, JsonNode json) {
     }
     ObjectNode body = json.deepCopy();
     ArrayNode changes = body.putArray(TABLE_CHANGES);
-    for (TableCommit commit : commits) {
+    for (Commit commit : commits) {
       ObjectNode change = changes.addObject().setAll(commit.json());
       ObjectNode identifier = change.putObject(IDENTIFIER);
       identifier.put("name", commit.table().name());

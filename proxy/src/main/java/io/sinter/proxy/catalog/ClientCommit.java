@@ -2,6 +2,7 @@ package io.sinter.proxy.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sinter.engine.protect.Commit;
 import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
@@ -26,7 +27,7 @@ final class ClientCommit implements CommitExchange {
   private final Call call;
   private final Buffer body;
   private final ChangeRequest change;
-  private final List<TableCommit> commits;
+  private final List<Commit> commits;
   private final Transport transport;
 
   private @Nullable Reply forwarded;
@@ -42,7 +43,7 @@ final class ClientCommit implements CommitExchange {
   }
 
   @Override
-  public List<TableCommit> commits() {
+  public List<Commit> commits() {
     return commits;
   }
 
@@ -78,7 +79,7 @@ final class ClientCommit implements CommitExchange {
   }
 
   @Override
-  public synchronized Reply send(List<TableCommit> changed) {
+  public synchronized Reply send(List<Commit> changed) {
     MultiMap headers =
         Headers.withoutBody(call.headers()).set(HttpHeaders.CONTENT_TYPE, JsonBody.CONTENT_TYPE);
     if (call.request().headers().contains(RESTUtil.IDEMPOTENCY_KEY_HEADER)) {

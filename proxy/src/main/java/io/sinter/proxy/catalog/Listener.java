@@ -210,7 +210,7 @@ final class Listener {
       shared.refusals.refuse(call.request(), refusal);
     } else {
       call.mount().handlerFailed(cause);
-      UnknownOutcome.reply("Sinter failed.").writeTo(call.request().response());
+      UnknownOutcome.reply("Sinter had an internal error.").writeTo(call.request().response());
     }
   }
 }

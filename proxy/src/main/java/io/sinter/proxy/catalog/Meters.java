@@ -30,11 +30,11 @@ final class Meters {
   Meters(MeterRegistry registry, String name) {
     this.registry = registry;
     this.catalog = Tags.of("catalog", name);
-    upstreamFailures = counter("upstream.failures", "Requests that got no whole reply");
+    upstreamFailures = counter("upstream.failures", "Requests that got no complete reply");
     unknownOutcomes = counter("commits.unknown", "Commits whose outcome is unknown");
-    unreadCommits = counter("commits.unread", "Commits whose table could not be told");
+    unreadCommits = counter("commits.unread", "Commits whose table could not be identified");
     handlerFailures = counter("handler.failures", "Commits on which Sinter's own logic failed");
-    lostEvents = counter("events.lost", "Changes that were left for polling to find");
+    lostEvents = counter("events.lost", "Change events dropped, which polling finds");
   }
 
   @SuppressWarnings("EnumOrdinal") // An array keeps tags and look-ups off the path of reads.

@@ -57,14 +57,18 @@ final class Mount {
             observer.observe(event);
           } catch (RuntimeException e) {
             meters.lostEvents.increment();
-            LOG.warn("Cannot observe a change in catalog {}: {}", name, withoutMessage(e));
+            LOG.warn(
+                "Cannot process a change in catalog {}, so polling must find it: {}",
+                name,
+                withoutMessage(e));
           }
         });
   }
 
   void handlerFailed(Throwable cause) {
     meters.handlerFailures.increment();
-    LOG.warn("Cannot look after a commit to catalog {}: {}", name, withoutMessage(cause));
+    LOG.warn(
+        "Sinter's own logic failed on a commit to catalog {}: {}", name, withoutMessage(cause));
   }
 
   /** Logs an outage once, not once for each request. */
@@ -77,7 +81,7 @@ final class Mount {
 
   void upstreamAnswered() {
     if (failing.get() && failing.compareAndSet(true, false)) {
-      LOG.info("Catalog {} answers again.", name);
+      LOG.info("Catalog {} is reachable again.", name);
     }
   }
 

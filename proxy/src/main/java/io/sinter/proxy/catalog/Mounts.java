@@ -78,7 +78,8 @@ final class Mounts {
           : new Refusal(
               404,
               "NoSuchWarehouseException",
-              "Sinter serves no catalog named \"%s\". Each is at %sNAME.".formatted(name, NAMED));
+              "Sinter serves no catalog named \"%s\". Catalogs are served at %sNAME."
+                  .formatted(name, NAMED));
     }
 
     boolean vouchedFor = forwarders.vouchFor(request);

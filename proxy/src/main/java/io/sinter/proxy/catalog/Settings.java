@@ -37,26 +37,10 @@ public record Settings(
     return new Settings(bind, port, null, List.of(), Limits.DEFAULT, Timeouts.DEFAULT);
   }
 
-  public Settings withPublicUrl(@Nullable URI url) {
-    return new Settings(bind, port, url, trustedForwarders, limits, timeouts);
-  }
-
-  public Settings withTrustedForwarders(List<String> ranges) {
-    return new Settings(bind, port, publicUrl, ranges, limits, timeouts);
-  }
-
-  public Settings withLimits(Limits changed) {
-    return new Settings(bind, port, publicUrl, trustedForwarders, changed, timeouts);
-  }
-
-  public Settings withTimeouts(Timeouts changed) {
-    return new Settings(bind, port, publicUrl, trustedForwarders, limits, changed);
-  }
-
   private static void requirePositive(String name, long value) {
     if (value <= 0) {
       throw new IllegalArgumentException(
-          "Cannot use %d as the catalog port's %s. Give more than 0.".formatted(value, name));
+          "Cannot use %d as the catalog port's %s. Give a value above 0.".formatted(value, name));
     }
   }
 

@@ -48,7 +48,7 @@ record Upstream(
     }
     if (authority.contains("@") || uri.getRawQuery() != null || uri.getRawFragment() != null) {
       throw wrong(
-          catalog, "it holds a user, a query or a fragment. Give only host, port and path.");
+          catalog, "it contains a user, a query or a fragment. Give only host, port and path.");
     }
     // URI itself finds no host in a name with an underscore, which container networks allow.
     HostAndPort address = HostAndPort.parseAuthority(authority, tls ? 443 : 80);

@@ -11,8 +11,8 @@ enum UpstreamFault {
   TLS(502, "failed the TLS handshake, or has a certificate that Sinter does not trust"),
   BUSY(503, "has too many requests waiting for it"),
   SILENT(504, "did not answer in time"),
-  CUT_OFF(502, "closed the connection, or sent what is not HTTP, before its reply was whole"),
-  TOO_LARGE(502, "sent a reply that is too large to hold");
+  CUT_OFF(502, "closed the connection or sent invalid HTTP before its reply was complete"),
+  TOO_LARGE(502, "sent a reply that is too large to keep in memory");
 
   final String phrase;
   private final int status;

@@ -5,11 +5,11 @@ import io.sinter.cluster.gate.Gates;
 import io.sinter.cluster.gate.Turn;
 import io.sinter.cluster.member.Chores;
 import io.sinter.engine.layout.Layouts;
+import io.sinter.engine.protect.Commit;
 import io.sinter.engine.protect.Passage;
 import io.sinter.proxy.catalog.CommitExchange;
 import io.sinter.proxy.catalog.CommitHandler;
 import io.sinter.proxy.catalog.Reply;
-import io.sinter.proxy.catalog.TableCommit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -37,14 +37,14 @@ public final class CommitPath implements CommitHandler {
   public Reply handle(CommitExchange client) {
     Reply reply = pass(client);
     if (reply.ok() || reply.status() == 500) {
-      for (TableCommit commit : client.commits()) {
+      for (Commit commit : client.commits()) {
         gates.passed(catalog, commit.table(), snapshotIds(commit), reply.ok());
       }
     }
     return reply;
   }
 
-  private static List<Long> snapshotIds(TableCommit commit) {
+  private static List<Long> snapshotIds(Commit commit) {
     return commit
         .json()
         .path("updates")

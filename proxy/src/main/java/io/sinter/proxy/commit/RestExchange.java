@@ -6,7 +6,6 @@ import io.sinter.engine.protect.Commit;
 import io.sinter.engine.protect.Exchange;
 import io.sinter.proxy.catalog.CommitExchange;
 import io.sinter.proxy.catalog.Reply;
-import io.sinter.proxy.catalog.TableCommit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +26,7 @@ final class RestExchange implements Exchange<Reply> {
 
   @Override
   public List<Commit> commits() {
-    return client.commits().stream()
-        .map(commit -> new Commit(commit.table(), commit.json()))
-        .toList();
+    return client.commits();
   }
 
   @Override
@@ -52,8 +49,7 @@ final class RestExchange implements Exchange<Reply> {
   @Override
   public Reply send(List<Commit> commits) {
     resent = true;
-    return client.send(
-        commits.stream().map(commit -> new TableCommit(commit.table(), commit.json())).toList());
+    return client.send(commits);
   }
 
   @Override

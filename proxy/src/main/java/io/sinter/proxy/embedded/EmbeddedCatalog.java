@@ -65,11 +65,6 @@ public final class EmbeddedCatalog implements AutoCloseable {
                 .setMaxHeaderSize(MAX_HEAD_BYTES));
   }
 
-  /** One that asks for no credentials. */
-  public static EmbeddedCatalog start(Vertx vertx, Path dataDir) {
-    return start(vertx, dataDir, List.of());
-  }
-
   /** Where it keeps the tables of a data folder. */
   public static Path warehouseIn(Path folder) {
     return folder.toAbsolutePath().resolve("warehouse");
@@ -91,7 +86,7 @@ public final class EmbeddedCatalog implements AutoCloseable {
     } catch (IOException | UncheckedSQLException e) {
       database.close();
       throw new IllegalStateException(
-          "Cannot open the embedded catalog in %s: %s. Repair it, or choose another data folder."
+          "Cannot open the embedded catalog in %s: %s. Repair it, or choose another data directory."
               .formatted(folder, e.getCause() == null ? e : e.getCause().getMessage()),
           e);
     }

@@ -243,7 +243,9 @@ final class Endpoints {
     return switch (request.parameter("snapshots", "all").toLowerCase(Locale.ROOT)) {
       case "all" -> SnapshotMode.ALL;
       case "refs" -> SnapshotMode.REFS;
-      default -> throw Refusal.badRequest("Cannot read snapshots: give \"all\" or \"refs\".");
+      default ->
+          throw Refusal.badRequest(
+              "Cannot read the parameter snapshots: give \"all\" or \"refs\".");
     };
   }
 

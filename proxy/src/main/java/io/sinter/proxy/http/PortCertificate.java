@@ -44,7 +44,7 @@ public final class PortCertificate {
         throw unusable(
             "they are not a PEM certificate chain and a PEM key, RSA or EC, with no passphrase");
       }
-      throw unusable("the key is not that of the first certificate");
+      throw unusable("the key does not belong to the first certificate");
     }
 
     private IllegalArgumentException unusable(String cause) {

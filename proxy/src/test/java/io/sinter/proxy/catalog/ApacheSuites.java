@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.catalog.CatalogTests;
@@ -61,7 +62,7 @@ final class ApacheSuites {
     RESTCatalog start(Path folder) {
       uri =
           target == Target.EMBEDDED_THROUGH_SINTER
-              ? keep(EmbeddedCatalog.start(Proxied.VERTX, folder)).uri()
+              ? keep(EmbeddedCatalog.start(Proxied.VERTX, folder, List.of())).uri()
               : keep(ReferenceCatalog.start(folder)).uri();
       if (target != Target.REFERENCE) {
         uri = keep(new Proxied(uri)).uri();

@@ -202,7 +202,8 @@ class ForwardingTest extends PortFixture {
 
   @Test
   void catalogsAreMountedAndUnmountedByName() {
-    proxy.port.mount("east", upstream.uri("/east/"), CatalogObserver.NONE, CommitHandler.FORWARD);
+    proxy.port.mount(
+        "east", upstream.uri("/east/"), null, CatalogObserver.NONE, CommitHandler.FORWARD);
 
     proxy.post("/catalogs/east" + TABLE, COMMIT);
     proxy.get("/catalogs/default" + TABLE);

@@ -94,7 +94,8 @@ class LimitsTest extends PortFixture {
         413,
         "expands to more than 16777216 bytes");
     assertError(proxy.post(TABLE, "[".repeat(100_000)), 413, "nesting depth");
-    assertError(proxy.post(TABLE, "[" + "0,".repeat(3_000_000) + "0]"), 413, "bytes to read");
+    assertError(
+        proxy.post(TABLE, "[" + "0,".repeat(3_000_000) + "0]"), 413, "bytes of memory to read");
     assertThat(upstream.received).isEmpty();
     awaitNothingBuffered();
   }
@@ -118,7 +119,7 @@ class LimitsTest extends PortFixture {
   @Test
   void bodyThatStallsIsGivenUp() throws IOException {
     restartWith(
-        Proxied.DEFAULTS.withTimeouts(
+        Proxied.withTimeouts(
             new Settings.Timeouts(
                 Duration.ofSeconds(10), Duration.ofMillis(200), Duration.ofSeconds(10))));
     try (Socket socket = proxy.open(POST + "Content-Length: 9\r\n\r\n{}")) {
@@ -130,7 +131,7 @@ class LimitsTest extends PortFixture {
 
   @Test
   void partOfABodyIsNeverForwardedAndItsMemoryComesBack() throws IOException {
-    restartWith(Proxied.DEFAULTS.withLimits(new Settings.Limits(4096, 8192, 2000, 2000, 10)));
+    restartWith(Proxied.withLimits(new Settings.Limits(4096, 8192, 2000, 2000, 10)));
     String body = "\"" + "x".repeat(700) + "\"";
     try (Socket socket = proxy.open(POST + "Content-Length: 1999\r\n\r\n" + " ".repeat(1500))) {
       await().until(() -> buffered() == 1500);
@@ -144,7 +145,7 @@ class LimitsTest extends PortFixture {
 
   @Test
   void commitBeyondTheLimitIsTurnedAwayUnsent() {
-    restartWith(Proxied.DEFAULTS.withLimits(new Settings.Limits(4096, 8192, 2000, 20_000, 1)));
+    restartWith(Proxied.withLimits(new Settings.Limits(4096, 8192, 2000, 20_000, 1)));
     Promise<HttpServerRequest> arrived = Promise.promise();
     upstream.script = arrived::complete;
     Future<Reply> first = proxy.call("POST", TABLE, Buffer.buffer(COMMIT));

@@ -104,7 +104,7 @@ class ObservingTest extends PortFixture {
           released.join();
           throw new IllegalStateException();
         };
-    proxy.port.mount("default", upstream.uri(""), broken, CommitHandler.FORWARD);
+    proxy.port.mount("default", upstream.uri(""), null, broken, CommitHandler.FORWARD);
 
     assertThat(proxy.post(TABLE, COMMIT).status()).isEqualTo(200);
     assertThat(proxy.post(TABLE, COMMIT).status()).isEqualTo(200);

@@ -15,7 +15,7 @@ abstract class PortFixture {
   }
 
   void restartTrusting(String forwarder) {
-    restartWith(Proxied.DEFAULTS.withTrustedForwarders(List.of(forwarder)));
+    restartWith(Proxied.withTrustedForwarders(List.of(forwarder)));
   }
 
   /** Lets a client ask for its config, and gives what it is told. */

@@ -39,9 +39,25 @@ final class Proxied implements AutoCloseable {
   }
 
   Proxied(URI upstream, Settings settings) {
-    port = CatalogPort.start(VERTX, settings, registry);
+    port = CatalogPort.start(VERTX, settings, null, registry);
     port.mount(
-        CatalogPort.DEFAULT_CATALOG, upstream, events::add, commit -> handler.handle(commit));
+        CatalogPort.DEFAULT_CATALOG, upstream, null, events::add, commit -> handler.handle(commit));
+  }
+
+  static Settings withPublicUrl(URI url) {
+    return new Settings(DEFAULTS.bind(), 0, url, List.of(), DEFAULTS.limits(), DEFAULTS.timeouts());
+  }
+
+  static Settings withTrustedForwarders(List<String> ranges) {
+    return new Settings(DEFAULTS.bind(), 0, null, ranges, DEFAULTS.limits(), DEFAULTS.timeouts());
+  }
+
+  static Settings withLimits(Settings.Limits limits) {
+    return new Settings(DEFAULTS.bind(), 0, null, List.of(), limits, DEFAULTS.timeouts());
+  }
+
+  static Settings withTimeouts(Settings.Timeouts timeouts) {
+    return new Settings(DEFAULTS.bind(), 0, null, List.of(), DEFAULTS.limits(), timeouts);
   }
 
   URI uri() {

@@ -52,6 +52,7 @@ class SecretsTest extends PortFixture {
     proxy.port.mount(
         "default",
         upstream.uri(""),
+        null,
         event -> {
           throw new IllegalStateException(SECRET);
         },
@@ -105,8 +106,8 @@ class SecretsTest extends PortFixture {
                     + ThrowableProxyUtil.asString(line.getThrowableProxy())));
 
     assertThat(shown)
-        .anyMatch(text -> text.startsWith("Cannot observe a change"))
-        .anyMatch(text -> text.startsWith("Cannot look after a commit"))
+        .anyMatch(text -> text.startsWith("Cannot process a change"))
+        .anyMatch(text -> text.startsWith("Sinter's own logic failed on a commit"))
         .noneMatch(text -> text.toUpperCase(Locale.ROOT).contains(SECRET));
   }
 
@@ -123,6 +124,6 @@ class SecretsTest extends PortFixture {
         .map(ILoggingEvent::getFormattedMessage)
         .satisfiesExactly(
             first -> assertThat(first).contains("closed the connection"),
-            second -> assertThat(second).isEqualTo("Catalog default answers again."));
+            second -> assertThat(second).isEqualTo("Catalog default is reachable again."));
   }
 }

@@ -21,7 +21,9 @@ class SetupTest extends PortFixture {
   void busyPortIsExplainedInOneLine() {
     int busy = upstream.uri("").getPort();
     assertThatThrownBy(
-            () -> CatalogPort.start(Proxied.VERTX, Settings.of("127.0.0.1", busy), proxy.registry))
+            () ->
+                CatalogPort.start(
+                    Proxied.VERTX, Settings.of("127.0.0.1", busy), null, proxy.registry))
         .hasMessageContainingAll("catalog port", "127.0.0.1:" + busy, "choose another port")
         .hasMessageNotContaining("\n");
   }
@@ -32,10 +34,9 @@ class SetupTest extends PortFixture {
     assertThatThrownBy(
             () ->
                 new Proxied(
-                    upstream.uri(""),
-                    Proxied.DEFAULTS.withTrustedForwarders(List.of("127.0.0.1/99"))))
+                    upstream.uri(""), Proxied.withTrustedForwarders(List.of("127.0.0.1/99"))))
         .hasMessageContaining("127.0.0.1/99");
-    assertThatThrownBy(() -> Proxied.DEFAULTS.withPublicUrl(URI.create("lake.example")))
+    assertThatThrownBy(() -> Proxied.withPublicUrl(URI.create("lake.example")))
         .hasMessageContaining("public URL");
     assertThatThrownBy(() -> new Settings.Limits(1, 1, 0, 1, 1)).hasMessageContaining("body");
     assertThatThrownBy(
@@ -44,7 +45,7 @@ class SetupTest extends PortFixture {
     assertThatThrownBy(
             () ->
                 proxy.port.mount(
-                    "a/b", upstream.uri(""), CatalogObserver.NONE, CommitHandler.FORWARD))
+                    "a/b", upstream.uri(""), null, CatalogObserver.NONE, CommitHandler.FORWARD))
         .hasMessageContaining("\"a/b\"");
   }
 
@@ -52,14 +53,14 @@ class SetupTest extends PortFixture {
   @CsvSource({
     "localhost:8181, not an HTTP URL",
     "thrift://127.0.0.1:9083, not an HTTP URL",
-    "http://me:hunter2@127.0.0.1, holds a user",
+    "http://me:hunter2@127.0.0.1, contains a user",
     "http://127.0.0.1/?token=hunter2, a query",
     "http://127.0.0.1:99999, host or port",
     "http://127.0.0.1/api/v1/config, ends in /v1/config"
   })
   void wrongUpstreamIsExplainedWithoutBeingQuoted(URI url, String reason) {
     assertThatThrownBy(
-            () -> proxy.port.mount("east", url, CatalogObserver.NONE, CommitHandler.FORWARD))
+            () -> proxy.port.mount("east", url, null, CatalogObserver.NONE, CommitHandler.FORWARD))
         .hasMessageContainingAll("catalog east", reason)
         .hasMessageNotContaining("hunter2");
   }
@@ -68,7 +69,8 @@ class SetupTest extends PortFixture {
   void portCannotBeItsOwnUpstream() {
     assertThatThrownBy(
             () ->
-                proxy.port.mount("east", proxy.uri(), CatalogObserver.NONE, CommitHandler.FORWARD))
+                proxy.port.mount(
+                    "east", proxy.uri(), null, CatalogObserver.NONE, CommitHandler.FORWARD))
         .hasMessageContaining("own catalog port");
   }
 

@@ -68,7 +68,7 @@ class UpstreamFaultTest {
         new Settings.Timeouts(
             Duration.ofSeconds(10), Duration.ofMillis(400), Duration.ofSeconds(10));
 
-    try (Proxied impatient = new Proxied(upstream, Proxied.DEFAULTS.withTimeouts(brief))) {
+    try (Proxied impatient = new Proxied(upstream, Proxied.withTimeouts(brief))) {
       assertError(impatient.get(TABLE), 504, "did not answer in time");
       assertError(impatient.post(TABLE, COMMIT), 500, "did not answer in time");
       assertThat(impatient.allEvents()).containsExactly(new CatalogEvent.Changed(ORDERS));
@@ -102,7 +102,7 @@ class UpstreamFaultTest {
   void readCutOffIsTriedOnceMore(Fault fault) {
     answers(aResponse().withFault(fault));
 
-    assertError(proxy.get(TABLE), 502, "before its reply was whole");
+    assertError(proxy.get(TABLE), 502, "before its reply was complete");
     CATALOG.verify(2, anyRequestedFor(anyUrl()));
   }
 

@@ -31,7 +31,7 @@ class WarehousesTest extends PortFixture {
     mount("west", "/api", 202, "sales", "west");
     mount("stock", "/api", 203, "stock", "east");
     mount("elsewhere", "/other", 205, "sales", "east");
-    proxy.port.mount("asleep", upstream.uri("/api"), event -> {}, commit -> Reply.empty(206));
+    proxy.port.mount("asleep", upstream.uri("/api"), null, event -> {}, commit -> Reply.empty(206));
 
     assertThat(
             proxy.post(path + "/v1/" + prefix + "/namespaces/a/tables/b", COMMIT, header).status())
@@ -51,7 +51,8 @@ class WarehousesTest extends PortFixture {
   }
 
   private void mount(String name, String basePath, int status, String prefix, String realm) {
-    proxy.port.mount(name, upstream.uri(basePath), event -> {}, commit -> Reply.empty(status));
+    proxy.port.mount(
+        name, upstream.uri(basePath), null, event -> {}, commit -> Reply.empty(status));
     proxy.port.maintain(name, Map.of("prefix", prefix, "header.Polaris-Realm", realm));
   }
 }

@@ -280,14 +280,14 @@ class EmbeddedCatalogTest {
   @Test
   void folderThatCannotBeUsedIsExplained(@TempDir Path other) throws IOException {
     Path file = Files.writeString(other.resolve("catalog.db"), "not a database ".repeat(100));
-    assertThatThrownBy(() -> EmbeddedCatalog.start(VERTX, other))
+    assertThatThrownBy(() -> EmbeddedCatalog.start(VERTX, other, List.of()))
         .hasMessageContainingAll(other.toString(), "not a database");
-    assertThatThrownBy(() -> EmbeddedCatalog.start(VERTX, file))
+    assertThatThrownBy(() -> EmbeddedCatalog.start(VERTX, file, List.of()))
         .hasMessageContaining("Cannot open the embedded catalog in " + file);
   }
 
   private void start() {
-    catalog = EmbeddedCatalog.start(VERTX, folder);
+    catalog = EmbeddedCatalog.start(VERTX, folder, List.of());
     client = ReferenceCatalog.client(catalog.uri(), Map.of());
   }
 

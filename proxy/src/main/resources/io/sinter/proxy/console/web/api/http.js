@@ -17,7 +17,7 @@ export class ApiError extends Error {
 
 export class Unreachable extends Error {
   constructor() {
-    super("Cannot reach Sinter. Check that it runs, and that this network can reach it.");
+    super("Cannot reach Sinter. Check that it is running, and that this network can reach it.");
   }
 }
 

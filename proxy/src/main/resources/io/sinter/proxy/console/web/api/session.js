@@ -10,7 +10,7 @@ let session;
 /** @param {Credentials} credentials */
 export async function signIn(credentials) {
   if (!/^[ -~]+$/.test(credentials.token)) {
-    throw new Error("A token has only plain letters, digits and signs. Paste it again.");
+    throw new Error("A token contains only ASCII letters, digits and punctuation. Paste it again.");
   }
   connection.credentials = credentials;
   const answer = await get("/session");

@@ -47,7 +47,7 @@ export function openApplyAdvice(page, table, suggestion) {
     body: [
       suggestionFacts(suggestion),
       warnings(suggestion.effects),
-      h("p", null, "Full starts at once, whatever the table's windows and budgets."),
+      h("p", null, "A Full run starts at once, and ignores the table's windows and budgets."),
     ],
     submit: { label: "Apply and run Full", action },
   }));

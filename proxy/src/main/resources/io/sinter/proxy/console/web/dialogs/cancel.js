@@ -1,9 +1,9 @@
 /** @import { Run } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { cancelRun } from "../api/client.js";
+import { findJob } from "../api/jobs.js";
 import { fullName } from "../api/names.js";
 import { h } from "../core/view.js";
-import { findJob } from "../api/jobs.js";
 import { openDialog } from "../ui/dialog.js";
 import { toast } from "../ui/toasts.js";
 
@@ -20,7 +20,7 @@ export function openCancel(page, run) {
   openDialog(() => () => ({
     title: "Cancel this run?",
     about: `${findJob(run.type).label} on ${fullName(run)}`,
-    body: h("p", null, "It starts no further commit. What it has published stays."),
+    body: h("p", null, "The run makes no more commits. Work that it has already published stays."),
     dismiss: "Let it run",
     submit: { label: "Cancel the run", danger: true, action },
   }));

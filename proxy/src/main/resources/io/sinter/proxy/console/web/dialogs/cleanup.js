@@ -21,8 +21,8 @@ const FILES_NAMED = 50;
  */
 const LOSSES = [
   ["removes-rows", "These rows will be removed from the table"],
-  ["removes-snapshots", "Nobody can read these snapshots again, or roll back to them"],
-  ["deletes-files", "These files will be deleted from storage for good"],
+  ["removes-snapshots", "Nobody will be able to read these snapshots or roll back to them"],
+  ["deletes-files", "These files will be permanently deleted from storage"],
 ];
 
 /**
@@ -73,7 +73,7 @@ export function openCleanup(page, table, job) {
         edited = true;
       };
       return field({ id: key, label, error, hint }, (props) =>
-        input(typed[key] ?? "", change, { ...props, placeholder: "As its policy says" }),
+        input(typed[key] ?? "", change, { ...props, placeholder: "From the table's policy" }),
       );
     }
 
@@ -85,7 +85,9 @@ export function openCleanup(page, table, job) {
         const placed = plan.error instanceof ApiError && Object.keys(plan.error.fields).length > 0;
         return !placed && notice("bad", plan.error.message);
       }
-      return plan.data ? report(plan.data) : notice("plain", "Looking. Nothing is changed yet…");
+      return plan.data
+        ? report(plan.data)
+        : notice("plain", "Preparing the preview. Nothing is being changed…");
     }
 
     return () => {

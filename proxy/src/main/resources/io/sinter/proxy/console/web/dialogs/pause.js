@@ -22,14 +22,14 @@ export function openPause(page, place) {
   openDialog(() => () => ({
     title: `Pause ${describePlace(place)}`,
     body: [
-      h("p", null, "Runs publish nothing more until you resume. A pause outlasts a restart."),
+      h("p", null, "Runs publish nothing more until you resume. The pause survives a restart."),
       field({ id: "reason", label: "Reason (optional)" }, (props) =>
         input(reason, (text) => (reason = text), { ...props, autofocus: true }),
       ),
       choice(
         checkbox(deletes, (checked) => (deletes = checked)),
         "Pause only deletes",
-        "Runs go on, and no file is deleted from storage.",
+        "Runs continue, but no file is deleted from storage.",
       ),
     ],
     submit: { label: "Pause", action },

@@ -1,6 +1,7 @@
 /** @import { Candidates } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { get } from "../api/client.js";
+import { compactionJobs, findJob, jobOptions } from "../api/jobs.js";
 import { mayWrite } from "../api/session.js";
 import { count, decimal, size } from "../core/format.js";
 import { h } from "../core/view.js";
@@ -9,7 +10,6 @@ import { enabledPill } from "../parts/enabled-switch.js";
 import { partitionName, tableLink } from "../parts/links.js";
 import { Listing } from "../parts/listing.js";
 import { placePicker } from "../parts/place-picker.js";
-import { compactionJobs, findJob, jobOptions } from "../api/jobs.js";
 import { button } from "../ui/buttons.js";
 import { select } from "../ui/fields.js";
 import { grid } from "../ui/grid.js";
@@ -56,7 +56,7 @@ export function candidatesPage(page) {
       { heading: "Type", cell: (row) => findJob(row.type).label },
       measure("Files", "files", (row) => count(row.files)),
       measure("Size", "bytes", (row) => size(row.bytes)),
-      measure("Files to gain", "gain", (row) => count(row.gain)),
+      measure("File reduction", "gain", (row) => count(row.gain)),
       {
         heading: "Reads a day",
         class: "number minor",
@@ -75,7 +75,7 @@ export function candidatesPage(page) {
   return () => {
     const { data } = list.answer;
     const types = jobOptions(compactionJobs());
-    const text = "A partition qualifies once compaction would save it enough files.";
+    const text = "A partition qualifies when compaction would reduce its file count enough.";
     return [
       pageHeader({
         title: "Candidates",

@@ -31,7 +31,8 @@ export function changesPage(page) {
     () => list.values,
     (picked) => list.filter(picked),
   );
-  const text = "Each run, pause, policy and catalog that someone asks for is recorded here.";
+  const text =
+    "This audit log records each run, pause, policy change and catalog change that an admin requests.";
   return () => [
     pageHeader({
       title: "Changes",

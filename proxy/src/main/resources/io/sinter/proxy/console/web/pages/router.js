@@ -78,7 +78,7 @@ function find(path) {
 }
 
 function notFound() {
-  const text = "The address may be cut short, or the page may need the admin token.";
+  const text = "The address may be incomplete, or the page may need the admin token.";
   return h(
     "div.card",
     null,

@@ -75,7 +75,7 @@ export function savingsPage(page) {
       loaded(list.answer, ({ entries }) =>
         entries.length > 0
           ? measuredGrid(entries)
-          : empty({ icon: "chart", title: "Nothing is in the ledger yet", text }),
+          : empty({ icon: "chart", title: "There are no savings to report yet", text }),
       ),
       list.pager(),
     ),
@@ -88,7 +88,7 @@ function adviceSection(rows) {
   return (
     rows.length > 0 &&
     section(
-      { title: "Advice", about: "Another order of rows would let these tables' scans skip files" },
+      { title: "Advice", about: "A different row order would let these tables' scans skip files" },
       grid({ label: "Advice", rows }, [
         { heading: "Table", class: "prose", cell: tableLink },
         { heading: "Order", class: "wide", cell: (row) => h("code", null, row.suggestion?.layout) },

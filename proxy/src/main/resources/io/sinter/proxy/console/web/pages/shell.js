@@ -25,7 +25,7 @@ const AREAS = [
 
 /** @param {() => void} signOut */
 export function shell(signOut) {
-  const lost = "Cannot reach Sinter, so this page may be out of date. It keeps trying.";
+  const lost = "Cannot reach Sinter, so this page may be out of date. The console keeps retrying.";
   return h(
     "div.shell",
     null,

@@ -40,7 +40,7 @@ export function signInPage(onSignedIn) {
     const hint = [
       "Unless you set one, it is in the file ",
       h("code", null, "admin-token"),
-      " in the server's data folder.",
+      " in the server's data directory.",
     ];
     return field({ id: "token", label: "Token", hint, error }, (props) =>
       input(form.token, (token) => (form.token = token), {
@@ -53,7 +53,7 @@ export function signInPage(onSignedIn) {
   }
 
   function fields() {
-    const hint = "It goes into the record of the changes that you make.";
+    const hint = "The audit log records this name with each change that you make.";
     return [
       h("h1", null, "Sign in"),
       tokenField(),

@@ -33,7 +33,10 @@ export function enabledSwitch(page, table) {
     pending.set(key, !table.enabled);
     await attempt(async () => {
       const warnings = await changeTables([table], { set: { enabled: String(!table.enabled) } });
-      toast(`Maintenance of ${fullName(table)} is ${table.enabled ? "off" : "on"}.`, warnings);
+      toast(
+        `Maintenance of ${fullName(table)} is ${table.enabled ? "disabled" : "enabled"}.`,
+        warnings,
+      );
       await page.refresh();
     });
     pending.delete(key);

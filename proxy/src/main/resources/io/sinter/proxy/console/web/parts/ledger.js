@@ -48,7 +48,10 @@ export function accountSections({ measured, estimated }) {
       ]),
     ),
     section(
-      { title: "Estimated savings", about: "If every scan gained as much as those compared" },
+      {
+        title: "Estimated savings",
+        about: "Assuming that every scan improved as much as the measured ones",
+      },
       figures([
         ["File opens saved", count(estimated["file-opens-saved"])],
         ["Planning time saved", seconds(estimated["planning-seconds-saved"])],

@@ -30,7 +30,7 @@ export function pauseNotices(page) {
       : h(
           "details",
           { key: "pauses" },
-          h("summary.warn.toned", null, `${notices.length} pauses are in force`),
+          h("summary.warn.toned", null, `${notices.length} pauses are active`),
           h("div.stack.tight", null, notices),
         );
   };

@@ -1,5 +1,7 @@
 /** @import { Files, Run } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
+
+import { findJob } from "../api/jobs.js";
 import { mayWrite, now } from "../api/session.js";
 import { count, counted, duration, NONE, size } from "../core/format.js";
 import { h } from "../core/view.js";
@@ -8,7 +10,6 @@ import { button, linkButton } from "../ui/buttons.js";
 import { grid } from "../ui/grid.js";
 import { runHref, tableLink } from "./links.js";
 import { isActive, progress, statusPill } from "./run-status.js";
-import { findJob } from "../api/jobs.js";
 import { when } from "./time.js";
 
 /** @type {Record<Run["trigger"], string>} */

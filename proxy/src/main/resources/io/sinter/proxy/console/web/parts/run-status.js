@@ -2,6 +2,8 @@
 /** @import { Props } from "../core/view.js" */
 /** @import { IconName } from "../ui/icons.js" */
 /** @import { Tone } from "../ui/states.js" */
+
+import { compactionJobs, findJob } from "../api/jobs.js";
 import { keyOf } from "../api/names.js";
 import { now } from "../api/session.js";
 import { count, counted, relative, size } from "../core/format.js";
@@ -11,7 +13,6 @@ import { icon } from "../ui/icons.js";
 import { pill } from "../ui/states.js";
 import { meter } from "./health.js";
 import { runHref } from "./links.js";
-import { compactionJobs, findJob } from "../api/jobs.js";
 import { when } from "./time.js";
 
 /** @type {Record<RunStatus, { label: string, tone: Tone, mark: IconName }>} */

@@ -18,7 +18,7 @@ export function savingsSection(saved) {
       [
         "Writer conflicts avoided",
         count(saved["conflicts-avoided"]),
-        `${count(saved["receipts-recovered"])} receipts recovered`,
+        `${count(saved["receipts-recovered"])} commit records recovered`,
       ],
     ]),
   );

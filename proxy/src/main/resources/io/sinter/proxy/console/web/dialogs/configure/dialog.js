@@ -28,8 +28,8 @@ import { policyForm } from "./form.js";
 export function configureTables(page, tables) {
   const only = tables.length === 1 ? tables[0] : undefined;
   const offNote = only
-    ? "The table is off, and stays off until you switch it on."
-    : "The tables that are off stay off until you switch them on.";
+    ? "The table is disabled, and stays so until you enable it."
+    : "Disabled tables stay disabled until you enable them.";
   open(page, {
     name: only ? fullName(only) : counted(tables.length, "table"),
     note: tables.some((table) => !table.enabled) ? offNote : undefined,
@@ -45,7 +45,7 @@ export function configureTables(page, tables) {
 export function configureNamespace(page, place) {
   open(page, {
     name: describePlace(place),
-    note: "Its tables inherit each setting that they do not have themselves.",
+    note: "Its tables inherit each setting that they do not set themselves.",
     load: (signal) => getNamespacePolicy(place, signal),
     save: (change) => changeNamespace(place, change),
   });

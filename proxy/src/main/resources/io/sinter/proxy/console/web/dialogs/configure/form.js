@@ -1,9 +1,10 @@
 /** @import { Scope } from "../../core/scope.js" */
 /** @import { View } from "../../core/view.js" */
 /** @import { Draft } from "./draft.js" */
+
+import { cleanupJobs, compactionJobs } from "../../api/jobs.js";
 import { focusOn } from "../../core/screen.js";
 import { h } from "../../core/view.js";
-import { cleanupJobs, compactionJobs } from "../../api/jobs.js";
 import { scheduleEditor } from "./schedule.js";
 import { flagSetting, textSetting } from "./settings.js";
 
@@ -14,7 +15,10 @@ import { flagSetting, textSetting } from "./settings.js";
  * @param {Draft} draft
  */
 export function policyForm(scope, draft) {
-  const schedules = compactionJobs().map((job) => ({ type: job.type, ...scheduleEditor(scope, draft, job) }));
+  const schedules = compactionJobs().map((job) => ({
+    type: job.type,
+    ...scheduleEditor(scope, draft, job),
+  }));
   const onCommit = { key: "lite.on-commit", label: "Also run Lite after commits" };
   const isAdvanced = (/** @type {string} */ key) => !key.endsWith(".schedule");
   let advancedOpen = Object.keys(draft.errors).some(isAdvanced);
@@ -73,15 +77,15 @@ function advanced(draft, onZoneEdit) {
     h(
       "div.pair",
       null,
-      text("budget.table", "Table budget", "Rewritten a day, such as 50GB"),
-      text("budget.catalog", "Catalog budget", "The same, by all its tables together"),
+      text("budget.table", "Table budget", "The most to rewrite each day, such as 50GB"),
+      text(
+        "budget.catalog",
+        "Catalog budget",
+        "The daily limit for all the catalog's tables together",
+      ),
     ),
     compactionJobs().map(({ type, label }) =>
-      text(
-        `${type}.window`,
-        `${label} window`,
-        "Such as mon-fri 22:00-06:00, sat-sun",
-      ),
+      text(`${type}.window`, `${label} window`, "Such as mon-fri 22:00-06:00, sat-sun"),
     ),
     h("h3", null, "Cleanup"),
     cleanups.map(({ type, action, description, inputs }) =>
@@ -89,7 +93,12 @@ function advanced(draft, onZoneEdit) {
         "div.panel.stack",
         null,
         flagSetting(draft, { key: `${type}.enabled`, label: action, hint: description }),
-        inputs.length > 0 && h("div.pair", null, inputs.map(({ key, label, hint }) => text(key, label, hint))),
+        inputs.length > 0 &&
+          h(
+            "div.pair",
+            null,
+            inputs.map(({ key, label, hint }) => text(key, label, hint)),
+          ),
       ),
     ),
   ];

@@ -6,13 +6,13 @@ import { field, fieldError, input } from "../../ui/fields.js";
 import { COMMON } from "./draft.js";
 
 const SECRET_KEY = /secret|token|password|credential|key/i;
-const NEEDED = "The file names a variable: enter its value";
+const NEEDED = "The file refers to a variable. Enter its value";
 
 /** @type {Record<string, [label: string, hint: string]>} */
 const COMMON_FIELDS = {
   warehouse: ["Warehouse", "If the catalog has several"],
   credential: ["OAuth2 credential", "client-id:secret"],
-  token: ["Bearer token", "In place of a credential"],
+  token: ["Bearer token", "Use this instead of a credential"],
   scope: ["OAuth2 scope", "Such as PRINCIPAL_ROLE:ALL"],
 };
 
@@ -31,7 +31,12 @@ export function catalogFields(draft) {
       input(draft.name, (text) => (draft.name = text), { ...props, required: true }),
     ),
     field(
-      { id: "uri", label: "URI", hint: "The catalog's own, with its base path", error: errors.uri },
+      {
+        id: "uri",
+        label: "URI",
+        hint: "The catalog's own URI, with its base path",
+        error: errors.uri,
+      },
       (props) =>
         input(draft.uri, (text) => (draft.uri = text), {
           ...props,
@@ -66,7 +71,7 @@ export function catalogFields(draft) {
       {
         id: "storage-roots",
         label: "Storage roots",
-        hint: "Optional. The folders in which Sinter may read, write and delete, one on each line",
+        hint: "Optional. The directories in which Sinter may read, write and delete, one on each line",
         error: errors["storage-roots"],
       },
       (props) =>

@@ -64,9 +64,9 @@ export function importSection(fill) {
       unresolved.length > 0 &&
         notice(
           "warn",
-          `Enter these yourself, as the file only names a variable or another file: ${unresolved.join(", ")}`,
+          `Enter these yourself, because the file only refers to a variable or another file: ${unresolved.join(", ")}`,
         ),
-      leftOut.length > 0 && notice("plain", `Not taken: ${leftOut.join(", ")}`),
+      leftOut.length > 0 && notice("plain", `Not imported: ${leftOut.join(", ")}`),
     ];
   }
 
@@ -74,7 +74,7 @@ export function importSection(fill) {
     section(
       {
         title: "Import from a file",
-        about: "Of Spark, Trino, PyIceberg, Kafka Connect or OLake",
+        about: "A configuration file of Spark, Trino, PyIceberg, Kafka Connect or OLake",
         action: h(
           "label.button",
           null,
@@ -98,7 +98,7 @@ export function importSection(fill) {
  */
 async function textOf(file) {
   if (file.size > LARGEST_FILE) {
-    throw new Error(`${file.name} is over 1MB, so it is no catalog's configuration.`);
+    throw new Error(`${file.name} is over 1MB, which is too large for a catalog configuration.`);
   }
   const bytes = new Uint8Array(await file.arrayBuffer());
   const marks = new Map([

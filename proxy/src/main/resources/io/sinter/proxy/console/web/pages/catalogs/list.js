@@ -127,7 +127,7 @@ function openRemoval(page, name) {
     page.refresh();
   }
   const effect =
-    "Its runs are cancelled, and engines that reach it through Sinter are refused. " +
+    "Its runs are cancelled, and engines can no longer reach it through Sinter. " +
     "Its tables and their files stay as they are.";
   openDialog(() => () => ({
     title: `Remove ${name}?`,

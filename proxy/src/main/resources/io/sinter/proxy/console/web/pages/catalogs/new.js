@@ -63,7 +63,7 @@ export function newCatalogPage() {
           h(
             "p.muted.small.grow",
             null,
-            "It is saved only if Sinter can connect. No table is changed.",
+            "The catalog is saved only if Sinter can connect. No table is changed.",
           ),
           linkButton("Cancel", href(["catalogs"])),
           button("Connect", "submit", { kind: "primary", busy: task.busy }),
@@ -85,7 +85,7 @@ export function newCatalogPage() {
 function done(catalog) {
   const { name, path } = catalog;
   const text = [
-    "Sinter is scoring its tables, and changes none until you switch it on. Engines can reach it at ",
+    "Sinter is scoring its tables, and changes no table until you enable that table. Engines can reach it at ",
     h("code", null, path),
     " on the catalog port.",
   ];

@@ -1,9 +1,10 @@
 /** @import { Cluster, Status } from "../../api/types.js" */
 /** @import { Resource } from "../../core/scope.js" */
+
+import { compactionJobs, findJob } from "../../api/jobs.js";
 import { count, counted, label, NONE } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { meter } from "../../parts/health.js";
-import { compactionJobs, findJob } from "../../api/jobs.js";
 import { usualSchedule } from "../../parts/schedules.js";
 import { when } from "../../parts/time.js";
 import { grid } from "../../ui/grid.js";
@@ -19,7 +20,7 @@ export function clusterSection(status) {
       about: cluster && counted(cluster.members.length, "member"),
       action:
         cluster?.quorum === false &&
-        pill("bad", `No quorum: it needs ${cluster["min-members"]}`, "alert"),
+        pill("bad", `No quorum: ${cluster["min-members"]} members are needed`, "alert"),
     },
     loaded(status, ({ cluster: { members, warnings: messages } }) => [
       warnings(messages),
@@ -63,7 +64,7 @@ function member({ id, address, leader, local, roles, load }) {
 /** @param {Resource<Status>} status */
 export function schedulesSection(status) {
   return section(
-    { title: "Schedules", about: "What starts by itself, and on how many tables" },
+    { title: "Schedules", about: "Which runs start automatically, and on how many tables" },
     loaded(status, ({ types }) => [
       warnings([...new Set(types.flatMap((type) => type.gated ?? []))]),
       grid({ label: "Schedules", rows: types.filter(isWorthShowing) }, [

@@ -17,7 +17,7 @@ export function totals(overview) {
     null,
     figures([
       ["Tables", count(overview.tables)],
-      ["Switched on", count(overview.enabled)],
+      ["Enabled", count(overview.enabled)],
       ["Total size", size(overview["total-bytes"])],
       ["Data files", count(overview["data-files"])],
       ["Delete files", count(overview["delete-files"])],

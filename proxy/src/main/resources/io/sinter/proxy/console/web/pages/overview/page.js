@@ -29,7 +29,7 @@ export function overviewPage(page) {
 
   return () => [
     pageHeader(
-      { title: "Overview", about: "Which tables need maintenance, and what it is doing." },
+      { title: "Overview", about: "Which tables need maintenance, and what Sinter is doing." },
       pauseButton(page, {}),
     ),
     pauses({}),
@@ -44,7 +44,7 @@ export function overviewPage(page) {
 function welcome() {
   const text =
     "Add an Iceberg REST catalog, or create a table through Sinter. Each table is scored at once, " +
-    "and none is changed until you switch it on.";
+    "and none is changed until you enable it.";
   return h(
     "div.card",
     null,

@@ -1,11 +1,12 @@
 /** @import { Overview, Run } from "../../api/types.js" */
+
+import { findJob } from "../../api/jobs.js";
 import { fullName } from "../../api/names.js";
 import { href } from "../../core/address.js";
 import { count } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { runHref } from "../../parts/links.js";
 import { progress, statusPill } from "../../parts/run-status.js";
-import { findJob } from "../../api/jobs.js";
 import { section } from "../../ui/sections.js";
 import { empty } from "../../ui/states.js";
 

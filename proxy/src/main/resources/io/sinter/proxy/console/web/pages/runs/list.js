@@ -1,5 +1,6 @@
 /** @import { Scope } from "../../core/scope.js" */
 import { get } from "../../api/client.js";
+import { allJobs, jobOptions } from "../../api/jobs.js";
 import { mayWrite } from "../../api/session.js";
 import { href } from "../../core/address.js";
 import { h } from "../../core/view.js";
@@ -8,7 +9,6 @@ import { Listing } from "../../parts/listing.js";
 import { placeOf, placePicker } from "../../parts/place-picker.js";
 import { runGrid } from "../../parts/run-grid.js";
 import { STATUSES } from "../../parts/run-status.js";
-import { allJobs, jobOptions } from "../../api/jobs.js";
 import { button, linkButton } from "../../ui/buttons.js";
 import { select } from "../../ui/fields.js";
 import { pageHeader } from "../../ui/sections.js";
@@ -57,7 +57,7 @@ export function runsPage(page) {
           {
             icon: "runs",
             title: "No runs yet",
-            text: "Runs start once a table is switched on, or with its Run now.",
+            text: "Runs start when you enable a table, or choose Run now for it.",
           },
           linkButton("View Tables", href(["tables"])),
         );

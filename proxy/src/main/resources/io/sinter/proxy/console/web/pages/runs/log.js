@@ -63,7 +63,9 @@ export function runLog(id) {
     /** @param {Run} run */
     section(run) {
       const chosen = lines.filter((entry) => group === "" || String(entry.group) === group);
-      const title = isActive(run) ? "Lines appear here as it works" : "It logged nothing";
+      const title = isActive(run)
+        ? "Log lines appear here as the run works"
+        : "The run logged nothing";
       return section(
         { title: "Log", action: groupChoice() },
         chosen.length > 0 ? text(chosen) : empty({ icon: "runs", title }),

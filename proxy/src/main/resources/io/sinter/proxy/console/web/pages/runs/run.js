@@ -1,6 +1,7 @@
 /** @import { Run } from "../../api/types.js" */
 /** @import { Scope } from "../../core/scope.js" */
 import { getRun } from "../../api/client.js";
+import { findJob } from "../../api/jobs.js";
 import { fullName } from "../../api/names.js";
 import { mayWrite } from "../../api/session.js";
 import { href } from "../../core/address.js";
@@ -10,7 +11,6 @@ import { openCancel } from "../../dialogs/cancel.js";
 import { tableHref } from "../../parts/links.js";
 import { amount, TRIGGERS, took, totalBytes, totalFiles } from "../../parts/run-grid.js";
 import { isActive, progress, STATUSES, statusPill } from "../../parts/run-status.js";
-import { findJob } from "../../api/jobs.js";
 import { when } from "../../parts/time.js";
 import { button, linkButton } from "../../ui/buttons.js";
 import { grid } from "../../ui/grid.js";
@@ -107,7 +107,9 @@ function filesSection(run) {
   const { removed, added } = run;
   const heading = { title: "Files in and out" };
   if (totalFiles(removed) + totalFiles(added) === 0) {
-    const title = isActive(run) ? "They are counted when the run ends" : "It rewrote no file";
+    const title = isActive(run)
+      ? "Files are counted when the run ends"
+      : "The run rewrote no files";
     return section(heading, empty({ icon: "layers", title }));
   }
   const kinds = /** @type {const} */ (["data", "equality-delete", "position-delete"]).map(

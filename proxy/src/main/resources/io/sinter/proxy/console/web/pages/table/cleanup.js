@@ -1,9 +1,9 @@
 /** @import { Tab } from "./page.js" */
 import { getOfTable } from "../../api/client.js";
+import { cleanupJobs } from "../../api/jobs.js";
 import { count, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { openCleanup } from "../../dialogs/cleanup.js";
-import { cleanupJobs } from "../../api/jobs.js";
 import { when } from "../../parts/time.js";
 import { button } from "../../ui/buttons.js";
 import { figures, section } from "../../ui/sections.js";
@@ -37,7 +37,7 @@ export function cleanupTab(scope, name) {
       ),
     ),
     section(
-      { title: "Waiting to be deleted", about: "Each file is checked again before it goes" },
+      { title: "Waiting to be deleted", about: "Each file is checked again before it is deleted" },
       loaded(ledger, ({ waiting }) =>
         figures([
           ["Files", count(waiting.files)],

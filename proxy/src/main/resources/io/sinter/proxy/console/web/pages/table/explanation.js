@@ -2,11 +2,11 @@
 /** @import { Tone } from "../../ui/states.js" */
 /** @import { Tab } from "./page.js" */
 import { getOfTable } from "../../api/client.js";
+import { findJob } from "../../api/jobs.js";
 import { count, decimal, label, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { runHref } from "../../parts/links.js";
 import { statusPill } from "../../parts/run-status.js";
-import { findJob } from "../../api/jobs.js";
 import { when } from "../../parts/time.js";
 import { grid } from "../../ui/grid.js";
 import { facts, section } from "../../ui/sections.js";
@@ -39,7 +39,7 @@ export function explanationTab(scope, name) {
 function wholeTable(explanation) {
   const { summary, blocks, today, "active-run": active, "last-error": failed } = explanation;
   return section(
-    { title: "Why it is or is not being maintained" },
+    { title: "Why this table is or is not being maintained" },
     h(
       "div.inset.stack",
       null,
@@ -56,9 +56,12 @@ function wholeTable(explanation) {
               statusPill(active),
             ),
         ],
-        ["Place in the queue", explanation["queue-place"]],
+        ["Queue position", explanation["queue-place"]],
         ["Rewritten today", today && spent(today["table-bytes"], today["table-budget"])],
-        ["In its catalog", today && spent(today["catalog-bytes"], today["catalog-budget"])],
+        [
+          "Rewritten today in the catalog",
+          today && spent(today["catalog-bytes"], today["catalog-budget"]),
+        ],
         [
           "Last error",
           failed

@@ -27,7 +27,11 @@ export function metricsTab(scope, name, show) {
     const saved = stats(table).data;
     return [
       !table.problem &&
-        notice("info", data?.summary ?? error?.message ?? "Looking at its policy…", explain()),
+        notice(
+          "info",
+          data?.summary ?? error?.message ?? "Checking the table's policy…",
+          explain(),
+        ),
       table.health.score !== null && h("div.card", null, fileFigures(table)),
       columns(scoreSection(table), histogram(table)),
       timeline(table),

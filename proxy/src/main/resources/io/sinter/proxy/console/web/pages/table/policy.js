@@ -15,7 +15,7 @@ import { loaded, pill } from "../../ui/states.js";
 export function policyTab(scope, name) {
   const policy = scope.watch((signal) => getOfTable(name, "/policy", {}, signal), 15_000);
   const about =
-    "Unless the catalog fixes a key, the table's own value beats its namespaces', the catalog's, the configuration's and the default";
+    "Unless the catalog fixes a key, the table's own value overrides those of its namespaces, the catalog and the configuration, and the default";
   return () =>
     section(
       { title: "Policy", about },

@@ -18,18 +18,19 @@ const PRUNING = {
   bounds: "By the files' bounds",
   none: "Little or none",
   "no-bounds": "Bounds are missing or too short",
-  unsortable: "It cannot be sorted",
+  unsortable: "The column cannot be sorted",
 };
 
 /** @type {Tab} */
 export function readsTab(scope, name) {
   const reads = scope.watch((signal) => getOfTable(name, "/reads", {}, signal), 10_000);
   const advice = watchTable(scope, (signal) => getOfTable(name, "/advice", {}, signal));
-  const unreported = "No scan report has come. Spark sends them, and PyIceberg does not.";
+  const unreported =
+    "No scan report has arrived. Spark sends scan reports, but PyIceberg does not.";
   return (table) => [
     reads.data?.["files-per-scan"] === null && notice("info", unreported),
     section(
-      { title: "Reads", about: "Through the proxy. A read counts half after a week" },
+      { title: "Reads", about: "Reads through the proxy. A read's weight halves every week" },
       loaded(reads, activity),
     ),
     adviceSection(scope, advice(table)),
@@ -58,7 +59,7 @@ function adviceSection(scope, advice) {
   return section(
     {
       title: "Advice",
-      about: "Sinter never changes a table's order by itself",
+      about: "Sinter never changes a table's row order unless you ask",
       action:
         data &&
         suggestion &&
@@ -83,7 +84,7 @@ function filterSection({ "filter-columns": rows }, advice) {
     section(
       {
         title: "Filter columns",
-        about: "Overlap is the share of pairs of files whose ranges meet",
+        about: "Overlap is the share of pairs of files whose value ranges overlap",
       },
       grid({ label: "Filter columns", rows }, [
         { heading: "Column", class: "wide", cell: (row) => h("code", null, row.name) },

@@ -19,7 +19,7 @@ export function runsTab(scope, name) {
     offset = next;
     history.refresh();
   };
-  const text = "Runs start once the table is switched on, or with Run now.";
+  const text = "Runs start when you enable the table, or choose Run now.";
   return () =>
     h(
       "div.card",

@@ -30,7 +30,7 @@ export function scoreSection({ health }) {
   return section(
     {
       title: "Health score",
-      about: "The sum of three parts. Each falls as its kind of file slows reads",
+      about: "The sum of three parts. Each part drops as files of its kind slow down reads",
     },
     h(
       "div.inset.gauge",

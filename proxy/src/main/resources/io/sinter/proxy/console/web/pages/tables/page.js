@@ -87,9 +87,9 @@ export function tablesPage(page) {
       select(
         enabled,
         [
-          ["", "On or off"],
-          ["true", "Switched on"],
-          ["false", "Switched off"],
+          ["", "Enabled or not"],
+          ["true", "Enabled"],
+          ["false", "Disabled"],
         ],
         (chosen) => filter({ enabled: chosen }),
         { "aria-label": "Enabled" },
@@ -108,7 +108,7 @@ export function tablesPage(page) {
           {
             icon: "table",
             title: "No tables yet",
-            text: "They appear here as Sinter finds them in its catalogs.",
+            text: "Tables appear here as Sinter finds them in its catalogs.",
           },
           linkButton("View Catalogs", href(["catalogs"])),
         );

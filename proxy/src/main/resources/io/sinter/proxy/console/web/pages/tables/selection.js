@@ -65,8 +65,8 @@ export class Selection {
         { role: "group", "aria-label": "Selected tables" },
         h("strong", { "aria-live": "polite" }, `${count(size)} selected`),
         size < total && button(`Select all ${count(total)}`, selectAll, { kind: "quiet" }),
-        button("Switch on", () => this.#confirmSwitch(true)),
-        button("Switch off", () => this.#confirmSwitch(false)),
+        button("Enable", () => this.#confirmSwitch(true)),
+        button("Disable", () => this.#confirmSwitch(false)),
         button("Configure", () => configureTables(this.#page, [...this.#chosen.values()]), {
           kind: "primary",
           icon: "sliders",
@@ -118,23 +118,23 @@ export class Selection {
   /** @param {boolean} on */
   #confirmSwitch(on) {
     const tables = [...this.#chosen.values()];
-    const [word, many] = [on ? "on" : "off", counted(tables.length, "table")];
+    const [verb, many] = [on ? "Enable" : "Disable", counted(tables.length, "table")];
     /** @param {Tell} tell */
     const action = async (tell) => {
       toast(
-        `Switched ${word} ${many}.`,
+        `${verb}d ${many}.`,
         await changeTables(tables, { set: { enabled: String(on) } }, tell),
       );
       this.clear();
       this.#page.refresh();
     };
     const effect = on
-      ? "Sinter will maintain each by its policy, and may begin at once."
-      : "Sinter will go on scoring them, and start no run by itself.";
+      ? "Sinter will maintain each table according to its policy, and may begin at once."
+      : "Sinter will keep scoring these tables, but will start no runs automatically.";
     openDialog(() => () => ({
-      title: `Switch ${word} ${many}?`,
+      title: `${verb} ${many}?`,
       body: h("p", null, effect),
-      submit: { label: `Switch ${word}`, action },
+      submit: { label: verb, action },
     }));
   }
 }
