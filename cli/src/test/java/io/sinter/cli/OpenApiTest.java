@@ -92,7 +92,7 @@ class OpenApiTest extends ServerFixture {
                         assertThat(resolved(response).get("content").has("application/json"))
                             .as(name)
                             .isEqualTo(reply != null);
-                        if (reply != null && reply != ObjectNode.class) {
+                        if (reply != null) {
                           differences.addAll(
                               JsonShape.of(reply)
                                   .differences(
@@ -131,9 +131,7 @@ class OpenApiTest extends ServerFixture {
                     .differences(type, JsonShape.Rule.CONSOLE_REQUEST, name + " body")));
 
     assertThat(String.join("\n", differences)).isEmpty();
-    assertThat(types.unused())
-        .as("Types that no route in types.d.ts uses")
-        .allMatch(name -> name.endsWith("Preview"));
+    assertThat(types.unused()).as("Types that no route in types.d.ts uses").isEmpty();
   }
 
   @Test

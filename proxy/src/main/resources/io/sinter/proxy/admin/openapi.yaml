@@ -293,12 +293,7 @@ paths:
         - {name: type, in: query, description: By default lite, schema: {$ref: "#/components/schemas/RunType"}}
         - $ref: "#/components/parameters/set"
       responses:
-        "200":
-          description: The preview of a compaction, or of a cleanup job
-          content:
-            application/json:
-              schema:
-                oneOf: [{$ref: "#/components/schemas/CompactionPreview"}, {$ref: "#/components/schemas/CleanupPreview"}]
+        "200": {description: The preview, content: {application/json: {schema: {$ref: "#/components/schemas/JobPreview"}}}}
         default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/snapshots:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
@@ -344,7 +339,7 @@ paths:
               schema:
                 required: [tables, warnings]
                 properties:
-                  tables: {type: array, items: {$ref: "#/components/schemas/CleanupPreview"}}
+                  tables: {type: array, items: {$ref: "#/components/schemas/JobPreview"}}
                   warnings: {$ref: "#/components/schemas/Strings"}
         default: {$ref: "#/components/responses/Error"}
 
@@ -501,6 +496,19 @@ paths:
       responses:
         "202": {description: The queued run, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /jobs:
+    get:
+      summary: The jobs that this server has
+      responses:
+        "200":
+          description: The jobs, in the order in which those that are due together start
+          content:
+            application/json:
+              schema:
+                required: [jobs]
+                properties:
+                  jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        default: {$ref: "#/components/responses/Error"}
   /runs:
     get:
       summary: The runs
@@ -650,7 +658,10 @@ components:
     Strings: {type: array, items: {type: string}}
     Texts: {type: object, additionalProperties: {type: string}}
     Numbers: {type: object, additionalProperties: {type: integer}}
-    RunType: {enum: [lite, medium, full, retention, manifests, expire, orphans]}
+    RunType: {type: string, description: A job that GET /jobs lists, examples: [lite, medium, full, retention, manifests, expire, orphans]}
+    ReasonCode:
+      description: Why a job did not or would not do all of its work, or else null. The reason beside it is for people
+      enum: [no-work, below-min-files, below-min-age, input-limit, unsupported, refused, files-refused, conflict, catalog-refused, disabled, paused, deferred, table-unavailable, cancelled, interrupted, error, other, null]
     RunStatus: {enum: [queued, running, success, failed, cancelled, skipped]}
     RunTrigger: {enum: [schedule, commit, manual, batch]}
     Band: {enum: [healthy, degraded, sick, unknown], description: "A score of 90 or more, of 70 to 89, below 70, or none"}
@@ -1108,7 +1119,7 @@ components:
               payoff: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/Payoff"}], description: "What the queue is ordered by, if there is work"}
               last-run: {$ref: "#/components/schemas/BriefRunOrNull"}
     Block:
-      required: [rule, reason, key, value, threshold, advice]
+      required: [rule, reason, key, value, threshold, advice, until]
       properties:
         rule: {enum: [problem, cluster, pause, switch, schedule, catalog-limit, back-off, window, budget, interval, threshold, no-work]}
         reason: {type: string}
@@ -1116,6 +1127,7 @@ components:
         value: {$ref: "#/components/schemas/TextOrNull", description: The table's current value}
         threshold: {$ref: "#/components/schemas/TextOrNull", description: The value that it must reach}
         advice: {$ref: "#/components/schemas/TextOrNull", description: What to change}
+        until: {$ref: "#/components/schemas/TimeOrNull", description: "When the block ends by itself, if that is known"}
     Payoff:
       description: An estimate of what a compaction saves readers, against what it costs
       required: [reads-per-day, files-saved-per-read, opens-saved-per-day, bytes, opens-saved-per-megabyte]
@@ -1225,30 +1237,44 @@ components:
         total: {type: integer}
         totals: {$ref: "#/components/schemas/Account"}
         warnings: {$ref: "#/components/schemas/Strings"}
-    CompactionPreview:
-      allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [type, groups, partitions]
+    Job:
+      required: [type, label, action, description, compaction, effects, keys, inputs]
       properties:
         type: {$ref: "#/components/schemas/RunType"}
-        target-file-size: {type: integer}
-        small-file-size: {type: integer}
-        reason: {$ref: "#/components/schemas/TextOrNull", description: Why there is no work}
-        groups: {type: integer}
-        partitions: {type: array, items: {$ref: "#/components/schemas/Partition"}}
-        warnings: {$ref: "#/components/schemas/Strings"}
-    CleanupPreview:
+        label: {type: string, description: The job's name in the console}
+        action: {type: string, description: The text of the button that starts it}
+        description: {type: string}
+        compaction: {type: boolean, description: A later compaction in the list does all the work of an earlier one}
+        effects: {type: array, items: {enum: [adds-snapshots, removes-snapshots, removes-rows, deletes-files]}}
+        keys: {$ref: "#/components/schemas/Strings", description: The job's own policy keys}
+        inputs:
+          type: array
+          description: The keys that the console offers
+          items:
+            required: [key, label, hint]
+            properties:
+              key: {type: string}
+              label: {type: string}
+              hint: {type: string}
+    JobPreview:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [type, verdict, summary]
+      required: [type, verdict, code, reason, summary, counts, target-file-size, small-file-size, groups, partitions, snapshots, files, kept, warnings]
       properties:
         type: {$ref: "#/components/schemas/RunType"}
         verdict: {enum: [work, nothing, refused]}
-        plan: {type: string, description: "Of one table's expiry, orphans or retention. A run can confirm it for 24 hours"}
+        code: {$ref: "#/components/schemas/ReasonCode"}
+        reason: {$ref: "#/components/schemas/TextOrNull", description: Why a run would not act}
         summary: {type: string}
         counts: {$ref: "#/components/schemas/Numbers"}
-        snapshots: {type: array, items: {type: integer}}
-        files: {type: array, items: {required: [location, bytes], properties: {location: {type: string}, bytes: {type: integer}}}}
+        target-file-size: {type: integer}
+        small-file-size: {type: integer}
+        groups: {type: integer}
+        partitions: {type: array, description: What a compaction would rewrite, items: {$ref: "#/components/schemas/Partition"}}
+        snapshots: {type: array, description: The ids of the snapshots that would expire, items: {type: integer}}
+        files: {type: array, description: What a cleanup job would remove, items: {required: [location, bytes], properties: {location: {type: string}, bytes: {type: integer}}}}
         kept: {type: array, items: {$ref: "#/components/schemas/Keeper"}}
         warnings: {$ref: "#/components/schemas/Strings"}
+        plan: {type: string, description: Only in one table's preview of a job that removes something. A run can confirm it for 24 hours}
     Keeper:
       required: [kind, name, snapshots, bytes]
       properties:
@@ -1358,22 +1384,24 @@ components:
 
     BriefRunOrNull: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/BriefRun"}]}
     BriefRun:
-      required: [id, type, status, reason, time]
+      required: [id, type, status, code, reason, time]
       properties:
         id: {type: string}
         type: {$ref: "#/components/schemas/RunType"}
         status: {$ref: "#/components/schemas/RunStatus"}
+        code: {$ref: "#/components/schemas/ReasonCode"}
         reason: {$ref: "#/components/schemas/TextOrNull"}
         time: {$ref: "#/components/schemas/Time", description: "When it ended, or else started, or else was queued"}
     Run:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [id, table-uuid, type, trigger, status, reason, settings, plan, created-at, started-at, ended-at, attempt, progress, removed, added, input-bytes-by-path, counts]
+      required: [id, table-uuid, type, trigger, status, code, reason, settings, plan, created-at, started-at, ended-at, attempt, progress, removed, added, input-bytes-by-path, counts]
       properties:
         id: {type: string}
         table-uuid: {type: string}
         type: {$ref: "#/components/schemas/RunType"}
         trigger: {$ref: "#/components/schemas/RunTrigger"}
         status: {$ref: "#/components/schemas/RunStatus"}
+        code: {$ref: "#/components/schemas/ReasonCode"}
         reason: {$ref: "#/components/schemas/TextOrNull"}
         settings: {$ref: "#/components/schemas/Texts"}
         plan: {$ref: "#/components/schemas/TextOrNull", description: The plan that it confirms}

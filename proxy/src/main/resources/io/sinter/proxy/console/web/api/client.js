@@ -57,12 +57,11 @@ export function changePolicy(body) {
 }
 
 /**
- * @template {Api.RunType} T
  * @param {Api.Named} table
- * @param {T} type
+ * @param {Api.RunType} type
  * @param {Api.Texts} settings
  * @param {AbortSignal} [signal]
- * @returns {Promise<T extends Api.Cleanup ? Api.CleanupPreview : Api.CompactionPreview>}
+ * @returns {Promise<Api.JobPreview>}
  */
 export function preview(table, type, settings, signal) {
   const set = Object.entries(settings).map(([key, value]) => `${key}=${value}`);

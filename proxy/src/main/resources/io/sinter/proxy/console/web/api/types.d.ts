@@ -1,8 +1,7 @@
 // The parts of the API's records that the console uses. OpenApiTest compares them with the records.
 
-export type Compaction = "lite" | "medium" | "full";
-export type Cleanup = "expire" | "orphans" | "retention" | "manifests";
-export type RunType = Compaction | Cleanup;
+/** The type of a job that `/jobs` lists. */
+export type RunType = string;
 export type RunStatus = "queued" | "running" | "success" | "failed" | "cancelled" | "skipped";
 export type Band = "healthy" | "degraded" | "sick" | "unknown";
 export type Texts = Record<string, string>;
@@ -56,7 +55,7 @@ export interface Table extends Named, Counts {
   enabled: boolean;
   problem: string | null;
   band: Band;
-  "last-runs": Record<Compaction, BriefRun | null> | null;
+  "last-runs": Record<RunType, BriefRun | null> | null;
   "checked-at": string;
   uuid?: string;
   location?: string;
@@ -363,10 +362,15 @@ export interface SavingsLedger {
   warnings: string[];
 }
 
-export interface CompactionPreview {
-  reason: string | null;
-  partitions: Gain[];
-  warnings: string[];
+export interface Job {
+  type: RunType;
+  label: string;
+  action: string;
+  description: string;
+  compaction: boolean;
+  effects: ("adds-snapshots" | "removes-snapshots" | "removes-rows" | "deletes-files")[];
+  keys: string[];
+  inputs: { key: string; label: string; hint: string }[];
 }
 
 export interface Keeper {
@@ -376,7 +380,9 @@ export interface Keeper {
   bytes: number;
 }
 
-export interface CleanupPreview {
+export interface JobPreview {
+  reason: string | null;
+  partitions: Gain[];
   verdict: "work" | "nothing" | "refused";
   plan?: string;
   summary: string;
@@ -442,6 +448,7 @@ export interface Answers {
   "/candidates": Candidates;
   "/catalogs": { catalogs: ListedCatalog[] };
   "/changes": { changes: Change[]; total: number };
+  "/jobs": { jobs: Job[] };
   "/overview": Overview;
   "/pauses": { pauses: Pause[] };
   "/runs": Runs;
@@ -471,6 +478,7 @@ export interface TableAnswers {
 export interface OtherAnswers {
   "GET /catalogs/{catalog}/namespaces": Namespaces;
   "GET /catalogs/{catalog}/namespaces/{namespace}/policy": Policy;
+  "GET /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/preview": JobPreview;
   "GET /runs/{id}": Run;
   "GET /runs/{id}/log": { lines: LogLine[] };
   "POST /catalog-import": { catalogs: ImportedCatalog[] };

@@ -1,4 +1,4 @@
-/** @import { Batch, Compaction, Place } from "../api/types.js" */
+/** @import { Batch, Place, RunType } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { startRuns } from "../api/client.js";
 import { describePlace, fullName } from "../api/names.js";
@@ -16,7 +16,7 @@ const NAMED = 10;
  * @param {Place} place
  */
 export function openRunAll(page, place) {
-  /** @type {Compaction} */
+  /** @type {RunType} */
   let type = "lite";
   /** @type {Batch | undefined} */
   let batch;

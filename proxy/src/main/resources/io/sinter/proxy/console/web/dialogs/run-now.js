@@ -1,4 +1,4 @@
-/** @import { Compaction, CompactionPreview, Named, Run } from "../api/types.js" */
+/** @import { JobPreview, Named, Run, RunType } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { preview, startRun } from "../api/client.js";
 import { ApiError } from "../api/http.js";
@@ -15,14 +15,14 @@ import { toast } from "../ui/toasts.js";
 /**
  * @param {Scope} page
  * @param {Named} table
- * @param {Compaction} [suggested]
+ * @param {RunType} [suggested]
  */
 export function openRunNow(page, table, suggested = "lite") {
   openDialog((scope) => {
     let type = suggested;
     const plan = scope.load((signal) => preview(table, type, {}, signal));
 
-    /** @param {Compaction} chosen */
+    /** @param {RunType} chosen */
     function choose(chosen) {
       type = chosen;
       plan.restart();
@@ -54,8 +54,8 @@ export function openRunNow(page, table, suggested = "lite") {
 }
 
 /**
- * @param {Compaction} chosen
- * @param {(type: Compaction) => void} choose
+ * @param {RunType} chosen
+ * @param {(type: RunType) => void} choose
  */
 export function typeChoices(chosen, choose) {
   return h(
@@ -89,7 +89,7 @@ export function linkToRunInProgress(error) {
   return id && h("a", { href: runHref({ id }) }, "View that run");
 }
 
-/** @param {CompactionPreview} plan */
+/** @param {JobPreview} plan */
 function describePlan({ reason, partitions }) {
   /** @param {"files" | "bytes" | "delete-files" | "gain"} key */
   const sum = (key) => partitions.reduce((total, partition) => total + partition[key], 0);

@@ -21,8 +21,8 @@ const TIMES_SHOWN = 3;
  * @param {Job} job
  */
 export function scheduleEditor(scope, draft, job) {
-  const key = `${type}.schedule`;
   const { type, label, description: about } = job;
+  const key = `${type}.schedule`;
   const cron = () => draft.value(key).trim();
   const lock = draft.lock(key);
   let custom = cron() !== "" && !usualSchedule(cron());
