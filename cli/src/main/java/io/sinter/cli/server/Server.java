@@ -36,6 +36,7 @@ import io.sinter.proxy.admin.ServerRoutes;
 import io.sinter.proxy.admin.TableGauges;
 import io.sinter.proxy.admin.Tokens;
 import io.sinter.proxy.catalog.CatalogPort;
+import io.sinter.proxy.console.Console;
 import io.sinter.proxy.embedded.EmbeddedCatalog;
 import io.sinter.proxy.http.PortCertificate;
 import io.vertx.core.Vertx;
@@ -134,7 +135,9 @@ public final class Server implements AutoCloseable {
     this.services = Services.of(node, served, new TextImporter());
     this.routes =
         AdminRoutes.of(
-            services, new ServerRoutes(cluster::isRunning, () -> ready, registry, clock));
+            services,
+            new ServerRoutes(cluster::isRunning, () -> ready, registry, clock),
+            Console.routes());
     AdminPort admin =
         own(
             AdminPort.start(

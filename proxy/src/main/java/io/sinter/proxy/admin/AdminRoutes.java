@@ -1,7 +1,6 @@
 package io.sinter.proxy.admin;
 
 import io.sinter.cluster.Services;
-import io.sinter.proxy.console.Console;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -9,7 +8,8 @@ import java.util.stream.Stream;
 public final class AdminRoutes {
   private AdminRoutes() {}
 
-  public static List<AdminRoute> of(Services services, ServerRoutes server) {
+  public static List<AdminRoute> of(
+      Services services, ServerRoutes server, List<AdminRoute> console) {
     return Stream.of(
             server.routes(),
             new CatalogRoutes(services.catalogs(), services.doctor()).routes(),
@@ -28,7 +28,7 @@ public final class AdminRoutes {
                 .routes(),
             new PolicyRoutes(services.policy(), services.pauses()).routes(),
             new RunRoutes(services.runs(), services.previews()).routes(),
-            Console.routes())
+            console)
         .flatMap(List::stream)
         .toList();
   }
