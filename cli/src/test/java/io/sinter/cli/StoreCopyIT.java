@@ -192,7 +192,7 @@ class StoreCopyIT {
     tooLong.refused(Exit.FAILED, "z_last", "too long");
     assertThat(tooLong.err()).doesNotContain("classified");
     execute(target, "ALTER TABLE z_last ALTER word TYPE CHAR(20)");
-    copy().refused(Exit.FAILED, "z_last differ from those written");
+    copy().refused(Exit.FAILED, "z_last read back from the target differ");
 
     assertThat(rows(target, "pauses")).isEmpty();
     serve(source).close();
