@@ -14,6 +14,7 @@ import io.sinter.cli.command.ExpireCommand;
 import io.sinter.cli.command.ExplainCommand;
 import io.sinter.cli.command.HealthCommand;
 import io.sinter.cli.command.HistoryCommand;
+import io.sinter.cli.command.JobsCommand;
 import io.sinter.cli.command.LogsCommand;
 import io.sinter.cli.command.ManifestsCommand;
 import io.sinter.cli.command.OrphansCommand;
@@ -27,20 +28,20 @@ import io.sinter.cli.command.StatsCommand;
 import io.sinter.cli.command.StatusCommand;
 import io.sinter.cli.command.StoreCommand;
 import io.sinter.cli.command.TablesCommand;
+import io.sinter.cli.command.TerminalAware;
 import io.sinter.cli.command.TriggerCommand;
 import io.sinter.cli.command.VerifyCommand;
 import io.sinter.cli.server.Release;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.JobRegistry;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.storage.Causes;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -58,24 +59,20 @@ public final class Sinter {
   private Sinter() {}
 
   public static void main(String[] args) {
-    // Or the JDK would send an order again whose answer was lost.
+    // Or the JDK would repeat a POST whose answer was lost.
     System.setProperty("sun.net.http.retryPost", "false");
     System.exit(run(Terminal.ofProcess(), args));
   }
 
   /** Runs one command, and gives its exit code. */
   public static int run(Terminal terminal, String... args) {
-    CommandLine sinter = new CommandLine(new Sinter());
+    CommandLine sinter = new CommandLine(new Sinter(), TerminalAware.factory(terminal));
     // Reading the annotations of every command would take longer than most commands do.
-    Map<String, Supplier<Object>> all = commands(terminal);
-    String first = args.length == 0 ? "" : args[0];
-    boolean needsAll = !all.containsKey(first) || first.equals("completion");
-    all.forEach(
-        (name, command) -> {
-          if (needsAll || name.equals(first)) {
-            sinter.addSubcommand(name, command.get());
-          }
-        });
+    Map<String, Class<?>> commands = commands();
+    if (args.length > 0 && commands.containsKey(args[0]) && !args[0].equals("completion")) {
+      commands.keySet().retainAll(List.of(args[0]));
+    }
+    commands.forEach(sinter::addSubcommand);
     sinter
         .setOut(terminal.out())
         .setErr(terminal.err())
@@ -85,7 +82,7 @@ public final class Sinter {
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true);
     sinter.registerConverter(Duration.class, plainly(Values::duration));
-    sinter.registerConverter(RunType.class, plainly(JobRegistry::parse));
+    sinter.registerConverter(RunType.class, plainly(Sinter::runType));
     sinter.registerConverter(DottedName.class, plainly(DottedName::parse));
     sinter.setParameterExceptionHandler(
         (e, given) -> {
@@ -108,39 +105,48 @@ public final class Sinter {
     return sinter.execute(args);
   }
 
-  /** Making a command loads nothing of the server's, so that client commands start quickly. */
-  private static Map<String, Supplier<Object>> commands(Terminal terminal) {
-    Map<String, Supplier<Object>> all = new LinkedHashMap<>();
-    all.put("demo", () -> new DemoCommand(terminal));
-    all.put("serve", () -> new ServeCommand(terminal));
-    all.put("catalog", () -> new CatalogCommand(terminal));
-    all.put("status", () -> new StatusCommand(terminal));
-    all.put("health", () -> new HealthCommand(terminal));
-    all.put("tables", () -> new TablesCommand(terminal));
-    all.put("explain", () -> new ExplainCommand(terminal));
-    all.put("candidates", () -> new CandidatesCommand(terminal));
-    all.put("reads", () -> new ReadsCommand(terminal));
-    all.put("advice", () -> new AdviceCommand(terminal));
-    all.put("policy", () -> PolicyCommand.group(terminal));
-    all.put("trigger", () -> new TriggerCommand(terminal));
-    all.put("history", () -> new HistoryCommand(terminal));
-    all.put("logs", () -> new LogsCommand(terminal));
-    all.put("cancel", () -> new CancelCommand(terminal));
-    all.put("stats", () -> new StatsCommand(terminal));
-    all.put("changes", () -> new ChangesCommand(terminal));
-    all.put("compact", () -> new CompactCommand(terminal));
-    all.put("expire", () -> new ExpireCommand(terminal));
-    all.put("orphans", () -> new OrphansCommand(terminal));
-    all.put("retention", () -> new RetentionCommand(terminal));
-    all.put("manifests", () -> new ManifestsCommand(terminal));
-    all.put("snapshots", () -> new SnapshotsCommand(terminal));
-    all.put("verify", () -> new VerifyCommand(terminal));
-    all.put("doctor", () -> new DoctorCommand(terminal));
-    all.put("pause", () -> new PauseCommand.On(terminal));
-    all.put("resume", () -> new PauseCommand.Off(terminal));
-    all.put("store", () -> StoreCommand.group(terminal));
-    all.put("completion", () -> new CompletionCommand(terminal));
+  /** Naming a command loads nothing of the server's, so that client commands start quickly. */
+  private static Map<String, Class<?>> commands() {
+    Map<String, Class<?>> all = new LinkedHashMap<>();
+    all.put("demo", DemoCommand.class);
+    all.put("serve", ServeCommand.class);
+    all.put("catalog", CatalogCommand.class);
+    all.put("status", StatusCommand.class);
+    all.put("health", HealthCommand.class);
+    all.put("tables", TablesCommand.class);
+    all.put("explain", ExplainCommand.class);
+    all.put("candidates", CandidatesCommand.class);
+    all.put("reads", ReadsCommand.class);
+    all.put("advice", AdviceCommand.class);
+    all.put("policy", PolicyCommand.class);
+    all.put("jobs", JobsCommand.class);
+    all.put("trigger", TriggerCommand.class);
+    all.put("history", HistoryCommand.class);
+    all.put("logs", LogsCommand.class);
+    all.put("cancel", CancelCommand.class);
+    all.put("stats", StatsCommand.class);
+    all.put("changes", ChangesCommand.class);
+    all.put("compact", CompactCommand.class);
+    all.put("expire", ExpireCommand.class);
+    all.put("orphans", OrphansCommand.class);
+    all.put("retention", RetentionCommand.class);
+    all.put("manifests", ManifestsCommand.class);
+    all.put("snapshots", SnapshotsCommand.class);
+    all.put("verify", VerifyCommand.class);
+    all.put("doctor", DoctorCommand.class);
+    all.put("pause", PauseCommand.On.class);
+    all.put("resume", PauseCommand.Off.class);
+    all.put("store", StoreCommand.class);
+    all.put("completion", CompletionCommand.class);
     return all;
+  }
+
+  /** Any name is accepted, because the server may have jobs that this process lacks. */
+  private static RunType runType(String text) {
+    if (text.isBlank()) {
+      throw Values.unreadable(text, "a run type", "\"sinter jobs\" lists them.");
+    }
+    return RunType.named(text.strip());
   }
 
   private static <T> CommandLine.ITypeConverter<T> plainly(Function<String, T> parser) {

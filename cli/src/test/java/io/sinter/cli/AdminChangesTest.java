@@ -79,7 +79,8 @@ class AdminChangesTest extends ServerFixture {
                 .out())
         .contains(".a: would change.");
     assertThat(policyOf("a")).isEmpty();
-    assertThat(sinter(set).succeeded().out()).contains(".a: saved.", ".b: was so already.");
+    assertThat(sinter(set).succeeded().out())
+        .contains(".a: saved.", ".b: already has this policy.");
 
     assertThat(admin.describe(name("a")).path("enabled").asBoolean()).isTrue();
     await().until(() -> TableFiles.data(first).size() == 1);

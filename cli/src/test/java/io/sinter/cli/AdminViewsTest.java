@@ -383,7 +383,10 @@ class AdminViewsTest extends ServerFixture {
     StringWriter out = new StringWriter();
 
     new Terminal(new PrintWriter(out, true), new PrintWriter(out), Map.of())
-        .table(List.of("NAME", ">N"), List.of(List.of("注文表", "1"), List.of("e\u0301", "22")));
+        .table(List.of(Map.entry("注文表", 1), Map.entry("e\u0301", 22)))
+        .left("NAME", Map.Entry::getKey)
+        .right("N", Map.Entry::getValue)
+        .print();
 
     assertThat(out.toString().lines()).containsExactly("NAME     N", "注文表   1", "e\u0301       22");
   }

@@ -6,10 +6,12 @@ import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.Wi
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.sinter.cli.server.Local;
 import io.sinter.cli.server.Server;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.Services;
@@ -82,6 +84,22 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Store.class, Catalogs.class)
+        .check(SINTER);
+  }
+
+  @Test
+  void commandsReadRepliesAsRecords() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            "io.sinter.cli.command..", "io.sinter.cli.client..", "io.sinter.cli.demo..")
+        .or()
+        .belongToAnyOf(Local.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("com.fasterxml.jackson.databind.node..")
+        .orShould()
+        .dependOnClassesThat(equivalentTo(JsonNode.class))
         .check(SINTER);
   }
 

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.cli.terminal.Exit;
+import io.sinter.cluster.api.JobList;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.cluster.store.Run;
+import io.sinter.engine.storage.Json;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFiles;
 import io.sinter.testing.TableFiles;
@@ -118,6 +120,32 @@ class CommandsTest extends ServerFixture {
               "compact", "--force", "--table", namespace + ".broken", "--target-file-size", "128"
             })
         .refused(Exit.BAD_INPUT, "target-file-size", "128MB");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void jobsListsEachTypeWithItsDescription(boolean withServer) {
+    String[] jobs = {"jobs"};
+
+    String out = run(withServer, jobs).succeeded().out();
+
+    for (JobList.Job job : JobList.registered().jobs()) {
+      assertThat(out)
+          .containsPattern("(?m)^" + job.type() + " +" + Pattern.quote(job.description()));
+    }
+    assertThat(Json.read(run(withServer, jobs, "-o", "json").succeeded().out(), JobList.class))
+        .isEqualTo(JobList.registered());
+  }
+
+  @Test
+  void unknownTypeIsRejectedWithTheKnownOnes() {
+    sinter("history", "--type", "heavy").refused(Exit.BAD_INPUT, "heavy", "medium", "orphans");
+    sinter("history", "--type", "").refused(Exit.BAD_INPUT, "sinter jobs");
+    sinter("candidates", "--type", "heavy").refused(Exit.BAD_INPUT, "heavy", "medium");
+    sinter("compact", "--table", "a.b", "--type", "heavy")
+        .refused(Exit.BAD_INPUT, "heavy", "medium");
+    run(false, new String[] {"trigger", "--type", "lite,heavy"})
+        .refused(Exit.BAD_INPUT, "heavy", "orphans");
   }
 
   @Test

@@ -3,13 +3,11 @@ package io.sinter.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Failure;
+import io.sinter.cluster.api.ErrorReply;
 import io.sinter.cluster.catalog.Trust;
+import io.sinter.engine.storage.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,6 +17,8 @@ import java.net.URLEncoder;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -26,12 +26,11 @@ import javax.net.ssl.SSLSession;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Calls a server's admin port. It rests on the JDK's oldest client, which starts the quickest. */
+/** Calls a server's admin port. It uses the JDK's oldest client, which starts the quickest. */
 public final class AdminClient {
   /** The most entries that the server gives at a time. */
   static final int PAGE = 1000;
 
-  private static final ObjectMapper JSON = new ObjectMapper();
   private static final String LEVEL_SEPARATOR = "\u001f";
 
   private final URI url;
@@ -70,51 +69,60 @@ public final class AdminClient {
     return "/catalogs/" + encode(catalog);
   }
 
-  public static String namespace(List<String> levels) {
+  static String namespace(List<String> levels) {
     return String.join(LEVEL_SEPARATOR, levels);
   }
 
   /** {@code path} follows {@code /api/v1}. An error is thrown as a {@link Failure}. */
-  public JsonNode get(String path) {
+  public <T> T get(String path, Class<T> reply) {
+    return parse(getText(path), reply);
+  }
+
+  public String getText(String path) {
     return call("GET", path, null);
   }
 
-  public JsonNode get(String path, Query query) {
-    return get(path + query);
-  }
-
-  public String getCsv(String path, Query query) {
-    return get(path, query).asText();
-  }
-
-  /** As many pages of a list as give {@code limit} entries under {@code key}, joined into one. */
-  public JsonNode list(String path, Query query, String key, int limit) {
-    ArrayNode entries = JSON.createArrayNode();
+  /** Reads as many pages of a list as give {@code limit} entries, and joins them into one page. */
+  public <P, E> P list(
+      String path,
+      Query query,
+      int limit,
+      Class<P> reply,
+      Function<P, List<E>> entries,
+      ToIntFunction<P> total) {
+    List<E> earlier = List.of();
     while (true) {
-      ObjectNode page =
-          (ObjectNode)
-              get(
-                  path,
-                  query
-                      .with("offset", entries.size())
-                      .with("limit", Math.min(PAGE, limit - entries.size())));
-      page.path(key).forEach(entries::add);
-      if (page.path(key).isEmpty()
-          || entries.size() >= Math.min(limit, page.path("total").asInt())) {
-        return page.set(key, entries);
+      int size = Math.min(PAGE, limit - earlier.size());
+      P page = get(path + query.with("offset", earlier.size()).with("limit", size), reply);
+      // Jackson reads a list into an ArrayList, so this page can take in the earlier ones.
+      List<E> all = entries.apply(page);
+      all.addAll(0, earlier);
+      if (all.size() == earlier.size() || all.size() >= Math.min(limit, total.applyAsInt(page))) {
+        return page;
       }
+      earlier = all;
     }
   }
 
-  public JsonNode post(String path, JsonNode body) {
-    return call("POST", path, body);
+  public <T> T post(String path, Object request, Class<T> reply) {
+    return parse(call("POST", path, request), reply);
   }
 
-  public JsonNode delete(String path) {
-    return call("DELETE", path, null);
+  public <T> T delete(String path, Class<T> reply) {
+    return parse(call("DELETE", path, null), reply);
   }
 
-  private JsonNode call(String method, String path, @Nullable JsonNode body) {
+  private <T> T parse(String json, Class<T> reply) {
+    try {
+      return ReplyReader.MAPPER.readValue(json, reply);
+    } catch (JsonProcessingException e) {
+      throw new Failure(
+          Exit.FAILED,
+          "Cannot read the reply of " + url + ". Use the same version of Sinter as the server.");
+    }
+  }
+
+  private String call(String method, String path, @Nullable Object body) {
     try {
       HttpURLConnection http =
           (HttpURLConnection) URI.create(url + "/api/v1" + path).toURL().openConnection();
@@ -134,7 +142,7 @@ public final class AdminClient {
         http.setRequestProperty("Content-Type", "application/json");
         http.setDoOutput(true);
         try (OutputStream out = http.getOutputStream()) {
-          JSON.writeValue(out, body);
+          Json.MAPPER.writeValue(out, body);
         }
       }
       return read(http);
@@ -168,31 +176,23 @@ public final class AdminClient {
     }
   }
 
-  private JsonNode read(HttpURLConnection http) throws IOException {
+  private String read(HttpURLConnection http) throws IOException {
     int status = http.getResponseCode();
-    if (status == 200 && String.valueOf(http.getContentType()).startsWith("text/csv")) {
-      try (InputStream in = http.getInputStream()) {
-        return JSON.getNodeFactory().textNode(new String(in.readAllBytes(), UTF_8));
-      }
-    }
-    JsonNode document;
-    try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
-      document = in == null ? JSON.missingNode() : JSON.readTree(in);
-    } catch (JsonProcessingException e) {
-      document = JSON.missingNode();
-    }
-    if (status / 100 == 2 && document.isObject()) {
-      return document;
-    }
-    JsonNode error = document.path("error");
     // The catalog port also answers in Iceberg's shape, and is the likeliest wrong URL.
-    if (!error.has("message") || http.getHeaderField("Sinter-Port") == null) {
+    if (http.getHeaderField("Sinter-Port") == null) {
       throw new Failure(
           Exit.UNREACHABLE,
-          "%s is not Sinter's admin port: it answers %d. Give that port, 8182 by default."
+          "%s is not Sinter's admin port: it answers %d. Give that port, which is 8182 by default."
               .formatted(url, status));
     }
-    String message = error.path("message").asText();
+    String body;
+    try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+      body = in == null ? "" : new String(in.readAllBytes(), UTF_8);
+    }
+    if (status / 100 == 2) {
+      return body;
+    }
+    String message = parse(body, ErrorReply.class).error().message();
     throw switch (status) {
       case 400 -> new Failure(Exit.BAD_INPUT, message);
       case 401 ->

@@ -1,11 +1,16 @@
 package io.sinter.cli.client;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.stream.Collectors.joining;
+
+import io.sinter.cluster.catalog.Place;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.policy.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A namespace or table as people type it: {@code sales.orders}, or {@code sales.`v1.2`}. */
 public record DottedName(List<String> parts) {
@@ -21,22 +26,30 @@ public record DottedName(List<String> parts) {
       end = part.end();
     }
     if (parts.isEmpty() || end < text.length()) {
-      throw new IllegalArgumentException(
-          "\""
-              + text
-              + "\" is not a name. Join its parts with dots, and put one that holds a dot in backticks.");
+      throw Values.unreadable(
+          text,
+          "a name",
+          "Join its parts with dots, and put a part that contains a dot in backticks.");
     }
     return new DottedName(List.copyOf(parts));
   }
 
-  /** The table or namespace that a document of the API is about. */
-  public static DottedName of(JsonNode document) {
-    return new DottedName(
-        Stream.concat(
-                document.path("namespace").valueStream(),
-                Stream.of(document.path("name")).filter(JsonNode::isTextual))
-            .map(JsonNode::asText)
-            .toList());
+  public static DottedName of(TableName table) {
+    return of(table.namespace(), table.name());
+  }
+
+  public static DottedName of(Place place) {
+    return of(place.namespace(), place.name());
+  }
+
+  /** A table, or with no name a namespace. */
+  public static DottedName of(List<String> namespace, @Nullable String name) {
+    return new DottedName(Stream.concat(namespace.stream(), Stream.ofNullable(name)).toList());
+  }
+
+  /** The levels of a namespace, which are empty if none was given. */
+  public static List<String> levels(@Nullable DottedName namespace) {
+    return namespace == null ? List.of() : namespace.parts();
   }
 
   /** The namespace of a table. */
@@ -54,14 +67,10 @@ public record DottedName(List<String> parts) {
 
   @Override
   public String toString() {
-    return String.join(
-        ".",
-        parts.stream()
-            .map(
-                part ->
-                    part.contains(".") || part.startsWith("`")
-                        ? "`" + part.replace("`", "``") + "`"
-                        : part)
-            .toList());
+    return parts.stream().map(DottedName::quoted).collect(joining("."));
+  }
+
+  private static String quoted(String part) {
+    return part.contains(".") || part.startsWith("`") ? "`" + part.replace("`", "``") + "`" : part;
   }
 }

@@ -16,6 +16,12 @@ public record Query(List<String> parameters) {
     return value == null ? this : withEach(name, List.of(value));
   }
 
+  /** Selects the tables of a catalog that are in and below a namespace. Both are optional. */
+  public Query within(@Nullable String catalog, List<String> namespace) {
+    return with("catalog", catalog)
+        .with("namespace", namespace.isEmpty() ? null : AdminClient.namespace(namespace));
+  }
+
   public Query withEach(String name, Collection<?> values) {
     List<String> more = new ArrayList<>(parameters);
     values.forEach(value -> more.add(name + "=" + AdminClient.encode(value.toString())));

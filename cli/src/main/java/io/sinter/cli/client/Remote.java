@@ -2,145 +2,133 @@ package io.sinter.cli.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.cli.terminal.Cells;
 import io.sinter.cli.terminal.ProgressBar;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.api.DoctorResult;
+import io.sinter.cluster.api.JobList;
+import io.sinter.cluster.api.JobPreview;
+import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.RunBatch;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.SnapshotPage;
+import io.sinter.cluster.api.TableVerification;
+import io.sinter.cluster.doctor.Doctor;
+import io.sinter.cluster.store.Run;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
-import io.sinter.proxy.catalog.CatalogPort;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Runs on a server, which publishes them without harm to writers. */
-public final class Remote implements Maintenance {
-  private final AdminClient client;
-  private final @Nullable String catalog;
-  private final Terminal terminal;
-
-  /** With no catalog, a table is the default catalog's, and a batch covers all catalogs. */
-  public Remote(AdminClient client, @Nullable String catalog, Terminal terminal) {
-    this.client = client;
-    this.catalog = catalog;
-    this.terminal = terminal;
+/**
+ * Runs maintenance on a server, which commits it without causing conflicts for writers.
+ *
+ * @param catalog if null, a table belongs to the default catalog, and a batch covers all catalogs
+ */
+public record Remote(AdminClient client, @Nullable String catalog, Terminal terminal)
+    implements Maintenance {
+  @Override
+  public JobList jobs() {
+    return client.get("/jobs", JobList.class);
   }
 
   @Override
-  public JsonNode preview(DottedName table, RunType type, Map<String, String> settings) {
-    return client.get(path(table) + "/preview", query(settings).with("type", type));
+  public JobPreview preview(DottedName table, RunType type, Map<String, String> settings) {
+    Query query = query(settings).with("type", type);
+    return client.get(path(table) + "/preview" + query, JobPreview.class);
   }
 
   @Override
-  public JsonNode start(DottedName table, RunType type, Map<String, String> settings) {
-    return client.post(path(table) + "/runs", order(type, settings));
+  public RunInfo start(
+      DottedName table, RunType type, Map<String, String> settings, @Nullable String plan) {
+    RunInfo.Start request = new RunInfo.Start(type.toString(), settings, plan);
+    return client.post(path(table) + "/runs", request, RunInfo.class);
   }
 
   @Override
-  public JsonNode confirm(
-      DottedName table, RunType type, Map<String, String> settings, String plan) {
-    return client.post(path(table) + "/runs", order(type, settings).put("plan", plan));
+  public RunBatch startAll(List<String> namespace, RunType type) {
+    List<String> levels = namespace.isEmpty() ? null : namespace;
+    return client.post(
+        "/runs", new RunBatch.Start(type.toString(), catalog, levels), RunBatch.class);
   }
 
   @Override
-  public JsonNode startAll(@Nullable DottedName namespace, RunType type) {
-    ObjectNode order =
-        JsonNodeFactory.instance.objectNode().put("type", type.toString()).put("catalog", catalog);
-    if (namespace != null) {
-      namespace.parts().forEach(order.putArray("namespace")::add);
-    }
-    return client.post("/runs", order);
-  }
-
-  @Override
-  public JsonNode await(JsonNode run, Instant deadline) {
+  public RunInfo await(RunInfo run, Instant deadline) {
     try (ProgressBar bar = new ProgressBar(terminal)) {
-      return new RunLog(client, run.path("id").asText(), null)
-          .follow(
-              deadline,
-              line -> bar.note("  " + line.path("message").asText()),
-              now -> show(now, bar));
+      return new RunLog(client, run.id(), null)
+          .follow(deadline, line -> bar.note("  " + line.message()), now -> show(now, bar));
     }
   }
 
   @Override
-  public JsonNode previewRetention(DottedName namespace, Map<String, String> settings) {
-    return client.get(
-        "/retention-preview",
-        query(settings)
-            .with("catalog", requireNonNullElse(catalog, CatalogPort.DEFAULT_CATALOG))
-            .with("namespace", AdminClient.namespace(namespace.parts())));
+  public JobPreview.OfNamespace previewRetention(
+      DottedName namespace, Map<String, String> settings) {
+    Query query = query(settings).within(catalogOrDefault(), namespace.parts());
+    return client.get("/retention-preview" + query, JobPreview.OfNamespace.class);
   }
 
   @Override
-  public JsonNode snapshots(DottedName table) {
-    return client.get(path(table) + "/snapshots");
+  public SnapshotPage snapshots(DottedName table) {
+    return client.get(path(table) + "/snapshots", SnapshotPage.class);
   }
 
   @Override
-  public JsonNode verify(DottedName table) {
-    return client.get(path(table) + "/verify");
+  public TableVerification verify(DottedName table) {
+    return client.get(path(table) + "/verify", TableVerification.class);
   }
 
   @Override
-  public JsonNode doctor(List<String> namespace) {
-    ObjectNode order = JsonNodeFactory.instance.objectNode().put("catalog", catalog);
-    namespace.forEach(order.putArray("namespace")::add);
+  public List<Doctor.Report> doctor(List<String> namespace) {
+    Selection selection = new Selection(catalog, namespace);
     while (true) {
-      JsonNode answer = client.post("/doctor", order);
-      if (!answer.has("tables-examined")) {
-        return answer;
+      DoctorResult result = client.post("/doctor", selection, DoctorResult.class);
+      if (result.catalogs() != null) {
+        return result.catalogs();
       }
-      terminal.note("  Tables examined so far: " + answer.path("tables-examined"));
+      terminal.note("  Tables examined so far: " + result.tablesExamined());
     }
   }
 
   @Override
-  public JsonNode pause(JsonNode order) {
-    return client.post("/pause", order);
+  public PauseInfo.Outcome pause(PauseInfo.Request request) {
+    return client.post("/pause", request, PauseInfo.Outcome.class);
   }
 
   @Override
-  public JsonNode resume(JsonNode order) {
-    return client.post("/resume", order);
+  public PauseInfo.Outcome resume(PauseInfo.Request request) {
+    return client.post("/resume", request, PauseInfo.Outcome.class);
   }
 
-  private static void show(JsonNode run, ProgressBar bar) {
-    JsonNode progress = run.path("progress");
-    long groups = progress.path("groups").asLong();
-    long done = progress.path("groups-done").asLong();
-    long bytes = progress.path("bytes").asLong();
-    long bytesDone = progress.path("bytes-done").asLong();
-    if (groups > 0) {
+  private static void show(RunInfo run, ProgressBar bar) {
+    Run.Advance now = run.progress();
+    if (now.groups() > 0) {
       bar.show(
-          bytes > 0 ? (double) bytesDone / bytes : (double) done / groups,
+          now.bytes() > 0
+              ? (double) now.bytesDone() / now.bytes()
+              : (double) now.groupsDone() / now.groups(),
           "%d of %s, %s of %s"
               .formatted(
-                  done,
-                  Values.counted(groups, "group"),
-                  Values.formatSize(bytesDone),
-                  Values.formatSize(bytes)));
-    } else if (!Maintenance.hasEnded(run)) {
-      bar.show(0, run.path("status").asText());
+                  now.groupsDone(),
+                  Values.counted(now.groups(), "group"),
+                  Values.formatSize(now.bytesDone()),
+                  Values.formatSize(now.bytes())));
+    } else if (!run.status().hasEnded()) {
+      bar.show(0, run.status().toString());
     }
-  }
-
-  private static ObjectNode order(RunType type, Map<String, String> settings) {
-    ObjectNode order = JsonNodeFactory.instance.objectNode().put("type", type.toString());
-    settings.forEach(order.putObject("settings")::put);
-    return order;
   }
 
   private static Query query(Map<String, String> settings) {
-    return new Query()
-        .withEach(
-            "set",
-            settings.entrySet().stream().map(key -> key.getKey() + "=" + key.getValue()).toList());
+    return new Query().withEach("set", Cells.pairs(settings));
   }
 
   private String path(DottedName table) {
-    return AdminClient.tablePath(requireNonNullElse(catalog, CatalogPort.DEFAULT_CATALOG), table);
+    return AdminClient.tablePath(catalogOrDefault(), table);
+  }
+
+  private String catalogOrDefault() {
+    return requireNonNullElse(catalog, Selection.DEFAULT_CATALOG);
   }
 }

@@ -1,27 +1,17 @@
 package io.sinter.cli.client;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.store.RunLogs;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a run's log from a server, each line once. */
-public final class RunLog {
+/** Reads a run's log from a server, each line once. With a group, it reads only that group's. */
+public record RunLog(AdminClient client, String runId, @Nullable Integer group) {
   private static final Duration BETWEEN_POLLS = Duration.ofMillis(200);
-
-  private final AdminClient client;
-  private final String path;
-  private final Query query;
-  private int read;
-
-  /** With a group, only its lines. */
-  public RunLog(AdminClient client, String runId, @Nullable Integer group) {
-    this.client = client;
-    this.path = AdminClient.runPath(runId);
-    this.query = new Query().with("group", group).with("limit", AdminClient.PAGE);
-  }
 
   /**
    * Passes the lines on until the run has ended or the deadline has passed, and at least once.
@@ -29,20 +19,24 @@ public final class RunLog {
    * @param progress told the run as it is, after each batch of lines
    * @return the run as it was last
    */
-  public JsonNode follow(Instant deadline, Consumer<JsonNode> lines, Consumer<JsonNode> progress) {
+  public RunInfo follow(
+      Instant deadline, Consumer<RunLogs.Line> lines, Consumer<RunInfo> progress) {
+    String path = AdminClient.runPath(runId);
+    Query query = new Query().with("group", group).with("limit", AdminClient.PAGE);
+    int read = 0;
     while (true) {
       // The run comes first, so that no line is missed if it ends in between.
-      JsonNode run = client.get(path);
-      JsonNode page;
+      RunInfo run = client.get(path, RunInfo.class);
+      List<RunLogs.Line> page;
       do {
-        page = client.get(path + "/log", query.with("after", read)).path("lines");
-        for (JsonNode line : page) {
+        page = client.get(path + "/log" + query.with("after", read), RunInfo.Log.class).lines();
+        for (RunLogs.Line line : page) {
           lines.accept(line);
-          read = line.path("number").asInt();
+          read = line.number();
         }
       } while (page.size() == AdminClient.PAGE);
       progress.accept(run);
-      if (Maintenance.hasEnded(run) || Instant.now().isAfter(deadline)) {
+      if (run.status().hasEnded() || Instant.now().isAfter(deadline)) {
         return run;
       }
       LockSupport.parkNanos(BETWEEN_POLLS.toNanos());

@@ -1,23 +1,23 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import static io.sinter.engine.policy.Values.counted;
+import static java.util.Objects.requireNonNull;
+
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
-import java.util.List;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cluster.api.TableAdvice;
+import io.sinter.engine.reach.SizedFile;
+import io.sinter.engine.reads.LayoutAdvice;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code sinter advice}. */
 @Command(
     name = "advice",
-    description =
-        "Suggest an order of rows that would let scans skip files, and apply it if asked.",
+    description = "Suggest row orders that let scans skip files. With --table, show the evidence.",
     footer = {
       "%nExamples:",
       "  sinter advice",
@@ -25,14 +25,7 @@ import picocli.CommandLine.Option;
       "  sinter advice --table sales.orders --apply"
     })
 public final class AdviceCommand extends ServerCommand {
-  @Option(
-      names = "--table",
-      paramLabel = "NS.TABLE",
-      description = "This table, with the evidence.")
-  private @Nullable DottedName table;
-
-  @Option(names = "--namespace", paramLabel = "NS", description = "Only this and those below it.")
-  private @Nullable DottedName namespace;
+  @Mixin private ScopeOptions scope;
 
   @Option(
       names = "--apply",
@@ -40,107 +33,84 @@ public final class AdviceCommand extends ServerCommand {
       fallbackValue = "",
       paramLabel = "LAYOUT",
       description =
-          "Give --table the suggested order, and start Full. With LAYOUT, only if that is still the suggestion.")
+          "Give --table the suggested row order and start a Full compaction. With LAYOUT, do so only if that is still the suggestion.")
   private @Nullable String apply;
 
-  @Option(names = "--no-rewrite", description = "With --apply: save the order, and start no Full.")
+  @Option(names = "--no-rewrite", description = "With --apply, save the order but do not compact.")
   private boolean noRewrite;
 
-  public AdviceCommand(Terminal terminal) {
-    super(terminal);
-  }
-
   @Override
-  JsonNode ask(AdminClient client) {
-    requireAtMostOne(table, namespace);
+  void run(AdminClient client) {
+    DottedName table = scope.table();
     if (apply != null && table == null) {
-      throw new Failure(Exit.BAD_INPUT, "Advice is applied to one table at a time. Give --table.");
+      throw new IllegalArgumentException("Advice is applied to one table at a time. Give --table.");
     } else if (apply == null && noRewrite) {
-      throw new Failure(Exit.BAD_INPUT, "--no-rewrite goes with --apply.");
+      throw new IllegalArgumentException("--no-rewrite works only together with --apply.");
     }
     if (table == null) {
-      return client.get("/advice", within(namespace));
+      var survey = client.get("/advice" + scope.query(options.catalog), TableAdvice.Survey.class);
+      options.print(survey, survey.warnings(), this::showAll);
     } else if (apply == null) {
-      return client.get(path(table) + "/advice");
-    }
-    return client.post(
-        path(table) + "/advice",
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("layout", apply.isEmpty() ? null : apply)
-            .put("rewrite", !noRewrite));
-  }
-
-  @Override
-  void show(JsonNode document) {
-    if (table == null) {
-      showAll(document);
-    } else if (apply == null) {
-      showOne(document);
+      options.print(client.get(path(table) + "/advice", TableAdvice.class), this::showOne);
     } else {
-      terminal.print(table + " is now laid out as " + document.path("layout").asText() + ".");
-      terminal.print(
-          document.hasNonNull("run")
-              ? "Full is queued. Follow it with: sinter logs --follow "
-                  + document.at("/run/id").asText()
-              : "Its files take that order when Full next runs.");
+      var request = new TableAdvice.Apply(apply.isEmpty() ? null : apply, !noRewrite);
+      var applied = client.post(path(table) + "/advice", request, TableAdvice.Applied.class);
+      options.print(applied, applied.warnings(), this::showApplied);
     }
   }
 
-  private void showAll(JsonNode survey) {
-    if (survey.path("advice").isEmpty()) {
-      terminal.print(
-          "There is no suggestion for the %s with scan reports enough."
-              .formatted(Values.counted(survey.path("tables-examined").asInt(), "table")));
+  private void showApplied(TableAdvice.Applied applied) {
+    terminal.print(scope.table() + " now has the row order " + applied.layout() + ".");
+    terminal.print(
+        applied.run() == null
+            ? "Its files are rewritten in that order when Full next runs."
+            : "Full is queued. Follow it with: sinter logs --follow " + applied.run().id());
+  }
+
+  private void showAll(TableAdvice.Survey survey) {
+    if (survey.advice().isEmpty()) {
+      terminal.printf(
+          "There is no suggestion for the %s with enough scan reports.",
+          counted(survey.tablesExamined(), "table"));
       return;
     }
-    terminal.table(
-        List.of("CATALOG", "TABLE", "SUGGESTION", ">SCANS", ">UNPRUNED", ">TO REWRITE"),
-        Cells.rows(
-            survey.path("advice"),
-            advice ->
-                List.of(
-                    advice.path("catalog").asText(),
-                    DottedName.of(advice).toString(),
-                    advice.at("/suggestion/layout").asText(),
-                    advice.path("scans").asText(),
-                    Cells.percent(advice.path("unpruned-share")),
-                    Cells.size(advice.at("/suggestion/cost/bytes")))));
+    table(survey.advice())
+        .left("CATALOG", row -> row.table().catalog())
+        .left("TABLE", row -> DottedName.of(row.table()))
+        .left("SUGGESTION", row -> requireNonNull(row.advice().suggestion()).layout())
+        .right("SCANS", row -> row.advice().scans())
+        .right("UNPRUNED", row -> Cells.percent(row.advice().unprunedShare()))
+        .size("TO REWRITE", row -> requireNonNull(row.advice().suggestion()).cost().bytes())
+        .print();
   }
 
-  private void showOne(JsonNode advice) {
-    terminal.print(DottedName.of(advice) + ": " + advice.path("summary").asText());
-    if (!advice.path("columns").isEmpty()) {
+  private void showOne(TableAdvice reply) {
+    LayoutAdvice advice = reply.advice();
+    terminal.print(DottedName.of(reply.table()) + ": " + advice.summary());
+    if (!advice.columns().isEmpty()) {
       terminal.print("");
-      terminal.print(
-          "Measured, over " + Values.counted(advice.path("scans").asLong(), "recent scan") + ":");
-      terminal.table(
-          List.of("FILTER COLUMN", ">SCANS", ">FILES PER SCAN", ">OVERLAP", "PRUNING"),
-          Cells.rows(
-              advice.path("columns"),
-              column ->
-                  List.of(
-                      column.path("name").asText(),
-                      Cells.percent(column.path("share")),
-                      Cells.number(column.path("files-per-scan")),
-                      Cells.percent(column.path("overlap")),
-                      column.path("pruning").asText())));
+      terminal.print("Measured, over " + counted(advice.scans(), "recent scan") + ":");
+      table(advice.columns())
+          .left("FILTER COLUMN", row -> row.column().name())
+          .right("SCANS", row -> Cells.percent(row.column().share()))
+          .right("FILES PER SCAN", row -> Cells.number(row.column().filesPerScan()))
+          .right("OVERLAP", row -> Cells.percent(row.overlap()))
+          .left("PRUNING", LayoutAdvice.Evidence::pruning)
+          .print();
     }
-    JsonNode suggestion = advice.path("suggestion");
-    if (suggestion.isObject()) {
+    LayoutAdvice.Suggestion suggestion = advice.suggestion();
+    if (suggestion != null) {
+      LayoutAdvice.Cost cost = suggestion.cost();
+      LayoutAdvice.Estimate estimate = suggestion.estimate();
       terminal.print("");
-      terminal.print(
-          "Cost: Full rewrites %s (%s) in %s."
-              .formatted(
-                  Values.counted(suggestion.at("/cost/data-files").asLong(), "file"),
-                  Cells.size(suggestion.at("/cost/bytes")),
-                  Values.counted(suggestion.at("/cost/partitions").asLong(), "partition")));
-      terminal.print(
-          "Estimate: a filter on one value then opens %s of %s."
-              .formatted(
-                  Cells.percent(suggestion.at("/estimate/share-opened")),
-                  Values.counted(suggestion.at("/estimate/data-files").asLong(), "file")));
-      suggestion.path("effects").forEach(effect -> terminal.print(effect.asText()));
+      terminal.printf(
+          "Cost: Full rewrites %s in %s.",
+          SizedFile.describe(cost.dataFiles(), cost.bytes()),
+          counted(cost.partitions(), "partition"));
+      terminal.printf(
+          "Estimate: a filter on one value then opens %s of %s.",
+          Cells.percent(estimate.shareOpened()), counted(estimate.dataFiles(), "file"));
+      suggestion.effects().forEach(terminal::print);
       terminal.print("Add --apply to do it.");
     }
   }

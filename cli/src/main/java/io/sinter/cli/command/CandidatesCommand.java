@@ -1,13 +1,13 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static io.sinter.engine.policy.Values.counted;
+
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Query;
-import io.sinter.cli.terminal.Terminal;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cluster.api.CandidatePage;
 import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,93 +22,77 @@ import picocli.CommandLine.Option;
       "  sinter candidates --type full --sort bytes"
     })
 public final class CandidatesCommand extends ServerCommand {
-  @Option(names = "--namespace", paramLabel = "NS", description = "Only this and those below it.")
+  @Option(names = "--namespace", paramLabel = "NS", description = ScopeOptions.NAMESPACE)
   private @Nullable DottedName namespace;
 
   @Option(
       names = "--type",
       paramLabel = "lite|medium|full",
-      description = "Default: those that each table schedules")
+      description = "The type of compaction. Default: the types that each table schedules")
   private @Nullable RunType type;
 
   @Option(
       names = "--enabled",
       arity = "0..1",
       paramLabel = "true|false",
-      description = "Only the enabled tables, or only the others.")
+      description = "Examine only the enabled tables, or only the disabled ones.")
   private @Nullable Boolean enabled;
 
   @Option(
       names = "--max-tables",
       paramLabel = "N",
-      description = "How many tables to examine, the worst first. Default: 50")
+      description = "Examine this many tables, starting with the least healthy. Default: 50")
   private @Nullable Integer maxTables;
 
   @Option(
       names = "--sort",
       paramLabel = "gain|files|bytes|payoff",
-      description = "The largest first. Default: gain")
+      description = "Put the largest first. gain is the file reduction. Default: gain")
   private @Nullable String sort;
 
-  @Option(names = "--limit", paramLabel = "N", description = "No more than this. Default: 100")
+  @Option(names = "--limit", paramLabel = "N", description = "List at most N. Default: 100")
   private int limit = 100;
 
-  public CandidatesCommand(Terminal terminal) {
-    super(terminal);
-  }
-
   @Override
-  JsonNode ask(AdminClient client) {
+  void run(AdminClient client) {
     Query query =
         within(namespace)
             .with("type", type)
             .with("enabled", enabled)
             .with("max-tables", maxTables)
             .with("sort", sort);
-    return client.list("/candidates", query, "candidates", limit);
+    CandidatePage page =
+        client.list(
+            "/candidates",
+            query,
+            limit,
+            CandidatePage.class,
+            CandidatePage::candidates,
+            CandidatePage::total);
+    options.print(page, page.warnings(), this::show);
   }
 
-  @Override
-  void show(JsonNode list) {
-    if (list.path("total").asInt() == 0) {
-      terminal.print(
-          "No partition qualifies in "
-              + Values.counted(list.path("tables-examined").asInt(), "table")
-              + ".");
+  private void show(CandidatePage page) {
+    if (page.total() == 0) {
+      terminal.print("No partition qualifies in " + counted(page.tablesExamined(), "table") + ".");
     } else {
-      terminal.table(
-          List.of(
-              "CATALOG",
-              "TABLE",
-              "PARTITION",
-              "TYPE",
-              "*ENABLED",
-              ">DATA FILES",
-              ">SIZE",
-              ">DELETE FILES",
-              ">FEWER FILES AFTER",
-              ">READS/DAY",
-              ">OPENS SAVED/DAY/MB"),
-          Cells.rows(list.path("candidates"), CandidatesCommand::row));
-      noteRest(list, "candidates");
+      table(page.candidates())
+          .left("CATALOG", row -> row.table().catalog())
+          .left("TABLE", row -> DottedName.of(row.table()))
+          .left("PARTITION", row -> Cells.partition(row.work().partition()))
+          .left("TYPE", CandidatePage.Entry::type)
+          .status("ENABLED", row -> Cells.yesNo(row.enabled()))
+          .right("DATA FILES", row -> row.work().files())
+          .size("SIZE", row -> row.work().bytes())
+          .right("DELETE FILES", row -> row.work().deleteFiles())
+          .right("FILE REDUCTION", row -> row.work().gain())
+          .right("READS/DAY", row -> Cells.number(row.payoff().readsPerDay()))
+          .right("OPENS SAVED/DAY/MB", row -> Cells.number(row.payoff().opensSavedPerMegabyte()))
+          .print();
+      noteRest(page.candidates(), page.total());
     }
-    if (list.path("partial").asBoolean()) {
+    if (page.partial()) {
       terminal.print("This list is partial.");
     }
-  }
-
-  private static List<String> row(JsonNode candidate) {
-    return List.of(
-        candidate.path("catalog").asText(),
-        DottedName.of(candidate).toString(),
-        Cells.partition(candidate),
-        candidate.path("type").asText(),
-        Cells.yesNo(candidate.path("enabled")),
-        candidate.path("files").asText(),
-        Cells.size(candidate.path("bytes")),
-        candidate.path("delete-files").asText(),
-        candidate.path("gain").asText(),
-        Cells.number(candidate.at("/payoff/reads-per-day")),
-        Cells.number(candidate.at("/payoff/opens-saved-per-megabyte")));
   }
 }

@@ -1,23 +1,22 @@
 package io.sinter.cli.command;
 
+import static io.sinter.engine.policy.Values.counted;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.importing.CatalogFile;
 import io.sinter.cli.importing.Imported;
-import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
-import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.api.CatalogInfo;
+import io.sinter.cluster.api.CatalogInfo.Tested;
+import io.sinter.cluster.api.NewCatalog;
 import io.sinter.cluster.catalog.ClientProperties;
-import io.sinter.engine.policy.Values;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,14 +29,8 @@ import picocli.CommandLine.Parameters;
     description = "Add, list, test and remove catalogs while the server runs.",
     synopsisSubcommandLabel = "(add | list | test | remove)",
     footer = {"%nExample:", "  sinter catalog add lake --from spark-defaults.conf"})
-public final class CatalogCommand {
+public final class CatalogCommand extends TerminalAware {
   private static final String CATALOGS = "/catalogs";
-
-  private final Terminal terminal;
-
-  public CatalogCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
 
   @Command(
       name = "add",
@@ -52,19 +45,17 @@ public final class CatalogCommand {
       @Parameters(
               arity = "0..1",
               paramLabel = "NAME",
-              description = "Default: the file's name for it")
+              description = "The catalog's name. Default: its name in the --from file")
           @Nullable String name,
       @Mixin CatalogOptions catalog,
-      @Option(names = "--replace", description = "Take the place of the added one of that name.")
+      @Option(names = "--replace", description = "Replace the added catalog of this name.")
           boolean replace,
       @Mixin ClientOptions options) {
-    ObjectNode body = catalog.describe(name(name, options), terminal).put("replace", replace);
-    JsonNode added = options.connect(terminal).post(CATALOGS, body);
+    NewCatalog request = catalog.describe(name(name, options), replace, false);
+    Tested added = options.connect().post(CATALOGS, request, Tested.class);
     report(added, options);
     if (!options.json()) {
-      terminal.print(
-          "Added. Engines reach it at %s of the catalog port."
-              .formatted(added.path("path").asText()));
+      terminal.printf("Added. Engines reach it at %s of the catalog port.", added.catalog().path());
     }
   }
 
@@ -76,16 +67,14 @@ public final class CatalogCommand {
       @Option(
               names = "--from",
               paramLabel = "FILE",
-              description = "Show what would be imported from this file. It needs no server.")
+              description = "Show what would be imported from this file. This needs no server.")
           @Nullable Path from,
       @Mixin ClientOptions options) {
-    JsonNode list = from == null ? options.connect(terminal).get(CATALOGS) : read(from);
-    if (options.json()) {
-      terminal.print(list);
-    } else if (from == null) {
-      printServed(list.path("catalogs"));
+    if (from == null) {
+      options.print(options.connect().get(CATALOGS, CatalogInfo.Page.class), this::printServed);
     } else {
-      list.path("catalogs").forEach(this::printImported);
+      List<InFile> found = CatalogFile.read(from).catalogs().stream().map(InFile::of).toList();
+      options.print(Map.of("catalogs", found), all -> found.forEach(this::printImported));
     }
   }
 
@@ -94,111 +83,95 @@ public final class CatalogCommand {
       description = "Connect to one of the server's catalogs, or to a new one without saving it.",
       footer = {"%nExample:", "  sinter catalog test lake"})
   void test(
-      @Parameters(arity = "0..1", paramLabel = "NAME", description = "Default: default")
+      @Parameters(
+              arity = "0..1",
+              paramLabel = "NAME",
+              description = "The catalog. Default: default")
           @Nullable String name,
       @Mixin CatalogOptions catalog,
       @Mixin ClientOptions options) {
     String called = name(name, options);
     if (catalog.isEmpty()) {
       String path = AdminClient.catalogPath(requireNonNullElse(called, "default")) + "/test";
-      report(options.connect(terminal).post(path, JsonNodeFactory.instance.objectNode()), options);
+      report(options.connect().post(path, Map.of(), Tested.class), options);
     } else {
-      ObjectNode body = catalog.describe(called, terminal).put("dry-run", true);
-      report(options.connect(terminal).post(CATALOGS, body), options);
+      NewCatalog request = catalog.describe(called, false, true);
+      report(options.connect().post(CATALOGS, request, Tested.class), options);
     }
   }
 
   @Command(
       name = "remove",
-      description = "Stop serving and maintaining a catalog that was added. Its tables stay.",
+      description = "Stop serving and maintaining an added catalog. Its tables are not changed.",
       footer = {"%nExample:", "  sinter catalog remove lake"})
   void remove(
       @Parameters(paramLabel = "NAME", description = "The catalog.") String name,
       @Mixin ClientOptions options) {
-    JsonNode removed =
-        options
-            .connect(terminal)
-            .delete(AdminClient.catalogPath(requireNonNull(name(name, options))));
-    if (options.json()) {
-      terminal.print(removed);
-    } else {
-      terminal.print("Removed. Its engines must now use " + removed.path("uri").asText() + ".");
-    }
+    String path = AdminClient.catalogPath(requireNonNull(name(name, options)));
+    options.print(
+        options.connect().delete(path, CatalogInfo.class),
+        removed -> terminal.print("Removed. Its engines must now use " + removed.uri() + "."));
   }
 
   private static @Nullable String name(@Nullable String name, ClientOptions options) {
     if (name != null && options.catalog != null && !name.equals(options.catalog)) {
-      throw new Failure(
-          Exit.BAD_INPUT, "Name the catalog once. To choose among those of a file, use --pick.");
+      throw new IllegalArgumentException(
+          "Name the catalog once. To choose among those of a file, use --pick.");
     }
     return name != null ? name : options.catalog;
   }
 
-  private void report(JsonNode catalog, ClientOptions options) {
-    JsonNode test = catalog.path("test");
-    test.path("warnings").forEach(warning -> terminal.note(warning.asText()));
-    if (options.json()) {
-      terminal.print(catalog);
-      return;
-    }
-
-    terminal.print(
-        "Catalog %s at %s works: Sinter sees %s, and %s."
-            .formatted(
-                catalog.path("name").asText(),
-                catalog.path("uri").asText(),
-                Values.counted(test.path("namespaces").asInt(), "namespace"),
-                test.hasNonNull("table")
-                    ? "loaded " + test.path("table").asText()
-                    : "loaded no table"));
+  private void report(Tested tested, ClientOptions options) {
+    options.print(tested, tested.test().warnings(), this::printTest);
   }
 
-  private void printServed(JsonNode catalogs) {
-    terminal.table(
-        List.of("NAME", "PATH", "UPSTREAM", "WAREHOUSE", "SOURCE", ">TABLES"),
-        catalogs
-            .valueStream()
-            .map(
-                catalog ->
-                    Stream.of(
-                            "/name", "/path", "/uri", "/properties/warehouse", "/source", "/tables")
-                        .map(key -> catalog.at(key).asText("-"))
-                        .toList())
-            .toList());
-    for (JsonNode catalog : catalogs) {
-      String name = catalog.path("name").asText();
-      catalog
-          .path("storage-roots")
-          .forEach(root -> terminal.print(name + ": storage root " + root.asText()));
-      catalog
-          .path("fixed-policy")
-          .forEachEntry(
-              (key, value) -> terminal.print(name + ": fixed " + key + "=" + value.asText()));
-      if (catalog.hasNonNull("problem")) {
-        terminal.print(name + ": " + catalog.path("problem").asText());
-      }
+  private void printTest(Tested tested) {
+    terminal.printf(
+        "Catalog %s at %s works: Sinter sees %s, and loaded %s.",
+        tested.catalog().name(),
+        tested.catalog().uri(),
+        counted(tested.test().namespaces(), "namespace"),
+        requireNonNullElse(tested.test().table(), "no table"));
+  }
+
+  private void printServed(CatalogInfo.Page page) {
+    table(page.catalogs())
+        .left("NAME", row -> row.catalog().name())
+        .left("PATH", row -> row.catalog().path())
+        .left("UPSTREAM", row -> row.catalog().uri())
+        .left("WAREHOUSE", row -> row.catalog().properties().get("warehouse"))
+        .left("SOURCE", row -> row.catalog().source())
+        .right("TABLES", CatalogInfo.Listed::tables)
+        .print();
+    for (CatalogInfo.Listed listed : page.catalogs()) {
+      CatalogInfo catalog = listed.catalog();
+      Consumer<String> say = line -> terminal.print(catalog.name() + ": " + line);
+      catalog.storageRoots().forEach(root -> say.accept("storage root " + root));
+      catalog.fixedPolicy().forEach((key, value) -> say.accept("fixed " + key + "=" + value));
+      Optional.ofNullable(listed.problem()).ifPresent(say);
     }
   }
 
-  private void printImported(JsonNode catalog) {
-    terminal.print(catalog.path("name").asText() + " (" + catalog.path("type").asText() + ")");
-    catalog
-        .path("properties")
-        .forEachEntry((key, value) -> terminal.print("  " + key + " = " + value.asText()));
-    catalog.path("left-out").forEach(key -> terminal.print("  " + key.asText() + " is not taken"));
+  private void printImported(InFile catalog) {
+    terminal.print(catalog.name() + " (" + catalog.type() + ")");
+    if (catalog.properties() != null && catalog.leftOut() != null) {
+      catalog.properties().forEach((key, value) -> terminal.print("  " + key + " = " + value));
+      catalog.leftOut().forEach(key -> terminal.print("  " + key + " is not imported"));
+    }
   }
 
-  private static JsonNode read(Path file) {
-    ObjectNode list = JsonNodeFactory.instance.objectNode();
-    ArrayNode catalogs = list.putArray("catalogs");
-    for (Imported catalog : CatalogFile.read(file).catalogs()) {
-      ObjectNode entry =
-          catalogs.addObject().put("name", catalog.name()).put("type", catalog.type());
-      if (catalog.isRest()) {
-        ClientProperties.masked(catalog.properties()).forEach(entry.putObject("properties")::put);
-        catalog.leftOut().forEach(entry.putArray("left-out")::add);
-      }
+  /** A catalog in a file, with its secrets masked. Only a REST catalog has properties. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  private record InFile(
+      String name,
+      String type,
+      @Nullable Map<String, String> properties,
+      @Nullable List<String> leftOut) {
+    static InFile of(Imported catalog) {
+      Map<String, String> masked = ClientProperties.masked(catalog.properties());
+      return catalog.isRest()
+          ? new InFile(catalog.name(), catalog.type(), masked, catalog.leftOut())
+          : new InFile(catalog.name(), catalog.type(), null, null);
     }
-    return list;
   }
 }

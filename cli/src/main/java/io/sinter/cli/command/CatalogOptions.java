@@ -2,14 +2,11 @@ package io.sinter.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cli.config.References;
+import io.sinter.cli.config.Sources;
 import io.sinter.cli.importing.CatalogFile;
 import io.sinter.cli.importing.Imported;
-import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
-import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.api.NewCatalog;
 import io.sinter.cluster.catalog.ClientProperties;
 import java.net.URI;
 import java.nio.file.Path;
@@ -17,25 +14,25 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that describe a catalog, by themselves or on top of another program's file. */
-final class CatalogOptions {
+final class CatalogOptions extends TerminalAware {
   private static final String URI = "uri";
 
-  @Option(names = "--uri", paramLabel = "URL", description = "The catalog, with its base path.")
+  @Option(names = "--uri", paramLabel = "URL", description = "The catalog's URI, with its path.")
   private @Nullable String uri;
 
   @Option(
       names = "--from",
       paramLabel = "FILE",
-      description = "A file of Spark, Trino, PyIceberg, Kafka Connect or OLake that describes it.")
+      description =
+          "Import the catalog from a Spark, Trino, PyIceberg, Kafka Connect or OLake file.")
   private @Nullable Path from;
 
-  @Option(names = "--pick", paramLabel = "NAME", description = "Which of the file's catalogs.")
+  @Option(names = "--pick", paramLabel = "NAME", description = "Import the catalog of this name.")
   private @Nullable String pick;
 
   @Option(
@@ -48,24 +45,25 @@ final class CatalogOptions {
       names = "--property",
       paramLabel = "KEY=VALUE",
       description =
-          "For Sinter's own client. '$${NAME}' and '$${file:PATH}' keep a secret off the command line.")
+          "A property for Sinter's own client. '$${NAME}' and '$${file:PATH}' keep a secret off the command line.")
   private List<String> properties = new ArrayList<>();
 
-  @Option(names = "--policy", paramLabel = "KEY=VALUE", description = "A default for its tables.")
+  @Option(names = "--policy", paramLabel = "KEY=VALUE", description = "A default policy key.")
   private Map<String, String> policy = new HashMap<>();
 
   @Option(
       names = "--storage-roots",
-      paramLabel = "FOLDER",
+      paramLabel = "DIR",
       split = ",",
-      description = "The folders in which Sinter may read, write and delete for its tables.")
+      description =
+          "The directories in which Sinter may read, write and delete this catalog's files.")
   private List<String> storageRoots = new ArrayList<>();
 
   @Option(
       names = "--fixed-policy",
       paramLabel = "KEY=VALUE",
       split = ";",
-      description = "A key that no namespace, table or run can override.")
+      description = "A policy key that no namespace, table or run can override.")
   private Map<String, String> fixedPolicy = new HashMap<>();
 
   boolean isEmpty() {
@@ -79,61 +77,50 @@ final class CatalogOptions {
   }
 
   /** The catalog as the API takes it. With no name given, it has the one that the file uses. */
-  ObjectNode describe(@Nullable String name, Terminal terminal) {
+  NewCatalog describe(@Nullable String name, boolean replace, boolean dryRun) {
     if (from == null && pick != null) {
-      throw new Failure(
-          Exit.BAD_INPUT, "--pick chooses among the catalogs of a file. Give --from.");
+      throw new IllegalArgumentException(
+          "--pick chooses among the catalogs of a file. Give --from.");
     }
-    Map<String, String> all = flags(terminal);
-    Optional<Imported> imported =
-        Optional.ofNullable(from).map(file -> CatalogFile.read(file).choose(pick, name));
-    imported.ifPresent(
-        catalog ->
-            catalog
-                .properties()
-                .forEach(
-                    (key, value) ->
-                        all.computeIfAbsent(
-                            key, absent -> fromFile(catalog, key, value, terminal))));
+    Map<String, String> all = flags();
+    Imported imported = from == null ? null : CatalogFile.read(from).choose(pick, name);
+    if (imported != null) {
+      for (Map.Entry<String, String> entry : imported.properties().entrySet()) {
+        all.computeIfAbsent(entry.getKey(), key -> fromFile(imported, key, entry.getValue()));
+      }
+    }
     String address = all.remove(URI);
     if (address == null) {
-      throw new Failure(
-          Exit.BAD_INPUT,
+      throw new IllegalArgumentException(
           from == null
               ? "Say where the catalog is, with --uri or --from."
               : from + " has no URI for that catalog. Give --uri.");
     }
-    String called = name != null ? name : imported.map(Imported::name).orElse(null);
+    String called = name == null && imported != null ? imported.name() : name;
     if (called == null) {
-      throw new Failure(Exit.BAD_INPUT, "Give the catalog a name, before the flags.");
+      throw new IllegalArgumentException("Give the catalog a name, before the flags.");
     }
-    ObjectNode body =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("name", called)
-            .put(URI, ClientOptions.url(address.strip(), "the catalog's URI").toString());
-    all.forEach(body.putObject("properties")::put);
-    policy.forEach(body.putObject("policy")::put);
-    fixedPolicy.forEach((key, value) -> body.withObjectProperty("fixed-policy").put(key, value));
-    storageRoots.forEach(root -> body.withArrayProperty("storage-roots").add(root));
-    imported
-        .filter(catalog -> !catalog.leftOut().isEmpty())
-        .ifPresent(
-            catalog ->
-                terminal.note("Not taken from the file: " + String.join(", ", catalog.leftOut())));
-    return body;
+    String url = Sources.parse(address.strip(), "the catalog's URI", Sources::url).toString();
+    if (imported != null && !imported.leftOut().isEmpty()) {
+      terminal.note("Not imported from the file: " + String.join(", ", imported.leftOut()));
+    }
+    // A replacement that leaves these two out keeps the former ones.
+    List<String> roots = storageRoots.isEmpty() ? null : storageRoots;
+    Map<String, String> fixed = fixedPolicy.isEmpty() ? null : fixedPolicy;
+    return new NewCatalog(called, url, all, policy, roots, fixed, replace, dryRun);
   }
 
-  private Map<String, String> flags(Terminal terminal) {
+  private Map<String, String> flags() {
     References references = new References(terminal.environment(), Path.of(""));
-    // PyIceberg's keys arrive in lower case, and a flag must still beat the same header.
+    // PyIceberg's keys arrive in lower case, and a flag must still override the same header.
     Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (String pair : properties) {
       String[] parts = pair.split("=", 2);
       if (parts.length < 2 || parts[0].isBlank()) {
-        throw new Failure(Exit.BAD_INPUT, "Cannot read a --property. Write it as KEY=VALUE.");
+        throw new IllegalArgumentException("Cannot read a --property. Write it as KEY=VALUE.");
       }
-      all.put(parts[0].strip(), fill(references, parts[1], "--property " + parts[0]));
+      all.put(
+          parts[0].strip(), Sources.parse(parts[1], "--property " + parts[0], references::fill));
     }
     if (uri != null) {
       all.put(URI, uri);
@@ -141,26 +128,16 @@ final class CatalogOptions {
     return all;
   }
 
-  private String fromFile(Imported catalog, String key, String value, Terminal terminal) {
+  private String fromFile(Imported catalog, String key, String value) {
     Path file = requireNonNull(from);
     if (!resolve && catalog.references().contains(key)) {
-      throw new Failure(
-          Exit.BAD_INPUT,
-          "%s takes %s from a variable or another file. Give --property %s=VALUE, or --resolve if you trust the file to read this machine's."
+      throw new IllegalArgumentException(
+          "%s takes %s from a variable or another file. Give --property %s=VALUE, or --resolve if you trust the file to read this machine's variables and files."
               .formatted(file, key, key));
     }
     // What Iceberg's client would look up on the server is looked up here.
-    return fill(
-        new References(terminal.environment(), file.resolveSibling("")),
-        ClientProperties.namesVariable(value) ? "${" + value + "}" : value,
-        key + " in " + file);
-  }
-
-  private static String fill(References references, String value, String source) {
-    try {
-      return references.fill(value);
-    } catch (IllegalArgumentException e) {
-      throw new Failure(Exit.BAD_INPUT, "Cannot read " + source + ": " + e.getMessage());
-    }
+    String text = ClientProperties.namesVariable(value) ? "${" + value + "}" : value;
+    References references = new References(terminal.environment(), file.resolveSibling(""));
+    return Sources.parse(text, key + " in " + file, references::fill);
   }
 }

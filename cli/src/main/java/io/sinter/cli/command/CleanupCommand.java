@@ -1,71 +1,68 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static io.sinter.engine.policy.Values.formatSize;
+
 import io.sinter.cli.client.DottedName;
+import io.sinter.cli.terminal.Columns;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
+import io.sinter.cluster.api.JobPreview;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.reach.SizedFile;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** A cleanup job on one table. All four show their previews alike. */
 abstract class CleanupCommand extends PreviewedCommand {
   private static final int LINES = 50;
 
-  CleanupCommand(Terminal terminal) {
-    super(terminal);
-  }
-
   @Override
-  final Exit report(JsonNode preview, boolean json) {
-    String verdict = preview.path("verdict").asText();
-    String line = DottedName.of(preview) + ": " + preview.path("summary").asText();
-    if (json) {
-      terminal.print(preview);
-    } else {
-      show(preview);
-    }
-    if (verdict.equals("refused")) {
-      terminal.note(line);
+  final Exit report(JobPreview preview) {
+    options.client.print(preview, preview.warnings(), this::show);
+    if (preview.verdict() == Preview.Verdict.REFUSED) {
+      terminal.note(summary(preview));
       return Exit.FAILED;
-    } else if (!json) {
-      terminal.print(line);
-      if (verdict.equals("work")) {
-        showNextStep(preview);
-      }
     }
     return Exit.OK;
   }
 
-  /** Says how to do what a preview has shown. */
-  void showNextStep(JsonNode preview) {
+  /** Says how to carry out what a preview has shown. */
+  void showNextStep(JobPreview preview) {
     terminal.print(ONLY_A_PREVIEW);
   }
 
-  @Override
-  final void show(JsonNode preview) {
-    JsonNode snapshots = preview.path("snapshots");
-    list(List.of("SNAPSHOT"), snapshots, snapshots.size(), id -> List.of(id.asText()));
-    JsonNode files = preview.path("files");
-    JsonNode counts = preview.path("counts");
+  private void show(JobPreview preview) {
+    list(preview.snapshots(), 0, table -> table.left("SNAPSHOT", id -> id));
+    Map<String, Long> counts = preview.counts();
     list(
-        List.of(">SIZE", "FILE"),
-        files,
-        Math.max(files.size(), counts.path("files").asLong() + counts.path("due-files").asLong()),
-        file ->
-            List.of(
-                Values.formatSize(file.path("bytes").asLong()), file.path("location").asText()));
-    SnapshotsCommand.showKeepers(terminal, preview);
+        preview.files(),
+        counts.getOrDefault("files", 0L) + counts.getOrDefault("due-files", 0L),
+        table ->
+            table
+                .right("SIZE", file -> formatSize(file.bytes()))
+                .left("FILE", SizedFile::location));
+    SnapshotsCommand.showPins(terminal, preview.kept());
+    if (preview.verdict() != Preview.Verdict.REFUSED) {
+      terminal.print(summary(preview));
+    }
+    if (preview.verdict() == Preview.Verdict.WORK) {
+      showNextStep(preview);
+    }
   }
 
-  private void list(
-      List<String> headings, JsonNode items, long total, Function<JsonNode, List<String>> row) {
+  /** {@code counted} is larger than the list if the preview does not name every item. */
+  private <T> void list(List<T> items, long counted, UnaryOperator<Columns<T>> columns) {
     if (!items.isEmpty()) {
-      terminal.table(headings, items.valueStream().limit(LINES).map(row).toList());
-      if (total > LINES) {
-        terminal.print("... and " + (total - LINES) + " more. Add -o json to see them.");
+      columns.apply(table(items.stream().limit(LINES).toList())).print();
+      long more = Math.max(items.size(), counted) - LINES;
+      if (more > 0) {
+        terminal.print("... and " + more + " more. Add -o json to see them.");
       }
       terminal.print("");
     }
+  }
+
+  private static String summary(JobPreview preview) {
+    return DottedName.of(preview.namespace(), preview.name()) + ": " + preview.summary();
   }
 }

@@ -1,13 +1,11 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.DottedName;
+import io.sinter.cli.terminal.Cells;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
-import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.api.JobPreview;
+import io.sinter.engine.api.Preview;
 import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
-import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -16,7 +14,7 @@ import picocli.CommandLine.Option;
 /** {@code sinter compact}. */
 @Command(
     name = "compact",
-    description = "Compact one table. It only previews until given --force.",
+    description = "Compact one table." + PreviewedCommand.NEEDS_FORCE,
     footer = {
       "%nExamples:",
       "  sinter compact --table sales.orders --type full --target-file-size 128MB",
@@ -35,20 +33,16 @@ public final class CompactCommand extends PreviewedCommand {
   @Option(
       names = "--small-file-size",
       paramLabel = "SIZE",
-      description = "Smaller files are fragments.")
+      description = "Treat files below this size as fragments, which Lite merges.")
   private @Nullable String smallFileSize;
 
-  @Option(names = "--max-input-files", paramLabel = "N", description = "Rewrite no more than this.")
+  @Option(names = "--max-input-files", paramLabel = "N", description = "Rewrite at most N files.")
   private @Nullable String maxInputFiles;
-
-  public CompactCommand(Terminal terminal) {
-    super(terminal);
-  }
 
   @Override
   RunType type() {
     if (!type.isCompaction()) {
-      throw new Failure(Exit.BAD_INPUT, type + " is no compaction. Use lite, medium or full.");
+      throw new IllegalArgumentException(type + " is not a compaction. Use lite, medium or full.");
     }
     return type;
   }
@@ -61,25 +55,28 @@ public final class CompactCommand extends PreviewedCommand {
   }
 
   @Override
-  void show(JsonNode preview) {
-    terminal.print(
-        "%s: %s would work on these partitions, with a target file size of %s."
-            .formatted(
-                DottedName.of(preview),
-                type,
-                Values.formatSize(preview.path("target-file-size").asLong())));
-    terminal.table(
-        List.of("PARTITION", ">DATA FILES", ">SIZE", ">DELETE FILES", ">FEWER FILES AFTER"),
-        preview.path("partitions").valueStream().map(CompactCommand::row).toList());
+  Exit report(JobPreview preview) {
+    options.client.print(preview, preview.warnings(), this::show);
+    return Exit.OK;
   }
 
-  private static List<String> row(JsonNode partition) {
-
-    return List.of(
-        Cells.partition(partition),
-        partition.path("files").asText(),
-        Values.formatSize(partition.path("bytes").asLong()),
-        partition.path("delete-files").asText(),
-        partition.path("gain").asText());
+  private void show(JobPreview preview) {
+    if (preview.reason() != null) {
+      terminal.print(table + ": " + type + " has nothing to do. " + preview.reason());
+      return;
+    }
+    terminal.printf(
+        "%s: %s would work on these partitions, with a target file size of %s.",
+        DottedName.of(preview.namespace(), preview.name()),
+        type,
+        Cells.size(preview.targetFileSize()));
+    table(preview.partitions())
+        .left("PARTITION", row -> Cells.partition(row.partition()))
+        .right("DATA FILES", Preview.PartitionWork::files)
+        .size("SIZE", Preview.PartitionWork::bytes)
+        .right("DELETE FILES", Preview.PartitionWork::deleteFiles)
+        .right("FILE REDUCTION", Preview.PartitionWork::gain)
+        .print();
+    terminal.print(ONLY_A_PREVIEW);
   }
 }

@@ -1,9 +1,5 @@
 package io.sinter.cli.command;
 
-import static java.util.Objects.requireNonNull;
-
-import io.sinter.cli.terminal.Terminal;
-import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -14,18 +10,12 @@ import picocli.CommandLine.Spec;
     name = "completion",
     description = "Print a script that completes commands and flags in Bash and Zsh.",
     footer = {"%nExample:", "  source <(sinter completion)"})
-public final class CompletionCommand implements Runnable {
-  private final Terminal terminal;
-
-  @Spec private @Nullable CommandSpec spec;
-
-  public CompletionCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
+public final class CompletionCommand extends TerminalAware implements Runnable {
+  @Spec private CommandSpec spec;
 
   @Override
   public void run() {
-    CommandSpec root = requireNonNull(spec).root();
+    CommandSpec root = spec.root();
     terminal.out().append(AutoComplete.bash(root.name(), root.commandLine())).flush();
   }
 }

@@ -2,7 +2,6 @@ package io.sinter.cli.command;
 
 import io.sinter.cli.demo.Demo;
 import io.sinter.cli.demo.Stage;
-import io.sinter.cli.terminal.Terminal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -13,38 +12,32 @@ import picocli.CommandLine.Option;
 /** {@code sinter demo}. */
 @Command(
     name = "demo",
-    description = "Watch two busy tables fall ill and recover, on an embedded catalog.",
+    description = "Write to two tables in an embedded catalog, and watch Sinter keep them healthy.",
     footer = {"%nExample:", "  sinter demo --duration 60s"})
-public final class DemoCommand implements Callable<Integer> {
-  private final Terminal terminal;
-
+public final class DemoCommand extends TerminalAware implements Callable<Integer> {
   @Option(
       names = "--duration",
       paramLabel = "TIME",
-      description = "Write for this long, check every row, and end. Default: until Ctrl-C.")
+      description = "Write for this long, check every row, and exit. Default: until Ctrl-C")
   private @Nullable Duration duration;
 
   @Option(
       names = "--port",
       paramLabel = "PORT",
-      description = "The catalog port. Default: 8181, or any if that is busy.")
+      description = "The catalog port. Default: 8181, or any free port if that is busy")
   private @Nullable String port;
 
   @Option(
       names = "--admin-port",
       paramLabel = "PORT",
-      description = "The admin port. Default: 8182, or any if that is busy.")
+      description = "The admin port. Default: 8182, or any free port if that is busy")
   private @Nullable String adminPort;
 
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
-      description = "Keep the tables here. Default: a temporary folder that is removed at the end.")
+      description = "Keep the tables here. Default: a temporary directory, removed on exit")
   private @Nullable Path dataDir;
-
-  public DemoCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
 
   @Override
   public Integer call() {

@@ -1,123 +1,87 @@
 package io.sinter.cli.command;
 
+import static io.sinter.engine.policy.Values.counted;
 import static java.util.stream.Collectors.groupingBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
+import io.sinter.cluster.api.DoctorResult;
+import io.sinter.cluster.doctor.Check;
+import io.sinter.cluster.doctor.Doctor;
+import io.sinter.cluster.doctor.Finding;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code sinter doctor}. */
 @Command(
     name = "doctor",
     description =
-        "Check catalog, token, storage and clock, and list what to know before enabling tables.",
+        "Check the catalog, token, storage and clock, and list what to know before you enable tables.",
     footer = {
       "%nExamples:",
       "  sinter doctor",
       "  sinter doctor --catalog-uri http://catalog:8181"
     })
-public final class DoctorCommand implements Callable<Integer> {
+public final class DoctorCommand extends MaintenanceCommand {
   private static final int SHOWN_OF_A_KIND = 20;
 
-  private final Terminal terminal;
-
-  @Option(names = "--namespace", paramLabel = "NS", description = "Only this and those below it.")
+  @Option(names = "--namespace", paramLabel = "NS", description = ScopeOptions.NAMESPACE)
   private @Nullable DottedName namespace;
 
-  @Mixin private PlaceOptions options;
-
-  public DoctorCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
-
   @Override
-  public Integer call() {
-    try (Maintenance maintenance = options.open(terminal)) {
-      JsonNode answer = maintenance.doctor(namespace == null ? List.of() : namespace.parts());
-      if (options.client.json()) {
-        terminal.print(answer);
-      } else {
-        answer.path("catalogs").forEach(this::print);
-      }
-      List<String> failed =
-          answer
-              .path("catalogs")
-              .valueStream()
-              .flatMap(report -> report.path("checks").valueStream())
-              .filter(check -> check.path("status").asText().equals("failed"))
-              .map(check -> check.path("name").asText())
-              .toList();
-      return (failed.isEmpty()
-              ? Exit.OK
-              : failed.contains("catalog") ? Exit.UNREACHABLE : Exit.FAILED)
-          .code();
-    }
+  Exit run(Maintenance maintenance) {
+    List<Doctor.Report> reports = maintenance.doctor(DottedName.levels(namespace));
+    options.client.print(new DoctorResult(reports, null), all -> reports.forEach(this::show));
+    List<String> failed =
+        reports.stream()
+            .flatMap(report -> report.checks().stream())
+            .filter(check -> check.status() == Check.Status.FAILED)
+            .map(Check::name)
+            .toList();
+    Exit onFailure = failed.contains("catalog") ? Exit.UNREACHABLE : Exit.FAILED;
+    return failed.isEmpty() ? Exit.OK : onFailure;
   }
 
-  private void print(JsonNode report) {
-    terminal.print("Catalog " + report.path("catalog").asText());
-    terminal.table(
-        List.of("CHECK", "RESULT", "DETAIL"),
-        report
-            .path("checks")
-            .valueStream()
-            .map(
-                check ->
-                    Stream.of("name", "status", "message")
-                        .map(key -> check.path(key).asText())
-                        .toList())
-            .toList());
-    JsonNode findings = report.path("findings");
+  private void show(Doctor.Report report) {
+    terminal.print("Catalog " + report.catalog());
+    table(report.checks())
+        .left("CHECK", Check::name)
+        .left("RESULT", Check::status)
+        .left("DETAIL", Check::message)
+        .print();
     terminal.print("");
-    terminal.print(
-        "Examined %s, with %s."
-            .formatted(
-                Values.counted(report.path("tables").asLong(), "table"),
-                Values.counted(findings.size(), "finding")));
-    findings
-        .valueStream()
-        .collect(
-            groupingBy(
-                finding -> finding.path("kind").asText(), LinkedHashMap::new, Collectors.toList()))
-        .forEach(this::print);
+    terminal.printf(
+        "Examined %s, with %s.",
+        counted(report.tables(), "table"), counted(report.findings().size(), "finding"));
+    report.findings().stream()
+        .collect(groupingBy(Finding::kind, LinkedHashMap::new, Collectors.toList()))
+        .forEach(this::show);
   }
 
-  private void print(String kind, List<JsonNode> findings) {
+  private void show(Finding.Kind kind, List<Finding> findings) {
     terminal.print("");
     terminal.print(heading(kind));
-    findings.stream()
-        .limit(SHOWN_OF_A_KIND)
-        .forEach(
-            finding ->
-                terminal.print(
-                    "  " + DottedName.of(finding) + ": " + finding.path("message").asText()));
+    for (Finding found : findings.subList(0, Math.min(findings.size(), SHOWN_OF_A_KIND))) {
+      terminal.printf("  %s: %s", DottedName.of(found.namespace(), found.name()), found.message());
+    }
     if (findings.size() > SHOWN_OF_A_KIND) {
-      terminal.print(
-          "  And " + (findings.size() - SHOWN_OF_A_KIND) + " more, which -o json lists.");
+      terminal.printf("  And %d more, which -o json lists.", findings.size() - SHOWN_OF_A_KIND);
     }
   }
 
-  private static String heading(String kind) {
+  private static String heading(Finding.Kind kind) {
     return switch (kind) {
-      case "skipped" -> "Tables that Sinter will skip";
-      case "overlap" -> "Overlapping locations";
-      case "gc-disabled" -> "Tables whose files may not be deleted";
-      case "streaming" -> "Streaming writers";
-      case "other-compactor" -> "Other compactors";
-      case "unprotected" -> "Writers that are not protected";
-      default -> kind;
+      case SKIPPED -> "Tables that Sinter will skip";
+      case OVERLAP -> "Overlapping locations";
+      case GC_DISABLED -> "Tables whose files may not be deleted";
+      case STREAMING -> "Streaming writers";
+      case OTHER_COMPACTOR -> "Other compactors";
+      case UNPROTECTED -> "Writers that are not protected";
     };
   }
 }

@@ -1,7 +1,5 @@
 package io.sinter.cli.command;
 
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.RunType;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -11,14 +9,18 @@ import picocli.CommandLine.Option;
 @Command(
     name = "expire",
     description =
-        "Expire a table's old snapshots, and delete the files that only they need. It only previews until given --force.",
+        "Expire a table's old snapshots, and delete the files that only they need."
+            + PreviewedCommand.NEEDS_FORCE,
     footer = {
       "%nExamples:",
       "  sinter expire --table sales.orders --older-than 3d --retain-last 10",
       "  sinter expire --table sales.orders --catalog-uri http://catalog:8181 --force"
     })
 public final class ExpireCommand extends RemovalCommand {
-  @Option(names = "--older-than", paramLabel = "TIME", description = "Default: the table's, or 7d")
+  @Option(
+      names = "--older-than",
+      paramLabel = "TIME",
+      description = "Expire snapshots that are older than this. Default: the table's, or 7d")
   private @Nullable String olderThan;
 
   @Option(
@@ -31,17 +33,8 @@ public final class ExpireCommand extends RemovalCommand {
   @Option(
       names = "--delete-delay",
       paramLabel = "TIME",
-      description = "How long files wait in the ledger. Default: the table's, or 1h")
+      description = "How long files wait in the deletion queue. Default: the table's, or 1h")
   private @Nullable String deleteDelay;
-
-  public ExpireCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  @Override
-  RunType type() {
-    return RunType.EXPIRE;
-  }
 
   @Override
   void settings(BiConsumer<String, @Nullable String> set) {

@@ -2,12 +2,19 @@ package io.sinter.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Terminal;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cluster.api.TableExplanation;
+import io.sinter.cluster.insight.BriefRun;
+import io.sinter.cluster.insight.Explanation;
+import io.sinter.cluster.insight.RefusalReport;
+import io.sinter.cluster.run.Block;
+import io.sinter.cluster.run.Rationing;
+import io.sinter.engine.reads.Payoff;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -19,129 +26,105 @@ import picocli.CommandLine.Option;
     footer = {"%nExample:", "  sinter explain --table sales.orders"})
 public final class ExplainCommand extends ServerCommand {
   @Option(names = "--table", required = true, paramLabel = "NS.TABLE", description = "The table.")
-  private @Nullable DottedName table;
+  private DottedName table;
 
-  public ExplainCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  @Override
-  JsonNode ask(AdminClient client) {
-    return client.get(path(requireNonNull(table)) + "/explain");
-  }
+  /** A rule that blocks one type of run, or all of them. */
+  private record Blocked(String type, Block block) {}
 
   @Override
-  void show(JsonNode explanation) {
-    terminal.print(DottedName.of(explanation) + ": " + explanation.path("summary").asText());
-    if (explanation.hasNonNull("active-run")) {
-      terminal.print("Active run: " + explanation.at("/active-run/id").asText());
+  void run(AdminClient client) {
+    options.print(client.get(path(table) + "/explain", TableExplanation.class), this::show);
+  }
+
+  private void show(TableExplanation reply) {
+    Explanation explanation = reply.explanation();
+    terminal.print(DottedName.of(reply.table()) + ": " + explanation.summary());
+    if (explanation.activeRun() != null) {
+      terminal.print("Active run: " + explanation.activeRun().id());
     }
-    if (explanation.hasNonNull("queue-place")) {
-      terminal.print("Place in the queue: " + explanation.path("queue-place"));
+    if (explanation.queuePlace() != null) {
+      terminal.print("Queue position: " + explanation.queuePlace());
     }
-    terminal.print("Next check: " + Cells.time(explanation.path("next-check")));
-    JsonNode today = explanation.path("today");
-    if (today.isObject()) {
-      terminal.print(
-          "Rewritten today: %s in the table, %s in its catalog"
-              .formatted(spent(today, "table"), spent(today, "catalog")));
+    terminal.print("Next check: " + Cells.time(explanation.nextCheck()));
+    Rationing.Today today = explanation.today();
+    if (today != null) {
+      terminal.printf(
+          "Rewritten today: %s in the table, %s in its catalog",
+          spent(today.tableBytes(), today.tableBudget()),
+          spent(today.catalogBytes(), today.catalogBudget()));
     }
-    JsonNode error = explanation.path("last-error");
-    if (error.isObject()) {
-      terminal.print(
-          "Last error: %s run %s, at %s. %s"
-              .formatted(
-                  error.path("type").asText(),
-                  error.path("id").asText(),
-                  Cells.time(error.path("time")),
-                  error.path("reason").asText()));
+    BriefRun error = explanation.lastError();
+    if (error != null) {
+      terminal.printf(
+          "Last error: %s run %s, at %s. %s",
+          error.type(), error.id(), Cells.time(error.time()), error.reason());
     }
     terminal.print("");
-    terminal.table(
-        List.of("TYPE", "*STATE", "NEXT CHECK", "*LAST RUN", "WHY"),
-        Cells.rows(
-            explanation.path("types"),
-            type ->
-                List.of(
-                    type.path("type").asText(),
-                    type.path("state").asText(),
-                    Cells.time(type.path("next-check")),
-                    Cells.text(type.at("/last-run/status")),
-                    type.path("summary").asText())));
-    showRefused(explanation.path("refused-files"));
-    showPayoffs(explanation);
+    table(explanation.types())
+        .left("TYPE", Explanation.OfType::type)
+        .status("STATE", Explanation.OfType::state)
+        .left("NEXT CHECK", row -> Cells.time(row.nextCheck()))
+        .status("LAST RUN", row -> row.lastRun() == null ? null : row.lastRun().status())
+        .left("WHY", Explanation.OfType::summary)
+        .print();
+    showRefused(explanation.refusedFiles());
+    showPayoffs(explanation.types().stream().filter(type -> type.payoff() != null).toList());
     showAdvice(explanation);
   }
 
-  private static String spent(JsonNode today, String scope) {
-    JsonNode budget = today.path(scope + "-budget");
-    return Cells.size(today.path(scope + "-bytes"))
-        + (budget.isNumber() ? " of " + Cells.size(budget) : "");
+  private static String spent(long bytes, @Nullable Long budget) {
+    return Cells.size(bytes) + (budget == null ? "" : " of " + Cells.size(budget));
   }
 
   /** Locations and reasons are too long for columns. */
-  private void showRefused(JsonNode refused) {
-    JsonNode files = refused.path("files");
-    if (files.isEmpty()) {
+  private void showRefused(@Nullable RefusalReport refused) {
+    if (refused == null || refused.files().isEmpty()) {
       return;
     }
-    int count = refused.path("count").asInt();
     terminal.print("");
     terminal.print(
-        count > files.size()
-            ? "Refused files, the first %d of %d:".formatted(files.size(), count)
+        refused.count() > refused.files().size()
+            ? "Refused files, the first %d of %d:"
+                .formatted(refused.files().size(), refused.count())
             : "Refused files:");
-    for (JsonNode file : files) {
-      terminal.print("  " + file.path("location").asText());
-      terminal.print("    " + file.path("cause").asText() + ": " + file.path("reason").asText());
+    for (RefusalReport.Entry file : refused.files()) {
+      terminal.print("  " + file.location());
+      terminal.print("    " + file.cause() + ": " + file.reason());
     }
   }
 
-  private void showPayoffs(JsonNode explanation) {
-    List<List<String>> rows =
-        explanation
-            .path("types")
-            .valueStream()
-            .filter(type -> type.hasNonNull("payoff"))
-            .map(
-                type ->
-                    List.of(
-                        type.path("type").asText(),
-                        Cells.number(type.at("/payoff/reads-per-day")),
-                        Cells.number(type.at("/payoff/files-saved-per-read")),
-                        Cells.size(type.at("/payoff/bytes")),
-                        Cells.number(type.at("/payoff/opens-saved-per-megabyte"))))
-            .toList();
-    if (!rows.isEmpty()) {
+  private void showPayoffs(List<Explanation.OfType> types) {
+    if (!types.isEmpty()) {
+      Function<Explanation.OfType, Payoff> payoff = type -> requireNonNull(type.payoff());
       terminal.print("");
       terminal.print("The estimates that order the queue:");
-      terminal.table(
-          List.of("TYPE", ">READS/DAY", ">FILES SAVED/READ", ">TO REWRITE", ">OPENS SAVED/DAY/MB"),
-          rows);
+      table(types)
+          .left("TYPE", Explanation.OfType::type)
+          .right("READS/DAY", row -> Cells.number(payoff.apply(row).readsPerDay()))
+          .right("FILES SAVED/READ", row -> Cells.number(payoff.apply(row).filesSavedPerRead()))
+          .size("TO REWRITE", row -> payoff.apply(row).bytes())
+          .right(
+              "OPENS SAVED/DAY/MB", row -> Cells.number(payoff.apply(row).opensSavedPerMegabyte()))
+          .print();
     }
   }
 
-  private void showAdvice(JsonNode explanation) {
-    List<List<String>> rows =
-        Stream.concat(Stream.of(explanation), explanation.path("types").valueStream())
-            .flatMap(
-                owner ->
-                    owner
-                        .path("blocks")
-                        .valueStream()
-                        .filter(block -> block.hasNonNull("advice"))
-                        .map(
-                            block ->
-                                List.of(
-                                    owner.path("type").asText("all"),
-                                    block.path("rule").asText(),
-                                    Cells.text(block.path("value")),
-                                    Cells.text(block.path("threshold")),
-                                    block.path("advice").asText())))
-            .toList();
+  private void showAdvice(Explanation explanation) {
+    List<Blocked> rows = new ArrayList<>();
+    explanation.blocks().forEach(block -> rows.add(new Blocked("all", block)));
+    for (Explanation.OfType type : explanation.types()) {
+      type.blocks().forEach(block -> rows.add(new Blocked(type.type().toString(), block)));
+    }
+    rows.removeIf(row -> row.block().advice() == null);
     if (!rows.isEmpty()) {
       terminal.print("");
-      terminal.table(List.of("TYPE", "RULE", "HAS", "NEEDS", "WHAT TO CHANGE"), rows);
+      table(rows)
+          .left("TYPE", Blocked::type)
+          .left("RULE", row -> row.block().rule())
+          .left("VALUE", row -> row.block().value())
+          .left("THRESHOLD", row -> row.block().threshold())
+          .left("WHAT TO CHANGE", row -> row.block().advice())
+          .print();
     }
   }
 }

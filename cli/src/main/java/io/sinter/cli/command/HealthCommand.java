@@ -1,135 +1,102 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static io.sinter.engine.policy.Values.counted;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cluster.api.HealthHistory;
+import io.sinter.cluster.api.HealthOverview;
+import io.sinter.cluster.api.Histogram;
+import io.sinter.cluster.api.TableDetails;
+import io.sinter.cluster.api.TableInfo;
+import io.sinter.cluster.store.HealthSamples.Sample;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 
 /** {@code sinter health}: the console's overview, or its page of one table. */
 @Command(
     name = "health",
-    description = "Show health across tables and the worst ones, or all about one table's.",
+    description =
+        "Summarize the health of the tables. With --table, show one table's score, file sizes, worst partitions and latest samples.",
     footer = {"%nExamples:", "  sinter health", "  sinter health --table sales.orders"})
 public final class HealthCommand extends ServerCommand {
   private static final int ROWS_SHOWN = 10;
 
-  @Option(
-      names = "--table",
-      paramLabel = "NS.TABLE",
-      description = "This table's score, file sizes, worst partitions and latest samples.")
-  private @Nullable DottedName table;
+  @Mixin private ScopeOptions scope;
 
-  @Option(names = "--namespace", paramLabel = "NS", description = "Only this and those below it.")
-  private @Nullable DottedName namespace;
-
-  public HealthCommand(Terminal terminal) {
-    super(terminal);
-  }
+  /** Three replies about one table, which {@code -o json} prints as one document. */
+  private record TableHealth(
+      @JsonUnwrapped TableDetails details, Histogram fileSizes, HealthHistory healthHistory) {}
 
   @Override
-  JsonNode ask(AdminClient client) {
-    requireAtMostOne(table, namespace);
+  void run(AdminClient client) {
+    DottedName table = scope.table();
     if (table == null) {
-      return client.get("/overview", within(namespace));
-    }
-    ObjectNode document = (ObjectNode) client.get(path(table));
-    if (document.at("/health/score").isNumber()) {
-      for (String part : List.of("file-sizes", "health-history")) {
-        document.set(part, client.get(path(table) + "/" + part));
-      }
-    }
-    return document;
-  }
-
-  @Override
-  void show(JsonNode document) {
-    if (table == null) {
-      showOverview(document);
+      var overview = client.get("/overview" + scope.query(options.catalog), HealthOverview.class);
+      options.print(overview, overview.warnings(), this::showOverview);
       return;
     }
-    TablesCommand.print(JsonNodeFactory.instance.arrayNode().add(document), terminal);
-    JsonNode score = document.path("health");
-    if (score.path("score").isNumber()) {
-      terminal.print(
-          "It is %s. Small files: %s of 40. Equality deletes: %s of 40. Position deletes: %s of 20."
-              .formatted(
-                  document.path("band").asText(),
-                  score.path("small-files"),
-                  score.path("equality-deletes"),
-                  score.path("position-deletes")));
-      showSizes(document.at("/file-sizes/buckets"));
-      showCounts(
-          "WORST PARTITIONS",
-          document.path("worst-partitions").valueStream().limit(ROWS_SHOWN),
-          Cells::partition,
-          "/health/score");
-      JsonNode points = document.at("/health-history/points");
-      showCounts(
-          "TIME",
-          points.valueStream().skip(Math.max(0, points.size() - ROWS_SHOWN)),
-          point -> Cells.time(point.path("time")),
-          "/score");
+    TableDetails details = client.get(path(table), TableDetails.class);
+    if (details.info().health().score() == null) {
+      options.print(details, unknown -> TablesCommand.print(List.of(unknown.info()), terminal));
+    } else {
+      Histogram sizes = client.get(path(table) + "/file-sizes", Histogram.class);
+      HealthHistory history = client.get(path(table) + "/health-history", HealthHistory.class);
+      options.print(new TableHealth(details, sizes, history), this::showTable);
     }
   }
 
-  private void showOverview(JsonNode overview) {
+  private void showOverview(HealthOverview overview) {
     StringJoiner bands = new StringJoiner(", ");
-    overview.path("bands").forEachEntry((band, tables) -> bands.add(tables + " " + band));
-    terminal.print(
-        "%s, %s enabled: %s. The average score is %s."
-            .formatted(
-                Values.counted(overview.path("tables").asInt(), "table"),
-                overview.path("enabled"),
-                bands,
-                overview.path("average-score").asText("unknown")));
-    if (!overview.path("worst").isEmpty()) {
+    overview.bands().forEach((band, tables) -> bands.add(tables + " " + band));
+    terminal.printf(
+        "%s, %s enabled: %s. The average score is %s.",
+        counted(overview.tables(), "table"),
+        overview.enabled(),
+        bands,
+        Objects.toString(overview.averageScore(), "unknown"));
+    if (!overview.worst().isEmpty()) {
       terminal.print("");
-      TablesCommand.print(overview.path("worst"), terminal);
+      TablesCommand.print(overview.worst(), terminal);
     }
   }
 
-  private void showSizes(JsonNode buckets) {
+  private void showTable(TableHealth table) {
+    TableInfo info = table.details().info();
+    TableInfo.HealthScore score = info.health();
+    TablesCommand.print(List.of(info), terminal);
+    terminal.printf(
+        "It is %s. Small files: %s of 40. Equality deletes: %s of 40. Position deletes: %s of 20.",
+        info.band(), score.smallFiles(), score.equalityDeletes(), score.positionDeletes());
     terminal.print("");
-    terminal.table(
-        List.of(">FROM", ">BELOW", ">DATA FILES", ">DELETE FILES", ">SIZE"),
-        buckets
-            .valueStream()
-            .filter(bucket -> bucket.path("bytes").asLong() > 0)
-            .map(
-                bucket ->
-                    List.of(
-                        Cells.size(bucket.path("from")),
-                        Cells.size(bucket.path("to")),
-                        bucket.path("data-files").asText(),
-                        bucket.path("delete-files").asText(),
-                        Cells.size(bucket.path("bytes"))))
-            .toList());
-  }
-
-  private void showCounts(
-      String heading, Stream<JsonNode> entries, Function<JsonNode, String> name, String score) {
+    table(table.fileSizes().buckets().stream().filter(bucket -> bucket.bytes() > 0).toList())
+        .size("FROM", Histogram.Bucket::from)
+        .size("BELOW", Histogram.Bucket::to)
+        .right("DATA FILES", Histogram.Bucket::dataFiles)
+        .right("DELETE FILES", Histogram.Bucket::deleteFiles)
+        .size("SIZE", Histogram.Bucket::bytes)
+        .print();
     terminal.print("");
-    terminal.table(
-        List.of(heading, ">HEALTH", ">DATA FILES", ">DELETE FILES", ">SIZE"),
-        entries
-            .map(
-                entry ->
-                    List.of(
-                        name.apply(entry),
-                        entry.at(score).asText(),
-                        entry.path("data-files").asText(),
-                        entry.path("delete-files").asText(),
-                        Cells.size(entry.path("total-bytes"))))
-            .toList());
+    table(table.details().worstPartitions().stream().limit(ROWS_SHOWN).toList())
+        .left("WORST PARTITIONS", row -> Cells.partition(row.partition()))
+        .right("HEALTH", row -> row.health().score())
+        .right("DATA FILES", row -> row.counts().files().dataFiles())
+        .right("DELETE FILES", row -> row.counts().deleteFiles())
+        .size("SIZE", row -> row.counts().totalBytes())
+        .print();
+    terminal.print("");
+    List<Sample> samples = table.healthHistory().points();
+    table(samples.subList(Math.max(0, samples.size() - ROWS_SHOWN), samples.size()))
+        .left("TIME", row -> Cells.time(row.time()))
+        .right("HEALTH", Sample::score)
+        .right("DATA FILES", Sample::dataFiles)
+        .right("DELETE FILES", Sample::deleteFiles)
+        .size("SIZE", Sample::totalBytes)
+        .print();
   }
 }

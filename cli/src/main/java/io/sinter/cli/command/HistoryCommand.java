@@ -1,27 +1,28 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.client.Query;
-import io.sinter.cli.terminal.Terminal;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.api.RunInfo.Page;
+import io.sinter.engine.layout.Totals;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code sinter history}. */
 @Command(
     name = "history",
-    description = "List the runs, the newest first, or show one in full.",
+    description = "List the runs, starting with the newest, or show one run in full.",
     footer = {
       "%nExamples:",
       "  sinter history --table sales.orders",
@@ -32,109 +33,95 @@ public final class HistoryCommand extends ServerCommand {
   @Parameters(arity = "0..1", paramLabel = "RUN", description = "Show this run's files and bytes.")
   private @Nullable String id;
 
-  @Option(names = "--table", paramLabel = "NS.TABLE", description = "Only this table.")
-  private @Nullable DottedName table;
+  @Mixin private ScopeOptions scope;
 
-  @Option(names = "--namespace", paramLabel = "NS", description = "Only this and those below it.")
-  private @Nullable DottedName namespace;
-
-  @Option(names = "--type", paramLabel = "TYPE", description = "One of ${COMPLETION-CANDIDATES}.")
+  @Option(
+      names = "--type",
+      paramLabel = "TYPE",
+      description = "List only this job. See sinter jobs.")
   private @Nullable RunType type;
 
   @Option(
       names = "--status",
       paramLabel = "STATUS",
       split = ",",
-      description = "Any of queued, running, success, failed, cancelled, skipped.")
+      description =
+          "List only runs that are queued, running, success, failed, cancelled or skipped.")
   private List<String> statuses = new ArrayList<>();
 
   @Option(
       names = "--trigger",
       paramLabel = "CAUSE",
-      description = "One of schedule, commit, manual, batch.")
+      description = "List only runs with this trigger: schedule, commit, manual or batch.")
   private @Nullable String trigger;
 
-  @Option(names = "--limit", paramLabel = "N", description = "No more than this. Default: 20")
+  @Option(names = "--limit", paramLabel = "N", description = "List at most N. Default: 20")
   private int limit = 20;
 
-  public HistoryCommand(Terminal terminal) {
-    super(terminal);
-  }
+  /** What a run removed and added of one kind of file. */
+  private record Kind(String name, ToLongFunction<Totals> files, ToLongFunction<Totals> bytes) {}
 
   @Override
-  JsonNode ask(AdminClient client) {
-    requireAtMostOne(table, namespace);
+  void run(AdminClient client) {
+    DottedName table = scope.table();
     if (id != null) {
-      return client.get(AdminClient.runPath(id));
+      options.print(client.get(AdminClient.runPath(id), RunInfo.class), this::showRun);
+      return;
     }
     Query query =
-        (table == null ? within(namespace) : new Query())
+        (table == null ? scope.query(options.catalog) : new Query())
             .with("type", type)
             .withEach("status", statuses)
             .with("trigger", trigger);
-    return client.list((table == null ? "" : path(table)) + "/runs", query, "runs", limit);
+    String path = (table == null ? "" : path(table)) + "/runs";
+    options.print(client.list(path, query, limit, Page.class, Page::runs, Page::total), this::show);
   }
 
-  @Override
-  void show(JsonNode document) {
-    if (id != null) {
-      showRun(document);
-    } else if (document.path("total").asInt() == 0) {
+  private void show(Page page) {
+    if (page.total() == 0) {
       terminal.print("There are no such runs.");
-    } else {
-      terminal.table(
-          List.of(
-              "RUN", "CREATED", "CATALOG", "TABLE", "TYPE", "TRIGGER", "*STATUS", ">TOOK",
-              "RESULT"),
-          Cells.rows(document.path("runs"), HistoryCommand::row));
-      noteRest(document, "runs");
+      return;
     }
+    table(page.runs())
+        .left("RUN", RunInfo::id)
+        .left("CREATED", run -> Cells.time(run.createdAt()))
+        .left("CATALOG", run -> run.table().catalog())
+        .left("TABLE", run -> DottedName.of(run.table()))
+        .left("TYPE", RunInfo::type)
+        .left("TRIGGER", RunInfo::trigger)
+        .status("STATUS", RunInfo::status)
+        .right("TOOK", HistoryCommand::took)
+        .left("RESULT", RunReport::outcome)
+        .print();
+    noteRest(page.runs(), page.total());
   }
 
-  private void showRun(JsonNode run) {
+  private void showRun(RunInfo run) {
     terminal.print(RunReport.describe(run));
-    terminal.print(
-        "Trigger: %s. Created: %s. Took: %s. Groups done: %s of %s."
-            .formatted(
-                run.path("trigger").asText(),
-                Cells.time(run.path("created-at")),
-                took(run),
-                run.at("/progress/groups-done"),
-                run.at("/progress/groups")));
-    terminal.table(
-        List.of("KIND", ">FILES IN", ">BYTES IN", ">FILES OUT", ">BYTES OUT"),
-        Stream.of("data", "position-delete", "equality-delete")
-            .map(
-                kind ->
-                    List.of(
-                        kind,
-                        Cells.text(run.path("removed").path(kind + "-files")),
-                        Cells.size(run.path("removed").path(kind + "-bytes")),
-                        Cells.text(run.path("added").path(kind + "-files")),
-                        Cells.size(run.path("added").path(kind + "-bytes"))))
-            .toList());
-  }
-
-  private static List<String> row(JsonNode run) {
-    return List.of(
-        run.path("id").asText(),
-        Cells.time(run.path("created-at")),
-        run.path("catalog").asText(),
-        DottedName.of(run).toString(),
-        run.path("type").asText(),
-        run.path("trigger").asText(),
-        run.path("status").asText(),
+    terminal.printf(
+        "Trigger: %s. Created: %s. Took: %s. Groups done: %s of %s.",
+        run.trigger(),
+        Cells.time(run.createdAt()),
         took(run),
-        RunReport.outcome(run));
+        run.progress().groupsDone(),
+        run.progress().groups());
+    List<Kind> kinds =
+        List.of(
+            new Kind("data", Totals::dataFiles, Totals::dataBytes),
+            new Kind("position-delete", Totals::positionDeleteFiles, Totals::positionDeleteBytes),
+            new Kind("equality-delete", Totals::equalityDeleteFiles, Totals::equalityDeleteBytes));
+    table(kinds)
+        .left("KIND", Kind::name)
+        .right("FILES IN", kind -> kind.files().applyAsLong(run.result().removed()))
+        .size("BYTES IN", kind -> kind.bytes().applyAsLong(run.result().removed()))
+        .right("FILES OUT", kind -> kind.files().applyAsLong(run.result().added()))
+        .size("BYTES OUT", kind -> kind.bytes().applyAsLong(run.result().added()))
+        .print();
   }
 
-  private static String took(JsonNode run) {
-    return run.hasNonNull("started-at") && Maintenance.hasEnded(run)
-        ? Values.formatDuration(
-            Duration.between(
-                    Instant.parse(run.path("started-at").asText()),
-                    Instant.parse(run.path("ended-at").asText()))
-                .abs())
-        : "-";
+  private static String took(RunInfo run) {
+    return run.startedAt() == null || run.endedAt() == null
+        ? "-"
+        : Values.formatDuration(Duration.between(run.startedAt(), run.endedAt()).abs());
   }
 }

@@ -1,107 +1,85 @@
 package io.sinter.cli.command;
 
-import static java.util.Map.entry;
+import static io.sinter.cli.terminal.Cells.millis;
+import static io.sinter.cli.terminal.Cells.number;
+import static io.sinter.engine.policy.Values.counted;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.DottedName;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.Columns;
 import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
+import io.sinter.cluster.api.Account;
+import io.sinter.cluster.api.SavingsReport;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 
-/**
- * The ledger of savings, for people. What is measured and what is estimated never share a table.
- */
+/** Prints the savings report. Measured and estimated figures never share a table. */
 record LedgerReport(Terminal terminal) {
-  void showAccount(JsonNode account) {
-    JsonNode measured = account.path("measured");
-    terminal.table(
-        List.of("MEASURED", ""),
-        List.of(
-            List.of("Data files removed", measured.path("data-files-removed").asText()),
-            List.of("Delete files removed", measured.path("delete-files-removed").asText()),
-            List.of("Freed in storage", Cells.size(measured.path("bytes-freed"))),
-            List.of("Rewritten", Cells.size(measured.path("bytes-rewritten"))),
-            List.of("CPU time", seconds(measured.path("cpu-seconds"))),
-            List.of(
-                "Thrown away",
-                "%s (%s)"
-                    .formatted(
-                        Values.counted(measured.path("groups-thrown-away").asLong(), "group"),
-                        Cells.size(measured.path("bytes-thrown-away")))),
-            List.of("Scans compared", measured.path("scans-compared").asText()),
-            List.of("Files per scan", filesPerScan(measured)),
-            List.of("Planning time", planningTime(measured))));
+  void showAccount(Account account) {
+    Account.Measured measured = account.measured();
+    Map<String, Object> figures = new LinkedHashMap<>();
+    figures.put("Data files removed", measured.dataFilesRemoved());
+    figures.put("Delete files removed", measured.deleteFilesRemoved());
+    figures.put("Freed in storage", Cells.size(measured.bytesFreed()));
+    figures.put("Rewritten", Cells.size(measured.bytesRewritten()));
+    figures.put("CPU time", seconds(measured.cpuSeconds()));
+    String groups = counted(measured.groupsThrownAway(), "group");
+    figures.put("Thrown away", groups + " (" + Cells.size(measured.bytesThrownAway()) + ")");
+    figures.put("Scans compared", measured.scansCompared());
+    figures.put("Files per scan", filesPerScan(measured));
+    figures.put("Planning time", planningTime(measured));
+    show("MEASURED", figures);
     terminal.print("");
-    terminal.table(
-        List.of("ESTIMATED", ""),
-        List.of(
-            List.of("File opens saved", account.at("/estimated/file-opens-saved").asText()),
-            List.of(
-                "Planning time saved", seconds(account.at("/estimated/planning-seconds-saved")))));
+    figures.clear();
+    figures.put("File opens saved", account.estimated().fileOpensSaved());
+    figures.put("Planning time saved", seconds(account.estimated().planningSecondsSaved()));
+    show("ESTIMATED", figures);
   }
 
-  void showEntries(JsonNode entries, String kind) {
+  /** {@code kind} is the heading of the column of tables or namespaces. */
+  void showEntries(List<SavingsReport.Entry> entries, String kind) {
     terminal.print("Measured:");
-    terminal.table(
-        List.of(
-            "CATALOG",
-            kind,
-            ">FILES REMOVED",
-            ">DELETES REMOVED",
-            ">FREED",
-            ">REWRITTEN",
-            ">CPU",
-            ">THROWN AWAY",
-            ">FILES PER SCAN",
-            ">PLANNING"),
-        Cells.rows(entries, LedgerReport::measuredRow));
+    places(entries, kind)
+        .right("FILES REMOVED", row -> row.account().measured().dataFilesRemoved())
+        .right("DELETES REMOVED", row -> row.account().measured().deleteFilesRemoved())
+        .size("FREED", row -> row.account().measured().bytesFreed())
+        .size("REWRITTEN", row -> row.account().measured().bytesRewritten())
+        .right("CPU", row -> seconds(row.account().measured().cpuSeconds()))
+        .size("THROWN AWAY", row -> row.account().measured().bytesThrownAway())
+        .right("FILES PER SCAN", row -> filesPerScan(row.account().measured()))
+        .right("PLANNING", row -> planningTime(row.account().measured()))
+        .print();
     terminal.print("");
     terminal.print("Estimated:");
-    terminal.table(
-        List.of("CATALOG", kind, ">FILE OPENS SAVED", ">PLANNING SAVED"),
-        Cells.rows(
-            entries,
-            entry ->
-                List.of(
-                    entry.path("catalog").asText(),
-                    DottedName.of(entry).toString(),
-                    entry.at("/estimated/file-opens-saved").asText(),
-                    seconds(entry.at("/estimated/planning-seconds-saved")))));
+    places(entries, kind)
+        .right("FILE OPENS SAVED", row -> row.account().estimated().fileOpensSaved())
+        .right("PLANNING SAVED", row -> seconds(row.account().estimated().planningSecondsSaved()))
+        .print();
   }
 
-  private static List<String> measuredRow(JsonNode entry) {
-    JsonNode measured = entry.path("measured");
-    return List.of(
-        entry.path("catalog").asText(),
-        DottedName.of(entry).toString(),
-        measured.path("data-files-removed").asText(),
-        measured.path("delete-files-removed").asText(),
-        Cells.size(measured.path("bytes-freed")),
-        Cells.size(measured.path("bytes-rewritten")),
-        seconds(measured.path("cpu-seconds")),
-        Cells.size(measured.path("bytes-thrown-away")),
-        filesPerScan(measured),
-        planningTime(measured));
+  private void show(String heading, Map<String, Object> figures) {
+    terminal.table(figures.keySet()).left(heading, name -> name).left("", figures::get).print();
   }
 
-  private static String filesPerScan(JsonNode measured) {
-    return change(measured, "files-per-scan", Cells::number);
+  private Columns<SavingsReport.Entry> places(List<SavingsReport.Entry> entries, String kind) {
+    return terminal
+        .table(entries)
+        .left("CATALOG", row -> row.place().catalog())
+        .left(kind, row -> DottedName.of(row.place()));
   }
 
-  private static String planningTime(JsonNode measured) {
-    return change(measured, "planning-millis", Cells::millis);
+  private static String filesPerScan(Account.Measured measured) {
+    Double before = measured.filesPerScanBefore();
+    return before == null ? "-" : number(before) + " -> " + number(measured.filesPerScanAfter());
   }
 
-  private static String change(JsonNode measured, String key, Function<JsonNode, String> cell) {
-    return measured.hasNonNull(key + "-before")
-        ? cell.apply(measured.path(key + "-before"))
-            + " -> "
-            + cell.apply(measured.path(key + "-after"))
-        : "-";
+  private static String planningTime(Account.Measured measured) {
+    Double before = measured.planningMillisBefore();
+    return before == null ? "-" : millis(before) + " -> " + millis(measured.planningMillisAfter());
   }
 
-  private static String seconds(JsonNode seconds) {
-    return Cells.number(seconds) + "s";
+  private static String seconds(double seconds) {
+    return number(seconds) + "s";
   }
 }

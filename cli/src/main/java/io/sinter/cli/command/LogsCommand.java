@@ -1,13 +1,13 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.RunLog;
-import io.sinter.cli.terminal.Terminal;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.store.RunLogs;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,33 +25,23 @@ public final class LogsCommand extends ServerCommand {
 
   @Option(
       names = {"-f", "--follow"},
-      description = "Go on until the run has ended.")
+      description = "Keep printing new lines until the run has ended.")
   private boolean follow;
 
-  @Option(names = "--group", paramLabel = "N", description = "Only this group's lines.")
+  @Option(names = "--group", paramLabel = "N", description = "Show only this file group's lines.")
   private @Nullable Integer group;
 
-  public LogsCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  /** For people, the lines are printed as they come. */
+  /** As text, the lines are printed as they arrive. */
   @Override
-  JsonNode ask(AdminClient client) {
-    ObjectNode log = JsonNodeFactory.instance.objectNode();
-    ArrayNode lines = log.putArray("lines");
-    Consumer<JsonNode> each = options.json() ? lines::add : this::print;
-    JsonNode run =
-        new RunLog(client, id, group).follow(follow ? Instant.MAX : Instant.MIN, each, now -> {});
-    return options.json() ? log : run;
+  void run(AdminClient client) {
+    List<RunLogs.Line> lines = new ArrayList<>();
+    Consumer<RunLogs.Line> each = options.json() ? lines::add : this::print;
+    Instant deadline = follow ? Instant.MAX : Instant.MIN;
+    RunInfo run = new RunLog(client, id, group).follow(deadline, each, now -> {});
+    options.print(new RunInfo.Log(lines), log -> terminal.note(RunReport.describe(run)));
   }
 
-  @Override
-  void show(JsonNode run) {
-    terminal.note(RunReport.describe(run));
-  }
-
-  private void print(JsonNode line) {
-    terminal.print(Cells.time(line.path("time")) + "  " + line.path("message").asText());
+  private void print(RunLogs.Line line) {
+    terminal.print(Cells.time(line.time()) + "  " + line.message());
   }
 }

@@ -1,7 +1,5 @@
 package io.sinter.cli.command;
 
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.RunType;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -11,7 +9,8 @@ import picocli.CommandLine.Option;
 @Command(
     name = "orphans",
     description =
-        "Delete the old files in a table's locations that nothing needs. It only previews until given --force.",
+        "Delete old files in a table's locations that nothing references."
+            + PreviewedCommand.NEEDS_FORCE,
     footer = {
       "%nExamples:",
       "  sinter orphans --table sales.orders --older-than 7d",
@@ -21,7 +20,8 @@ public final class OrphansCommand extends RemovalCommand {
   @Option(
       names = "--older-than",
       paramLabel = "TIME",
-      description = "Longer than any write takes. Default: the table's, or 3d")
+      description =
+          "Delete only files older than this, which must be longer than any write takes. Default: the table's, or 3d")
   private @Nullable String olderThan;
 
   @Option(
@@ -33,17 +33,8 @@ public final class OrphansCommand extends RemovalCommand {
   @Option(
       names = "--delete-delay",
       paramLabel = "TIME",
-      description = "How long files wait in the ledger. Default: the table's, or 1h")
+      description = "How long files wait in the deletion queue. Default: the table's, or 1h")
   private @Nullable String deleteDelay;
-
-  public OrphansCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  @Override
-  RunType type() {
-    return RunType.ORPHANS;
-  }
 
   @Override
   void settings(BiConsumer<String, @Nullable String> set) {

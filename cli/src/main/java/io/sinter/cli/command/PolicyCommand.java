@@ -1,59 +1,57 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static io.sinter.engine.policy.Values.counted;
+
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
+import io.sinter.cluster.api.PolicyUpdate;
+import io.sinter.cluster.api.PolicyUpdate.Target;
+import io.sinter.cluster.catalog.Place;
+import io.sinter.cluster.policy.PolicyEditor;
+import io.sinter.cluster.policy.PolicyView;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The subcommands of {@code sinter policy}, which name what they cover in the same way. */
-public abstract class PolicyCommand extends ServerCommand {
-  @Option(names = "--table", paramLabel = "NS.TABLE", description = "A table. Repeat it for many.")
-  List<DottedName> tables = new ArrayList<>();
+/** {@code sinter policy}, with its subcommands. */
+@Command(
+    name = "policy",
+    description = "Show and change the policy of tables and namespaces.",
+    synopsisSubcommandLabel = "(show | set | unset)",
+    subcommands = {
+      PolicyCommand.Show.class,
+      PolicyCommand.SetKeys.class,
+      PolicyCommand.UnsetKeys.class
+    },
+    footer = {"%nExample:", "  sinter policy set --table sales.orders enabled=true"})
+public final class PolicyCommand {
+  /** All subcommands name what they cover in the same way. */
+  private abstract static class Subcommand extends ServerCommand {
+    @Option(
+        names = "--table",
+        paramLabel = "NS.TABLE",
+        description = "A table. You can repeat this.")
+    List<DottedName> tables = new ArrayList<>();
 
-  @Option(
-      names = "--namespace",
-      paramLabel = "NS",
-      description = "A namespace, from which the tables in and below it inherit.")
-  @Nullable DottedName namespace;
+    @Option(
+        names = "--namespace",
+        paramLabel = "NS",
+        description = "A namespace. The tables in and below it inherit its policy.")
+    @Nullable DottedName namespace;
 
-  PolicyCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  /** {@code sinter policy}, with its subcommands. */
-  public static CommandLine group(Terminal terminal) {
-    return new CommandLine(new Group())
-        .addSubcommand(new Show(terminal))
-        .addSubcommand(new SetKeys(terminal))
-        .addSubcommand(new UnsetKeys(terminal));
-  }
-
-  final void requirePlace() {
-    if (tables.isEmpty() == (namespace == null)) {
-      throw new Failure(Exit.BAD_INPUT, "Give either --table or --namespace.");
+    final void requireTablesOrNamespace() {
+      if (tables.isEmpty() == (namespace == null)) {
+        throw new IllegalArgumentException("Give either --table or --namespace.");
+      }
     }
   }
-
-  @Command(
-      name = "policy",
-      description = "Show and change the policy of tables and namespaces.",
-      synopsisSubcommandLabel = "(show | set | unset)",
-      footer = {"%nExample:", "  sinter policy set --table sales.orders enabled=true"})
-  private static final class Group {}
 
   @Command(
       name = "show",
@@ -63,182 +61,138 @@ public abstract class PolicyCommand extends ServerCommand {
         "  sinter policy show --table sales.orders",
         "  sinter policy show --namespace sales"
       })
-  private static final class Show extends PolicyCommand {
-    Show(Terminal terminal) {
-      super(terminal);
-    }
+  static final class Show extends Subcommand {
+    /** What {@code -o json} prints for several tables. */
+    private record Several(List<PolicyView> policies) {}
 
     @Override
-    JsonNode ask(AdminClient client) {
-      requirePlace();
+    void run(AdminClient client) {
+      requireTablesOrNamespace();
       List<String> paths =
           namespace == null
               ? tables.stream().map(this::path).toList()
               : List.of(AdminClient.namespacePath(catalog(), namespace.parts()));
-      ObjectNode many = JsonNodeFactory.instance.objectNode();
-      ArrayNode policies = many.putArray("policies");
-      paths.forEach(path -> policies.add(client.get(path + "/policy")));
-      return paths.size() == 1 ? policies.get(0) : many;
+      List<PolicyView> policies =
+          paths.stream().map(path -> client.get(path + "/policy", PolicyView.class)).toList();
+      if (policies.size() == 1) {
+        options.print(policies.get(0), this::show);
+      } else {
+        options.print(new Several(policies), this::show);
+      }
     }
 
-    @Override
-    void show(JsonNode policy) {
-      if (policy.has("policies")) {
-        for (JsonNode one : policy.path("policies")) {
+    private void show(Several several) {
+      for (PolicyView policy : several.policies()) {
+        show(policy);
+        terminal.print("");
+      }
+    }
 
-          show(one);
-          terminal.print("");
+    private void show(PolicyView policy) {
+      terminal.print("The policy of " + DottedName.of(policy.place()) + ":");
+      table(policy.keys())
+          .left("KEY", PolicyView.Entry::key)
+          .left("VALUE", PolicyView.Entry::value)
+          .left("LAYER", PolicyView.Entry::layer)
+          .left("FROM", PolicyView.Entry::source)
+          .left("DEFAULT", PolicyView.Entry::fallback)
+          .print();
+      policy.keys().forEach(this::showOverrides);
+      if (policy.problem() != null) {
+        terminal.print(policy.problem());
+      }
+    }
+
+    private void showOverrides(PolicyView.Entry key) {
+      for (PolicyView.Overridden other : key.overridden()) {
+        String value = other.value() + " from " + other.source();
+        terminal.print(
+            key.layer().equals("fixed")
+                ? "%s is fixed, so %s is ignored.".formatted(key.key(), value)
+                : "%s overrides %s.".formatted(key.key(), value));
+      }
+      if (key.differingCount() > 0) {
+        StringJoiner named = new StringJoiner(", ");
+        for (PolicyView.Differing table : key.differing()) {
+          named.add(DottedName.of(table.table()) + " (" + table.value() + ")");
         }
-        return;
-      }
-      terminal.print("The policy of " + DottedName.of(policy) + ":");
-      terminal.table(
-          List.of("KEY", "VALUE", "LAYER", "FROM", "DEFAULT"),
-          Cells.rows(
-              policy.path("keys"),
-              key ->
-                  Stream.of("key", "value", "layer", "source", "default")
-                      .map(key::path)
-                      .map(Cells::text)
-                      .toList()));
-      policy.path("keys").forEach(this::showOverrides);
-      if (policy.hasNonNull("problem")) {
-        terminal.print(policy.path("problem").asText());
-      }
-    }
-
-    private void showOverrides(JsonNode key) {
-      String name = key.path("key").asText();
-      for (JsonNode other : key.path("overridden")) {
-        String value = other.path("value").asText() + " from " + other.path("source").asText();
-        terminal.print(
-            key.path("layer").asText().equals("fixed")
-                ? "%s is fixed, so %s is ignored.".formatted(name, value)
-                : "%s overrides %s.".formatted(name, value));
-      }
-      int count = key.path("differing-count").asInt();
-      if (count > 0) {
-        List<String> named =
-            key.path("differing")
-                .valueStream()
-                .map(table -> DottedName.of(table) + " (" + table.path("value").asText() + ")")
-                .toList();
-        terminal.print(
-            "%s differs on %s: %s%s."
-                .formatted(
-                    name,
-                    Values.counted(count, "maintained table"),
-                    String.join(", ", named),
-                    count > named.size() ? " and others" : ""));
+        String others = key.differingCount() > key.differing().size() ? " and others" : "";
+        terminal.printf(
+            "%s differs on %s: %s%s.",
+            key.key(), counted(key.differingCount(), "maintained table"), named, others);
       }
     }
   }
 
   /** A subcommand that changes keys. */
-  private abstract static class Edit extends PolicyCommand {
-    @Option(names = "--dry-run", description = "Check it, and save nothing.")
+  private abstract static class Edit extends Subcommand {
+    @Option(names = "--dry-run", description = "Check the change, but do not save it.")
     private boolean dryRun;
 
-    Edit(Terminal terminal) {
-      super(terminal);
+    final void update(
+        AdminClient client, @Nullable Map<String, String> set, @Nullable List<String> unset) {
+      requireTablesOrNamespace();
+      List<Target> targets =
+          tables.stream().map(table -> new Target(null, table.parent(), table.last())).toList();
+      PolicyUpdate update =
+          namespace == null
+              ? new PolicyUpdate(targets, catalog(), null, set, unset, dryRun)
+              : new PolicyUpdate(null, catalog(), namespace.parts(), set, unset, dryRun);
+      PolicyEditor.Outcome outcome = client.post("/policy", update, PolicyEditor.Outcome.class);
+      options.print(outcome, outcome.warnings(), this::show);
+      exit = outcome.failed().isEmpty() ? Exit.OK : Exit.FAILED;
     }
 
-    abstract void describe(ObjectNode order);
-
-    @Override
-    final JsonNode ask(AdminClient client) {
-      requirePlace();
-      ObjectNode order =
-          JsonNodeFactory.instance.objectNode().put("catalog", catalog()).put("dry-run", dryRun);
-      if (namespace != null) {
-        namespace.parts().forEach(order.putArray("namespace")::add);
-      }
-      for (DottedName table : tables) {
-        table
-            .parent()
-            .forEach(
-                order
-                        .withArrayProperty("tables")
-                        .addObject()
-                        .put("name", table.last())
-                        .putArray("namespace")
-                    ::add);
-      }
-      describe(order);
-      return client.post("/policy", order);
+    private void show(PolicyEditor.Outcome outcome) {
+      outcome.changed().forEach(place -> say(place, dryRun ? "would change." : "saved."));
+      outcome.unchanged().forEach(place -> say(place, "already has this policy."));
+      outcome.failed().forEach(failed -> say(failed.place(), "not saved. " + failed.reason()));
     }
 
-    @Override
-    final void show(JsonNode outcome) {
-      outcome.path("changed").forEach(place -> say(place, dryRun ? "would change." : "saved."));
-      outcome.path("unchanged").forEach(place -> say(place, "was so already."));
-      outcome
-          .path("failed")
-          .forEach(place -> say(place, "not saved. " + place.path("reason").asText()));
-    }
-
-    @Override
-    final Exit exit(JsonNode outcome) {
-      return outcome.path("failed").isEmpty() ? Exit.OK : Exit.FAILED;
-    }
-
-    private void say(JsonNode place, String words) {
+    private void say(Place place, String words) {
       terminal.print(DottedName.of(place) + ": " + words);
     }
   }
 
   @Command(
       name = "set",
-      description = "Set keys. If one is bad, none is saved.",
+      description = "Set policy keys. If any of them is invalid, none is saved.",
       footer = {
         "%nExamples:",
         "  sinter policy set --table sales.orders enabled=true 'lite.schedule=*/30 * * * *'",
         "  sinter policy set --namespace sales target-file-size=256MB"
       })
-  private static final class SetKeys extends Edit {
+  static final class SetKeys extends Edit {
     // A list, because a map would hide a key that is given twice.
-    @Parameters(
-        arity = "1..*",
-        paramLabel = "KEY=VALUE",
-        description = "As policy show lists them.")
+    @Parameters(arity = "1..*", paramLabel = "KEY=VALUE", description = "See policy show for keys.")
     private List<String> pairs = new ArrayList<>();
 
-    SetKeys(Terminal terminal) {
-      super(terminal);
-    }
-
     @Override
-    void describe(ObjectNode order) {
-      ObjectNode set = order.putObject("set");
+    void run(AdminClient client) {
+      Map<String, String> set = new LinkedHashMap<>();
       for (String pair : pairs) {
         String[] parts = pair.split("=", 2);
-        if (parts.length < 2 || set.has(parts[0])) {
-          throw new Failure(
-              Exit.BAD_INPUT,
-              "Cannot set \""
-                  + pair
-                  + "\". Give each key once, as KEY=VALUE, and quote a cron expression.");
+        if (parts.length < 2 || set.put(parts[0], parts[1]) != null) {
+          throw new IllegalArgumentException(
+              "Cannot set \"%s\". Give each key once, as KEY=VALUE, and quote a cron expression."
+                  .formatted(pair));
         }
-        set.put(parts[0], parts[1]);
       }
+      update(client, set, null);
     }
   }
 
   @Command(
       name = "unset",
-      description = "Remove keys, so that their values are inherited again.",
+      description = "Remove policy keys, so that their values are inherited again.",
       footer = {"%nExample:", "  sinter policy unset --table sales.orders lite.schedule"})
-  private static final class UnsetKeys extends Edit {
-    @Parameters(arity = "1..*", paramLabel = "KEY", description = "As policy show lists them.")
+  static final class UnsetKeys extends Edit {
+    @Parameters(arity = "1..*", paramLabel = "KEY", description = "See policy show for keys.")
     private List<String> keys = new ArrayList<>();
 
-    UnsetKeys(Terminal terminal) {
-      super(terminal);
-    }
-
     @Override
-    void describe(ObjectNode order) {
-      keys.forEach(order.putArray("unset")::add);
+    void run(AdminClient client) {
+      update(client, null, keys);
     }
   }
 }

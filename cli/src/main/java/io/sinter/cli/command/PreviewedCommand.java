@@ -1,11 +1,10 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
-import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.api.JobPreview;
+import io.sinter.cluster.api.RunInfo;
 import io.sinter.engine.policy.RunType;
 import java.util.List;
 import java.util.Map;
@@ -15,47 +14,47 @@ import java.util.concurrent.Callable;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** A command that changes one table, and only shows what it would do until it is forced. */
-abstract class PreviewedCommand implements Callable<Integer> {
+abstract class PreviewedCommand extends TerminalAware implements Callable<Integer> {
+  static final String NEEDS_FORCE = " Without --force, only preview it.";
   static final String ONLY_A_PREVIEW =
       "This is a preview, and nothing was changed. Add --force to do it.";
-
-  final Terminal terminal;
 
   @Option(names = "--table", order = -2, paramLabel = "NS.TABLE", description = "The table.")
   @Nullable DottedName table;
 
-  @Option(names = "--force", description = "Do it, and wait for the outcome.")
+  @Option(names = "--force", description = "Run the job, and wait for its outcome.")
   boolean force;
 
-  @Option(names = "--dry-run", description = "Only show what would be done. The default.")
+  @Option(names = "--dry-run", description = "Only show what would be done. This is the default.")
   private boolean dryRun;
 
   @Mixin RunOptions options;
+  @Spec CommandSpec spec;
 
-  PreviewedCommand(Terminal terminal) {
-    this.terminal = terminal;
+  /** The job to run. A cleanup command has the name of its job. */
+  RunType type() {
+    return RunType.named(spec.name());
   }
-
-  abstract RunType type();
 
   /** Passes each policy key that a flag can set, with the flag's value or null. */
-  abstract void settings(BiConsumer<String, @Nullable String> set);
+  void settings(BiConsumer<String, @Nullable String> set) {}
 
-  /** Prints a preview that has work in it. */
-  abstract void show(JsonNode preview);
-
-  /** Starts the run, once the command is forced. */
-  JsonNode start(Maintenance maintenance, DottedName name, Map<String, String> settings) {
-    return maintenance.start(name, type(), settings);
+  /** The plan of an earlier preview, which the run confirms. */
+  @Nullable String plan() {
+    return null;
   }
+
+  abstract Exit report(JobPreview preview);
 
   @Override
   public final Integer call() {
     if (force && dryRun) {
-      throw new Failure(Exit.BAD_INPUT, "Give --force or --dry-run, not both.");
+      throw new IllegalArgumentException("Give --force or --dry-run, not both.");
     }
     Map<String, String> settings = new TreeMap<>();
     settings((key, value) -> Optional.ofNullable(value).ifPresent(text -> settings.put(key, text)));
@@ -63,42 +62,20 @@ abstract class PreviewedCommand implements Callable<Integer> {
   }
 
   Exit act(Map<String, String> settings) {
-    DottedName name = table;
-    if (name == null) {
-      throw new Failure(Exit.BAD_INPUT, "Name a table with --table NS.TABLE.");
+    if (plan() != null && !force) {
+      throw new IllegalArgumentException(
+          "--plan confirms an earlier preview. Add --force to carry it out.");
+    } else if (table == null) {
+      throw new IllegalArgumentException("Name a table with --table NS.TABLE.");
     }
-    try (Maintenance maintenance = options.open(terminal)) {
-      if (force) {
-        return run(maintenance, name, settings);
+    try (Maintenance maintenance = options.open()) {
+      if (!force) {
+        return report(maintenance.preview(table, type(), settings));
       }
-      JsonNode preview = maintenance.preview(name, type(), settings);
-      preview.path("warnings").forEach(warning -> terminal.note(warning.asText()));
-      return report(preview, options.client.json());
+      RunInfo started = maintenance.start(table, type(), settings, plan());
+      RunInfo run = options.await(maintenance, started, options.deadline());
+      options.client.print(run, ended -> terminal.print(RunReport.describe(ended)));
+      return RunReport.exit(List.of(run), true);
     }
-  }
-
-  Exit report(JsonNode preview, boolean json) {
-    if (json) {
-      terminal.print(preview);
-    } else if (preview.hasNonNull("reason")) {
-      terminal.print(
-          table + ": " + type() + " has nothing to do. " + preview.path("reason").asText());
-    } else {
-      show(preview);
-      terminal.print(ONLY_A_PREVIEW);
-    }
-    return Exit.OK;
-  }
-
-  private Exit run(Maintenance maintenance, DottedName name, Map<String, String> settings) {
-    JsonNode run =
-        RunReport.await(
-            maintenance, start(maintenance, name, settings), options.deadline(), terminal);
-    if (options.client.json()) {
-      terminal.print(run);
-    } else {
-      terminal.print(RunReport.describe(run));
-    }
-    return RunReport.exit(List.of(run), true);
   }
 }

@@ -1,56 +1,44 @@
 package io.sinter.cli.command;
 
-import static java.util.Objects.requireNonNull;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Terminal;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cluster.api.ReadSummary;
+import io.sinter.engine.reads.FilterColumn;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code sinter reads}. */
 @Command(
     name = "reads",
-    description = "Show how a table has been read of late, and what its scans filter on.",
+    description = "Show how a table has been read recently, and which columns its scans filter on.",
     footer = {"%nExample:", "  sinter reads --table sales.orders"})
 public final class ReadsCommand extends ServerCommand {
   @Option(names = "--table", required = true, paramLabel = "NS.TABLE", description = "The table.")
-  private @Nullable DottedName table;
-
-  public ReadsCommand(Terminal terminal) {
-    super(terminal);
-  }
+  private DottedName table;
 
   @Override
-  JsonNode ask(AdminClient client) {
-    return client.get(path(requireNonNull(table)) + "/reads");
+  void run(AdminClient client) {
+    options.print(client.get(path(table) + "/reads", ReadSummary.class), this::show);
   }
 
-  @Override
-  void show(JsonNode reads) {
-    terminal.print("Loads a day: " + Cells.number(reads.path("loads-per-day")));
-    if (!reads.hasNonNull("files-per-scan")) {
+  private void show(ReadSummary reads) {
+    terminal.print("Loads a day: " + Cells.number(reads.loadsPerDay()));
+    if (reads.filesPerScan() == null) {
       terminal.print("No scan report has come through the proxy. Only some engines send them.");
       return;
     }
-    terminal.print("Scans a day: " + Cells.number(reads.path("scans-per-day")));
-    terminal.print("Data files per scan: " + Cells.number(reads.path("files-per-scan")));
-    terminal.print("Delete files per scan: " + Cells.number(reads.path("delete-files-per-scan")));
-    terminal.print("Planning time: " + Cells.millis(reads.path("planning-millis")));
-    if (!reads.path("filter-columns").isEmpty()) {
+    terminal.print("Scans a day: " + Cells.number(reads.scansPerDay()));
+    terminal.print("Data files per scan: " + Cells.number(reads.filesPerScan()));
+    terminal.print("Delete files per scan: " + Cells.number(reads.deleteFilesPerScan()));
+    terminal.print("Planning time: " + Cells.millis(reads.planningMillis()));
+    if (!reads.filterColumns().isEmpty()) {
       terminal.print("");
-      terminal.table(
-          List.of("FILTER COLUMN", ">SCANS", ">FILES PER SCAN"),
-          Cells.rows(
-              reads.path("filter-columns"),
-              column ->
-                  List.of(
-                      column.path("name").asText(),
-                      Cells.percent(column.path("share")),
-                      Cells.number(column.path("files-per-scan")))));
+      table(reads.filterColumns())
+          .left("FILTER COLUMN", FilterColumn::name)
+          .right("SCANS", column -> Cells.percent(column.share()))
+          .right("FILES PER SCAN", column -> Cells.number(column.filesPerScan()))
+          .print();
     }
   }
 }

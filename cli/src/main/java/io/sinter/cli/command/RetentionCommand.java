@@ -1,13 +1,9 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.RunType;
-import java.util.List;
+import io.sinter.cluster.api.JobPreview;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +14,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "retention",
     description =
-        "Remove a table's old rows. For old snapshots, see expire. It only previews until given --force.",
+        "Remove a table's old rows (expire removes snapshots)." + PreviewedCommand.NEEDS_FORCE,
     footer = {
       "%nExamples:",
       "  sinter retention --table sales.orders --column ordered_at --keep 90d",
@@ -28,44 +24,35 @@ public final class RetentionCommand extends RemovalCommand {
   @Option(
       names = "--namespace",
       paramLabel = "NS",
-      description = "In place of --table: count the rows of each table in and below this.")
+      description = "Instead of --table, preview each table in and below this namespace.")
   private @Nullable DottedName namespace;
 
   @Option(
       names = "--column",
       paramLabel = "NAME",
-      description = "A date, timestamp or epoch column.")
+      description = "The date, timestamp or epoch column that gives a row's age.")
   private @Nullable String column;
 
   @Option(
       names = "--keep",
       paramLabel = "DAYS",
-      description = "The whole days to keep before today, such as 90d.")
+      description = "Keep the rows of this many whole days before today, such as 90d.")
   private @Nullable String keep;
 
   @Option(
       names = "--epoch-unit",
       paramLabel = "UNIT",
-      description = "For a number column: seconds, millis, micros or nanos.")
+      description = "The unit of a numeric column: seconds, millis, micros or nanos.")
   private @Nullable String epochUnit;
 
   @Option(
       names = "--time-zone",
       paramLabel = "ZONE",
-      description = "Where days begin. Default: the table's, or UTC")
+      description = "The time zone in which days begin. Default: the table's, or UTC")
   private @Nullable String timeZone;
 
-  @Option(names = "--allow-empty", description = "Go on even if every row is old or has a null.")
+  @Option(names = "--allow-empty", description = "Continue even if every row is old or null.")
   private boolean allowEmpty;
-
-  public RetentionCommand(Terminal terminal) {
-    super(terminal);
-  }
-
-  @Override
-  RunType type() {
-    return RunType.RETENTION;
-  }
 
   @Override
   void settings(BiConsumer<String, @Nullable String> set) {
@@ -80,31 +67,22 @@ public final class RetentionCommand extends RemovalCommand {
   Exit act(Map<String, String> settings) {
     if (namespace == null) {
       return super.act(settings);
-    } else if (table != null || force || namesAPlan()) {
-      throw new Failure(
-          Exit.BAD_INPUT,
-          "--namespace only previews, and goes without --table, --plan and --force. Rows are removed one table at a time.");
+    } else if (table != null || force || plan() != null) {
+      throw new IllegalArgumentException(
+          "--namespace only previews, and cannot be combined with --table, --plan or --force. Rows are removed one table at a time.");
     }
-    try (Maintenance maintenance = options.open(terminal)) {
-      JsonNode previews = maintenance.previewRetention(namespace, settings);
-      previews.path("warnings").forEach(warning -> terminal.note(warning.asText()));
-      if (options.client.json()) {
-        terminal.print(previews);
-      } else {
-        terminal.table(
-            List.of("TABLE", ">ROWS", "PREVIEW"),
-            previews
-                .path("tables")
-                .valueStream()
-                .map(
-                    each ->
-                        List.of(
-                            DottedName.of(each).toString(),
-                            each.path("counts").path("rows").asText("-"),
-                            each.path("summary").asText()))
-                .toList());
-      }
+    try (Maintenance maintenance = options.open()) {
+      JobPreview.OfNamespace previews = maintenance.previewRetention(namespace, settings);
+      options.client.print(previews, previews.warnings(), this::showAll);
       return Exit.OK;
     }
+  }
+
+  private void showAll(JobPreview.OfNamespace previews) {
+    table(previews.tables())
+        .left("TABLE", row -> DottedName.of(row.namespace(), row.name()))
+        .right("ROWS", row -> row.counts().get("rows"))
+        .left("PREVIEW", JobPreview::summary)
+        .print();
   }
 }

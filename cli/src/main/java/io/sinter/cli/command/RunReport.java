@@ -1,115 +1,69 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Maintenance;
-import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
-import io.sinter.engine.reach.SizedFile;
-import java.time.Instant;
-import java.util.List;
-import java.util.Set;
+import static io.sinter.engine.policy.Values.counted;
+import static java.util.Objects.requireNonNullElse;
 
-/** Runs in words, and the exit code that they come to. */
+import io.sinter.cli.client.DottedName;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.Exit;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.store.Run;
+import io.sinter.engine.reach.SizedFile;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Describes runs in words, and gives the exit code for their outcome. */
 final class RunReport {
   private RunReport() {}
 
-  static String describe(JsonNode run) {
-
+  static String describe(RunInfo run) {
     return "%s: %s run %s: %s. %s"
-        .formatted(
-            DottedName.of(run),
-            run.path("type").asText(),
-            run.path("id").asText(),
-            run.path("status").asText(),
-            outcome(run))
+        .formatted(DottedName.of(run.table()), run.type(), run.id(), run.status(), outcome(run))
         .strip();
   }
 
-  /** What it did, and why it did no more. */
-  static String outcome(JsonNode run) {
-    String reason = run.path("reason").asText("");
-    return run.path("status").asText().equals("success")
-        ? (done(run) + " " + reason).strip()
-        : reason;
+  /** What the run did, and why it did no more. */
+  static String outcome(RunInfo run) {
+    String reason = requireNonNullElse(run.reason(), "");
+    return run.status() == Run.Status.SUCCESS ? (done(run) + " " + reason).strip() : reason;
   }
 
-  /** A skipped run is no failure: there was nothing to do. */
-  static Exit exit(List<JsonNode> runs, boolean waited) {
-    if (runs.stream()
-        .anyMatch(run -> Set.of("failed", "cancelled").contains(run.path("status").asText()))) {
+  /** A skipped run is not a failure, because there was nothing to do. */
+  static Exit exit(List<RunInfo> runs, boolean waited) {
+    List<Run.Status> statuses = runs.stream().map(RunInfo::status).toList();
+    if (statuses.contains(Run.Status.FAILED) || statuses.contains(Run.Status.CANCELLED)) {
       return Exit.FAILED;
     }
-    return waited && !runs.stream().allMatch(Maintenance::hasEnded) ? Exit.TIMED_OUT : Exit.OK;
+    return waited && !statuses.stream().allMatch(Run.Status::hasEnded) ? Exit.TIMED_OUT : Exit.OK;
   }
 
-  /** Waits for a run, and says so if time runs out first. */
-  static JsonNode await(
-      Maintenance maintenance, JsonNode run, Instant deadline, Terminal terminal) {
-    JsonNode after = maintenance.await(run, deadline);
-    if (!Maintenance.hasEnded(after)) {
-      terminal.note(
-          "Run " + run.path("id").asText() + " did not end within --wait-timeout. It goes on.");
+  /** A job that has no command of its own is described by its counts. */
+  private static String done(RunInfo run) {
+    Run.Result result = run.result();
+    Map<String, Long> counts = result.counts();
+    Function<String, Long> count = name -> counts.getOrDefault(name, 0L);
+    if (run.type().isCompaction()) {
+      Long deferred = counts.get("groups-put-off");
+      return "Removed %s, added %s."
+              .formatted(result.removed().describe(), result.added().describe())
+          + (deferred == null ? "" : " Deferred " + counted(deferred, "group") + ".");
     }
-    return after;
-  }
-
-  private static String done(JsonNode run) {
-    JsonNode counts = run.path("counts");
-    String deleted = " Deleted " + sized(counts, "deleted-") + ".";
-    return switch (run.path("type").asText()) {
+    String found = SizedFile.describe(count.apply("files"), count.apply("bytes"));
+    String deleted = SizedFile.describe(count.apply("deleted-files"), count.apply("deleted-bytes"));
+    return switch (run.type().toString()) {
       case "expire" ->
-          "Expired "
-              + Values.counted(counts.path("snapshots").asLong(), "snapshot")
-              + ", which frees "
-              + sized(counts, "")
-              + "."
-              + deleted;
-      case "orphans" -> "Found " + sized(counts, "") + "." + deleted;
+          "Expired %s, which frees %s. Deleted %s."
+              .formatted(counted(count.apply("snapshots"), "snapshot"), found, deleted);
+      case "orphans" -> "Found %s. Deleted %s.".formatted(found, deleted);
       case "retention" ->
-          counts.has("rows")
-              ? "Removed " + Values.counted(counts.path("rows").asLong(), "row") + "."
-              : "";
+          counts.containsKey("rows") ? "Removed " + counted(count.apply("rows"), "row") + "." : "";
       case "manifests" ->
-          counts.has("manifests")
-              ? "Merged "
-                  + counts.path("manifests").asLong()
-                  + " manifests into "
-                  + counts.path("new-manifests").asLong()
-                  + "."
+          counts.containsKey("manifests")
+              ? "Merged %d manifests into %d."
+                  .formatted(count.apply("manifests"), count.apply("new-manifests"))
               : "";
-      default ->
-          "Removed "
-              + files(run.path("removed"))
-              + ", added "
-              + files(run.path("added"))
-              + "."
-              + (counts.has("groups-put-off")
-                  ? " Put off "
-                      + Values.counted(counts.path("groups-put-off").asLong(), "group")
-                      + "."
-                  : "");
+      default -> String.join(" ", Cells.pairs(counts));
     };
-  }
-
-  private static String sized(JsonNode counts, String prefix) {
-    return SizedFile.describe(
-        counts.path(prefix + "files").asLong(), counts.path(prefix + "bytes").asLong());
-  }
-
-  private static String files(JsonNode totals) {
-    long deleteFiles =
-        totals.path("position-delete-files").asLong()
-            + totals.path("equality-delete-files").asLong();
-    long bytes =
-        totals.path("data-bytes").asLong()
-            + totals.path("position-delete-bytes").asLong()
-            + totals.path("equality-delete-bytes").asLong();
-    return "%s and %s (%s)"
-        .formatted(
-            Values.counted(totals.path("data-files").asLong(), "data file"),
-            Values.counted(deleteFiles, "delete file"),
-            Values.formatSize(bytes));
   }
 }

@@ -1,5 +1,6 @@
 package io.sinter.cli.command;
 
+import static io.sinter.engine.policy.Values.counted;
 import static java.util.stream.Collectors.joining;
 
 import io.sinter.cli.config.Configuration;
@@ -7,13 +8,10 @@ import io.sinter.cli.config.Setting;
 import io.sinter.cli.config.Sources;
 import io.sinter.cli.server.Logging;
 import io.sinter.cli.server.Server;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.api.CatalogInfo;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.Role;
 import io.sinter.cluster.registry.Registry;
-import io.sinter.engine.policy.Values;
-import io.sinter.proxy.catalog.CatalogPort;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.EnumMap;
@@ -33,32 +31,26 @@ import picocli.CommandLine.Spec;
     name = "serve",
     description = "Run the proxy, and maintain the tables behind it.",
     footer = {
-      "%nEach flag is also a key of the file and a variable, as in SINTER_ADMIN_PORT. Tokens come from",
-      "SINTER_ADMIN_TOKEN and SINTER_READ_TOKEN. Examples:",
+      "%nEach flag is also a key of the configuration file and a variable, such as SINTER_ADMIN_PORT.",
+      "Tokens come from SINTER_ADMIN_TOKEN and SINTER_READ_TOKEN. Examples:",
       "  sinter serve",
       "  sinter serve --upstream http://catalog:8181 --policy enabled=true",
       "  sinter serve --config sinter.yaml --cluster-port 5701 --join node-1:5701,node-2:5701"
     })
-public final class ServeCommand implements Callable<Integer> {
-  private final Terminal terminal;
-
+public final class ServeCommand extends TerminalAware implements Callable<Integer> {
   private final Map<Setting, OptionSpec> settings = new EnumMap<>(Setting.class);
 
-  @Option(names = "--config", paramLabel = "FILE", description = "A file like conf/sinter.yaml.")
+  @Option(names = "--config", paramLabel = "FILE", description = "Read settings from this file.")
   private @Nullable Path config;
 
-  @Option(names = "--policy", paramLabel = "KEY=VALUE", description = "A default for all tables.")
+  @Option(names = "--policy", paramLabel = "KEY=VALUE", description = "A default policy key.")
   private Map<String, String> policy = new HashMap<>();
 
   @Option(
       names = "--catalog-property",
       paramLabel = "KEY=VALUE",
-      description = "For Sinter's own client of the upstream, such as warehouse=NAME.")
+      description = "A property for Sinter's own client of the upstream, such as warehouse=NAME.")
   private Map<String, String> properties = new HashMap<>();
-
-  public ServeCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
 
   /** Gives each setting its flag. */
   @Spec
@@ -99,33 +91,26 @@ public final class ServeCommand implements Callable<Integer> {
   private void announce(Configuration configuration, Server server) {
     for (Registry.Entry entry :
         server.servesEngines() ? server.catalogs().entries() : List.<Registry.Entry>of()) {
-      CatalogSettings catalog = entry.settings();
-      String path =
-          catalog.name().equals(CatalogPort.DEFAULT_CATALOG) ? "" : "/catalogs/" + catalog.name();
+      CatalogInfo catalog = CatalogInfo.of(entry);
+      String path = catalog.path().equals("/") ? "" : catalog.path();
       String behind =
           server.isEmbedded() && !entry.added()
               ? "embedded, in " + configuration.folder().path()
               : "in front of " + catalog.uri();
       terminal.print("Catalog  " + server.catalogUri() + path + " (" + behind + ")");
     }
+    String tokenFile = " (token in " + configuration.folder().tokenFile() + ")";
     terminal.print(
         "Admin    "
             + server.adminUri()
-            + (configuration.adminToken().isPresent()
-                ? ""
-                : " (token in " + configuration.folder().tokenFile() + ")"));
+            + (configuration.adminToken().isPresent() ? "" : tokenFile));
     if (configuration.membership().joining().isOpen()) {
       List<Cluster.Peer> peers = server.members();
-      peers.stream()
-          .filter(Cluster.Peer::local)
-          .forEach(
-              own ->
-                  terminal.print(
-                      "Cluster  %s (%s; %s)"
-                          .formatted(
-                              own.address(),
-                              own.roles().stream().map(Role::toString).collect(joining(" and ")),
-                              Values.counted(peers.size(), "member"))));
+      for (Cluster.Peer own : peers.stream().filter(Cluster.Peer::local).toList()) {
+        String roles = own.roles().stream().map(Role::toString).collect(joining(" and "));
+        terminal.printf(
+            "Cluster  %s (%s; %s)", own.address(), roles, counted(peers.size(), "member"));
+      }
     }
     terminal.print("Sinter is ready.");
   }

@@ -2,75 +2,48 @@ package io.sinter.cli.command;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Query;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.proxy.catalog.CatalogPort;
+import io.sinter.cluster.api.Selection;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 
-/** A command that asks a server for one document, and prints it as it is or for people. */
-abstract class ServerCommand implements Callable<Integer> {
-  final Terminal terminal;
-
+/** A command that calls a running server. */
+abstract class ServerCommand extends TerminalAware implements Callable<Integer> {
   @Mixin ClientOptions options;
 
-  ServerCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
+  /** A command that has printed its reply can change this. */
+  Exit exit = Exit.OK;
 
-  abstract JsonNode ask(AdminClient client);
-
-  abstract void show(JsonNode document);
-
-  Exit exit(JsonNode document) {
-    return Exit.OK;
-  }
+  abstract void run(AdminClient client);
 
   @Override
   public final Integer call() {
-    JsonNode document = ask(options.connect(terminal));
-    document.path("warnings").forEach(warning -> terminal.note(warning.asText()));
-    if (options.json()) {
-      terminal.print(document);
-    } else {
-      show(document);
-    }
-    return exit(document).code();
+    run(options.connect());
+    return exit.code();
   }
 
   /** A query for the tables of {@code --catalog}, in and below a namespace. */
   final Query within(@Nullable DottedName namespace) {
-    return new Query()
-        .with("catalog", options.catalog)
-        .with("namespace", namespace == null ? null : AdminClient.namespace(namespace.parts()));
+    return new Query().within(options.catalog, DottedName.levels(namespace));
   }
 
   final String catalog() {
-    return requireNonNullElse(options.catalog, CatalogPort.DEFAULT_CATALOG);
+    return requireNonNullElse(options.catalog, Selection.DEFAULT_CATALOG);
   }
 
   final String path(DottedName table) {
     return AdminClient.tablePath(catalog(), table);
   }
 
-  /** Says so if a list goes on past what was shown. */
-  final void noteRest(JsonNode list, String key) {
-    int total = list.path("total").asInt();
-    if (list.path(key).size() < total) {
-      terminal.note(
-          "These are %d of %d. Raise --limit for more.".formatted(list.path(key).size(), total));
-    }
-  }
-
-  static void requireAtMostOne(@Nullable Object table, @Nullable DottedName namespace) {
-    if (table != null && namespace != null) {
-      throw new Failure(Exit.BAD_INPUT, "Give --table or --namespace, not both.");
+  /** Says so if a list has more entries than were shown. */
+  final void noteRest(List<?> shown, int total) {
+    if (shown.size() < total) {
+      terminal.note("These are %d of %d. Raise --limit for more.".formatted(shown.size(), total));
     }
   }
 }

@@ -1,90 +1,69 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNullElse;
+
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.terminal.Cells;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import io.sinter.cluster.api.SnapshotPage;
+import io.sinter.engine.cleanup.History;
+import io.sinter.engine.plan.JobPlan;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code sinter snapshots}. */
 @Command(
     name = "snapshots",
     description =
-        "List a table's snapshots, which are Sinter's own, and what keeps them from expiring.",
+        "List a table's snapshots, and show which ones Sinter made and what keeps them from expiring.",
     footer = {"%nExample:", "  sinter snapshots --table sales.orders"})
-public final class SnapshotsCommand implements Callable<Integer> {
-  private final Terminal terminal;
-
+public final class SnapshotsCommand extends MaintenanceCommand {
   @Option(names = "--table", required = true, paramLabel = "NS.TABLE", description = "The table.")
   private DottedName table;
 
-  @Mixin private PlaceOptions options;
-
-  public SnapshotsCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
-
   @Override
-  public Integer call() {
-    try (Maintenance maintenance = options.open(terminal)) {
-      JsonNode history = maintenance.snapshots(table);
-      history.path("warnings").forEach(warning -> terminal.note(warning.asText()));
-      if (options.client.json()) {
-        terminal.print(history);
-      } else {
-        terminal.table(
-            List.of("SNAPSHOT", "TIME", "OPERATION", "BY", "REFS", "EXPIRY"),
-            history.path("snapshots").valueStream().map(SnapshotsCommand::row).toList());
-        terminal.print("");
-        showKeepers(terminal, history);
-      }
-      return Exit.OK.code();
-    }
+  Exit run(Maintenance maintenance) {
+    SnapshotPage page = maintenance.snapshots(table);
+    options.client.print(page, page.history().warnings(), this::show);
+    return Exit.OK;
   }
 
-  static void showKeepers(Terminal terminal, JsonNode document) {
-    if (!document.path("kept").isEmpty()) {
-      terminal.table(
-          List.of("KEPT BY", ">OLD SNAPSHOTS", ">SIZE"),
-          document
-              .path("kept")
-              .valueStream()
-              .map(
-                  keeper ->
-                      List.of(
-                          keeper.path("kind").asText() + " " + keeper.path("name").asText(),
-                          keeper.path("snapshots").asText(),
-                          Values.formatSize(keeper.path("bytes").asLong())))
-              .toList());
+  private void show(SnapshotPage page) {
+    table(page.history().snapshots())
+        .left("SNAPSHOT", History.Entry::snapshotId)
+        .left("TIME", row -> Cells.time(row.time()))
+        .left("OPERATION", row -> requireNonNullElse(row.operation(), ""))
+        .left("MADE BY", SnapshotsCommand::madeBy)
+        .left("REFS", row -> String.join(", ", row.refs()))
+        .left("EXPIRY", SnapshotsCommand::expiry)
+        .print();
+    terminal.print("");
+    showPins(terminal, page.history().kept());
+  }
+
+  static void showPins(Terminal terminal, List<JobPlan.Keeper> pins) {
+    if (!pins.isEmpty()) {
+      terminal
+          .table(pins)
+          .left("KEPT BY", pin -> pin.kind() + " " + pin.name())
+          .right("OLD SNAPSHOTS", JobPlan.Keeper::snapshots)
+          .size("SIZE", JobPlan.Keeper::bytes)
+          .print();
       terminal.print("");
     }
   }
 
-  private static List<String> row(JsonNode snapshot) {
-    String keepers = joined(snapshot.path("kept-by"));
-    return List.of(
-        snapshot.path("snapshot-id").asText(),
-        Instant.parse(snapshot.path("time").asText()).truncatedTo(ChronoUnit.SECONDS).toString(),
-        snapshot.path("operation").asText(""),
-        snapshot.hasNonNull("run")
-            ? "sinter " + snapshot.path("summary").path("sinter.run-type").asText()
-            : "",
-        joined(snapshot.path("refs")),
-        snapshot.path("expirable").asBoolean()
-            ? "due"
-            : keepers.isEmpty() ? "" : "kept by " + keepers);
+  private static String madeBy(History.Entry entry) {
+    return entry.run() == null
+        ? ""
+        : "sinter " + entry.summary().getOrDefault("sinter.run-type", "");
   }
 
-  private static String joined(JsonNode texts) {
-    return texts.valueStream().map(JsonNode::asText).collect(Collectors.joining(", "));
+  private static String expiry(History.Entry entry) {
+    String pins = String.join(", ", entry.keptBy());
+    return entry.expirable() ? "due" : pins.isEmpty() ? "" : "kept by " + pins;
   }
 }

@@ -1,11 +1,16 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static io.sinter.engine.policy.Values.counted;
+import static java.util.stream.Collectors.joining;
+
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.Values;
-import java.util.List;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cluster.api.Activity;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.api.SchedulerStatus;
+import io.sinter.cluster.insight.Timetable;
+import io.sinter.cluster.member.Role;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -13,83 +18,65 @@ import picocli.CommandLine.Option;
 /** {@code sinter status}. */
 @Command(
     name = "status",
-    description = "Show each type's schedule, the active runs, the pauses and the cluster.",
+    description = "Show each job's schedule, the active runs, the pauses and the cluster.",
     footer = {"%nExamples:", "  sinter status", "  sinter status --namespace sales -o json"})
 public final class StatusCommand extends ServerCommand {
-  @Option(names = "--namespace", paramLabel = "NS", description = "Only this and those below it.")
+  @Option(names = "--namespace", paramLabel = "NS", description = ScopeOptions.NAMESPACE)
   private @Nullable DottedName namespace;
 
-  public StatusCommand(Terminal terminal) {
-    super(terminal);
-  }
-
   @Override
-  JsonNode ask(AdminClient client) {
-    return client.get("/status", within(namespace));
+  void run(AdminClient client) {
+    SchedulerStatus status = client.get("/status" + within(namespace), SchedulerStatus.class);
+    options.print(status, status.warnings(), this::show);
   }
 
-  @Override
-  void show(JsonNode status) {
-    terminal.table(
-        List.of("TYPE", "*ENABLED", ">TABLES", "SCHEDULE", "NEXT RUN"),
-        Cells.rows(status.path("types"), StatusCommand::type));
-    status.path("pauses").forEach(pause -> terminal.print(pause.path("description").asText()));
+  private void show(SchedulerStatus status) {
+    table(status.types())
+        .left("TYPE", Timetable::type)
+        .status("ENABLED", type -> type.gated() != null ? "gated" : Cells.yesNo(type.enabled()))
+        .right("TABLES", Timetable::tables)
+        .left("SCHEDULE", StatusCommand::schedule)
+        .left("NEXT RUN", type -> Cells.time(type.nextRun()))
+        .print();
+    status.pauses().forEach(pause -> terminal.print(pause.description()));
     terminal.print("");
-    showRuns(status.path("activity"));
+    showRuns(status.activity());
     terminal.print("");
-    showCluster(status.path("cluster"));
+    table(status.cluster().members())
+        .left("MEMBER", node -> node.address() + (node.local() ? " (this)" : ""))
+        .left("ROLES", node -> node.roles().stream().map(Role::toString).collect(joining(",")))
+        .left("LEADER", node -> Cells.yesNo(node.leader()))
+        .right("RUNS", node -> node.load() == null ? null : node.load().runs())
+        .right("SLOTS", node -> node.load() == null ? null : node.load().slots())
+        .right("GROUPS", node -> node.load() == null ? null : node.load().groups())
+        .print();
+    status.cluster().warnings().forEach(terminal::print);
   }
 
-  private void showRuns(JsonNode activity) {
-    if (activity.path("runs").isEmpty()) {
+  private void showRuns(Activity activity) {
+    if (activity.runs().isEmpty()) {
       terminal.print("No run is active.");
       return;
     }
-    terminal.print(
-        "Runs: %s running and %s queued."
-            .formatted(activity.path("running"), activity.path("queued")));
-    terminal.table(
-        List.of("RUN", "CATALOG", "TABLE", "TYPE", "*STATUS", ">GROUPS DONE"),
-        Cells.rows(
-            activity.path("runs"),
-            run ->
-                List.of(
-                    run.path("id").asText(),
-                    run.path("catalog").asText(),
-                    DottedName.of(run).toString(),
-                    run.path("type").asText(),
-                    run.path("status").asText(),
-                    run.at("/progress/groups-done") + "/" + run.at("/progress/groups"))));
+    terminal.printf("Runs: %s running and %s queued.", activity.running(), activity.queued());
+    table(activity.runs())
+        .left("RUN", RunInfo::id)
+        .left("CATALOG", run -> run.table().catalog())
+        .left("TABLE", run -> DottedName.of(run.table()))
+        .left("TYPE", RunInfo::type)
+        .status("STATUS", RunInfo::status)
+        .right("GROUPS DONE", run -> run.progress().groupsDone() + "/" + run.progress().groups())
+        .print();
   }
 
-  private void showCluster(JsonNode cluster) {
-    terminal.table(
-        List.of("MEMBER", "ROLES", "LEADER", ">RUNS", ">SLOTS", ">GROUPS"),
-        Cells.rows(
-            cluster.path("members"),
-            member ->
-                List.of(
-                    member.path("address").asText()
-                        + (member.path("local").asBoolean() ? " (this)" : ""),
-                    Cells.joined(member.path("roles")),
-                    Cells.yesNo(member.path("leader")),
-                    Cells.text(member.at("/load/runs")),
-                    Cells.text(member.at("/load/slots")),
-                    Cells.text(member.at("/load/groups")))));
-    cluster.path("warnings").forEach(warning -> terminal.print(warning.asText()));
-  }
-
-  private static List<String> type(JsonNode type) {
-    JsonNode schedules = type.path("schedules");
-    String schedule = (schedules.isEmpty() ? type : schedules.get(0)).path("schedule").asText();
-    String zone = schedules.path(0).path("time-zone").asText("UTC");
-    return List.of(
-        type.path("type").asText(),
-        type.hasNonNull("gated") ? "gated" : Cells.yesNo(type.path("enabled")),
-        type.path("tables").asText(),
-        schedule
-            + (zone.equals("UTC") ? "" : " in " + zone)
-            + (schedules.size() > 1 ? " and " + Values.counted(schedules.size() - 1, "other") : ""),
-        Cells.time(type.path("next-run")));
+  private static String schedule(Timetable type) {
+    if (type.schedules().isEmpty()) {
+      return type.schedule();
+    }
+    Timetable.InUse first = type.schedules().get(0);
+    int others = type.schedules().size() - 1;
+    return first.schedule()
+        + (first.timeZone().equals("UTC") ? "" : " in " + first.timeZone())
+        + (others > 0 ? " and " + counted(others, "other") : "");
   }
 }

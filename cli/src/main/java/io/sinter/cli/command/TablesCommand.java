@@ -1,11 +1,18 @@
 package io.sinter.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Query;
+import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.Columns;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.api.TableInfo;
+import io.sinter.cluster.api.TableInfo.Page;
+import io.sinter.cluster.insight.BriefRun;
+import io.sinter.cluster.store.Run;
+import io.sinter.engine.policy.RunType;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,43 +27,39 @@ import picocli.CommandLine.Option;
       "  sinter tables --search orders --band sick --enabled=false"
     })
 public final class TablesCommand extends ServerCommand {
-  @Option(names = "--namespace", paramLabel = "NS", description = "Only this and those below it.")
+  @Option(names = "--namespace", paramLabel = "NS", description = ScopeOptions.NAMESPACE)
   private @Nullable DottedName namespace;
 
-  @Option(names = "--search", paramLabel = "WORDS", description = "Only names with all of these.")
+  @Option(names = "--search", paramLabel = "WORDS", description = "List only names with all WORDS.")
   private @Nullable String search;
 
   @Option(
       names = "--band",
       paramLabel = "BAND",
-      description = "Only the healthy, degraded, sick or unknown ones.")
+      description = "List only the tables in this health band: healthy, degraded, sick or unknown.")
   private @Nullable String band;
 
   @Option(
       names = "--enabled",
       arity = "0..1",
       paramLabel = "true|false",
-      description = "Only the enabled ones, or only the others.")
+      description = "List only the enabled tables, or only the disabled ones.")
   private @Nullable Boolean enabled;
 
   @Option(
       names = "--sort",
       paramLabel = "KEY",
-      description = "name, health, size, files or last-commit. health puts the worst first.")
+      description = "Sort by name, health (worst first), size, files or last-commit. Default: name")
   private String sort = "name";
 
-  @Option(names = "--reverse", description = "The last first.")
+  @Option(names = "--reverse", description = "Reverse the order.")
   private boolean reverse;
 
-  @Option(names = "--limit", paramLabel = "N", description = "No more than this. Default: all")
+  @Option(names = "--limit", paramLabel = "N", description = "List at most N. Default: all")
   private int limit = Integer.MAX_VALUE;
 
-  public TablesCommand(Terminal terminal) {
-    super(terminal);
-  }
-
   @Override
-  JsonNode ask(AdminClient client) {
+  void run(AdminClient client) {
     Query query =
         within(namespace)
             .with("search", search)
@@ -64,60 +67,56 @@ public final class TablesCommand extends ServerCommand {
             .with("enabled", enabled)
             .with("sort", sort)
             .with("order", reverse ? "desc" : null);
-    return client.list("/tables", query, "tables", limit);
+    Page page = client.list("/tables", query, limit, Page.class, Page::tables, Page::total);
+    options.print(page, page.warnings(), this::show);
   }
 
-  @Override
-  void show(JsonNode list) {
-    if (list.path("total").asInt() == 0) {
+  private void show(Page page) {
+    if (page.total() == 0) {
       boolean filtered = search != null || band != null || enabled != null;
       terminal.print(filtered ? "No table matches." : "There are no tables.");
     } else {
-      print(list.path("tables"), terminal);
-      noteRest(list, "tables");
+      print(page.tables(), terminal);
+      noteRest(page.tables(), page.total());
     }
   }
 
-  static void print(JsonNode tables, Terminal terminal) {
-    terminal.table(
-        List.of(
-            "CATALOG",
-            "TABLE",
-            ">HEALTH",
-            "*ENABLED",
-            ">DATA FILES",
-            ">DELETE FILES",
-            ">SIZE",
-            ">AVERAGE",
+  static void print(List<TableInfo> tables, Terminal terminal) {
+    terminal
+        .table(tables)
+        .left("CATALOG", row -> row.table().catalog())
+        .left("TABLE", row -> DottedName.of(row.table()))
+        .right("HEALTH", row -> Objects.toString(row.health().score(), "unknown"))
+        .status("ENABLED", row -> Cells.yesNo(row.enabled()))
+        .right("DATA FILES", count(counts -> counts.files().dataFiles()))
+        .right("DELETE FILES", count(TableInfo.FileCounts::deleteFiles))
+        .right("SIZE", count(counts -> Cells.size(counts.totalBytes())))
+        .right("AVERAGE", count(counts -> Cells.size(counts.averageFileSize())))
+        .left(
             "LAST COMMIT",
-            "COMMITS",
+            row -> row.metadata() == null ? null : Cells.age(row.metadata().lastCommitTime()))
+        .left("COMMITS", row -> row.metadata() == null ? "unknown" : row.metadata().commitPath())
+        .left(
             "PROTECTED",
-            "*LITE",
-            "*MEDIUM",
-            "*FULL"),
-        Cells.rows(tables, TablesCommand::row));
-    for (JsonNode table : tables) {
-      if (table.hasNonNull("problem")) {
-        terminal.print(DottedName.of(table) + ": " + table.path("problem").asText());
+            row -> Cells.yesNo(row.metadata() == null ? null : row.metadata().writersProtected()))
+        .status("LITE", row -> lastRun(row, RunType.LITE))
+        .status("MEDIUM", row -> lastRun(row, RunType.MEDIUM))
+        .status("FULL", row -> lastRun(row, RunType.FULL))
+        .print();
+    for (TableInfo table : tables) {
+      if (table.problem() != null) {
+        terminal.print(DottedName.of(table.table()) + ": " + table.problem());
       }
     }
   }
 
-  private static List<String> row(JsonNode table) {
-    return List.of(
-        table.path("catalog").asText(),
-        DottedName.of(table).toString(),
-        table.at("/health/score").asText("unknown"),
-        Cells.yesNo(table.path("enabled")),
-        Cells.text(table.path("data-files")),
-        Cells.text(table.path("delete-files")),
-        Cells.size(table.path("total-bytes")),
-        Cells.size(table.path("average-file-size")),
-        Cells.age(table.path("last-commit-time")),
-        table.path("commit-path").asText("unknown"),
-        Cells.yesNo(table.path("writers-protected")),
-        Cells.text(table.at("/last-runs/lite/status")),
-        Cells.text(table.at("/last-runs/medium/status")),
-        Cells.text(table.at("/last-runs/full/status")));
+  /** A table whose health is unknown has no counts. */
+  private static Columns.Cell<TableInfo> count(Columns.Cell<TableInfo.FileCounts> cell) {
+    return table -> table.counts() == null ? null : cell.of(table.counts());
+  }
+
+  private static Run.@Nullable Status lastRun(TableInfo table, RunType type) {
+    BriefRun run = table.lastRuns() == null ? null : table.lastRuns().get(type.toString());
+    return run == null ? null : run.status();
   }
 }

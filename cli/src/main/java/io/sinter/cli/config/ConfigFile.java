@@ -2,7 +2,6 @@ package io.sinter.cli.config;
 
 import io.sinter.cluster.catalog.CatalogSettings;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,19 +79,18 @@ final class ConfigFile {
 
   /** {@code cluster.port}, {@code cluster-port} and {@code cluster: {port: }} are the same. */
   private void readSetting(String key, NodeTuple entry) {
-    Setting setting =
-        Arrays.stream(Setting.values())
-            .filter(
-                known -> known.flag().equals("--" + key.replaceFirst("^cluster\\.", "cluster-")))
-            .findAny()
-            .orElseThrow(
-                () ->
-                    fault(
-                        entry.getKeyNode(),
-                        "there is no key \"" + key + "\". docs/configuration.md lists the keys."));
-    if (settings.put(setting, value(entry.getValueNode(), key, setting.isList())) != null) {
-      throw repeated(entry, key);
+    String flag = "--" + key.replaceFirst("^cluster\\.", "cluster-");
+    for (Setting setting : Setting.values()) {
+      if (setting.flag().equals(flag)) {
+        if (settings.put(setting, value(entry.getValueNode(), key, setting.isList())) != null) {
+          throw repeated(entry, key);
+        }
+        return;
+      }
     }
+    throw fault(
+        entry.getKeyNode(),
+        "there is no key \"" + key + "\". docs/configuration.md lists the keys.");
   }
 
   private Catalog catalog(String catalog, Node node) {

@@ -3,7 +3,6 @@ package io.sinter.cli.config;
 import io.sinter.cluster.NodeSettings;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.registry.Vault;
-import io.sinter.cluster.registry.Warehouse;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.policy.Layer;
 import io.sinter.engine.policy.Policy;
@@ -62,15 +61,16 @@ public record Configuration(
   /**
    * Reads every setting.
    *
-   * @param policy defaults that beat those of the file
-   * @param properties for the client of the catalog {@code default}; they beat those of the file
+   * @param policy defaults that override those of the file
+   * @param properties for the client of the catalog {@code default}; they override those of the
+   *     file
    * @throws IllegalArgumentException naming the first setting that cannot be read
    */
   public static Configuration read(
       Sources sources, Map<String, String> policy, Map<String, String> properties) {
     Settings catalogPort = catalogPort(sources);
     int adminPort = sources.get(Setting.ADMIN_PORT, Configuration::port);
-    String adminBind = sources.find(Setting.ADMIN_BIND, text -> text).orElse(catalogPort.bind());
+    String adminBind = sources.find(Setting.ADMIN_BIND).orElse(catalogPort.bind());
     if (adminPort != 0 && adminPort == catalogPort.port() && adminBind.equals(catalogPort.bind())) {
       throw new IllegalArgumentException(
           "Cannot use " + adminPort + " as both the catalog port and the admin port. Change one.");
@@ -103,13 +103,11 @@ public record Configuration(
   }
 
   public static String store(Sources sources) {
-    return sources
-        .find(Setting.STORE, text -> text)
-        .orElse(Store.urlIn(sources.dataFolder().path()));
+    return sources.find(Setting.STORE).orElse(Store.urlIn(sources.dataFolder().path()));
   }
 
   public static Optional<String> storePassword(Sources sources) {
-    return sources.find(Setting.STORE_PASSWORD, text -> text);
+    return sources.find(Setting.STORE_PASSWORD);
   }
 
   public static Duration historyAge(Sources sources) {
@@ -119,7 +117,7 @@ public record Configuration(
           Duration age = Values.duration(text);
           if (age.compareTo(Duration.ofDays(1)) < 0) {
             throw new IllegalArgumentException(
-                "the scheduler reads the last day's runs. Use 1d or more.");
+                "the scheduler needs the runs of the last day. Use 1d or more.");
           }
           return age;
         });
@@ -152,25 +150,12 @@ public record Configuration(
         fixedPolicy(sources, name, entry));
   }
 
-  /**
-   * The file's catalogs beside this one. One at its URI and warehouse is the same, by another name.
-   */
-  public static List<CatalogSettings> beside(Sources sources, CatalogSettings own) {
-    List<CatalogSettings> others = new ArrayList<>();
-    sources
-        .file()
-        .catalogs
-        .forEach(
-            (name, entry) -> {
-              if (entry.uri() != null && !name.equals(own.name())) {
-                others.add(catalog(sources, name, entry.uri().read(Sources::url), Map.of()));
-              }
-            });
-    others.removeIf(
-        other ->
-            Warehouse.of(other.uri(), other.properties())
-                .equals(Warehouse.of(own.uri(), own.properties())));
-    return others;
+  /** The catalogs for which the file gives a URI, by name. */
+  public static Map<String, CatalogSettings> catalogsInFile(Sources sources) {
+    Map<String, CatalogSettings> found = new TreeMap<>();
+    urisInFile(sources)
+        .forEach((name, uri) -> found.put(name, catalog(sources, name, uri, Map.of())));
+    return found;
   }
 
   /**
@@ -193,20 +178,23 @@ public record Configuration(
     return "the configuration";
   }
 
-  private static List<CatalogSettings> catalogs(Sources sources, Map<String, String> properties) {
-    Map<String, ConfigFile.Catalog> entries = sources.file().catalogs;
+  private static Map<String, URI> urisInFile(Sources sources) {
     Map<String, URI> uris = new TreeMap<>();
-    entries.forEach(
-        (name, entry) -> {
-          if (entry.uri() != null) {
-            uris.put(name, entry.uri().read(Sources::url));
-          }
-        });
+    for (Map.Entry<String, ConfigFile.Catalog> entry : sources.file().catalogs.entrySet()) {
+      if (entry.getValue().uri() != null) {
+        uris.put(entry.getKey(), entry.getValue().uri().read(Sources::url));
+      }
+    }
+    return uris;
+  }
+
+  private static List<CatalogSettings> catalogs(Sources sources, Map<String, String> properties) {
+    Map<String, URI> uris = urisInFile(sources);
     sources.find(Setting.UPSTREAM, Sources::url).ifPresent(uri -> uris.put(DEFAULT, uri));
     if (uris.isEmpty()) {
       uris.put(DEFAULT, NOT_STARTED);
     }
-    for (String name : entries.keySet()) {
+    for (String name : sources.file().catalogs.keySet()) {
       if (!uris.containsKey(name)) {
         throw new IllegalArgumentException(
             "Catalog " + name + " has no uri. Give it one in the configuration.");
@@ -219,21 +207,18 @@ public record Configuration(
     if (!uris.keySet().equals(Set.of(DEFAULT))) {
       requireNoLimitsOfDefault(sources);
     }
-    return uris.entrySet().stream()
-        .map(
-            each ->
-                catalog(
-                    sources,
-                    each.getKey(),
-                    each.getValue(),
-                    each.getKey().equals(DEFAULT) ? properties : Map.of()))
-        .toList();
+    List<CatalogSettings> catalogs = new ArrayList<>();
+    uris.forEach(
+        (name, uri) ->
+            catalogs.add(
+                catalog(sources, name, uri, name.equals(DEFAULT) ? properties : Map.of())));
+    return List.copyOf(catalogs);
   }
 
   /** Beside other catalogs, a limit on {@code default} would be taken for a limit on all. */
   private static void requireNoLimitsOfDefault(Sources sources) {
     for (Setting limit : List.of(Setting.STORAGE_ROOTS, Setting.FIXED_POLICY)) {
-      if (sources.find(limit, text -> text).isPresent()
+      if (sources.find(limit).isPresent()
           || (limit == Setting.FIXED_POLICY && !sources.file().fixedPolicy.isEmpty())) {
         throw new IllegalArgumentException(
             "%s is for the catalog \"default\" alone, and the configuration has others. Set it for each one, under \"catalogs\"."
@@ -289,8 +274,7 @@ public record Configuration(
 
   static int port(String text) {
     if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65_535) {
-      throw new IllegalArgumentException(
-          "\"" + text + "\" is not a port. Use a number from 0 to 65535.");
+      throw Values.unreadable(text, "a port", "Use a number from 0 to 65535.");
     }
     return Integer.parseInt(text);
   }
@@ -306,7 +290,7 @@ public record Configuration(
   private static String token(String text) {
     if (!text.matches("[!-~]+")) {
       throw new IllegalArgumentException(
-          "a token must fit an HTTP header. Use ASCII with no spaces.");
+          "a token must be valid in an HTTP header. Use ASCII with no spaces.");
     }
     return text;
   }
@@ -314,7 +298,7 @@ public record Configuration(
   private static String secretKey(String text) {
     if (text.length() < Vault.MIN_KEY_LENGTH) {
       throw new IllegalArgumentException(
-          "it has under %d characters. Make one with \"openssl rand -hex 32\"."
+          "it has fewer than %d characters. Make one with \"openssl rand -hex 32\"."
               .formatted(Vault.MIN_KEY_LENGTH));
     }
     return text;
@@ -322,8 +306,7 @@ public record Configuration(
 
   private static String level(String text) {
     if (!text.matches("(?i)error|warn|info|debug")) {
-      throw new IllegalArgumentException(
-          "\"" + text + "\" is not a log level. Use error, warn, info or debug.");
+      throw Values.unreadable(text, "a log level", "Use error, warn, info or debug.");
     }
     return text;
   }

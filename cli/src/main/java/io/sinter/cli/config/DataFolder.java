@@ -47,9 +47,8 @@ public record DataFolder(Path path) {
       }
       channel.close();
       throw new IllegalStateException(
-          "Another server is using the data folder "
-              + path
-              + ". Stop it, or choose another with --data-dir.");
+          "Another server is using the data directory %s. Stop it, or choose another with --data-dir."
+              .formatted(path));
     } catch (IOException e) {
       throw unusable(e);
     }
@@ -163,6 +162,10 @@ public record DataFolder(Path path) {
                 ? "permission is denied for " + e.getMessage()
                 : e.getMessage();
     return new IllegalStateException(
-        "Cannot use the data folder " + path + ": " + cause + ". Choose another with --data-dir.");
+        "Cannot use the data directory "
+            + path
+            + ": "
+            + cause
+            + ". Choose another with --data-dir.");
   }
 }

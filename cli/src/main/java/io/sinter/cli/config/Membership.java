@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A node's place in a cluster.
@@ -25,7 +24,7 @@ public record Membership(Joining joining, List<Role> roles, int minMembers) {
     Optional<Integer> given = sources.find(Setting.CLUSTER_PORT, Membership::port);
     int port = given.orElse(USUAL_PORT);
     Optional<List<String>> members = sources.find(Setting.JOIN, text -> members(text, port));
-    Optional<String> service = sources.find(Setting.CLUSTER_SERVICE, text -> text);
+    Optional<String> service = sources.find(Setting.CLUSTER_SERVICE);
     if (members.isPresent() && service.isPresent()) {
       throw new IllegalArgumentException(
           "Cannot use both join and cluster-service. Leave one out.");
@@ -33,7 +32,7 @@ public record Membership(Joining joining, List<Role> roles, int minMembers) {
     if (given.isEmpty() && members.isEmpty() && service.isEmpty()) {
       if (minMembers > 1) {
         throw new IllegalArgumentException(
-            "cluster.min-members is %d, and no node can join this one. Give --cluster-port."
+            "cluster.min-members is %d, but no node can join this one. Give --cluster-port."
                 .formatted(minMembers));
       }
       return new Membership(Joining.none(), roles, minMembers);
@@ -41,7 +40,7 @@ public record Membership(Joining joining, List<Role> roles, int minMembers) {
     return new Membership(
         new Joining(
             sources.get(Setting.CLUSTER_NAME, text -> text),
-            sources.find(Setting.CLUSTER_BIND, text -> text).orElse(bind),
+            sources.find(Setting.CLUSTER_BIND).orElse(bind),
             port,
             members.orElse(List.of()),
             service.orElse(null)),
@@ -50,44 +49,36 @@ public record Membership(Joining joining, List<Role> roles, int minMembers) {
   }
 
   private static List<Role> roles(String text) {
-    return Sources.items(text).stream()
-        .map(
-            word ->
-                Stream.of(Role.values())
-                    .filter(role -> role.toString().equalsIgnoreCase(word))
-                    .findAny()
-                    .orElseThrow(
-                        () ->
-                            new IllegalArgumentException(
-                                "\""
-                                    + word
-                                    + "\" is not a role. Use proxy, worker or both, with a comma.")))
-        .distinct()
-        .sorted()
-        .toList();
+    return Sources.items(text).stream().map(Membership::role).distinct().sorted().toList();
+  }
+
+  private static Role role(String word) {
+    for (Role role : Role.values()) {
+      if (role.toString().equalsIgnoreCase(word)) {
+        return role;
+      }
+    }
+    throw Values.unreadable(
+        word, "a role", "Use proxy, worker, or both with a comma between them.");
   }
 
   private static List<String> members(String text, int ownPort) {
-    return Sources.items(text).stream()
-        .map(
-            member -> {
-              Matcher address = ADDRESS.matcher(member);
-              if (!address.matches()) {
-                throw new IllegalArgumentException(
-                    "\"" + member + "\" is not an address. Write it like HOST:PORT.");
-              }
-              return address.group(1)
-                  + ":"
-                  + (address.group(2) == null ? ownPort : port(address.group(2)));
-            })
-        .toList();
+    return Sources.items(text).stream().map(member -> address(member, ownPort)).toList();
+  }
+
+  private static String address(String member, int ownPort) {
+    Matcher address = ADDRESS.matcher(member);
+    if (!address.matches()) {
+      throw Values.unreadable(member, "an address", "Write it like HOST:PORT.");
+    }
+    return address.group(1) + ":" + (address.group(2) == null ? ownPort : port(address.group(2)));
   }
 
   private static int port(String text) {
     int port = Configuration.port(text);
     if (port == 0) {
       throw new IllegalArgumentException(
-          "the others must know the port. Use a number from 1 to 65535.");
+          "the other nodes must know the port. Use a number from 1 to 65535.");
     }
     return port;
   }

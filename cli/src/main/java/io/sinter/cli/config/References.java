@@ -39,7 +39,7 @@ public record References(Map<String, String> environment, Path folder) {
       case "file" -> file(reference.group(2));
       default ->
           throw new IllegalArgumentException(
-              "${%s:...} is unknown here. Use ${NAME} or ${file:PATH}."
+              "${%s:...} is not a known placeholder. Use ${NAME} or ${file:PATH}."
                   .formatted(reference.group(1)));
     };
   }

@@ -14,16 +14,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where settings come from: flags beat the environment, which beats the file. */
+/** Where settings come from: flags override the environment, which overrides the file. */
 public final class Sources {
   /** Some text, and where it was given. */
   record Value(String text, String source) {
     <T> T read(Function<String, T> parser) {
-      try {
-        return parser.apply(text.strip());
-      } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException("Cannot read " + source + ": " + e.getMessage());
-      }
+      return parse(text.strip(), source, parser);
     }
   }
 
@@ -62,6 +58,10 @@ public final class Sources {
         .map(value -> value.read(parser));
   }
 
+  public Optional<String> find(Setting setting) {
+    return find(setting, text -> text);
+  }
+
   /** For a setting that has a default. */
   public <T> T get(Setting setting, Function<String, T> parser) {
     return find(setting, parser).orElseThrow();
@@ -69,6 +69,15 @@ public final class Sources {
 
   public DataFolder dataFolder() {
     return new DataFolder(get(Setting.DATA_DIR, Path::of));
+  }
+
+  /** Parses a value. If the parser rejects it, the message names the source of the value. */
+  public static <T> T parse(String text, String source, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("Cannot read " + source + ": " + e.getMessage());
+    }
   }
 
   /** Reads an HTTP URL. A message leaves it out, since a wrong one may hold a password. */
@@ -95,12 +104,12 @@ public final class Sources {
     return items;
   }
 
-  /** Only commas part these, since a folder's name may have spaces. */
+  /** Only commas separate these, since a directory's name may have spaces. */
   static List<String> storageRoots(String text) {
     return Stream.of(text.split(",", -1)).map(CatalogSettings::storageRoot).toList();
   }
 
-  /** Semicolons part these, since a schedule or a window has commas. */
+  /** Semicolons separate these, since a schedule or a window has commas. */
   static Map<String, String> pairs(String text) {
     Map<String, String> pairs = new HashMap<>();
     for (String pair : text.split(";", -1)) {
@@ -108,7 +117,9 @@ public final class Sources {
       if (!pair.isBlank()
           && (parts.length < 2 || pairs.put(parts[0].strip(), parts[1].strip()) != null)) {
         throw new IllegalArgumentException(
-            "\"" + pair.strip() + "\" does not fit. Give each key once, as KEY=VALUE;KEY=VALUE.");
+            "\""
+                + pair.strip()
+                + "\" is malformed or repeated. Give each key once, as KEY=VALUE;KEY=VALUE.");
       }
     }
     return pairs;

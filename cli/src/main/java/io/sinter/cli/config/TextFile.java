@@ -41,7 +41,7 @@ public record TextFile(Path path, String text) {
     } catch (AccessDeniedException e) {
       throw unreadable(path, "permission is denied.");
     } catch (CharacterCodingException e) {
-      throw unreadable(path, "it is not UTF-8 text. Save it as that.");
+      throw unreadable(path, "it is not UTF-8 text. Save it as UTF-8.");
     } catch (IOException e) {
       throw unreadable(path, e.getMessage() + ".");
     }
@@ -68,7 +68,7 @@ public record TextFile(Path path, String text) {
     try {
       loaded.load(new StringReader(text));
     } catch (IOException | IllegalArgumentException e) {
-      throw fault("it has a broken Unicode escape. Write a backslash twice.");
+      throw fault("it has a broken Unicode escape. Write each backslash twice.");
     }
     Map<String, String> properties = new TreeMap<>();
     loaded.forEach((key, value) -> properties.put(key.toString(), value.toString().strip()));

@@ -131,7 +131,7 @@ public final class Demo {
       Commands   sinter tables --data-dir %2$s
       Metrics    %3$s/metrics
 
-    Two writers commit through it several times a second. Maintenance is off at first.
+    Two writers commit through it several times a second. Maintenance is disabled at first.
     """
         .formatted(
             server.catalogUri(),

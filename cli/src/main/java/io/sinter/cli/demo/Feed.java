@@ -52,9 +52,8 @@ final class Feed {
     this.upserts = upserts;
     if (catalog.tableExists(name) && !catalog.loadTable(name).properties().containsKey(Demo.MARK)) {
       throw new IllegalArgumentException(
-          "The data folder has a table "
-              + name
-              + " that no demo made. Choose another with --data-dir.");
+          "The data directory has a table %s that the demo did not create. Choose another directory with --data-dir."
+              .formatted(name));
     }
     catalog.dropTable(name, false);
     this.table = catalog.createTable(name, SCHEMA, PartitionSpec.unpartitioned(), properties);

@@ -70,7 +70,7 @@ public final class Stage implements AutoCloseable {
               Setting.DATA_DIR, folder.toString());
       return new Stage(settings, environment, folder.toAbsolutePath(), dataDir == null);
     } catch (IOException e) {
-      throw new UncheckedIOException("Cannot create a temporary folder. Give --data-dir.", e);
+      throw new UncheckedIOException("Cannot create a temporary directory. Give --data-dir.", e);
     }
   }
 

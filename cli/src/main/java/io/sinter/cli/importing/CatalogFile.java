@@ -123,7 +123,7 @@ public record CatalogFile(Path path, List<Imported> catalogs) {
       JsonLocation place = e.getLocation();
       throw file.faultAt(
           place == null ? 1 : place.getLineNr(),
-          "it is not one JSON value with each key set once. Look at the quotes and commas there.");
+          "it is not one JSON value with each key set once. Check the quotes and commas on that line.");
     }
   }
 }

@@ -131,7 +131,7 @@ final class PyIcebergConfig {
       }
     } else if (node != null && !node.getTag().equals(Tag.NULL)) {
       throw file.faultAt(
-          line(node), "\"key: value\" lines belong here, under catalog and the catalog's name.");
+          line(node), "expected \"key: value\" lines under catalog and the catalog's name.");
     }
     return entries;
   }

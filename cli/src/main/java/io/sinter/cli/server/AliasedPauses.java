@@ -29,7 +29,7 @@ record AliasedPauses(Catalogs catalogs, String givenName) {
         .findFirst()
         .map(
             pause ->
-                "Table %s is left alone, since it may be one of catalog %s. %s"
+                "Table %s is skipped, because it may belong to catalog %s. %s"
                     .formatted(name, pause.scope().catalog(), pause.describe()));
   }
 

@@ -28,7 +28,8 @@ final class Facts {
     }
     config
         .secretKey()
-        .ifPresent(key -> facts.put("the secret-key", "one marked " + Vault.mark(key)));
+        .ifPresent(
+            key -> facts.put("the secret-key", "one with the fingerprint " + Vault.mark(key)));
     return facts;
   }
 }

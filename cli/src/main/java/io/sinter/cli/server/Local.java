@@ -1,7 +1,5 @@
 package io.sinter.cli.server;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.Maintenance;
 import io.sinter.cli.config.Configuration;
@@ -11,9 +9,13 @@ import io.sinter.cli.config.Sources;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Failure;
 import io.sinter.cli.terminal.Terminal;
-import io.sinter.cluster.api.DoctorResult;
+import io.sinter.cluster.api.JobList;
+import io.sinter.cluster.api.JobPreview;
 import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.api.SnapshotPage;
+import io.sinter.cluster.api.TableVerification;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.Pace;
@@ -36,10 +38,8 @@ import io.sinter.engine.columnar.ColumnarMerger;
 import io.sinter.engine.policy.RunType;
 import io.sinter.engine.policy.Values;
 import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.Json;
 import java.net.URI;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,7 +50,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.RESTException;
 import org.jspecify.annotations.Nullable;
 
-/** Runs in this process, with no server and so with no gate. */
+/** Runs maintenance in this process, with no server and therefore with no commit lock. */
 public final class Local implements Maintenance {
   private final Sources sources;
   private final CatalogSettings own;
@@ -85,51 +85,49 @@ public final class Local implements Maintenance {
   }
 
   @Override
-  public JsonNode preview(DottedName table, RunType type, Map<String, String> settings) {
-    return json(() -> previews().preview(name(table), type, settings));
+  public JobList jobs() {
+    return JobList.registered();
   }
 
   @Override
-  public JsonNode start(DottedName table, RunType type, Map<String, String> settings) {
-    return json(() -> RunInfo.of(runs().start(name(table), type, Run.Trigger.MANUAL, settings)));
+  public JobPreview preview(DottedName table, RunType type, Map<String, String> settings) {
+    return call(() -> previews().preview(name(table), type, settings));
   }
 
   @Override
-  public JsonNode confirm(
-      DottedName table, RunType type, Map<String, String> settings, String plan) {
+  public RunInfo start(
+      DottedName table, RunType type, Map<String, String> settings, @Nullable String plan) {
+    if (plan == null) {
+      return RunInfo.of(call(() -> runs().start(name(table), type, Run.Trigger.MANUAL, settings)));
+    }
     Confirmation order = new Confirmation(plan, type, settings);
-    return json(
-        () -> RunInfo.of(standalone(name(table), type).confirm(name(table), order, this::log)));
+    return RunInfo.of(
+        call(() -> standalone(name(table), type).confirm(name(table), order, this::log)));
   }
 
   @Override
-  public JsonNode startAll(@Nullable DottedName namespace, RunType type) {
-    List<String> levels = namespace == null ? List.of() : namespace.parts();
-    return json(() -> runs().startAll(catalog(), levels, type));
+  public RunBatch startAll(List<String> namespace, RunType type) {
+    return call(() -> runs().startAll(catalog(), namespace, type));
   }
 
   @Override
-  public JsonNode await(JsonNode run, Instant deadline) {
-    return run;
+  public JobPreview.OfNamespace previewRetention(
+      DottedName namespace, Map<String, String> settings) {
+    return call(() -> previews().previewRetention(catalog(), namespace.parts(), settings));
   }
 
   @Override
-  public JsonNode previewRetention(DottedName namespace, Map<String, String> settings) {
-    return json(() -> previews().previewRetention(catalog(), namespace.parts(), settings));
+  public SnapshotPage snapshots(DottedName table) {
+    return call(() -> snapshots().list(name(table), new Window(false, 0, Integer.MAX_VALUE)));
   }
 
   @Override
-  public JsonNode snapshots(DottedName table) {
-    return json(() -> snapshots().list(name(table), new Window(false, 0, Integer.MAX_VALUE)));
+  public TableVerification verify(DottedName table) {
+    return call(() -> snapshots().verify(name(table)));
   }
 
   @Override
-  public JsonNode verify(DottedName table) {
-    return json(() -> snapshots().verify(name(table)));
-  }
-
-  @Override
-  public JsonNode doctor(List<String> namespace) {
+  public List<Doctor.Report> doctor(List<String> namespace) {
     Pace pace = new Pace(sources.get(Setting.POLL_RATE, Values::count));
     // It must work also when the store does not.
     catalogs.put(own, properties -> {});
@@ -142,26 +140,27 @@ public final class Local implements Maintenance {
             terminal.note("  Tables examined so far: " + done);
           }
         };
-    return json(() -> new DoctorResult(List.of(doctor.examine(namespace, progress)), null));
+    return List.of(call(() -> doctor.examine(namespace, progress)));
   }
 
   @Override
-  public JsonNode pause(JsonNode order) {
-    PauseInfo.Request request = request(underServersName(order));
-    return json(() -> pauses(catalogs).pause(request, null));
+  public PauseInfo.Outcome pause(PauseInfo.Request request) {
+    PauseInfo.Request renamed = underServersName(request);
+    return call(() -> new PauseService(catalogs, store()).pause(renamed, null));
   }
 
   @Override
-  public JsonNode resume(JsonNode order) {
-    PauseInfo.Request request = request(underServersName(order));
-    JsonNode answer = json(() -> pauses(catalogs).resume(request, null));
-    if (answer.path("changed").asBoolean() || catalogs.names().contains(own.name())) {
-      return answer;
+  public PauseInfo.Outcome resume(PauseInfo.Request request) {
+    PauseInfo.Request renamed = underServersName(request);
+    PauseInfo.Outcome outcome =
+        call(() -> new PauseService(catalogs, store()).resume(renamed, null));
+    if (outcome.changed() || catalogs.names().contains(own.name())) {
+      return outcome;
     }
     // The pause may be from before a server had this catalog.
     try (Catalogs alone = new Catalogs(catalogs.defaults())) {
       alone.add(own, properties -> {});
-      return json(() -> pauses(alone).resume(request(order), null));
+      return call(() -> new PauseService(alone, store()).resume(request, null));
     }
   }
 
@@ -195,18 +194,14 @@ public final class Local implements Maintenance {
     if (!warned) {
       warned = true;
       terminal.note(
-          "Warning: with no server, writers have only Iceberg's ordinary guarantees, so a commit of theirs can meet a conflict.");
+          "Warning: with no server, writers have only Iceberg's ordinary guarantees, so their commits can fail with a conflict.");
     }
     // The history of a shared store is the servers' to trim, by their own setting.
-    if (hasOwnStore()) {
+    if (guard.usesDefaultStore()) {
       store().runs().trim(clock.instant().minus(Configuration.historyAge(sources)));
       store().refusals().trim();
     }
     return new Standalone(catalogs, store(), jobs, clock);
-  }
-
-  private boolean hasOwnStore() {
-    return Configuration.store(sources).equals(Store.urlIn(sources.dataFolder().path()));
   }
 
   private Store opened() {
@@ -222,7 +217,7 @@ public final class Local implements Maintenance {
     return opened;
   }
 
-  /** A question creates no data folder. */
+  /** A command that only reads creates no data directory. */
   private @Nullable Store existingStore() {
     return guard.isUnused() ? null : opened();
   }
@@ -242,10 +237,12 @@ public final class Local implements Maintenance {
     return catalog;
   }
 
-  private JsonNode underServersName(JsonNode order) {
+  private PauseInfo.Request underServersName(PauseInfo.Request given) {
     String name = catalog();
-    boolean everything = !order.hasNonNull("catalog") && order.path("namespace").isEmpty();
-    return everything ? order : order.<ObjectNode>deepCopy().put("catalog", name);
+    return given.catalog() == null && given.namespace() == null
+        ? given
+        : new PauseInfo.Request(
+            name, given.namespace(), given.name(), given.deletes(), given.reason());
   }
 
   private PreviewService previews() {
@@ -256,22 +253,14 @@ public final class Local implements Maintenance {
     return new SnapshotService(catalogs, jobs, existingStore(), clock);
   }
 
-  private PauseService pauses(Catalogs known) {
-    return new PauseService(known, store());
-  }
-
-  private static PauseInfo.Request request(JsonNode order) {
-    return Json.MAPPER.convertValue(order, PauseInfo.Request.class);
-  }
-
   private TableName name(DottedName table) {
     return new TableName(catalog(), table.parent(), table.last());
   }
 
   /** Gives a failure the exit code that it would have had through a server. */
-  private static JsonNode json(Supplier<?> work) {
+  private static <T> T call(Supplier<T> work) {
     try {
-      return Json.MAPPER.valueToTree(work.get());
+      return work.get();
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       throw new Failure(Exit.NOT_FOUND, Causes.describe(e));
     } catch (RunInProgressException e) {

@@ -29,25 +29,14 @@ import org.apache.iceberg.exceptions.RESTException;
  * Gives a command with no server the catalogs that a server of the same configuration and store
  * has, since cleanup must know the files of them all.
  */
-final class LocalCatalogs {
+record LocalCatalogs(Catalogs catalogs, CatalogSettings own, List<URI> ports) {
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
-  private static final CatalogSettings NONE = CatalogSettings.of("", URI.create("none:/"));
-
-  private final Catalogs catalogs;
-  private final CatalogSettings own;
-  private final List<URI> ports;
-
-  private LocalCatalogs(Catalogs catalogs, CatalogSettings own, List<URI> ports) {
-    this.catalogs = catalogs;
-    this.ports = ports;
-    this.own = own;
-  }
 
   /**
    * Adds the command's own catalog and all others.
    *
    * @return the name of its own. If a server has it, that is the server's name, by which the store
-   *     keeps its pauses, runs and ledger
+   *     keeps its pauses, runs and deletion queue
    */
   static String fill(
       Catalogs catalogs,
@@ -56,8 +45,8 @@ final class LocalCatalogs {
       List<Registration> registered,
       Served served) {
     List<StoredCatalog> known = new ArrayList<>();
-    List<CatalogSettings> configured = Configuration.beside(sources, NONE);
-    configured.stream()
+    Map<String, CatalogSettings> configured = Configuration.catalogsInFile(sources);
+    configured.values().stream()
         .filter(other -> !other.name().equals(own.name()))
         .forEach(other -> known.add(new StoredCatalog(other, true)));
     // Without their secrets, these may not let the command in. Nothing is deleted then.
@@ -65,24 +54,22 @@ final class LocalCatalogs {
       CatalogSettings settings =
           StoredCatalog.read(noted.registration(), Optional.empty()).settings();
       if (known.stream().noneMatch(other -> other.settings().name().equals(settings.name()))) {
-        known.add(
-            new StoredCatalog(
-                configured.stream()
-                    .filter(other -> other.name().equals(settings.name()))
-                    .findAny()
-                    .map(other -> settings.through(other.uri(), other.properties()))
-                    .orElseGet(() -> settings.through(settings.uri(), noted.selection())),
-                true));
+        CatalogSettings inFile = configured.get(settings.name());
+        CatalogSettings reachable =
+            inFile == null
+                ? settings.through(settings.uri(), noted.selection())
+                : settings.through(inFile.uri(), inFile.properties());
+        known.add(new StoredCatalog(reachable, true));
       }
     }
     Optional<Vault> vault =
         sources
-            .find(Setting.SECRET_KEY, text -> text)
+            .find(Setting.SECRET_KEY)
             .or(sources.dataFolder()::existingSecretKey)
             .map(key -> new Vault(() -> key));
-    // As on a server, the configuration beats an added catalog of the same name.
+    // As on a server, the configuration overrides an added catalog of the same name.
     registered.stream()
-        .filter(added -> configured.stream().noneMatch(other -> other.name().equals(added.name())))
+        .filter(added -> !configured.containsKey(added.name()))
         .forEach(added -> known.add(StoredCatalog.read(added, vault)));
     return new LocalCatalogs(catalogs, own, served.ports()).fill(known);
   }

@@ -273,20 +273,14 @@ public final class Server implements AutoCloseable {
             : Stream.concat(
                     Stream.of(catalogUri), Stream.ofNullable(config.catalogPort().publicUrl()))
                 .toList();
-    store
-        .registrations()
-        .serve(
-            new Served(
-                configured.stream()
-                    .map(
-                        one ->
-                            embedded && catalogUri != null
-                                ? one.through(catalogUri, Map.of())
-                                : one)
-                    .map(Served.Catalog::of)
-                    .toList(),
-                ports,
-                embedded ? EmbeddedCatalog.warehouseIn(config.folder().path()).toString() : null));
+    List<Served.Catalog> catalogs =
+        configured.stream()
+            .map(one -> embedded && catalogUri != null ? one.through(catalogUri, Map.of()) : one)
+            .map(Served.Catalog::of)
+            .toList();
+    String warehouse =
+        embedded ? EmbeddedCatalog.warehouseIn(config.folder().path()).toString() : null;
+    store.registrations().serve(new Served(catalogs, ports, warehouse));
   }
 
   private CatalogSettings embed(Vertx vertx, Configuration config) {
@@ -316,12 +310,8 @@ public final class Server implements AutoCloseable {
 
   private static URI address(String scheme, String bind, int port) {
     String host = bind.equals("0.0.0.0") || bind.equals("::") ? "127.0.0.1" : bind;
-    return URI.create(
-        scheme
-            + "://"
-            + (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
-            + ":"
-            + port);
+    String bracketed = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
+    return URI.create(scheme + "://" + bracketed + ":" + port);
   }
 
   /** In the reverse of the order in which they started. */

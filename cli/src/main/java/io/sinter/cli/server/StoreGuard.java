@@ -14,12 +14,12 @@ import java.time.Clock;
 import java.util.Optional;
 
 /**
- * Keeps a data folder with its store. On any other, a node or a command would know none of the
+ * Keeps a data directory with its store. On any other, a node or a command would know none of the
  * pauses, and would delete what they hold.
  */
 public record StoreGuard(DataFolder folder, String url, Optional<String> password) {
   private static final String AFRESH =
-      "To start afresh on this one, run `sinter store accept` with the same data folder and store.";
+      "To start over with this store, run `sinter store accept` with the same data directory and store.";
 
   public static StoreGuard of(Sources sources) {
     return new StoreGuard(
@@ -29,7 +29,7 @@ public record StoreGuard(DataFolder folder, String url, Optional<String> passwor
   /**
    * Opens the store.
    *
-   * @throws IllegalStateException if the data folder belongs with another
+   * @throws IllegalStateException if the data directory belongs with another
    */
   Store open(Clock clock) {
     Store store = connect(clock);
@@ -37,12 +37,12 @@ public record StoreGuard(DataFolder folder, String url, Optional<String> passwor
       requireCurrent(store);
       if (isInFolder(store)) {
         if (folder.storeId().isPresent()) {
-          throw usedWithAnother("and no store is set now");
+          throw usedWithAnother("but no store is configured now");
         }
       } else {
         String id = store.database().identity().id();
         if (folder.storeId().filter(last -> !last.equals(id)).isPresent()) {
-          throw usedWithAnother("and the one that is set now has the id " + id);
+          throw usedWithAnother("but the configured store has the id " + id);
         }
         fileInFolder().ifPresent(file -> requireNothingLeftBehind(file, id));
       }
@@ -53,7 +53,7 @@ public record StoreGuard(DataFolder folder, String url, Optional<String> passwor
     }
   }
 
-  /** Ties the folder to the opened store. A start that fails, or a question, does not. */
+  /** Ties the folder to the opened store. A failed start or a read-only command does not. */
   void remember(Store store) {
     if (folder.storeId().isEmpty() && !isInFolder(store)) {
       folder.recordStoreId(store.database().identity().id());
@@ -62,12 +62,14 @@ public record StoreGuard(DataFolder folder, String url, Optional<String> passwor
 
   /** Whether {@link #open} would only create an empty store. */
   boolean isUnused() {
-    return url.equals(Store.urlIn(folder.path()))
-        && fileInFolder().isEmpty()
-        && folder.storeId().isEmpty();
+    return usesDefaultStore() && fileInFolder().isEmpty() && folder.storeId().isEmpty();
   }
 
-  /** Makes the store the data folder's own from now on, whatever it lacks, and describes it. */
+  boolean usesDefaultStore() {
+    return url.equals(Store.urlIn(folder.path()));
+  }
+
+  /** Makes the store the data directory's own from now on, whatever it lacks, and describes it. */
   public String accept(Clock clock) {
     try (Store store = connect(clock)) {
       StoreIdentity identity = store.database().identity();
@@ -90,8 +92,8 @@ public record StoreGuard(DataFolder folder, String url, Optional<String> passwor
   private static void requireCurrent(Store store) {
     if (store.database().identity().isReplaced()) {
       throw new IllegalStateException(
-          "The store %s was replaced by another, and lacks the pauses that were set since. Name the other with --store or SINTER_STORE. To go back to this one, run `sinter store accept` with the same data folder and store."
-              .formatted(store.database().file().map(Path::toString).orElse("that is set")));
+          "The store %s was replaced by another, and lacks the pauses that were set since. Name the other with --store or SINTER_STORE. To go back to this one, run `sinter store accept` with the same data directory and store."
+              .formatted(store.database().file().map(Path::toString).orElse("that is configured")));
     }
   }
 
@@ -99,19 +101,19 @@ public record StoreGuard(DataFolder folder, String url, Optional<String> passwor
     StoreFile.Contents contents = file.read();
     if (contents.successor().filter(successor -> !successor.equals(id)).isPresent()) {
       throw new IllegalStateException(
-          "The store %s was replaced by the one with the id %s, and the one that is set has the id %s. Correct --store or SINTER_STORE. %s"
+          "The store %s was replaced by the one with the id %s, but the configured store has the id %s. Correct --store or SINTER_STORE. %s"
               .formatted(file.path(), contents.successor().get(), id, AFRESH));
     }
     if (contents.successor().isEmpty() && !contents.safeguards().isEmpty()) {
       throw new IllegalStateException(
-          "The data folder's store %s holds %s, and was not copied to the store that is set. Copy it with `sinter store copy --to JDBC_URL`. %s"
+          "The data directory's store %s holds %s, but was not copied to the configured store. Copy it with `sinter store copy --to JDBC_URL`. %s"
               .formatted(file.path(), String.join(", ", contents.safeguards()), AFRESH));
     }
   }
 
   private IllegalStateException usedWithAnother(String now) {
     return new IllegalStateException(
-        "The data folder %s was last used with the store that has the id %s, %s, so its pauses would not hold. Name that store with --store or SINTER_STORE. %s"
+        "The data directory %s was last used with the store that has the id %s, %s, so that store's pauses would not apply. Name that store with --store or SINTER_STORE. %s"
             .formatted(folder.path(), folder.storeId().orElseThrow(), now, AFRESH));
   }
 

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.ClientProperties;
 import io.sinter.cluster.catalog.Trust;
 import io.sinter.engine.storage.CatalogAnswer;
 import io.sinter.engine.storage.Causes;
@@ -23,6 +24,7 @@ import java.util.Set;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLException;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +34,6 @@ final class UpstreamCheck {
   private static final Logger LOG = LoggerFactory.getLogger(UpstreamCheck.class);
   private static final int TIMEOUT_MILLIS = 3000;
   private static final int MAX_BYTES = 1 << 20;
-  private static final String HEADER = "header.";
 
   /** What a catalog answers to a caller without credentials, or when it is busy. */
   private static final Set<CatalogAnswer> PLAUSIBLE =
@@ -84,14 +85,8 @@ final class UpstreamCheck {
     http.setReadTimeout(TIMEOUT_MILLIS);
     http.setInstanceFollowRedirects(false);
     http.setRequestProperty("Accept", JsonBody.CONTENT_TYPE);
-    catalog
-        .properties()
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith(HEADER)) {
-                http.setRequestProperty(key.substring(HEADER.length()), value.strip());
-              }
-            });
+    PropertyUtil.propertiesWithPrefix(catalog.properties(), ClientProperties.HEADER)
+        .forEach((name, value) -> http.setRequestProperty(name, value.strip()));
     return http;
   }
 

@@ -1,39 +1,75 @@
 package io.sinter.cli.terminal;
 
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Lays a table out, as {@link Terminal#table} describes. */
-record Columns(List<String> headings, boolean colour) {
+/** A table of aligned columns, with one line for each row. {@link Terminal#table} starts one. */
+public final class Columns<T> {
   private static final String BOLD = "1";
 
-  List<String> lines(List<List<String>> rows) {
-    List<List<String>> all = new ArrayList<>();
-    all.add(headings.stream().map(heading -> heading.replaceFirst("^[>*]", "")).toList());
-    all.addAll(rows);
-    int[] widths = new int[headings.size()];
-    all.forEach(
-        row -> Arrays.setAll(widths, column -> Math.max(widths[column], width(row.get(column)))));
-    List<String> lines = new ArrayList<>();
-    for (List<String> row : all) {
-      StringJoiner line = new StringJoiner("  ");
-      for (int column = 0; column < widths.length; column++) {
-        String heading = headings.get(column);
-        String cell = row.get(column);
-        String padding = " ".repeat(widths[column] - width(cell));
-        String shown =
-            styled(cell, lines.isEmpty() ? BOLD : heading.startsWith("*") ? tone(cell) : "");
-        line.add(heading.startsWith(">") ? padding + shown : shown + padding);
-      }
-      lines.add(line.toString().stripTrailing());
+  /** Gives a column's value for one row. Null is shown as a dash. */
+  public interface Cell<R> {
+    @Nullable Object of(R row);
+  }
+
+  private enum Style {
+    LEFT,
+    RIGHT,
+    STATUS
+  }
+
+  private final Terminal terminal;
+  private final Collection<T> rows;
+  private final List<StringJoiner> lines;
+
+  Columns(Terminal terminal, Collection<T> rows) {
+    this.terminal = terminal;
+    this.rows = rows;
+    this.lines = Stream.generate(() -> new StringJoiner("  ")).limit(rows.size() + 1L).toList();
+  }
+
+  public Columns<T> left(String heading, Cell<T> cell) {
+    return add(heading, cell, Style.LEFT);
+  }
+
+  public Columns<T> right(String heading, Cell<T> cell) {
+    return add(heading, cell, Style.RIGHT);
+  }
+
+  public Columns<T> size(String heading, ToLongFunction<T> bytes) {
+    return right(heading, row -> Cells.size(bytes.applyAsLong(row)));
+  }
+
+  /** A column in which words such as "success" and "failed" are coloured. */
+  public Columns<T> status(String heading, Cell<T> cell) {
+    return add(heading, cell, Style.STATUS);
+  }
+
+  public void print() {
+    lines.forEach(line -> terminal.out().println(line.toString().stripTrailing()));
+  }
+
+  private Columns<T> add(String heading, Cell<T> cell, Style style) {
+    List<String> texts = new ArrayList<>(List.of(heading));
+    rows.forEach(row -> texts.add(Terminal.plain(Objects.toString(cell.of(row), "-"))));
+    int widest = texts.stream().mapToInt(Columns::width).max().orElseThrow();
+    for (int line = 0; line < texts.size(); line++) {
+      String text = texts.get(line);
+      String padding = " ".repeat(widest - width(text));
+      String shown = styled(text, line == 0 ? BOLD : style == Style.STATUS ? tone(text) : "");
+      lines.get(line).add(style == Style.RIGHT ? padding + shown : shown + padding);
     }
-    return lines;
+    return this;
   }
 
   private String styled(String text, String style) {
-    return colour && !style.isEmpty() && !text.isEmpty()
+    return terminal.hasColour() && !style.isEmpty() && !text.isEmpty()
         ? "\u001b[" + style + "m" + text + "\u001b[0m"
         : text;
   }

@@ -2,11 +2,12 @@ package io.sinter.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.engine.storage.Json;
 import java.io.PrintWriter;
-import java.util.List;
+import java.util.Collection;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a command has of the outside world. Results go to {@code out}, all else to {@code err}.
@@ -48,18 +49,18 @@ public record Terminal(
     err.println(plain(line));
   }
 
-  public void print(JsonNode document) {
-    document.toPrettyString().lines().forEach(this::print);
+  @SuppressWarnings("AnnotateFormatMethod") // Error Prone's annotations are not a dependency.
+  public void printf(String format, @Nullable Object... values) {
+    print(format.formatted(values));
   }
 
-  /**
-   * Aligned columns. A heading that starts with {@code >} aligns its column to the right, and one
-   * that starts with {@code *} colours its words of status.
-   */
-  public void table(List<String> headings, List<List<String>> rows) {
-    new Columns(headings, hasColour())
-        .lines(rows.stream().map(row -> row.stream().map(Terminal::plain).toList()).toList())
-        .forEach(out::println);
+  /** Prints a record as the API writes it. */
+  public void printJson(Object document) {
+    Json.MAPPER.valueToTree(document).toPrettyString().lines().forEach(this::print);
+  }
+
+  public <T> Columns<T> table(Collection<T> rows) {
+    return new Columns<>(this, rows);
   }
 
   /** Names and errors come from others, and must not steer the terminal. */

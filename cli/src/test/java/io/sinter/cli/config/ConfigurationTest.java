@@ -141,15 +141,15 @@ class ConfigurationTest {
       catalogs: {lake: {policy: {enabled: true}}}       | Catalog lake has no uri
       admin-token: ${UNSET}                             | UNSET is not set
       admin-token: ${file:absent}                       | absent: there is no such file
-      admin-token: ${vault:hunter2}                     | ${vault:...} is unknown
-      secret-key: hunter2                               | under 32 characters
+      admin-token: ${vault:hunter2}                     | ${vault:...} is not a known placeholder
+      secret-key: hunter2                               | fewer than 32 characters
       admin-token: "hunter2                             | not YAML
       admin-token: hunter2 hunter2                      | no spaces
       upstream: http://me:hunter2@host                  | not a plain HTTP URL
       roles: [proxy, boss]                              | "boss" is not a role
       join: http://node-1                               | "http://node-1" is not an address
       join: node-1;cluster-service: sinter              | both join and cluster-service
-      cluster: {port: 0}                                | the others must know the port
+      cluster: {port: 0}                                | the other nodes must know the port
       cluster: {min-members: 2}                         | no node can join this one
       history-age: 1h                                   | history-age
       just words                                        | "key: value" lines

@@ -63,10 +63,7 @@ class AddedJobIT {
         Admin admin = new Admin(server.adminUri(), PackagedSinter.TOKEN);
         Map<String, String> environment =
             Map.of(
-                "SINTER_SERVER",
-                server.adminUri().toString(),
-                "SINTER_ADMIN_TOKEN",
-                PackagedSinter.TOKEN);
+                "SINTER_URL", server.adminUri().toString(), "SINTER_TOKEN", PackagedSinter.TOKEN);
 
         JsonNode preview = admin.get(Admin.table(MANUAL) + "/preview?type=stamp");
         assertThat(preview.path("summary").asText()).isEqualTo("Would note seen.");

@@ -59,7 +59,7 @@ class CatalogFileTest {
     }
     assertThat(
             Ran.of(Map.of(), "catalog", "list", "--from", SAMPLES + "/" + sample).succeeded().out())
-        .contains("warehouse = analytics", "credential = (hidden)", leftOut + " is not taken")
+        .contains("warehouse = analytics", "credential = (hidden)", leftOut + " is not imported")
         .doesNotContain("hunter2");
   }
 
@@ -107,7 +107,7 @@ class CatalogFileTest {
       catalog:;  a:;    token: "hunter2 | not YAML
       catalog:;  a:;    token: [hunter2] | line 3: token takes a single value
       catalog:;  a: &loop {b: *loop} | takes a single value
-      catalog:;  uri: hunter2 | line 2: "key: value" lines belong here
+      catalog:;  uri: hunter2 | line 2: expected "key: value" lines
       catalog:;  a: {token: a, TOKEN: hunter2} | "TOKEN" is set twice
       connector.name=iceberg;iceberg.rest-catalog.http-headers=hunter2 | http-headers is not a list
       """)
