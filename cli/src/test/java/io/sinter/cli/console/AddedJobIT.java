@@ -101,10 +101,10 @@ class AddedJobIT {
       tab.visit("/tables?catalog=default&namespace=db");
       Tab.find(tab.row("manual"), AriaRole.BUTTON, "Configure").click();
       tab.page.getByText("Advanced").click();
-      assertThat(tab.field("Stamp the table")).isVisible();
+      assertThat(tab.dialog().getByText("Stamp the table")).isVisible();
       tab.button("Cancel").click();
       tab.link("manual").click();
-      tab.link("Cleanup").click();
+      tab.button("Cleanup").click();
       tab.button("Preview stamp").click();
       tab.field("Note").fill("from the console");
       tab.button("Preview again").click();
