@@ -21,7 +21,13 @@ import java.util.stream.Stream;
 
 /** The tables that the cluster knows. It is a cache, rebuilt from the catalogs and the store. */
 public final class Directory {
-  private record Names(List<TableName> names) {}
+  private record Names(List<TableName> names) {
+    static final Names NONE = new Names(List.of());
+
+    Names with(TableName name) {
+      return new Names(Stream.concat(names.stream(), Stream.of(name)).distinct().toList());
+    }
+  }
 
   private record Proxied(List<Long> snapshotIds) {}
 
@@ -190,20 +196,8 @@ public final class Directory {
       return;
     }
     before.filter(id -> !before.equals(status.id())).ifPresent(id -> unname(id, name));
-    status
-        .id()
-        .ifPresent(
-            id ->
-                names.update(
-                    id,
-                    old ->
-                        Optional.of(
-                            new Names(
-                                Stream.concat(
-                                        old.stream().flatMap(known -> known.names().stream()),
-                                        Stream.of(name))
-                                    .distinct()
-                                    .toList()))));
+    UnaryOperator<Optional<Names>> add = old -> Optional.of(old.orElse(Names.NONE).with(name));
+    status.id().ifPresent(id -> names.update(id, add));
   }
 
   void recordIfUnknown(TableStatus status) {

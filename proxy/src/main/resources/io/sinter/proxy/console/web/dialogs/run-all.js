@@ -1,10 +1,10 @@
 /** @import { Batch, Place, RunType } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { startRuns } from "../api/client.js";
+import { findJob } from "../api/jobs.js";
 import { describePlace, fullName } from "../api/names.js";
 import { count, counted } from "../core/format.js";
 import { h } from "../core/view.js";
-import { findJob } from "../api/jobs.js";
 import { openDialog } from "../ui/dialog.js";
 import { notice, warnings } from "../ui/states.js";
 import { typeChoices } from "./run-now.js";

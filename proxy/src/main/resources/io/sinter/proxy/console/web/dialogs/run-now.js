@@ -2,11 +2,11 @@
 /** @import { Scope } from "../core/scope.js" */
 import { preview, startRun } from "../api/client.js";
 import { ApiError } from "../api/http.js";
+import { compactionJobs, findJob } from "../api/jobs.js";
 import { fullName } from "../api/names.js";
 import { counted, size } from "../core/format.js";
 import { h } from "../core/view.js";
 import { runHref } from "../parts/links.js";
-import { compactionJobs, findJob } from "../api/jobs.js";
 import { openDialog } from "../ui/dialog.js";
 import { checkbox, choice } from "../ui/fields.js";
 import { notice, warnings } from "../ui/states.js";
@@ -68,7 +68,8 @@ export function typeChoices(chosen, choose) {
           name: "type",
           autofocus: type === chosen,
         }),
-label, description,
+        label,
+        description,
         { class: "boxed" },
       ),
     ),
@@ -95,7 +96,7 @@ function describePlan({ reason, partitions }) {
   const sum = (key) => partitions.reduce((total, partition) => total + partition[key], 0);
   return (
     reason ??
-    `It would take ${counted(sum("files"), "data file")} (${size(sum("bytes"))}) and ` +
+    `The run would rewrite ${counted(sum("files"), "data file")} (${size(sum("bytes"))}) and ` +
       `${counted(sum("delete-files"), "delete file")} in ${counted(partitions.length, "partition")}, ` +
       `and leave about ${counted(sum("gain"), "file")} fewer.`
   );

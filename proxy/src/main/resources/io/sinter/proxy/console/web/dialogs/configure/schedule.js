@@ -99,7 +99,7 @@ function nextTimes({ times, "time-zone": zone }) {
   // Browsers do not know every spelling of a zone that Java does, such as UTC+3.
   const known = zone === "UTC" || Intl.supportedValuesOf("timeZone").includes(zone);
   return times.length === 0
-    ? "It never falls due."
+    ? "This schedule never starts a run."
     : h(
         "div.next-times",
         null,
