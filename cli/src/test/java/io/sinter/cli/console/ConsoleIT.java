@@ -340,7 +340,7 @@ class ConsoleIT extends ServerFixture {
             "target-file-size");
     Pattern onlyLooks =
         Pattern.compile(
-            "Table|Health|Files( to gain)?|Size|Payoff|Metrics|Explain|Explanation|Reads|Runs|Savings|Snapshots|Cleanup|Policy");
+            "Table|Health|Files|File reduction|Size|Payoff|Metrics|Explain|Explanation|Reads|Runs|Savings|Snapshots|Cleanup|Policy");
     tab.signIn(READ_TOKEN);
 
     pagesAndTheirContent.forEach(
