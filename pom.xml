@@ -593,11 +593,11 @@
                     <include>InterruptionTest</include>
                     <include>CleanupOnANodeTest</include>
                     <include>ConfirmedRunsTest</include>
-                    <include>PlansTest</include>
+                    <include>PlanStoreTest</include>
                     <include>ReferenceIndexTest</include>
                     <include>AdminRecordsTest</include>
                     <include>AdminViewsTest</include>
-                    <include>SpendingTest</include>
+                    <include>BudgetsTest</include>
                     <include>RefusalStoreTest</include>
                     <include>UpgradeTest</include>
                     <include>ReleasedStoreTest</include>

@@ -1,10 +1,10 @@
 package example;
 
-import io.sinter.engine.Outcome;
 import io.sinter.engine.TableMaintenance;
 import io.sinter.engine.api.MaintenancePlan;
+import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.Preview;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import org.apache.iceberg.Table;
 
 public final class NightlyMaintenance {

@@ -66,28 +66,28 @@ public final class Benchmarks implements Callable<Integer> {
         "Java %s, %d cores, scale %s, medians of %d rounds%n",
         Runtime.version(), Runtime.getRuntime().availableProcessors(), scale, rounds);
     for (Name name : names) {
-      try (Rig rig =
-          new Rig(
+      try (BenchmarkEnvironment env =
+          new BenchmarkEnvironment(
               Files.createTempDirectory(parent.toAbsolutePath(), "sinter-benchmark"),
               scale,
               rounds,
               name == Name.S3)) {
         switch (name) {
-          case FULL -> new Rewrites(rig).full();
-          case LITE -> new Rewrites(rig).lite();
-          case NESTED -> new Rewrites(rig).nested();
-          case CHECK -> new CheckCost(rig).run();
-          case SCANS -> new Rewrites(rig).scans();
-          case S3 -> new Rewrites(rig).onS3();
-          case GROWTH -> new Growth(rig).run();
-          case SORT -> new Rewrites(rig).sort();
-          case SPILL -> new Growth(rig).sorted();
-          case STREAM -> new CommitStream(rig).run();
-          case PROXY -> new Loads(rig).run();
-          case WRITERS -> new Writers(rig).run();
-          case DISCOVERY -> new Discovery(rig).run();
-          case DELETION -> new DeletionCost(rig).run();
-          case WORKERS -> new Workers(rig).run();
+          case FULL -> new RewriteBenchmark(env).full();
+          case LITE -> new RewriteBenchmark(env).lite();
+          case NESTED -> new RewriteBenchmark(env).nested();
+          case CHECK -> new VerificationBenchmark(env).run();
+          case SCANS -> new RewriteBenchmark(env).scans();
+          case S3 -> new RewriteBenchmark(env).onS3();
+          case GROWTH -> new GrowthBenchmark(env).run();
+          case SORT -> new RewriteBenchmark(env).sort();
+          case SPILL -> new GrowthBenchmark(env).sorted();
+          case STREAM -> new CommitStreamBenchmark(env).run();
+          case PROXY -> new TableLoadBenchmark(env).run();
+          case WRITERS -> new WritersBenchmark(env).run();
+          case DISCOVERY -> new DiscoveryBenchmark(env).run();
+          case DELETION -> new DeletionBenchmark(env).run();
+          case WORKERS -> new WorkersBenchmark(env).run();
         }
       }
     }

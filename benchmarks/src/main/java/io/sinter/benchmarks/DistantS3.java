@@ -1,6 +1,6 @@
 package io.sinter.benchmarks;
 
-import io.sinter.testing.outside.S3Front;
+import io.sinter.testing.outside.S3FaultProxy;
 import io.sinter.testing.outside.S3Server;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -10,11 +10,11 @@ import java.util.Map;
 /** MinIO, with 20 ms added to each request of Sinter and of Spark. */
 final class DistantS3 implements AutoCloseable {
   final S3Server server;
-  private final S3Front front;
+  private final S3FaultProxy front;
 
   DistantS3(Path folder) {
     this.server = new S3Server(folder);
-    this.front = new S3Front(server.uri());
+    this.front = new S3FaultProxy(server.uri());
     front.delay(Duration.ofMillis(20));
   }
 

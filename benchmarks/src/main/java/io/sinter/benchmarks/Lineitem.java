@@ -63,10 +63,10 @@ final class Lineitem {
   }
 
   /** That many files, in up to a hundred commits. */
-  static Sample inFiles(Rig rig, String name, double scale, int files) {
+  static SampleTable inFiles(BenchmarkEnvironment env, String name, double scale, int files) {
     Report.progress("Writing %s", name);
-    TableIdentifier id = TableIdentifier.of(Rig.NAMESPACE, name);
-    Table table = create(rig.catalog, id, Map.of());
+    TableIdentifier id = TableIdentifier.of(BenchmarkEnvironment.NAMESPACE, name);
+    Table table = create(env.catalog, id, Map.of());
     ContentWriter writer = new ContentWriter(table);
     IntFunction<DataFile> write = part -> writer.data(part(scale, part, files)).get(0);
     List<DataFile> written = IntStream.range(0, files).parallel().mapToObj(write).toList();
@@ -76,45 +76,45 @@ final class Lineitem {
       written.subList(from, Math.min(files, from + perCommit)).forEach(append::appendFile);
       append.commit();
     }
-    return new Sample(rig, id);
+    return new SampleTable(env, id);
   }
 
   /** As {@link #inFiles}, with a sort order that has nothing to do with the order of the rows. */
-  static Sample toSort(Rig rig, String name, double scale, int files) {
-    TableIdentifier id = inFiles(rig, name, scale, files).name;
-    rig.catalog.loadTable(id).replaceSortOrder().asc("l_shipdate").asc("l_partkey").commit();
-    return new Sample(rig, id);
+  static SampleTable toSort(BenchmarkEnvironment env, String name, double scale, int files) {
+    TableIdentifier id = inFiles(env, name, scale, files).name;
+    env.catalog.loadTable(id).replaceSortOrder().asc("l_shipdate").asc("l_partkey").commit();
+    return new SampleTable(env, id);
   }
 
   /** Buckets of the order key, with twenty files in each. */
-  static Sample partitioned(Rig rig, String name) {
+  static SampleTable partitioned(BenchmarkEnvironment env, String name) {
     Report.progress("Writing %s", name);
-    TableIdentifier id = TableIdentifier.of(Rig.NAMESPACE, name);
+    TableIdentifier id = TableIdentifier.of(BenchmarkEnvironment.NAMESPACE, name);
     PartitionSpec spec = PartitionSpec.builderFor(SCHEMA).bucket("l_orderkey", PARTITIONS).build();
-    TableWriter writer = new TableWriter(rig.catalog.createTable(id, SCHEMA, spec));
-    IntStream.range(0, 20).forEach(part -> writer.append(part(rig.scale, part, 20)));
-    return new Sample(rig, id);
+    TableWriter writer = new TableWriter(env.catalog.createTable(id, SCHEMA, spec));
+    IntStream.range(0, 20).forEach(part -> writer.append(part(env.scale, part, 20)));
+    return new SampleTable(env, id);
   }
 
   /** Four files, then commits that each replace rows from all over the table, as Flink's do. */
-  static Sample upserted(Rig rig, String name) {
-    TableIdentifier id = inFiles(rig, name, rig.scale, 4).name;
+  static SampleTable upserted(BenchmarkEnvironment env, String name) {
+    TableIdentifier id = inFiles(env, name, env.scale, 4).name;
     Random random = new Random(1);
     Map<Integer, List<Record>> commits =
-        rows(rig.scale, 0, 1)
+        rows(env.scale, 0, 1)
             .filter(row -> random.nextInt(UPSERT_EVERY_NTH_ROW) == 0)
             .collect(Collectors.groupingBy(row -> random.nextInt(UPSERT_COMMITS)));
-    Table table = rig.catalog.loadTable(id);
+    Table table = env.catalog.loadTable(id);
     // The four stand for large files, which Lite leaves. At this scale it would take them for
     // small.
-    long smallFileSize = Sample.bytes(TableFiles.data(table)) / 8;
+    long smallFileSize = SampleTable.bytes(TableFiles.data(table)) / 8;
     table.updateProperties().set("sinter.small-file-size", String.valueOf(smallFileSize)).commit();
     TableWriter writer = new TableWriter(table);
     for (List<Record> rows : commits.values()) {
       rows.forEach(row -> row.setField("l_linestatus", "U"));
       writer.upsert(rows, "l_orderkey", "l_linenumber");
     }
-    return new Sample(rig, id);
+    return new SampleTable(env, id);
   }
 
   static List<Record> part(double scale, int part, int parts) {

@@ -2,7 +2,7 @@ package io.sinter.benchmarks;
 
 import static org.awaitility.Awaitility.await;
 
-import io.sinter.testing.outside.Program;
+import io.sinter.testing.outside.ChildProcess;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -42,7 +42,7 @@ final class Nginx implements AutoCloseable {
       """;
 
   final URI uri;
-  private final Program program;
+  private final ChildProcess program;
 
   Nginx(Path folder, URI upstream) throws IOException {
     InetAddress loopback = InetAddress.getByName(upstream.getHost());
@@ -55,7 +55,7 @@ final class Nginx implements AutoCloseable {
             home.resolve("nginx.conf"),
             CONFIGURATION.formatted(upstream.getAuthority(), uri.getAuthority()));
     this.program =
-        new Program(
+        new ChildProcess(
             home,
             Map.of(),
             List.of("nginx", "-e", "stderr", "-p", home.toString(), "-c", file.toString()));

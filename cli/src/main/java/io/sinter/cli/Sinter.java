@@ -34,9 +34,9 @@ import io.sinter.cli.command.VerifyCommand;
 import io.sinter.cli.server.Release;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
-import io.sinter.engine.storage.Causes;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.storage.Causes;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,15 +81,15 @@ public final class Sinter {
                 terminal.hasColour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true);
-    sinter.registerConverter(Duration.class, plainly(Values::duration));
-    sinter.registerConverter(RunType.class, plainly(Sinter::runType));
-    sinter.registerConverter(DottedName.class, plainly(DottedName::parse));
+    sinter.registerConverter(Duration.class, withPlainErrors(Units::parseDuration));
+    sinter.registerConverter(RunType.class, withPlainErrors(Sinter::runType));
+    sinter.registerConverter(DottedName.class, withPlainErrors(DottedName::parse));
     sinter.setParameterExceptionHandler(
         (e, given) -> {
           if (given.length == 0) {
             sinter.usage(terminal.err());
           } else {
-            terminal.note(
+            terminal.printErr(
                 String.valueOf(e.getMessage()).replaceFirst("\\.?$", ".")
                     + " See: "
                     + e.getCommandLine().getCommandSpec().qualifiedName()
@@ -99,7 +99,7 @@ public final class Sinter {
         });
     sinter.setExecutionExceptionHandler(
         (e, command, parsed) -> {
-          terminal.note(Causes.describe(e));
+          terminal.printErr(Causes.describe(e));
           return Exit.of(e).code();
         });
     return sinter.execute(args);
@@ -144,12 +144,12 @@ public final class Sinter {
   /** Any name is accepted, because the server may have jobs that this process lacks. */
   private static RunType runType(String text) {
     if (text.isBlank()) {
-      throw Values.unreadable(text, "a run type", "\"sinter jobs\" lists them.");
+      throw Units.unreadable(text, "a run type", "\"sinter jobs\" lists them.");
     }
     return RunType.named(text.strip());
   }
 
-  private static <T> CommandLine.ITypeConverter<T> plainly(Function<String, T> parser) {
+  private static <T> CommandLine.ITypeConverter<T> withPlainErrors(Function<String, T> parser) {
     return text -> {
       try {
         return parser.apply(text);

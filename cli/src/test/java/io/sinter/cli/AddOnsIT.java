@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
+import io.sinter.testing.outside.ChildProcess;
 import io.sinter.testing.outside.PackagedSinter;
-import io.sinter.testing.outside.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -55,7 +55,7 @@ class AddOnsIT {
 
     try (ReferenceCatalog upstream = ReferenceCatalog.start(folder);
         RESTCatalog client = upstream.client()) {
-      Table table = SmallFiles.create(client, TABLE, 0);
+      Table table = SmallFileTables.create(client, TABLE, 0);
       for (String file : FILES) {
         table
             .newAppend()
@@ -93,7 +93,8 @@ class AddOnsIT {
               "SINTER_STORAGE_ROOTS",
               folder + "," + String.join(",", FILES));
 
-      try (Program verify = sinter.start(folder, environment, command.toArray(String[]::new))) {
+      try (ChildProcess verify =
+          sinter.start(folder, environment, command.toArray(String[]::new))) {
         assertThat(verify.awaitExit()).as(verify.err()).isOne();
         for (String file : FILES) {
           assertThat(verify.out()).as(verify.err()).contains(file + " cannot be read: ");

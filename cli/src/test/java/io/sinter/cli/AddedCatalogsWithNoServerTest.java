@@ -8,7 +8,7 @@ import io.sinter.cli.server.Server;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
 import java.net.URI;
@@ -62,12 +62,12 @@ class AddedCatalogsWithNoServerTest {
     server =
         Server.start(
             Configuration.of(ServerFixture.onFreePorts(data()), Map.of()), Clock.systemUTC());
-    events = Events.create(ofLake, "sales");
+    events = CleanupTable.create(ofLake, "sales");
     // So that one orphan is a small share of the files.
     for (int commit = 0; commit < 6; commit++) {
       events.newAppend().commit();
     }
-    orphan = Events.orphan(events, "orphan");
+    orphan = CleanupTable.orphan(events, "orphan");
   }
 
   @AfterEach
@@ -114,7 +114,7 @@ class AddedCatalogsWithNoServerTest {
 
     for (Map<String, String> environment :
         List.of(Map.<String, String>of(), Map.of("SINTER_SECRET_KEY", "wrong".repeat(8)))) {
-      Ran refused = run(environment, ORPHANS + " --catalog-uri " + lake.uri());
+      CommandResult refused = run(environment, ORPHANS + " --catalog-uri " + lake.uri());
       assertThat(orphan).exists();
       assertThat(refused.out() + refused.err()).contains("catalog other", "SINTER_SECRET_KEY");
     }
@@ -132,7 +132,7 @@ class AddedCatalogsWithNoServerTest {
     String spelt = " --catalog-uri http://LOCALHOST:" + lake.uri().getPort() + "/";
     sinter("pause --deletes --catalog lake" + scope).succeeded();
 
-    Ran paused = alone(ORPHANS);
+    CommandResult paused = alone(ORPHANS);
 
     assertThat(orphan).exists();
     assertThat(paused.err()).contains("No file is deleted now");
@@ -154,7 +154,7 @@ class AddedCatalogsWithNoServerTest {
 
   @Test
   void fixedPolicyOfTheAddedCatalogHolds() {
-    new Admin(server.adminUri(), server.adminToken())
+    new TestAdminClient(server.adminUri(), server.adminToken())
         .post(
             "/api/v1/catalogs",
             Map.of(
@@ -185,11 +185,11 @@ class AddedCatalogsWithNoServerTest {
   @ValueSource(strings = {"", " --namespace sales", " --table sales.events"})
   @Tag("slow")
   void pauseHoldsByAnAddressThatDoesNotShowTheCatalog(String scope) throws IOException {
-    try (Interposer gateway = new Interposer(lake.uri())) {
+    try (CommitInterceptingProxy gateway = new CommitInterceptingProxy(lake.uri())) {
       add("lake", gateway.uri());
       sinter("pause --reason lawsuit --catalog lake" + scope).succeeded();
 
-      Ran refused = alone(RETENTION);
+      CommandResult refused = alone(RETENTION);
 
       assertThat(Rows.ids(events)).hasSize(4);
       if (scope.contains("table")) {
@@ -202,7 +202,7 @@ class AddedCatalogsWithNoServerTest {
 
   @Test
   void pauseOfAnotherCatalogsTableOfTheSameNameStopsNothing() {
-    Events.create(ofOther, "sales");
+    CleanupTable.create(ofOther, "sales");
     add("other", other.uri());
     sinter("pause --catalog other").succeeded();
 
@@ -258,7 +258,7 @@ class AddedCatalogsWithNoServerTest {
             "orphans.older-than=30d"));
     events.updateProperties().set("sinter.orphans.older-than", "3d").commit();
 
-    Ran ran =
+    CommandResult ran =
         sinter(ORPHANS + " --catalog-uri " + (throughItsPort ? server.catalogUri() : lake.uri()));
 
     assertThat(orphan).exists();
@@ -268,7 +268,7 @@ class AddedCatalogsWithNoServerTest {
   @Test
   void tableOfTheEmbeddedCatalogKeepsWhatItHasImported() throws IOException {
     try (RESTCatalog embedded = ReferenceCatalog.client(server.catalogUri(), Map.of())) {
-      SmallFiles.create(embedded, TableIdentifier.of("copy", "events"), 0)
+      SmallFileTables.create(embedded, TableIdentifier.of("copy", "events"), 0)
           .newAppend()
           .appendFile(
               DataFiles.builder(PartitionSpec.unpartitioned())
@@ -348,13 +348,13 @@ class AddedCatalogsWithNoServerTest {
   /** A table of the other catalog, with an old data file inside the folder of {@code events}. */
   private Table guest() throws IOException {
     ofOther.createNamespace(Namespace.of("guest"));
-    Table model = SmallFiles.create(ofOther, TableIdentifier.of("model", "model"), 1);
+    Table model = SmallFileTables.create(ofOther, TableIdentifier.of("model", "model"), 1);
     Table guest =
         ofOther
             .buildTable(TableIdentifier.of("guest", "inside"), model.schema())
             .withProperty("write.data.path", events.location() + "/data/guest")
             .create();
-    SmallFiles.append(guest, 1);
+    SmallFileTables.append(guest, 1);
     Files.setLastModifiedTime(
         Path.of(TableFiles.data(guest).get(0).location()),
         FileTime.from(Instant.now().minus(Duration.ofDays(9))));
@@ -366,7 +366,7 @@ class AddedCatalogsWithNoServerTest {
   }
 
   private void add(String name, URI uri, Map<String, String> policy) {
-    new Admin(server.adminUri(), server.adminToken())
+    new TestAdminClient(server.adminUri(), server.adminToken())
         .post(
             "/api/v1/catalogs",
             Map.of(
@@ -385,17 +385,17 @@ class AddedCatalogsWithNoServerTest {
     return folder.resolve("data");
   }
 
-  private Ran alone(String line) {
+  private CommandResult alone(String line) {
     return sinter(line + " --catalog-uri " + lake.uri());
   }
 
-  private Ran sinter(String line) {
+  private CommandResult sinter(String line) {
     return run(Map.of(), line);
   }
 
-  private Ran run(Map<String, String> environment, String line) {
+  private CommandResult run(Map<String, String> environment, String line) {
     List<String> args = new ArrayList<>(List.of(line.split(" ")));
     args.addAll(List.of("--data-dir", data().toString()));
-    return Ran.of(environment, args.toArray(String[]::new));
+    return CommandResult.of(environment, args.toArray(String[]::new));
   }
 }

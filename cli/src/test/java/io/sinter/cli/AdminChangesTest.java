@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.testing.Stores;
 import io.sinter.testing.TableFiles;
+import io.sinter.testing.outside.TestStores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -165,7 +165,7 @@ class AdminChangesTest extends ServerFixture {
     sinter("policy", "set", "--namespace", namespace, "layout=zorder(id,day)")
         .refused(Exit.BAD_INPUT, "\"day\"", namespace + ".c");
     assertThat(policyOf("a")).isEmpty();
-    assertThat(admin.get(Admin.table(name("b")) + "/policy").path("problem").asText())
+    assertThat(admin.get(TestAdminClient.table(name("b")) + "/policy").path("problem").asText())
         .contains("\"di\"");
 
     sinter("policy", "set", "--table", a, "layout=zorder(id,day)").succeeded();
@@ -219,7 +219,7 @@ class AdminChangesTest extends ServerFixture {
     admin
         .send(
             "POST",
-            Admin.table(name("absent")) + "/runs",
+            TestAdminClient.table(name("absent")) + "/runs",
             "",
             "Sinter-User",
             "%E9%81%8B%E7%94%A8%1B[2J")
@@ -253,7 +253,7 @@ class AdminChangesTest extends ServerFixture {
   @Test
   void changeThatCannotBeRecordedIsNotMade() throws SQLException {
     create("orders", 0);
-    try (Connection store = DriverManager.getConnection(Stores.urlIn(folder.resolve("data")));
+    try (Connection store = DriverManager.getConnection(TestStores.urlIn(folder.resolve("data")));
         Statement sql = store.createStatement()) {
       sql.execute("ALTER TABLE admin_changes RENAME TO hidden");
       try {
@@ -328,7 +328,7 @@ class AdminChangesTest extends ServerFixture {
 
   private JsonNode key(String table, String key) {
     return admin
-        .get(Admin.table(name(table)) + "/policy")
+        .get(TestAdminClient.table(name(table)) + "/policy")
         .path("keys")
         .valueStream()
         .filter(entry -> entry.path("key").asText().equals(key))

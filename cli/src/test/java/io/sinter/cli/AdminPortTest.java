@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cluster.store.Run;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
 import java.time.Instant;
@@ -114,7 +114,7 @@ class AdminPortTest extends ServerFixture {
     Table orders = create("orders", 1);
     assertThat(admin.describe(name("orders")).at("/health/score").asInt()).isEqualTo(100);
 
-    SmallFiles.append(orders, 39);
+    SmallFileTables.append(orders, 39);
 
     JsonNode table =
         await()
@@ -137,10 +137,11 @@ class AdminPortTest extends ServerFixture {
 
     await().until(() -> admin.describe(name("orders")).path("data-files").asInt() == 1);
     JsonNode run =
-        admin.ended(admin.get(Admin.table(name("orders")) + "/runs").at("/runs/0/id").asText());
+        admin.ended(
+            admin.get(TestAdminClient.table(name("orders")) + "/runs").at("/runs/0/id").asText());
     assertThat(run.path("trigger").asText()).isEqualTo("commit");
     assertThat(run.at("/removed/data-files").asInt()).isEqualTo(12);
-    assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(12));
+    assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(12));
     await()
         .untilAsserted(
             () ->
@@ -160,19 +161,20 @@ class AdminPortTest extends ServerFixture {
 
     client.renameTable(name("orders"), name("archive"));
     await().untilAsserted(() -> assertThat(listed("")).containsExactly("archive"));
-    assertThat(admin.get(Admin.table(name("archive")) + "/runs").at("/runs/0/id").asText())
+    assertThat(
+            admin.get(TestAdminClient.table(name("archive")) + "/runs").at("/runs/0/id").asText())
         .isEqualTo(run);
 
     client.dropTable(name("archive"), false);
     await().untilAsserted(() -> assertThat(listed("")).isEmpty());
-    admin.send("GET", Admin.table(name("archive")), "").refused(404, "archive");
+    admin.send("GET", TestAdminClient.table(name("archive")), "").refused(404, "archive");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"a b+c", "50%", "v1.2", "runs", "<b>'\""})
   void tableThatIsNotYetKnownIsLookedUpWhateverItsName(String table) throws IOException {
     try (RESTCatalog direct = upstream.client()) {
-      SmallFiles.create(direct, name(table), 2);
+      SmallFileTables.create(direct, name(table), 2);
     }
 
     assertThat(admin.describe(name(table)).path("name").asText()).isEqualTo(table);
@@ -221,8 +223,8 @@ class AdminPortTest extends ServerFixture {
     create("orders", 2);
     Run first = occupy("orders");
 
-    Admin.Answer answer =
-        admin.send("POST", Admin.table(name("orders")) + "/runs", "{\"type\": \"lite\"}");
+    TestAdminClient.Answer answer =
+        admin.send("POST", TestAdminClient.table(name("orders")) + "/runs", "{\"type\": \"lite\"}");
 
     answer.refused(409, first.id());
     assertThat(answer.json().at("/error/run-id").asText()).isEqualTo(first.id());
@@ -242,7 +244,7 @@ class AdminPortTest extends ServerFixture {
   @Test
   void badRequestsAreRefusedWithTheirCause() {
     create("orders", 2);
-    String runs = Admin.table(name("orders")) + "/runs";
+    String runs = TestAdminClient.table(name("orders")) + "/runs";
 
     admin.send("POST", runs, "{\"type\": \"lihgt\"}").refused(400, "lihgt", "lite");
     admin.send("POST", runs, "{\"typ\": \"full\"}").refused(400, "\"typ\"");

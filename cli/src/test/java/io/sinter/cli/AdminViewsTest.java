@@ -11,12 +11,12 @@ import io.sinter.cli.server.Server;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.insight.Chronicle;
+import io.sinter.cluster.discovery.HealthHistoryRecorder;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.ReasonCode;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -87,14 +87,17 @@ class AdminViewsTest extends ServerFixture {
     Map<String, String> there = Map.of("SINTER_DATA_DIR", data.toString());
 
     try (Server proxy = Server.start(Configuration.of(settings, Map.of()), Clock.systemUTC())) {
-      assertThat(Ran.of(there, "status").succeeded().out())
+      assertThat(CommandResult.of(there, "status").succeeded().out())
           .containsPattern("lite +gated")
           .containsPattern("\\(this\\) +proxy +no")
           .contains("No member has the worker role");
-      assertThat(Ran.of(there, "explain", "--table", namespace + ".orders").succeeded().out())
+      assertThat(
+              CommandResult.of(there, "explain", "--table", namespace + ".orders")
+                  .succeeded()
+                  .out())
           .contains("Nothing starts by itself. No member has the worker role");
       assertThat(
-              new Admin(proxy.adminUri(), proxy.adminToken())
+              new TestAdminClient(proxy.adminUri(), proxy.adminToken())
                   .get("/api/v1/cluster")
                   .path("warnings"))
           .hasSize(1);
@@ -137,7 +140,7 @@ class AdminViewsTest extends ServerFixture {
         .until(() -> explain("orders").at("/types/0/last-run/status").asText().equals("success"));
     assertThat(explain("orders").at("/types/0/blocks/0/rule").asText()).isEqualTo("no-work");
 
-    SmallFiles.append(orders, 4);
+    SmallFileTables.append(orders, 4);
     JsonNode lite =
         await()
             .until(
@@ -166,7 +169,7 @@ class AdminViewsTest extends ServerFixture {
   @Tag("slow")
   void explainGivesThePlaceInTheQueueAndCancelEndsTheWait() {
     List<String> tables = IntStream.range(0, 7).mapToObj(number -> "t" + number).toList();
-    List<SharedMap.Held> locks =
+    List<SharedMap.Lock> locks =
         tables.stream()
             .map(table -> TableId.of("default", create(table, 2)))
             .map(
@@ -192,7 +195,7 @@ class AdminViewsTest extends ServerFixture {
       assertThat(sinter("cancel", last).succeeded().out()).contains("cancelled");
       sinter("cancel", last).refused(Exit.CONFLICT, "has ended");
     } finally {
-      locks.forEach(SharedMap.Held::close);
+      locks.forEach(SharedMap.Lock::close);
     }
   }
 
@@ -204,7 +207,7 @@ class AdminViewsTest extends ServerFixture {
     long bytes = TableFiles.data(big).stream().mapToLong(DataFile::fileSizeInBytes).sum();
 
     JsonNode all = sinter("candidates", "--namespace", namespace, "-o", "json").json();
-    Ran some =
+    CommandResult some =
         sinter("candidates", "--namespace", namespace, "--max-tables", "1", "--type", "lite")
             .succeeded();
 
@@ -234,13 +237,14 @@ class AdminViewsTest extends ServerFixture {
     Table orders = create("orders", 40);
     String table = namespace + ".orders";
     create("fine", 1);
-    Chronicle chronicle =
-        new Chronicle(server.node().directory(), server.node().store(), server.node().clock());
+    HealthHistoryRecorder chronicle =
+        new HealthHistoryRecorder(
+            server.node().statuses(), server.node().store(), server.node().clock());
     chronicle.record();
     assertThat(sinter("health", "--namespace", namespace).succeeded().out())
         .contains("2 tables, 0 enabled: 1 healthy, 0 degraded, 1 sick", table)
         .doesNotContain("fine");
-    assertThat(admin.get(Admin.table(name("orders")) + "/file-sizes").path("buckets"))
+    assertThat(admin.get(TestAdminClient.table(name("orders")) + "/file-sizes").path("buckets"))
         .filteredOn(bucket -> bucket.path("data-files").asInt() > 0)
         .singleElement()
         .matches(bucket -> bucket.path("data-files").asInt() == 40)
@@ -248,7 +252,7 @@ class AdminViewsTest extends ServerFixture {
             bucket ->
                 bucket.path("to").asLong() > TableFiles.data(orders).get(0).fileSizeInBytes());
 
-    Ran trigger = sinter("trigger", "--table", table, "--wait", "-o", "json");
+    CommandResult trigger = sinter("trigger", "--table", table, "--wait", "-o", "json");
     JsonNode run = trigger.json().at("/runs/0");
     String id = run.path("id").asText();
     // A table's own document can be ahead of the last look, which the other views go by.
@@ -276,7 +280,7 @@ class AdminViewsTest extends ServerFixture {
                 .out())
         .contains("no such runs");
     assertThat(sinter("history", id).succeeded().out()).containsPattern("data +40 +\\S+ +1 ");
-    JsonNode history = admin.get(Admin.table(name("orders")) + "/health-history");
+    JsonNode history = admin.get(TestAdminClient.table(name("orders")) + "/health-history");
     assertThat(history.path("points").findValuesAsText("data-files")).contains("40").endsWith("1");
     assertThat(history.path("runs").findValuesAsText("id")).containsExactly(id);
     assertThat(sinter("health", "--table", table).succeeded().out())
@@ -325,7 +329,7 @@ class AdminViewsTest extends ServerFixture {
                   name, new Schema(Types.NestedField.required(1, "id", Types.LongType.get())))
               .withLocation(folder.resolve(namespace).toString())
               .create();
-      SmallFiles.append(table, 3);
+      SmallFileTables.append(table, 3);
     }
     String shown =
         typed
@@ -345,16 +349,16 @@ class AdminViewsTest extends ServerFixture {
             List.of("history", scope),
             List.of("health", "--table", typed),
             List.of("changes", "--table", typed))) {
-      Ran ran = sinter(command.toArray(String[]::new)).succeeded();
+      CommandResult ran = sinter(command.toArray(String[]::new)).succeeded();
       assertThat(ran.out()).as("%s", command).contains(shown);
       assertThat(ran.out() + ran.err()).doesNotContainPattern("[\u001b\u202e\u009b]");
     }
-    Ran refused = sinter("policy", "set", "--table", typed, "time-zone=" + text);
+    CommandResult refused = sinter("policy", "set", "--table", typed, "time-zone=" + text);
     refused.refused(Exit.BAD_INPUT, "time-zone");
     assertThat(refused.err()).doesNotContain("\u001b");
     assertThat(sinter("tables", scope, "-o", "json").json().at("/tables/0/name").asText())
         .isEqualTo(text);
-    assertThat(admin.get(Admin.table(name).replace("/..", "/=..")).path("name").asText())
+    assertThat(admin.get(TestAdminClient.table(name).replace("/..", "/=..")).path("name").asText())
         .isEqualTo(text);
     assertThat(admin.get("/api/v1/catalogs/default/namespaces").findValues("namespace"))
         .anyMatch(levels -> levels.get(0).asText().equals(level));
@@ -366,7 +370,8 @@ class AdminViewsTest extends ServerFixture {
     Map<String, String> plain = new HashMap<>(environment());
     plain.put("NO_COLOR", "1");
 
-    Ran trigger = onScreen(environment(), "trigger", "--table", namespace + ".failed", "--wait");
+    CommandResult trigger =
+        onScreen(environment(), "trigger", "--table", namespace + ".failed", "--wait");
 
     assertThat(trigger.err()).contains("1 of 1 group").endsWith("\r\u001b[K");
     assertThat(onScreen(environment(), "history", "--namespace", namespace).out())
@@ -419,14 +424,14 @@ class AdminViewsTest extends ServerFixture {
   }
 
   private JsonNode explain(String table) {
-    return admin.get(Admin.table(name(table)) + "/explain");
+    return admin.get(TestAdminClient.table(name(table)) + "/explain");
   }
 
   private Map<String, String> environment() {
     return Map.of("SINTER_DATA_DIR", folder.resolve("data").toString());
   }
 
-  private static Ran onScreen(Map<String, String> environment, String... args) {
+  private static CommandResult onScreen(Map<String, String> environment, String... args) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int exit =
@@ -434,6 +439,6 @@ class AdminViewsTest extends ServerFixture {
             new Terminal(
                 new PrintWriter(out, true), new PrintWriter(err, true), environment, true, true),
             args);
-    return new Ran(exit, out.toString(), err.toString()).succeeded();
+    return new CommandResult(exit, out.toString(), err.toString()).succeeded();
   }
 }

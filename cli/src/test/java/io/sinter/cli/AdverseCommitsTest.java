@@ -10,7 +10,7 @@ import io.sinter.cli.config.Setting;
 import io.sinter.cli.server.Server;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
@@ -54,11 +54,11 @@ class AdverseCommitsTest {
   void restartedServerRebasesFromTheStoredReceiptAndRowMap() throws IOException {
     try (ReferenceCatalog upstream = ReferenceCatalog.start(folder);
         RESTCatalog direct = upstream.client()) {
-      Table table = SmallFiles.create(direct, NAME, 4);
+      Table table = SmallFileTables.create(direct, NAME, 4);
       TableMetadata base = ((HasTableOperations) table).operations().current();
       Snapshot delete = new TableWriter(table).stageDelete(row -> row.id() == 2).apply();
       try (Server server = start(upstream.uri())) {
-        Admin admin = new Admin(server.adminUri(), server.adminToken());
+        TestAdminClient admin = new TestAdminClient(server.adminUri(), server.adminToken());
         assertThat(admin.ended(admin.start(NAME, "full")).path("status").asText())
             .isEqualTo("success");
       }
@@ -89,12 +89,15 @@ class AdverseCommitsTest {
       slow.start();
       try (Server server = start(URI.create("http://127.0.0.1:" + slow.getAddress().getPort()));
           RESTCatalog client = ReferenceCatalog.client(server.catalogUri(), Map.of())) {
-        Admin admin = new Admin(server.adminUri(), server.adminToken());
-        Table table = SmallFiles.create(client, NAME, 10, "commit.retry.num-retries", "0");
+        TestAdminClient admin = new TestAdminClient(server.adminUri(), server.adminToken());
+        Table table = SmallFileTables.create(client, NAME, 10, "commit.retry.num-retries", "0");
         AtomicInteger rows = new AtomicInteger(10);
         Future<?> appends =
             writer.scheduleAtFixedRate(
-                () -> Stale.append(table, rows.getAndIncrement()).run(), 0, 1, TimeUnit.SECONDS);
+                () -> StaleCommits.append(table, rows.getAndIncrement()).run(),
+                0,
+                1,
+                TimeUnit.SECONDS);
 
         String run = admin.start(NAME, "full");
         assertThat(admin.ended(run).path("status").asText()).isEqualTo("success");
@@ -107,7 +110,7 @@ class AdverseCommitsTest {
         assertThat(admin.get("/api/v1/runs/" + run + "/log").toString())
             .containsOnlyOnce("Planned")
             .doesNotContain("dropped");
-        assertThat(Rows.ids(table)).isEqualTo(SmallFiles.ids(rows.get()));
+        assertThat(Rows.ids(table)).isEqualTo(SmallFileTables.ids(rows.get()));
         assertThat(admin.describe(NAME).at("/protection/commits-rebased").asInt()).isPositive();
       }
     } finally {

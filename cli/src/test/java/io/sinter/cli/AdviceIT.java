@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.testing.Sales;
+import io.sinter.testing.SalesTables;
 import io.sinter.testing.outside.Spark;
 import java.util.List;
 import java.util.Map;
@@ -22,9 +22,9 @@ class AdviceIT extends ServerFixture {
 
   @Test
   void adviceLetsTheSameQueriesOpenAFifthOfTheFiles() {
-    String table = Admin.table(name("sales"));
+    String table = TestAdminClient.table(name("sales"));
     try (Spark spark = Spark.small(folder, server.catalogUri())) {
-      Sales.create(client, name("sales"), FILES);
+      SalesTables.create(client, name("sales"), FILES);
       List<List<String>> before = results(spark);
       JsonNode advice =
           await()

@@ -2,23 +2,28 @@ package io.sinter.cli;
 
 import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.sinter.cli.server.Local;
 import io.sinter.cli.server.Server;
+import io.sinter.cli.server.StandaloneMaintenance;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.Services;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.run.Requests;
+import io.sinter.cluster.schedule.JobRequests;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.plan.Request;
+import io.sinter.engine.internal.plan.JobRequest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,9 +52,42 @@ class ArchitectureTest {
         .check(SINTER);
   }
 
+  @Test
+  void packagesHaveNoCycles() {
+    slices().matching("io.sinter.(**)").should().beFreeOfCycles().check(SINTER);
+  }
+
+  @Test
+  void onlyThePromisedTypesOfTheEngineArePublicOutsideInternal() {
+    assertThat(SINTER.that(resideInAPackage("io.sinter.engine..")))
+        .filteredOn(type -> !type.getPackageName().startsWith("io.sinter.engine.internal"))
+        .filteredOn(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
+        .extracting(JavaClass::getSimpleName)
+        .containsExactlyInAnyOrder(
+            "TableMaintenance",
+            "RunType",
+            "MaintenancePlan",
+            "Preview",
+            "Verdict",
+            "PartitionWork",
+            "Outcome",
+            "Status",
+            "ReasonCode",
+            "Totals",
+            "SizedFile");
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(SINTER)
+        .filteredOn(JavaClass::isTopLevelClass)
+        .extracting(JavaClass::getSimpleName)
+        .doesNotHaveDuplicates();
+  }
+
   @ParameterizedTest
   @CsvSource({
-    "com.hazelcast.., io.sinter.cluster..",
+    "com.hazelcast.., io.sinter.cluster.member..",
     "org.jdbi.., io.sinter.cluster.store..",
     "org.flywaydb.., io.sinter.cluster.store..",
     "io.vertx.., io.sinter.proxy.. io.sinter.cli.server..",
@@ -94,7 +132,7 @@ class ArchitectureTest {
         .resideInAnyPackage(
             "io.sinter.cli.command..", "io.sinter.cli.client..", "io.sinter.cli.demo..")
         .or()
-        .belongToAnyOf(Local.class)
+        .belongToAnyOf(StandaloneMaintenance.class)
         .should()
         .dependOnClassesThat()
         .resideInAPackage("com.fasterxml.jackson.databind.node..")
@@ -120,9 +158,9 @@ class ArchitectureTest {
         .that()
         .resideOutsideOfPackage("io.sinter.engine..")
         .and()
-        .doNotBelongToAnyOf(Requests.class)
+        .doNotBelongToAnyOf(JobRequests.class)
         .should()
-        .callConstructorWhere(target(owner(equivalentTo(Request.class))))
+        .callConstructorWhere(target(owner(equivalentTo(JobRequest.class))))
         .check(SINTER);
   }
 
@@ -130,10 +168,10 @@ class ArchitectureTest {
   void checkOfARewriteSharesNoDecoderWithIt() {
     noClasses()
         .that()
-        .resideInAPackage("io.sinter.engine.check..")
+        .resideInAPackage("io.sinter.engine.internal.check..")
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("io.sinter.engine.columnar..")
+        .resideInAPackage("io.sinter.engine.internal.columnar..")
         .check(SINTER);
   }
 

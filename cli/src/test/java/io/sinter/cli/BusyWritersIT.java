@@ -40,7 +40,7 @@ class BusyWritersIT {
   private ReferenceCatalog upstream;
   private PackagedSinter.Serving sinter;
   private RESTCatalog client;
-  private Admin admin;
+  private TestAdminClient admin;
   private Spark spark;
   private int tables;
 
@@ -54,7 +54,7 @@ class BusyWritersIT {
             folder,
             sinter.catalogUri(),
             Map.of("spark.sql.catalog." + Spark.CATALOG + ".cache-enabled", "true"));
-    admin = new Admin(sinter.adminUri(), PackagedSinter.TOKEN);
+    admin = new TestAdminClient(sinter.adminUri(), PackagedSinter.TOKEN);
     client = ReferenceCatalog.client(sinter.catalogUri(), Map.of());
     client.createNamespace(Namespace.of("busy"));
   }
@@ -161,8 +161,8 @@ class BusyWritersIT {
             },
             task -> new Thread(task).start());
     while (!writer.isDone()) {
-      Admin.Answer started =
-          admin.send("POST", Admin.table(table.name()) + "/runs", "{\"type\": \"full\"}");
+      TestAdminClient.Answer started =
+          admin.send("POST", TestAdminClient.table(table.name()) + "/runs", "{\"type\": \"full\"}");
       // A scheduled run may be in progress.
       if (started.status() != 409) {
         String run = "/api/v1/runs/" + started.expect(202).path("id").asText();

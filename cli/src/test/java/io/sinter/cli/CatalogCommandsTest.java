@@ -8,15 +8,15 @@ import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.catalog.ClientProperties;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.registry.Registry;
+import io.sinter.cluster.registry.CatalogRegistry;
 import io.sinter.cluster.store.Run;
-import io.sinter.cluster.store.Runs;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.Json;
+import io.sinter.cluster.store.RunStore;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
-import io.sinter.testing.outside.S3Front;
+import io.sinter.testing.SmallFileTables;
+import io.sinter.testing.outside.S3FaultProxy;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -39,17 +39,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CatalogCommandsTest extends ServerFixture {
   private static final String CATALOGS = "/api/v1/catalogs";
 
-  private Doorkeeper door;
+  private OAuthCatalog door;
 
   @BeforeAll
   void openDoor() throws IOException {
-    door = new Doorkeeper(folder);
+    door = new OAuthCatalog(folder);
   }
 
   @AfterEach
   void removeAdded() {
     server.catalogs().entries().stream()
-        .filter(Registry.Entry::added)
+        .filter(CatalogRegistry.Entry::added)
         .forEach(entry -> server.catalogs().remove(entry.settings().name()));
   }
 
@@ -62,14 +62,14 @@ class CatalogCommandsTest extends ServerFixture {
   @Tag("slow")
   void addedCatalogIsServedAndMaintainedUntilItIsRemoved() throws IOException {
     try (RESTCatalog direct = client(door.uri(), namespace)) {
-      Table orders = SmallFiles.create(direct, name("orders"), 12);
+      Table orders = SmallFileTables.create(direct, name("orders"), 12);
 
       assertThat(add("lake", namespace, "--policy", "enabled=true").succeeded().out())
           .contains("1 namespace,", "loaded " + namespace + ".orders", "/catalogs/lake");
 
       await().until(() -> files("lake"), List.of(1)::equals);
       try (RESTCatalog proxied = client(server.catalogUri() + "/catalogs/lake", namespace)) {
-        assertThat(Rows.ids(proxied.loadTable(name("orders")))).isEqualTo(SmallFiles.ids(12));
+        assertThat(Rows.ids(proxied.loadTable(name("orders")))).isEqualTo(SmallFileTables.ids(12));
       }
       assertThat(sinter("catalog", "list").succeeded().out())
           .containsPattern("default +/ +" + upstream.uri() + " +- +configuration")
@@ -78,7 +78,7 @@ class CatalogCommandsTest extends ServerFixture {
 
       assertThat(sinter("catalog", "remove", "lake").succeeded().out()).contains(door.uri());
 
-      new Admin(server.catalogUri(), null)
+      new TestAdminClient(server.catalogUri(), null)
           .send("GET", "/catalogs/lake/v1/config", "")
           .refused(404, "lake");
       await()
@@ -88,12 +88,12 @@ class CatalogCommandsTest extends ServerFixture {
                       .send("GET", "/metrics", "")
                       .body()
                       .matches("(?s).*sinter_table_[^\\n]*\"lake\".*"));
-      assertThat(server.node().directory().maintained()).isEmpty();
-      assertThat(server.node().store().registrations().all()).isEmpty();
+      assertThat(server.node().statuses().maintained()).isEmpty();
+      assertThat(server.node().store().catalogs().all()).isEmpty();
       sinter("catalog", "test", "lake").refused(Exit.NOT_FOUND, "lake", "default");
 
       // The next poll is a day away, unless adding brings it about.
-      SmallFiles.append(orders, 2);
+      SmallFileTables.append(orders, 2);
       add("lake", namespace).succeeded();
       await().until(() -> files("lake"), List.of(3)::equals);
     }
@@ -108,8 +108,8 @@ class CatalogCommandsTest extends ServerFixture {
 
     try (RESTCatalog eastern = client(east, namespace + "e");
         RESTCatalog western = client(east, namespace + "w")) {
-      SmallFiles.create(eastern, name("orders"), 2);
-      SmallFiles.create(western, name("orders"), 5);
+      SmallFileTables.create(eastern, name("orders"), 2);
+      SmallFileTables.create(western, name("orders"), 5);
     }
 
     await().until(() -> files("east"), List.of(2)::equals);
@@ -132,9 +132,10 @@ class CatalogCommandsTest extends ServerFixture {
     Map<String, String> environment =
         Map.of("SINTER_DATA_DIR", folder.resolve("data").toString(), "SECRET", door.secret);
 
-    Ran.of(environment, "catalog", "add", "--from", file.toString())
+    CommandResult.of(environment, "catalog", "add", "--from", file.toString())
         .refused(Exit.BAD_INPUT, "credential", "--resolve");
-    Ran.of(environment, "catalog", "test", "--from", file.toString(), "--resolve").succeeded();
+    CommandResult.of(environment, "catalog", "test", "--from", file.toString(), "--resolve")
+        .succeeded();
     assertThat(names()).containsExactly("default");
 
     Files.writeString(folder.resolve("secret.txt"), door.secret + "\r\n");
@@ -158,7 +159,7 @@ class CatalogCommandsTest extends ServerFixture {
     sinter("catalog").refused(Exit.BAD_INPUT, "sinter catalog --help");
 
     assertThat(names()).containsExactly("default");
-    assertThat(server.node().store().registrations().all()).isEmpty();
+    assertThat(server.node().store().catalogs().all()).isEmpty();
   }
 
   @Test
@@ -180,7 +181,7 @@ class CatalogCommandsTest extends ServerFixture {
   @Test
   void removalStopsRunsBeforeItStopsServing() throws Exception {
     add("lake", namespace).succeeded();
-    Runs runs = server.node().store().runs();
+    RunStore runs = server.node().store().runs();
     Run run =
         runs.create(
             TableName.of("lake", name("orders")),
@@ -190,10 +191,10 @@ class CatalogCommandsTest extends ServerFixture {
             Map.of(),
             "process:elsewhere:1");
 
-    CompletableFuture<Ran> removal =
+    CompletableFuture<CommandResult> removal =
         CompletableFuture.supplyAsync(() -> sinter("catalog", "remove", "lake"));
 
-    assertThat(await().until(() -> runs.renew(run, Run.Advance.NONE), Optional::isPresent))
+    assertThat(await().until(() -> runs.renewLease(run, Run.Progress.NONE), Optional::isPresent))
         .contains("Its catalog was removed.");
     assertThat(names()).contains("lake");
     runs.end(run, Run.Status.CANCELLED, null, null, Run.Result.NONE);
@@ -205,7 +206,7 @@ class CatalogCommandsTest extends ServerFixture {
   void catalogCannotBeReplacedByItsOwnPathOnSinter() throws IOException {
     add("lake", namespace).succeeded();
     // The port cannot tell this address from another machine's.
-    try (S3Front balancer = new S3Front(server.catalogUri())) {
+    try (S3FaultProxy balancer = new S3FaultProxy(server.catalogUri())) {
       List<String> args =
           new ArrayList<>(
               List.of(
@@ -218,7 +219,7 @@ class CatalogCommandsTest extends ServerFixture {
       door.properties(namespace)
           .forEach((key, value) -> args.add("--property=" + key + "=" + value));
 
-      Ran refused = sinter(args.toArray(String[]::new));
+      CommandResult refused = sinter(args.toArray(String[]::new));
 
       assertThat(refused.exit()).isEqualTo(Exit.UNREACHABLE.code());
       assertThat(refused.err()).contains("Sinter's own catalog port");
@@ -268,14 +269,14 @@ class CatalogCommandsTest extends ServerFixture {
     admin.send("POST", CATALOGS, "{\"properties\": []}").refused(400, "properties");
   }
 
-  private Admin.Answer post(Map<String, String> properties) {
+  private TestAdminClient.Answer post(Map<String, String> properties) {
     return admin.send(
         "POST",
         CATALOGS,
         Json.write(Map.of("name", "lake", "uri", upstream.uri(), "properties", properties)));
   }
 
-  private Ran add(String catalog, String realm, String... more) {
+  private CommandResult add(String catalog, String realm, String... more) {
     List<String> args = new ArrayList<>(List.of("catalog", "add", catalog, "--uri", door.uri()));
     door.properties(realm).forEach((key, value) -> args.add("--property=" + key + "=" + value));
     args.addAll(List.of(more));

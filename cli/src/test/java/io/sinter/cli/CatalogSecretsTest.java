@@ -17,13 +17,13 @@ import io.sinter.cli.server.Server;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.store.Registrations;
-import io.sinter.cluster.store.Registrations.Registration;
+import io.sinter.cluster.store.CatalogStore;
+import io.sinter.cluster.store.CatalogStore.Registration;
 import io.sinter.cluster.store.Run;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -62,7 +62,7 @@ class CatalogSecretsTest {
   private final StringBuilder said = new StringBuilder();
 
   @TempDir Path folder;
-  private Doorkeeper door;
+  private OAuthCatalog door;
   private Level level;
 
   /** Records the finest log, as the distribution's own configuration would write it. */
@@ -83,9 +83,9 @@ class CatalogSecretsTest {
     sinterLog.setAdditive(false);
     sinterLog.addAppender(appender);
 
-    door = new Doorkeeper(folder);
+    door = new OAuthCatalog(folder);
     try (RESTCatalog direct = client(door.uri())) {
-      SmallFiles.create(direct, ORDERS, 3);
+      SmallFileTables.create(direct, ORDERS, 3);
     }
   }
 
@@ -105,7 +105,7 @@ class CatalogSecretsTest {
     }
 
     try (Server server = serve(Map.of())) {
-      Admin admin = new Admin(server.adminUri(), server.adminToken());
+      TestAdminClient admin = new TestAdminClient(server.adminUri(), server.adminToken());
       assertThat(compact(admin).path("status").asText()).isEqualTo("success");
       JsonNode table = admin.get(TABLE);
 
@@ -113,7 +113,7 @@ class CatalogSecretsTest {
       sinter("catalog", "test", "lake").refused(Exit.UNREACHABLE, "client_secret=(hidden)");
       ask(admin, "POST", TABLE + "/runs").refused(502, "Refused", "Bearer (hidden)");
       TableName name = TableName.of("lake", ORDERS);
-      server.node().watcher().look(name);
+      server.node().refresher().refresh(name);
       TableId id = new TableId("lake", table.path("uuid").asText());
       String run =
           server.node().queue().submit(name, id, RunType.FULL, Run.Trigger.MANUAL, Map.of()).id();
@@ -131,7 +131,7 @@ class CatalogSecretsTest {
     assertThat(stored()).contains(door.uri(), "Refused");
     String key = Files.readString(data().resolve("secret-key")).strip();
     for (String text : List.of(said.toString(), log.toString(UTF_8), stored())) {
-      assertThat(text).doesNotContain("s3cret", API_KEY, STORAGE_KEY, Doorkeeper.ISSUED, key);
+      assertThat(text).doesNotContain("s3cret", API_KEY, STORAGE_KEY, OAuthCatalog.ISSUED, key);
     }
     assertThat(Files.getPosixFilePermissions(data().resolve("secret-key")))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
@@ -146,8 +146,8 @@ class CatalogSecretsTest {
 
     try (Server server = serve(Map.of(Setting.SECRET_KEY, KEY + "x"));
         RESTCatalog proxied = client(server.catalogUri() + "/catalogs/lake")) {
-      Admin admin = new Admin(server.adminUri(), server.adminToken());
-      SmallFiles.append(proxied.loadTable(ORDERS), 1);
+      TestAdminClient admin = new TestAdminClient(server.adminUri(), server.adminToken());
+      SmallFileTables.append(proxied.loadTable(ORDERS), 1);
       admin.send("POST", TABLE + "/runs", "").refused(502, "secret-key", "--replace");
       sinter("catalog", "test", "lake").refused(Exit.UNREACHABLE, "secret-key");
 
@@ -155,10 +155,10 @@ class CatalogSecretsTest {
       add("robot:second-s3cret", "--replace").succeeded();
 
       assertThat(compact(admin).at("/removed/data-files").asInt()).isEqualTo(4);
-      assertThat(Rows.ids(proxied.loadTable(ORDERS))).isEqualTo(SmallFiles.ids(4));
+      assertThat(Rows.ids(proxied.loadTable(ORDERS))).isEqualTo(SmallFileTables.ids(4));
 
       // Somebody who can write to the store points the catalog elsewhere.
-      Registrations rows = server.node().store().registrations();
+      CatalogStore rows = server.node().store().catalogs();
       Registration row = rows.all().get(0);
       rows.save(
           new Registration(
@@ -192,7 +192,7 @@ class CatalogSecretsTest {
     return Server.start(Configuration.of(settings, Map.of()), Clock.systemUTC());
   }
 
-  private Ran add(String credential, String... more) {
+  private CommandResult add(String credential, String... more) {
     Stream<String> properties =
         Stream.of(
                 "credential=" + credential,
@@ -209,18 +209,18 @@ class CatalogSecretsTest {
             .toArray(String[]::new));
   }
 
-  private JsonNode compact(Admin admin) {
+  private JsonNode compact(TestAdminClient admin) {
     return admin.ended(ask(admin, "POST", TABLE + "/runs").expect(202).path("id").asText());
   }
 
-  private Admin.Answer ask(Admin admin, String method, String path) {
-    Admin.Answer answer = admin.send(method, path, "");
+  private TestAdminClient.Answer ask(TestAdminClient admin, String method, String path) {
+    TestAdminClient.Answer answer = admin.send(method, path, "");
     said.append(answer.body());
     return answer;
   }
 
-  private Ran sinter(String... args) {
-    Ran ran = Ran.of(Map.of("SINTER_DATA_DIR", data().toString()), args);
+  private CommandResult sinter(String... args) {
+    CommandResult ran = CommandResult.of(Map.of("SINTER_DATA_DIR", data().toString()), args);
     said.append(ran.out()).append(ran.err());
     return ran;
   }

@@ -9,7 +9,7 @@ import io.sinter.cli.config.Setting;
 import io.sinter.cli.server.Server;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
@@ -75,8 +75,8 @@ class CleanupCommandsTest {
   @ParameterizedTest
   @ValueSource(strings = {"server", "alone"})
   void eachJobPreviewsUntilItIsForced(String place) throws IOException {
-    Table table = Events.create(catalog, place);
-    Path orphan = Events.orphan(table, "orphan");
+    Table table = CleanupTable.create(catalog, place);
+    Path orphan = CleanupTable.orphan(table, "orphan");
     String name = " --table " + place + ".events";
     Set<String> before = TableFiles.onDisk(table);
 
@@ -112,25 +112,25 @@ class CleanupCommandsTest {
         .contains("Deleted 1 file (3B).");
 
     assertThat(Rows.ids(table)).containsExactly(0L, 1L);
-    assertThat(Events.strays(table)).isEmpty();
+    assertThat(CleanupTable.strays(table)).isEmpty();
     assertThat(sinter(place, "verify" + name).succeeded().out()).contains("nothing wrong");
     String lost = TableFiles.data(table).get(0).location();
     Files.delete(Path.of(lost));
-    Ran verify = sinter(place, "verify" + name);
+    CommandResult verify = sinter(place, "verify" + name);
     assertThat(verify.exit()).isEqualTo(1);
     assertThat(verify.out()).contains(lost + " is missing");
   }
 
   @Test
   void withNoServerFilesAreLeftForALaterOrphans() {
-    Table table = Events.create(catalog, "cron");
+    Table table = CleanupTable.create(catalog, "cron");
 
-    Ran expire =
+    CommandResult expire =
         sinter("cron", "expire --table cron.events --older-than 0s --delete-delay 1s --force");
 
     assertThat(expire.succeeded().out() + expire.err())
         .contains("Deleted 0 files", "left for a later `sinter orphans --force`");
-    assertThat(Events.strays(table)).hasSize(2);
+    assertThat(CleanupTable.strays(table)).hasSize(2);
     await()
         .until(
             () ->
@@ -138,14 +138,14 @@ class CleanupCommandsTest {
                     .succeeded()
                     .out()
                     .contains("Deleted 2 files"));
-    assertThat(Events.strays(table)).isEmpty();
+    assertThat(CleanupTable.strays(table)).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"server", "paused"})
   void pausesHoldUntilEachIsLifted(String place) throws IOException {
     String namespace = "held_" + place;
-    Path orphan = Events.orphan(Events.create(catalog, namespace), "orphan");
+    Path orphan = CleanupTable.orphan(CleanupTable.create(catalog, namespace), "orphan");
     String orphans = "orphans --delete-delay 0s --force --table " + namespace + ".events";
 
     sinter(place, "pause --reason audit --namespace " + namespace).succeeded();
@@ -169,7 +169,7 @@ class CleanupCommandsTest {
 
   @Test
   void appendThatBeganBeforeCleanupCommittedStillLands() {
-    Table table = Events.create(catalog, "stale");
+    Table table = CleanupTable.create(catalog, "stale");
     TableOperations operations = ((HasTableOperations) table).operations();
     TableMetadata base = operations.current();
     TableWriter writer = new TableWriter(table);
@@ -189,7 +189,7 @@ class CleanupCommandsTest {
 
   @Test
   void rowLevelWriteThatBeganBeforeRetentionGetsAConflict() {
-    Table table = Events.create(catalog, "blind");
+    Table table = CleanupTable.create(catalog, "blind");
     TableOperations operations = ((HasTableOperations) table).operations();
     TableMetadata base = operations.current();
     DataFile young =
@@ -210,8 +210,8 @@ class CleanupCommandsTest {
 
   @Test
   void statisticsOfOlderSnapshotsStayWhenTheClientIsToldToLoadOnlyRefs() throws IOException {
-    Table table = Events.create(catalog, "lazy");
-    Path statistics = Events.orphan(table, "first.stats");
+    Table table = CleanupTable.create(catalog, "lazy");
+    Path statistics = CleanupTable.orphan(table, "first.stats");
     table
         .updateStatistics()
         .setStatistics(
@@ -229,7 +229,7 @@ class CleanupCommandsTest {
 
   @Test
   void refusesWhatIsUnsafeOrMeaningless() {
-    Table table = Events.create(catalog, "refused");
+    Table table = CleanupTable.create(catalog, "refused");
     Map<String, String> refusals =
         Map.of(
             "expire --retain-last 0", "Use a whole number from 1 up",
@@ -245,7 +245,7 @@ class CleanupCommandsTest {
     refusals.forEach(
         (line, message) -> {
           for (String force : List.of("", " --force")) {
-            Ran command = sinter("server", line + " --table refused.events" + force);
+            CommandResult command = sinter("server", line + " --table refused.events" + force);
             assertThat(command.exit()).as(line).isIn(1, 2);
             assertThat(command.out() + command.err()).contains(message);
           }
@@ -257,7 +257,7 @@ class CleanupCommandsTest {
   @Test
   void commandWithNoServerSparesTheTableOfAnotherConfiguredCatalog(@TempDir Path elsewhere)
       throws IOException {
-    Table table = SmallFiles.create(catalog, TableIdentifier.of("beside", "own"), 12);
+    Table table = SmallFileTables.create(catalog, TableIdentifier.of("beside", "own"), 12);
     try (ReferenceCatalog other = ReferenceCatalog.start(elsewhere);
         RESTCatalog client = other.client()) {
       client.createNamespace(Namespace.of("guest"));
@@ -266,7 +266,7 @@ class CleanupCommandsTest {
               .buildTable(TableIdentifier.of("guest", "inside"), table.schema())
               .withLocation(table.location() + "/data/guest")
               .create();
-      SmallFiles.append(guest, 1);
+      SmallFileTables.append(guest, 1);
       Path orphan = Files.writeString(Path.of(table.location(), "data", "orphan.parquet"), "stray");
       Path config =
           Files.writeString(
@@ -286,12 +286,12 @@ class CleanupCommandsTest {
   }
 
   /** Any place but "server" is a data folder with no server. */
-  private static Ran sinter(String place, String line) {
+  private static CommandResult sinter(String place, String line) {
     List<String> args = new ArrayList<>(List.of(line.split(" ")));
     args.addAll(List.of("--data-dir", folder.resolve(place).toString()));
     if (!place.equals("server")) {
       args.addAll(List.of("--catalog-uri", upstream.uri().toString()));
     }
-    return Ran.of(Map.of(), args.toArray(String[]::new));
+    return CommandResult.of(Map.of(), args.toArray(String[]::new));
   }
 }

@@ -8,9 +8,9 @@ import io.sinter.cluster.api.JobList;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.cluster.store.Run;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -68,11 +68,11 @@ class CommandsTest extends ServerFixture {
         .containsPattern("\\(whole table\\) +4 ");
     assertThat(TableFiles.data(orders)).hasSize(5);
 
-    Ran forced = run(withServer, compact, "--force").succeeded();
+    CommandResult forced = run(withServer, compact, "--force").succeeded();
     assertThat(forced.out()).contains("success. Removed 4 data files");
     assertThat(forced.err().contains("ordinary guarantees")).isEqualTo(!withServer);
     assertThat(TableFiles.data(orders)).hasSize(2);
-    assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(5));
+    assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(5));
   }
 
   @ParameterizedTest
@@ -81,7 +81,7 @@ class CommandsTest extends ServerFixture {
     Table on = create("on", 3, ENABLED);
     Table off = create("off", 3);
 
-    Ran outcome =
+    CommandResult outcome =
         run(
                 withServer,
                 new String[] {
@@ -106,10 +106,10 @@ class CommandsTest extends ServerFixture {
     Run other = occupy("busy");
     String[] trigger = {"trigger", "--wait", "--table"};
 
-    Ran failed = run(withServer, trigger, namespace + ".broken");
+    CommandResult failed = run(withServer, trigger, namespace + ".broken");
     assertThat(failed.exit()).isEqualTo(Exit.FAILED.code());
     assertThat(failed.out()).contains("failed", ".parquet");
-    Ran busy = runWithStoreIn("data", withServer, trigger, namespace + ".busy");
+    CommandResult busy = runWithStoreIn("data", withServer, trigger, namespace + ".busy");
     assertThat(busy.exit()).isEqualTo(Exit.CONFLICT.code());
     assertThat(busy.err()).contains(other.id());
     run(withServer, trigger, namespace + ".absent").refused(Exit.NOT_FOUND, "absent");
@@ -164,8 +164,8 @@ class CommandsTest extends ServerFixture {
   @Test
   void waitEndsAtItsTimeoutAndTheRunGoesOn() {
     TableId id = TableId.of("default", create("orders", 2));
-    Ran outcome;
-    try (SharedMap.Held lock =
+    CommandResult outcome;
+    try (SharedMap.Lock lock =
         server
             .node()
             .cluster()
@@ -184,9 +184,9 @@ class CommandsTest extends ServerFixture {
   void wrongServerOrTokenIsNamed() {
     String url = server.adminUri().toString();
 
-    Ran.of(Map.of("SINTER_URL", url + "/", "SINTER_TOKEN", READ_TOKEN + "\n"), "tables")
+    CommandResult.of(Map.of("SINTER_URL", url + "/", "SINTER_TOKEN", READ_TOKEN + "\n"), "tables")
         .succeeded();
-    Ran.of(Map.of("SINTER_URL", url), "tables").refused(Exit.DENIED, "SINTER_TOKEN");
+    CommandResult.of(Map.of("SINTER_URL", url), "tables").refused(Exit.DENIED, "SINTER_TOKEN");
     sinter("trigger", "--token", READ_TOKEN).refused(Exit.DENIED, "admin token");
     sinter("tables", "--url", server.catalogUri().toString())
         .refused(Exit.UNREACHABLE, "not Sinter's admin port");
@@ -225,11 +225,12 @@ class CommandsTest extends ServerFixture {
   }
 
   /** Alone it has its own store: the server's clock is ahead, and would find its lease lapsed. */
-  private Ran run(boolean withServer, String[] command, String... more) {
+  private CommandResult run(boolean withServer, String[] command, String... more) {
     return runWithStoreIn("alone", withServer, command, more);
   }
 
-  private Ran runWithStoreIn(String dataDir, boolean withServer, String[] command, String... more) {
+  private CommandResult runWithStoreIn(
+      String dataDir, boolean withServer, String[] command, String... more) {
     String[] where =
         withServer
             ? new String[0]

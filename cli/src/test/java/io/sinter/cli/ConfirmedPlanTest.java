@@ -27,7 +27,7 @@ class ConfirmedPlanTest extends ServerFixture {
 
   @Test
   void snapshotsThatBecameOldAfterThePreviewStay() {
-    Table table = Events.create(client, namespace);
+    Table table = CleanupTable.create(client, namespace);
     JsonNode preview = admin.as(READ_TOKEN).get(path() + "/preview?type=" + EXPIRE);
     appendOldRow(table, 4);
     appendOldRow(table, 5);
@@ -42,7 +42,7 @@ class ConfirmedPlanTest extends ServerFixture {
 
   @Test
   void planAloneBringsItsTypeAndSettings() {
-    Table table = Events.create(client, namespace);
+    Table table = CleanupTable.create(client, namespace);
     JsonNode preview = preview(RETENTION);
     appendOldRow(table, 4);
 
@@ -54,14 +54,16 @@ class ConfirmedPlanTest extends ServerFixture {
 
   @Test
   void planFollowsItsTableAndNotItsName() {
-    Table first = Events.create(client, namespace);
-    Events.create(client, namespace + "b");
+    Table first = CleanupTable.create(client, namespace);
+    CleanupTable.create(client, namespace + "b");
     JsonNode preview = preview(RETENTION);
     client.renameTable(name("events"), name("former"));
     client.renameTable(TableIdentifier.of(namespace + "b", "events"), name("events"));
 
     confirm("retention", Map.of(), preview).refused(409, "another table", first.uuid().toString());
-    ended(admin.post(Admin.table(name("former")) + "/runs", Map.of("plan", preview.path("plan"))));
+    ended(
+        admin.post(
+            TestAdminClient.table(name("former")) + "/runs", Map.of("plan", preview.path("plan"))));
 
     assertThat(Rows.ids(client.loadTable(name("events")))).hasSize(4);
     assertThat(Rows.ids(client.loadTable(name("former")))).containsExactly(0L, 1L);
@@ -69,7 +71,7 @@ class ConfirmedPlanTest extends ServerFixture {
 
   @Test
   void planThatDoesNotFitStartsNoRun() {
-    Events.create(client, namespace);
+    CleanupTable.create(client, namespace);
     JsonNode preview = preview(EXPIRE);
 
     for (String type : List.of("orphans", "manifests", "full")) {
@@ -90,9 +92,9 @@ class ConfirmedPlanTest extends ServerFixture {
 
   @Test
   void planOfAPreviewWithNoWorkRemovesNothing() throws IOException {
-    Table table = Events.create(client, namespace);
+    Table table = CleanupTable.create(client, namespace);
     JsonNode preview = preview("orphans&set=delete-delay=0s");
-    Path orphan = Events.orphan(table, "later");
+    Path orphan = CleanupTable.orphan(table, "later");
 
     JsonNode run = ended(confirm("orphans", Map.of("delete-delay", "0s"), preview));
 
@@ -104,14 +106,14 @@ class ConfirmedPlanTest extends ServerFixture {
   @ParameterizedTest
   @ValueSource(strings = {"data", "alone"})
   void printedCommandRemovesWhatWasShownAndNoMore(String place) throws IOException {
-    Table table = Events.create(client, namespace);
+    Table table = CleanupTable.create(client, namespace);
     String flags =
         " --table %s.events --data-dir %s".formatted(namespace, folder.resolve(place))
             + (place.equals("alone") ? " --catalog-uri " + upstream.uri() : "");
 
-    Path shown = Events.orphan(table, "shown");
+    Path shown = CleanupTable.orphan(table, "shown");
     String orphans = confirmation("orphans --delete-delay 0s --dry-run" + flags);
-    Path later = Events.orphan(table, "later");
+    Path later = CleanupTable.orphan(table, "later");
     assertThat(Files.exists(folder.resolve(place))).isEqualTo(place.equals("data"));
     assertThat(run(orphans).succeeded().out()).contains("Found 1 file (3B). Deleted 1 file (3B).");
     assertThat(shown).doesNotExist();
@@ -131,7 +133,7 @@ class ConfirmedPlanTest extends ServerFixture {
 
   @Test
   void printedCommandQuotesItsValuesAndLeavesSecretsOut() {
-    Events.create(client, namespace + " x");
+    CleanupTable.create(client, namespace + " x");
 
     String out =
         sinter(
@@ -156,30 +158,31 @@ class ConfirmedPlanTest extends ServerFixture {
   }
 
   private static void assertRefused(String line, Exit exit, String message) {
-    Ran command = run(line);
+    CommandResult command = run(line);
     assertThat(command.err()).contains(message, "Nothing is removed");
     assertThat(command.exit()).isEqualTo(exit.code());
   }
 
-  private static Ran run(String line) {
-    return Ran.of(Map.of(), line.split(" "));
+  private static CommandResult run(String line) {
+    return CommandResult.of(Map.of(), line.split(" "));
   }
 
   private String path() {
-    return Admin.table(name("events"));
+    return TestAdminClient.table(name("events"));
   }
 
   private JsonNode preview(String query) {
     return admin.get(path() + "/preview?type=" + query);
   }
 
-  private Admin.Answer confirm(String type, Map<String, String> settings, JsonNode preview) {
+  private TestAdminClient.Answer confirm(
+      String type, Map<String, String> settings, JsonNode preview) {
     return admin.post(
         path() + "/runs",
         Map.of("type", type, "settings", settings, "plan", preview.path("plan").asText()));
   }
 
-  private JsonNode ended(Admin.Answer started) {
+  private JsonNode ended(TestAdminClient.Answer started) {
     return admin.ended(started.expect(202).path("id").asText());
   }
 

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.cli.terminal.Exit;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
+import io.sinter.testing.outside.ChildProcess;
 import io.sinter.testing.outside.PackagedSinter;
-import io.sinter.testing.outside.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -46,14 +46,14 @@ class DistributionIT {
 
     try (PackagedSinter.Serving server = sinter.serve(folder, Map.of("SINTER_ADMIN_TOKEN", ""));
         RESTCatalog client = ReferenceCatalog.client(server.catalogUri(), Map.of())) {
-      Table orders = SmallFiles.create(client, TableIdentifier.of("sales", "orders"), 3);
+      Table orders = SmallFileTables.create(client, TableIdentifier.of("sales", "orders"), 3);
       for (String command : commands) {
-        try (Program program =
+        try (ChildProcess program =
             sinter.start(
                 folder,
                 Map.of("SINTER_JAVA_OPTS", "-Xlog:class+load:file=" + classes),
                 command.split(" "))) {
-          assertThat(program.succeed()).contains("sales.orders");
+          assertThat(program.awaitSuccess()).contains("sales.orders");
         }
         assertThat(Files.readAllLines(classes))
             .anyMatch(line -> line.contains(" io.sinter.cli.client.AdminClient "))
@@ -72,7 +72,7 @@ class DistributionIT {
   @Test
   void busyPortGivesOneLineAndNothingElse() throws IOException {
     try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        Program serve =
+        ChildProcess serve =
             sinter.start(
                 folder,
                 Map.of(),
@@ -81,13 +81,14 @@ class DistributionIT {
                 "0",
                 "--admin-port",
                 "" + busy.getLocalPort())) {
-      new Ran(serve.awaitExit(), serve.out(), serve.err()).refused(Exit.FAILED, "admin port");
+      new CommandResult(serve.awaitExit(), serve.out(), serve.err())
+          .refused(Exit.FAILED, "admin port");
     }
   }
 
   @Test
   void demoClearsUpWhenItIsStopped() {
-    try (Program demo =
+    try (ChildProcess demo =
         sinter.start(folder, Map.of(), "demo", "--port", "0", "--admin-port", "0")) {
       Path data =
           Path.of(demo.awaitOutput(Pattern.compile("--data-dir (\\S+)(?s:.*) \\d+s ")).group(1));

@@ -6,11 +6,11 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cluster.catalog.Pace;
+import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.doctor.Doctor;
-import io.sinter.engine.storage.Json;
-import io.sinter.testing.SmallFiles;
+import io.sinter.engine.internal.storage.Json;
+import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -106,7 +106,11 @@ class DoctorTest extends ServerFixture {
     Clock fast = Clock.offset(Clock.systemUTC(), Duration.ofSeconds(630));
     Doctor.Report report =
         new Doctor(
-                server.node().catalogs(), "default", new Pace(1000), name -> Optional.empty(), fast)
+                server.node().catalogs(),
+                "default",
+                new CatalogRateLimiter(1000),
+                name -> Optional.empty(),
+                fast)
             .examine(List.of(namespace), () -> {});
 
     assertThat(report.healthy()).isFalse();
@@ -119,7 +123,7 @@ class DoctorTest extends ServerFixture {
     Files.delete(Path.of(orders.currentSnapshot().manifestListLocation()));
     Files.writeString(Path.of(orders.location(), "_sinter"), "a file in the folder's place");
 
-    Ran ran = doctor(false);
+    CommandResult ran = doctor(false);
 
     assertThat(ran.out())
         .containsPattern("storage-read +failed +Cannot read")
@@ -143,13 +147,13 @@ class DoctorTest extends ServerFixture {
       "--catalog-uri=http://127.0.0.1:" + strict.getAddress().getPort(),
       "--catalog-property=token=hush-hush"
     };
-    Ran refused;
+    CommandResult refused;
     try {
       refused = sinter(command);
     } finally {
       strict.stop(0);
     }
-    Ran down = sinter(command);
+    CommandResult down = sinter(command);
 
     assertThat(refused.out()).containsPattern("catalog +ok").containsPattern("token +failed");
     assertThat(refused.out() + refused.err()).doesNotContain("hush-hush");
@@ -180,14 +184,14 @@ class DoctorTest extends ServerFixture {
 
   private void commitRound(String table) throws IOException {
     // The first look at a table cannot tell which way its snapshots came.
-    server.node().watcher().look(TableName.of("default", name(table)));
+    server.node().refresher().refresh(TableName.of("default", name(table)));
     try (RESTCatalog direct = upstream.client()) {
-      SmallFiles.append(direct.loadTable(name(table)), 1);
+      SmallFileTables.append(direct.loadTable(name(table)), 1);
     }
-    server.node().watcher().changed(TableName.of("default", name(table)));
+    server.node().refresher().refreshSoon(TableName.of("default", name(table)));
   }
 
-  private Ran doctor(boolean withServer, String... flags) {
+  private CommandResult doctor(boolean withServer, String... flags) {
     List<String> command = new ArrayList<>(List.of("doctor", "--namespace", namespace));
     if (!withServer) {
       command.add("--catalog-uri=" + upstream.uri());
@@ -197,7 +201,7 @@ class DoctorTest extends ServerFixture {
   }
 
   /** Whatever the exit code, since the server's clock is set ahead. */
-  private static JsonNode report(Ran ran) {
+  private static JsonNode report(CommandResult ran) {
     return Json.read(ran.out(), JsonNode.class).path("catalogs").path(0);
   }
 

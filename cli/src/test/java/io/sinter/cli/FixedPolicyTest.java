@@ -5,10 +5,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cluster.store.Registrations.Registration;
+import io.sinter.cluster.store.CatalogStore.Registration;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.Sales;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SalesTables;
+import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -111,8 +111,8 @@ class FixedPolicyTest extends ServerFixture {
 
   @Test
   void adviceThatNeedsAnotherLayoutIsNotApplied() {
-    Table sales = Sales.create(owner, name("sales"), 4);
-    Sales.scan(sales, Expressions.equal("customer", 500), 10);
+    Table sales = SalesTables.create(owner, name("sales"), 4);
+    SalesTables.scan(sales, Expressions.equal("customer", 500), 10);
     String advice = inLake("sales") + "/advice";
     await().until(() -> admin.get(advice).hasNonNull("suggestion"));
 
@@ -130,11 +130,11 @@ class FixedPolicyTest extends ServerFixture {
           .refused(Exit.BAD_INPUT, "delete-dealy", "fixed-policy of catalog pond");
       sinter("catalog", "add", "pond", "--uri", uri, "--fixed-policy", "delete-delay=1d")
           .succeeded();
-      Registration stored = server.node().store().registrations().all().get(1);
+      Registration stored = server.node().store().catalogs().all().get(1);
       sinter("catalog", "remove", "pond").succeeded();
 
-      server.node().store().registrations().save(stored, false);
-      server.catalogs().follow();
+      server.node().store().catalogs().save(stored, false);
+      server.catalogs().syncFromStore();
 
       assertThat(sinter("catalog", "list").out()).contains("pond: fixed sinter.delete-delay=1d");
       sinter("catalog", "remove", "pond").succeeded();
@@ -161,7 +161,7 @@ class FixedPolicyTest extends ServerFixture {
   void inheritedAgeDoesNotShortenTheTablesOwnHistory() {
     withHistory(client, OWN_AGE, YEAR);
     sinter("policy", "set", "--namespace", namespace, AGE + "=0s").succeeded();
-    String orders = Admin.table(name("orders"));
+    String orders = TestAdminClient.table(name("orders"));
 
     JsonNode preview = preview(orders);
 
@@ -185,17 +185,17 @@ class FixedPolicyTest extends ServerFixture {
 
   /** A table of three snapshots. */
   private Table withHistory(RESTCatalog catalog, String... properties) {
-    Table orders = SmallFiles.create(catalog, name("orders"), 1, properties);
-    SmallFiles.append(orders, 1);
-    SmallFiles.append(orders, 1);
+    Table orders = SmallFileTables.create(catalog, name("orders"), 1, properties);
+    SmallFileTables.append(orders, 1);
+    SmallFileTables.append(orders, 1);
     return orders;
   }
 
   private String inLake(String table) {
-    return Admin.table(name(table)).replace("/default/", "/lake/");
+    return TestAdminClient.table(name(table)).replace("/default/", "/lake/");
   }
 
-  private Admin.Answer expire(String table, Map<String, String> settings) {
+  private TestAdminClient.Answer expire(String table, Map<String, String> settings) {
     return admin.post(table + "/runs", Map.of("type", "expire", "settings", settings));
   }
 
@@ -213,7 +213,7 @@ class FixedPolicyTest extends ServerFixture {
         .orElseThrow();
   }
 
-  private Ran policy(String verb, String... keys) {
+  private CommandResult policy(String verb, String... keys) {
     List<String> args =
         new ArrayList<>(
             List.of("policy", verb, "--catalog", "lake", "--table", namespace + ".orders"));

@@ -67,7 +67,8 @@ class ForeignFilesTest extends CleanupFixture {
         .hasSize(2);
     assertThat(ids("thief")).containsExactly(1L, 2L, 100L);
     assertThat(report).startsWith("success").contains("table " + name("victim"));
-    assertThat(admin.get(Admin.table(name("thief")) + "/explain").findValuesAsText("cause"))
+    assertThat(
+            admin.get(TestAdminClient.table(name("thief")) + "/explain").findValuesAsText("cause"))
         .contains("foreign");
   }
 

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.PackagedSinter;
@@ -53,8 +53,8 @@ class KillIT {
   void restartFinishesTheRunAndRemovesOnlyWhatIsUnused(Moment moment) throws Exception {
     try (ReferenceCatalog upstream = ReferenceCatalog.start(folder);
         RESTCatalog client = upstream.client();
-        Interposer between = new Interposer(upstream.uri())) {
-      Table orders = SmallFiles.create(client, ORDERS, 60);
+        CommitInterceptingProxy between = new CommitInterceptingProxy(upstream.uri())) {
+      Table orders = SmallFileTables.create(client, ORDERS, 60);
       new TableWriter(orders).delete(row -> row.id() == 59);
       Set<String> before = dataOnDisk(orders);
       CompletableFuture<Callable<Integer>> commit = between.catchNextCommit();
@@ -75,7 +75,7 @@ class KillIT {
         }
         first.process().kill();
       }
-      assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(59));
+      assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(59));
 
       between.catchNoMore();
       try (PackagedSinter.Serving second =
@@ -105,7 +105,7 @@ class KillIT {
           .filteredOn(snapshot -> snapshot.operation().equals("replace"))
           .hasSize(1);
       assertThat(TableFiles.missing(orders)).isEmpty();
-      assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(59));
+      assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(59));
     }
   }
 
@@ -118,10 +118,11 @@ class KillIT {
     for (int commits : List.of(3, 8, 13)) {
       try (PackagedSinter.Serving server = sinter.serve(folder, busy);
           RESTCatalog client = ReferenceCatalog.client(server.catalogUri(), Map.of())) {
-        Table orders = files == 0 ? SmallFiles.create(client, ORDERS, 0) : client.loadTable(ORDERS);
-        assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(files));
+        Table orders =
+            files == 0 ? SmallFileTables.create(client, ORDERS, 0) : client.loadTable(ORDERS);
+        assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(files));
         for (int i = 0; i < commits; i++, files += 2) {
-          SmallFiles.append(orders, 2);
+          SmallFileTables.append(orders, 2);
         }
         server.process().kill();
       }
@@ -137,13 +138,13 @@ class KillIT {
                 assertThat(TableFiles.data(orders)).hasSizeLessThan(4);
                 assertThat(TableFiles.reachable(orders)).containsAll(dataOnDisk(orders));
               });
-      assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(files));
+      assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(files));
       assertThat(TableFiles.missing(orders)).isEmpty();
     }
   }
 
-  private static Admin admin(PackagedSinter.Serving server) {
-    return new Admin(server.adminUri(), PackagedSinter.TOKEN);
+  private static TestAdminClient admin(PackagedSinter.Serving server) {
+    return new TestAdminClient(server.adminUri(), PackagedSinter.TOKEN);
   }
 
   private static Set<String> dataOnDisk(Table table) {

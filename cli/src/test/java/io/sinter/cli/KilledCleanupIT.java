@@ -29,7 +29,7 @@ class KilledCleanupIT {
 
   @TempDir Path folder;
   private final PackagedSinter sinter = PackagedSinter.shared();
-  private Interposer between;
+  private CommitInterceptingProxy between;
   private PackagedSinter.Serving server;
 
   @Test
@@ -37,9 +37,9 @@ class KilledCleanupIT {
 
     try (ReferenceCatalog upstream = ReferenceCatalog.start(folder);
         RESTCatalog catalog = upstream.client();
-        Interposer interposer = new Interposer(upstream.uri())) {
+        CommitInterceptingProxy interposer = new CommitInterceptingProxy(upstream.uri())) {
       between = interposer;
-      Table table = Events.create(catalog, "db");
+      Table table = CleanupTable.create(catalog, "db");
       table
           .updateProperties()
           .set("sinter.delete-delay", "0s")
@@ -56,18 +56,18 @@ class KilledCleanupIT {
       assertThat(table.currentSnapshot().allManifests(table.io())).hasSize(1);
       killDuring("expire", between.catchNextCommit(), table);
       assertThat(table.snapshots()).hasSize(1);
-      assertThat(Events.strays(table)).isEmpty();
+      assertThat(CleanupTable.strays(table)).isEmpty();
 
       List<Path> orphans = new ArrayList<>();
       for (int file = 0; file < ORPHANS; file++) {
-        orphans.add(Events.orphan(table, "orphan-%05d".formatted(file)));
+        orphans.add(CleanupTable.orphan(table, "orphan-%05d".formatted(file)));
       }
       killDuring(
           "orphans",
           between.catchNext(
               method -> !Files.exists(orphans.get(0)) && Files.exists(orphans.get(ORPHANS - 1))),
           table);
-      assertThat(Events.strays(table)).isEmpty();
+      assertThat(CleanupTable.strays(table)).isEmpty();
     }
   }
 
@@ -102,7 +102,7 @@ class KilledCleanupIT {
     server = sinter.serve(folder, "--upstream", between.uri().toString());
   }
 
-  private Admin admin() {
-    return new Admin(server.adminUri(), PackagedSinter.TOKEN);
+  private TestAdminClient admin() {
+    return new TestAdminClient(server.adminUri(), PackagedSinter.TOKEN);
   }
 }

@@ -41,7 +41,7 @@ class LineitemIT {
         PackagedSinter.Serving sinter =
             PackagedSinter.shared().serve(folder, "--upstream", upstream.uri().toString());
         Spark spark = Spark.small(folder, sinter.catalogUri())) {
-      Admin admin = new Admin(sinter.adminUri(), PackagedSinter.TOKEN);
+      TestAdminClient admin = new TestAdminClient(sinter.adminUri(), PackagedSinter.TOKEN);
 
       pyIceberg("write", sinter);
       assertThat(pyIceberg("check", sinter))

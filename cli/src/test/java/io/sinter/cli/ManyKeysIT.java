@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.PackagedSinter;
@@ -49,10 +49,10 @@ class ManyKeysIT {
                     "--upstream",
                     upstream.uri().toString());
         RESTCatalog proxied = ReferenceCatalog.client(sinter.catalogUri(), Map.of())) {
-      Table table = SmallFiles.create(client, TABLE, 0, "sinter.small-file-size", "1KB");
+      Table table = SmallFileTables.create(client, TABLE, 0, "sinter.small-file-size", "1KB");
       fill(table);
       long filled = table.currentSnapshot().snapshotId();
-      Admin admin = new Admin(sinter.adminUri(), PackagedSinter.TOKEN);
+      TestAdminClient admin = new TestAdminClient(sinter.adminUri(), PackagedSinter.TOKEN);
 
       for (String type : List.of("lite", "full")) {
         table.manageSnapshots().rollbackTo(filled).commit();

@@ -14,12 +14,12 @@ import io.sinter.cluster.api.Session;
 import io.sinter.cluster.api.TableDetails;
 import io.sinter.cluster.api.TableInfo;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.insight.Chronicle;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.storage.Json;
+import io.sinter.cluster.discovery.HealthHistoryRecorder;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.proxy.admin.AdminRoute;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.Sales;
+import io.sinter.testing.SalesTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -216,13 +216,16 @@ class OpenApiTest extends ServerFixture {
         Map.of("type", "expire", "settings", Map.of("expire.older-than", "0s"));
     call("GET", TABLE + "/preview?type=expire&set=expire.older-than=0s", null, 200);
     admin.ended(call("POST", TABLE + "/runs", expiry, 202).path("id").asText());
-    new Chronicle(server.node().directory(), server.node().store(), server.node().clock()).record();
+    new HealthHistoryRecorder(
+            server.node().statuses(), server.node().store(), server.node().clock())
+        .record();
     getAll();
     variables.put("table", "typo");
     Stream.of("", "/explain", "/policy", "/stats", "/file-sizes")
         .forEach(part -> call("GET", TABLE + part, null, 200));
 
-    Sales.scan(Sales.create(client, name("sales"), 4), Expressions.equal("customer", 500), 10);
+    SalesTables.scan(
+        SalesTables.create(client, name("sales"), 4), Expressions.equal("customer", 500), 10);
     variables.put("table", "sales");
     await().until(() -> call("GET", TABLE + "/advice", null, 200).hasNonNull("suggestion"));
     getAll();

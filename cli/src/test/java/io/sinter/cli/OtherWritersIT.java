@@ -48,7 +48,7 @@ class OtherWritersIT {
         PackagedSinter.Serving sinter =
             PackagedSinter.shared().serve(folder, "--upstream", upstream.uri().toString());
         Spark spark = Spark.small(folder, sinter.catalogUri())) {
-      Admin admin = new Admin(sinter.adminUri(), PackagedSinter.TOKEN);
+      TestAdminClient admin = new TestAdminClient(sinter.adminUri(), PackagedSinter.TOKEN);
       List<String> files = Python.run(folder, "other_writers.py", "write", folder).lines().toList();
       spark.sql("CREATE NAMESPACE lab");
       spark.sql(CREATE);
@@ -101,7 +101,7 @@ class OtherWritersIT {
   }
 
   /** Runs Full, and gives the paths that its inputs took. */
-  private static List<String> full(Admin admin) {
+  private static List<String> full(TestAdminClient admin) {
     JsonNode run = admin.ended(admin.start(TABLE, "full"));
     assertThat(run.path("status").asText()).as("%s", run).isEqualTo("success");
     return run.path("input-bytes-by-path").propertyStream().map(Map.Entry::getKey).toList();

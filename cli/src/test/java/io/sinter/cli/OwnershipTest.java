@@ -55,7 +55,7 @@ class OwnershipTest extends CleanupFixture {
 
     assertThat(exports).allMatch(Files::exists);
     assertThat(orphan).doesNotExist();
-    assertThat(report).startsWith("success").contains("a property only points at it");
+    assertThat(report).startsWith("success").contains("only a table property links it");
   }
 
   @Test
@@ -309,7 +309,7 @@ class OwnershipTest extends CleanupFixture {
 
     String report = run("source", "full", "expire");
     assertThat(onDisk(files)).allMatch(File::exists);
-    assertThat(report).startsWith("failed").contains("table " + name("copy"), "cut short");
+    assertThat(report).startsWith("failed").contains("table " + name("copy"), "truncated");
 
     Files.write(list, whole);
     run("source", "expire");

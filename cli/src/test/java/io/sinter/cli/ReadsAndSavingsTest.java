@@ -19,11 +19,11 @@ import ch.qos.logback.core.read.ListAppender;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.testing.Rows;
-import io.sinter.testing.Sales;
-import io.sinter.testing.SmallFiles;
-import io.sinter.testing.Stores;
+import io.sinter.testing.SalesTables;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
+import io.sinter.testing.outside.TestStores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,12 +51,12 @@ class ReadsAndSavingsTest extends ServerFixture {
 
   @Test
   void scansShowAsRatesMeansAndFilterColumns() {
-    Table sales = Sales.create(client, name("sales"), 4);
+    Table sales = SalesTables.create(client, name("sales"), 4);
     assertThat(out("reads", "--table", table())).contains("No scan report has come");
 
-    Sales.scan(sales, and(in("customer", 500, 501), notNull("note")), 2);
-    Sales.scan(sales, and(equal("customer", 500), greaterThan("id", 2500)), 1);
-    Sales.scan(sales, alwaysTrue(), 1);
+    SalesTables.scan(sales, and(in("customer", 500, 501), notNull("note")), 2);
+    SalesTables.scan(sales, and(equal("customer", 500), greaterThan("id", 2500)), 1);
+    SalesTables.scan(sales, alwaysTrue(), 1);
     awaitScans("sales", 4);
 
     assertThat(out("reads", "--table", table()))
@@ -67,8 +67,8 @@ class ReadsAndSavingsTest extends ServerFixture {
 
   @Test
   void noFilterValueReachesTheStoreOrTheLog() throws IOException {
-    Sales.create(client, name("sales"), 1);
-    Admin engine = new Admin(server.catalogUri(), null);
+    SalesTables.create(client, name("sales"), 1);
+    TestAdminClient engine = new TestAdminClient(server.catalogUri(), null);
     String metrics = "/v1/namespaces/" + namespace + "/tables/sales/metrics";
     Logger logger = (Logger) LoggerFactory.getLogger("io.sinter");
     Level usual = logger.getLevel();
@@ -88,7 +88,7 @@ class ReadsAndSavingsTest extends ServerFixture {
       logger.detachAppender(log);
     }
 
-    StringBuilder kept = new StringBuilder(Stores.dump(folder.resolve("data")));
+    StringBuilder kept = new StringBuilder(TestStores.dump(folder.resolve("data")));
     try (Stream<Path> files = Files.list(folder.resolve("data"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         kept.append(Files.readString(file, ISO_8859_1));
@@ -105,7 +105,7 @@ class ReadsAndSavingsTest extends ServerFixture {
   @Test
   void sintersOwnLoadsAndScansAreNoReads() throws IOException {
     try (RESTCatalog direct = upstream.client()) {
-      SmallFiles.create(direct, name("sales"), 3);
+      SmallFileTables.create(direct, name("sales"), 3);
     }
     admin.describe(name("sales"));
     admin.ended(admin.start(name("sales"), "full"));
@@ -121,18 +121,18 @@ class ReadsAndSavingsTest extends ServerFixture {
 
   @Test
   void adviceChangesNothingUntilOneCommandAppliesIt() {
-    Table sales = Sales.create(client, name("sales"), 10);
+    Table sales = SalesTables.create(client, name("sales"), 10);
     sales.updateProperties().set("sinter.enabled", "true").set("sinter.layout", "none").commit();
     sinter("advice", "--table", table(), "--apply")
         .refused(Exit.CONFLICT, "10 recent scan reports");
-    Sales.scan(sales, equal("customer", 500), 10);
+    SalesTables.scan(sales, equal("customer", 500), 10);
     awaitScans("sales", 10);
 
     assertThat(out("advice", "--namespace", namespace))
         .containsPattern(table() + " +sort\\(customer\\) +10 +100%");
     assertThat(out("advice", "--table", table()))
         .containsPattern("customer +100% +10 +100% +none")
-        .contains("Full rewrites 10 files", "takes the place of sinter.layout=none");
+        .contains("Full rewrites 10 files", "replaces sinter.layout=none");
     admin.ended(admin.start(name("sales"), "full"));
     sinter("advice", "--table", table(), "--apply", "sort(store)")
         .refused(Exit.CONFLICT, "sort(customer)", "nothing was changed");
@@ -144,34 +144,36 @@ class ReadsAndSavingsTest extends ServerFixture {
     JsonNode applied = sinter("advice", "--table", table(), "--apply", "-o", "json").json();
     admin.ended(applied.at("/run/id").asText());
 
-    assertThat(Sales.scan(sales, equal("customer", 500), 1)).isBetween(1, 2);
+    assertThat(SalesTables.scan(sales, equal("customer", 500), 1)).isBetween(1, 2);
     assertThat(
-            sales.sortOrder().sameOrder(SortOrder.builderFor(Sales.SCHEMA).asc("customer").build()))
+            sales
+                .sortOrder()
+                .sameOrder(SortOrder.builderFor(SalesTables.SCHEMA).asc("customer").build()))
         .isTrue();
-    assertThat(Rows.ids(sales)).isEqualTo(SmallFiles.ids(10_000));
+    assertThat(Rows.ids(sales)).isEqualTo(SmallFileTables.ids(10_000));
     assertThat(out("advice", "--namespace", namespace)).contains("no suggestion");
     assertThat(out("changes", "--table", table())).contains("Apply the advice sort(customer).");
   }
 
   @Test
   void scansOnTwoColumnsGetAZOrderThatServesBoth() {
-    Table sales = Sales.create(client, name("sales"), 64);
-    Sales.scan(sales, equal("customer", 300), 6);
-    Sales.scan(sales, equal("store", 300), 4);
+    Table sales = SalesTables.create(client, name("sales"), 64);
+    SalesTables.scan(sales, equal("customer", 300), 6);
+    SalesTables.scan(sales, equal("store", 300), 4);
     awaitScans("sales", 10);
 
     JsonNode estimate =
-        admin.get(Admin.table(name("sales")) + "/advice").at("/suggestion/estimate");
+        admin.get(TestAdminClient.table(name("sales")) + "/advice").at("/suggestion/estimate");
 
     assertThat(out("advice", "--table", table(), "--apply", "--no-rewrite"))
         .contains("zorder(customer,store)", "when Full next runs");
-    assertThat(admin.get(Admin.table(name("sales")) + "/runs").path("runs")).isEmpty();
+    assertThat(admin.get(TestAdminClient.table(name("sales")) + "/runs").path("runs")).isEmpty();
     admin.ended(admin.start(name("sales"), "full"));
 
     for (String column : List.of("customer", "store")) {
       int opened =
           IntStream.range(0, 10)
-              .map(step -> Sales.scan(sales, equal(column, 50 + 100 * step), 1))
+              .map(step -> SalesTables.scan(sales, equal(column, 50 + 100 * step), 1))
               .sum();
       assertThat(opened / 10.0 / TableFiles.data(sales).size())
           .as(column)
@@ -185,7 +187,7 @@ class ReadsAndSavingsTest extends ServerFixture {
   void candidatesAndExplainShowThePayoffAndWhatHoldsWork() {
     create("unread", 14);
     Table sales = create("sales", 12);
-    Sales.scan(sales, alwaysTrue(), 3);
+    SalesTables.scan(sales, alwaysTrue(), 3);
     awaitScans("sales", 3);
 
     assertThat(out("candidates", "--namespace", namespace, "--type", "lite", "--sort", "payoff"))
@@ -194,7 +196,7 @@ class ReadsAndSavingsTest extends ServerFixture {
         .refused(Exit.BAD_INPUT, "lite.window", "10pm-6am", "22:00-06:00");
     admin.ended(admin.start(name("sales"), "lite"));
     out("policy", "set", "--table", table(), "budget.table=1kb", "enabled=true");
-    SmallFiles.append(sales, 12);
+    SmallFileTables.append(sales, 12);
 
     await()
         .untilAsserted(
@@ -215,11 +217,11 @@ class ReadsAndSavingsTest extends ServerFixture {
     }
     create("=1+1", 3);
     create("untouched", 3);
-    Sales.scan(sales, alwaysTrue(), 2);
+    SalesTables.scan(sales, alwaysTrue(), 2);
     awaitScans("sales", 2);
     JsonNode run = admin.ended(admin.start(name("sales"), "full"));
     admin.ended(admin.start(name("=1+1"), "full"));
-    Sales.scan(sales, alwaysTrue(), 3);
+    SalesTables.scan(sales, alwaysTrue(), 3);
     awaitScans("sales", 5);
     out("policy", "set", "--table", table(), "expire.older-than=0s", "delete-delay=0s");
     admin.ended(admin.start(name("sales"), "expire"));
@@ -266,7 +268,7 @@ class ReadsAndSavingsTest extends ServerFixture {
   }
 
   private JsonNode reads(String table) {
-    return admin.get(Admin.table(name(table)) + "/reads");
+    return admin.get(TestAdminClient.table(name(table)) + "/reads");
   }
 
   private void awaitScans(String table, int scans) {

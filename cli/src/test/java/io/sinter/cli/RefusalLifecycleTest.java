@@ -9,7 +9,7 @@ import io.sinter.cli.config.Setting;
 import io.sinter.cli.server.Server;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
@@ -45,7 +45,7 @@ class RefusalLifecycleTest {
   void createTable() {
     upstream = ReferenceCatalog.start(folder);
     direct = upstream.client();
-    bad = Refusing.createWithTextForADate(direct, ORDERS);
+    bad = RefusedFileTables.createWithTextForADate(direct, ORDERS);
   }
 
   @AfterEach
@@ -69,9 +69,12 @@ class RefusalLifecycleTest {
     appendTwoGoodFiles();
 
     try (Server server = start()) {
-      Admin admin = admin(server);
+      TestAdminClient admin = admin(server);
       awaitGauges(admin, "1.0");
-      assertThat(admin.get(Admin.table(ORDERS) + "/preview?type=full").at("/partitions/0/files"))
+      assertThat(
+              admin
+                  .get(TestAdminClient.table(ORDERS) + "/preview?type=full")
+                  .at("/partitions/0/files"))
           .hasToString("3");
       assertThat(admin.get("/api/v1/candidates?type=full").findValuesAsText("files"))
           .containsExactly("3");
@@ -86,7 +89,7 @@ class RefusalLifecycleTest {
       awaitGauges(admin, "0.0");
       assertThat(sinter("explain", "--table", "sales.orders").out())
           .doesNotContainIgnoringCase("refuse");
-      assertThat(Rows.ids(table())).isEqualTo(SmallFiles.ids(5));
+      assertThat(Rows.ids(table())).isEqualTo(SmallFileTables.ids(5));
     }
   }
 
@@ -102,14 +105,14 @@ class RefusalLifecycleTest {
     assertThat(compactAlone("--force").out()).contains("success. Removed 3 data files");
   }
 
-  private void assertExplained(Admin admin) {
-    JsonNode refused = admin.get(Admin.table(ORDERS) + "/explain").path("refused-files");
+  private void assertExplained(TestAdminClient admin) {
+    JsonNode refused = admin.get(TestAdminClient.table(ORDERS) + "/explain").path("refused-files");
     assertThat(refused.findValuesAsText("location")).containsExactly(bad.location());
     assertThat(refused.at("/files/0/cause").asText()).isEqualTo("type");
     assertThat(refused.at("/files/0/reason").asText()).contains("day", "date");
   }
 
-  private static void awaitGauges(Admin admin, String value) {
+  private static void awaitGauges(TestAdminClient admin, String value) {
     for (String series :
         new String[] {
           "sinter_table_refused_files{catalog=\"default\",table=\"sales.orders\"}",
@@ -144,11 +147,11 @@ class RefusalLifecycleTest {
     return Server.start(Configuration.of(settings, Map.of()), Clock.systemUTC());
   }
 
-  private static Admin admin(Server server) {
-    return new Admin(server.adminUri(), server.adminToken());
+  private static TestAdminClient admin(Server server) {
+    return new TestAdminClient(server.adminUri(), server.adminToken());
   }
 
-  private Ran compactAlone(String... flags) {
+  private CommandResult compactAlone(String... flags) {
     Stream<String> command =
         Stream.of(
             "compact",
@@ -161,8 +164,8 @@ class RefusalLifecycleTest {
     return sinter(Stream.concat(command, Stream.of(flags)).toArray(String[]::new));
   }
 
-  private Ran sinter(String... args) {
-    return Ran.of(Map.of("SINTER_DATA_DIR", data().toString()), args).succeeded();
+  private CommandResult sinter(String... args) {
+    return CommandResult.of(Map.of("SINTER_DATA_DIR", data().toString()), args).succeeded();
   }
 
   private Path data() {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.testing.Stores;
 import io.sinter.testing.TableFiles;
+import io.sinter.testing.outside.TestStores;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -71,7 +71,7 @@ class RefusalViewsTest extends ServerFixture {
     await().until(this::gauge, "0.0"::equals);
 
     assertThat(explain().at("/refused-files/count").asInt()).isZero();
-    assertThat(admin.get(Admin.table(name("orders")) + "/runs").path("runs")).isEmpty();
+    assertThat(admin.get(TestAdminClient.table(name("orders")) + "/runs").path("runs")).isEmpty();
   }
 
   @Test
@@ -81,7 +81,9 @@ class RefusalViewsTest extends ServerFixture {
 
     renameInTheStore("refusals", "hidden");
     try {
-      admin.send("GET", Admin.table(name("orders")) + "/explain", "").refused(503, "The store");
+      admin
+          .send("GET", TestAdminClient.table(name("orders")) + "/explain", "")
+          .refused(503, "The store");
       assertThat(admin.describe(name("orders")).path("problem").isNull()).isTrue();
       assertThat(gauge()).isEqualTo("1.0");
     } finally {
@@ -91,12 +93,12 @@ class RefusalViewsTest extends ServerFixture {
 
   private List<DataFile> refuse(Table table, int files) {
     List<DataFile> refused = TableFiles.data(table).subList(0, files);
-    Refusing.record(server, table, refused, PROBLEM);
+    RefusedFileTables.record(server, table, refused, PROBLEM);
     return refused;
   }
 
   private JsonNode explain() {
-    return admin.get(Admin.table(name("orders")) + "/explain");
+    return admin.get(TestAdminClient.table(name("orders")) + "/explain");
   }
 
   private String explainCommand() {
@@ -109,7 +111,7 @@ class RefusalViewsTest extends ServerFixture {
   }
 
   private void renameInTheStore(String from, String to) throws SQLException {
-    try (Connection store = DriverManager.getConnection(Stores.urlIn(folder.resolve("data")));
+    try (Connection store = DriverManager.getConnection(TestStores.urlIn(folder.resolve("data")));
         Statement statement = store.createStatement()) {
       statement.execute("ALTER TABLE " + from + " RENAME TO " + to);
     }

@@ -11,8 +11,8 @@ import io.sinter.cli.server.Server;
 import io.sinter.cluster.store.Store;
 import io.sinter.testing.ManualClock;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
-import io.sinter.testing.Stores;
+import io.sinter.testing.SmallFileTables;
+import io.sinter.testing.outside.TestStores;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -93,12 +93,12 @@ class ReleasedStoreTest {
   private ReferenceCatalog upstream;
   private RESTCatalog client;
   private Server server;
-  private Admin admin;
+  private TestAdminClient admin;
 
   @BeforeEach
   void restore() throws IOException, SQLException {
     data = Files.createDirectory(folder.resolve("data"));
-    url = Stores.urlIn(data);
+    url = TestStores.urlIn(data);
     release = isSqlite() ? "/released/sqlite/" : "/released/postgresql/";
     for (String file : List.of("admin-token", "secret-key")) {
       Files.writeString(data.resolve(file), released(file));
@@ -230,7 +230,7 @@ class ReleasedStoreTest {
       settings.put(Setting.STORE, url);
     }
     server = Server.start(Configuration.of(settings, Map.of()), clock);
-    admin = new Admin(server.adminUri(), released("admin-token").strip());
+    admin = new TestAdminClient(server.adminUri(), released("admin-token").strip());
     client.listNamespaces().stream()
         .flatMap(namespace -> client.listTables(namespace).stream())
         .forEach(table -> await().until(() -> admin.describe(table).hasNonNull("health")));
@@ -238,7 +238,7 @@ class ReleasedStoreTest {
 
   /** Makes a table of three small files, with the UUID under which the release knew it. */
   private void create(String table, String... keys) {
-    Table created = SmallFiles.create(client, name(table), 3);
+    Table created = SmallFileTables.create(client, name(table), 3);
     UpdateProperties update = created.updateProperties();
     Stream.concat(
             Stream.of(

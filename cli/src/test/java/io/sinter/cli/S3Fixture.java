@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.PackagedSinter;
-import io.sinter.testing.outside.S3Front;
+import io.sinter.testing.outside.S3FaultProxy;
 import io.sinter.testing.outside.S3Server;
 import io.sinter.testing.outside.VendingCatalog;
 import io.sinter.testing.outside.VendingCatalog.Delegation;
@@ -41,16 +41,16 @@ final class S3Fixture implements AutoCloseable {
           Types.NestedField.required(2, "noise", Types.BinaryType.get()));
 
   final S3Server s3;
-  final S3Front front;
+  final S3FaultProxy front;
   final VendingCatalog catalog;
   final PackagedSinter.Serving server;
   final RESTCatalog client;
-  final Admin admin;
+  final TestAdminClient admin;
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   S3Fixture(Path folder) throws IOException {
     s3 = kept(new S3Server(folder));
-    front = kept(new S3Front(s3.uri()));
+    front = kept(new S3FaultProxy(s3.uri()));
     catalog = kept(new VendingCatalog(kept(s3.catalog(folder)).uri(), s3, front));
     Map<String, String> properties = new HashMap<>(s3.properties(front.uri()));
     properties.putAll(s3.keysFor("s3://" + S3Server.BUCKET + "/warehouse/none"));
@@ -60,7 +60,7 @@ final class S3Fixture implements AutoCloseable {
         (key, value) -> flags.addAll(List.of("--catalog-property", key + "=" + value)));
     server = kept(PackagedSinter.shared().serve(folder, flags.toArray(String[]::new)));
     client = kept(ReferenceCatalog.client(server.catalogUri(), s3.direct()));
-    admin = new Admin(server.adminUri(), PackagedSinter.TOKEN);
+    admin = new TestAdminClient(server.adminUri(), PackagedSinter.TOKEN);
     for (Delegation delegation : Delegation.values()) {
       client.createNamespace(name(delegation, "any").namespace());
     }

@@ -6,12 +6,12 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.Python;
-import io.sinter.testing.outside.S3Front;
-import io.sinter.testing.outside.S3Front.Fate;
+import io.sinter.testing.outside.S3FaultProxy;
+import io.sinter.testing.outside.S3FaultProxy.Fault;
 import io.sinter.testing.outside.S3Server;
 import io.sinter.testing.outside.VendingCatalog.Delegation;
 import java.io.IOException;
@@ -55,7 +55,7 @@ class S3IT {
 
   @AfterEach
   void calm() {
-    lake.front.faults(request -> Fate.RELAYED);
+    lake.front.faults(request -> Fault.RELAYED);
     lake.front.delay(Duration.ZERO);
     lake.catalog.lifetime(Duration.ofMinutes(15));
   }
@@ -69,7 +69,7 @@ class S3IT {
   void commitOfPyIcebergSetsOffACompactionThatItCanRead(@TempDir Path folder) {
     TableIdentifier name = name(Delegation.VENDED, "python");
     Table table =
-        SmallFiles.create(
+        SmallFileTables.create(
             lake.client, name, 3, "sinter.enabled", "true", "sinter.lite.min-files", "3");
 
     assertThat(appendByPyIceberg(folder, name, 3)).isEqualTo("[0, 1, 2, 3]");
@@ -82,7 +82,7 @@ class S3IT {
   @EnumSource(names = {"NONE", "VENDED", "SIGNED"})
   void staleCommitIsRebasedAndCleanupLeavesOnlyWhatIsNeeded(Delegation delegation) {
     TableIdentifier name = name(delegation, "orders");
-    Table table = SmallFiles.create(lake.client, name, 5, CLEANING);
+    Table table = SmallFileTables.create(lake.client, name, 5, CLEANING);
     new TableWriter(table).deleteKeys(List.of(new TableWriter(table).row(0L)), "id");
     table
         .updateProperties()
@@ -90,7 +90,7 @@ class S3IT {
         .set("sinter.lite.on-commit", "false")
         .commit();
     Runnable update =
-        Stale.commit(
+        StaleCommits.commit(
             table,
             new TableWriter(table)
                 .stageUpdate(row -> row.id() == 1, row -> row.setField("id", 11L)));
@@ -137,17 +137,17 @@ class S3IT {
 
     assertThat(Duration.between(start, Instant.now())).isGreaterThan(LIFETIME.multipliedBy(4));
     assertThat(run.path("attempt").asInt()).isOne();
-    List<S3Front.Seen> requests = lake.front.drain();
+    List<S3FaultProxy.RecordedRequest> requests = lake.front.drain();
     assertThat(
             requests.stream()
-                .filter(seen -> seen.fate() == Fate.RELAYED)
+                .filter(seen -> seen.fate() == Fault.RELAYED)
                 .filter(seen -> seen.request().line().matches(".*\\?.*upload.*"))
                 .map(seen -> seen.request().token())
                 .distinct())
         .as("the tokens of one multipart upload")
         .hasSizeGreaterThan(1);
     if (delegation == Delegation.UNDATED) {
-      assertThat(requests).anyMatch(seen -> seen.fate() == Fate.EXPIRED);
+      assertThat(requests).anyMatch(seen -> seen.fate() == Fault.EXPIRED);
     }
     assertThat(TableFiles.data(table)).hasSize(1);
     assertThat(Rows.of(table).equals(rows)).as("the rows are the same").isTrue();
@@ -162,8 +162,8 @@ class S3IT {
     lake.front.faults(
         request ->
             request.line().matches("GET .*/signed/large/data/.*") && !cut.getAndSet(true)
-                ? Fate.CUT
-                : Fate.RELAYED);
+                ? Fault.CUT
+                : Fault.RELAYED);
 
     lake.run(name, "full", "success");
 
@@ -176,17 +176,17 @@ class S3IT {
   @Test
   void deniedFileIsNotTakenForAMissingOne() {
     TableIdentifier name = name(Delegation.VENDED, "denied");
-    Table table = SmallFiles.create(lake.client, name, 2, CLEANING);
+    Table table = SmallFileTables.create(lake.client, name, 2, CLEANING);
     String oldList = table.currentSnapshot().manifestListLocation();
-    SmallFiles.append(table, 1);
+    SmallFileTables.append(table, 1);
     String data = TableFiles.data(table).get(0).location();
     put(table.location() + "/data/orphan.parquet");
     List<String> before = lake.s3.list(table.location());
     lake.front.faults(
         request ->
             Stream.of(oldList, data).map(S3Server::key).anyMatch(request.line()::contains)
-                ? Fate.DENIED
-                : Fate.RELAYED);
+                ? Fault.DENIED
+                : Fault.RELAYED);
 
     // Expiry would go on without a manifest list that is missing.
     for (String type : List.of("full", "expire", "orphans")) {
@@ -204,7 +204,7 @@ class S3IT {
 
   private static List<String> problems(TableIdentifier name) {
     return lake.admin
-        .get(Admin.table(name) + "/verify")
+        .get(TestAdminClient.table(name) + "/verify")
         .path("problems")
         .findValuesAsText("problem");
   }

@@ -7,12 +7,12 @@ import io.sinter.cli.config.Setting;
 import io.sinter.cli.server.Server;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.store.Run;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
-import io.sinter.testing.Stores;
+import io.sinter.testing.SmallFileTables;
+import io.sinter.testing.outside.TestStores;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -46,7 +46,7 @@ public abstract class ServerFixture {
   protected Path folder;
   protected ReferenceCatalog upstream;
   protected Server server;
-  protected Admin admin;
+  protected TestAdminClient admin;
 
   /** Goes through the proxy. */
   protected RESTCatalog client;
@@ -65,7 +65,7 @@ public abstract class ServerFixture {
             Setting.UPSTREAM,
             upstream.uri().toString(),
             Setting.STORE,
-            Stores.urlIn(folder.resolve("data")),
+            TestStores.urlIn(folder.resolve("data")),
             Setting.READ_TOKEN,
             READ_TOKEN,
             Setting.POLL_INTERVAL,
@@ -76,7 +76,7 @@ public abstract class ServerFixture {
             Clock.systemUTC(),
             Duration.between(now, now.truncatedTo(ChronoUnit.HOURS).plus(Duration.ofMinutes(61))));
     server = Server.start(Configuration.of(settings, Map.of()), clock);
-    admin = new Admin(server.adminUri(), server.adminToken());
+    admin = new TestAdminClient(server.adminUri(), server.adminToken());
     client = ReferenceCatalog.client(server.catalogUri(), Map.of());
     await().until(() -> admin.get("/api/v1/tables").path("warnings").isEmpty());
   }
@@ -103,14 +103,14 @@ public abstract class ServerFixture {
 
   /** Returns once the server has seen the table with its files. */
   protected Table create(String table, int files, String... properties) {
-    Table created = SmallFiles.create(client, name(table), files, properties);
+    Table created = SmallFileTables.create(client, name(table), files, properties);
     TableName name = TableName.of("default", name(table));
     await()
         .until(
             () ->
                 server
                         .node()
-                        .directory()
+                        .statuses()
                         .status(name)
                         .map(TableStatus::health)
                         .filter(health -> health.counts().files().dataFiles() == files)
@@ -141,7 +141,7 @@ public abstract class ServerFixture {
   }
 
   /** Runs a command, which finds the server and its token through the data folder. */
-  protected Ran sinter(String... args) {
-    return Ran.of(Map.of("SINTER_DATA_DIR", folder.resolve("data").toString()), args);
+  protected CommandResult sinter(String... args) {
+    return CommandResult.of(Map.of("SINTER_DATA_DIR", folder.resolve("data").toString()), args);
   }
 }

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.cli.config.Configuration;
-import io.sinter.cli.config.DataFolder;
+import io.sinter.cli.config.DataDirectory;
 import io.sinter.cli.config.Setting;
 import io.sinter.cli.server.Server;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.outside.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -46,19 +46,19 @@ class StartupTest {
     String token;
     try (Server server = start(Map.of());
         RESTCatalog client = ReferenceCatalog.client(server.catalogUri(), Map.of())) {
-      SmallFiles.create(client, ORDERS, 3);
+      SmallFileTables.create(client, ORDERS, 3);
       token = server.adminToken();
-      Admin admin = new Admin(server.adminUri(), token);
+      TestAdminClient admin = new TestAdminClient(server.adminUri(), token);
       run = admin.ended(admin.start(ORDERS, "lite")).path("id").asText();
       serve("--port", "0").refused(Exit.FAILED, "Another server", "--data-dir");
     }
-    Ran.of(Map.of(), "tables", "--data-dir", data().toString())
+    CommandResult.of(Map.of(), "tables", "--data-dir", data().toString())
         .refused(Exit.UNREACHABLE, "sinter serve");
 
     try (Server server = start(Map.of());
         RESTCatalog client = ReferenceCatalog.client(server.catalogUri(), Map.of())) {
-      assertThat(Rows.ids(client.loadTable(ORDERS))).isEqualTo(SmallFiles.ids(3));
-      assertThat(new Admin(server.adminUri(), token).ended(run).path("status").asText())
+      assertThat(Rows.ids(client.loadTable(ORDERS))).isEqualTo(SmallFileTables.ids(3));
+      assertThat(new TestAdminClient(server.adminUri(), token).ended(run).path("status").asText())
           .isEqualTo("success");
     }
     assertThat(Files.getPosixFilePermissions(data().resolve("admin-token")))
@@ -71,7 +71,7 @@ class StartupTest {
       serve("--port", String.valueOf(busy.getLocalPort()))
           .refused(Exit.FAILED, "catalog port", ":" + busy.getLocalPort());
     }
-    new DataFolder(data()).lock().close();
+    new DataDirectory(data()).lock().close();
   }
 
   @Test
@@ -90,10 +90,12 @@ class StartupTest {
       port = free.getLocalPort();
     }
     try (Server server = start(Map.of(Setting.UPSTREAM, "http://127.0.0.1:" + port))) {
-      Admin admin = new Admin(server.adminUri(), server.adminToken());
+      TestAdminClient admin = new TestAdminClient(server.adminUri(), server.adminToken());
 
       assertThat(admin.get("/health/ready").path("status").asText()).isEqualTo("up");
-      admin.send("GET", Admin.table(ORDERS), "").refused(502, "Cannot connect to catalog default");
+      admin
+          .send("GET", TestAdminClient.table(ORDERS), "")
+          .refused(502, "Cannot connect to catalog default");
       await()
           .atMost(Duration.ofMinutes(1))
           .until(
@@ -114,7 +116,7 @@ class StartupTest {
         "This is no database, though it is long enough for one. ".repeat(9),
         UTF_8);
     serve("--port", "0").refused(Exit.FAILED, "Cannot open the store");
-    Ran.of(Map.of(), "serve", "--data-dir", data().resolve("sinter.db").toString())
+    CommandResult.of(Map.of(), "serve", "--data-dir", data().resolve("sinter.db").toString())
         .refused(Exit.FAILED, "it is a file");
   }
 
@@ -126,7 +128,7 @@ class StartupTest {
         "%s:x/db?password=Tr0ub4dor"
       })
   void storesPasswordIsNeverShown(String url) {
-    Ran ran =
+    CommandResult ran =
         serve(
             "--port",
             "0",
@@ -146,8 +148,8 @@ class StartupTest {
     return Server.start(Configuration.of(settings, Map.of()), Clock.systemUTC());
   }
 
-  private Ran serve(String... flags) {
-    return Ran.of(
+  private CommandResult serve(String... flags) {
+    return CommandResult.of(
         Map.of("SINTER_DATA_DIR", data().toString(), "SINTER_ADMIN_PORT", "0"),
         Stream.concat(Stream.of("serve"), Stream.of(flags)).toArray(String[]::new));
   }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.cli.config.Configuration;
-import io.sinter.cli.config.Sources;
+import io.sinter.cli.config.SettingSources;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.catalog.CatalogSettings;
-import io.sinter.cluster.store.Registrations.Registration;
-import io.sinter.engine.storage.Json;
+import io.sinter.cluster.store.CatalogStore.Registration;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.testing.ReferenceCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,12 +29,12 @@ class StorageRootsSettingTest extends ServerFixture {
       sinter("catalog", "add", "lake", "--uri", uri, "--storage-roots", "s3://a/b, /data/my lake")
           .succeeded();
       assertThat(sinter("catalog", "list").out()).contains("lake: storage root /data/my lake");
-      Registration stored = server.node().store().registrations().all().get(0);
+      Registration stored = server.node().store().catalogs().all().get(0);
       sinter("catalog", "remove", "lake").succeeded();
 
       // As another node would find it.
-      server.node().store().registrations().save(stored, false);
-      server.catalogs().follow();
+      server.node().store().catalogs().save(stored, false);
+      server.catalogs().syncFromStore();
 
       assertThat(server.node().catalogs().settings("lake").storageRoots())
           .containsExactly("s3://a/b", "/data/my lake");
@@ -71,7 +71,7 @@ class StorageRootsSettingTest extends ServerFixture {
       ' '                    | blank
       """)
   void unusableRootIsRefusedWhereverItIsGiven(String root, String cause) {
-    Ran added =
+    CommandResult added =
         sinter("catalog", "add", "x", "--uri", upstream.uri().toString(), "--storage-roots", root);
 
     added.refused(Exit.BAD_INPUT, "storage", cause);
@@ -97,7 +97,8 @@ class StorageRootsSettingTest extends ServerFixture {
 
   private List<CatalogSettings> read(String yaml, String variable) throws IOException {
     Path file = Files.writeString(folder.resolve("sinter.yaml"), yaml);
-    Sources sources = new Sources(Map.of(), Map.of("SINTER_STORAGE_ROOTS", variable), file);
+    SettingSources sources =
+        new SettingSources(Map.of(), Map.of("SINTER_STORAGE_ROOTS", variable), file);
     return Configuration.read(sources, Map.of(), Map.of()).catalogs();
   }
 }

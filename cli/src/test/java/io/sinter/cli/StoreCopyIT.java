@@ -61,9 +61,9 @@ class StoreCopyIT {
     String orphans = "orphans --catalog lake --table sales.events --delete-delay 0s --force";
     try (ReferenceCatalog lake = ReferenceCatalog.start(folder);
         RESTCatalog client = lake.client()) {
-      Path held = Events.orphan(Events.create(client, "sales"), "evidence");
+      Path held = CleanupTable.orphan(CleanupTable.create(client, "sales"), "evidence");
       try (Server server = serve(source)) {
-        new Admin(server.adminUri(), server.adminToken())
+        new TestAdminClient(server.adminUri(), server.adminToken())
             .post(
                 "/api/v1/catalogs",
                 Map.of(
@@ -188,7 +188,7 @@ class StoreCopyIT {
 
     copy().refused(Exit.FAILED, "no table z_last");
     execute(target, "CREATE TABLE z_last (word VARCHAR(3))");
-    Ran tooLong = copy();
+    CommandResult tooLong = copy();
     tooLong.refused(Exit.FAILED, "z_last", "too long");
     assertThat(tooLong.err()).doesNotContain("classified");
     execute(target, "ALTER TABLE z_last ALTER word TYPE CHAR(20)");
@@ -262,13 +262,14 @@ class StoreCopyIT {
     return Server.start(Configuration.of(settings, Map.of()), Clock.systemUTC());
   }
 
-  private Ran copy() {
+  private CommandResult copy() {
     return sinter("store copy --to " + target);
   }
 
-  private Ran sinter(String line) {
+  private CommandResult sinter(String line) {
     List<String> args = new ArrayList<>(List.of(line.split(" ")));
     args.addAll(List.of("--data-dir", data().toString()));
-    return Ran.of(Map.of("SINTER_STORE_PASSWORD", Postgres.PASSWORD), args.toArray(String[]::new));
+    return CommandResult.of(
+        Map.of("SINTER_STORE_PASSWORD", Postgres.PASSWORD), args.toArray(String[]::new));
   }
 }

@@ -10,8 +10,8 @@ import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Store;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.Stores;
 import io.sinter.testing.outside.Ports;
+import io.sinter.testing.outside.TestStores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +42,7 @@ class StoreSwitchTest {
   void createTable() throws IOException {
     upstream = ReferenceCatalog.start(folder);
     try (RESTCatalog client = upstream.client()) {
-      held = Events.orphan(Events.create(client, "sales"), "evidence");
+      held = CleanupTable.orphan(CleanupTable.create(client, "sales"), "evidence");
     }
   }
 
@@ -73,7 +73,7 @@ class StoreSwitchTest {
     String other = store("other");
     alone(own(), "pause --deletes --reason lawsuit").succeeded();
 
-    Ran refused = alone(other, ORPHANS);
+    CommandResult refused = alone(other, ORPHANS);
 
     assertThat(held).exists();
     refused.refused(Exit.FAILED, "1 pause", "sinter store copy");
@@ -88,7 +88,7 @@ class StoreSwitchTest {
     String empty = store("empty");
     alone(shared, "pause --deletes").succeeded();
 
-    Ran withNoSetting = sinter(ORPHANS + " --catalog-uri " + upstream.uri());
+    CommandResult withNoSetting = sinter(ORPHANS + " --catalog-uri " + upstream.uri());
 
     assertThat(held).exists();
     withNoSetting.refused(Exit.FAILED, "last used with", "SINTER_STORE");
@@ -192,7 +192,7 @@ class StoreSwitchTest {
   }
 
   private String store(String name) throws IOException {
-    return Stores.urlIn(Files.createDirectory(folder.resolve(name)));
+    return TestStores.urlIn(Files.createDirectory(folder.resolve(name)));
   }
 
   private Server serve(String store) {
@@ -202,13 +202,13 @@ class StoreSwitchTest {
     return Server.start(Configuration.of(settings, Map.of()), Clock.systemUTC());
   }
 
-  private Ran alone(String store, String line) {
+  private CommandResult alone(String store, String line) {
     return sinter(line + " --catalog-uri " + upstream.uri() + " --store " + store);
   }
 
-  private Ran sinter(String line) {
+  private CommandResult sinter(String line) {
     List<String> args = new ArrayList<>(List.of(line.split(" ")));
     args.addAll(List.of("--data-dir", data().toString()));
-    return Ran.of(Map.of(), args.toArray(String[]::new));
+    return CommandResult.of(Map.of(), args.toArray(String[]::new));
   }
 }

@@ -31,19 +31,19 @@ import org.junit.jupiter.api.io.TempDir;
 class TagDuringExpiryTest {
   @TempDir static Path folder;
   private static ReferenceCatalog upstream;
-  private static Interposer between;
+  private static CommitInterceptingProxy between;
   private static Server server;
-  private static Admin admin;
+  private static TestAdminClient admin;
   private static RESTCatalog client;
 
   @BeforeAll
   static void start() throws IOException {
     upstream = ReferenceCatalog.start(folder);
-    between = new Interposer(upstream.uri());
+    between = new CommitInterceptingProxy(upstream.uri());
     Map<Setting, String> settings = new HashMap<>(ServerFixture.onFreePorts(folder.resolve("s")));
     settings.put(Setting.UPSTREAM, between.uri().toString());
     server = Server.start(Configuration.of(settings, Map.of()), Clock.systemUTC());
-    admin = new Admin(server.adminUri(), server.adminToken());
+    admin = new TestAdminClient(server.adminUri(), server.adminToken());
     client = ReferenceCatalog.client(server.catalogUri(), Map.of());
   }
 
@@ -58,7 +58,7 @@ class TagDuringExpiryTest {
   @Test
   @Tag("slow")
   void tagThatIsForwardedAfterTheLongestHoldIsKept() throws Exception {
-    Table table = Events.create(client, "forwarded");
+    Table table = CleanupTable.create(client, "forwarded");
     long oldest = table.history().get(0).snapshotId();
     CompletableFuture<Runnable> held = between.holdNextCommit("events");
     String run = expire("forwarded");
@@ -72,7 +72,7 @@ class TagDuringExpiryTest {
 
   @Test
   void tagThatSetOutBeforeTheTableHadAGateIsKept() throws Exception {
-    Table table = Events.create(client, "early");
+    Table table = CleanupTable.create(client, "early");
     long oldest = table.history().get(0).snapshotId();
     CompletableFuture<Runnable> heldTag = between.holdNextCommit("events");
     CompletableFuture<Void> tagged =
@@ -93,13 +93,13 @@ class TagDuringExpiryTest {
   @Test
   @Tag("slow")
   void tagThatWaitsAtTheGateOfADisabledTableIsToldThatItsSnapshotIsGone() throws Exception {
-    Table table = Events.create(client, "waiting");
+    Table table = CleanupTable.create(client, "waiting");
     table.updateProperties().set("sinter.publish.max-hold", "1m").commit();
     long oldest = table.history().get(0).snapshotId();
     CompletableFuture<Runnable> held = between.holdNextCommit("events");
     String run = expire("waiting");
     Runnable expiry = held.get(1, TimeUnit.MINUTES);
-    server.node().watcher().look(server.node().store().runs().find(run).orElseThrow().name());
+    server.node().refresher().refresh(server.node().store().runs().find(run).orElseThrow().name());
 
     CompletableFuture<Void> tagged =
         CompletableFuture.runAsync(
@@ -114,7 +114,7 @@ class TagDuringExpiryTest {
   private static String expire(String namespace) {
     return admin
         .post(
-            Admin.table(TableIdentifier.of(namespace, "events")) + "/runs",
+            TestAdminClient.table(TableIdentifier.of(namespace, "events")) + "/runs",
             Map.of(
                 "type",
                 "expire",

@@ -6,11 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.watch.Maintained;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.storage.Json;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableWriter;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -51,13 +51,13 @@ class WriterProtectionTest extends ServerFixture {
   @Test
   void staleAppendIsRebasedAndCounted() {
     Table table = maintained("orders");
-    Runnable append = Stale.append(table, 4);
+    Runnable append = StaleCommits.append(table, 4);
     assertSucceeded(admin.start(name("orders"), "full"));
 
     append.run();
 
     assertThat(table.currentSnapshot().summary()).containsEntry("total-data-files", "2");
-    assertThat(Rows.ids(table)).isEqualTo(SmallFiles.ids(5));
+    assertThat(Rows.ids(table)).isEqualTo(SmallFileTables.ids(5));
     assertThat(protection("orders").path("commits-rebased").asInt()).isOne();
     assertThat(admin.send("GET", "/metrics", "").body())
         .contains(
@@ -74,8 +74,8 @@ class WriterProtectionTest extends ServerFixture {
   void withoutProtectionTheCatalogsConflictIsRelayedAndCounted() {
     Table table = maintained("orders");
     table.updateProperties().set("sinter.publish.protect-writers", "false").commit();
-    await().until(() -> !settings("orders").orElseThrow().policy().get(Keys.PROTECT_WRITERS));
-    Runnable append = Stale.append(table, 4);
+    await().until(() -> !settings("orders").orElseThrow().policy().get(PolicyKeys.PROTECT_WRITERS));
+    Runnable append = StaleCommits.append(table, 4);
     assertSucceeded(admin.start(name("orders"), "full"));
 
     assertThatThrownBy(append::run)
@@ -150,7 +150,7 @@ class WriterProtectionTest extends ServerFixture {
     Map.of("orders", orders, "lines", lines)
         .forEach(
             (name, table) -> {
-              BaseTransaction transaction = Stale.appending(table, 4);
+              BaseTransaction transaction = StaleCommits.appending(table, 4);
               changes.add(
                   TableCommit.create(
                       name(name), transaction.startMetadata(), transaction.currentMetadata()));
@@ -159,7 +159,7 @@ class WriterProtectionTest extends ServerFixture {
 
     client.commitTransaction(changes);
 
-    assertThat(Rows.ids(orders)).isEqualTo(Rows.ids(lines)).isEqualTo(SmallFiles.ids(5));
+    assertThat(Rows.ids(orders)).isEqualTo(Rows.ids(lines)).isEqualTo(SmallFileTables.ids(5));
   }
 
   private static HttpResponse<String> send(HttpRequest.Builder request) throws Exception {
@@ -180,8 +180,8 @@ class WriterProtectionTest extends ServerFixture {
     return table;
   }
 
-  private Optional<Maintained> settings(String table) {
-    return server.node().directory().maintained(TableName.of("default", name(table)));
+  private Optional<MaintainedTable> settings(String table) {
+    return server.node().statuses().maintained(TableName.of("default", name(table)));
   }
 
   private JsonNode protection(String table) {

@@ -2,9 +2,9 @@ package io.sinter.cluster;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.sinter.cluster.execute.Worker;
 import io.sinter.cluster.member.Cluster;
-import io.sinter.cluster.run.RunQueue;
-import io.sinter.cluster.run.Worker;
+import io.sinter.cluster.schedule.RunQueue;
 import io.sinter.cluster.store.Store;
 import java.util.function.Supplier;
 

@@ -3,33 +3,33 @@ package io.sinter.cluster;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.sinter.cluster.api.Overview;
+import io.sinter.cluster.api.ClusterOverview;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.cleanup.CleanupMeters;
-import io.sinter.cluster.gate.Gates;
-import io.sinter.cluster.insight.Chronicle;
+import io.sinter.cluster.discovery.CatalogPoller;
+import io.sinter.cluster.discovery.HealthHistoryRecorder;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.discovery.ReadRecorder;
+import io.sinter.cluster.discovery.TableRefresher;
+import io.sinter.cluster.discovery.TableStatusCache;
+import io.sinter.cluster.execute.AbandonedRunRecovery;
+import io.sinter.cluster.execute.DueFileDeleter;
+import io.sinter.cluster.execute.EndedRunCleaner;
+import io.sinter.cluster.execute.RunMeters;
+import io.sinter.cluster.execute.TableLocator;
+import io.sinter.cluster.execute.Worker;
+import io.sinter.cluster.gate.CommitGates;
 import io.sinter.cluster.member.Calls;
-import io.sinter.cluster.member.Chores;
 import io.sinter.cluster.member.Cluster;
-import io.sinter.cluster.reads.ReadRecorder;
-import io.sinter.cluster.run.Janitor;
-import io.sinter.cluster.run.Jobs;
-import io.sinter.cluster.run.Locator;
-import io.sinter.cluster.run.Recovery;
-import io.sinter.cluster.run.RunMeters;
-import io.sinter.cluster.run.RunQueue;
-import io.sinter.cluster.run.Scheduler;
-import io.sinter.cluster.run.Sweeper;
-import io.sinter.cluster.run.Worker;
+import io.sinter.cluster.member.PeriodicTasks;
+import io.sinter.cluster.schedule.Jobs;
+import io.sinter.cluster.schedule.RunQueue;
+import io.sinter.cluster.schedule.Scheduler;
 import io.sinter.cluster.service.RunStarter;
 import io.sinter.cluster.service.TableFinder;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.watch.Directory;
-import io.sinter.cluster.watch.Maintained;
-import io.sinter.cluster.watch.Poller;
-import io.sinter.cluster.watch.Watcher;
-import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.internal.publish.RunContext;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -52,19 +52,19 @@ public final class Node implements AutoCloseable {
   private final Store store;
   private final Jobs jobs;
   private final Cluster cluster;
-  private final Directory directory;
+  private final TableStatusCache statuses;
   private final ReadRecorder reads;
   private final RunQueue queue;
   private final Scheduler scheduler;
-  private final Watcher watcher;
-  private final Poller poller;
+  private final TableRefresher refresher;
+  private final CatalogPoller poller;
   private final RunMeters meters;
-  private final Gates gates;
-  private final Locator locator;
+  private final CommitGates gates;
+  private final TableLocator locator;
   private final Worker worker;
   private final Calls<Boolean, Worker.Load> loads;
   private final Clock clock;
-  private final Chores chores = new Chores();
+  private final PeriodicTasks tasks = new PeriodicTasks();
 
   /** A node that is a cluster of one. It does the runs that it is given even before it starts. */
   public Node(
@@ -74,8 +74,8 @@ public final class Node implements AutoCloseable {
       Jobs jobs,
       MeterRegistry registry,
       Clock clock) {
-    this(settings, Cluster.alone(), catalogs, store, jobs, registry, clock);
-    worker.open();
+    this(settings, Cluster.standalone(), catalogs, store, jobs, registry, clock);
+    worker.start();
   }
 
   /** The node leaves the cluster when it is closed. */
@@ -93,71 +93,82 @@ public final class Node implements AutoCloseable {
     this.clock = clock;
     this.settings = settings;
     this.cluster = cluster;
-    this.directory = new Directory(cluster);
-    this.reads = new ReadRecorder(directory, store.reads(), clock);
-    this.queue = new RunQueue(cluster, directory, store);
-    this.scheduler = new Scheduler(cluster, directory, queue, store, jobs, clock);
-    this.watcher =
-        new Watcher(cluster, catalogs, directory, store, jobs.runner(), scheduler, clock);
+    this.statuses = new TableStatusCache(cluster);
+    this.reads = new ReadRecorder(statuses, store.reads(), clock);
+    this.queue = new RunQueue(cluster, statuses, store);
+    this.scheduler = new Scheduler(cluster, statuses, queue, store, jobs, clock);
+    this.refresher =
+        new TableRefresher(cluster, catalogs, statuses, store, jobs.runner(), scheduler, clock);
     this.poller =
-        new Poller(
+        new CatalogPoller(
             cluster,
             catalogs,
-            directory,
-            watcher,
-            new Poller.Settings(settings.pollInterval(), settings.pollRate()),
+            statuses,
+            refresher,
+            new CatalogPoller.Settings(settings.pollInterval(), settings.pollRate()),
             registry,
             clock);
     this.meters = new RunMeters(registry);
     CleanupMeters.register(registry, store);
-    this.gates = new Gates(cluster, directory, catalogs, store, registry, clock);
-    this.locator = new Locator(catalogs, directory::namesOf);
+    this.gates = new CommitGates(cluster, statuses, catalogs, store, registry, clock);
+    this.locator = new TableLocator(catalogs, statuses::namesOf);
     this.worker =
         new Worker(
-            new Worker.Parts(cluster, catalogs, store, jobs, queue, locator, directory, clock),
+            new Worker.Dependencies(
+                cluster, catalogs, store, jobs, queue, locator, statuses, clock),
             settings.slots(),
-            this::surround,
-            this::ended);
+            this::runContext,
+            this::onRunEnded);
 
-    this.loads = cluster.calls("loads", Boolean.class, Worker.Load.class, any -> worker.load());
+    this.loads =
+        cluster.registerService("loads", Boolean.class, Worker.Load.class, any -> worker.load());
     ClusterMeters.register(registry, cluster, store, queue, worker);
     // Writers that predate a restart must be protected before the first poll has ended.
-    store.runs().mattering().forEach(run -> directory.maintainByDefault(run.name(), run.table()));
+    store
+        .runs()
+        .openOrWithLiveReceipts()
+        .forEach(run -> statuses.markMaintainedByDefault(run.name(), run.table()));
   }
 
   /** Starts polling, scheduling and working. Until then the node only answers questions. */
   public void start() {
     Duration second = Duration.ofSeconds(1);
-    asLeader(Duration.ofMillis(250), "schedule runs", scheduler::tick);
-    asLeader(Duration.ofMillis(250), "poll the catalogs", poller::poll);
-    asLeader(second, "recover runs", new Recovery(cluster, store, queue, clock)::requeue);
-    asLeader(
-        Duration.ofSeconds(10), "clear up after runs", new Janitor(store, locator, clock)::sweep);
-    asLeader(
+    repeatAsLeader(Duration.ofMillis(250), "schedule runs", scheduler::tick);
+    repeatAsLeader(Duration.ofMillis(250), "poll the catalogs", poller::poll);
+    repeatAsLeader(
+        second,
+        "recover runs",
+        new AbandonedRunRecovery(cluster, store, queue, clock)::requeueAbandoned);
+    repeatAsLeader(
+        Duration.ofSeconds(10),
+        "clear up after runs",
+        new EndedRunCleaner(store, locator, clock)::clean);
+    repeatAsLeader(
         second.multipliedBy(2),
         "delete due files",
-        new Sweeper(jobs.custodian(catalogs, store), store, locator, clock)::sweep);
-    asLeader(Duration.ofMinutes(1), "trim the history", this::trim);
-    Chronicle chronicle = new Chronicle(directory, store, clock);
-    asLeader(second.multipliedBy(5), "record health and counters", chronicle::record);
-    asLeader(
+        new DueFileDeleter(jobs.contexts(catalogs, store), store, locator, clock)::deleteDue);
+    repeatAsLeader(Duration.ofMinutes(1), "trim the history", this::deleteOldRecords);
+    HealthHistoryRecorder chronicle = new HealthHistoryRecorder(statuses, store, clock);
+    repeatAsLeader(second.multipliedBy(5), "record health and counters", chronicle::record);
+    repeatAsLeader(
         Duration.ofMinutes(10),
         "trim the history of health and changes",
         () -> chronicle.trim(settings.historyAge()));
-    worker.open();
-    chores.every(second, "take runs", worker::fillSlots);
-    chores.every(second, "save counters", store.counters()::save);
-    chores.every(second.dividedBy(2), "save what was seen of writers", gates.marks()::save);
-    chores.every(second.multipliedBy(5), "save what was seen of reads", reads::save);
-    chores.every(second, "try the store", store.database()::check);
+    worker.start();
+    tasks.repeat(second, "take runs", worker::fillSlots);
+    tasks.repeat(second, "save counters", store.counters()::flush);
+    tasks.repeat(
+        second.dividedBy(2), "save what was seen of writers", gates.writerActivity()::flush);
+    tasks.repeat(second.multipliedBy(5), "save what was seen of reads", reads::save);
+    tasks.repeat(second, "try the store", store.database()::checkHealth);
     AtomicReference<List<Cluster.Peer>> known = new AtomicReference<>(List.of());
-    chores.every(
+    tasks.repeat(
         second,
         "catch up with the cluster",
         () -> {
           List<Cluster.Peer> peers = cluster.peers();
           if (!peers.equals(known.get())) {
-            directory.catchUp();
+            statuses.resync();
             LOG.atLevel(
                     requireNonNull(known.getAndSet(peers)).size() > 1 || peers.size() > 1
                         ? Level.INFO
@@ -169,10 +180,10 @@ public final class Node implements AutoCloseable {
         });
   }
 
-  public Overview overview() {
-    return Overview.of(
+  public ClusterOverview overview() {
+    return ClusterOverview.of(
         cluster,
-        loads.askEach(cluster.peers(), true, Duration.ofSeconds(1)),
+        loads.callEach(cluster.peers(), true, Duration.ofSeconds(1)),
         queue.order(),
         store.database().isUp());
   }
@@ -189,7 +200,7 @@ public final class Node implements AutoCloseable {
   }
 
   public TableFinder tables() {
-    return new TableFinder(catalogs, directory, watcher, poller);
+    return new TableFinder(catalogs, statuses, refresher, poller);
   }
 
   public RunStarter runs() {
@@ -216,11 +227,11 @@ public final class Node implements AutoCloseable {
     return cluster;
   }
 
-  public Directory directory() {
-    return directory;
+  public TableStatusCache statuses() {
+    return statuses;
   }
 
-  public Gates gates() {
+  public CommitGates gates() {
     return gates;
   }
 
@@ -240,62 +251,62 @@ public final class Node implements AutoCloseable {
     return worker;
   }
 
-  public Watcher watcher() {
-    return watcher;
+  public TableRefresher refresher() {
+    return refresher;
   }
 
-  public Poller poller() {
+  public CatalogPoller poller() {
     return poller;
   }
 
   @Override
   public void close() {
-    chores.close();
+    tasks.close();
     worker.close();
     poller.close();
-    watcher.close();
+    refresher.close();
     try (cluster) {
-      store.counters().save();
-      gates.marks().save();
+      store.counters().flush();
+      gates.writerActivity().flush();
       reads.save();
     }
   }
 
-  private void trim() {
+  private void deleteOldRecords() {
     store.runs().trim(clock.instant().minus(settings.historyAge()));
-    gates.marks().trim();
+    gates.writerActivity().trim();
     store.reads().trim(clock.instant().minus(Duration.ofDays(90)));
-    store.spending().trim();
+    store.budgetUsage().trim();
     store.refusals().trim();
     store.plans().trim();
   }
 
-  private Surroundings surround(Maintained table, Surroundings plain) {
-    directory.maintainByDefault(table.name(), table.id());
-    return gates.surround(table, plain);
+  private RunContext runContext(MaintainedTable table, RunContext plain) {
+    statuses.markMaintainedByDefault(table.name(), table.id());
+    return gates.attachTo(table, plain);
   }
 
-  private void ended(Run run) {
-    meters.ended(run);
-    Stream.concat(Stream.of(run.name()), directory.namesOf(run.table()).stream())
+  private void onRunEnded(Run run) {
+    meters.recordEnd(run);
+    Stream.concat(Stream.of(run.name()), statuses.namesOf(run.table()).stream())
         .distinct()
-        .forEach(watcher::changed);
-    scheduler.ended(run);
+        .forEach(refresher::refreshSoon);
+    scheduler.onRunEnded(run);
   }
 
-  /** Repeats a chore until this node closes. {@code verb} completes "Cannot". */
-  public void every(Duration pause, String verb, Runnable chore) {
-    chores.every(pause, verb, chore);
+  /** Repeats a task until this node closes. {@code verb} completes "Cannot". */
+  public void repeat(Duration pause, String verb, Runnable task) {
+    tasks.repeat(pause, verb, task);
   }
 
-  /** Repeats a chore while this node leads. {@code verb} completes "Cannot". */
-  private void asLeader(Duration pause, String verb, Runnable chore) {
-    chores.every(
+  /** Repeats a task while this node leads. {@code verb} completes "Cannot". */
+  private void repeatAsLeader(Duration pause, String verb, Runnable task) {
+    tasks.repeat(
         pause,
         verb,
         () -> {
           if (cluster.isLeader()) {
-            chore.run();
+            task.run();
           }
         });
   }

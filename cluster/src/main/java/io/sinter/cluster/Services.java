@@ -1,14 +1,15 @@
 package io.sinter.cluster;
 
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.doctor.Doctor;
-import io.sinter.cluster.insight.Explainer;
-import io.sinter.cluster.registry.Registry;
-import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.registry.CatalogRegistry;
+import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.service.AdviceService;
 import io.sinter.cluster.service.CandidateService;
 import io.sinter.cluster.service.CatalogService;
 import io.sinter.cluster.service.DoctorService;
+import io.sinter.cluster.service.Explainer;
 import io.sinter.cluster.service.ExplanationService;
 import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.service.PolicyService;
@@ -20,9 +21,8 @@ import io.sinter.cluster.service.StatsService;
 import io.sinter.cluster.service.StatusService;
 import io.sinter.cluster.service.TableFinder;
 import io.sinter.cluster.service.TableService;
-import io.sinter.cluster.store.Changes;
+import io.sinter.cluster.store.AuditLog;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.watch.Directory;
 import java.time.Clock;
 
 /** The services of one server. This is the only place that builds them from its {@link Node}. */
@@ -41,16 +41,17 @@ public record Services(
     PolicyService policy,
     CatalogService catalogs,
     DoctorService doctor,
-    Changes changes) {
-  public static Services of(Node node, Registry registry, CatalogService.Importer importer) {
+    AuditLog changes) {
+  public static Services of(Node node, CatalogRegistry registry, CatalogService.Importer importer) {
     Catalogs catalogs = node.catalogs();
-    Directory directory = node.directory();
+    TableStatusCache statuses = node.statuses();
     Store store = node.store();
     Jobs jobs = node.jobs();
     Clock clock = node.clock();
     TableFinder finder = node.tables();
-    TableService tables = new TableService(finder, node.watcher(), node.gates(), store, clock);
-    StatsService stats = new StatsService(finder, catalogs, jobs.runner().layouts(), store, clock);
+    TableService tables = new TableService(finder, node.refresher(), node.gates(), store, clock);
+    StatsService stats =
+        new StatsService(finder, catalogs, jobs.runner().fileCache(), store, clock);
     RunService runs = new RunService(finder, catalogs, node.runs(), node.queue(), store, clock);
     PauseService pauses = new PauseService(catalogs, store);
     return new Services(
@@ -62,7 +63,7 @@ public record Services(
                 catalogs,
                 store,
                 jobs,
-                directory,
+                statuses,
                 node.scheduler(),
                 node.queue(),
                 node::clusterProblem,
@@ -71,7 +72,7 @@ public record Services(
         stats,
         new StatusService(
             finder,
-            directory,
+            statuses,
             tables,
             runs,
             pauses,
@@ -83,8 +84,8 @@ public record Services(
         new AdviceService(
             finder,
             catalogs,
-            node.watcher(),
-            jobs.runner().layouts(),
+            node.refresher(),
+            jobs.runner().fileCache(),
             node.reads(),
             runs,
             store,
@@ -93,11 +94,12 @@ public record Services(
         runs,
         new PreviewService(catalogs, jobs, store, clock),
         pauses,
-        new PolicyService(catalogs, directory, node.watcher(), store.changes(), clock),
-        new CatalogService(registry, importer, node.poller(), store.changes()),
+        new PolicyService(catalogs, statuses, node.refresher(), store.auditLog(), clock),
+        new CatalogService(registry, importer, node.poller(), store.auditLog()),
         new DoctorService(
             finder,
-            name -> new Doctor(catalogs, name, node.poller().pace(name), directory::status, clock)),
-        store.changes());
+            name ->
+                new Doctor(catalogs, name, node.poller().limiter(name), statuses::status, clock)),
+        store.auditLog());
   }
 }

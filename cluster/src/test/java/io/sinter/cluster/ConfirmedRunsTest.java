@@ -1,30 +1,30 @@
 package io.sinter.cluster;
 
-import static io.sinter.engine.policy.RunType.EXPIRE;
-import static io.sinter.engine.policy.RunType.FULL;
-import static io.sinter.engine.policy.RunType.ORPHANS;
-import static io.sinter.engine.policy.RunType.RETENTION;
+import static io.sinter.engine.api.RunType.EXPIRE;
+import static io.sinter.engine.api.RunType.FULL;
+import static io.sinter.engine.api.RunType.ORPHANS;
+import static io.sinter.engine.api.RunType.RETENTION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.run.Confirmation;
-import io.sinter.cluster.run.PlanException;
-import io.sinter.cluster.run.Requests;
-import io.sinter.cluster.store.Plan;
+import io.sinter.cluster.execute.PlanConfirmation;
+import io.sinter.cluster.execute.PlanException;
+import io.sinter.cluster.schedule.JobRequests;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
+import io.sinter.cluster.store.SavedPlan;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.Preview;
-import io.sinter.engine.cleanup.Ledger;
-import io.sinter.engine.plan.JobPlan;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.reach.SizedFile;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.api.SizedFile;
+import io.sinter.engine.internal.ownership.DeletionQueue;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.testing.Rows;
-import io.sinter.testing.Stores;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
+import io.sinter.testing.outside.TestStores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -119,7 +119,7 @@ class ConfirmedRunsTest extends NodeFixture {
     String plan = preview(RETENTION, Map.of());
     table.manageSnapshots().rollbackTo(before).commit();
 
-    assertThat(confirm(plan).reason()).contains("is for 3 rows", "now hold 4");
+    assertThat(confirm(plan).reason()).contains("is for 3 rows", "now contain 4");
     assertThat(Rows.ids(table)).hasSize(6);
   }
 
@@ -184,9 +184,9 @@ class ConfirmedRunsTest extends NodeFixture {
         store
             .runs()
             .create(name("t"), id, ORPHANS, Run.Trigger.MANUAL, Map.of(), "process:elsewhere:1");
-    Ledger ledger = store.deletions().ledger(name("t"), id, earlier);
-    ledger.add(List.of(new SizedFile(due.toString(), 5)), clock.instant());
-    ledger.add(List.of(new SizedFile(laterDue.toString(), 5)), clock.instant().plusSeconds(60));
+    DeletionQueue queue = store.deletions().queue(name("t"), id, earlier);
+    queue.add(List.of(new SizedFile(due.toString(), 5)), clock.instant());
+    queue.add(List.of(new SizedFile(laterDue.toString(), 5)), clock.instant().plusSeconds(60));
     store.runs().end(earlier, Run.Status.SUCCESS, null, null, Run.Result.NONE);
     Path orphan = stray("orphan");
     DataFile slow = writer.files().data(List.of(writer.row(9L))).get(0);
@@ -209,13 +209,13 @@ class ConfirmedRunsTest extends NodeFixture {
   @Test
   void attemptThatAnotherNodeResumesAfterARestartIsStillBound() {
     String plan = preview(EXPIRE, AT_ONCE);
-    Run first = store.runs().confirm(name("t"), plan, check(plan), "process:elsewhere:1");
+    Run first = store.runs().createConfirmed(name("t"), plan, check(plan), "process:elsewhere:1");
     writer.append(writer.row(4L));
     store.runs().release(first);
     node.close();
     store.close();
     clock.advance(Duration.ofDays(2));
-    store = Store.open(Stores.urlIn(folder), clock);
+    store = Store.open(TestStores.urlIn(folder), clock);
     store.plans().trim();
     node = newNode();
 
@@ -242,7 +242,7 @@ class ConfirmedRunsTest extends NodeFixture {
 
   @Test
   void runWhosePlanIsLostRemovesNothing() {
-    Plan plan = check(preview(EXPIRE, AT_ONCE));
+    SavedPlan plan = check(preview(EXPIRE, AT_ONCE));
 
     Run run = ended(node.queue().confirm(name("t"), "lost", plan));
 
@@ -256,21 +256,21 @@ class ConfirmedRunsTest extends NodeFixture {
         jobs.runner()
             .plan(
                 loaded,
-                new Requests(store)
+                new JobRequests(store)
                     .manual(
                         id,
                         type,
-                        catalogs.policy(name("t"), loaded, List.of(Layer.ofRun(settings)))),
-                jobs.custodian(catalogs, store).of(name("t"), id, null),
+                        catalogs.policy(name("t"), loaded, List.of(PolicyLayer.ofRun(settings)))),
+                jobs.contexts(catalogs, store).of(name("t"), id, null),
                 clock);
     assertThat(shown.verdict()).as(shown.summary()).isEqualTo(Preview.Verdict.WORK);
     return store
         .plans()
-        .save(new Plan(name("t"), id, type, settings, clock.instant(), shown.removals()));
+        .save(new SavedPlan(name("t"), id, type, settings, clock.instant(), shown.removals()));
   }
 
-  private Plan check(String plan) {
-    return new Confirmation(plan, null, Map.of())
+  private SavedPlan check(String plan) {
+    return new PlanConfirmation(plan, null, Map.of())
         .check(store.plans(), name("t"), id, clock.instant());
   }
 

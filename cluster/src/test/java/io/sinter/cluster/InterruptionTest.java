@@ -5,20 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.run.Janitor;
-import io.sinter.cluster.run.Locator;
-import io.sinter.cluster.run.Standalone;
+import io.sinter.cluster.execute.EndedRunCleaner;
+import io.sinter.cluster.execute.StandaloneRunner;
+import io.sinter.cluster.execute.TableLocator;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
-import io.sinter.cluster.store.Runs;
-import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.publish.Journal;
-import io.sinter.engine.publish.Surroundings;
+import io.sinter.cluster.store.RunStore;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +52,7 @@ class InterruptionTest extends NodeFixture {
     assertThat(after.attempt()).isEqualTo(2);
     assertThat(after.result().removed().dataFiles()).isEqualTo(4);
     assertThat(after.result().added().dataFiles()).isEqualTo(1);
-    assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(4));
+    assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(4));
     assertThat(strayDataFiles(orders)).isEmpty();
   }
 
@@ -60,16 +60,16 @@ class InterruptionTest extends NodeFixture {
   void runOfADeadMemberIsTakenOverAndItsOutputRemoved() throws IOException {
     Table orders = create("orders", 2);
     Run dead = claimedBy("member:gone", orders);
-    Journal journal = store.receipts().journal(dead, Duration.ofHours(1));
+    RunJournal journal = store.receipts().journal(dead, Duration.ofHours(1));
     String half = orders.location() + "/data/half-written.parquet";
-    journal.creating(half);
+    journal.recordNewFile(half);
     Files.writeString(Path.of(half), "PAR1");
 
     node.start();
 
     assertThat(ended(dead).status()).isEqualTo(Run.Status.SUCCESS);
     assertThat(strayDataFiles(orders)).isEmpty();
-    assertThatThrownBy(() -> journal.creating("another"))
+    assertThatThrownBy(() -> journal.recordNewFile("another"))
         .as("the first attempt can change nothing")
         .isInstanceOf(CancellationException.class);
   }
@@ -87,14 +87,14 @@ class InterruptionTest extends NodeFixture {
                 Run.Trigger.MANUAL,
                 Map.of(),
                 "member:gone");
-    Surroundings around =
-        Surroundings.alone().with(store.receipts().journal(dead, Duration.ofDays(30)));
+    RunContext context =
+        RunContext.standalone().withJournal(store.receipts().journal(dead, Duration.ofDays(30)));
     jobs.runner()
         .run(
             catalogs.load(name("orders")),
-            new Request(RunType.FULL, Policy.of(orders), true),
-            Custody.alone(),
-            around);
+            new JobRequest(RunType.FULL, Policy.of(orders), true),
+            CleanupContext.standalone(),
+            context);
     Set<String> published = TableFiles.locations(TableFiles.data(orders));
 
     node.start();
@@ -161,14 +161,15 @@ class InterruptionTest extends NodeFixture {
     Table orders = create("orders", 2);
     Run run = ended(trigger("orders", RunType.LITE));
     List<String> maps = store.receipts().live(run.table()).get(0).rowMaps();
-    Janitor janitor = new Janitor(store, new Locator(catalogs, node.directory()::namesOf), clock);
+    EndedRunCleaner cleaner =
+        new EndedRunCleaner(store, new TableLocator(catalogs, node.statuses()::namesOf), clock);
 
     clock.advance(Duration.ofHours(23));
-    janitor.sweep();
+    cleaner.clean();
     assertThat(TableFiles.onDisk(orders)).containsAll(maps);
 
     clock.advance(Duration.ofHours(1));
-    janitor.sweep();
+    cleaner.clean();
     assertThat(TableFiles.onDisk(orders)).doesNotContainAnyElementsOf(maps);
     assertThat(store.receipts().anyLive(run.table())).isFalse();
   }
@@ -179,11 +180,11 @@ class InterruptionTest extends NodeFixture {
     Run other = claimedBy("process:elsewhere:1", orders);
     Supplier<Run> command =
         () ->
-            new Standalone(catalogs, store, jobs, clock)
+            new StandaloneRunner(catalogs, store, jobs, clock)
                 .run(name("orders"), RunType.LITE, Run.Trigger.MANUAL, Map.of(), line -> {});
     assertThatThrownBy(command::get).isInstanceOf(RunInProgressException.class);
 
-    clock.advance(Runs.LEASE.plusSeconds(1));
+    clock.advance(RunStore.LEASE.plusSeconds(1));
 
     assertThat(command.get().status()).isEqualTo(Run.Status.SUCCESS);
     assertThat(ended(other).status()).isEqualTo(Run.Status.FAILED);

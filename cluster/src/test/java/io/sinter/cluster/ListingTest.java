@@ -2,12 +2,12 @@ package io.sinter.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.cluster.catalog.CatalogListing;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.Listing;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.policy.Layer;
+import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +30,7 @@ class ListingTest {
       List.of("a.one", "a.three", "a.two", "b.one", "c.one");
 
   private ReferenceCatalog upstream;
-  private Front front;
+  private InterceptingCatalog front;
   private Catalogs catalogs;
 
   @BeforeAll
@@ -38,10 +38,10 @@ class ListingTest {
     upstream = ReferenceCatalog.start(folder);
     try (RESTCatalog client = upstream.client()) {
       Stream.concat(TOP_LEVEL.stream(), Stream.of("b.below.one"))
-          .forEach(name -> SmallFiles.create(client, TableIdentifier.parse(name), 0));
+          .forEach(name -> SmallFileTables.create(client, TableIdentifier.parse(name), 0));
     }
-    front = new Front(upstream.uri());
-    catalogs = new Catalogs(new Layer("the configuration", Map.of()));
+    front = new InterceptingCatalog(upstream.uri());
+    catalogs = new Catalogs(new PolicyLayer("the configuration", Map.of()));
     catalogs.add(front.as("plain", Map.of()), properties -> {});
     catalogs.add(front.as("paged", Map.of("rest-page-size", "2")), properties -> {});
   }
@@ -62,7 +62,7 @@ class ListingTest {
   @ParameterizedTest
   @CsvSource({"plain, 1000, 1", "paged, 2, 2"})
   void everyPageIsFollowed(String catalog, int size, int pages) {
-    assertThat(tables(Listing.of(catalogs, catalog))).containsAll(TOP_LEVEL).hasSize(6);
+    assertThat(tables(CatalogListing.of(catalogs, catalog))).containsAll(TOP_LEVEL).hasSize(6);
     assertThat(front.requests)
         .filteredOn(uri -> uri.startsWith("/v1/namespaces/a/tables"))
         .hasSize(pages)
@@ -78,9 +78,11 @@ class ListingTest {
     "501, UnsupportedOperationException"
   })
   void catalogThatRefusesAParentIsListedWhole(int status, String type) {
-    front.quirk = (uri, real) -> uri.contains("parent=") ? Front.Answer.error(status, type) : real;
+    front.quirk =
+        (uri, real) ->
+            uri.contains("parent=") ? InterceptingCatalog.Answer.error(status, type) : real;
 
-    Listing listing = Listing.of(catalogs, "plain");
+    CatalogListing listing = CatalogListing.of(catalogs, "plain");
 
     assertThat(listing.problem()).isNull();
     assertThat(listing.namespaces()).hasSize(3);
@@ -91,20 +93,23 @@ class ListingTest {
   void failureThatOnlyQuotesA406IsAProblem() {
     String body =
         "{\"error\": {\"code\": 500, \"message\": \"Unable to process (code: 406, type: X)\"}}";
-    front.quirk = (uri, real) -> uri.contains("parent=") ? new Front.Answer(500, body) : real;
-    assertThat(Listing.of(catalogs, "plain").problem()).contains("Server error");
+    front.quirk =
+        (uri, real) -> uri.contains("parent=") ? new InterceptingCatalog.Answer(500, body) : real;
+    assertThat(CatalogListing.of(catalogs, "plain").problem()).contains("Server error");
 
     front.quirk =
         (uri, real) ->
-            uri.contains("parent=") ? new Front.Answer(418, "(code: 406, type: X)") : real;
-    assertThat(Listing.of(catalogs, "plain").problem()).contains("418");
+            uri.contains("parent=")
+                ? new InterceptingCatalog.Answer(418, "(code: 406, type: X)")
+                : real;
+    assertThat(CatalogListing.of(catalogs, "plain").problem()).contains("418");
   }
 
   @Test
   void catalogThatIgnoresTheParentIsListedOnce() {
     front.quirk = (uri, real) -> uri.contains("parent=") ? front.real("/v1/namespaces") : real;
 
-    Listing listing = Listing.of(catalogs, "plain");
+    CatalogListing listing = CatalogListing.of(catalogs, "plain");
 
     assertThat(listing.problem()).isNull();
     assertThat(tables(listing)).containsExactlyInAnyOrderElementsOf(TOP_LEVEL);
@@ -116,16 +121,16 @@ class ListingTest {
     front.quirk =
         (uri, real) ->
             uri.startsWith("/v1/namespaces/b/tables")
-                ? Front.Answer.error(403, "ForbiddenException")
+                ? InterceptingCatalog.Answer.error(403, "ForbiddenException")
                 : real;
 
-    Listing listing = Listing.of(catalogs, "plain");
+    CatalogListing listing = CatalogListing.of(catalogs, "plain");
 
     assertThat(listing.problem()).contains("Forbidden");
     assertThat(tables(listing)).contains("a.one", "b.below.one", "c.one").doesNotContain("b.one");
   }
 
-  private static List<String> tables(Listing listing) {
+  private static List<String> tables(CatalogListing listing) {
     return listing.tables().stream().map(TableName::toString).toList();
   }
 }

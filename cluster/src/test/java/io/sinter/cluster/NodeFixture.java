@@ -7,20 +7,20 @@ import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.rewrite.MergeTask;
-import io.sinter.engine.rewrite.Merged;
-import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.columnar.ColumnarMerger;
+import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.rewrite.MergeResult;
+import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.testing.ManualClock;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
-import io.sinter.testing.Stores;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
+import io.sinter.testing.outside.TestStores;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,7 +40,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A node beside the reference catalog. It is not started, so a test gives each chore its turn. */
 abstract class NodeFixture {
-  static final Merger MERGER = new ColumnarMerger(2, 64 << 20);
+  static final FileMerger MERGER = new ColumnarMerger(2, 64 << 20);
   static final String CATALOG = "default";
   static final String[] ENABLED = {"sinter.enabled", "true", "sinter.lite.min-files", "1"};
 
@@ -69,10 +69,10 @@ abstract class NodeFixture {
   void open() {
     upstream = ReferenceCatalog.start(folder);
     client = upstream.client();
-    catalogs = new Catalogs(new Layer("the configuration", Map.of()));
+    catalogs = new Catalogs(new PolicyLayer("the configuration", Map.of()));
     catalogs.add(CatalogSettings.of(CATALOG, upstream.uri()), properties -> {});
-    store = Store.open(Stores.urlIn(folder), clock);
-    jobs = new Jobs(this::merge);
+    store = Store.open(TestStores.urlIn(folder), clock);
+    jobs = new Jobs(new InterceptedMerger(this::merge));
     node = newNode();
   }
 
@@ -95,7 +95,7 @@ abstract class NodeFixture {
   }
 
   Table create(String table, int files, String... properties) {
-    return SmallFiles.create(client, name(table).identifier(), files, properties);
+    return SmallFileTables.create(client, name(table).identifier(), files, properties);
   }
 
   Run trigger(String table, RunType type) {
@@ -117,7 +117,7 @@ abstract class NodeFixture {
     await()
         .until(
             () ->
-                node.directory().statuses().stream()
+                node.statuses().statuses().stream()
                     .noneMatch(table -> "It is still being read.".equals(table.problem())));
   }
 
@@ -155,8 +155,8 @@ abstract class NodeFixture {
   }
 
   /** While {@link #holding}, a merge writes its files and then stands still. */
-  private Merged merge(MergeTask task) {
-    Merged merged = MERGER.merge(task);
+  private MergeResult merge(MergeTask task) {
+    MergeResult merged = MERGER.merge(task);
     merges.release();
     while (holding) {
       task.checkpoint().run();

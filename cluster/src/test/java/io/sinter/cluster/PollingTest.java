@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.sinter.cluster.catalog.Pace;
+import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.SkippedTime;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.watch.CommitTrail;
-import io.sinter.cluster.watch.Poller;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.testing.SmallFiles;
+import io.sinter.cluster.discovery.CatalogPoller;
+import io.sinter.cluster.discovery.CommitRouting;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,13 +39,13 @@ class PollingTest extends NodeFixture {
     assertThat(node.scheduler().due()).isEmpty();
 
     Files.move(hidden, list);
-    SmallFiles.append(orders, 9);
+    SmallFileTables.append(orders, 9);
     poll();
     await().until(() -> node.scheduler().due().size() == 1);
     tickAfter(Duration.ZERO);
     assertThat(history(orders)).containsExactly("lite commit success");
-    assertThat(node.watcher().look(name("orders")).orElseThrow().loaded().commits().path())
-        .isEqualTo(CommitTrail.Path.DIRECT);
+    assertThat(node.refresher().refresh(name("orders")).orElseThrow().loaded().commits().path())
+        .isEqualTo(CommitRouting.Path.DIRECT);
   }
 
   @Test
@@ -76,32 +76,32 @@ class PollingTest extends NodeFixture {
   void refusalsSlowARoundDownAndChangeNoTable() throws IOException {
     create("orders", 2, "sinter.enabled", "true");
     TableName name = new TableName("busy", List.of("sales"), "orders");
-    try (Front front = new Front(upstream.uri());
-        Poller poller = poller(NodeSettings.DEFAULT.pollRate())) {
+    try (InterceptingCatalog front = new InterceptingCatalog(upstream.uri());
+        CatalogPoller poller = poller(NodeSettings.DEFAULT.pollRate())) {
       catalogs.add(front.as("busy", Map.of()), properties -> {});
-      TableStatus before = node.watcher().look(name).orElseThrow();
-      Pace pace = poller.pace("busy");
+      TableStatus before = node.refresher().refresh(name).orElseThrow();
+      CatalogRateLimiter limiter = poller.limiter("busy");
       front.quirk =
           (uri, real) -> {
             if (!uri.contains("/tables/")) {
               return real;
             }
             time.stop();
-            return new Front.Answer(429, "{\"message\": \"Slow down\"}");
+            return new InterceptingCatalog.Answer(429, "{\"message\": \"Slow down\"}");
           };
 
       clock.advance(NodeSettings.DEFAULT.pollInterval());
       poller.poll();
-      await().until(pace::isBackingOff);
+      await().until(limiter::isBackingOff);
 
-      assertThat(pace.rate()).isLessThan(NodeSettings.DEFAULT.pollRate() / 2.0 + 1);
-      assertThat(node.directory().status(name)).contains(before);
+      assertThat(limiter.rate()).isLessThan(NodeSettings.DEFAULT.pollRate() / 2.0 + 1);
+      assertThat(node.statuses().status(name)).contains(before);
 
       front.quirk = (uri, real) -> real;
       time.resume();
       await().until(() -> node.tables().status(name).checkedAt().isAfter(before.checkedAt()));
       assertThat(node.tables().status(name).health()).isEqualTo(before.health());
-      await().until(() -> !pace.isBackingOff());
+      await().until(() -> !limiter.isBackingOff());
     }
   }
 
@@ -109,28 +109,28 @@ class PollingTest extends NodeFixture {
   void roundKeepsToItsRate() {
     IntStream.range(0, 12).forEach(table -> create("t" + table, 0));
 
-    try (Poller poller = poller(10)) {
+    try (CatalogPoller poller = poller(10)) {
       poller.poll();
       await().until(() -> poller.lastRound(CATALOG).isPresent());
     }
 
     // Three listings and twelve loads, of which only the first need not wait.
     assertThat(time.elapsed()).isEqualTo(Duration.ofMillis(1400));
-    assertThat(node.directory().statuses()).hasSize(12);
+    assertThat(node.statuses().statuses()).hasSize(12);
   }
 
-  private Poller poller(int rate) {
-    return new Poller(
+  private CatalogPoller poller(int rate) {
+    return new CatalogPoller(
         node.cluster(),
         catalogs,
-        node.directory(),
-        node.watcher(),
-        new Poller.Settings(NodeSettings.DEFAULT.pollInterval(), rate, time),
+        node.statuses(),
+        node.refresher(),
+        new CatalogPoller.Settings(NodeSettings.DEFAULT.pollInterval(), rate, time),
         new SimpleMeterRegistry(),
         clock);
   }
 
   private TableStatus look() {
-    return node.watcher().look(name("orders")).orElseThrow();
+    return node.refresher().refresh(name("orders")).orElseThrow();
   }
 }

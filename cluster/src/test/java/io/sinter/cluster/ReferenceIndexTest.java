@@ -3,13 +3,13 @@ package io.sinter.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.sinter.cluster.run.Jobs;
-import io.sinter.cluster.run.Locator;
-import io.sinter.cluster.run.Sweeper;
-import io.sinter.cluster.store.Deletions;
+import io.sinter.cluster.execute.DueFileDeleter;
+import io.sinter.cluster.execute.TableLocator;
+import io.sinter.cluster.schedule.Jobs;
+import io.sinter.cluster.store.DeletionStore;
 import io.sinter.cluster.store.Run;
-import io.sinter.engine.policy.RunType;
-import io.sinter.testing.SmallFiles;
+import io.sinter.engine.api.RunType;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a deletion asks of the catalog and of storage, and what it makes of wrong answers. */
 class ReferenceIndexTest extends NodeFixture {
-  private Front front;
+  private InterceptingCatalog front;
   private Table host;
   private Table guest;
   private Path orphan;
@@ -47,13 +47,13 @@ class ReferenceIndexTest extends NodeFixture {
   @BeforeEach
   void shareAFolder() throws IOException {
     host = create("host", 1);
-    guest = SmallFiles.create(client, TableIdentifier.of("other", "deep", "guest"), 1);
+    guest = SmallFileTables.create(client, TableIdentifier.of("other", "deep", "guest"), 1);
     DataFile file =
         new TableWriter(host).files().data(List.of(new TableWriter(host).row(1L))).get(0);
     guest.newAppend().appendFile(file).commit();
     orphan = Files.writeString(Path.of(host.location(), "data", "orphan.parquet"), "old");
     clock.advance(Duration.ofDays(4));
-    front = new Front(upstream.uri());
+    front = new InterceptingCatalog(upstream.uri());
     catalogs.put(front.as(CATALOG, Map.of()), properties -> {});
   }
 
@@ -71,7 +71,8 @@ class ReferenceIndexTest extends NodeFixture {
     "deep/tables, '{\"error\": {\"code\": 404, \"type\": \"NotFound\", \"message\": \"No.\"}}'"
   })
   void notFoundThatIsNoDropStopsDeletion(String request, String body) {
-    front.quirk = (uri, real) -> uri.contains(request) ? new Front.Answer(404, body) : real;
+    front.quirk =
+        (uri, real) -> uri.contains(request) ? new InterceptingCatalog.Answer(404, body) : real;
 
     Run run = orphans();
 
@@ -85,7 +86,9 @@ class ReferenceIndexTest extends NodeFixture {
     orphans();
     front.quirk =
         (uri, real) ->
-            uri.contains("deep/tables?") ? new Front.Answer(200, "{\"identifiers\": []}") : real;
+            uri.contains("deep/tables?")
+                ? new InterceptingCatalog.Answer(200, "{\"identifiers\": []}")
+                : real;
 
     orphans();
 
@@ -97,7 +100,7 @@ class ReferenceIndexTest extends NodeFixture {
   @Tag("slow")
   void tableThatIsRenamedIntoANameAlreadyLoadedIsFound() {
     TableIdentifier earlier = TableIdentifier.of("other", "deep", "earlier");
-    SmallFiles.create(client, earlier, 0);
+    SmallFileTables.create(client, earlier, 0);
     CountDownLatch loaded = new CountDownLatch(1);
     AtomicBoolean swapped = new AtomicBoolean();
     // The planning looks first, and the look that precedes the deletion is the one to mislead.
@@ -121,8 +124,8 @@ class ReferenceIndexTest extends NodeFixture {
 
     assertThat(swapped).isTrue();
     assertThat(orphan).exists();
-    assertThat(store.deletions().entries(planned.table(), Deletions.State.SPARED, 0, 9))
-        .extracting(Deletions.Entry::reason)
+    assertThat(store.deletions().entries(planned.table(), DeletionStore.State.SPARED, 0, 9))
+        .extracting(DeletionStore.Entry::reason)
         .containsExactly("table other.deep.earlier of catalog default needs them");
   }
 
@@ -206,9 +209,12 @@ class ReferenceIndexTest extends NodeFixture {
 
   private void sweepLater() {
     clock.advance(Duration.ofHours(2));
-    new Sweeper(
-            jobs.custodian(catalogs, store), store, new Locator(catalogs, id -> List.of()), clock)
-        .sweep();
+    new DueFileDeleter(
+            jobs.contexts(catalogs, store),
+            store,
+            new TableLocator(catalogs, id -> List.of()),
+            clock)
+        .deleteDue();
   }
 
   private static DataFile entryFor(Path file) {

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.run.Block;
-import io.sinter.cluster.run.Eligibility;
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import java.time.Duration;
 import java.util.Arrays;
@@ -29,7 +29,7 @@ class SchedulingTest extends NodeFixture {
     tickAfter(Duration.ZERO);
     assertThat(history(orders)).containsExactly("lite commit success");
 
-    SmallFiles.append(orders, 3);
+    SmallFileTables.append(orders, 3);
     look("orders");
     tickAfter(Duration.ofSeconds(299));
     assertThat(runs(orders)).hasSize(1);
@@ -37,7 +37,7 @@ class SchedulingTest extends NodeFixture {
     tickAfter(Duration.ofSeconds(1));
     assertThat(history(orders)).containsExactly("lite commit success", "lite commit success");
     assertThat(TableFiles.data(orders)).hasSize(1);
-    assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(6));
+    assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(6));
   }
 
   @Test
@@ -58,7 +58,7 @@ class SchedulingTest extends NodeFixture {
     tickAfter(Duration.ZERO);
     assertThat(runs(many)).isEmpty();
 
-    SmallFiles.append(many, 1);
+    SmallFileTables.append(many, 1);
     many.updateProperties().set("sinter.enabled", "true").commit();
     look("many");
     tickAfter(Duration.ZERO);
@@ -109,7 +109,7 @@ class SchedulingTest extends NodeFixture {
     Run first = trigger("orders", RunType.LITE);
     merges.acquire();
 
-    SmallFiles.append(orders, 2);
+    SmallFileTables.append(orders, 2);
     clock.advance(Duration.ofMinutes(1));
     node.scheduler().tick();
     assertThat(history(orders)).containsExactly("lite manual running");
@@ -168,9 +168,9 @@ class SchedulingTest extends NodeFixture {
       look("orders");
       tickAfter(Duration.ZERO);
       assertThat(runs(orders)).hasSize(before);
-      assertThat(new Eligibility(store, clock).cooldowns(TableId.of(CATALOG, orders), RunType.LITE))
-          .map(Block::rule)
-          .containsExactly(Block.Rule.BACK_OFF);
+      assertThat(new Eligibility(store, clock).backoffs(TableId.of(CATALOG, orders), RunType.LITE))
+          .map(Blocker::rule)
+          .containsExactly(Blocker.Rule.BACK_OFF);
 
       clock.advance(Duration.ofMinutes(1));
       look("orders");
@@ -211,6 +211,6 @@ class SchedulingTest extends NodeFixture {
   }
 
   private void look(String... tables) {
-    Stream.of(tables).forEach(table -> node.watcher().look(name(table)));
+    Stream.of(tables).forEach(table -> node.refresher().refresh(name(table)));
   }
 }

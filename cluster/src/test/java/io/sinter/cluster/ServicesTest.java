@@ -8,22 +8,22 @@ import static org.awaitility.Awaitility.await;
 import io.sinter.cluster.api.PauseInfo;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
-import io.sinter.cluster.run.PlanException;
+import io.sinter.cluster.execute.PlanException;
 import io.sinter.cluster.service.NoSuchRunException;
 import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.service.RunEndedException;
 import io.sinter.cluster.service.RunService;
-import io.sinter.cluster.store.Change;
-import io.sinter.cluster.store.Changes;
+import io.sinter.cluster.store.AuditEntry;
+import io.sinter.cluster.store.AuditLog;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Run;
-import io.sinter.cluster.store.Window;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Calls the services as a route or a standalone command does, with no port in between. */
 class ServicesTest extends NodeFixture {
-  private static final Change.Author ADMIN = new Change.Author("admin", "127.0.0.1", null);
+  private static final AuditEntry.Author ADMIN = new AuditEntry.Author("admin", "127.0.0.1", null);
 
   @Test
   void batchFromAListingAgreesWithBatchFromKnownTables() {
@@ -69,11 +69,11 @@ class ServicesTest extends NodeFixture {
 
     assertThat(
             store
-                .changes()
-                .list(new Changes.Filter(null, null, null, null), new Window(true, 0, 10))
+                .auditLog()
+                .list(new AuditLog.Filter(null, null, null, null), new PageRequest(true, 0, 10))
                 .changes())
-        .extracting(Change::action)
-        .containsExactly(Change.Action.RESUME);
+        .extracting(AuditEntry::action)
+        .containsExactly(AuditEntry.Action.RESUME);
   }
 
   private RunService runService() {

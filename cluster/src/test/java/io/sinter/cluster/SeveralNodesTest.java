@@ -6,20 +6,20 @@ import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sinter.cluster.member.Cluster;
-import io.sinter.cluster.member.Joining;
-import io.sinter.cluster.member.Profile;
-import io.sinter.cluster.member.Role;
+import io.sinter.cluster.member.JoinSettings;
+import io.sinter.cluster.member.MemberProfile;
+import io.sinter.cluster.member.NodeRole;
 import io.sinter.cluster.member.SharedMap;
-import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.refusal.RefusedFile;
-import io.sinter.engine.refusal.RefusedFileException;
-import io.sinter.engine.rewrite.MergeTask;
-import io.sinter.engine.rewrite.Merged;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.rewrite.MergeResult;
+import io.sinter.engine.internal.rewrite.MergeTask;
+import io.sinter.engine.internal.rewrite.RefusedFile;
+import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.outside.Ports;
 import java.io.IOException;
@@ -64,9 +64,9 @@ class SeveralNodesTest extends NodeFixture {
       int port = Ports.free();
       Cluster cluster =
           Cluster.join(
-              new Joining(clusterName, "127.0.0.1", port, List.copyOf(addresses), null),
+              new JoinSettings(clusterName, "127.0.0.1", port, List.copyOf(addresses), null),
               store.database().identity().clusterSecret(),
-              new Profile(List.of(Role.WORKER), 1, Map.of()),
+              new MemberProfile(List.of(NodeRole.WORKER), 1, Map.of()),
               minMembers);
       address = "127.0.0.1:" + port;
       addresses.add(address);
@@ -76,7 +76,7 @@ class SeveralNodesTest extends NodeFixture {
               cluster,
               catalogs,
               store,
-              new Jobs(this::merge),
+              new Jobs(new InterceptedMerger(this::merge)),
               new SimpleMeterRegistry(),
               clock);
       members.add(this);
@@ -98,10 +98,10 @@ class SeveralNodesTest extends NodeFixture {
       leave();
     }
 
-    private Merged merge(MergeTask task) {
+    private MergeResult merge(MergeTask task) {
       merging.incrementAndGet();
       try {
-        Merged result = MERGER.merge(task);
+        MergeResult result = MERGER.merge(task);
         merged.incrementAndGet();
         afterMerge.accept(task);
         return result;
@@ -228,7 +228,7 @@ class SeveralNodesTest extends NodeFixture {
 
     assertThat(ended(run).reason()).contains("Two workers died");
     assertThat(owner.merged).hasValue(1);
-    assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(4));
+    assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(4));
   }
 
   @Test
@@ -236,7 +236,7 @@ class SeveralNodesTest extends NodeFixture {
     Member first = new Member(1, 4);
     Table orders = create("orders", 3, "sinter.enabled", "true", "sinter.lite.on-commit", "false");
     Member second = new Member(1, 4);
-    first.node.watcher().look(name("orders"));
+    first.node.refresher().refresh(name("orders"));
     SharedMap<Instant> cursor = second.node.cluster().map("scheduler", Instant.class);
     Instant before = await().until(cursor::values, values -> !values.isEmpty()).get(0);
 
@@ -281,7 +281,7 @@ class SeveralNodesTest extends NodeFixture {
 
     new Member(2, 0);
     assertThat(ended(run).status()).isEqualTo(Run.Status.SUCCESS);
-    assertThat(Rows.ids(orders)).isEqualTo(SmallFiles.ids(3));
+    assertThat(Rows.ids(orders)).isEqualTo(SmallFileTables.ids(3));
   }
 
   @Test
@@ -328,11 +328,11 @@ class SeveralNodesTest extends NodeFixture {
   }
 
   private Table partitioned(String table, int partitions) {
-    return SmallFiles.partitioned(client, name(table).identifier(), partitions);
+    return SmallFileTables.partitioned(client, name(table).identifier(), partitions);
   }
 
   private static void assertCompacted(Table table, int partitions) {
     assertThat(TableFiles.data(table)).hasSize(partitions);
-    assertThat(Rows.ids(table)).isEqualTo(SmallFiles.ids(2 * partitions));
+    assertThat(Rows.ids(table)).isEqualTo(SmallFileTables.ids(2 * partitions));
   }
 }

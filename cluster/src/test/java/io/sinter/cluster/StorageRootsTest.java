@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.store.Run;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.StorageIO;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.storage.StorageIO;
 import io.sinter.testing.DiskIO;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import java.io.File;
 import java.io.IOException;
@@ -40,7 +40,7 @@ class StorageRootsTest extends NodeFixture {
         .contains("lake://payroll/2030.parquet", "storage-roots");
     assertThat(TableFiles.data(table)).hasSize(2);
 
-    SmallFiles.append(table, 2);
+    SmallFileTables.append(table, 2);
     table.updateProperties().set("write.data.path", "lake://payroll").commit();
     assertThat(run("t", RunType.FULL).reason()).contains("outside the catalog's storage roots");
   }
@@ -54,13 +54,13 @@ class StorageRootsTest extends NodeFixture {
     Table table = create("t", 2, "write.data.path", folder.resolve(path).toString());
     Set<String> written = TableFiles.locations(TableFiles.data(table));
     table.updateProperties().remove("write.data.path").commit();
-    SmallFiles.append(table, 2);
+    SmallFileTables.append(table, 2);
     allow(DiskIO.class.getName(), folder.resolve("warehouse"));
 
     run("t", RunType.FULL);
     assertThat(TableFiles.locations(TableFiles.data(table))).containsAll(written).hasSize(3);
 
-    SmallFiles.append(table, 1);
+    SmallFileTables.append(table, 1);
     table.updateProperties().set("write.data.path", folder.resolve(path).toString()).commit();
     assertThat(run("t", RunType.FULL).reason()).contains("outside the catalog's storage roots");
     assertThat(folder.resolve(path).toFile().list()).hasSize(2);

@@ -1,24 +1,25 @@
 package io.sinter.engine;
 
 import io.sinter.engine.api.MaintenancePlan;
+import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.Preview;
-import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.cleanup.ForeignFiles;
-import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.job.JobRunner;
-import io.sinter.engine.plan.JobPlan;
-import io.sinter.engine.plan.Removals;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
-import io.sinter.engine.publish.Gate;
-import io.sinter.engine.publish.Journal;
-import io.sinter.engine.publish.MemoryJournal;
-import io.sinter.engine.publish.Progress;
-import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.columnar.ColumnarMerger;
+import io.sinter.engine.internal.job.JobRunner;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.ownership.ForeignFiles;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.plan.PlannedRemovals;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.publish.CommitGate;
+import io.sinter.engine.internal.publish.MemoryRunJournal;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunJournal;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +47,7 @@ public final class TableMaintenance implements AutoCloseable {
   private final ExecutorService groups;
   private final ColumnarMerger merger;
   private final JobRunner runner;
-  private final Custody custody = Custody.alone();
+  private final CleanupContext cleanup = CleanupContext.standalone();
 
   private TableMaintenance(Table table, int threads, long memoryBytes) {
     this.table = table;
@@ -70,21 +71,21 @@ public final class TableMaintenance implements AutoCloseable {
    * {@link IllegalArgumentException} if there is no such key, or the value cannot be read.
    */
   public TableMaintenance set(String key, String value) {
-    settings.put(Values.normal(key).replaceFirst("^sinter\\.", ""), value);
+    settings.put(Units.normalize(key).replaceFirst("^sinter\\.", ""), value);
     return this;
   }
 
   /** Decides what the job would do now. It changes nothing. */
   public MaintenancePlan plan(RunType type) {
-    Layer given = Layer.ofRun(settings);
-    JobPlan plan = runner.plan(table, request(type, given), custody, Clock.systemUTC());
-    Removals shown = plan.removals();
-    return new Planned(plan, () -> run(request(type, given).confirming(shown)));
+    PolicyLayer given = PolicyLayer.ofRun(settings);
+    JobPlan plan = runner.plan(table, request(type, given), cleanup, Clock.systemUTC());
+    PlannedRemovals shown = plan.removals();
+    return new Planned(plan, () -> run(request(type, given).withConfirmed(shown)));
   }
 
   /** Plans the job and runs it. A failure of the job is reported in the outcome. */
   public Outcome run(RunType type) {
-    return run(request(type, Layer.ofRun(settings)));
+    return run(request(type, PolicyLayer.ofRun(settings)));
   }
 
   @Override
@@ -93,23 +94,22 @@ public final class TableMaintenance implements AutoCloseable {
     merger.close();
   }
 
-  private Request request(RunType type, Layer given) {
+  private JobRequest request(RunType type, PolicyLayer given) {
     Map<String, String> properties = FrozenTable.reload(table).properties();
-    Policy policy = Policy.of(List.of(new Layer(table.name(), properties), given));
-    return new Request(type, policy.withOwnHistory(properties), true);
+    Policy policy = Policy.of(List.of(new PolicyLayer(table.name(), properties), given));
+    return new JobRequest(type, policy.withIcebergHistory(properties), true);
   }
 
-  private synchronized Outcome run(Request request) {
-    Journal journal = new MemoryJournal();
-    Surroundings around =
-        new Surroundings(journal, Gate.NONE, Progress.SILENT, groups, Clock.systemUTC())
-            .withOwnership(new ForeignFiles(custody.protection()));
-    Outcome outcome = runner.run(table, request, custody, around);
+  private synchronized Outcome run(JobRequest request) {
+    RunJournal journal = new MemoryRunJournal();
+    RunContext context =
+        new RunContext(journal, CommitGate.NONE, RunProgress.SILENT, groups, Clock.systemUTC())
+            .withOwnership(new ForeignFiles(cleanup.protection()));
+    Outcome outcome = runner.run(table, request, cleanup, context);
     // Only a proxy reads row maps, and no proxy knows of this run.
     List<String> rowMaps =
-        journal.landedReceipts().stream()
-            .flatMap(receipt -> receipt.moves().stream())
-            .map(move -> move.rowMap())
+        journal.committedReceipts().stream()
+            .flatMap(receipt -> receipt.rowMaps().stream())
             .toList();
     CatalogUtil.deleteFiles(table.io(), rowMaps, "row map", false);
     return outcome;

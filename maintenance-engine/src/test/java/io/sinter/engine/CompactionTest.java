@@ -4,12 +4,13 @@ import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Compactions.assertSkipped;
 import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.strays;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.rows;
-import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.rows;
+import static io.sinter.engine.api.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.api.Outcome;
 import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each type does, and what it leaves. */
 class CompactionTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3})

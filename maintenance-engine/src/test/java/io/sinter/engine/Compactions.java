@@ -2,27 +2,34 @@ package io.sinter.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.job.JobRunner;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.publish.Gate;
-import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.refusal.RefusedFiles;
-import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.columnar.ColumnarMerger;
+import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.deletes.EqualityDeleteMatcher;
+import io.sinter.engine.internal.job.JobRunner;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.RowOrder;
+import io.sinter.engine.internal.publish.CommitGate;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.rewrite.MergeResult;
+import io.sinter.engine.internal.rewrite.MergeTask;
+import io.sinter.engine.internal.rewrite.RefusedFiles;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.OutputFile;
 
 /** Runs compactions for tests, on the calling thread and under the table's own policy. */
 public final class Compactions {
-  public static final Merger MERGER = new ColumnarMerger(2, 256 << 20);
+  public static final FileMerger MERGER = new ColumnarMerger(2, 256 << 20);
 
   private static final JobRunner COMPACTION = new JobRunner(MERGER);
 
@@ -30,13 +37,13 @@ public final class Compactions {
 
   /** As a person starts it. */
   public static Outcome run(Table table, RunType type) {
-    return run(table, type, Surroundings.alone());
+    return run(table, type, RunContext.standalone());
   }
 
-  public static Outcome run(Table table, RunType type, Surroundings around) {
+  public static Outcome run(Table table, RunType type, RunContext context) {
     table.refresh();
     return COMPACTION.run(
-        table, new Request(type, Policy.of(table), true), Custody.alone(), around);
+        table, new JobRequest(type, Policy.of(table), true), CleanupContext.standalone(), context);
   }
 
   /** Leaves the files in {@code refused} alone, and adds those that it refuses itself. */
@@ -44,28 +51,31 @@ public final class Compactions {
     table.refresh();
     return COMPACTION.run(
         table,
-        new Request(type, Policy.of(table), true, refused),
-        Custody.alone(),
-        Surroundings.alone());
+        new JobRequest(type, Policy.of(table), true, refused),
+        CleanupContext.standalone(),
+        RunContext.standalone());
   }
 
   /** As its schedule starts it. */
   public static Outcome scheduled(Table table, RunType type) {
     table.refresh();
     return COMPACTION.run(
-        table, new Request(type, Policy.of(table), false), Custody.alone(), Surroundings.alone());
+        table,
+        new JobRequest(type, Policy.of(table), false),
+        CleanupContext.standalone(),
+        RunContext.standalone());
   }
 
   /** Lets {@code writer} act once, after the work is staged and before it is published. */
-  public static Surroundings interruptedBy(Runnable writer) {
+  public static RunContext interruptedBy(Runnable writer) {
     AtomicBoolean done = new AtomicBoolean();
-    return Surroundings.alone()
+    return RunContext.standalone()
         .withGate(
             attempt -> {
               if (!done.getAndSet(true)) {
                 writer.run();
               }
-              Gate.NONE.pass(attempt);
+              CommitGate.NONE.commit(attempt);
             });
   }
 
@@ -106,5 +116,35 @@ public final class Compactions {
         .filter(file -> !file.endsWith(".metadata.json") && !file.endsWith(".rowmap"))
         .filter(file -> !reachable.contains(file))
         .toList();
+  }
+
+  /** A merger whose plain merges are done by {@code merge}, and all else by {@link #MERGER}. */
+  public static FileMerger mergingWith(Function<MergeTask, MergeResult> merge) {
+    return new FileMerger() {
+      @Override
+      public MergeResult merge(MergeTask task) {
+        return merge.apply(task);
+      }
+
+      @Override
+      public MergeResult sort(MergeTask task, RowOrder order, OutputFile rowMap) {
+        return MERGER.sort(task, order, rowMap);
+      }
+
+      @Override
+      public MergeResult repartition(MergeTask task, OutputFile rowMap) {
+        return MERGER.repartition(task, rowMap);
+      }
+
+      @Override
+      public void checkReadable(MergeTask task) {
+        MERGER.checkReadable(task);
+      }
+
+      @Override
+      public EqualityDeleteMatcher deleteMatcher(Table table, Runnable checkpoint) {
+        return MERGER.deleteMatcher(table, checkpoint);
+      }
+    };
   }
 }

@@ -5,9 +5,9 @@ import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.Compactions.interruptedBy;
 import static io.sinter.engine.Compactions.run;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.rows;
-import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.rows;
+import static io.sinter.engine.api.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -6,25 +6,27 @@ import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.Compactions.interruptedBy;
 import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.strays;
-import static io.sinter.engine.Warehouse.BY_PART;
-import static io.sinter.engine.Warehouse.SCHEMA;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.nameOf;
-import static io.sinter.engine.Warehouse.rows;
-import static io.sinter.engine.policy.RunType.FULL;
-import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.TestWarehouse.BY_PART;
+import static io.sinter.engine.TestWarehouse.SCHEMA;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.nameOf;
+import static io.sinter.engine.TestWarehouse.rows;
+import static io.sinter.engine.api.RunType.FULL;
+import static io.sinter.engine.api.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.job.JobRunner;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.publish.MemoryJournal;
-import io.sinter.engine.publish.Progress;
-import io.sinter.engine.publish.Receipt;
-import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.internal.job.JobRunner;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.MemoryRunJournal;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.rewrite.MergeResult;
+import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
@@ -34,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
@@ -88,18 +91,18 @@ class ConcurrentWritersTest extends SharedTable {
     appendFragments(theirs, "a", 0, 3);
     writer.delete(row -> row.id() == 2 || row.id() == 11);
     TableWriter deleter = shared ? writer.sharingDeleteFiles() : writer;
-    MemoryJournal journal = new MemoryJournal();
+    MemoryRunJournal journal = new MemoryRunJournal();
 
     Outcome outcome =
         run(
             table,
             LITE,
             interruptedBy(() -> deleter.delete(row -> row.id() == 4 || row.id() == 29))
-                .with(journal));
+                .withJournal(journal));
 
     assertSucceeded(outcome);
     assertHolds(table, ids(0, 30, 2, 4, 11, 29));
-    assertThat(journal.receipts()).extracting(Receipt::carriedOver).containsExactly(2L);
+    assertThat(journal.receipts()).extracting(CommitReceipt::carriedOver).containsExactly(2L);
     assertThat(TableFiles.deletes(table)).extracting(DeleteFile::recordCount).containsExactly(2L);
     assertThat(strays(table)).isEmpty();
   }
@@ -208,14 +211,14 @@ class ConcurrentWritersTest extends SharedTable {
     create(2, BY_PART);
     List<DataFile> first = appendFragments(theirs, "a", 0, 4);
     appendFragments(theirs, "b", 40, 3);
-    MemoryJournal journal = new MemoryJournal();
+    MemoryRunJournal journal = new MemoryRunJournal();
 
     assertSucceeded(
         run(
             table,
             LITE,
             interruptedBy(() -> theirs.newDelete().deleteFile(first.get(0)).commit())
-                .with(journal)));
+                .withJournal(journal)));
 
     assertHolds(table, ids(10, 70));
     assertThat(journal.receipts())
@@ -290,7 +293,7 @@ class ConcurrentWritersTest extends SharedTable {
     appendFragments(theirs, "a", 0, 3);
     AtomicInteger conflicts = new AtomicInteger();
     Table overtaken =
-        Intercepted.commits(
+        CommitInterceptor.commits(
             table,
             commit -> {
               if (conflicts.get() < 5) {
@@ -299,19 +302,19 @@ class ConcurrentWritersTest extends SharedTable {
               commit.run();
             });
     AtomicInteger merges = new AtomicInteger();
-    Merger counting =
+    Function<MergeTask, MergeResult> counting =
         task -> {
           merges.incrementAndGet();
           return Compactions.MERGER.merge(task);
         };
 
     assertSucceeded(
-        new JobRunner(counting)
+        new JobRunner(Compactions.mergingWith(counting))
             .run(
                 overtaken,
-                new Request(LITE, Policy.of(table), true),
-                Custody.alone(),
-                Surroundings.alone()));
+                new JobRequest(LITE, Policy.of(table), true),
+                CleanupContext.standalone(),
+                RunContext.standalone()));
 
     assertThat(merges).hasValue(1);
     assertHolds(table, ids(0, 80));
@@ -326,7 +329,7 @@ class ConcurrentWritersTest extends SharedTable {
     AtomicBoolean done = new AtomicBoolean();
 
     assertKeepsRows(
-        Intercepted.commits(
+        CommitInterceptor.commits(
             table,
             commit -> {
               if (!done.getAndSet(true)) {
@@ -348,18 +351,18 @@ class ConcurrentWritersTest extends SharedTable {
         .appendFile(writer.files().data(rows("a", 30, 40)).get(0))
         .toBranch("audit")
         .commit();
-    Progress publishesWhenWaitedFor =
-        new Progress() {
+    RunProgress publishesWhenWaitedFor =
+        new RunProgress() {
           @Override
           public void log(String line) {}
 
           @Override
-          public void pause(Duration time) {
+          public void sleep(Duration time) {
             theirs.manageSnapshots().fastForwardBranch("main", "audit").commit();
           }
         };
 
-    assertSucceeded(run(table, LITE, Surroundings.alone().withProgress(publishesWhenWaitedFor)));
+    assertSucceeded(run(table, LITE, RunContext.standalone().withProgress(publishesWhenWaitedFor)));
 
     assertHolds(table, ids(0, 40));
   }

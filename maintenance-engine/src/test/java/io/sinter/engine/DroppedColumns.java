@@ -1,8 +1,9 @@
 package io.sinter.engine;
 
-import io.sinter.engine.cleanup.Cleanups;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.cleanup.Cleanups;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.testing.TableWriter;
 import java.time.LocalDate;
 import java.util.List;
@@ -42,14 +43,14 @@ public final class DroppedColumns {
   }
 
   /** Partitioned by a string, which is then dropped. */
-  public static Table table(Warehouse warehouse, int version, Deletes deletes) {
+  public static Table table(TestWarehouse warehouse, int version, Deletes deletes) {
     Table table = filled(warehouse, version, deletes, Types.StringType.get(), "a", "b");
     drop(table);
     return table;
   }
 
   public static Table filled(
-      Warehouse warehouse, int version, Deletes deletes, Type type, Object even, Object odd) {
+      TestWarehouse warehouse, int version, Deletes deletes, Type type, Object even, Object odd) {
     return filled(warehouse, version, deletes, type, spec -> spec.identity("part"), even, odd);
   }
 
@@ -58,7 +59,7 @@ public final class DroppedColumns {
    * The row 99 is old, and 4, 5 and 96 are deleted unless there are no deletes.
    */
   public static Table filled(
-      Warehouse warehouse,
+      TestWarehouse warehouse,
       int version,
       Deletes deletes,
       Type type,
@@ -112,6 +113,8 @@ public final class DroppedColumns {
   /** The ids that the table must hold after a job. */
   public static List<Long> idsAfter(RunType job, Deletes deletes) {
     long end = job == RunType.RETENTION ? 99 : 100;
-    return deletes == Deletes.NONE ? Warehouse.ids(0, end) : Warehouse.ids(0, end, 4, 5, 96);
+    return deletes == Deletes.NONE
+        ? TestWarehouse.ids(0, end)
+        : TestWarehouse.ids(0, end, 4, 5, 96);
   }
 }

@@ -10,12 +10,12 @@ import static io.sinter.engine.DroppedColumns.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.DroppedColumns.Deletes;
-import io.sinter.engine.cleanup.Cleanups;
-import io.sinter.engine.health.Health;
-import io.sinter.engine.health.HealthReader;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.cleanup.Cleanups;
+import io.sinter.engine.internal.health.HealthReader;
+import io.sinter.engine.internal.health.TableHealth;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DroppedPartitionColumnTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   static Stream<Arguments> jobsAndDeletes() {
     List<Arguments> cases = new ArrayList<>();
@@ -117,7 +117,7 @@ class DroppedPartitionColumnTest {
     // It writes the one partition's manifest anew, and has no cause to touch the deletes.
     assertSucceeded(run(table, RunType.RETENTION));
 
-    assertHolds(table, Warehouse.ids(0, 99, 4, 5, 6, 96));
+    assertHolds(table, TestWarehouse.ids(0, 99, 4, 5, 6, 96));
   }
 
   @Test
@@ -126,13 +126,13 @@ class DroppedPartitionColumnTest {
     table.updateSchema().updateColumn("part", Types.DoubleType.get()).commit();
     TableWriter writer = new TableWriter(table);
     writer.deleteKeys(List.of(writer.row(6L, null, (double) 0.1f)), "id");
-    assertHolds(table, Warehouse.ids(0, 100, 6));
+    assertHolds(table, TestWarehouse.ids(0, 100, 6));
     drop(table);
     DroppedColumns.forgetOldSchemas(table);
 
     assertSucceeded(run(table, RunType.LITE));
 
-    assertHolds(table, Warehouse.ids(0, 100, 6));
+    assertHolds(table, TestWarehouse.ids(0, 100, 6));
   }
 
   @ParameterizedTest
@@ -243,10 +243,11 @@ class DroppedPartitionColumnTest {
             LocalDate.of(2026, 1, 1));
     drop(table);
 
-    Health health = new HealthReader().read(FrozenTable.of(table), Policy.of(table).fileSizes());
+    TableHealth health =
+        new HealthReader().read(FrozenTable.of(table), Policy.of(table).fileSizes());
 
     assertThat(health.worstPartitions())
-        .extracting(Health.OfPartition::partition)
+        .extracting(TableHealth.PartitionHealth::partition)
         .containsOnly("part=1970-01-01", "part=2026-01-01");
   }
 

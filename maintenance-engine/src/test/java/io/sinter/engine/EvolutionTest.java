@@ -4,19 +4,19 @@ import static io.sinter.engine.Compactions.assertHolds;
 import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.Compactions.run;
-import static io.sinter.engine.Warehouse.BY_PART;
-import static io.sinter.engine.Warehouse.SCHEMA;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.rows;
-import static io.sinter.engine.policy.RunType.FULL;
-import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.TestWarehouse.BY_PART;
+import static io.sinter.engine.TestWarehouse.SCHEMA;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.rows;
+import static io.sinter.engine.api.RunType.FULL;
+import static io.sinter.engine.api.RunType.LITE;
 import static java.util.stream.Collectors.toSet;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
@@ -61,7 +61,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Schemas, specs and format versions that changed between writes, and unusual values. */
 class EvolutionTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   private static final Types.NestedField ID = required(1, "id", Types.LongType.get());
 

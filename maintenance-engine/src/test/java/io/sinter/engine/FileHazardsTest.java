@@ -9,25 +9,26 @@ import static io.sinter.engine.Compactions.interruptedBy;
 import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.scheduled;
 import static io.sinter.engine.Compactions.strays;
-import static io.sinter.engine.Warehouse.BY_PART;
-import static io.sinter.engine.Warehouse.SCHEMA;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.rows;
-import static io.sinter.engine.policy.RunType.FULL;
-import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.TestWarehouse.BY_PART;
+import static io.sinter.engine.TestWarehouse.SCHEMA;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.rows;
+import static io.sinter.engine.api.RunType.FULL;
+import static io.sinter.engine.api.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.job.JobRunner;
-import io.sinter.engine.layout.Manifests;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.MergeTask;
-import io.sinter.engine.rewrite.Merger;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.files.LiveManifestEntries;
+import io.sinter.engine.internal.job.JobRunner;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.rewrite.MergeResult;
+import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
@@ -41,6 +42,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -58,7 +60,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Shared, oversized and repeated files, long histories, and what other readers and tools see. */
 class FileHazardsTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   @ParameterizedTest(name = "by conversion: {0}")
   @ValueSource(booleans = {false, true})
@@ -98,7 +100,7 @@ class FileHazardsTest {
     assertThat(large.splitOffsets()).hasSizeGreaterThan(3);
     writer.delete(row -> row.id() % 1000 == 999);
     AtomicInteger outputs = new AtomicInteger();
-    Merger runsOutOfSpace =
+    Function<MergeTask, MergeResult> runsOutOfSpace =
         task ->
             Compactions.MERGER.merge(
                 new MergeTask(
@@ -119,12 +121,12 @@ class FileHazardsTest {
                     task.footers()));
 
     Outcome failed =
-        new JobRunner(runsOutOfSpace)
+        new JobRunner(Compactions.mergingWith(runsOutOfSpace))
             .run(
                 table,
-                new Request(FULL, Policy.of(table), true),
-                Custody.alone(),
-                Surroundings.alone());
+                new JobRequest(FULL, Policy.of(table), true),
+                CleanupContext.standalone(),
+                RunContext.standalone());
 
     assertFailed(failed, "No space left");
     assertThat(TableFiles.locations(TableFiles.data(table))).containsExactly(large.location());
@@ -148,7 +150,7 @@ class FileHazardsTest {
     List<Long> before = Rows.ids(table);
     List<String> log = new ArrayList<>();
 
-    assertSucceeded(run(table, type, Surroundings.alone().withProgress(log::add)));
+    assertSucceeded(run(table, type, RunContext.standalone().withProgress(log::add)));
 
     assertThat(before).hasSize(70);
     assertHolds(table, before);
@@ -320,7 +322,8 @@ class FileHazardsTest {
     Files.write(manifest, bytes);
 
     assertFailed(run(table, FULL), "Cannot read " + manifest);
-    assertThatThrownBy(() -> Manifests.forEachLiveEntry(table, listed, (file, addedBy) -> {}))
+    assertThatThrownBy(
+            () -> LiveManifestEntries.forEachLiveEntry(table, listed, (file, addedBy) -> {}))
         .hasMessageContaining("Cannot read " + manifest);
   }
 

@@ -3,12 +3,12 @@ package io.sinter.engine;
 import static io.sinter.engine.Compactions.assertHolds;
 import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Compactions.assertSkipped;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.rows;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.util.ArrayList;
@@ -24,13 +24,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An upsert job goes on with the partition spec that it started with. */
 class LaggingUpsertsTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
-  private final Table table = WAREHOUSE.table(2, Warehouse.SCHEMA, Warehouse.BY_PART);
+  private final Table table = WAREHOUSE.table(2, TestWarehouse.SCHEMA, TestWarehouse.BY_PART);
 
   @BeforeEach
   void fill() {
-    Warehouse.appendFragments(table, "a", 0, 2);
+    TestWarehouse.appendFragments(table, "a", 0, 2);
   }
 
   @Test
@@ -63,7 +63,7 @@ class LaggingUpsertsTest {
   void rowsStayAfterEveryTraceOfTheJobHasExpired() {
     upsert(0, 1);
     assertKeepsRows(table, RunType.FULL);
-    Warehouse.appendFragments(table, "a", 20, 1);
+    TestWarehouse.appendFragments(table, "a", 20, 1);
     table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
     changeSpec();
 
@@ -124,7 +124,7 @@ class LaggingUpsertsTest {
     String missed = TableFiles.equalityDeletes(table).get(0).location();
     List<String> log = new ArrayList<>();
 
-    Compactions.run(table, RunType.LITE, Surroundings.alone().withProgress(log::add));
+    Compactions.run(table, RunType.LITE, RunContext.standalone().withProgress(log::add));
 
     assertThat(log).anyMatch(line -> line.contains(missed) && line.contains("partition spec 0"));
   }

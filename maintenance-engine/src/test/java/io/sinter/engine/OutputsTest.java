@@ -6,23 +6,23 @@ import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.Compactions.interruptedBy;
 import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.strays;
-import static io.sinter.engine.Warehouse.BY_PART;
-import static io.sinter.engine.Warehouse.SCHEMA;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.rows;
-import static io.sinter.engine.policy.RunType.FULL;
-import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.TestWarehouse.BY_PART;
+import static io.sinter.engine.TestWarehouse.SCHEMA;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.rows;
+import static io.sinter.engine.api.RunType.FULL;
+import static io.sinter.engine.api.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.engine.deletes.PositionDeleteFiles;
-import io.sinter.engine.publish.Gate;
-import io.sinter.engine.publish.MemoryJournal;
-import io.sinter.engine.publish.Progress;
-import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.storage.FrozenTable;
-import io.sinter.engine.storage.NewFiles;
+import io.sinter.engine.internal.deletes.DeleteFileWriter;
+import io.sinter.engine.internal.publish.CommitGate;
+import io.sinter.engine.internal.publish.MemoryRunJournal;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.OutputFiles;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
@@ -50,7 +50,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** The files that a run writes, and when it publishes them. */
 class OutputsTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   @Test
   void writePropertiesAreHonoured() throws IOException {
@@ -112,8 +112,8 @@ class OutputsTest {
     }
     AtomicInteger finished = new AtomicInteger();
     InstantSource twoMinutesAGroup = () -> Instant.EPOCH.plusSeconds(120L * finished.get());
-    Progress stopsAfterASlice =
-        new Progress() {
+    RunProgress stopsAfterASlice =
+        new RunProgress() {
           private boolean published;
 
           @Override
@@ -122,7 +122,7 @@ class OutputsTest {
           }
 
           @Override
-          public void finished(int groups, long bytes) {
+          public void addFinished(int groups, long bytes) {
             finished.addAndGet(groups);
           }
 
@@ -133,15 +133,15 @@ class OutputsTest {
             }
           }
         };
-    Surroundings around =
-        new Surroundings(
-            new MemoryJournal(),
-            Gate.NONE,
+    RunContext context =
+        new RunContext(
+            new MemoryRunJournal(),
+            CommitGate.NONE,
             stopsAfterASlice,
             Runnable::run,
             twoMinutesAGroup.withZone(ZoneOffset.UTC));
 
-    assertThatThrownBy(() -> run(table, FULL, around)).isInstanceOf(CancellationException.class);
+    assertThatThrownBy(() -> run(table, FULL, context)).isInstanceOf(CancellationException.class);
 
     assertThat(finished).hasValue(1);
     assertThat(TableFiles.data(table)).hasSize(5);
@@ -160,7 +160,7 @@ class OutputsTest {
     AtomicLong minutes = new AtomicLong();
     InstantSource racing = () -> Instant.EPOCH.plusSeconds(120 * minutes.incrementAndGet());
     Table watched =
-        Intercepted.commits(
+        CommitInterceptor.commits(
             table,
             commit -> {
               commit.run();
@@ -173,10 +173,10 @@ class OutputsTest {
           run(
               watched,
               FULL,
-              new Surroundings(
-                  new MemoryJournal(),
-                  Gate.NONE,
-                  Progress.SILENT,
+              new RunContext(
+                  new MemoryRunJournal(),
+                  CommitGate.NONE,
+                  RunProgress.SILENT,
                   threads,
                   racing.withZone(ZoneOffset.UTC))));
     } finally {
@@ -192,8 +192,8 @@ class OutputsTest {
   void deletesThatAreAskedForAgainAfterAnUpgradeComeAsAVector() {
     Table table = WAREHOUSE.table(2);
     DataFile target = appendFragments(table, "a", 0, 1).get(0);
-    PositionDeleteFiles files =
-        new PositionDeleteFiles(new NewFiles(FrozenTable.of(table), location -> {}));
+    DeleteFileWriter files =
+        new DeleteFileWriter(new OutputFiles(FrozenTable.of(table), location -> {}));
     DeleteFile first = files.write(FrozenTable.of(table), target, RoaringBitmap.bitmapOf(1));
     assertThat(files.write(FrozenTable.of(table), target, RoaringBitmap.bitmapOf(1)))
         .isSameAs(first);

@@ -3,14 +3,14 @@ package io.sinter.engine;
 import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.DroppedColumns.idsAfter;
 import static io.sinter.engine.DroppedColumns.run;
-import static io.sinter.engine.Warehouse.ids;
+import static io.sinter.engine.TestWarehouse.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.DroppedColumns.Deletes;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.Python;
 import io.sinter.testing.outside.Spark;
@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PartitionReadersIT {
   private static final String SCRIPT = "partition_readers.py";
 
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.rest();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.rest();
   @TempDir static Path folder;
   private static Spark spark;
 
@@ -160,8 +160,8 @@ class PartitionReadersIT {
 
   @Test
   void tableKeepsItsPartitionColumnAfterAnotherOverItsManifestsWasCompacted() {
-    Table table = WAREHOUSE.table(2, Warehouse.SCHEMA, Warehouse.BY_PART);
-    Warehouse.appendFragments(table, "a", 0, 3);
+    Table table = WAREHOUSE.table(2, TestWarehouse.SCHEMA, TestWarehouse.BY_PART);
+    TestWarehouse.appendFragments(table, "a", 0, 3);
     run(TableCopies.register(WAREHOUSE, table, TableCopies::renumberPartitionField), RunType.LITE);
 
     assertSucceeded(run(table, RunType.LITE));
@@ -190,8 +190,8 @@ class PartitionReadersIT {
         SCRIPT,
         "write",
         catalog(),
-        Warehouse.nameOf(tables.get(0)),
-        Warehouse.nameOf(tables.get(1)));
+        TestWarehouse.nameOf(tables.get(0)),
+        TestWarehouse.nameOf(tables.get(1)));
 
     List<Expected> versions = new ArrayList<>();
     for (Table table : tables) {
@@ -216,7 +216,7 @@ class PartitionReadersIT {
             Types.NestedField.optional(2, "code", Types.FixedType.ofLength(2)));
     Table table =
         WAREHOUSE.table(2, schema, PartitionSpec.builderFor(schema).identity("code").build());
-    Python.run(folder, SCRIPT, "write", catalog(), Warehouse.nameOf(table));
+    Python.run(folder, SCRIPT, "write", catalog(), TestWarehouse.nameOf(table));
 
     for (RunType job : List.of(RunType.MANIFESTS, RunType.FULL)) {
       assertThat(run(table, job).reason()).contains("fixed partition value");
@@ -230,7 +230,7 @@ class PartitionReadersIT {
   }
 
   private static List<Long> sparkIds(Table table, String filter) {
-    return spark.sql("SELECT id FROM " + Warehouse.nameOf(table) + " WHERE " + filter).stream()
+    return spark.sql("SELECT id FROM " + TestWarehouse.nameOf(table) + " WHERE " + filter).stream()
         .map(row -> row.path("id").asLong())
         .sorted()
         .toList();

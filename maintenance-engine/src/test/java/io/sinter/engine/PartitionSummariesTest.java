@@ -4,7 +4,7 @@ import static io.sinter.engine.Compactions.assertSkipped;
 import static io.sinter.engine.Compactions.assertSucceeded;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import io.sinter.testing.Rows;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class PartitionSummariesTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   private static final List<Type.TypeID> ORDERED_AS_BYTES =
       List.of(Type.TypeID.UUID, Type.TypeID.FIXED, Type.TypeID.BINARY, Type.TypeID.STRING);

@@ -58,7 +58,7 @@ record PartitionValues(Type type, List<@Nullable Object> values) {
    * Two files for each value, each in its own manifest. A row's id is twice its value's index, or
    * one more.
    */
-  Table table(Warehouse warehouse, int version) {
+  Table table(TestWarehouse warehouse, int version) {
     Schema schema = DroppedColumns.schema(type);
     Table table =
         warehouse.table(version, schema, PartitionSpec.builderFor(schema).identity("part").build());

@@ -2,15 +2,16 @@ package io.sinter.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.job.JobRunner;
-import io.sinter.engine.order.SortMark;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Arrangement;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.publish.Surroundings;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.columnar.ColumnarMerger;
+import io.sinter.engine.internal.job.JobRunner;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.LayoutSetting;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.SortLabel;
+import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.testing.RandomTable;
 import io.sinter.testing.RandomValues;
 import io.sinter.testing.Row;
@@ -43,7 +44,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Try more seeds with {@code -Dseeds=500}, or one with {@code -Dfirst-seed=N -Dseeds=1}. */
 class RandomSortsTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
   private static final FileTime NEVER = FileTime.fromMillis(0);
 
   @TempDir Path spills;
@@ -85,19 +86,19 @@ class RandomSortsTest {
       assertOrderOfEachFile();
 
       List<Map<String, Object>> before = rows();
-      run(compaction, RunType.FULL, Surroundings.alone());
+      run(compaction, RunType.FULL, RunContext.standalone());
       assertThat(rows()).isEqualTo(before);
       assertThat(TableFiles.deletes(table)).isEmpty();
       assertThat(TableFiles.data(table))
           .allMatch(
-              file -> file.specId() == table.spec().specId() && SortMark.of(file).isPresent());
+              file -> file.specId() == table.spec().specId() && SortLabel.of(file).isPresent());
       if (zOrder.isEmpty()) {
-        Orders.assertSorted(table);
+        RowOrderAssertions.assertSorted(table);
       } else {
         assertOrderOfEachFile();
       }
       for (RunType type : List.of(RunType.LITE, RunType.MEDIUM, RunType.FULL)) {
-        assertThat(run(compaction, type, Surroundings.alone()))
+        assertThat(run(compaction, type, RunContext.standalone()))
             .as("%s", type)
             .isEqualTo(Outcome.Status.SKIPPED);
       }
@@ -130,10 +131,11 @@ class RandomSortsTest {
     assertThat(rows()).isEqualTo(expected.get());
   }
 
-  private Outcome.Status run(JobRunner compaction, RunType type, Surroundings around) {
+  private Outcome.Status run(JobRunner compaction, RunType type, RunContext context) {
     Table own = WAREHOUSE.reopen(table);
     Outcome outcome =
-        compaction.run(own, new Request(type, Policy.of(own), true), Custody.alone(), around);
+        compaction.run(
+            own, new JobRequest(type, Policy.of(own), true), CleanupContext.standalone(), context);
     assertThat(outcome.status()).as(outcome.reason()).isNotEqualTo(Outcome.Status.FAILED);
     return outcome.status();
   }
@@ -141,11 +143,11 @@ class RandomSortsTest {
   private void assertOrderOfEachFile() {
     List<Row> rows = Rows.located(table);
     if (zOrder.isEmpty()) {
-      Orders.assertNoFalseClaim(table, rows);
+      RowOrderAssertions.assertNoFalseClaim(table, rows);
     } else {
-      Orders.assertZOrdered(
+      RowOrderAssertions.assertZOrdered(
           table,
-          rows.stream().filter(row -> SortMark.of(row.position().file()).isPresent()).toList(),
+          rows.stream().filter(row -> SortLabel.of(row.position().file()).isPresent()).toList(),
           zOrder);
     }
   }
@@ -165,7 +167,7 @@ class RandomSortsTest {
     List<String> columns = new ArrayList<>();
     schema.idToName().keySet().stream()
         .sorted()
-        .filter(id -> Arrangement.whyUnsortable(schema, id).isEmpty())
+        .filter(id -> LayoutSetting.whyUnsortable(schema, id).isEmpty())
         .forEach(id -> columns.add(schema.findColumnName(id)));
     Collections.shuffle(columns, random);
     List<String> chosen =
@@ -180,7 +182,7 @@ class RandomSortsTest {
     }
     ReplaceSortOrder order = table.replaceSortOrder();
     for (String column : chosen) {
-      List<Term> terms = Orders.terms(column, schema.findType(column));
+      List<Term> terms = RowOrderAssertions.terms(column, schema.findType(column));
       Term term = terms.get(random.nextBoolean() ? 0 : random.nextInt(terms.size()));
       NullOrder nulls = random.nextInt(2) == 0 ? NullOrder.NULLS_FIRST : NullOrder.NULLS_LAST;
       order = random.nextBoolean() ? order.asc(term, nulls) : order.desc(term, nulls);

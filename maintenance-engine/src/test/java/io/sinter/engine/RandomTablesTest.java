@@ -2,11 +2,12 @@ package io.sinter.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.health.Health;
-import io.sinter.engine.health.HealthReader;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.health.HealthReader;
+import io.sinter.engine.internal.health.TableHealth;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.testing.RandomTable;
 import io.sinter.testing.Rows;
 import io.sinter.testing.Seeds;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Try more seeds with {@code -Dseeds=500}, or one with {@code -Dfirst-seed=N -Dseeds=1}. */
 class RandomTablesTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   static LongStream seeds() {
     return Seeds.range(2, 12);
@@ -60,7 +61,7 @@ class RandomTablesTest {
         assertThat(TableFiles.data(table))
             .as(story)
             .allMatch(file -> file.specId() == table.spec().specId());
-        Health health =
+        TableHealth health =
             new HealthReader().read(FrozenTable.of(table), Policy.of(table).fileSizes());
         assertThat(health.score().score()).as("%s: %s", health, story).isEqualTo(100);
       }

@@ -6,34 +6,35 @@ import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.Compactions.interruptedBy;
 import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.strays;
-import static io.sinter.engine.Warehouse.BY_PART;
-import static io.sinter.engine.Warehouse.SCHEMA;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.rows;
-import static io.sinter.engine.policy.RunType.LITE;
-import static io.sinter.engine.policy.RunType.MANIFESTS;
+import static io.sinter.engine.TestWarehouse.BY_PART;
+import static io.sinter.engine.TestWarehouse.SCHEMA;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.rows;
+import static io.sinter.engine.api.RunType.LITE;
+import static io.sinter.engine.api.RunType.MANIFESTS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.engine.cleanup.Cleanups;
-import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.job.JobRunner;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.publish.Gate;
-import io.sinter.engine.publish.Journal;
-import io.sinter.engine.publish.Leftovers;
-import io.sinter.engine.publish.MemoryJournal;
-import io.sinter.engine.publish.Progress;
-import io.sinter.engine.publish.Receipt;
-import io.sinter.engine.publish.Settlement;
-import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.Merged;
-import io.sinter.engine.rewrite.Merger;
-import io.sinter.engine.rewrite.Staged;
-import io.sinter.engine.storage.FrozenTable;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.internal.cleanup.Cleanups;
+import io.sinter.engine.internal.job.JobRunner;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.publish.CommitGate;
+import io.sinter.engine.internal.publish.CommitOutcomeResolver;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.MemoryRunJournal;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunJournal;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.publish.UncommittedFileCleaner;
+import io.sinter.engine.internal.rewrite.MergeResult;
+import io.sinter.engine.internal.rewrite.MergeTask;
+import io.sinter.engine.internal.rewrite.StagedWork;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.testing.ManualClock;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
@@ -67,19 +68,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Crashes, cancellations, and commits whose outcome is unknown. */
 class RecoveryTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.rest();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.rest();
 
-  private static final Progress IMPATIENT =
-      new Progress() {
+  private static final RunProgress IMPATIENT =
+      new RunProgress() {
         @Override
         public void log(String line) {}
 
         @Override
-        public void pause(Duration time) {}
+        public void sleep(Duration time) {}
       };
 
-  private final MemoryJournal journal = new MemoryJournal();
-  private final Surroundings around = Surroundings.alone().with(journal).withProgress(IMPATIENT);
+  private final MemoryRunJournal journal = new MemoryRunJournal();
+  private final RunContext context =
+      RunContext.standalone().withJournal(journal).withProgress(IMPATIENT);
 
   /** Not an exception, so that nothing in the run can tidy up after it. */
   private static final class Crash extends Error {}
@@ -97,13 +99,13 @@ class RecoveryTest {
 
     int step = 0;
     for (boolean crashed = true; crashed; step++) {
-      MemoryJournal durable = new MemoryJournal();
+      MemoryRunJournal durable = new MemoryRunJournal();
       try {
-        run(table, LITE, around.with(dyingAt(step, durable)));
+        run(table, LITE, context.withJournal(dyingAt(step, durable)));
         crashed = false;
       } catch (Crash e) {
         assertThat(Rows.withLineage(table)).as("after a crash at step %d", step).isEqualTo(before);
-        assertThat(run(table, LITE, around.with(durable)).status())
+        assertThat(run(table, LITE, context.withJournal(durable)).status())
             .isNotEqualTo(Outcome.Status.FAILED);
       }
       assertThat(Rows.withLineage(table)).as("step %d", step).isEqualTo(before);
@@ -124,8 +126,8 @@ class RecoveryTest {
   void receiptThatTakesPastTheDeadlineIsNotFollowedByItsCommit() {
     Table table = fragments(2);
     ManualClock clock = new ManualClock(Instant.now());
-    Progress slowWhileOpen =
-        new Progress() {
+    RunProgress slowWhileOpen =
+        new RunProgress() {
           @Override
           public void log(String line) {}
 
@@ -135,13 +137,13 @@ class RecoveryTest {
           }
         };
     List<Boolean> sent = new ArrayList<>();
-    Gate briefAtFirst =
+    CommitGate briefAtFirst =
         attempt -> sent.add(attempt.send(clock.instant().plusSeconds(sent.isEmpty() ? 2 : 10)));
 
-    run(table, LITE, new Surroundings(journal, briefAtFirst, slowWhileOpen, Runnable::run, clock));
+    run(table, LITE, new RunContext(journal, briefAtFirst, slowWhileOpen, Runnable::run, clock));
 
     assertThat(sent).containsExactly(false, true);
-    assertThat(journal.landedReceipts()).hasSize(1);
+    assertThat(journal.committedReceipts()).hasSize(1);
     assertThat(TableFiles.missing(table)).isEmpty();
     assertHolds(table, ids(0, 30));
   }
@@ -152,14 +154,14 @@ class RecoveryTest {
 
     Outcome outcome =
         run(
-            Intercepted.commits(
+            CommitInterceptor.commits(
                 table,
                 commit -> {
                   commit.run();
                   throw timeout();
                 }),
             LITE,
-            around);
+            context);
 
     assertSucceeded(outcome);
     assertCompactedOnce(table);
@@ -171,14 +173,14 @@ class RecoveryTest {
 
     assertSucceeded(
         run(
-            Intercepted.commits(
+            CommitInterceptor.commits(
                 table,
                 commit -> {
                   commit.run();
                   throw new CommitFailedException("Requirement failed: branch main has changed");
                 }),
             LITE,
-            around));
+            context));
 
     assertCompactedOnce(table);
   }
@@ -193,7 +195,7 @@ class RecoveryTest {
 
     late.run();
 
-    assertThat(run(table, LITE, around).removed().dataFiles()).isEqualTo(3);
+    assertThat(run(table, LITE, context).removed().dataFiles()).isEqualTo(3);
     assertThat(journal.openReceipts()).isEmpty();
     assertCompactedOnce(table);
   }
@@ -204,13 +206,13 @@ class RecoveryTest {
     Table table = fragments(2);
     List<Runnable> underWay = new ArrayList<>();
     Table slow =
-        Intercepted.commits(
-            WAREHOUSE.catalog().loadTable(Warehouse.nameOf(table)),
+        CommitInterceptor.commits(
+            WAREHOUSE.catalog().loadTable(TestWarehouse.nameOf(table)),
             commit -> {
               underWay.add(commit);
               throw new CommitFailedException("The request is being processed");
             });
-    assertThat(run(slow, LITE, around).status()).isEqualTo(Outcome.Status.FAILED);
+    assertThat(run(slow, LITE, context).status()).isEqualTo(Outcome.Status.FAILED);
 
     underWay.get(0).run();
 
@@ -224,19 +226,19 @@ class RecoveryTest {
     Table table = fragments(2);
     List<Runnable> underWay = new ArrayList<>();
     Table slow =
-        Intercepted.commits(
+        CommitInterceptor.commits(
             table,
             commit -> {
               underWay.add(commit);
               throw new CommitFailedException("The request is being processed");
             });
-    Gate landsFirst =
+    CommitGate landsFirst =
         attempt -> {
           underWay.forEach(Runnable::run);
-          Gate.NONE.pass(attempt);
+          CommitGate.NONE.commit(attempt);
         };
 
-    Outcome outcome = run(slow, LITE, around.withGate(landsFirst));
+    Outcome outcome = run(slow, LITE, context.withGate(landsFirst));
 
     assertCompactedOnce(table);
     assertSucceeded(outcome);
@@ -247,7 +249,7 @@ class RecoveryTest {
     Table table = fragments(2);
     Runnable late = timedOutCommit(table);
 
-    Outcome outcome = run(table, LITE, interruptedBy(late).with(journal));
+    Outcome outcome = run(table, LITE, interruptedBy(late).withJournal(journal));
 
     assertSucceeded(outcome);
     assertThat(outcome.removed().dataFiles()).isEqualTo(3);
@@ -260,10 +262,10 @@ class RecoveryTest {
     Table table = fragments(2);
     table.updateProperties().set("sinter.manifests.min-files", "2").commit();
     Runnable late =
-        timedOutCommit(table, slow -> Cleanups.of(slow).with(around).scheduled(MANIFESTS));
+        timedOutCommit(table, slow -> Cleanups.of(slow).with(context).scheduled(MANIFESTS));
 
     assertSucceeded(
-        Cleanups.of(table).with(interruptedBy(late).with(journal)).scheduled(MANIFESTS));
+        Cleanups.of(table).with(interruptedBy(late).withJournal(journal)).scheduled(MANIFESTS));
 
     assertThat(journal.openReceipts()).isEmpty();
     assertCompactedOnce(table);
@@ -276,7 +278,7 @@ class RecoveryTest {
     List<String> written = journal.openReceipts().get(0).files();
     new TableWriter(table).delete(row -> row.id() == 3);
 
-    assertSucceeded(run(table, LITE, around));
+    assertSucceeded(run(table, LITE, context));
 
     assertThat(TableFiles.locations(TableFiles.data(table))).hasSize(1).isSubsetOf(written);
     assertHolds(table, ids(0, 30, 3));
@@ -307,7 +309,7 @@ class RecoveryTest {
     List<String> dueForDeletion = new ArrayList<>();
     table.expireSnapshots().expireSnapshotId(landed).deleteWith(dueForDeletion::add).commit();
 
-    assertSucceeded(run(table, LITE, around));
+    assertSucceeded(run(table, LITE, context));
 
     dueForDeletion.forEach(table.io()::deleteFile);
     assertHolds(table, ids(0, 30));
@@ -319,7 +321,7 @@ class RecoveryTest {
     cancelBeforePublishing(table);
     table.io().deleteFile(journal.pending().get(0).files().get(0));
 
-    assertSucceeded(run(table, LITE, around));
+    assertSucceeded(run(table, LITE, context));
 
     assertCompactedOnce(table);
   }
@@ -328,13 +330,13 @@ class RecoveryTest {
   void journalRestoredFromABackupDeletesNoLiveFile() {
     Table table = fragments(2);
     cancelBeforePublishing(table);
-    MemoryJournal backup = new MemoryJournal();
-    Staged work = journal.pending().get(0);
-    work.files().forEach(backup::creating);
-    backup.stage(Json.read(Json.write(work), Staged.class));
-    assertSucceeded(run(table, LITE, around));
+    MemoryRunJournal backup = new MemoryRunJournal();
+    StagedWork work = journal.pending().get(0);
+    work.files().forEach(backup::recordNewFile);
+    backup.stage(Json.read(Json.write(work), StagedWork.class));
+    assertSucceeded(run(table, LITE, context));
 
-    run(table, LITE, around.with(backup));
+    run(table, LITE, context.withJournal(backup));
 
     assertCompactedOnce(table);
   }
@@ -345,13 +347,13 @@ class RecoveryTest {
 
     Outcome outcome =
         run(
-            Intercepted.commits(
+            CommitInterceptor.commits(
                 table,
                 commit -> {
                   throw new ForbiddenException("Forbidden: read-only user");
                 }),
             LITE,
-            around);
+            context);
 
     assertFailed(outcome, "read-only user");
     assertHolds(table, ids(0, 30));
@@ -367,7 +369,7 @@ class RecoveryTest {
     byte[] intact = Files.readAllBytes(damaged);
     Files.write(damaged, Arrays.copyOf(intact, intact.length / 2));
 
-    Outcome outcome = run(table, LITE, around);
+    Outcome outcome = run(table, LITE, context);
 
     assertFailed(outcome, damaged.toString());
     assertThat(outcome.removed().dataFiles()).isEqualTo(5);
@@ -379,19 +381,23 @@ class RecoveryTest {
   @Test
   void mergerThatLosesARowPublishesNothing() {
     Table table = fragments(2);
-    Merger lossy =
+    Function<MergeTask, MergeResult> lossy =
         task -> {
           task.sources().get(0).deleted().add(0);
-          Merged merged = Compactions.MERGER.merge(task);
+          MergeResult merged = Compactions.MERGER.merge(task);
           task.sources().get(0).deleted().remove(0);
           return merged;
         };
 
     Outcome outcome =
-        new JobRunner(lossy)
-            .run(table, new Request(LITE, Policy.of(table), true), Custody.alone(), around);
+        new JobRunner(Compactions.mergingWith(lossy))
+            .run(
+                table,
+                new JobRequest(LITE, Policy.of(table), true),
+                CleanupContext.standalone(),
+                context);
 
-    assertFailed(outcome, "it holds 29 rows, and they hold 30");
+    assertFailed(outcome, "the outputs have 29 rows, but the inputs have 30");
     assertHolds(table, ids(0, 30));
   }
 
@@ -407,7 +413,7 @@ class RecoveryTest {
                 run(
                     table,
                     LITE,
-                    around.withGate(
+                    context.withGate(
                         attempt -> {
                           throw new CancellationException();
                         })))
@@ -415,14 +421,14 @@ class RecoveryTest {
   }
 
   private Runnable timedOutCommit(Table table) {
-    return timedOutCommit(table, slow -> run(slow, LITE, around));
+    return timedOutCommit(table, slow -> run(slow, LITE, context));
   }
 
   /** Fails a run with a commit that is still on its way, and returns that commit. */
   private static Runnable timedOutCommit(Table table, Function<Table, Outcome> run) {
     List<Runnable> onItsWay = new ArrayList<>();
     Table slow =
-        Intercepted.commits(
+        CommitInterceptor.commits(
             WAREHOUSE.reopen(table),
             commit -> {
               onItsWay.add(commit);
@@ -438,11 +444,12 @@ class RecoveryTest {
   }
 
   /** What a host does for a run that has ended. */
-  private static List<Receipt> settle(Table table, Journal journal) {
+  private static List<CommitReceipt> settle(Table table, RunJournal journal) {
     table.refresh();
-    List<Receipt> landed = Settlement.settle(journal, FrozenTable.of(table), Instant.now());
+    List<CommitReceipt> landed =
+        CommitOutcomeResolver.resolveAll(journal, FrozenTable.of(table), Instant.now());
     journal.pending().forEach(journal::drop);
-    Leftovers.removeAfterChecking(FrozenTable.of(table), journal);
+    UncommittedFileCleaner.cleanAfterCheckingTable(FrozenTable.of(table), journal);
     return landed;
   }
 
@@ -465,13 +472,13 @@ class RecoveryTest {
   }
 
   /** Lets {@code writes} changes through to the journal, and then answers nothing more. */
-  private static Journal dyingAt(int writes, Journal durable) {
+  private static RunJournal dyingAt(int writes, RunJournal durable) {
     Set<String> reads = Set.of("pending", "openReceipts", "unused");
     AtomicInteger left = new AtomicInteger(writes);
-    return (Journal)
+    return (RunJournal)
         Proxy.newProxyInstance(
-            Journal.class.getClassLoader(),
-            new Class<?>[] {Journal.class},
+            RunJournal.class.getClassLoader(),
+            new Class<?>[] {RunJournal.class},
             (proxy, method, arguments) -> {
               if (left.get() < 0) {
                 throw new Crash();

@@ -4,11 +4,12 @@ import static io.sinter.engine.Compactions.assertHolds;
 import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.strays;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.policy.RunType.LITE;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.api.RunType.LITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.api.Outcome;
 import io.sinter.testing.TableFiles;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.Table;
@@ -26,7 +27,7 @@ class RefusalTest extends SharedTable {
     create(version);
     appendFragments(theirs, "a", 0, 3);
     Table sentTwice =
-        Intercepted.commits(
+        CommitInterceptor.commits(
             table,
             commit -> {
               commit.run();
@@ -48,7 +49,7 @@ class RefusalTest extends SharedTable {
     appendFragments(theirs, "a", 0, 3);
     AtomicBoolean done = new AtomicBoolean();
     Table overtaken =
-        Intercepted.commits(
+        CommitInterceptor.commits(
             table,
             commit -> {
               if (!done.getAndSet(true)) {

@@ -3,17 +3,18 @@ package io.sinter.engine;
 import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Compactions.assertSkipped;
 import static io.sinter.engine.Compactions.assertSucceeded;
-import static io.sinter.engine.Warehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.appendFragments;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.DroppedColumns.Deletes;
-import io.sinter.engine.cleanup.Cleanups;
-import io.sinter.engine.health.HealthReader;
-import io.sinter.engine.layout.Layouts;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.cleanup.Cleanups;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.health.HealthReader;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.nio.file.Files;
@@ -35,7 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables that list the same manifests, and read them in different ways. */
 class SharedManifestsTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
@@ -87,15 +88,15 @@ class SharedManifestsTest {
     Table second = twoPartitions();
     DeleteFile one = spanningDeletes(first);
     DeleteFile two = spanningDeletes(second);
-    Layouts layouts = new Layouts();
-    layouts.targets(FrozenTable.of(first), one);
+    SnapshotFilesCache fileCache = new SnapshotFilesCache();
+    fileCache.deletedRowsByFile(FrozenTable.of(first), one);
 
     Files.copy(
         Path.of(two.location()), Path.of(one.location()), StandardCopyOption.REPLACE_EXISTING);
     DeleteFile moved =
         FileMetadata.deleteFileBuilder(second.spec()).copy(two).withPath(one.location()).build();
 
-    assertThat(layouts.targets(FrozenTable.of(second), moved).keySet())
+    assertThat(fileCache.deletedRowsByFile(FrozenTable.of(second), moved).keySet())
         .hasSize(2)
         .allMatch(location -> location.startsWith(second.location() + "/"));
   }
@@ -140,10 +141,10 @@ class SharedManifestsTest {
     assertSucceeded(cleanups.run(RunType.MANIFESTS));
     List<String> log = new ArrayList<>();
     assertSucceeded(
-        Compactions.run(table, RunType.FULL, Surroundings.alone().withProgress(log::add)));
+        Compactions.run(table, RunType.FULL, RunContext.standalone().withProgress(log::add)));
 
     assertThat(cleanups.log()).contains("Leaving 3 manifests alone", "hilbert");
-    assertThat(log).anyMatch(line -> line.contains("left alone") && line.contains("hilbert"));
+    assertThat(log).anyMatch(line -> line.contains("is skipped") && line.contains("hilbert"));
     table.refresh();
     assertThat(table.currentSnapshot().allManifests(table.io()))
         .filteredOn(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
@@ -157,7 +158,7 @@ class SharedManifestsTest {
   }
 
   private static Table twoPartitions() {
-    Table table = WAREHOUSE.table(2, Warehouse.SCHEMA, Warehouse.BY_PART);
+    Table table = WAREHOUSE.table(2, TestWarehouse.SCHEMA, TestWarehouse.BY_PART);
     appendFragments(table, "a", 0, 3);
     appendFragments(table, "b", 30, 3);
     return table;

@@ -1,6 +1,6 @@
 package io.sinter.engine;
 
-import static io.sinter.engine.Warehouse.SCHEMA;
+import static io.sinter.engine.TestWarehouse.SCHEMA;
 
 import io.sinter.testing.TableWriter;
 import org.apache.iceberg.PartitionSpec;
@@ -9,7 +9,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** One table on the reference catalog, as Sinter and as a writer hold it. */
 abstract class SharedTable {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.rest();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.rest();
 
   Table table;
   Table theirs;

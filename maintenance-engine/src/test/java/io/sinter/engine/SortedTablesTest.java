@@ -6,32 +6,33 @@ import static io.sinter.engine.Compactions.assertSkipped;
 import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.Compactions.run;
 import static io.sinter.engine.Compactions.scheduled;
-import static io.sinter.engine.Orders.assertSorted;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
-import static io.sinter.engine.Warehouse.rows;
-import static io.sinter.engine.policy.RunType.FULL;
-import static io.sinter.engine.policy.RunType.LITE;
-import static io.sinter.engine.policy.RunType.MEDIUM;
+import static io.sinter.engine.RowOrderAssertions.assertSorted;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
+import static io.sinter.engine.TestWarehouse.rows;
+import static io.sinter.engine.api.RunType.FULL;
+import static io.sinter.engine.api.RunType.LITE;
+import static io.sinter.engine.api.RunType.MEDIUM;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.Preview;
-import io.sinter.engine.cleanup.Custody;
-import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.compaction.Site;
-import io.sinter.engine.job.JobRunner;
-import io.sinter.engine.layout.Layouts;
-import io.sinter.engine.plan.Planner;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.publish.Crew;
-import io.sinter.engine.publish.Surroundings;
-import io.sinter.engine.rewrite.Staged;
-import io.sinter.engine.storage.FrozenTable;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.columnar.ColumnarMerger;
+import io.sinter.engine.internal.compaction.RemoteGroupRewriter;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.job.JobRunner;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.plan.CompactionPlanner;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.publish.GroupExecutor;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.rewrite.StagedWork;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
@@ -67,7 +68,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class SortedTablesTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.local();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
   private static final String SORTED = "Every partition is sorted already";
 
   private final List<String> log = new ArrayList<>();
@@ -106,7 +107,7 @@ class SortedTablesTest {
 
     table.updateProperties().set("sinter.layout", "zorder(id,text)").commit();
     assertSucceeded(scheduled(table, FULL));
-    Orders.assertZOrdered(table, Rows.located(table), List.of("id", "text"));
+    RowOrderAssertions.assertZOrdered(table, Rows.located(table), List.of("id", "text"));
     assertSkipped(scheduled(table, FULL), SORTED);
   }
 
@@ -195,8 +196,12 @@ class SortedTablesTest {
     Table table = byText("sinter.max-input-files", "4");
     appendFragments(table, "a", 0, 6);
 
-    assertSucceeded(run(table, FULL, Surroundings.alone().withProgress(log::add)));
-    assertThat(log).anyMatch(line -> line.startsWith("1 partition cannot be sorted whole"));
+    assertSucceeded(run(table, FULL, RunContext.standalone().withProgress(log::add)));
+    assertThat(log)
+        .anyMatch(
+            line ->
+                line.startsWith(
+                    "1 partition cannot be sorted, because a sort needs more input files"));
     assertThat(TableFiles.data(table)).hasSize(3);
 
     assertKeepsRows(table, FULL);
@@ -208,13 +213,17 @@ class SortedTablesTest {
     Table table = byText();
     appendFragments(table, "a", 0, 2);
     assertSucceeded(run(table, FULL));
-    Request again =
-        new Request(FULL, Policy.of(table), true)
-            .after(TableFiles.locations(TableFiles.data(table)));
+    JobRequest again =
+        new JobRequest(FULL, Policy.of(table), true)
+            .withPublished(TableFiles.locations(TableFiles.data(table)));
     appendFragments(table, "a", 20, 3);
 
     assertThat(
-            Planner.plan(new Layouts().ofHead(FrozenTable.of(table)), again, null, Instant.now())
+            CompactionPlanner.plan(
+                    new SnapshotFilesCache().ofHead(FrozenTable.of(table)),
+                    again,
+                    null,
+                    Instant.now())
                 .verdict())
         .isEqualTo(Preview.Verdict.NOTHING);
   }
@@ -243,16 +252,16 @@ class SortedTablesTest {
     Table table = byText("sinter.target-file-size", "8KB");
     new TableWriter(table).append(rows("a", 0, 2000));
     Table writers = WAREHOUSE.reopen(table);
-    Surroundings around =
+    RunContext context =
         Compactions.interruptedBy(() -> new TableWriter(writers).delete(row -> row.id() >= 1000));
-    Request request = new Request(FULL, Policy.of(table), true);
-    Crew elsewhere =
-        (basis, group, here, checkpoint) ->
-            siteOf(table, basis)
-                .stage(group, request, around.journal()::creating, checkpoint)
-                .map(staged -> Json.read(Json.write(staged), Staged.class));
+    JobRequest request = new JobRequest(FULL, Policy.of(table), true);
+    GroupExecutor elsewhere =
+        (version, group, here, checkpoint) ->
+            siteOf(table, version)
+                .rewrite(group, request, context.journal()::recordNewFile, checkpoint)
+                .map(staged -> Json.read(Json.write(staged), StagedWork.class));
 
-    assertSucceeded(run(table, FULL, around.withCrew(elsewhere, Runnable::run)));
+    assertSucceeded(run(table, FULL, context.withExecutor(elsewhere, Runnable::run)));
 
     assertHolds(table, ids(0, 1000));
     assertSorted(table);
@@ -263,11 +272,13 @@ class SortedTablesTest {
     Table table = byText();
     appendFragments(table, "a", 0, 2);
     table.refresh();
-    Crew.Basis planned = Crew.Basis.of(FrozenTable.of(table), table.currentSnapshot().snapshotId());
+    GroupExecutor.TableVersion planned =
+        GroupExecutor.TableVersion.of(FrozenTable.of(table), table.currentSnapshot().snapshotId());
 
     table.replaceSortOrder().desc("id").commit();
 
-    assertThatThrownBy(() -> siteOf(table, planned)).hasMessageContaining("no longer looks");
+    assertThatThrownBy(() -> siteOf(table, planned))
+        .hasMessageContaining("differs from the one that the run was planned on");
   }
 
   @Test
@@ -304,7 +315,7 @@ class SortedTablesTest {
           {"transform": "soundex", "source-id": 3, "direction": "asc", "null-order": "nulls-first"}]}""";
     operations.commit(base, base.replaceSortOrder(SortOrderParser.fromJson(table.schema(), order)));
 
-    assertSucceeded(run(table, FULL, Surroundings.alone().withProgress(log::add)));
+    assertSucceeded(run(table, FULL, RunContext.standalone().withProgress(log::add)));
 
     assertThat(log).anyMatch(line -> line.contains("applies soundex to text"));
     assertThat(TableFiles.data(table)).map(DataFile::sortOrderId).containsExactly(0);
@@ -357,8 +368,8 @@ class SortedTablesTest {
           new JobRunner(merger)
               .run(
                   table,
-                  new Request(FULL, Policy.of(table), true),
-                  Custody.alone(),
+                  new JobRequest(FULL, Policy.of(table), true),
+                  CleanupContext.standalone(),
                   Compactions.interruptedBy(
                       () -> new TableWriter(writers).delete(row -> row.id() % 1000 == 7)));
       assertSucceeded(outcome);
@@ -376,7 +387,7 @@ class SortedTablesTest {
     if (layout.equals("sort")) {
       assertSorted(table);
     } else {
-      Orders.assertZOrdered(table, rows, List.of("inner.rank", "id"));
+      RowOrderAssertions.assertZOrdered(table, rows, List.of("inner.rank", "id"));
     }
   }
 
@@ -426,8 +437,9 @@ class SortedTablesTest {
     }
   }
 
-  private static Site siteOf(Table table, Crew.Basis basis) {
-    return new Site(WAREHOUSE.reopen(table), basis, new JobRunner(Compactions.MERGER));
+  private static RemoteGroupRewriter siteOf(Table table, GroupExecutor.TableVersion version) {
+    return new RemoteGroupRewriter(
+        WAREHOUSE.reopen(table), version, new JobRunner(Compactions.MERGER));
   }
 
   private static long filesFor(Table table, Expression filter) throws IOException {
@@ -437,7 +449,7 @@ class SortedTablesTest {
   }
 
   private static Table byText(String... properties) {
-    Table table = WAREHOUSE.table(2, Warehouse.SCHEMA, Warehouse.BY_PART, properties);
+    Table table = WAREHOUSE.table(2, TestWarehouse.SCHEMA, TestWarehouse.BY_PART, properties);
     table.replaceSortOrder().asc("text").commit();
     return table;
   }

@@ -1,7 +1,7 @@
 package io.sinter.engine;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.internal.storage.FrozenTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,7 +17,7 @@ final class TableCopies {
   private TableCopies() {}
 
   /** It has the original's UUID and location, unless {@code change} sets others. */
-  static Table register(Warehouse warehouse, Table original, Consumer<ObjectNode> change) {
+  static Table register(TestWarehouse warehouse, Table original, Consumer<ObjectNode> change) {
     original.refresh();
     ObjectNode metadata =
         JsonUtil.parse(

@@ -2,16 +2,17 @@ package io.sinter.engine;
 
 import static io.sinter.engine.Compactions.assertHolds;
 import static io.sinter.engine.Compactions.assertSucceeded;
-import static io.sinter.engine.Warehouse.appendFragments;
-import static io.sinter.engine.Warehouse.ids;
+import static io.sinter.engine.TestWarehouse.appendFragments;
+import static io.sinter.engine.TestWarehouse.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import example.NightlyMaintenance;
 import io.sinter.engine.api.MaintenancePlan;
+import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.ReasonCode;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class TableMaintenanceTest {
-  @RegisterExtension static final Warehouse WAREHOUSE = Warehouse.rest();
+  @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.rest();
 
   @Test
   void manualShowsTheExampleThatIsCompiledHere() throws IOException {

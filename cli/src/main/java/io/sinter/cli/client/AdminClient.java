@@ -3,11 +3,11 @@ package io.sinter.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.sinter.cli.terminal.CommandException;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
 import io.sinter.cluster.api.ErrorReply;
-import io.sinter.cluster.catalog.Trust;
-import io.sinter.engine.storage.Json;
+import io.sinter.cluster.catalog.TrustedCertificates;
+import io.sinter.engine.internal.storage.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -35,11 +35,11 @@ public final class AdminClient {
 
   private final URI url;
   private final @Nullable String token;
-  private final @Nullable Trust trust;
+  private final @Nullable TrustedCertificates trust;
   private final @Nullable SSLSocketFactory sockets;
 
   /** {@code trust} holds the server's CA, or the server's own certificate. */
-  public AdminClient(URI url, @Nullable String token, @Nullable Trust trust) {
+  public AdminClient(URI url, @Nullable String token, @Nullable TrustedCertificates trust) {
     if (token != null && !token.matches("[!-~]+")) {
       throw new IllegalArgumentException(
           "Cannot send that token. A token is ASCII with no spaces.");
@@ -47,7 +47,7 @@ public final class AdminClient {
     this.url = url;
     this.token = token;
     this.trust = trust;
-    this.sockets = trust == null ? null : trust.context().getSocketFactory();
+    this.sockets = trust == null ? null : trust.sslContext().getSocketFactory();
   }
 
   public static String tablePath(String catalog, DottedName table) {
@@ -73,7 +73,7 @@ public final class AdminClient {
     return String.join(LEVEL_SEPARATOR, levels);
   }
 
-  /** {@code path} follows {@code /api/v1}. An error is thrown as a {@link Failure}. */
+  /** {@code path} follows {@code /api/v1}. An error is thrown as a {@link CommandException}. */
   public <T> T get(String path, Class<T> reply) {
     return parse(getText(path), reply);
   }
@@ -85,7 +85,7 @@ public final class AdminClient {
   /** Reads as many pages of a list as give {@code limit} entries, and joins them into one page. */
   public <P, E> P list(
       String path,
-      Query query,
+      QueryString query,
       int limit,
       Class<P> reply,
       Function<P, List<E>> entries,
@@ -116,7 +116,7 @@ public final class AdminClient {
     try {
       return ReplyReader.MAPPER.readValue(json, reply);
     } catch (JsonProcessingException e) {
-      throw new Failure(
+      throw new CommandException(
           Exit.FAILED,
           "Cannot read the reply of " + url + ". Use the same version of Sinter as the server.");
     }
@@ -147,7 +147,7 @@ public final class AdminClient {
       }
       return read(http);
     } catch (SSLException e) {
-      throw new Failure(
+      throw new CommandException(
           Exit.UNREACHABLE,
           "TLS to %s fails: %s. If the server has a private CA, name its PEM file in SINTER_CA_FILE."
               .formatted(
@@ -156,7 +156,7 @@ public final class AdminClient {
                       ? "its certificate is not trusted for that name"
                       : e.getMessage()));
     } catch (IOException e) {
-      throw new Failure(
+      throw new CommandException(
           Exit.UNREACHABLE,
           "Cannot reach a server at %s: %s. Start one with \"sinter serve\", or give its admin port in SINTER_URL."
               .formatted(
@@ -180,7 +180,7 @@ public final class AdminClient {
     int status = http.getResponseCode();
     // The catalog port also answers in Iceberg's shape, and is the likeliest wrong URL.
     if (http.getHeaderField("Sinter-Port") == null) {
-      throw new Failure(
+      throw new CommandException(
           Exit.UNREACHABLE,
           "%s is not Sinter's admin port: it answers %d. Give that port, which is 8182 by default."
               .formatted(url, status));
@@ -194,17 +194,17 @@ public final class AdminClient {
     }
     String message = parse(body, ErrorReply.class).error().message();
     throw switch (status) {
-      case 400 -> new Failure(Exit.BAD_INPUT, message);
+      case 400 -> new CommandException(Exit.BAD_INPUT, message);
       case 401 ->
-          new Failure(
+          new CommandException(
               Exit.DENIED,
               (token == null ? "The server needs a token." : message)
                   + " Set SINTER_TOKEN, or give the server's --data-dir.");
-      case 403 -> new Failure(Exit.DENIED, message);
-      case 404 -> new Failure(Exit.NOT_FOUND, message);
-      case 409 -> new Failure(Exit.CONFLICT, message);
-      case 502, 503 -> new Failure(Exit.UNREACHABLE, message);
-      default -> new Failure(Exit.FAILED, message);
+      case 403 -> new CommandException(Exit.DENIED, message);
+      case 404 -> new CommandException(Exit.NOT_FOUND, message);
+      case 409 -> new CommandException(Exit.CONFLICT, message);
+      case 502, 503 -> new CommandException(Exit.UNREACHABLE, message);
+      default -> new CommandException(Exit.FAILED, message);
     };
   }
 

@@ -2,9 +2,9 @@ package io.sinter.cli.client;
 
 import static java.util.stream.Collectors.joining;
 
-import io.sinter.cluster.catalog.Place;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.policy.Values;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.engine.internal.policy.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -26,7 +26,7 @@ public record DottedName(List<String> parts) {
       end = part.end();
     }
     if (parts.isEmpty() || end < text.length()) {
-      throw Values.unreadable(
+      throw Units.unreadable(
           text,
           "a name",
           "Join its parts with dots, and put a part that contains a dot in backticks.");
@@ -38,7 +38,7 @@ public record DottedName(List<String> parts) {
     return of(table.namespace(), table.name());
   }
 
-  public static DottedName of(Place place) {
+  public static DottedName of(TableOrNamespace place) {
     return of(place.namespace(), place.name());
   }
 

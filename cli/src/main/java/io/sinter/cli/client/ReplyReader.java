@@ -3,8 +3,8 @@ package io.sinter.cli.client;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.storage.Json;
 import java.util.List;
 
 /**

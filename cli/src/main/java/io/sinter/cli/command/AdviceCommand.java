@@ -1,14 +1,14 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cluster.api.TableAdvice;
-import io.sinter.engine.reach.SizedFile;
-import io.sinter.engine.reads.LayoutAdvice;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.reads.LayoutAdvice;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -71,7 +71,7 @@ public final class AdviceCommand extends ServerCommand {
     if (survey.advice().isEmpty()) {
       terminal.printf(
           "There is no suggestion for the %s with enough scan reports.",
-          counted(survey.tablesExamined(), "table"));
+          plural(survey.tablesExamined(), "table"));
       return;
     }
     table(survey.advice())
@@ -79,7 +79,7 @@ public final class AdviceCommand extends ServerCommand {
         .left("TABLE", row -> DottedName.of(row.table()))
         .left("SUGGESTION", row -> requireNonNull(row.advice().suggestion()).layout())
         .right("SCANS", row -> row.advice().scans())
-        .right("UNPRUNED", row -> Cells.percent(row.advice().unprunedShare()))
+        .right("UNPRUNED", row -> CellFormat.percent(row.advice().unprunedShare()))
         .size("TO REWRITE", row -> requireNonNull(row.advice().suggestion()).cost().bytes())
         .print();
   }
@@ -89,12 +89,12 @@ public final class AdviceCommand extends ServerCommand {
     terminal.print(DottedName.of(reply.table()) + ": " + advice.summary());
     if (!advice.columns().isEmpty()) {
       terminal.print("");
-      terminal.print("Measured, over " + counted(advice.scans(), "recent scan") + ":");
+      terminal.print("Measured, over " + plural(advice.scans(), "recent scan") + ":");
       table(advice.columns())
           .left("FILTER COLUMN", row -> row.column().name())
-          .right("SCANS", row -> Cells.percent(row.column().share()))
-          .right("FILES PER SCAN", row -> Cells.number(row.column().filesPerScan()))
-          .right("OVERLAP", row -> Cells.percent(row.overlap()))
+          .right("SCANS", row -> CellFormat.percent(row.column().share()))
+          .right("FILES PER SCAN", row -> CellFormat.number(row.column().filesPerScan()))
+          .right("OVERLAP", row -> CellFormat.percent(row.overlap()))
           .left("PRUNING", LayoutAdvice.Evidence::pruning)
           .print();
     }
@@ -105,11 +105,10 @@ public final class AdviceCommand extends ServerCommand {
       terminal.print("");
       terminal.printf(
           "Cost: Full rewrites %s in %s.",
-          SizedFile.describe(cost.dataFiles(), cost.bytes()),
-          counted(cost.partitions(), "partition"));
+          Units.describe(cost.dataFiles(), cost.bytes()), plural(cost.partitions(), "partition"));
       terminal.printf(
           "Estimate: a filter on one value then opens %s of %s.",
-          Cells.percent(estimate.shareOpened()), counted(estimate.dataFiles(), "file"));
+          CellFormat.percent(estimate.shareOpened()), plural(estimate.dataFiles(), "file"));
       suggestion.effects().forEach(terminal::print);
       terminal.print("Add --apply to do it.");
     }

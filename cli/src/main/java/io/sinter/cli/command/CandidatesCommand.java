@@ -1,13 +1,13 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Query;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.client.QueryString;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cluster.api.CandidatePage;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -55,7 +55,7 @@ public final class CandidatesCommand extends ServerCommand {
 
   @Override
   void run(AdminClient client) {
-    Query query =
+    QueryString query =
         within(namespace)
             .with("type", type)
             .with("enabled", enabled)
@@ -74,20 +74,21 @@ public final class CandidatesCommand extends ServerCommand {
 
   private void show(CandidatePage page) {
     if (page.total() == 0) {
-      terminal.print("No partition qualifies in " + counted(page.tablesExamined(), "table") + ".");
+      terminal.print("No partition qualifies in " + plural(page.tablesExamined(), "table") + ".");
     } else {
       table(page.candidates())
           .left("CATALOG", row -> row.table().catalog())
           .left("TABLE", row -> DottedName.of(row.table()))
-          .left("PARTITION", row -> Cells.partition(row.work().partition()))
+          .left("PARTITION", row -> CellFormat.partition(row.work().partition()))
           .left("TYPE", CandidatePage.Entry::type)
-          .status("ENABLED", row -> Cells.yesNo(row.enabled()))
+          .status("ENABLED", row -> CellFormat.yesNo(row.enabled()))
           .right("DATA FILES", row -> row.work().files())
           .size("SIZE", row -> row.work().bytes())
           .right("DELETE FILES", row -> row.work().deleteFiles())
           .right("FILE REDUCTION", row -> row.work().gain())
-          .right("READS/DAY", row -> Cells.number(row.payoff().readsPerDay()))
-          .right("OPENS SAVED/DAY/MB", row -> Cells.number(row.payoff().opensSavedPerMegabyte()))
+          .right("READS/DAY", row -> CellFormat.number(row.payoff().readsPerDay()))
+          .right(
+              "OPENS SAVED/DAY/MB", row -> CellFormat.number(row.payoff().opensSavedPerMegabyte()))
           .print();
       noteRest(page.candidates(), page.total());
     }

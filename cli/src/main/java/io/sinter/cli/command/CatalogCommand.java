@@ -1,13 +1,13 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.importing.CatalogFile;
-import io.sinter.cli.importing.Imported;
+import io.sinter.cli.importing.ImportedCatalog;
 import io.sinter.cluster.api.CatalogInfo;
 import io.sinter.cluster.api.CatalogInfo.Tested;
 import io.sinter.cluster.api.NewCatalog;
@@ -130,7 +130,7 @@ public final class CatalogCommand extends TerminalAware {
         "Catalog %s at %s works: Sinter sees %s, and loaded %s.",
         tested.catalog().name(),
         tested.catalog().uri(),
-        counted(tested.test().namespaces(), "namespace"),
+        plural(tested.test().namespaces(), "namespace"),
         requireNonNullElse(tested.test().table(), "no table"));
   }
 
@@ -167,7 +167,7 @@ public final class CatalogCommand extends TerminalAware {
       String type,
       @Nullable Map<String, String> properties,
       @Nullable List<String> leftOut) {
-    static InFile of(Imported catalog) {
+    static InFile of(ImportedCatalog catalog) {
       Map<String, String> masked = ClientProperties.masked(catalog.properties());
       return catalog.isRest()
           ? new InFile(catalog.name(), catalog.type(), masked, catalog.leftOut())

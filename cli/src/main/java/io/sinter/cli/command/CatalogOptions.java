@@ -2,10 +2,10 @@ package io.sinter.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sinter.cli.config.References;
-import io.sinter.cli.config.Sources;
+import io.sinter.cli.config.Placeholders;
+import io.sinter.cli.config.SettingSources;
 import io.sinter.cli.importing.CatalogFile;
-import io.sinter.cli.importing.Imported;
+import io.sinter.cli.importing.ImportedCatalog;
 import io.sinter.cluster.api.NewCatalog;
 import io.sinter.cluster.catalog.ClientProperties;
 import java.net.URI;
@@ -83,7 +83,7 @@ final class CatalogOptions extends TerminalAware {
           "--pick chooses among the catalogs of a file. Give --from.");
     }
     Map<String, String> all = flags();
-    Imported imported = from == null ? null : CatalogFile.read(from).choose(pick, name);
+    ImportedCatalog imported = from == null ? null : CatalogFile.read(from).choose(pick, name);
     if (imported != null) {
       for (Map.Entry<String, String> entry : imported.properties().entrySet()) {
         all.computeIfAbsent(entry.getKey(), key -> fromFile(imported, key, entry.getValue()));
@@ -100,9 +100,11 @@ final class CatalogOptions extends TerminalAware {
     if (called == null) {
       throw new IllegalArgumentException("Give the catalog a name, before the flags.");
     }
-    String url = Sources.parse(address.strip(), "the catalog's URI", Sources::url).toString();
+    String url =
+        SettingSources.parse(address.strip(), "the catalog's URI", SettingSources::parseUrl)
+            .toString();
     if (imported != null && !imported.leftOut().isEmpty()) {
-      terminal.note("Not imported from the file: " + String.join(", ", imported.leftOut()));
+      terminal.printErr("Not imported from the file: " + String.join(", ", imported.leftOut()));
     }
     // A replacement that leaves these two out keeps the former ones.
     List<String> roots = storageRoots.isEmpty() ? null : storageRoots;
@@ -111,7 +113,7 @@ final class CatalogOptions extends TerminalAware {
   }
 
   private Map<String, String> flags() {
-    References references = new References(terminal.environment(), Path.of(""));
+    Placeholders references = new Placeholders(terminal.environment(), Path.of(""));
     // PyIceberg's keys arrive in lower case, and a flag must still override the same header.
     Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (String pair : properties) {
@@ -120,7 +122,8 @@ final class CatalogOptions extends TerminalAware {
         throw new IllegalArgumentException("Cannot read a --property. Write it as KEY=VALUE.");
       }
       all.put(
-          parts[0].strip(), Sources.parse(parts[1], "--property " + parts[0], references::fill));
+          parts[0].strip(),
+          SettingSources.parse(parts[1], "--property " + parts[0], references::resolve));
     }
     if (uri != null) {
       all.put(URI, uri);
@@ -128,16 +131,16 @@ final class CatalogOptions extends TerminalAware {
     return all;
   }
 
-  private String fromFile(Imported catalog, String key, String value) {
+  private String fromFile(ImportedCatalog catalog, String key, String value) {
     Path file = requireNonNull(from);
-    if (!resolve && catalog.references().contains(key)) {
+    if (!resolve && catalog.keysWithPlaceholders().contains(key)) {
       throw new IllegalArgumentException(
           "%s takes %s from a variable or another file. Give --property %s=VALUE, or --resolve if you trust the file to read this machine's variables and files."
               .formatted(file, key, key));
     }
     // What Iceberg's client would look up on the server is looked up here.
-    String text = ClientProperties.namesVariable(value) ? "${" + value + "}" : value;
-    References references = new References(terminal.environment(), file.resolveSibling(""));
-    return Sources.parse(text, key + " in " + file, references::fill);
+    String text = ClientProperties.referencesVariable(value) ? "${" + value + "}" : value;
+    Placeholders references = new Placeholders(terminal.environment(), file.resolveSibling(""));
+    return SettingSources.parse(text, key + " in " + file, references::resolve);
   }
 }

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Query;
-import io.sinter.cli.terminal.Cells;
-import io.sinter.cluster.store.Change;
-import io.sinter.cluster.store.Changes.Page;
+import io.sinter.cli.client.QueryString;
+import io.sinter.cli.terminal.CellFormat;
+import io.sinter.cluster.store.AuditEntry;
+import io.sinter.cluster.store.AuditLog.Page;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,7 +34,7 @@ public final class ChangesCommand extends ServerCommand {
 
   @Override
   void run(AdminClient client) {
-    Query query = scope.query(options.catalog).with("action", action);
+    QueryString query = scope.query(options.catalog).with("action", action);
     options.print(
         client.list("/changes", query, limit, Page.class, Page::changes, Page::total), this::show);
   }
@@ -45,15 +45,15 @@ public final class ChangesCommand extends ServerCommand {
       return;
     }
     table(page.changes())
-        .left("TIME", row -> Cells.time(row.time()))
-        .left("CLAIMED USER", Change::claimedUser)
-        .left("ADDRESS", Change::address)
-        .left("ACTION", Change::action)
-        .left("CATALOG", Change::catalog)
+        .left("TIME", row -> CellFormat.time(row.time()))
+        .left("CLAIMED USER", AuditEntry::claimedUser)
+        .left("ADDRESS", AuditEntry::address)
+        .left("ACTION", AuditEntry::action)
+        .left("CATALOG", AuditEntry::catalog)
         .left(
             "TARGET",
             row -> row.namespace().isEmpty() ? null : DottedName.of(row.namespace(), row.name()))
-        .status("OUTCOME", Change::outcome)
+        .status("OUTCOME", AuditEntry::outcome)
         .left("DETAIL", row -> (row.detail() + " " + requireNonNullElse(row.error(), "")).strip())
         .print();
     noteRest(page.changes(), page.total());

@@ -1,13 +1,13 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.formatSize;
+import static io.sinter.engine.internal.policy.Units.formatSize;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Columns;
 import io.sinter.cli.terminal.Exit;
+import io.sinter.cli.terminal.TextTable;
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.engine.api.Preview;
-import io.sinter.engine.reach.SizedFile;
+import io.sinter.engine.api.SizedFile;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -20,7 +20,7 @@ abstract class CleanupCommand extends PreviewedCommand {
   final Exit report(JobPreview preview) {
     options.client.print(preview, preview.warnings(), this::show);
     if (preview.verdict() == Preview.Verdict.REFUSED) {
-      terminal.note(summary(preview));
+      terminal.printErr(summary(preview));
       return Exit.FAILED;
     }
     return Exit.OK;
@@ -51,7 +51,7 @@ abstract class CleanupCommand extends PreviewedCommand {
   }
 
   /** {@code counted} is larger than the list if the preview does not name every item. */
-  private <T> void list(List<T> items, long counted, UnaryOperator<Columns<T>> columns) {
+  private <T> void list(List<T> items, long counted, UnaryOperator<TextTable<T>> columns) {
     if (!items.isEmpty()) {
       columns.apply(table(items.stream().limit(LINES).toList())).print();
       long more = Math.max(items.size(), counted) - LINES;

@@ -1,10 +1,10 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.client.AdminClient;
-import io.sinter.cli.config.DataFolder;
+import io.sinter.cli.config.DataDirectory;
 import io.sinter.cli.config.Setting;
-import io.sinter.cli.config.Sources;
-import io.sinter.cluster.catalog.Trust;
+import io.sinter.cli.config.SettingSources;
+import io.sinter.cluster.catalog.TrustedCertificates;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -71,16 +71,16 @@ final class ClientOptions extends TerminalAware {
 
   /** Prints a reply after its warnings, which go to standard error. */
   <T> void print(T reply, List<String> warnings, Consumer<T> text) {
-    warnings.forEach(terminal::note);
+    warnings.forEach(terminal::printErr);
     print(reply, text);
   }
 
   AdminClient connect() {
-    Sources sources = data.sources(null);
-    DataFolder folder = sources.dataFolder();
+    SettingSources sources = data.sources(null);
+    DataDirectory folder = sources.dataFolder();
     Optional<String> named = given(url, "SINTER_URL");
     String chosen = named.or(folder::adminUrl).orElse(DEFAULT_URL);
-    URI address = Sources.parse(chosen, "the server's URL", Sources::url);
+    URI address = SettingSources.parse(chosen, "the server's URL", SettingSources::parseUrl);
     // A token that was not named for this call is never sent to another machine.
     boolean local =
         named.isEmpty()
@@ -93,7 +93,9 @@ final class ClientOptions extends TerminalAware {
     }
     boolean tls = "https".equalsIgnoreCase(address.getScheme());
     return new AdminClient(
-        address, bearer.orElse(null), tls ? certificate.map(Trust::read).orElse(null) : null);
+        address,
+        bearer.orElse(null),
+        tls ? certificate.map(TrustedCertificates::read).orElse(null) : null);
   }
 
   private Optional<String> given(@Nullable String flag, String variable) {

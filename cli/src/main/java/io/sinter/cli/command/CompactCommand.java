@@ -1,11 +1,11 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.engine.api.Preview;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -69,9 +69,9 @@ public final class CompactCommand extends PreviewedCommand {
         "%s: %s would work on these partitions, with a target file size of %s.",
         DottedName.of(preview.namespace(), preview.name()),
         type,
-        Cells.size(preview.targetFileSize()));
+        CellFormat.size(preview.targetFileSize()));
     table(preview.partitions())
-        .left("PARTITION", row -> Cells.partition(row.partition()))
+        .left("PARTITION", row -> CellFormat.partition(row.partition()))
         .right("DATA FILES", Preview.PartitionWork::files)
         .size("SIZE", Preview.PartitionWork::bytes)
         .right("DELETE FILES", Preview.PartitionWork::deleteFiles)

@@ -1,7 +1,7 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.config.Setting;
-import io.sinter.cli.config.Sources;
+import io.sinter.cli.config.SettingSources;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
@@ -20,7 +20,7 @@ final class DataOptions extends TerminalAware {
   private @Nullable Path config;
 
   /** {@code store} is the value of the command's {@code --store}. */
-  Sources sources(@Nullable String store) {
+  SettingSources sources(@Nullable String store) {
     Map<Setting, String> flags = new EnumMap<>(Setting.class);
     if (dataDir != null) {
       flags.put(Setting.DATA_DIR, dataDir);
@@ -28,6 +28,6 @@ final class DataOptions extends TerminalAware {
     if (store != null) {
       flags.put(Setting.STORE, store);
     }
-    return new Sources(flags, terminal.environment(), config);
+    return new SettingSources(flags, terminal.environment(), config);
   }
 }

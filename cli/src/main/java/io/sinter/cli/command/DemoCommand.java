@@ -1,7 +1,7 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.demo.Demo;
-import io.sinter.cli.demo.Stage;
+import io.sinter.cli.demo.DemoServer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -41,8 +41,8 @@ public final class DemoCommand extends TerminalAware implements Callable<Integer
 
   @Override
   public Integer call() {
-    try (Stage stage = Stage.open(port, adminPort, dataDir, terminal.environment())) {
-      return new Demo(stage, terminal).play(duration).code();
+    try (DemoServer stage = DemoServer.open(port, adminPort, dataDir, terminal.environment())) {
+      return new Demo(stage, terminal).run(duration).code();
     }
   }
 }

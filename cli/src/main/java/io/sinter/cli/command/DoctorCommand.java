@@ -1,15 +1,15 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.DoctorResult;
-import io.sinter.cluster.doctor.Check;
 import io.sinter.cluster.doctor.Doctor;
-import io.sinter.cluster.doctor.Finding;
+import io.sinter.cluster.doctor.DoctorCheck;
+import io.sinter.cluster.doctor.DoctorFinding;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -34,14 +34,14 @@ public final class DoctorCommand extends MaintenanceCommand {
   private @Nullable DottedName namespace;
 
   @Override
-  Exit run(Maintenance maintenance) {
+  Exit run(MaintenanceClient maintenance) {
     List<Doctor.Report> reports = maintenance.doctor(DottedName.levels(namespace));
     options.client.print(new DoctorResult(reports, null), all -> reports.forEach(this::show));
     List<String> failed =
         reports.stream()
             .flatMap(report -> report.checks().stream())
-            .filter(check -> check.status() == Check.Status.FAILED)
-            .map(Check::name)
+            .filter(check -> check.status() == DoctorCheck.Status.FAILED)
+            .map(DoctorCheck::name)
             .toList();
     Exit onFailure = failed.contains("catalog") ? Exit.UNREACHABLE : Exit.FAILED;
     return failed.isEmpty() ? Exit.OK : onFailure;
@@ -50,23 +50,23 @@ public final class DoctorCommand extends MaintenanceCommand {
   private void show(Doctor.Report report) {
     terminal.print("Catalog " + report.catalog());
     table(report.checks())
-        .left("CHECK", Check::name)
-        .left("RESULT", Check::status)
-        .left("DETAIL", Check::message)
+        .left("CHECK", DoctorCheck::name)
+        .left("RESULT", DoctorCheck::status)
+        .left("DETAIL", DoctorCheck::message)
         .print();
     terminal.print("");
     terminal.printf(
         "Examined %s, with %s.",
-        counted(report.tables(), "table"), counted(report.findings().size(), "finding"));
+        plural(report.tables(), "table"), plural(report.findings().size(), "finding"));
     report.findings().stream()
-        .collect(groupingBy(Finding::kind, LinkedHashMap::new, Collectors.toList()))
+        .collect(groupingBy(DoctorFinding::kind, LinkedHashMap::new, Collectors.toList()))
         .forEach(this::show);
   }
 
-  private void show(Finding.Kind kind, List<Finding> findings) {
+  private void show(DoctorFinding.Kind kind, List<DoctorFinding> findings) {
     terminal.print("");
     terminal.print(heading(kind));
-    for (Finding found : findings.subList(0, Math.min(findings.size(), SHOWN_OF_A_KIND))) {
+    for (DoctorFinding found : findings.subList(0, Math.min(findings.size(), SHOWN_OF_A_KIND))) {
       terminal.printf("  %s: %s", DottedName.of(found.namespace(), found.name()), found.message());
     }
     if (findings.size() > SHOWN_OF_A_KIND) {
@@ -74,7 +74,7 @@ public final class DoctorCommand extends MaintenanceCommand {
     }
   }
 
-  private static String heading(Finding.Kind kind) {
+  private static String heading(DoctorFinding.Kind kind) {
     return switch (kind) {
       case SKIPPED -> "Tables that Sinter will skip";
       case OVERLAP -> "Overlapping locations";

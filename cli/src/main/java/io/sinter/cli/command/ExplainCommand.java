@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.CellFormat;
+import io.sinter.cluster.api.Explanation;
+import io.sinter.cluster.api.RefusalReport;
+import io.sinter.cluster.api.RunSummary;
 import io.sinter.cluster.api.TableExplanation;
-import io.sinter.cluster.insight.BriefRun;
-import io.sinter.cluster.insight.Explanation;
-import io.sinter.cluster.insight.RefusalReport;
-import io.sinter.cluster.run.Block;
-import io.sinter.cluster.run.Rationing;
-import io.sinter.engine.reads.Payoff;
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.BudgetLimiter;
+import io.sinter.engine.internal.reads.Payoff;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -29,7 +29,7 @@ public final class ExplainCommand extends ServerCommand {
   private DottedName table;
 
   /** A rule that blocks one type of run, or all of them. */
-  private record Blocked(String type, Block block) {}
+  private record Blocked(String type, Blocker block) {}
 
   @Override
   void run(AdminClient client) {
@@ -45,25 +45,25 @@ public final class ExplainCommand extends ServerCommand {
     if (explanation.queuePlace() != null) {
       terminal.print("Queue position: " + explanation.queuePlace());
     }
-    terminal.print("Next check: " + Cells.time(explanation.nextCheck()));
-    Rationing.Today today = explanation.today();
+    terminal.print("Next check: " + CellFormat.time(explanation.nextCheck()));
+    BudgetLimiter.DailyUsage today = explanation.today();
     if (today != null) {
       terminal.printf(
           "Rewritten today: %s in the table, %s in its catalog",
           spent(today.tableBytes(), today.tableBudget()),
           spent(today.catalogBytes(), today.catalogBudget()));
     }
-    BriefRun error = explanation.lastError();
+    RunSummary error = explanation.lastError();
     if (error != null) {
       terminal.printf(
           "Last error: %s run %s, at %s. %s",
-          error.type(), error.id(), Cells.time(error.time()), error.reason());
+          error.type(), error.id(), CellFormat.time(error.time()), error.reason());
     }
     terminal.print("");
     table(explanation.types())
         .left("TYPE", Explanation.OfType::type)
         .status("STATE", Explanation.OfType::state)
-        .left("NEXT CHECK", row -> Cells.time(row.nextCheck()))
+        .left("NEXT CHECK", row -> CellFormat.time(row.nextCheck()))
         .status("LAST RUN", row -> row.lastRun() == null ? null : row.lastRun().status())
         .left("WHY", Explanation.OfType::summary)
         .print();
@@ -73,7 +73,7 @@ public final class ExplainCommand extends ServerCommand {
   }
 
   private static String spent(long bytes, @Nullable Long budget) {
-    return Cells.size(bytes) + (budget == null ? "" : " of " + Cells.size(budget));
+    return CellFormat.size(bytes) + (budget == null ? "" : " of " + CellFormat.size(budget));
   }
 
   /** Locations and reasons are too long for columns. */
@@ -100,11 +100,13 @@ public final class ExplainCommand extends ServerCommand {
       terminal.print("The estimates that order the queue:");
       table(types)
           .left("TYPE", Explanation.OfType::type)
-          .right("READS/DAY", row -> Cells.number(payoff.apply(row).readsPerDay()))
-          .right("FILES SAVED/READ", row -> Cells.number(payoff.apply(row).filesSavedPerRead()))
+          .right("READS/DAY", row -> CellFormat.number(payoff.apply(row).readsPerDay()))
+          .right(
+              "FILES SAVED/READ", row -> CellFormat.number(payoff.apply(row).filesSavedPerRead()))
           .size("TO REWRITE", row -> payoff.apply(row).bytes())
           .right(
-              "OPENS SAVED/DAY/MB", row -> Cells.number(payoff.apply(row).opensSavedPerMegabyte()))
+              "OPENS SAVED/DAY/MB",
+              row -> CellFormat.number(payoff.apply(row).opensSavedPerMegabyte()))
           .print();
     }
   }

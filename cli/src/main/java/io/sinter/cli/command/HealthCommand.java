@@ -1,17 +1,17 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.CellFormat;
+import io.sinter.cluster.api.FileSizeHistogram;
 import io.sinter.cluster.api.HealthHistory;
 import io.sinter.cluster.api.HealthOverview;
-import io.sinter.cluster.api.Histogram;
 import io.sinter.cluster.api.TableDetails;
 import io.sinter.cluster.api.TableInfo;
-import io.sinter.cluster.store.HealthSamples.Sample;
+import io.sinter.cluster.store.HealthSampleStore.Sample;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -31,7 +31,9 @@ public final class HealthCommand extends ServerCommand {
 
   /** Three replies about one table, which {@code -o json} prints as one document. */
   private record TableHealth(
-      @JsonUnwrapped TableDetails details, Histogram fileSizes, HealthHistory healthHistory) {}
+      @JsonUnwrapped TableDetails details,
+      FileSizeHistogram fileSizes,
+      HealthHistory healthHistory) {}
 
   @Override
   void run(AdminClient client) {
@@ -45,7 +47,7 @@ public final class HealthCommand extends ServerCommand {
     if (details.info().health().score() == null) {
       options.print(details, unknown -> TablesCommand.print(List.of(unknown.info()), terminal));
     } else {
-      Histogram sizes = client.get(path(table) + "/file-sizes", Histogram.class);
+      FileSizeHistogram sizes = client.get(path(table) + "/file-sizes", FileSizeHistogram.class);
       HealthHistory history = client.get(path(table) + "/health-history", HealthHistory.class);
       options.print(new TableHealth(details, sizes, history), this::showTable);
     }
@@ -56,7 +58,7 @@ public final class HealthCommand extends ServerCommand {
     overview.bands().forEach((band, tables) -> bands.add(tables + " " + band));
     terminal.printf(
         "%s, %s enabled: %s. The average score is %s.",
-        counted(overview.tables(), "table"),
+        plural(overview.tables(), "table"),
         overview.enabled(),
         bands,
         Objects.toString(overview.averageScore(), "unknown"));
@@ -68,22 +70,22 @@ public final class HealthCommand extends ServerCommand {
 
   private void showTable(TableHealth table) {
     TableInfo info = table.details().info();
-    TableInfo.HealthScore score = info.health();
+    TableInfo.Score score = info.health();
     TablesCommand.print(List.of(info), terminal);
     terminal.printf(
         "It is %s. Small files: %s of 40. Equality deletes: %s of 40. Position deletes: %s of 20.",
         info.band(), score.smallFiles(), score.equalityDeletes(), score.positionDeletes());
     terminal.print("");
     table(table.fileSizes().buckets().stream().filter(bucket -> bucket.bytes() > 0).toList())
-        .size("FROM", Histogram.Bucket::from)
-        .size("BELOW", Histogram.Bucket::to)
-        .right("DATA FILES", Histogram.Bucket::dataFiles)
-        .right("DELETE FILES", Histogram.Bucket::deleteFiles)
-        .size("SIZE", Histogram.Bucket::bytes)
+        .size("FROM", FileSizeHistogram.Bucket::from)
+        .size("BELOW", FileSizeHistogram.Bucket::to)
+        .right("DATA FILES", FileSizeHistogram.Bucket::dataFiles)
+        .right("DELETE FILES", FileSizeHistogram.Bucket::deleteFiles)
+        .size("SIZE", FileSizeHistogram.Bucket::bytes)
         .print();
     terminal.print("");
     table(table.details().worstPartitions().stream().limit(ROWS_SHOWN).toList())
-        .left("WORST PARTITIONS", row -> Cells.partition(row.partition()))
+        .left("WORST PARTITIONS", row -> CellFormat.partition(row.partition()))
         .right("HEALTH", row -> row.health().score())
         .right("DATA FILES", row -> row.counts().files().dataFiles())
         .right("DELETE FILES", row -> row.counts().deleteFiles())
@@ -92,7 +94,7 @@ public final class HealthCommand extends ServerCommand {
     terminal.print("");
     List<Sample> samples = table.healthHistory().points();
     table(samples.subList(Math.max(0, samples.size() - ROWS_SHOWN), samples.size()))
-        .left("TIME", row -> Cells.time(row.time()))
+        .left("TIME", row -> CellFormat.time(row.time()))
         .right("HEALTH", Sample::score)
         .right("DATA FILES", Sample::dataFiles)
         .right("DELETE FILES", Sample::deleteFiles)

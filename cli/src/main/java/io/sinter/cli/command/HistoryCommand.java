@@ -2,13 +2,13 @@ package io.sinter.cli.command;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Query;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.client.QueryString;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.api.RunInfo.Page;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.policy.Units;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,8 +68,8 @@ public final class HistoryCommand extends ServerCommand {
       options.print(client.get(AdminClient.runPath(id), RunInfo.class), this::showRun);
       return;
     }
-    Query query =
-        (table == null ? scope.query(options.catalog) : new Query())
+    QueryString query =
+        (table == null ? scope.query(options.catalog) : new QueryString())
             .with("type", type)
             .withEach("status", statuses)
             .with("trigger", trigger);
@@ -84,7 +84,7 @@ public final class HistoryCommand extends ServerCommand {
     }
     table(page.runs())
         .left("RUN", RunInfo::id)
-        .left("CREATED", run -> Cells.time(run.createdAt()))
+        .left("CREATED", run -> CellFormat.time(run.createdAt()))
         .left("CATALOG", run -> run.table().catalog())
         .left("TABLE", run -> DottedName.of(run.table()))
         .left("TYPE", RunInfo::type)
@@ -101,7 +101,7 @@ public final class HistoryCommand extends ServerCommand {
     terminal.printf(
         "Trigger: %s. Created: %s. Took: %s. Groups done: %s of %s.",
         run.trigger(),
-        Cells.time(run.createdAt()),
+        CellFormat.time(run.createdAt()),
         took(run),
         run.progress().groupsDone(),
         run.progress().groups());
@@ -122,6 +122,6 @@ public final class HistoryCommand extends ServerCommand {
   private static String took(RunInfo run) {
     return run.startedAt() == null || run.endedAt() == null
         ? "-"
-        : Values.formatDuration(Duration.between(run.startedAt(), run.endedAt()).abs());
+        : Units.formatDuration(Duration.between(run.startedAt(), run.endedAt()).abs());
   }
 }

@@ -1,6 +1,6 @@
 package io.sinter.cli.command;
 
-import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.JobList;
 import picocli.CommandLine.Command;
@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
     footer = {"%nExample:", "  sinter jobs"})
 public final class JobsCommand extends MaintenanceCommand {
   @Override
-  Exit run(Maintenance maintenance) {
+  Exit run(MaintenanceClient maintenance) {
     options.client.print(maintenance.jobs(), this::show);
     return Exit.OK;
   }

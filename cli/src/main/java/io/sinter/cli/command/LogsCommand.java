@@ -1,8 +1,8 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.client.AdminClient;
-import io.sinter.cli.client.RunLog;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.client.RunLogFollower;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.store.RunLogs;
 import java.time.Instant;
@@ -37,11 +37,11 @@ public final class LogsCommand extends ServerCommand {
     List<RunLogs.Line> lines = new ArrayList<>();
     Consumer<RunLogs.Line> each = options.json() ? lines::add : this::print;
     Instant deadline = follow ? Instant.MAX : Instant.MIN;
-    RunInfo run = new RunLog(client, id, group).follow(deadline, each, now -> {});
-    options.print(new RunInfo.Log(lines), log -> terminal.note(RunReport.describe(run)));
+    RunInfo run = new RunLogFollower(client, id, group).follow(deadline, each, now -> {});
+    options.print(new RunInfo.Log(lines), log -> terminal.printErr(RunReport.describe(run)));
   }
 
   private void print(RunLogs.Line line) {
-    terminal.print(Cells.time(line.time()) + "  " + line.message());
+    terminal.print(CellFormat.time(line.time()) + "  " + line.message());
   }
 }

@@ -1,6 +1,6 @@
 package io.sinter.cli.command;
 
-import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.PauseInfo;
 import java.util.List;
@@ -50,7 +50,7 @@ public abstract class PauseCommand extends MaintenanceCommand {
     private @Nullable String reason;
 
     @Override
-    Exit run(Maintenance maintenance) {
+    Exit run(MaintenanceClient maintenance) {
       return print(maintenance.pause(request(reason)), "Paused.", "That was paused already.");
     }
   }
@@ -62,7 +62,7 @@ public abstract class PauseCommand extends MaintenanceCommand {
       footer = {"%nExample:", "  sinter resume --deletes"})
   public static final class Off extends PauseCommand {
     @Override
-    Exit run(Maintenance maintenance) {
+    Exit run(MaintenanceClient maintenance) {
       return print(
           maintenance.resume(request(null)), "Resumed.", "No pause was set with these flags.");
     }

@@ -1,15 +1,15 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.PolicyUpdate;
 import io.sinter.cluster.api.PolicyUpdate.Target;
-import io.sinter.cluster.catalog.Place;
-import io.sinter.cluster.policy.PolicyEditor;
-import io.sinter.cluster.policy.PolicyView;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.cluster.service.PolicyEditor;
+import io.sinter.cluster.service.PolicyView;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -119,7 +119,7 @@ public final class PolicyCommand {
         String others = key.differingCount() > key.differing().size() ? " and others" : "";
         terminal.printf(
             "%s differs on %s: %s%s.",
-            key.key(), counted(key.differingCount(), "maintained table"), named, others);
+            key.key(), plural(key.differingCount(), "maintained table"), named, others);
       }
     }
   }
@@ -149,7 +149,7 @@ public final class PolicyCommand {
       outcome.failed().forEach(failed -> say(failed.place(), "not saved. " + failed.reason()));
     }
 
-    private void say(Place place, String words) {
+    private void say(TableOrNamespace place, String words) {
       terminal.print(DottedName.of(place) + ": " + words);
     }
   }

@@ -1,11 +1,11 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.cluster.api.RunInfo;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,7 +68,7 @@ abstract class PreviewedCommand extends TerminalAware implements Callable<Intege
     } else if (table == null) {
       throw new IllegalArgumentException("Name a table with --table NS.TABLE.");
     }
-    try (Maintenance maintenance = options.open()) {
+    try (MaintenanceClient maintenance = options.open()) {
       if (!force) {
         return report(maintenance.preview(table, type(), settings));
       }

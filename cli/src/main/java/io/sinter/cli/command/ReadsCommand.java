@@ -2,9 +2,9 @@ package io.sinter.cli.command;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cluster.api.ReadSummary;
-import io.sinter.engine.reads.FilterColumn;
+import io.sinter.engine.internal.reads.FilterColumn;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -23,21 +23,21 @@ public final class ReadsCommand extends ServerCommand {
   }
 
   private void show(ReadSummary reads) {
-    terminal.print("Loads a day: " + Cells.number(reads.loadsPerDay()));
+    terminal.print("Loads a day: " + CellFormat.number(reads.loadsPerDay()));
     if (reads.filesPerScan() == null) {
       terminal.print("No scan report has come through the proxy. Only some engines send them.");
       return;
     }
-    terminal.print("Scans a day: " + Cells.number(reads.scansPerDay()));
-    terminal.print("Data files per scan: " + Cells.number(reads.filesPerScan()));
-    terminal.print("Delete files per scan: " + Cells.number(reads.deleteFilesPerScan()));
-    terminal.print("Planning time: " + Cells.millis(reads.planningMillis()));
+    terminal.print("Scans a day: " + CellFormat.number(reads.scansPerDay()));
+    terminal.print("Data files per scan: " + CellFormat.number(reads.filesPerScan()));
+    terminal.print("Delete files per scan: " + CellFormat.number(reads.deleteFilesPerScan()));
+    terminal.print("Planning time: " + CellFormat.millis(reads.planningMillis()));
     if (!reads.filterColumns().isEmpty()) {
       terminal.print("");
       table(reads.filterColumns())
           .left("FILTER COLUMN", FilterColumn::name)
-          .right("SCANS", column -> Cells.percent(column.share()))
-          .right("FILES PER SCAN", column -> Cells.number(column.filesPerScan()))
+          .right("SCANS", column -> CellFormat.percent(column.share()))
+          .right("FILES PER SCAN", column -> CellFormat.number(column.filesPerScan()))
           .print();
     }
   }

@@ -1,7 +1,7 @@
 package io.sinter.cli.command;
 
 import io.sinter.cluster.api.JobPreview;
-import io.sinter.cluster.store.Plan;
+import io.sinter.cluster.store.SavedPlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -48,7 +48,7 @@ abstract class RemovalCommand extends CleanupCommand {
     words.addAll(List.of("--plan", quoted(preview.plan()), "--force"));
     terminal.printf(
         "To remove no more than is shown here, confirm this plan within %d hours%s:",
-        Plan.LIFE.toHours(),
+        SavedPlan.LIFE.toHours(),
         secret.isEmpty() ? "" : ", with the same " + String.join(" and ", secret));
     terminal.print("  " + String.join(" ", words));
   }

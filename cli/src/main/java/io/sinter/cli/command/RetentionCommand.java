@@ -1,7 +1,7 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.JobPreview;
 import java.util.Map;
@@ -71,7 +71,7 @@ public final class RetentionCommand extends RemovalCommand {
       throw new IllegalArgumentException(
           "--namespace only previews, and cannot be combined with --table, --plan or --force. Rows are removed one table at a time.");
     }
-    try (Maintenance maintenance = options.open()) {
+    try (MaintenanceClient maintenance = options.open()) {
       JobPreview.OfNamespace previews = maintenance.previewRetention(namespace, settings);
       options.client.print(previews, previews.warnings(), this::showAll);
       return Exit.OK;

@@ -1,13 +1,13 @@
 package io.sinter.cli.command;
 
-import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cluster.api.RunInfo;
 import java.time.Duration;
 import java.time.Instant;
 import picocli.CommandLine.Option;
 
 /** The flags of every command that starts runs, on a server or standalone. */
-final class RunOptions extends PlaceOptions {
+final class RunOptions extends ServerOrStandaloneOptions {
   @Option(
       names = "--wait-timeout",
       paramLabel = "TIME",
@@ -19,10 +19,10 @@ final class RunOptions extends PlaceOptions {
   }
 
   /** Waits for a run, and says so if the deadline passes first. */
-  RunInfo await(Maintenance maintenance, RunInfo run, Instant deadline) {
+  RunInfo await(MaintenanceClient maintenance, RunInfo run, Instant deadline) {
     RunInfo after = maintenance.await(run, deadline);
     if (!after.status().hasEnded()) {
-      terminal.note("Run " + run.id() + " did not end within --wait-timeout. It continues.");
+      terminal.printErr("Run " + run.id() + " did not end within --wait-timeout. It continues.");
     }
     return after;
   }

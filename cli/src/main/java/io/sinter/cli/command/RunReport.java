@@ -1,14 +1,14 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.store.Run;
-import io.sinter.engine.reach.SizedFile;
+import io.sinter.engine.internal.policy.Units;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -46,24 +46,24 @@ final class RunReport {
     if (run.type().isCompaction()) {
       Long deferred = counts.get("groups-put-off");
       return "Removed %s, added %s."
-              .formatted(result.removed().describe(), result.added().describe())
-          + (deferred == null ? "" : " Deferred " + counted(deferred, "group") + ".");
+              .formatted(Units.describe(result.removed()), Units.describe(result.added()))
+          + (deferred == null ? "" : " Deferred " + plural(deferred, "group") + ".");
     }
-    String found = SizedFile.describe(count.apply("files"), count.apply("bytes"));
-    String deleted = SizedFile.describe(count.apply("deleted-files"), count.apply("deleted-bytes"));
+    String found = Units.describe(count.apply("files"), count.apply("bytes"));
+    String deleted = Units.describe(count.apply("deleted-files"), count.apply("deleted-bytes"));
     return switch (run.type().toString()) {
       case "expire" ->
           "Expired %s, which frees %s. Deleted %s."
-              .formatted(counted(count.apply("snapshots"), "snapshot"), found, deleted);
+              .formatted(plural(count.apply("snapshots"), "snapshot"), found, deleted);
       case "orphans" -> "Found %s. Deleted %s.".formatted(found, deleted);
       case "retention" ->
-          counts.containsKey("rows") ? "Removed " + counted(count.apply("rows"), "row") + "." : "";
+          counts.containsKey("rows") ? "Removed " + plural(count.apply("rows"), "row") + "." : "";
       case "manifests" ->
           counts.containsKey("manifests")
               ? "Merged %d manifests into %d."
                   .formatted(count.apply("manifests"), count.apply("new-manifests"))
               : "";
-      default -> String.join(" ", Cells.pairs(counts));
+      default -> String.join(" ", CellFormat.pairs(counts));
     };
   }
 }

@@ -1,7 +1,7 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Query;
+import io.sinter.cli.client.QueryString;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -36,7 +36,7 @@ final class ScopeOptions {
   }
 
   /** The same scope as the parameters of a request. */
-  Query query(@Nullable String catalog) {
-    return new Query().within(catalog, namespace()).with("table", tableName());
+  QueryString query(@Nullable String catalog) {
+    return new QueryString().within(catalog, namespace()).with("table", tableName());
   }
 }

@@ -1,17 +1,17 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 import static java.util.stream.Collectors.joining;
 
 import io.sinter.cli.config.Configuration;
 import io.sinter.cli.config.Setting;
-import io.sinter.cli.config.Sources;
+import io.sinter.cli.config.SettingSources;
 import io.sinter.cli.server.Logging;
 import io.sinter.cli.server.Server;
 import io.sinter.cluster.api.CatalogInfo;
 import io.sinter.cluster.member.Cluster;
-import io.sinter.cluster.member.Role;
-import io.sinter.cluster.registry.Registry;
+import io.sinter.cluster.member.NodeRole;
+import io.sinter.cluster.registry.CatalogRegistry;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.EnumMap;
@@ -79,18 +79,19 @@ public final class ServeCommand extends TerminalAware implements Callable<Intege
           }
         });
     Configuration configuration =
-        Configuration.read(new Sources(flags, terminal.environment(), config), policy, properties);
+        Configuration.read(
+            new SettingSources(flags, terminal.environment(), config), policy, properties);
     Logging.setLevel(configuration.logLevel());
     try (Server server = Server.start(configuration, Clock.systemUTC())) {
       Runtime.getRuntime().addShutdownHook(new Thread(server::close, "sinter-shutdown"));
       announce(configuration, server);
-      throw new IllegalStateException(server.awaitRefusal());
+      throw new IllegalStateException(server.awaitClusterMismatch());
     }
   }
 
   private void announce(Configuration configuration, Server server) {
-    for (Registry.Entry entry :
-        server.servesEngines() ? server.catalogs().entries() : List.<Registry.Entry>of()) {
+    for (CatalogRegistry.Entry entry :
+        server.servesEngines() ? server.catalogs().entries() : List.<CatalogRegistry.Entry>of()) {
       CatalogInfo catalog = CatalogInfo.of(entry);
       String path = catalog.path().equals("/") ? "" : catalog.path();
       String behind =
@@ -107,9 +108,9 @@ public final class ServeCommand extends TerminalAware implements Callable<Intege
     if (configuration.membership().joining().isOpen()) {
       List<Cluster.Peer> peers = server.members();
       for (Cluster.Peer own : peers.stream().filter(Cluster.Peer::local).toList()) {
-        String roles = own.roles().stream().map(Role::toString).collect(joining(" and "));
+        String roles = own.roles().stream().map(NodeRole::toString).collect(joining(" and "));
         terminal.printf(
-            "Cluster  %s (%s; %s)", own.address(), roles, counted(peers.size(), "member"));
+            "Cluster  %s (%s; %s)", own.address(), roles, plural(peers.size(), "member"));
       }
     }
     terminal.print("Sinter is ready.");

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Query;
+import io.sinter.cli.client.QueryString;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.TableSelection;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +28,12 @@ abstract class ServerCommand extends TerminalAware implements Callable<Integer> 
   }
 
   /** A query for the tables of {@code --catalog}, in and below a namespace. */
-  final Query within(@Nullable DottedName namespace) {
-    return new Query().within(options.catalog, DottedName.levels(namespace));
+  final QueryString within(@Nullable DottedName namespace) {
+    return new QueryString().within(options.catalog, DottedName.levels(namespace));
   }
 
   final String catalog() {
-    return requireNonNullElse(options.catalog, Selection.DEFAULT_CATALOG);
+    return requireNonNullElse(options.catalog, TableSelection.DEFAULT_CATALOG);
   }
 
   final String path(DottedName table) {
@@ -43,7 +43,8 @@ abstract class ServerCommand extends TerminalAware implements Callable<Integer> 
   /** Says so if a list has more entries than were shown. */
   final void noteRest(List<?> shown, int total) {
     if (shown.size() < total) {
-      terminal.note("These are %d of %d. Raise --limit for more.".formatted(shown.size(), total));
+      terminal.printErr(
+          "These are %d of %d. Raise --limit for more.".formatted(shown.size(), total));
     }
   }
 }

@@ -3,13 +3,13 @@ package io.sinter.cli.command;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Maintenance;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.client.MaintenanceClient;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
 import io.sinter.cluster.api.SnapshotPage;
-import io.sinter.engine.cleanup.History;
-import io.sinter.engine.plan.JobPlan;
+import io.sinter.engine.internal.cleanup.SnapshotHistory;
+import io.sinter.engine.internal.plan.JobPlan;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,7 +25,7 @@ public final class SnapshotsCommand extends MaintenanceCommand {
   private DottedName table;
 
   @Override
-  Exit run(Maintenance maintenance) {
+  Exit run(MaintenanceClient maintenance) {
     SnapshotPage page = maintenance.snapshots(table);
     options.client.print(page, page.history().warnings(), this::show);
     return Exit.OK;
@@ -33,8 +33,8 @@ public final class SnapshotsCommand extends MaintenanceCommand {
 
   private void show(SnapshotPage page) {
     table(page.history().snapshots())
-        .left("SNAPSHOT", History.Entry::snapshotId)
-        .left("TIME", row -> Cells.time(row.time()))
+        .left("SNAPSHOT", SnapshotHistory.Entry::snapshotId)
+        .left("TIME", row -> CellFormat.time(row.time()))
         .left("OPERATION", row -> requireNonNullElse(row.operation(), ""))
         .left("MADE BY", SnapshotsCommand::madeBy)
         .left("REFS", row -> String.join(", ", row.refs()))
@@ -44,25 +44,25 @@ public final class SnapshotsCommand extends MaintenanceCommand {
     showPins(terminal, page.history().kept());
   }
 
-  static void showPins(Terminal terminal, List<JobPlan.Keeper> pins) {
+  static void showPins(Terminal terminal, List<JobPlan.PinUsage> pins) {
     if (!pins.isEmpty()) {
       terminal
           .table(pins)
           .left("KEPT BY", pin -> pin.kind() + " " + pin.name())
-          .right("OLD SNAPSHOTS", JobPlan.Keeper::snapshots)
-          .size("SIZE", JobPlan.Keeper::bytes)
+          .right("OLD SNAPSHOTS", JobPlan.PinUsage::snapshots)
+          .size("SIZE", JobPlan.PinUsage::bytes)
           .print();
       terminal.print("");
     }
   }
 
-  private static String madeBy(History.Entry entry) {
+  private static String madeBy(SnapshotHistory.Entry entry) {
     return entry.run() == null
         ? ""
         : "sinter " + entry.summary().getOrDefault("sinter.run-type", "");
   }
 
-  private static String expiry(History.Entry entry) {
+  private static String expiry(SnapshotHistory.Entry entry) {
     String pins = String.join(", ", entry.keptBy());
     return entry.expirable() ? "due" : pins.isEmpty() ? "" : "kept by " + pins;
   }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Query;
-import io.sinter.cli.terminal.Cells;
+import io.sinter.cli.client.QueryString;
+import io.sinter.cli.terminal.CellFormat;
+import io.sinter.cluster.api.MaintenanceStats;
 import io.sinter.cluster.api.SavingsReport;
-import io.sinter.cluster.api.Stats;
-import io.sinter.engine.reach.SizedFile;
+import io.sinter.engine.internal.policy.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -52,12 +52,12 @@ public final class StatsCommand extends ServerCommand {
     if (by == null && !csv) {
       String path =
           table == null ? "/stats" + scope.query(options.catalog) : path(table) + "/stats";
-      options.print(client.get(path, Stats.class), this::showTypes);
+      options.print(client.get(path, MaintenanceStats.class), this::showTypes);
       return;
     } else if (csv && options.json()) {
       throw new IllegalArgumentException("Give --csv or --output json, not both.");
     }
-    Query query = scope.query(options.catalog).with("by", by);
+    QueryString query = scope.query(options.catalog).with("by", by);
     // CSV has no place for the warnings that say if tables are missing, so they are read first.
     SavingsReport report =
         client.list(
@@ -68,7 +68,7 @@ public final class StatsCommand extends ServerCommand {
             SavingsReport::entries,
             SavingsReport::total);
     if (csv) {
-      report.warnings().forEach(terminal::note);
+      report.warnings().forEach(terminal::printErr);
       // It holds no control character but the ends of its lines.
       terminal.out().append(client.getText("/savings.csv" + query)).flush();
     } else {
@@ -81,14 +81,14 @@ public final class StatsCommand extends ServerCommand {
       terminal.print("Maintenance has not worked on any of these tables yet.");
     } else {
       String heading = requireNonNull(by).strip().toUpperCase(Locale.ROOT);
-      new LedgerReport(terminal).showEntries(report.entries(), heading);
+      new SavingsPrinter(terminal).showEntries(report.entries(), heading);
       noteRest(report.entries(), report.total());
     }
   }
 
-  private void showTypes(Stats stats) {
-    Stats.Savings totals = stats.totals();
-    List<Map.Entry<String, Stats.Work>> rows = new ArrayList<>();
+  private void showTypes(MaintenanceStats stats) {
+    MaintenanceStats.Savings totals = stats.totals();
+    List<Map.Entry<String, MaintenanceStats.Work>> rows = new ArrayList<>();
     stats.types().forEach(type -> rows.add(Map.entry(type.type().toString(), type.work())));
     rows.add(Map.entry("all", totals.work()));
     table(rows)
@@ -103,16 +103,15 @@ public final class StatsCommand extends ServerCommand {
         .print();
     terminal.print("");
     terminal.print(
-        "Deleted from storage: "
-            + SizedFile.describe(totals.filesDeleted(), totals.bytesDeleted()));
+        "Deleted from storage: " + Units.describe(totals.filesDeleted(), totals.bytesDeleted()));
     terminal.print("Commit records recovered: " + totals.receiptsRecovered());
     terminal.print("Writer conflicts avoided: " + totals.conflictsAvoided());
     terminal.print("");
-    new LedgerReport(terminal).showAccount(stats.ledger());
+    new SavingsPrinter(terminal).showAccount(stats.ledger());
     terminal.print("");
     table(stats.types())
-        .left("TYPE", Stats.OfType::type)
-        .left("THRESHOLDS", type -> String.join(" ", Cells.pairs(type.thresholds())))
+        .left("TYPE", MaintenanceStats.OfType::type)
+        .left("THRESHOLDS", type -> String.join(" ", CellFormat.pairs(type.thresholds())))
         .print();
   }
 }

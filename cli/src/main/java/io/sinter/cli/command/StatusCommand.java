@@ -1,16 +1,16 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 import static java.util.stream.Collectors.joining;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.terminal.Cells;
-import io.sinter.cluster.api.Activity;
+import io.sinter.cli.terminal.CellFormat;
+import io.sinter.cluster.api.RunActivity;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.api.SchedulerStatus;
-import io.sinter.cluster.insight.Timetable;
-import io.sinter.cluster.member.Role;
+import io.sinter.cluster.api.Timetable;
+import io.sinter.cluster.member.NodeRole;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,10 +33,11 @@ public final class StatusCommand extends ServerCommand {
   private void show(SchedulerStatus status) {
     table(status.types())
         .left("TYPE", Timetable::type)
-        .status("ENABLED", type -> type.gated() != null ? "gated" : Cells.yesNo(type.enabled()))
+        .status(
+            "ENABLED", type -> type.gated() != null ? "gated" : CellFormat.yesNo(type.enabled()))
         .right("TABLES", Timetable::tables)
         .left("SCHEDULE", StatusCommand::schedule)
-        .left("NEXT RUN", type -> Cells.time(type.nextRun()))
+        .left("NEXT RUN", type -> CellFormat.time(type.nextRun()))
         .print();
     status.pauses().forEach(pause -> terminal.print(pause.description()));
     terminal.print("");
@@ -44,8 +45,8 @@ public final class StatusCommand extends ServerCommand {
     terminal.print("");
     table(status.cluster().members())
         .left("MEMBER", node -> node.address() + (node.local() ? " (this)" : ""))
-        .left("ROLES", node -> node.roles().stream().map(Role::toString).collect(joining(",")))
-        .left("LEADER", node -> Cells.yesNo(node.leader()))
+        .left("ROLES", node -> node.roles().stream().map(NodeRole::toString).collect(joining(",")))
+        .left("LEADER", node -> CellFormat.yesNo(node.leader()))
         .right("RUNS", node -> node.load() == null ? null : node.load().runs())
         .right("SLOTS", node -> node.load() == null ? null : node.load().slots())
         .right("GROUPS", node -> node.load() == null ? null : node.load().groups())
@@ -53,7 +54,7 @@ public final class StatusCommand extends ServerCommand {
     status.cluster().warnings().forEach(terminal::print);
   }
 
-  private void showRuns(Activity activity) {
+  private void showRuns(RunActivity activity) {
     if (activity.runs().isEmpty()) {
       terminal.print("No run is active.");
       return;
@@ -77,6 +78,6 @@ public final class StatusCommand extends ServerCommand {
     int others = type.schedules().size() - 1;
     return first.schedule()
         + (first.timeZone().equals("UTC") ? "" : " in " + first.timeZone())
-        + (others > 0 ? " and " + counted(others, "other") : "");
+        + (others > 0 ? " and " + plural(others, "other") : "");
   }
 }

@@ -1,14 +1,14 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 
 import io.sinter.cli.config.Configuration;
-import io.sinter.cli.config.DataFolder;
-import io.sinter.cli.config.Sources;
-import io.sinter.cli.server.StoreGuard;
+import io.sinter.cli.config.DataDirectory;
+import io.sinter.cli.config.SettingSources;
+import io.sinter.cli.server.StoreBinding;
+import io.sinter.cluster.store.SqliteStoreFile;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.StoreCopy;
-import io.sinter.cluster.store.StoreFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -45,8 +45,8 @@ public final class StoreCommand extends TerminalAware {
               paramLabel = "FILE",
               description = "The SQLite file. Default: sinter.db in the data directory")
           @Nullable Path from) {
-    Sources sources = options.sources(null);
-    DataFolder folder = sources.dataFolder();
+    SettingSources sources = options.sources(null);
+    DataDirectory folder = sources.dataFolder();
     Path file = from == null ? Store.fileIn(folder.path()) : from.toAbsolutePath();
     if (!Files.isRegularFile(file)) {
       throw new IllegalArgumentException(
@@ -54,11 +54,11 @@ public final class StoreCommand extends TerminalAware {
               .formatted(file));
     }
     String password = Configuration.storePassword(sources).orElse(null);
-    Map<String, Long> rows = StoreCopy.run(new StoreFile(file), to.strip(), password);
+    Map<String, Long> rows = StoreCopy.run(new SqliteStoreFile(file), to.strip(), password);
     table(rows.keySet()).left("TABLE", table -> table).right("ROWS", rows::get).print();
     terminal.printf(
         "Copied and compared %s. Set store to the new URL on every node, and in every standalone command.",
-        counted(rows.values().stream().mapToLong(Long::longValue).sum(), "row"));
+        plural(rows.values().stream().mapToLong(Long::longValue).sum(), "row"));
     if (folder.existingSecretKey().isPresent()) {
       terminal.printf(
           "Added catalogs stay encrypted with the key in %s. In a cluster, give its text to all nodes as SINTER_SECRET_KEY.",
@@ -82,8 +82,8 @@ public final class StoreCommand extends TerminalAware {
               description =
                   "The store to use. Default: the configured one, or the data directory's")
           @Nullable String store) {
-    Sources sources = options.sources(store);
-    String accepted = StoreGuard.of(sources).accept(Clock.systemUTC());
+    SettingSources sources = options.sources(store);
+    String accepted = StoreBinding.of(sources).accept(Clock.systemUTC());
     terminal.printf(
         "The data directory %s is now bound to %s. Only the pauses in that store apply.",
         sources.dataFolder().path(), accepted);

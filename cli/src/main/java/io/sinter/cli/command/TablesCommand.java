@@ -2,15 +2,15 @@ package io.sinter.cli.command;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Query;
-import io.sinter.cli.terminal.Cells;
-import io.sinter.cli.terminal.Columns;
+import io.sinter.cli.client.QueryString;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.cli.terminal.TextTable;
+import io.sinter.cluster.api.RunSummary;
 import io.sinter.cluster.api.TableInfo;
 import io.sinter.cluster.api.TableInfo.Page;
-import io.sinter.cluster.insight.BriefRun;
 import io.sinter.cluster.store.Run;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +60,7 @@ public final class TablesCommand extends ServerCommand {
 
   @Override
   void run(AdminClient client) {
-    Query query =
+    QueryString query =
         within(namespace)
             .with("search", search)
             .with("band", band)
@@ -87,18 +87,19 @@ public final class TablesCommand extends ServerCommand {
         .left("CATALOG", row -> row.table().catalog())
         .left("TABLE", row -> DottedName.of(row.table()))
         .right("HEALTH", row -> Objects.toString(row.health().score(), "unknown"))
-        .status("ENABLED", row -> Cells.yesNo(row.enabled()))
+        .status("ENABLED", row -> CellFormat.yesNo(row.enabled()))
         .right("DATA FILES", count(counts -> counts.files().dataFiles()))
         .right("DELETE FILES", count(TableInfo.FileCounts::deleteFiles))
-        .right("SIZE", count(counts -> Cells.size(counts.totalBytes())))
-        .right("AVERAGE", count(counts -> Cells.size(counts.averageFileSize())))
+        .right("SIZE", count(counts -> CellFormat.size(counts.totalBytes())))
+        .right("AVERAGE", count(counts -> CellFormat.size(counts.averageFileSize())))
         .left(
             "LAST COMMIT",
-            row -> row.metadata() == null ? null : Cells.age(row.metadata().lastCommitTime()))
+            row -> row.metadata() == null ? null : CellFormat.age(row.metadata().lastCommitTime()))
         .left("COMMITS", row -> row.metadata() == null ? "unknown" : row.metadata().commitPath())
         .left(
             "PROTECTED",
-            row -> Cells.yesNo(row.metadata() == null ? null : row.metadata().writersProtected()))
+            row ->
+                CellFormat.yesNo(row.metadata() == null ? null : row.metadata().writersProtected()))
         .status("LITE", row -> lastRun(row, RunType.LITE))
         .status("MEDIUM", row -> lastRun(row, RunType.MEDIUM))
         .status("FULL", row -> lastRun(row, RunType.FULL))
@@ -111,12 +112,12 @@ public final class TablesCommand extends ServerCommand {
   }
 
   /** A table whose health is unknown has no counts. */
-  private static Columns.Cell<TableInfo> count(Columns.Cell<TableInfo.FileCounts> cell) {
+  private static TextTable.Cell<TableInfo> count(TextTable.Cell<TableInfo.FileCounts> cell) {
     return table -> table.counts() == null ? null : cell.of(table.counts());
   }
 
   private static Run.@Nullable Status lastRun(TableInfo table, RunType type) {
-    BriefRun run = table.lastRuns() == null ? null : table.lastRuns().get(type.toString());
+    RunSummary run = table.lastRuns() == null ? null : table.lastRuns().get(type.toString());
     return run == null ? null : run.status();
   }
 }

@@ -1,7 +1,7 @@
 package io.sinter.cli.command;
 
-import io.sinter.cli.terminal.Columns;
 import io.sinter.cli.terminal.Terminal;
+import io.sinter.cli.terminal.TextTable;
 import java.util.Collection;
 import picocli.CommandLine;
 import picocli.CommandLine.IFactory;
@@ -11,7 +11,7 @@ public abstract class TerminalAware {
   @SuppressWarnings("NullAway.Init") // The factory sets it before picocli uses the instance.
   Terminal terminal;
 
-  final <T> Columns<T> table(Collection<T> rows) {
+  final <T> TextTable<T> table(Collection<T> rows) {
     return terminal.table(rows);
   }
 

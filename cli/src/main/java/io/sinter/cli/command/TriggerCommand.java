@@ -1,13 +1,13 @@
 package io.sinter.cli.command;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.JobList;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.Units;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class TriggerCommand extends TerminalAware implements Callable<Inte
   public Integer call() {
     DottedName table = scope.table();
     Instant deadline = options.deadline();
-    try (Maintenance maintenance = options.open()) {
+    try (MaintenanceClient maintenance = options.open()) {
       List<RunType> ordered = inOrder(maintenance.jobs().jobs());
       for (RunType type : ordered) {
         // A table has one run at a time, so each type waits for the one before it.
@@ -83,7 +83,7 @@ public final class TriggerCommand extends TerminalAware implements Callable<Inte
     List<RunType> known = jobs.stream().map(JobList.Job::type).toList();
     for (RunType type : types) {
       if (!known.contains(type)) {
-        throw Values.unreadable(type.toString(), "a run type", "Use one of " + known + ".");
+        throw Units.unreadable(type.toString(), "a run type", "Use one of " + known + ".");
       }
     }
     List<RunType> ordered = new ArrayList<>(known);
@@ -101,7 +101,7 @@ public final class TriggerCommand extends TerminalAware implements Callable<Inte
     return ordered;
   }
 
-  private List<RunInfo> startAll(Maintenance maintenance, RunType type) {
+  private List<RunInfo> startAll(MaintenanceClient maintenance, RunType type) {
     RunBatch batch = maintenance.startAll(scope.namespace(), type);
     batch.warnings().forEach(this::warn);
     for (RunBatch.LeftOut entry : batch.leftOut()) {
@@ -113,7 +113,7 @@ public final class TriggerCommand extends TerminalAware implements Callable<Inte
 
   private void warn(String line) {
     warnings.add(line);
-    terminal.note(line);
+    terminal.printErr(line);
   }
 
   private void say(String line) {

@@ -1,13 +1,13 @@
 package io.sinter.cli.command;
 
-import static io.sinter.engine.policy.Values.counted;
+import static io.sinter.engine.internal.policy.Units.plural;
 
 import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.Maintenance;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.TableVerification;
-import io.sinter.engine.cleanup.Verification;
-import io.sinter.engine.reach.SizedFile;
+import io.sinter.engine.internal.cleanup.FileVerification;
+import io.sinter.engine.internal.policy.Units;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,21 +21,21 @@ public final class VerifyCommand extends MaintenanceCommand {
   private DottedName table;
 
   @Override
-  Exit run(Maintenance maintenance) {
+  Exit run(MaintenanceClient maintenance) {
     TableVerification reply = maintenance.verify(table);
     options.client.print(reply, verified -> show(verified.result()));
     return reply.result().problems().isEmpty() ? Exit.OK : Exit.FAILED;
   }
 
-  private void show(Verification result) {
+  private void show(FileVerification result) {
     result.problems().forEach(file -> terminal.print(file.location() + " " + file.problem()));
     terminal.printf(
         "%s: checked %s of %s, and found %s.",
         table,
-        SizedFile.describe(result.files(), result.bytes()),
-        counted(result.snapshots(), "snapshot"),
+        Units.describe(result.files(), result.bytes()),
+        plural(result.snapshots(), "snapshot"),
         result.problems().isEmpty()
             ? "nothing wrong"
-            : counted(result.problems().size(), "problem"));
+            : plural(result.problems().size(), "problem"));
   }
 }

@@ -26,7 +26,7 @@ final class ConfigFile {
 
   /** One entry of {@code catalogs}. */
   record Catalog(
-      Sources.@Nullable Value uri,
+      SettingSources.@Nullable Value uri,
       Map<String, String> properties,
       Map<String, String> policy,
       List<String> storageRoots,
@@ -34,28 +34,28 @@ final class ConfigFile {
     static final Catalog EMPTY = new Catalog(null, Map.of(), Map.of(), List.of(), Map.of());
   }
 
-  final Map<Setting, Sources.Value> settings = new EnumMap<>(Setting.class);
+  final Map<Setting, SettingSources.Value> settings = new EnumMap<>(Setting.class);
   final Map<String, String> policy = new TreeMap<>();
   final Map<String, String> fixedPolicy = new TreeMap<>();
   final Map<String, Catalog> catalogs = new TreeMap<>();
 
   private final String name;
-  private final References references;
+  private final Placeholders references;
 
-  private ConfigFile(String name, References references) {
+  private ConfigFile(String name, Placeholders references) {
     this.name = name;
     this.references = references;
   }
 
   static ConfigFile none() {
-    return new ConfigFile("", new References(Map.of(), Path.of("")));
+    return new ConfigFile("", new Placeholders(Map.of(), Path.of("")));
   }
 
   /** Throws {@link IllegalArgumentException}, naming the line, for all that it cannot read. */
   static ConfigFile read(Path path, Map<String, String> environment) {
     ConfigFile file =
-        new ConfigFile(path.toString(), new References(environment, path.resolveSibling("")));
-    Node root = TextFile.read(path).yaml();
+        new ConfigFile(path.toString(), new Placeholders(environment, path.resolveSibling("")));
+    Node root = SettingsFile.read(path).yaml();
     if (root != null) {
       file.entries(root, "the file", true).forEach(file::readEntry);
     }
@@ -83,18 +83,18 @@ final class ConfigFile {
     for (Setting setting : Setting.values()) {
       if (setting.flag().equals(flag)) {
         if (settings.put(setting, value(entry.getValueNode(), key, setting.isList())) != null) {
-          throw repeated(entry, key);
+          throw duplicateKey(entry, key);
         }
         return;
       }
     }
-    throw fault(
+    throw invalid(
         entry.getKeyNode(),
         "there is no key \"" + key + "\". docs/configuration.md lists the keys.");
   }
 
   private Catalog catalog(String catalog, Node node) {
-    Sources.Value uri = null;
+    SettingSources.Value uri = null;
     Map<String, String> properties = new TreeMap<>();
     Map<String, String> layer = new TreeMap<>();
     List<String> storageRoots = List.of();
@@ -109,7 +109,7 @@ final class ConfigFile {
         case "fixed-policy" -> flatten(value, "", 0, fixed);
         case "storage-roots" -> storageRoots = storageRoots(value);
         default ->
-            throw fault(
+            throw invalid(
                 entry.getValue().getKeyNode(),
                 "a catalog has no key \""
                     + entry.getKey()
@@ -123,12 +123,12 @@ final class ConfigFile {
     String key = Setting.STORAGE_ROOTS.key();
     if (node instanceof SequenceNode list) {
       return list.getValue().stream()
-          .map(item -> value(item, key, false).read(CatalogSettings::storageRoot))
+          .map(item -> value(item, key, false).read(CatalogSettings::parseStorageRoot))
           .toList();
     }
     return node.getTag().equals(Tag.NULL)
         ? List.of()
-        : value(node, key, false).read(Sources::storageRoots);
+        : value(node, key, false).read(SettingSources::parseStorageRoots);
   }
 
   /** {@code lite: {schedule: never}} and {@code lite.schedule: never} are the same. */
@@ -140,7 +140,7 @@ final class ConfigFile {
               if (entry.getValueNode() instanceof MappingNode nested && depth < MAX_KEY_DEPTH) {
                 flatten(nested, key + ".", depth + 1, into);
               } else if (into.put(key, text(entry.getValueNode(), key)) != null) {
-                throw repeated(entry, key);
+                throw duplicateKey(entry, key);
               }
             });
   }
@@ -150,53 +150,53 @@ final class ConfigFile {
     if (node instanceof MappingNode mapping) {
       for (NodeTuple entry : mapping.getValue()) {
         if (!(entry.getKeyNode() instanceof ScalarNode typed)) {
-          throw fault(entry.getKeyNode(), "a key must be plain text.");
+          throw invalid(entry.getKeyNode(), "a key must be plain text.");
         }
         String key =
             anySpelling
                 ? typed.getValue().toLowerCase(Locale.ROOT).replace('_', '-')
                 : typed.getValue();
         if (entries.put(key, entry) != null) {
-          throw repeated(entry, key);
+          throw duplicateKey(entry, key);
         }
       }
     } else if (!node.getTag().equals(Tag.NULL)) {
-      throw fault(node, what + " must be made of \"key: value\" lines.");
+      throw invalid(node, what + " must be made of \"key: value\" lines.");
     }
     return entries;
   }
 
-  private Sources.Value value(Node node, String key, boolean mayBeList) {
+  private SettingSources.Value value(Node node, String key, boolean mayBeList) {
     String text =
         node instanceof SequenceNode list && mayBeList
             ? String.join(",", list.getValue().stream().map(item -> text(item, key)).toList())
             : text(node, key);
-    return new Sources.Value(text, key + " in " + place(node));
+    return new SettingSources.Value(text, key + " in " + lineOf(node));
   }
 
   private String text(Node node, String key) {
     if (!(node instanceof ScalarNode scalar)) {
-      throw fault(node, key + " takes a single value.");
+      throw invalid(node, key + " takes a single value.");
     }
     if (scalar.getTag().equals(Tag.NULL)) {
       return "";
     }
     try {
-      return references.fill(scalar.getValue());
+      return references.resolve(scalar.getValue());
     } catch (IllegalArgumentException e) {
-      throw fault(node, String.valueOf(e.getMessage()));
+      throw invalid(node, String.valueOf(e.getMessage()));
     }
   }
 
-  private IllegalArgumentException repeated(NodeTuple entry, String key) {
-    return fault(entry.getKeyNode(), "\"" + key + "\" is set twice. Remove one.");
+  private IllegalArgumentException duplicateKey(NodeTuple entry, String key) {
+    return invalid(entry.getKeyNode(), "\"" + key + "\" is set twice. Remove one.");
   }
 
-  private IllegalArgumentException fault(Node node, String cause) {
-    return new IllegalArgumentException("Cannot read " + place(node) + ": " + cause);
+  private IllegalArgumentException invalid(Node node, String cause) {
+    return new IllegalArgumentException("Cannot read " + lineOf(node) + ": " + cause);
   }
 
-  private String place(Node node) {
+  private String lineOf(Node node) {
     return name + ", line " + (node.getStartMark().getLine() + 1);
   }
 }

@@ -2,13 +2,13 @@ package io.sinter.cli.config;
 
 import io.sinter.cluster.NodeSettings;
 import io.sinter.cluster.catalog.CatalogSettings;
-import io.sinter.cluster.registry.Vault;
+import io.sinter.cluster.registry.PropertyCipher;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.Values;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.policy.Units;
 import io.sinter.proxy.catalog.CatalogPort;
-import io.sinter.proxy.catalog.Settings;
+import io.sinter.proxy.catalog.CatalogPortSettings;
 import io.sinter.proxy.http.PortCertificate;
 import java.net.InetAddress;
 import java.net.URI;
@@ -31,14 +31,14 @@ import java.util.stream.Stream;
  * @param embedded whether the one catalog is the embedded one, whose URI is not yet known
  */
 public record Configuration(
-    Settings catalogPort,
+    CatalogPortSettings catalogPort,
     String adminBind,
     int adminPort,
     Optional<PortCertificate.Source> certificate,
-    DataFolder folder,
+    DataDirectory folder,
     String store,
     Optional<String> storePassword,
-    Membership membership,
+    ClusterSettings membership,
     Duration shutdownDelay,
     Optional<String> adminToken,
     Optional<String> readToken,
@@ -47,7 +47,7 @@ public record Configuration(
     NodeSettings node,
     RewriteLimits rewrites,
     String logLevel,
-    Layer policy,
+    PolicyLayer policy,
     List<CatalogSettings> catalogs,
     boolean embedded) {
   private static final String DEFAULT = CatalogPort.DEFAULT_CATALOG;
@@ -55,7 +55,7 @@ public record Configuration(
 
   /** With no file and no environment. */
   public static Configuration of(Map<Setting, String> settings, Map<String, String> policy) {
-    return read(new Sources(settings, Map.of(), null), policy, Map.of());
+    return read(new SettingSources(settings, Map.of(), null), policy, Map.of());
   }
 
   /**
@@ -67,8 +67,8 @@ public record Configuration(
    * @throws IllegalArgumentException naming the first setting that cannot be read
    */
   public static Configuration read(
-      Sources sources, Map<String, String> policy, Map<String, String> properties) {
-    Settings catalogPort = catalogPort(sources);
+      SettingSources sources, Map<String, String> policy, Map<String, String> properties) {
+    CatalogPortSettings catalogPort = catalogPort(sources);
     int adminPort = sources.get(Setting.ADMIN_PORT, Configuration::port);
     String adminBind = sources.find(Setting.ADMIN_BIND).orElse(catalogPort.bind());
     if (adminPort != 0 && adminPort == catalogPort.port() && adminBind.equals(catalogPort.bind())) {
@@ -84,16 +84,16 @@ public record Configuration(
         sources.dataFolder(),
         store(sources),
         storePassword(sources),
-        Membership.read(sources, catalogPort.bind()),
-        sources.get(Setting.SHUTDOWN_DELAY, Values::duration),
+        ClusterSettings.read(sources, catalogPort.bind()),
+        sources.get(Setting.SHUTDOWN_DELAY, Units::parseDuration),
         sources.find(Setting.ADMIN_TOKEN, Configuration::token),
         sources.find(Setting.READ_TOKEN, Configuration::token),
         sources.find(Setting.EMBEDDED_TOKEN, Configuration::token),
         sources.find(Setting.SECRET_KEY, Configuration::secretKey),
         new NodeSettings(
-            sources.get(Setting.SLOTS, Values::count),
-            sources.get(Setting.POLL_INTERVAL, Values::duration),
-            sources.get(Setting.POLL_RATE, Values::count),
+            sources.get(Setting.SLOTS, Units::parseCount),
+            sources.get(Setting.POLL_INTERVAL, Units::parseDuration),
+            sources.get(Setting.POLL_RATE, Units::parseCount),
             historyAge(sources)),
         RewriteLimits.read(sources),
         sources.get(Setting.LOG_LEVEL, Configuration::level),
@@ -102,19 +102,19 @@ public record Configuration(
         catalogs.get(0).uri().equals(NOT_STARTED));
   }
 
-  public static String store(Sources sources) {
+  public static String store(SettingSources sources) {
     return sources.find(Setting.STORE).orElse(Store.urlIn(sources.dataFolder().path()));
   }
 
-  public static Optional<String> storePassword(Sources sources) {
+  public static Optional<String> storePassword(SettingSources sources) {
     return sources.find(Setting.STORE_PASSWORD);
   }
 
-  public static Duration historyAge(Sources sources) {
+  public static Duration historyAge(SettingSources sources) {
     return sources.get(
         Setting.HISTORY_AGE,
         text -> {
-          Duration age = Values.duration(text);
+          Duration age = Units.parseDuration(text);
           if (age.compareTo(Duration.ofDays(1)) < 0) {
             throw new IllegalArgumentException(
                 "the scheduler needs the runs of the last day. Use 1d or more.");
@@ -123,9 +123,9 @@ public record Configuration(
         });
   }
 
-  public static Layer policy(Sources sources, Map<String, String> flags) {
-    Layer file = Layer.ofSettings("the configuration", sources.file().policy);
-    Layer given = Layer.ofSettings("--policy", flags);
+  public static PolicyLayer policy(SettingSources sources, Map<String, String> flags) {
+    PolicyLayer file = PolicyLayer.ofSettings("the configuration", sources.file().policy);
+    PolicyLayer given = PolicyLayer.ofSettings("--policy", flags);
     Policy.of(List.of(file, given));
     return file.overriddenBy(given);
   }
@@ -134,7 +134,7 @@ public record Configuration(
    * The catalog at this URI, with what the file says under its name and these further properties.
    */
   public static CatalogSettings catalog(
-      Sources sources, String name, URI uri, Map<String, String> more) {
+      SettingSources sources, String name, URI uri, Map<String, String> more) {
     ConfigFile.Catalog entry = sources.file().catalogs.getOrDefault(name, ConfigFile.Catalog.EMPTY);
     Map<String, String> properties = new HashMap<>(entry.properties());
     properties.putAll(more);
@@ -142,16 +142,16 @@ public record Configuration(
         name,
         uri,
         properties,
-        Layer.ofSettings("catalog " + name, entry.policy()),
+        PolicyLayer.ofSettings("catalog " + name, entry.policy()),
         sources
-            .find(Setting.STORAGE_ROOTS, Sources::storageRoots)
+            .find(Setting.STORAGE_ROOTS, SettingSources::parseStorageRoots)
             .filter(roots -> name.equals(DEFAULT))
             .orElse(entry.storageRoots()),
         fixedPolicy(sources, name, entry));
   }
 
   /** The catalogs for which the file gives a URI, by name. */
-  public static Map<String, CatalogSettings> catalogsInFile(Sources sources) {
+  public static Map<String, CatalogSettings> catalogsInFile(SettingSources sources) {
     Map<String, CatalogSettings> found = new TreeMap<>();
     urisInFile(sources)
         .forEach((name, uri) -> found.put(name, catalog(sources, name, uri, Map.of())));
@@ -178,19 +178,22 @@ public record Configuration(
     return "the configuration";
   }
 
-  private static Map<String, URI> urisInFile(Sources sources) {
+  private static Map<String, URI> urisInFile(SettingSources sources) {
     Map<String, URI> uris = new TreeMap<>();
     for (Map.Entry<String, ConfigFile.Catalog> entry : sources.file().catalogs.entrySet()) {
       if (entry.getValue().uri() != null) {
-        uris.put(entry.getKey(), entry.getValue().uri().read(Sources::url));
+        uris.put(entry.getKey(), entry.getValue().uri().read(SettingSources::parseUrl));
       }
     }
     return uris;
   }
 
-  private static List<CatalogSettings> catalogs(Sources sources, Map<String, String> properties) {
+  private static List<CatalogSettings> catalogs(
+      SettingSources sources, Map<String, String> properties) {
     Map<String, URI> uris = urisInFile(sources);
-    sources.find(Setting.UPSTREAM, Sources::url).ifPresent(uri -> uris.put(DEFAULT, uri));
+    sources
+        .find(Setting.UPSTREAM, SettingSources::parseUrl)
+        .ifPresent(uri -> uris.put(DEFAULT, uri));
     if (uris.isEmpty()) {
       uris.put(DEFAULT, NOT_STARTED);
     }
@@ -216,7 +219,7 @@ public record Configuration(
   }
 
   /** Beside other catalogs, a limit on {@code default} would be taken for a limit on all. */
-  private static void requireNoLimitsOfDefault(Sources sources) {
+  private static void requireNoLimitsOfDefault(SettingSources sources) {
     for (Setting limit : List.of(Setting.STORAGE_ROOTS, Setting.FIXED_POLICY)) {
       if (sources.find(limit).isPresent()
           || (limit == Setting.FIXED_POLICY && !sources.file().fixedPolicy.isEmpty())) {
@@ -227,14 +230,16 @@ public record Configuration(
     }
   }
 
-  private static Layer fixedPolicy(Sources sources, String name, ConfigFile.Catalog entry) {
-    Layer own = Layer.ofFixedPolicy(name, entry.fixedPolicy());
+  private static PolicyLayer fixedPolicy(
+      SettingSources sources, String name, ConfigFile.Catalog entry) {
+    PolicyLayer own = PolicyLayer.ofFixedPolicy(name, entry.fixedPolicy());
     if (!name.equals(DEFAULT)) {
       return own;
     }
-    Map<String, String> given = sources.find(Setting.FIXED_POLICY, Sources::pairs).orElse(Map.of());
-    return own.overriddenBy(Layer.ofFixedPolicy(name, sources.file().fixedPolicy))
-        .overriddenBy(Layer.ofFixedPolicy(name, given));
+    Map<String, String> given =
+        sources.find(Setting.FIXED_POLICY, SettingSources::parsePairs).orElse(Map.of());
+    return own.overriddenBy(PolicyLayer.ofFixedPolicy(name, sources.file().fixedPolicy))
+        .overriddenBy(PolicyLayer.ofFixedPolicy(name, given));
   }
 
   private static boolean isLoopback(String bind) {
@@ -245,24 +250,24 @@ public record Configuration(
     }
   }
 
-  private static Settings catalogPort(Sources sources) {
-    Settings.Limits limits = Settings.Limits.DEFAULT;
+  private static CatalogPortSettings catalogPort(SettingSources sources) {
+    CatalogPortSettings.Limits limits = CatalogPortSettings.Limits.DEFAULT;
     int bodyBytes = sources.get(Setting.MAX_BODY_SIZE, Configuration::bodySize);
-    return new Settings(
+    return new CatalogPortSettings(
         sources.get(Setting.BIND, text -> text),
         sources.get(Setting.PORT, Configuration::port),
-        sources.find(Setting.PUBLIC_URL, Sources::url).orElse(null),
-        sources.find(Setting.TRUSTED_FORWARDERS, Sources::items).orElse(List.of()),
-        new Settings.Limits(
+        sources.find(Setting.PUBLIC_URL, SettingSources::parseUrl).orElse(null),
+        sources.find(Setting.TRUSTED_FORWARDERS, SettingSources::parseList).orElse(List.of()),
+        new CatalogPortSettings.Limits(
             limits.requestLineBytes(),
             limits.headerBytes(),
             bodyBytes,
             Math.max(limits.bufferedBytes(), 2L * bodyBytes),
             limits.commits()),
-        Settings.Timeouts.DEFAULT);
+        CatalogPortSettings.Timeouts.DEFAULT);
   }
 
-  private static Optional<PortCertificate.Source> certificate(Sources sources) {
+  private static Optional<PortCertificate.Source> certificate(SettingSources sources) {
     Optional<Path> chain = sources.find(Setting.TLS_CERT, Path::of);
     Optional<Path> key = sources.find(Setting.TLS_KEY, Path::of);
     if (chain.isPresent() != key.isPresent()) {
@@ -274,13 +279,13 @@ public record Configuration(
 
   static int port(String text) {
     if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65_535) {
-      throw Values.unreadable(text, "a port", "Use a number from 0 to 65535.");
+      throw Units.unreadable(text, "a port", "Use a number from 0 to 65535.");
     }
     return Integer.parseInt(text);
   }
 
   private static int bodySize(String text) {
-    long bytes = Values.size(text);
+    long bytes = Units.parseSize(text);
     if (bytes < 1 << 10 || bytes > 256 << 20) {
       throw new IllegalArgumentException("\"" + text + "\" is not a size from 1KB to 256MB.");
     }
@@ -296,17 +301,17 @@ public record Configuration(
   }
 
   private static String secretKey(String text) {
-    if (text.length() < Vault.MIN_KEY_LENGTH) {
+    if (text.length() < PropertyCipher.MIN_KEY_LENGTH) {
       throw new IllegalArgumentException(
           "it has fewer than %d characters. Make one with \"openssl rand -hex 32\"."
-              .formatted(Vault.MIN_KEY_LENGTH));
+              .formatted(PropertyCipher.MIN_KEY_LENGTH));
     }
     return text;
   }
 
   private static String level(String text) {
     if (!text.matches("(?i)error|warn|info|debug")) {
-      throw Values.unreadable(text, "a log level", "Use error, warn, info or debug.");
+      throw Units.unreadable(text, "a log level", "Use error, warn, info or debug.");
     }
     return text;
   }

@@ -3,22 +3,23 @@ package io.sinter.cli.demo;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cli.server.Server;
+import io.sinter.cli.terminal.CommandException;
 import io.sinter.cli.terminal.Exit;
-import io.sinter.cli.terminal.Failure;
 import io.sinter.cli.terminal.Terminal;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.member.Chores;
-import io.sinter.cluster.store.History;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.member.PeriodicTasks;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Run;
-import io.sinter.cluster.store.Window;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.health.Health;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.StorageIO;
+import io.sinter.cluster.store.RunHistory;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.health.TableHealth;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.StorageIO;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.console.Console;
 import java.io.IOException;
@@ -58,26 +59,26 @@ public final class Demo {
       Map.of(
           MARK,
           "true",
-          Keys.LITE_MIN_INTERVAL.property(),
+          PolicyKeys.LITE_MIN_INTERVAL.property(),
           "5s",
-          Keys.minFiles(RunType.LITE).property(),
+          PolicyKeys.minFiles(RunType.LITE).property(),
           "2",
           TableProperties.COMMIT_NUM_RETRIES,
           "20",
           TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
           "true");
 
-  private final Stage stage;
+  private final DemoServer stage;
   private final Server server;
   private final Terminal terminal;
   private final RESTCatalog catalog = new RESTCatalog();
   private final ScheduledExecutorService writers =
-      Executors.newScheduledThreadPool(2, Chores.threads("demo"));
-  private final List<Feed> feeds;
+      Executors.newScheduledThreadPool(2, PeriodicTasks.threadFactory("demo"));
+  private final List<DemoWriter> feeds;
   private final Set<String> told = new HashSet<>();
   private Instant start = Instant.now();
 
-  public Demo(Stage stage, Terminal terminal) {
+  public Demo(DemoServer stage, Terminal terminal) {
     this.stage = stage;
     this.server = stage.server();
     this.terminal = terminal;
@@ -94,18 +95,19 @@ public final class Demo {
     }
     this.feeds =
         List.of(
-            new Feed(catalog, TableIdentifier.of(NAMESPACE, "events"), false, PROPERTIES),
-            new Feed(catalog, TableIdentifier.of(NAMESPACE, "accounts"), true, PROPERTIES));
+            new DemoWriter(catalog, TableIdentifier.of(NAMESPACE, "events"), false, PROPERTIES),
+            new DemoWriter(catalog, TableIdentifier.of(NAMESPACE, "accounts"), true, PROPERTIES));
   }
 
   /** With no duration it ends only with the process. */
-  public Exit play(@Nullable Duration duration) {
+  public Exit run(@Nullable Duration duration) {
     try (catalog) {
-      introduce();
+      printIntroduction();
       write(requireNonNullElse(duration, LONGEST_WRITING));
-      settle();
-      for (Feed feed : feeds) {
-        terminal.print(feed.name() + ": all " + feed.check() + " rows match what was written.");
+      awaitIdle();
+      for (DemoWriter writer : feeds) {
+        terminal.print(
+            writer.name() + ": all " + writer.verifyRows() + " rows match what was written.");
       }
       if (duration == null) {
         terminal.print("The server stays up. Stop it with Ctrl-C.");
@@ -113,13 +115,13 @@ public final class Demo {
       }
     } catch (IOException | InterruptedException | ExecutionException | RuntimeException e) {
       if (!stage.isClosing()) {
-        throw new Failure(Exit.FAILED, "The demo failed: " + Causes.describe(e));
+        throw new CommandException(Exit.FAILED, "The demo failed: " + Causes.describe(e));
       }
     }
     return Exit.OK;
   }
 
-  private void introduce() {
+  private void printIntroduction() {
     """
     Sinter is up, with an embedded catalog. Connect to it:
 
@@ -148,17 +150,17 @@ public final class Demo {
   }
 
   private void write(Duration duration) throws InterruptedException, ExecutionException {
-    feeds.forEach(Feed::commit);
+    feeds.forEach(DemoWriter::commit);
     start = Instant.now();
     List<Future<?>> streams = new ArrayList<>();
-    for (Feed feed : feeds) {
+    for (DemoWriter writer : feeds) {
       streams.add(
           writers.scheduleWithFixedDelay(
-              feed::commit, 0, BETWEEN_COMMITS.toMillis(), TimeUnit.MILLISECONDS));
+              writer::commit, 0, BETWEEN_COMMITS.toMillis(), TimeUnit.MILLISECONDS));
     }
     watchUntil(start.plus(Collections.min(List.of(UNATTENDED, duration.dividedBy(2)))), streams);
-    terminal.print("Setting " + Keys.ENABLED.property() + "=true on both tables.");
-    feeds.forEach(Feed::enable);
+    terminal.print("Setting " + PolicyKeys.ENABLED.property() + "=true on both tables.");
+    feeds.forEach(DemoWriter::enableMaintenance);
     watchUntil(start.plus(duration), streams);
     stopWriting();
     requireNoFailure(streams);
@@ -170,33 +172,36 @@ public final class Demo {
     while (Instant.now().isBefore(end)) {
       Thread.sleep(BETWEEN_LINES.toMillis());
       requireNoFailure(streams);
-      show();
+      printStatus();
     }
   }
 
   /** Waits until Sinter has done, by itself, all that the last commits call for. */
-  private void settle() throws InterruptedException {
+  private void awaitIdle() throws InterruptedException {
     Instant deadline = Instant.now().plus(Duration.ofMinutes(1));
     boolean busy;
     do {
       Thread.sleep(BETWEEN_LINES.toMillis());
       busy = server.isBusy();
-      feeds.forEach(feed -> server.tables().refresh(nameOf(feed)));
+      feeds.forEach(writer -> server.tables().refresh(nameOf(writer)));
       busy |= server.isBusy();
-      show();
+      printStatus();
     } while (busy && Instant.now().isBefore(deadline));
   }
 
-  private void show() {
+  private void printStatus() {
     List<TableStatus> tables =
-        feeds.stream().map(feed -> server.tables().status(nameOf(feed))).toList();
+        feeds.stream().map(writer -> server.tables().status(nameOf(writer))).toList();
     for (TableStatus table : tables) {
-      History.Filter filter = History.Filter.of(table.id().orElseThrow());
-      for (RunInfo run : server.services().runs().list(filter, new Window(false, 0, 5)).runs()) {
+      RunHistory.Filter filter = RunHistory.Filter.of(table.id().orElseThrow());
+      for (RunInfo run :
+          server.services().runs().list(filter, new PageRequest(false, 0, 5)).runs()) {
         if (run.status().hasEnded() && told.add(run.id())) {
           String what =
               run.status() == Run.Status.SUCCESS
-                  ? run.result().removed().describe() + " became " + run.result().added().describe()
+                  ? Units.describe(run.result().removed())
+                      + " became "
+                      + Units.describe(run.result().added())
                   : run.status() + ". " + run.reason();
           terminal.print("        " + run.type() + " on " + run.table() + ": " + what);
         }
@@ -211,7 +216,7 @@ public final class Demo {
 
   private void stopWriting() {
     writers.shutdown();
-    Chores.await(writers, Duration.ofSeconds(30));
+    PeriodicTasks.await(writers, Duration.ofSeconds(30));
   }
 
   private static void requireNoFailure(List<Future<?>> streams)
@@ -223,12 +228,12 @@ public final class Demo {
     }
   }
 
-  private static TableName nameOf(Feed feed) {
-    return TableName.of(CatalogPort.DEFAULT_CATALOG, feed.name());
+  private static TableName nameOf(DemoWriter writer) {
+    return TableName.of(CatalogPort.DEFAULT_CATALOG, writer.name());
   }
 
   private static String cells(TableStatus table) {
-    Health health = table.health();
+    TableHealth health = table.health();
     if (health == null) {
       return "unknown";
     }

@@ -19,14 +19,14 @@ final class OlakeDestination {
 
   private OlakeDestination() {}
 
-  static boolean describes(Map<String, String> writer) {
+  static boolean matches(Map<String, String> writer) {
     return Stream.of(TYPE, URL, WAREHOUSE).anyMatch(writer::containsKey);
   }
 
-  static Imported read(Map<String, String> writer, String destination) {
-    Translation olake =
-        new Translation(writer)
-            .rename(URL, Imported.URI)
+  static ImportedCatalog read(Map<String, String> writer, String destination) {
+    PropertyTranslator olake =
+        new PropertyTranslator(writer)
+            .rename(URL, ImportedCatalog.URI)
             .rename(WAREHOUSE, "warehouse")
             .keep("token|credential|scope")
             .rename("oauth2_uri", "oauth2-server-uri")
@@ -41,12 +41,15 @@ final class OlakeDestination {
             .rename("gcp_auth_scopes", "gcp.auth.scopes")
             .rename("gcp_project_id", "header.x-goog-user-project");
     String scheme =
-        olake.read("s3_use_ssl").filter(Imported::isTrue).isPresent() ? "https://" : "http://";
+        olake.read("s3_use_ssl").filter(ImportedCatalog::isTrue).isPresent()
+            ? "https://"
+            : "http://";
     Optional<String> endpoint = olake.read("s3_endpoint");
     endpoint.ifPresent(
         url -> olake.set("s3.endpoint", url.matches("(\\w+://|\\$\\{).*") ? url : scheme + url));
     // With an endpoint OLake uses path style, whatever this key says.
-    if (olake.read("s3_path_style").filter(Imported::isTrue).isPresent() || endpoint.isPresent()) {
+    if (olake.read("s3_path_style").filter(ImportedCatalog::isTrue).isPresent()
+        || endpoint.isPresent()) {
       olake.set("s3.path-style-access", "true");
     }
     String type = olake.read(TYPE).orElse("glue").toLowerCase(Locale.ROOT);
@@ -55,7 +58,7 @@ final class OlakeDestination {
     if (type.equals("s3tables")) {
       olake.set("rest.signing-name", "s3tables");
     }
-    if (olake.read("rest_signing_v_4").filter(Imported::isTrue).isPresent()
+    if (olake.read("rest_signing_v_4").filter(ImportedCatalog::isTrue).isPresent()
         || authentication.equals("sigv4")
         || type.equals("s3tables")) {
       olake.signWithStorageKeys();
@@ -66,7 +69,7 @@ final class OlakeDestination {
     }
     return olake.finish(
         destination.isEmpty() ? olake.read("catalog_name").orElse("olake_iceberg") : destination,
-        NOT_REST.contains(type) ? type : Imported.REST,
+        NOT_REST.contains(type) ? type : ImportedCatalog.REST,
         "(rest|aws|s3|gcp|oauth2?)_.*");
   }
 }

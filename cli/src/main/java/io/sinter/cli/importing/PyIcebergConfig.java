@@ -1,6 +1,6 @@
 package io.sinter.cli.importing;
 
-import io.sinter.cli.config.TextFile;
+import io.sinter.cli.config.SettingsFile;
 import io.sinter.cluster.catalog.ClientProperties;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,8 +21,8 @@ final class PyIcebergConfig {
 
   private PyIcebergConfig() {}
 
-  static List<Imported> read(TextFile file) {
-    List<Imported> catalogs = new ArrayList<>();
+  static List<ImportedCatalog> read(SettingsFile file) {
+    List<ImportedCatalog> catalogs = new ArrayList<>();
     entries(file, entries(file, file.yaml()).get("catalog"))
         .forEach(
             (name, node) -> {
@@ -33,9 +33,9 @@ final class PyIcebergConfig {
     return catalogs;
   }
 
-  private static Imported catalog(String name, Map<String, String> settings) {
-    Translation python =
-        new Translation(settings)
+  private static ImportedCatalog catalog(String name, Map<String, String> settings) {
+    PropertyTranslator python =
+        new PropertyTranslator(settings)
             .keep("uri|warehouse|prefix|credential|token|scope|audience|resource|oauth2-server-uri")
             .keep("header\\..*|rest\\.signing-(name|region)|gcs\\.(project-id|oauth2\\.token)")
             .rename("rest.authorization-url", "oauth2-server-uri")
@@ -49,11 +49,11 @@ final class PyIcebergConfig {
       }
     }
     // With an endpoint, PyIceberg's default is path style and Java's is not.
-    if (python.read("s3.force-virtual-addressing").filter(Imported::isTrue).isEmpty()
+    if (python.read("s3.force-virtual-addressing").filter(ImportedCatalog::isTrue).isEmpty()
         && python.has("s3.endpoint")) {
       python.set("s3.path-style-access", "true");
     }
-    if (python.read("rest.sigv4-enabled").filter(Imported::isTrue).isPresent()) {
+    if (python.read("rest.sigv4-enabled").filter(ImportedCatalog::isTrue).isPresent()) {
       python.set(ClientProperties.AUTH_TYPE, "sigv4");
       for (String key : List.of("access-key-id", "secret-access-key", "session-token")) {
         python.rename("client." + key, "rest." + key);
@@ -68,11 +68,11 @@ final class PyIcebergConfig {
         python
             .read("type")
             .or(() -> python.read("py-catalog-impl"))
-            .orElseGet(() -> typeOf(settings.getOrDefault(Imported.URI, "")));
+            .orElseGet(() -> typeOf(settings.getOrDefault(ImportedCatalog.URI, "")));
     return python.finish(name, type, "(?!py-io-impl).*");
   }
 
-  private static void authentication(Translation python) {
+  private static void authentication(PropertyTranslator python) {
     switch (python.read("auth.type").orElse("")) {
       case "oauth2" -> {
         String id = python.read("auth.oauth2.client_id").map(given -> given + ":").orElse("");
@@ -91,7 +91,7 @@ final class PyIcebergConfig {
       case "google" -> python.set(ClientProperties.AUTH_TYPE, "google");
       case "noop" -> python.set(ClientProperties.AUTH_TYPE, "none");
       case "", "legacyoauth2" -> {}
-      default -> python.unread("auth.type");
+      default -> python.markUnread("auth.type");
     }
   }
 
@@ -100,11 +100,11 @@ final class PyIcebergConfig {
     if (uri.startsWith("thrift")) {
       return "hive";
     }
-    return uri.matches("(sqlite|postgresql).*") ? "sql" : Imported.REST;
+    return uri.matches("(sqlite|postgresql).*") ? "sql" : ImportedCatalog.REST;
   }
 
   private static void flatten(
-      TextFile file, Node node, String prefix, int depth, Map<String, String> into) {
+      SettingsFile file, Node node, String prefix, int depth, Map<String, String> into) {
     entries(file, node)
         .forEach(
             (key, value) -> {
@@ -115,22 +115,22 @@ final class PyIcebergConfig {
               } else if (value instanceof MappingNode && depth < MAX_DEPTH) {
                 flatten(file, value, prefix + key + ".", depth + 1, into);
               } else if (!key.equals("scopes")) {
-                throw file.faultAt(line(value), prefix + key + " takes a single value.");
+                throw file.invalidAt(line(value), prefix + key + " takes a single value.");
               }
             });
   }
 
-  private static Map<String, Node> entries(TextFile file, @Nullable Node node) {
+  private static Map<String, Node> entries(SettingsFile file, @Nullable Node node) {
     Map<String, Node> entries = new LinkedHashMap<>();
     if (node instanceof MappingNode mapping) {
       for (NodeTuple entry : mapping.getValue()) {
         if (entry.getKeyNode() instanceof ScalarNode key
             && entries.put(key.getValue().toLowerCase(Locale.ROOT), entry.getValueNode()) != null) {
-          throw file.faultAt(line(key), "\"" + key.getValue() + "\" is set twice. Remove one.");
+          throw file.invalidAt(line(key), "\"" + key.getValue() + "\" is set twice. Remove one.");
         }
       }
     } else if (node != null && !node.getTag().equals(Tag.NULL)) {
-      throw file.faultAt(
+      throw file.invalidAt(
           line(node), "expected \"key: value\" lines under catalog and the catalog's name.");
     }
     return entries;

@@ -11,7 +11,7 @@ final class SparkDefaults {
 
   private SparkDefaults() {}
 
-  static List<Imported> read(Map<String, String> settings) {
+  static List<ImportedCatalog> read(Map<String, String> settings) {
     Map<String, Map<String, String>> catalogs = new TreeMap<>();
     settings.forEach(
         (key, value) -> {
@@ -28,7 +28,7 @@ final class SparkDefaults {
           }
         });
     return catalogs.entrySet().stream()
-        .map(catalog -> Imported.ofJava(catalog.getKey(), catalog.getValue()))
+        .map(catalog -> ImportedCatalog.ofJava(catalog.getKey(), catalog.getValue()))
         .toList();
   }
 }

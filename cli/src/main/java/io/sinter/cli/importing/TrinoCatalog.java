@@ -1,6 +1,6 @@
 package io.sinter.cli.importing;
 
-import io.sinter.cli.config.TextFile;
+import io.sinter.cli.config.SettingsFile;
 import io.sinter.cluster.catalog.ClientProperties;
 import java.util.List;
 import java.util.Map;
@@ -15,14 +15,14 @@ final class TrinoCatalog {
 
   private TrinoCatalog() {}
 
-  static boolean describes(Map<String, String> settings) {
+  static boolean matches(Map<String, String> settings) {
     return settings.containsKey(CONNECTOR) || settings.containsKey(REST + "uri");
   }
 
-  static Imported read(TextFile file, Map<String, String> settings) {
-    Translation trino =
-        new Translation(settings)
-            .rename(REST + "uri", Imported.URI)
+  static ImportedCatalog read(SettingsFile file, Map<String, String> settings) {
+    PropertyTranslator trino =
+        new PropertyTranslator(settings)
+            .rename(REST + "uri", ImportedCatalog.URI)
             .rename(REST + "warehouse", "warehouse")
             .rename(REST + "prefix", "prefix")
             .rename(REST + "oauth2.credential", "credential")
@@ -45,12 +45,12 @@ final class TrinoCatalog {
     trino.read(REST + "http-headers").ifPresent(list -> headers(file, list, trino));
     String security = trino.read(REST + "security").orElse("");
     if (security.equalsIgnoreCase("sigv4")
-        || trino.read(REST + "sigv4-enabled").filter(Imported::isTrue).isPresent()) {
+        || trino.read(REST + "sigv4-enabled").filter(ImportedCatalog::isTrue).isPresent()) {
       trino.signWithStorageKeys();
     } else if (security.equalsIgnoreCase("google")) {
       trino.set(ClientProperties.AUTH_TYPE, "google");
     }
-    if (trino.read(REST + "vended-credentials-enabled").filter(Imported::isTrue).isEmpty()
+    if (trino.read(REST + "vended-credentials-enabled").filter(ImportedCatalog::isTrue).isEmpty()
         && trino.has("s3.access-key-id")) {
       // Sinter asks for credentials by default, and a catalog that has none to vend can refuse.
       trino.set("header.X-Iceberg-Access-Delegation", "");
@@ -64,11 +64,11 @@ final class TrinoCatalog {
         "(iceberg\\.rest-catalog|s3|hive\\.s3|gcs|azure)\\..*");
   }
 
-  private static void headers(TextFile file, String list, Translation trino) {
+  private static void headers(SettingsFile file, String list, PropertyTranslator trino) {
     for (String entry : list.split(",")) {
       Matcher header = HEADER.matcher(entry);
       if (!header.matches()) {
-        throw file.fault(REST + "http-headers is not a list like \"Name: value, Other: value\".");
+        throw file.invalid(REST + "http-headers is not a list like \"Name: value, Other: value\".");
       }
       trino.set(ClientProperties.HEADER + header.group(1), header.group(2).strip());
     }

@@ -4,9 +4,9 @@ import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Pause;
-import io.sinter.engine.policy.JobDescriptor;
-import io.sinter.engine.policy.JobRegistry;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.JobDescriptor;
+import io.sinter.engine.internal.policy.JobRegistry;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
@@ -21,7 +21,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
  */
 record AliasedPauses(Catalogs catalogs, String givenName) {
   /** Why the run must not start. */
-  Optional<String> against(TableName name, RunType type, List<Pause> pauses) {
+  Optional<String> whyPaused(TableName name, RunType type, List<Pause> pauses) {
     boolean deletes = JobRegistry.describe(type).has(JobDescriptor.Effect.DELETES_FILES);
     return pauses.stream()
         .filter(pause -> deletes || !pause.scope().deletes())

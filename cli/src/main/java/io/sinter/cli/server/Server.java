@@ -8,9 +8,9 @@ import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.sinter.cli.config.ClusterSettings;
 import io.sinter.cli.config.Configuration;
-import io.sinter.cli.config.DataFolder;
-import io.sinter.cli.config.Membership;
+import io.sinter.cli.config.DataDirectory;
 import io.sinter.cli.config.RewriteLimits;
 import io.sinter.cli.importing.TextImporter;
 import io.sinter.cluster.Node;
@@ -18,23 +18,23 @@ import io.sinter.cluster.Services;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.member.Cluster;
-import io.sinter.cluster.member.Profile;
-import io.sinter.cluster.member.Role;
-import io.sinter.cluster.registry.Registry;
-import io.sinter.cluster.registry.Vault;
-import io.sinter.cluster.run.Jobs;
+import io.sinter.cluster.member.MemberProfile;
+import io.sinter.cluster.member.NodeRole;
+import io.sinter.cluster.registry.CatalogRegistry;
+import io.sinter.cluster.registry.PropertyCipher;
+import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.service.TableFinder;
-import io.sinter.cluster.store.Registrations;
-import io.sinter.cluster.store.Served;
+import io.sinter.cluster.store.CatalogStore;
+import io.sinter.cluster.store.ServedCatalogs;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.storage.Causes;
+import io.sinter.engine.internal.columnar.ColumnarMerger;
+import io.sinter.engine.internal.storage.Causes;
 import io.sinter.proxy.admin.AdminPort;
 import io.sinter.proxy.admin.AdminRoute;
 import io.sinter.proxy.admin.AdminRoutes;
+import io.sinter.proxy.admin.AdminTokens;
 import io.sinter.proxy.admin.ServerRoutes;
 import io.sinter.proxy.admin.TableGauges;
-import io.sinter.proxy.admin.Tokens;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.console.Console;
 import io.sinter.proxy.embedded.EmbeddedCatalog;
@@ -62,7 +62,7 @@ public final class Server implements AutoCloseable {
 
   private final Deque<AutoCloseable> parts;
   private final Node node;
-  private final Registry served;
+  private final CatalogRegistry served;
   private final Services services;
   private final List<AdminRoute> routes;
   private final boolean embedded;
@@ -76,62 +76,67 @@ public final class Server implements AutoCloseable {
 
   private Server(Configuration config, Clock clock, Deque<AutoCloseable> parts) {
     this.parts = parts;
-    DataFolder folder = config.folder();
-    own(folder.lock());
+    DataDirectory folder = config.folder();
+    closeOnStop(folder.lock());
     this.adminToken = config.adminToken().or(folder::token).orElseGet(folder::generateToken);
-    Tokens tokens = new Tokens(adminToken, config.readToken().orElse(null));
+    AdminTokens tokens = new AdminTokens(adminToken, config.readToken().orElse(null));
     PrometheusMeterRegistry registry = registry();
     Vertx vertx =
         Vertx.vertx(
             new VertxOptions()
                 .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
-    own(() -> vertx.close().await());
+    closeOnStop(() -> vertx.close().await());
     PortCertificate certificate = config.certificate().map(files -> files.read(vertx)).orElse(null);
 
-    StoreGuard guard = new StoreGuard(folder, config.store(), config.storePassword());
-    Store store = own(guard.open(clock));
+    StoreBinding binding = new StoreBinding(folder, config.store(), config.storePassword());
+    Store store = closeOnStop(binding.open(clock));
     List<String> added =
-        store.registrations().all().stream().map(Registrations.Registration::name).toList();
+        store.catalogs().all().stream().map(CatalogStore.Registration::name).toList();
     // An empty catalog must not take the place of an added one.
     this.embedded = config.embedded() && !added.contains(CatalogPort.DEFAULT_CATALOG);
     List<CatalogSettings> upstreams = config.embedded() ? List.of() : config.catalogs();
-    List<CatalogSettings> configured = embedded ? List.of(embed(vertx, config)) : upstreams;
-    Catalogs catalogs = own(new Catalogs(config.policy()));
-    Jobs jobs = new Jobs(own(merger(config.rewrites())), List.of(folder.path()));
-    Membership membership = config.membership();
-    Profile profile =
-        new Profile(
-            membership.roles(), config.rewrites().threads(), Facts.of(config, store, embedded));
+    List<CatalogSettings> configured =
+        embedded ? List.of(startEmbeddedCatalog(vertx, config)) : upstreams;
+    Catalogs catalogs = closeOnStop(new Catalogs(config.policy()));
+    Jobs jobs = new Jobs(closeOnStop(merger(config.rewrites())), List.of(folder.path()));
+    ClusterSettings membership = config.membership();
+    MemberProfile profile =
+        new MemberProfile(
+            membership.roles(),
+            config.rewrites().threads(),
+            ClusterFacts.of(config, store, embedded));
     Cluster cluster =
-        own(
+        closeOnStop(
             Cluster.join(
                 membership.joining(),
                 store.database().identity().clusterSecret(),
                 profile,
                 membership.minMembers()));
-    this.node = own(new Node(config.node(), cluster, catalogs, store, jobs, registry, clock));
+    this.node =
+        closeOnStop(new Node(config.node(), cluster, catalogs, store, jobs, registry, clock));
     this.shutdownDelay = config.shutdownDelay();
     this.port =
-        membership.roles().contains(Role.PROXY)
-            ? own(CatalogPort.start(vertx, config.catalogPort(), certificate, registry))
+        membership.roles().contains(NodeRole.PROXY)
+            ? closeOnStop(CatalogPort.start(vertx, config.catalogPort(), certificate, registry))
             : null;
     if (port != null) {
-      port.observeReads(new ReadCounting(node.reads()));
-      port.expect(added);
-      port.expect(configured.stream().map(CatalogSettings::name).toList());
+      port.observeReads(new RecordingReadObserver(node.reads()));
+      port.expectMounts(added);
+      port.expectMounts(configured.stream().map(CatalogSettings::name).toList());
     }
     this.served =
-        new Registry(
+        new CatalogRegistry(
             cluster,
             catalogs,
             store,
             node.poller(),
-            new Vault(() -> secretKey(config)),
+            new PropertyCipher(() -> secretKey(config)),
             port == null
-                ? new Unmounted()
-                : new Mounting(port, node.watcher(), node.gates(), jobs.runner().layouts()));
+                ? new NoCatalogFrontend()
+                : new CatalogPortFrontend(
+                    port, node.refresher(), node.gates(), jobs.runner().fileCache()));
     served.start(configured);
-    TableGauges.register(registry.getPrometheusRegistry(), node.directory());
+    TableGauges.register(registry.getPrometheusRegistry(), node.statuses());
     this.services = Services.of(node, served, new TextImporter());
     this.routes =
         AdminRoutes.of(
@@ -139,25 +144,27 @@ public final class Server implements AutoCloseable {
             new ServerRoutes(cluster::isRunning, () -> ready, registry, clock),
             Console.routes());
     AdminPort admin =
-        own(
+        closeOnStop(
             AdminPort.start(
                 vertx, config.adminBind(), config.adminPort(), certificate, tokens, routes));
-    upstreams.forEach(UpstreamCheck::require);
+    upstreams.forEach(UpstreamCheck::requireRestCatalog);
     String scheme = certificate == null ? "http" : "https";
     this.catalogUri =
         port == null ? null : address(scheme, config.catalogPort().bind(), port.port());
     this.adminUri = address(scheme, config.adminBind(), admin.port());
     if (certificate != null) {
-      folder.recordCertificate(certificate.leaf());
+      folder.recordCertificate(certificate.leafPem());
     }
     folder.recordAdminUrl(adminUri);
-    guard.remember(store);
-    note(store, config, configured);
+    binding.bind(store);
+    saveServedCatalogs(store, config, configured);
     node.start();
     Duration second = Duration.ofSeconds(1);
-    node.every(second, "follow the added catalogs", served::follow);
-    node.every(
-        second, "compare with the cluster", () -> cluster.mismatch().ifPresent(refusal::complete));
+    node.repeat(second, "follow the added catalogs", served::syncFromStore);
+    node.repeat(
+        second,
+        "compare with the cluster",
+        () -> cluster.configMismatch().ifPresent(refusal::complete));
     this.ready = true;
   }
 
@@ -191,7 +198,7 @@ public final class Server implements AutoCloseable {
   }
 
   /** Blocks until this node meets a cluster that it differs from, and gives the difference. */
-  public String awaitRefusal() {
+  public String awaitClusterMismatch() {
     return refusal.join();
   }
 
@@ -203,7 +210,7 @@ public final class Server implements AutoCloseable {
     return adminToken;
   }
 
-  public Registry catalogs() {
+  public CatalogRegistry catalogs() {
     return served;
   }
 
@@ -266,33 +273,36 @@ public final class Server implements AutoCloseable {
   }
 
   /** The embedded catalog's own port changes with each start, so it is noted by this server's. */
-  private void note(Store store, Configuration config, List<CatalogSettings> configured) {
+  private void saveServedCatalogs(
+      Store store, Configuration config, List<CatalogSettings> configured) {
     List<URI> ports =
         catalogUri == null
-            ? store.registrations().served().ports()
+            ? store.catalogs().servedCatalogs().ports()
             : Stream.concat(
                     Stream.of(catalogUri), Stream.ofNullable(config.catalogPort().publicUrl()))
                 .toList();
-    List<Served.Catalog> catalogs =
+    List<ServedCatalogs.Catalog> catalogs =
         configured.stream()
-            .map(one -> embedded && catalogUri != null ? one.through(catalogUri, Map.of()) : one)
-            .map(Served.Catalog::of)
+            .map(
+                one ->
+                    embedded && catalogUri != null ? one.withConnection(catalogUri, Map.of()) : one)
+            .map(ServedCatalogs.Catalog::of)
             .toList();
     String warehouse =
         embedded ? EmbeddedCatalog.warehouseIn(config.folder().path()).toString() : null;
-    store.registrations().serve(new Served(catalogs, ports, warehouse));
+    store.catalogs().saveServedCatalogs(new ServedCatalogs(catalogs, ports, warehouse));
   }
 
-  private CatalogSettings embed(Vertx vertx, Configuration config) {
+  private CatalogSettings startEmbeddedCatalog(Vertx vertx, Configuration config) {
     CatalogSettings settings = config.catalogs().get(0);
     EmbeddedCatalog catalog =
-        own(
+        closeOnStop(
             EmbeddedCatalog.start(
                 vertx, config.folder().path(), config.embeddedTokens(adminToken)));
-    return settings.through(catalog.uri(), catalog.clientProperties(settings.properties()));
+    return settings.withConnection(catalog.uri(), catalog.clientProperties(settings.properties()));
   }
 
-  private <T extends AutoCloseable> T own(T part) {
+  private <T extends AutoCloseable> T closeOnStop(T part) {
     parts.push(part);
     return part;
   }

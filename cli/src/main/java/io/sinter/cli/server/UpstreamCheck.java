@@ -7,9 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.ClientProperties;
-import io.sinter.cluster.catalog.Trust;
-import io.sinter.engine.storage.CatalogAnswer;
-import io.sinter.engine.storage.Causes;
+import io.sinter.cluster.catalog.TrustedCertificates;
+import io.sinter.engine.internal.storage.CatalogAnswer;
+import io.sinter.engine.internal.storage.Causes;
 import io.sinter.proxy.http.JsonBody;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -46,11 +46,11 @@ final class UpstreamCheck {
   private UpstreamCheck() {}
 
   /** Throws {@link IllegalArgumentException} if something else answers at the catalog's URI. */
-  static void require(CatalogSettings catalog) {
+  static void requireRestCatalog(CatalogSettings catalog) {
     try {
       HttpURLConnection http = open(catalog);
       try {
-        judge(catalog, http);
+        checkResponse(catalog, http);
       } finally {
         http.disconnect();
       }
@@ -60,14 +60,15 @@ final class UpstreamCheck {
       if (e instanceof SSLException
           && (e.getCause() instanceof CertificateException
               || Causes.describe(e).contains("nrecognized SSL message"))) {
-        throw wrong(
+        throw notACatalog(
             catalog,
             "TLS fails: "
                 + Causes.describe(e)
                 + ". A private CA goes in the catalog property "
-                + Trust.CA_FILE);
+                + TrustedCertificates.CA_FILE);
       }
-      down(catalog, e instanceof UnknownHostException ? "its host is unknown" : Causes.describe(e));
+      warnUnreachable(
+          catalog, e instanceof UnknownHostException ? "its host is unknown" : Causes.describe(e));
     }
   }
 
@@ -78,8 +79,8 @@ final class UpstreamCheck {
         (HttpURLConnection)
             URI.create(catalog.uri() + "/v1/config" + query).toURL().openConnection();
     if (http instanceof HttpsURLConnection https) {
-      Trust.of(catalog.properties())
-          .ifPresent(trust -> https.setSSLSocketFactory(trust.context().getSocketFactory()));
+      TrustedCertificates.of(catalog.properties())
+          .ifPresent(trust -> https.setSSLSocketFactory(trust.sslContext().getSocketFactory()));
     }
     http.setConnectTimeout(TIMEOUT_MILLIS);
     http.setReadTimeout(TIMEOUT_MILLIS);
@@ -90,12 +91,13 @@ final class UpstreamCheck {
     return http;
   }
 
-  private static void judge(CatalogSettings catalog, HttpURLConnection http) throws IOException {
+  private static void checkResponse(CatalogSettings catalog, HttpURLConnection http)
+      throws IOException {
     int status = http.getResponseCode();
     if (status >= 500) {
-      down(catalog, "it answers " + status);
+      warnUnreachable(catalog, "it answers " + status);
     } else if (status < 0) {
-      throw wrong(catalog, "it does not speak HTTP");
+      throw notACatalog(catalog, "it does not speak HTTP");
     } else if (!PLAUSIBLE.contains(CatalogAnswer.of(status))) {
       JsonNode body = body(status < 400 ? http.getInputStream() : http.getErrorStream());
       boolean config = status == 200 && (body.has("defaults") || body.has("overrides"));
@@ -103,7 +105,8 @@ final class UpstreamCheck {
       boolean wantsWarehouse =
           body.path("error").toString().toLowerCase(Locale.ROOT).contains("warehouse");
       if (!config && !wantsWarehouse) {
-        throw wrong(catalog, "it answers GET /v1/config with " + status + " and no Iceberg config");
+        throw notACatalog(
+            catalog, "it answers GET /v1/config with " + status + " and no Iceberg config");
       }
     }
   }
@@ -116,7 +119,7 @@ final class UpstreamCheck {
     }
   }
 
-  private static void down(CatalogSettings catalog, String cause) {
+  private static void warnUnreachable(CatalogSettings catalog, String cause) {
     LOG.warn(
         "Catalog {} at {} is down ({}). Sinter starts anyway and keeps trying to connect.",
         catalog.name(),
@@ -124,7 +127,7 @@ final class UpstreamCheck {
         cause);
   }
 
-  private static IllegalArgumentException wrong(CatalogSettings catalog, String cause) {
+  private static IllegalArgumentException notACatalog(CatalogSettings catalog, String cause) {
     return new IllegalArgumentException(
         "Cannot use %s as the upstream of catalog %s: %s. Give the URI that engines use for the catalog, with its base path."
             .formatted(catalog.uri(), catalog.name(), cause));

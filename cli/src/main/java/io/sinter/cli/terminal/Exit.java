@@ -1,6 +1,6 @@
 package io.sinter.cli.terminal;
 
-import io.sinter.engine.policy.PolicyException;
+import io.sinter.engine.internal.policy.PolicyException;
 
 /** How a command ends. */
 public enum Exit {
@@ -24,7 +24,7 @@ public enum Exit {
   }
 
   public static Exit of(Exception e) {
-    if (e instanceof Failure failure) {
+    if (e instanceof CommandException failure) {
       return failure.exit();
     }
     return e instanceof IllegalArgumentException || e instanceof PolicyException

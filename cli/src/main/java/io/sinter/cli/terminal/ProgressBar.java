@@ -20,18 +20,18 @@ public final class ProgressBar implements AutoCloseable {
     String line = "  [" + "#".repeat(filled) + "-".repeat(WIDTH - filled) + "] " + label;
     if (terminal.errIsScreen()) {
       erase();
-      terminal.err().append(Terminal.plain(line)).flush();
+      terminal.err().append(Terminal.sanitize(line)).flush();
       drawn = true;
     } else if (filled != filledBefore) {
-      terminal.note(line);
+      terminal.printErr(line);
     }
     filledBefore = filled;
   }
 
   /** Writes a line above the bar. */
-  public void note(String line) {
+  public void printAbove(String line) {
     erase();
-    terminal.note(line);
+    terminal.printErr(line);
   }
 
   @Override

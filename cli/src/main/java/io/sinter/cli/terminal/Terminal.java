@@ -2,7 +2,7 @@ package io.sinter.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Json;
 import java.io.PrintWriter;
 import java.util.Collection;
 import java.util.Map;
@@ -42,11 +42,11 @@ public record Terminal(
   }
 
   public void print(String line) {
-    out.println(plain(line));
+    out.println(sanitize(line));
   }
 
-  public void note(String line) {
-    err.println(plain(line));
+  public void printErr(String line) {
+    err.println(sanitize(line));
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // Error Prone's annotations are not a dependency.
@@ -59,12 +59,12 @@ public record Terminal(
     Json.MAPPER.valueToTree(document).toPrettyString().lines().forEach(this::print);
   }
 
-  public <T> Columns<T> table(Collection<T> rows) {
-    return new Columns<>(this, rows);
+  public <T> TextTable<T> table(Collection<T> rows) {
+    return new TextTable<>(this, rows);
   }
 
   /** Names and errors come from others, and must not steer the terminal. */
-  static String plain(String text) {
+  static String sanitize(String text) {
     return CONTROL
         .matcher(text)
         .replaceAll(match -> "\\\\u%04x".formatted((int) match.group().charAt(0)));

@@ -1,25 +1,25 @@
 package io.sinter.cli.catalogs;
 
-import static io.sinter.cli.catalogs.Lake.ENGINE;
-import static io.sinter.cli.catalogs.Lake.SINTER;
+import static io.sinter.cli.catalogs.MultiCatalogServer.ENGINE;
+import static io.sinter.cli.catalogs.MultiCatalogServer.SINTER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.cli.Stale;
+import io.sinter.cli.StaleCommits;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Run;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
-import io.sinter.testing.standin.Dialect;
-import io.sinter.testing.standin.Quirk;
-import io.sinter.testing.standin.StandIn;
+import io.sinter.testing.simulated.Dialect;
+import io.sinter.testing.simulated.Quirk;
+import io.sinter.testing.simulated.SimulatedCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,8 +47,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CatalogLimitsTest {
   private static final String CATALOG = "limited";
 
-  private StandIn catalog;
-  private Lake lake;
+  private SimulatedCatalog catalog;
+  private MultiCatalogServer lake;
   private RESTCatalog engine;
   private RESTCatalog behind;
   private TableIdentifier name;
@@ -56,7 +56,7 @@ class CatalogLimitsTest {
 
   @BeforeAll
   void start(@TempDir Path folder) throws Exception {
-    catalog = new StandIn(Dialect.GRAVITINO, folder.resolve("catalog"), null);
+    catalog = new SimulatedCatalog(Dialect.GRAVITINO, folder.resolve("catalog"), null);
     Map<String, String> policy =
         Map.of(
             "enabled", "true",
@@ -69,11 +69,12 @@ class CatalogLimitsTest {
             "orphans.max-share", "100%",
             "delete-delay", "0s");
     lake =
-        new Lake(
+        new MultiCatalogServer(
             folder,
             Map.of(
                 CATALOG,
-                new Lake.Entry(catalog.uri().toString(), catalog.properties(SINTER), policy)),
+                new MultiCatalogServer.Entry(
+                    catalog.uri().toString(), catalog.properties(SINTER), policy)),
             Map.of());
     engine = ReferenceCatalog.client(lake.uri(CATALOG), catalog.properties(ENGINE));
     behind = catalog.reference().client();
@@ -102,7 +103,7 @@ class CatalogLimitsTest {
   @ValueSource(ints = {400, 403, 405, 422, 501})
   void readOnlyCatalogIsAskedOnceAndSaysWhy(int status) throws IOException {
     catalog.makeReadOnly(SINTER, status);
-    Table table = SmallFiles.create(engine, name, 8);
+    Table table = SmallFileTables.create(engine, name, 8);
     await().until(() -> !limits().isEmpty());
 
     assertThat(limits().at("/0/reason").asText())
@@ -117,13 +118,13 @@ class CatalogLimitsTest {
     catalog.reset();
     lake.run(CATALOG, name, "lite", "success");
     assertThat(limits()).isEmpty();
-    Lake.assertWhole(catalog, name, SmallFiles.ids(9));
+    MultiCatalogServer.assertWhole(catalog, name, SmallFileTables.ids(9));
   }
 
   @Test
   void refusalIsPutToTheTestAgainAfterADay() {
     catalog.makeReadOnly(SINTER, 403);
-    Table table = SmallFiles.create(engine, name, 8);
+    Table table = SmallFileTables.create(engine, name, 8);
     await().until(() -> !limits().isEmpty());
     catalog.reset();
 
@@ -137,7 +138,7 @@ class CatalogLimitsTest {
   void refusedExpiryRestsAndCompactionGoesOn() throws IOException {
     catalog.add(Quirk.NO_EXPIRY);
     Table table =
-        SmallFiles.create(
+        SmallFileTables.create(
             engine,
             name,
             1,
@@ -145,7 +146,7 @@ class CatalogLimitsTest {
             "true",
             "sinter.expire.schedule",
             "0 * * * *");
-    SmallFiles.append(table, 1);
+    SmallFileTables.append(table, 1);
 
     assertThat(lake.run(CATALOG, name, "expire", "failed").path("reason").asText())
         .contains("does not let Sinter expire snapshots", "manages snapshots itself");
@@ -153,27 +154,27 @@ class CatalogLimitsTest {
 
     lake.ahead.updateAndGet(time -> time.plusHours(2));
     commitAndSchedule(table);
-    SmallFiles.append(table, 5);
+    SmallFileTables.append(table, 5);
     await().until(() -> runs(table).get(0).status() == Run.Status.SUCCESS);
     assertThat(runs(table)).extracting(Run::type).containsExactly(RunType.LITE, RunType.EXPIRE);
-    Lake.assertWhole(catalog, name, SmallFiles.ids(8));
+    MultiCatalogServer.assertWhole(catalog, name, SmallFileTables.ids(8));
   }
 
   @Test
   void tableThatTakesNoPropertiesIsMaintainedByTheCatalogsPolicy() throws IOException {
     catalog.add(Quirk.NO_PROPERTIES);
-    Table table = SmallFiles.create(engine, name, 8);
+    Table table = SmallFileTables.create(engine, name, 8);
     assertThatThrownBy(() -> table.updateProperties().set("sinter.enabled", "false").commit())
         .hasMessageContaining("Properties cannot be changed");
 
     await().until(() -> runs(table).stream().anyMatch(run -> run.status() == Run.Status.SUCCESS));
     lake.run(CATALOG, name, "expire", "success");
-    Lake.assertWhole(catalog, name, SmallFiles.ids(8));
+    MultiCatalogServer.assertWhole(catalog, name, SmallFileTables.ids(8));
   }
 
   @Test
   void historyThatAnyCatalogHidesIsNotTakenForOrphans() throws IOException {
-    Table table = SmallFiles.create(engine, name, 2);
+    Table table = SmallFileTables.create(engine, name, 2);
     table.newDelete().deleteFromRowFilter(Expressions.lessThan("id", 1)).commit();
     for (String file : TableFiles.onDisk(table)) {
       Files.setLastModifiedTime(
@@ -183,20 +184,20 @@ class CatalogLimitsTest {
 
     assertThat(lake.run(CATALOG, name, "orphans", "skipped").path("reason").asText())
         .contains("shows only the newest snapshot");
-    Lake.assertWhole(catalog, name, List.of(1L));
+    MultiCatalogServer.assertWhole(catalog, name, List.of(1L));
   }
 
   @Test
   void commitThatLandedOutOfSightKeepsItsFiles() throws IOException {
     catalog.add(Quirk.ONE_SNAPSHOT);
     catalog.add(Quirk.NESSIE_PROPERTIES);
-    SmallFiles.create(engine, name, 3);
+    SmallFileTables.create(engine, name, 3);
     catalog.loseNextReply(
         SINTER,
         () -> {
           Table table = behind.loadTable(name);
           table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
-          SmallFiles.append(table, 1);
+          SmallFileTables.append(table, 1);
         });
 
     lake.run(CATALOG, name, "full", "skipped");
@@ -204,33 +205,34 @@ class CatalogLimitsTest {
     assertThat(behind.loadTable(name).snapshots())
         .extracting(Snapshot::operation)
         .containsExactly("append", "replace", "delete", "append");
-    Lake.assertWhole(catalog, name, List.of(0L));
+    MultiCatalogServer.assertWhole(catalog, name, List.of(0L));
   }
 
   @Test
   void staleDeleteIsTranslatedThoughItsParentIsHidden() throws IOException {
     catalog.add(Quirk.ONE_SNAPSHOT);
     catalog.add(Quirk.NESSIE_PROPERTIES);
-    Table table = SmallFiles.create(engine, name, 3);
-    Runnable delete = Stale.commit(table, new TableWriter(table).stageDelete(row -> row.id() == 1));
+    Table table = SmallFileTables.create(engine, name, 3);
+    Runnable delete =
+        StaleCommits.commit(table, new TableWriter(table).stageDelete(row -> row.id() == 1));
     lake.run(CATALOG, name, "full", "success");
 
     delete.run();
 
-    Lake.assertWhole(catalog, name, List.of(0L, 2L));
+    MultiCatalogServer.assertWhole(catalog, name, List.of(0L, 2L));
   }
 
   /** Returns once the scheduler has acted on all that is due. */
   private void commitAndSchedule(Table table) {
-    SmallFiles.append(table, 1);
+    SmallFileTables.append(table, 1);
     Node node = lake.server.node();
-    node.watcher().look(TableName.of(CATALOG, name));
+    node.refresher().refresh(TableName.of(CATALOG, name));
     node.scheduler().tick();
     await().until(() -> node.scheduler().due().isEmpty());
   }
 
   private JsonNode limits() {
-    return lake.admin.get(Lake.path(CATALOG, name)).path("catalog-limits");
+    return lake.admin.get(MultiCatalogServer.path(CATALOG, name)).path("catalog-limits");
   }
 
   private List<Run> runs(Table table) {
@@ -238,7 +240,7 @@ class CatalogLimitsTest {
   }
 
   private long writes() {
-    return catalog.seen().stream()
+    return catalog.requests().stream()
         .filter(seen -> seen.user().equals(SINTER) && seen.method().equals("POST"))
         .count();
   }

@@ -1,20 +1,20 @@
 package io.sinter.cli.catalogs;
 
-import static io.sinter.cli.catalogs.Lake.ENGINE;
+import static io.sinter.cli.catalogs.MultiCatalogServer.ENGINE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.testing.ContentWriter;
 import io.sinter.testing.Position;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
-import io.sinter.testing.standin.Dialect;
-import io.sinter.testing.standin.Quirk;
-import io.sinter.testing.standin.StandIn;
+import io.sinter.testing.SmallFileTables;
+import io.sinter.testing.simulated.Dialect;
+import io.sinter.testing.simulated.Quirk;
+import io.sinter.testing.simulated.SimulatedCatalog;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -51,8 +51,8 @@ class LetterCaseTest {
   };
 
   @TempDir Path folder;
-  private StandIn catalog;
-  private Lake lake;
+  private SimulatedCatalog catalog;
+  private MultiCatalogServer lake;
   private RESTCatalog engine;
 
   @AfterEach
@@ -65,12 +65,12 @@ class LetterCaseTest {
   @Test
   void staleAppendUnderAnotherSpellingIsRebased() throws Exception {
     start(Dialect.LAKEKEEPER);
-    Runnable append = Lake.staleAppend(engine.loadTable(LOWER), 4);
+    Runnable append = MultiCatalogServer.staleAppend(engine.loadTable(LOWER), 4);
     lake.run(CATALOG, STORED, "full", "success");
 
     append.run();
 
-    Lake.assertWhole(catalog, STORED, SmallFiles.ids(5));
+    MultiCatalogServer.assertWhole(catalog, STORED, SmallFileTables.ids(5));
     assertThat(describe(STORED).at("/protection/commits-rebased").asInt()).isOne();
     await().until(() -> describe(STORED).path("commit-path").asText().equals("proxy"));
   }
@@ -81,7 +81,7 @@ class LetterCaseTest {
 
     deleteOnRetiredFile(UPPER).commit();
 
-    Lake.assertWhole(catalog, STORED, List.of(0L, 2L, 3L));
+    MultiCatalogServer.assertWhole(catalog, STORED, List.of(0L, 2L, 3L));
   }
 
   @Test
@@ -118,14 +118,14 @@ class LetterCaseTest {
                 HttpResponse.BodyHandlers.ofString());
 
     assertThat(reply.statusCode()).as(reply.body()).isEqualTo(200);
-    Lake.assertWhole(catalog, STORED, List.of(0L, 2L, 3L));
+    MultiCatalogServer.assertWhole(catalog, STORED, List.of(0L, 2L, 3L));
   }
 
   @Test
   void tableIsNotItsOwnTwin() throws Exception {
     start(Dialect.LAKEKEEPER);
 
-    SmallFiles.append(engine.loadTable(LOWER), 1);
+    SmallFileTables.append(engine.loadTable(LOWER), 1);
 
     await().until(() -> describe(LOWER).path("data-files").asInt() == 5);
     assertThat(describe(UPPER).path("problem").textValue()).isNull();
@@ -169,7 +169,7 @@ class LetterCaseTest {
     await()
         .until(
             () ->
-                lake.server.node().directory().maintained().stream()
+                lake.server.node().statuses().maintained().stream()
                     .anyMatch(table -> table.settings().containsKey("max-input-files")));
     assertThat(lake.run(CATALOG, LOWER, "full", "success").at("/removed/data-files").asInt())
         .isEqualTo(2);
@@ -179,14 +179,15 @@ class LetterCaseTest {
   void namesThatDifferInCaseAreTwoTablesWhereTheCatalogSaysSo() throws Exception {
     start(Dialect.GRAVITINO);
     TableIdentifier other = TableIdentifier.of("Sales", "orders");
-    Runnable append = Lake.staleAppend(SmallFiles.create(engine, other, 2, MAINTAINED), 2);
+    Runnable append =
+        MultiCatalogServer.staleAppend(SmallFileTables.create(engine, other, 2, MAINTAINED), 2);
     lake.run(CATALOG, other, "full", "success");
 
     append.run();
     deleteOnRetiredFile(STORED).commit();
 
-    Lake.assertWhole(catalog, other, SmallFiles.ids(3));
-    Lake.assertWhole(catalog, STORED, List.of(0L, 2L, 3L));
+    MultiCatalogServer.assertWhole(catalog, other, SmallFileTables.ids(3));
+    MultiCatalogServer.assertWhole(catalog, STORED, List.of(0L, 2L, 3L));
     assertThat(describe(other).at("/protection/commits-rebased").asInt()).isOne();
     assertThat(names()).containsExactly("Sales.Orders", "Sales.orders");
   }
@@ -204,12 +205,14 @@ class LetterCaseTest {
   }
 
   private void start(Dialect dialect, Quirk... quirks) throws Exception {
-    catalog = new StandIn(dialect, folder.resolve("catalog"), null);
+    catalog = new SimulatedCatalog(dialect, folder.resolve("catalog"), null);
     List.of(quirks).forEach(catalog::add);
     try (RESTCatalog direct = ReferenceCatalog.client(catalog.uri(), catalog.properties(ENGINE))) {
-      SmallFiles.create(direct, STORED, 4, MAINTAINED);
+      SmallFileTables.create(direct, STORED, 4, MAINTAINED);
     }
-    lake = new Lake(folder, Map.of(CATALOG, Lake.Entry.of(catalog, Map.of())), Map.of());
+    lake =
+        new MultiCatalogServer(
+            folder, Map.of(CATALOG, MultiCatalogServer.Entry.of(catalog, Map.of())), Map.of());
     engine = ReferenceCatalog.client(lake.uri(CATALOG), catalog.properties(ENGINE));
     await().until(() -> names().equals(List.of("Sales.Orders")));
     describe(STORED);
@@ -233,7 +236,7 @@ class LetterCaseTest {
   }
 
   private JsonNode describe(TableIdentifier name) {
-    return lake.admin.get(Lake.path(CATALOG, name));
+    return lake.admin.get(MultiCatalogServer.path(CATALOG, name));
   }
 
   private List<String> names() {

@@ -1,18 +1,18 @@
 package io.sinter.cli.catalogs;
 
-import static io.sinter.cli.catalogs.Lake.ENGINE;
-import static io.sinter.cli.catalogs.Lake.SINTER;
+import static io.sinter.cli.catalogs.MultiCatalogServer.ENGINE;
+import static io.sinter.cli.catalogs.MultiCatalogServer.SINTER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.cli.Admin;
+import io.sinter.cli.TestAdminClient;
 import io.sinter.testing.DiskIO;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
-import io.sinter.testing.standin.Dialect;
-import io.sinter.testing.standin.StandIn;
+import io.sinter.testing.simulated.Dialect;
+import io.sinter.testing.simulated.SimulatedCatalog;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -66,21 +66,25 @@ class StrangerTest {
 
   @Test
   void getsNothingReadOrWritten(@TempDir Path folder) throws Exception {
-    try (StandIn catalog = new StandIn(Dialect.GRAVITINO, folder.resolve("catalog"), null);
-        Lake lake =
-            new Lake(
+    try (SimulatedCatalog catalog =
+            new SimulatedCatalog(Dialect.GRAVITINO, folder.resolve("catalog"), null);
+        MultiCatalogServer lake =
+            new MultiCatalogServer(
                 folder,
                 Map.of(
-                    CATALOG, Lake.Entry.of(catalog, Map.of("io-impl", WatchedIO.class.getName()))),
+                    CATALOG,
+                    MultiCatalogServer.Entry.of(
+                        catalog, Map.of("io-impl", WatchedIO.class.getName()))),
                 Map.of());
         RESTCatalog behind = catalog.reference().client()) {
       await().until(() -> lake.admin.get("/api/v1/tables").path("warnings").isEmpty());
-      Table table = SmallFiles.create(behind, NAME, 4);
+      Table table = SmallFileTables.create(behind, NAME, 4);
       TableWriter writer = new TableWriter(table);
       String delete = commit(table, writer.stageDelete(row -> row.id() == 1).apply());
       String upsert = commit(table, writer.stageUpsert(List.of(writer.row(9L)), "id").apply());
       lake.run(CATALOG, NAME, "full", "success");
-      Admin client = new Admin(lake.uri(CATALOG), catalog.issuer().tokenFor(ENGINE));
+      TestAdminClient client =
+          new TestAdminClient(lake.uri(CATALOG), catalog.issuer().tokenFor(ENGINE));
       String revoked = catalog.issuer().tokenFor("former");
       catalog.issuer().revoke("former");
       awaitIdle(lake);
@@ -90,7 +94,7 @@ class StrangerTest {
       List<String> files = List.copyOf(TableFiles.onDisk(table));
 
       for (String token : Arrays.asList(null, "guessed", revoked, lake.server.adminToken())) {
-        Admin stranger = client.as(token);
+        TestAdminClient stranger = client.as(token);
         stranger.send("POST", TABLE, delete).refused(401);
         stranger.send("POST", TABLE, upsert).refused(401);
         stranger
@@ -113,10 +117,13 @@ class StrangerTest {
         stranger.send("GET", "/v1/config", "").refused(401);
       }
       for (String token : Arrays.asList(null, "guessed", client.token())) {
-        lake.admin.as(token).send("GET", Lake.path(CATALOG, NAME) + "/preview", "").refused(401);
         lake.admin
             .as(token)
-            .send("POST", Lake.path(CATALOG, NAME) + "/runs", "{\"type\": \"full\"}")
+            .send("GET", MultiCatalogServer.path(CATALOG, NAME) + "/preview", "")
+            .refused(401);
+        lake.admin
+            .as(token)
+            .send("POST", MultiCatalogServer.path(CATALOG, NAME) + "/runs", "{\"type\": \"full\"}")
             .refused(401);
       }
 
@@ -128,32 +135,32 @@ class StrangerTest {
           .untilAsserted(
               () -> {
                 assertThat(WatchedIO.TOUCHED).isEmpty();
-                assertThat(catalog.seen()).isNotEmpty().allMatch(seen -> seen.user().isEmpty());
+                assertThat(catalog.requests()).isNotEmpty().allMatch(seen -> seen.user().isEmpty());
               });
       assertThat(TableFiles.onDisk(table)).containsExactlyInAnyOrderElementsOf(files);
       assertThat(counts(lake)).isEqualTo(protection);
 
       client.send("POST", TABLE, delete).expect(200);
       assertThat(WatchedIO.TOUCHED).isNotEmpty();
-      assertThat(catalog.seen())
+      assertThat(catalog.requests())
           .noneMatch(seen -> seen.user().equals(SINTER) && seen.method().equals("POST"));
-      Lake.assertWhole(catalog, NAME, List.of(0L, 2L, 3L));
+      MultiCatalogServer.assertWhole(catalog, NAME, List.of(0L, 2L, 3L));
     }
   }
 
   /** Any commit waits at the gate, whoever sends it. */
-  private static JsonNode counts(Lake lake) {
+  private static JsonNode counts(MultiCatalogServer lake) {
     return lake.admin
-        .get(Lake.path(CATALOG, NAME))
+        .get(MultiCatalogServer.path(CATALOG, NAME))
         .withObjectProperty("protection")
         .without("held-millis");
   }
 
   /** A run asks for a refresh of its table before it gives up its slot. */
-  private static void awaitIdle(Lake lake) {
+  private static void awaitIdle(MultiCatalogServer lake) {
     await()
         .until(() -> lake.admin.get("/api/v1/cluster").at("/members/0/load/runs").asInt(-1) == 0);
-    await().until(lake.server.node().watcher()::isIdle);
+    await().until(lake.server.node().refresher()::isIdle);
   }
 
   private static String commit(Table table, Snapshot next) {

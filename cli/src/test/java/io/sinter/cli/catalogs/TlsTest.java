@@ -1,28 +1,28 @@
 package io.sinter.cli.catalogs;
 
-import static io.sinter.cli.catalogs.Lake.ENGINE;
+import static io.sinter.cli.catalogs.MultiCatalogServer.ENGINE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.sinter.cli.Ran;
+import io.sinter.cli.CommandResult;
 import io.sinter.cli.config.Setting;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.PrivateCa;
-import io.sinter.cluster.catalog.Trust;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.storage.Json;
+import io.sinter.cluster.catalog.PrivateCaConfigurer;
+import io.sinter.cluster.catalog.TrustedCertificates;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.proxy.catalog.CatalogObserver;
 import io.sinter.proxy.catalog.CatalogPort;
+import io.sinter.proxy.catalog.CatalogPortSettings;
 import io.sinter.proxy.catalog.CommitHandler;
-import io.sinter.proxy.catalog.Settings;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
-import io.sinter.testing.standin.Certificates;
-import io.sinter.testing.standin.Dialect;
-import io.sinter.testing.standin.StandIn;
+import io.sinter.testing.SmallFileTables;
+import io.sinter.testing.simulated.Certificates;
+import io.sinter.testing.simulated.Dialect;
+import io.sinter.testing.simulated.SimulatedCatalog;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.net.URI;
@@ -46,24 +46,25 @@ import org.junit.jupiter.api.io.TempDir;
 class TlsTest {
   private Path folder;
   private Certificates certificates;
-  private StandIn catalog;
-  private Lake lake;
+  private SimulatedCatalog catalog;
+  private MultiCatalogServer lake;
   private HttpClient http;
 
   @BeforeAll
   void start(@TempDir Path temporary) throws Exception {
     folder = temporary;
     certificates = Certificates.create(folder);
-    catalog = new StandIn(Dialect.NESSIE, folder.resolve("catalog"), certificates.server());
+    catalog =
+        new SimulatedCatalog(Dialect.NESSIE, folder.resolve("catalog"), certificates.server());
     lake =
-        new Lake(
+        new MultiCatalogServer(
             folder,
-            Map.of("default", Lake.Entry.of(catalog, trusting())),
+            Map.of("default", MultiCatalogServer.Entry.of(catalog, trusting())),
             ports(certificates.chain(), certificates.key()));
     http =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .sslContext(Trust.read(certificates.ca()).context())
+            .sslContext(TrustedCertificates.read(certificates.ca()).sslContext())
             .build();
   }
 
@@ -78,12 +79,12 @@ class TlsTest {
     TableIdentifier name = TableIdentifier.of("sales", "orders");
     Map<String, String> properties = catalog.properties(ENGINE);
     properties.putAll(trusting());
-    properties.put("rest.client.tls.configurer-impl", PrivateCa.class.getName());
+    properties.put("rest.client.tls.configurer-impl", PrivateCaConfigurer.class.getName());
     try (RESTCatalog engine =
         ReferenceCatalog.client(named(lake.server.catalogUri()), properties)) {
-      Runnable append = Lake.staleAppend(SmallFiles.create(engine, name, 3), 3);
+      Runnable append = MultiCatalogServer.staleAppend(SmallFileTables.create(engine, name, 3), 3);
 
-      Ran.of(
+      CommandResult.of(
               Map.of("SINTER_DATA_DIR", folder.resolve("data").toString()),
               "trigger",
               "--table",
@@ -94,7 +95,7 @@ class TlsTest {
           .succeeded();
       append.run();
     }
-    Lake.assertWhole(catalog, name, SmallFiles.ids(4));
+    MultiCatalogServer.assertWhole(catalog, name, SmallFileTables.ids(4));
   }
 
   @Test
@@ -119,9 +120,9 @@ class TlsTest {
     }
 
     assertThat(
-            catalog.seen().stream()
+            catalog.requests().stream()
                 .filter(seen -> seen.user().equals("reader"))
-                .map(StandIn.Seen::port)
+                .map(SimulatedCatalog.RecordedRequest::port)
                 .distinct())
         .hasSize(1);
   }
@@ -130,9 +131,10 @@ class TlsTest {
   void upstreamThatIsNotTrustedGetsNoRequest() throws Exception {
     Vertx vertx = Vertx.vertx();
     try (CatalogPort port =
-        CatalogPort.start(vertx, Settings.of("127.0.0.1", 0), null, new SimpleMeterRegistry())) {
+        CatalogPort.start(
+            vertx, CatalogPortSettings.of("127.0.0.1", 0), null, new SimpleMeterRegistry())) {
       URI address = URI.create(catalog.uri().toString().replace("localhost", "127.0.0.1"));
-      var trust = Trust.read(certificates.ca()).managers();
+      var trust = TrustedCertificates.read(certificates.ca()).trustManagers();
       port.mount("trusted", catalog.uri(), trust, CatalogObserver.NONE, CommitHandler.FORWARD);
       port.mount("unknown", catalog.uri(), null, CatalogObserver.NONE, CommitHandler.FORWARD);
       port.mount("misnamed", address, trust, CatalogObserver.NONE, CommitHandler.FORWARD);
@@ -141,15 +143,15 @@ class TlsTest {
       assertThat(config(URI.create(base + "trusted"), "first").statusCode()).isEqualTo(200);
       assertThat(config(URI.create(base + "unknown"), "second").body()).contains("TLS handshake");
       assertThat(config(URI.create(base + "misnamed"), "second").body()).contains("TLS handshake");
-      assertThat(catalog.seen()).noneMatch(seen -> seen.user().equals("second"));
+      assertThat(catalog.requests()).noneMatch(seen -> seen.user().equals("second"));
 
-      try (Catalogs own = new Catalogs(new Layer("the configuration", Map.of()))) {
+      try (Catalogs own = new Catalogs(new PolicyLayer("the configuration", Map.of()))) {
         own.add(
             new CatalogSettings(
                 "misnamed",
                 address,
-                Lake.Entry.of(catalog, trusting()).properties(),
-                new Layer("", Map.of())),
+                MultiCatalogServer.Entry.of(catalog, trusting()).properties(),
+                new PolicyLayer("", Map.of())),
             properties -> {});
         assertThatThrownBy(() -> own.client("misnamed"))
             .hasStackTraceContaining("SSLHandshakeException");
@@ -161,19 +163,20 @@ class TlsTest {
 
   @Test
   void caGoesThroughTheApiAsTextAndReachesBothClients(@TempDir Path other) throws Exception {
-    try (Lake bare = new Lake(other, Map.of(), Map.of())) {
-      Map<String, String> properties = catalog.properties(Lake.SINTER);
+    try (MultiCatalogServer bare = new MultiCatalogServer(other, Map.of(), Map.of())) {
+      Map<String, String> properties = catalog.properties(MultiCatalogServer.SINTER);
       Map<String, Object> request =
           Map.of("name", "lake", "uri", catalog.uri().toString(), "properties", properties);
       bare.admin.send("POST", "/api/v1/catalogs", Json.write(request)).expect(502);
-      properties.put(Trust.CA, "not a certificate");
+      properties.put(TrustedCertificates.CA, "not a certificate");
       assertThat(
               bare.admin
                   .send("POST", "/api/v1/catalogs", Json.write(request))
                   .expect(400)
                   .toString())
           .contains("no PEM certificate");
-      properties.put(Trust.CA, Files.readString(certificates.ca()).replace("\n", "\r\n"));
+      properties.put(
+          TrustedCertificates.CA, Files.readString(certificates.ca()).replace("\n", "\r\n"));
 
       bare.admin.send("POST", "/api/v1/catalogs", Json.write(request)).expect(201);
 
@@ -183,7 +186,8 @@ class TlsTest {
 
   @Test
   void mistakesStopTheServerInOneLine(@TempDir Path other) {
-    Map<String, Lake.Entry> trusted = Map.of("default", Lake.Entry.of(catalog, trusting()));
+    Map<String, MultiCatalogServer.Entry> trusted =
+        Map.of("default", MultiCatalogServer.Entry.of(catalog, trusting()));
     Map.of(
             "the key does not belong to the first certificate",
                 ports(certificates.chain(), certificates.caKey()),
@@ -192,16 +196,20 @@ class TlsTest {
             "both tls-cert and tls-key", Map.of(Setting.TLS_CERT, certificates.chain().toString()))
         .forEach(
             (words, settings) ->
-                assertThatThrownBy(() -> new Lake(other, trusted, settings))
+                assertThatThrownBy(() -> new MultiCatalogServer(other, trusted, settings))
                     .hasMessageContaining(words)
                     .hasNoCause());
     assertThatThrownBy(
-            () -> new Lake(other, Map.of("default", Lake.Entry.of(catalog, Map.of())), Map.of()))
+            () ->
+                new MultiCatalogServer(
+                    other,
+                    Map.of("default", MultiCatalogServer.Entry.of(catalog, Map.of())),
+                    Map.of()))
         .hasMessageContaining("A private CA goes in the catalog property tls.ca-file");
   }
 
   private Map<String, String> trusting() {
-    return Map.of(Trust.CA_FILE, certificates.ca().toString());
+    return Map.of(TrustedCertificates.CA_FILE, certificates.ca().toString());
   }
 
   private static Map<Setting, String> ports(Path chain, Path key) {
@@ -212,8 +220,8 @@ class TlsTest {
     return URI.create("https://localhost:" + address.getPort());
   }
 
-  private Ran remote(URI url, String... flags) {
-    return Ran.of(
+  private CommandResult remote(URI url, String... flags) {
+    return CommandResult.of(
         Map.of(
             "SINTER_URL",
             url.toString(),

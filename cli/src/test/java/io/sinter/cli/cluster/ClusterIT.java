@@ -3,17 +3,17 @@ package io.sinter.cli.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.sinter.cli.Admin;
-import io.sinter.cli.Interposer;
-import io.sinter.cli.Stale;
+import io.sinter.cli.CommitInterceptingProxy;
+import io.sinter.cli.StaleCommits;
+import io.sinter.cli.TestAdminClient;
 import io.sinter.cli.server.Release;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.store.Run;
-import io.sinter.cluster.store.Runs;
+import io.sinter.cluster.store.RunStore;
 import io.sinter.cluster.store.Store;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.PackagedSinter;
@@ -55,19 +55,19 @@ class ClusterIT {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
   private final List<NodeProcess> nodes = new ArrayList<>();
   private RESTCatalog direct;
-  private Interposer between;
+  private CommitInterceptingProxy between;
   private Postgres postgres;
   private Store store;
-  private Traffic traffic;
+  private ConcurrentWriters traffic;
 
   @BeforeAll
   void start(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder) throws IOException {
     ReferenceCatalog upstream = own(ReferenceCatalog.start(folder));
     direct = own(upstream.client());
-    between = own(new Interposer(upstream.uri()));
+    between = own(new CommitInterceptingProxy(upstream.uri()));
     postgres = own(new Postgres(folder.resolve("postgres")));
     String url = postgres.newDatabase();
-    traffic = new Traffic(direct);
+    traffic = new ConcurrentWriters(direct);
     PackagedSinter sinter = PackagedSinter.shared();
     List<String> addresses =
         Stream.generate(() -> "127.0.0.1:" + Ports.free()).distinct().limit(3).toList();
@@ -130,7 +130,7 @@ class ClusterIT {
   @Test
   void workerIsKilledInMidGroup() {
     TableIdentifier name = TableIdentifier.of("still", "wide");
-    Table wide = SmallFiles.partitioned(direct, name, 100);
+    Table wide = SmallFileTables.partitioned(direct, name, 100);
     Victim victim =
         traffic.betweenStatements(() -> freezeInMidGroup(nodes.get(0).admin().start(name, "full")));
     String run = victim.run();
@@ -148,7 +148,7 @@ class ClusterIT {
   @Test
   void nodeIsKilledBetweenReceiptAndCommit() throws Exception {
     TableIdentifier name = TableIdentifier.of("still", "receipted");
-    Table table = SmallFiles.create(direct, name, 5);
+    Table table = SmallFileTables.create(direct, name, 5);
     CompletableFuture<Runnable> commit = between.holdNextCommit(name.name());
     String run = nodes.get(0).admin().start(name, "full");
     commit.get();
@@ -159,7 +159,7 @@ class ClusterIT {
     await().atMost(GOING_ON).until(() -> run(run).attempt() == 2);
     assertSucceeded(run, 2);
     commit.get().run();
-    assertThat(Traffic.rewrites(table)).hasSize(1);
+    assertThat(ConcurrentWriters.rewrites(table)).hasSize(1);
     assertWhole(table, 5);
     owner.start();
   }
@@ -167,14 +167,14 @@ class ClusterIT {
   @Test
   void nodeWakesPastItsLeaseAndItsCommitGoesOut() throws Exception {
     TableIdentifier name = TableIdentifier.of("still", "frozen");
-    Table table = SmallFiles.create(direct, name, 5);
+    Table table = SmallFileTables.create(direct, name, 5);
     CompletableFuture<Runnable> commit = between.holdNextCommit(name.name());
     String run = nodes.get(0).admin().start(name, "full");
     commit.get();
     NodeProcess owner = ownerOf(run);
 
     owner.freeze();
-    Instant leaseEnd = Instant.now().plus(Runs.LEASE);
+    Instant leaseEnd = Instant.now().plus(RunStore.LEASE);
     assertSucceeded(run, 2);
     new TableWriter(table).delete(row -> row.id() == 4);
     writeUntil(leaseEnd);
@@ -194,7 +194,7 @@ class ClusterIT {
                             member.path("local").asBoolean()
                                 && member.at("/load/runs").asInt(-1) == 0));
     assertSucceeded(run, 2);
-    assertThat(Traffic.rewrites(table)).hasSize(1);
+    assertThat(ConcurrentWriters.rewrites(table)).hasSize(1);
     assertWhole(table, 4);
   }
 
@@ -214,9 +214,9 @@ class ClusterIT {
   @Test
   void nodesRestartInTurnAndThenTogether() {
     TableIdentifier name = TableIdentifier.of("still", "remembered");
-    Table table = SmallFiles.create(direct, name, 4, "commit.retry.num-retries", "0");
+    Table table = SmallFileTables.create(direct, name, 4, "commit.retry.num-retries", "0");
     RESTCatalog early = own(ReferenceCatalog.client(nodes.get(0).catalogUri(), Map.of()));
-    Runnable stale = Stale.append(early.loadTable(name), 4);
+    Runnable stale = StaleCommits.append(early.loadTable(name), 4);
     String run = nodes.get(0).admin().start(name, "full");
     assertSucceeded(run, 1);
     Map<String, Object> order =
@@ -233,7 +233,7 @@ class ClusterIT {
     nodes.forEach(NodeProcess::terminate);
     NodeProcess.startTogether(nodes);
 
-    Admin admin = nodes.get(2).admin();
+    TestAdminClient admin = nodes.get(2).admin();
     assertThat(admin.get("/api/v1/runs/" + run).path("status").asText()).isEqualTo("success");
     assertThat(admin.get("/api/v1/pauses").path("pauses")).hasSize(1);
     // Only the receipt lets a commit from before the rewrite land.
@@ -307,7 +307,7 @@ class ClusterIT {
   }
 
   private static void assertWhole(Table table, int rows) {
-    assertThat(Rows.ids(table)).isEqualTo(SmallFiles.ids(rows));
+    assertThat(Rows.ids(table)).isEqualTo(SmallFileTables.ids(rows));
     assertThat(TableFiles.missing(table)).isEmpty();
   }
 

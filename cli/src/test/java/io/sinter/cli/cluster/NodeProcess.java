@@ -3,7 +3,7 @@ package io.sinter.cli.cluster;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.cli.Admin;
+import io.sinter.cli.TestAdminClient;
 import io.sinter.testing.outside.PackagedSinter;
 import io.sinter.testing.outside.Ports;
 import java.net.URI;
@@ -20,7 +20,7 @@ final class NodeProcess implements AutoCloseable {
   private final Path folder;
   private final String address;
   private final Map<String, String> environment;
-  private final Traffic traffic;
+  private final ConcurrentWriters traffic;
   private PackagedSinter.Serving serving;
 
   /** {@code address} is that of its cluster port. */
@@ -29,7 +29,7 @@ final class NodeProcess implements AutoCloseable {
       Path folder,
       String address,
       Map<String, String> settings,
-      Traffic traffic) {
+      ConcurrentWriters traffic) {
     this.sinter = sinter;
     this.folder = folder;
     this.address = address;
@@ -86,8 +86,8 @@ final class NodeProcess implements AutoCloseable {
     return serving.catalogUri();
   }
 
-  Admin admin() {
-    return new Admin(serving.adminUri(), PackagedSinter.TOKEN);
+  TestAdminClient admin() {
+    return new TestAdminClient(serving.adminUri(), PackagedSinter.TOKEN);
   }
 
   JsonNode members() {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.FormatMethod;
 import io.sinter.cluster.store.Store;
 import io.sinter.testing.ReferenceCatalog;
+import io.sinter.testing.outside.ChildProcess;
 import io.sinter.testing.outside.PackagedSinter;
-import io.sinter.testing.outside.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,8 +47,8 @@ class PartitionIT {
             "-cp",
             System.getProperty("java.class.path"),
             Inside.class.getName());
-    try (Program inside = new Program(folder, Map.of(), command)) {
-      assertThat(inside.succeed()).contains("The cluster has healed.");
+    try (ChildProcess inside = new ChildProcess(folder, Map.of(), command)) {
+      assertThat(inside.awaitSuccess()).contains("The cluster has healed.");
     }
   }
 
@@ -73,7 +73,7 @@ class PartitionIT {
       shell("ip link set lo up; ip address add %s/32 dev lo", HUB);
       Files.writeString(Path.of("/proc/sys/net/ipv4/ip_forward"), "1");
       ReferenceCatalog upstream = ReferenceCatalog.startOn(HUB, FOLDER);
-      Traffic traffic = new Traffic(upstream.client());
+      ConcurrentWriters traffic = new ConcurrentWriters(upstream.client());
       PackagedSinter sinter = PackagedSinter.shared();
       Map<String, String> settings =
           Map.of(
@@ -120,8 +120,8 @@ class PartitionIT {
      * known by its address, so all networks see the same one.
      */
     private static long newNetwork(int n) {
-      Program keeper =
-          new Program(
+      ChildProcess keeper =
+          new ChildProcess(
               FOLDER, Map.of(), List.of("unshare", "--net", "sh", "-c", "echo made; exec cat"));
       keeper.awaitOutput(Pattern.compile("made"));
       shell(
@@ -150,9 +150,9 @@ class PartitionIT {
 
     @FormatMethod
     private static void shell(String script, Object... values) {
-      try (Program shell =
-          new Program(FOLDER, Map.of(), List.of("sh", "-ec", String.format(script, values)))) {
-        shell.succeed();
+      try (ChildProcess shell =
+          new ChildProcess(FOLDER, Map.of(), List.of("sh", "-ec", String.format(script, values)))) {
+        shell.awaitSuccess();
       }
     }
   }

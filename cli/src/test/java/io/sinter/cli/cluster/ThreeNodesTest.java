@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.cli.Admin;
-import io.sinter.cli.Interposer;
-import io.sinter.cli.Ran;
+import io.sinter.cli.CommandResult;
+import io.sinter.cli.CommitInterceptingProxy;
 import io.sinter.cli.ServerFixture;
-import io.sinter.cli.Stale;
+import io.sinter.cli.StaleCommits;
+import io.sinter.cli.TestAdminClient;
 import io.sinter.cli.config.Configuration;
 import io.sinter.cli.config.Setting;
 import io.sinter.cli.server.Server;
@@ -17,7 +17,7 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Store;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.Ports;
@@ -56,7 +56,7 @@ class ThreeNodesTest {
   private final List<Server> servers = new ArrayList<>();
   private Path folder;
   private ReferenceCatalog upstream;
-  private Interposer between;
+  private CommitInterceptingProxy between;
   private Server first;
   private Server second;
   private Server worker;
@@ -66,7 +66,7 @@ class ThreeNodesTest {
   void start(@TempDir Path temporary) throws IOException {
     folder = temporary;
     upstream = ReferenceCatalog.start(folder);
-    between = new Interposer(upstream.uri());
+    between = new CommitInterceptingProxy(upstream.uri());
     first = join(Map.of(Setting.ROLES, "proxy", Setting.CLUSTER_PORT, "" + firstPort));
     second = join(Map.of(Setting.ROLES, "Proxy"));
     worker = join(Map.of(Setting.ROLES, "worker"));
@@ -92,7 +92,7 @@ class ThreeNodesTest {
     assertThat(worker.servesEngines()).isFalse();
     assertThat(admin(worker).get("/api/v1/cluster").path("warnings")).isEmpty();
     assertThat(
-            Ran.of(Map.of(), "status", "--data-dir", folder.resolve("node2").toString())
+            CommandResult.of(Map.of(), "status", "--data-dir", folder.resolve("node2").toString())
                 .succeeded()
                 .out())
         .contains("127.0.0.1:" + firstPort, "only the proxy role");
@@ -104,7 +104,7 @@ class ThreeNodesTest {
     try (RESTCatalog one = client(first);
         RESTCatalog two = client(second)) {
       Table table =
-          SmallFiles.create(
+          SmallFileTables.create(
               one,
               name,
               4,
@@ -117,7 +117,7 @@ class ThreeNodesTest {
       TableName known = TableName.of("default", name);
       await()
           .atMost(PATIENCE)
-          .until(() -> first.node().directory().maintainedAsKnownHere(known).isPresent());
+          .until(() -> first.node().statuses().maintainedLocally(known).isPresent());
       TableWriter updater = new TableWriter(table);
       updater.delete(row -> row.id() == 0);
       RowDelta inProgress =
@@ -138,12 +138,12 @@ class ThreeNodesTest {
       assertThat(Rows.ids(table)).containsExactly(2L, 3L, 11L);
 
       TableIdentifier other = TableIdentifier.of("sales", "lines");
-      Table lines = SmallFiles.create(one, other, 3, "commit.retry.num-retries", "0");
-      Runnable stale = Stale.append(two.loadTable(other), 3);
+      Table lines = SmallFileTables.create(one, other, 3, "commit.retry.num-retries", "0");
+      Runnable stale = StaleCommits.append(two.loadTable(other), 3);
       assertSucceeded(admin(first).start(other, "full"));
       stale.run();
 
-      assertThat(Rows.ids(lines)).isEqualTo(SmallFiles.ids(4));
+      assertThat(Rows.ids(lines)).isEqualTo(SmallFileTables.ids(4));
       await()
           .atMost(PATIENCE)
           .until(
@@ -160,7 +160,7 @@ class ThreeNodesTest {
     try (ReferenceCatalog lake =
             ReferenceCatalog.start(Files.createDirectory(folder.resolve("lake")));
         RESTCatalog direct = lake.client()) {
-      Table table = SmallFiles.create(direct, name, 12);
+      Table table = SmallFileTables.create(direct, name, 12);
 
       admin(first)
           .post(
@@ -174,7 +174,7 @@ class ThreeNodesTest {
 
       try (RESTCatalog proxied =
           ReferenceCatalog.client(second.catalogUri().resolve("/catalogs/lake"), Map.of())) {
-        assertThat(Rows.ids(proxied.loadTable(name))).isEqualTo(SmallFiles.ids(12));
+        assertThat(Rows.ids(proxied.loadTable(name))).isEqualTo(SmallFileTables.ids(12));
       }
       await().atMost(PATIENCE).until(() -> TableFiles.data(table).size() == 1);
 
@@ -215,9 +215,9 @@ class ThreeNodesTest {
     TableIdentifier name = TableIdentifier.of("sales", "drained");
     Server leaving = join(Map.of(Setting.ROLES, "proxy", Setting.SHUTDOWN_DELAY, "1s"));
     try (RESTCatalog client = client(leaving)) {
-      Table table = SmallFiles.create(client, name, 1);
+      Table table = SmallFileTables.create(client, name, 1);
       CompletableFuture<Runnable> commit = between.holdNextCommit(name.name());
-      CompletableFuture<Void> append = inThread(() -> SmallFiles.append(table, 1));
+      CompletableFuture<Void> append = inThread(() -> SmallFileTables.append(table, 1));
       commit.get();
 
       CompletableFuture<Void> stopped = inThread(leaving::close);
@@ -285,8 +285,8 @@ class ThreeNodesTest {
     }
   }
 
-  private static Admin admin(Server server) {
-    return new Admin(server.adminUri(), server.adminToken());
+  private static TestAdminClient admin(Server server) {
+    return new TestAdminClient(server.adminUri(), server.adminToken());
   }
 
   private static RESTCatalog client(Server server) {

@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.cli.Manual;
 import io.sinter.cluster.catalog.CatalogSettings;
-import io.sinter.cluster.member.Role;
-import io.sinter.engine.policy.Key;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
+import io.sinter.cluster.member.NodeRole;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,14 +61,14 @@ class ConfigurationTest {
 
     Configuration config =
         Configuration.read(
-            new Sources(Map.of(Setting.PORT, "21"), environment, null),
+            new SettingSources(Map.of(Setting.PORT, "21"), environment, null),
             Map.of("sinter.enabled", "no"),
             Map.of());
 
     assertThat(List.of(config.catalogPort().port(), config.adminPort(), config.node().slots()))
         .containsExactly(21, 12, 3);
-    assertThat(policy(config).get(Keys.ENABLED)).isFalse();
-    assertThat(policy(config).get(Keys.TIME_ZONE)).hasToString("Asia/Tokyo");
+    assertThat(policy(config).get(PolicyKeys.ENABLED)).isFalse();
+    assertThat(policy(config).get(PolicyKeys.TIME_ZONE)).hasToString("Asia/Tokyo");
   }
 
   @Test
@@ -84,10 +84,10 @@ class ConfigurationTest {
     Configuration config = read(write(yaml.getBytes(UTF_8)), variables);
 
     Policy policy = Policy.of(List.of(config.catalogs().get(0).fixedPolicy()));
-    assertThat(policy.fixed(Keys.EXPIRE_OLDER_THAN)).contains(Duration.ofDays(30));
-    assertThat(policy.fixed(Keys.DELETE_DELAY)).contains(Duration.ofHours(2));
-    assertThat(policy.fixed(Keys.ENABLED)).contains(false);
-    assertThat(policy.get(Keys.schedule(RunType.LITE))).hasToString("0,30 * * * *");
+    assertThat(policy.fixedValue(PolicyKeys.EXPIRE_OLDER_THAN)).contains(Duration.ofDays(30));
+    assertThat(policy.fixedValue(PolicyKeys.DELETE_DELAY)).contains(Duration.ofHours(2));
+    assertThat(policy.fixedValue(PolicyKeys.ENABLED)).contains(false);
+    assertThat(policy.get(PolicyKeys.schedule(RunType.LITE))).hasToString("0,30 * * * *");
   }
 
   static Stream<byte[]> savedOtherwise() {
@@ -111,9 +111,9 @@ class ConfigurationTest {
 
     assertThat(config.catalogPort().port()).isEqualTo(9000);
     assertThat(config.node().pollInterval()).isEqualTo(Duration.ofMinutes(90));
-    assertThat(policy(config).get(Keys.ENABLED)).isTrue();
-    assertThat(policy(config).get(Keys.TARGET_FILE_SIZE)).isEqualTo(512L << 20);
-    assertThat(policy(config).get(Keys.schedule(RunType.LITE))).hasToString("*/5 * * * *");
+    assertThat(policy(config).get(PolicyKeys.ENABLED)).isTrue();
+    assertThat(policy(config).get(PolicyKeys.TARGET_FILE_SIZE)).isEqualTo(512L << 20);
+    assertThat(policy(config).get(PolicyKeys.schedule(RunType.LITE))).hasToString("*/5 * * * *");
   }
 
   @ParameterizedTest
@@ -171,10 +171,10 @@ class ConfigurationTest {
         "JOIN: a:5701 , b:6000,\r\nroles: Proxy, WORKER\r\ncluster.min-members: 2\r\n"
       })
   void clusterMeansTheSameHoweverItWasTyped(String text) throws IOException {
-    Membership membership = read(write(text.getBytes(UTF_8)), Map.of()).membership();
+    ClusterSettings membership = read(write(text.getBytes(UTF_8)), Map.of()).membership();
 
     assertThat(membership.joining().members()).containsExactly("a:5701", "b:6000");
-    assertThat(membership.roles()).containsExactly(Role.PROXY, Role.WORKER);
+    assertThat(membership.roles()).containsExactly(NodeRole.PROXY, NodeRole.WORKER);
     assertThat(membership.minMembers()).isEqualTo(2);
   }
 
@@ -226,7 +226,10 @@ class ConfigurationTest {
     assertThat(example.policy().properties())
         .allSatisfy(
             (key, text) ->
-                assertThat(Keys.named(key.substring(Key.PREFIX.length())).orElseThrow().fallback())
+                assertThat(
+                        PolicyKeys.named(key.substring(PolicyKey.PREFIX.length()))
+                            .orElseThrow()
+                            .fallback())
                     .isEqualTo(text));
 
     String all = Files.readString(EXAMPLE).replaceAll("(?m)^( *)#(?=[a-z]|  )", "$1");
@@ -252,7 +255,7 @@ class ConfigurationTest {
   @Test
   void manualHasEverySettingAndPolicyKey() {
     assertThat(Setting.values()).extracting(Setting::key).allMatch(Manual::names);
-    assertThat(Keys.all()).extracting(Key::name).allMatch(Manual::names);
+    assertThat(PolicyKeys.all()).extracting(PolicyKey::name).allMatch(Manual::names);
   }
 
   private Path write(byte[] bytes) throws IOException {
@@ -260,7 +263,7 @@ class ConfigurationTest {
   }
 
   private static Configuration read(Path file, Map<String, String> environment) {
-    return Configuration.read(new Sources(Map.of(), environment, file), Map.of(), Map.of());
+    return Configuration.read(new SettingSources(Map.of(), environment, file), Map.of(), Map.of());
   }
 
   private static Policy policy(Configuration config) {

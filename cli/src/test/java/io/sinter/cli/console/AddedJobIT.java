@@ -7,13 +7,13 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.microsoft.playwright.options.AriaRole;
-import io.sinter.cli.Admin;
-import io.sinter.cli.Ran;
-import io.sinter.engine.policy.JobDefinition;
-import io.sinter.engine.policy.JobRegistry;
-import io.sinter.engine.policy.RunType;
+import io.sinter.cli.CommandResult;
+import io.sinter.cli.TestAdminClient;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.JobDefinition;
+import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.outside.PackagedSinter;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,25 +47,25 @@ class AddedJobIT {
     install(Files.createDirectory(sinter.home().resolve("addons")).resolve("stamp.jar"));
     try (ReferenceCatalog upstream = ReferenceCatalog.start(folder);
         RESTCatalog client = upstream.client()) {
-      Table scheduled = SmallFiles.create(client, SCHEDULED, 1);
+      Table scheduled = SmallFileTables.create(client, SCHEDULED, 1);
       scheduled
           .updateProperties()
           .set("sinter.enabled", "true")
           .set("sinter.stamp.enabled", "true")
           .commit();
-      Table manual = SmallFiles.create(client, MANUAL, 1);
+      Table manual = SmallFileTables.create(client, MANUAL, 1);
       try (PackagedSinter.Serving server =
           sinter.serve(
               folder,
               Map.of("SINTER_STORAGE_ROOTS", folder.toString()),
               "--upstream",
               upstream.uri().toString())) {
-        Admin admin = new Admin(server.adminUri(), PackagedSinter.TOKEN);
+        TestAdminClient admin = new TestAdminClient(server.adminUri(), PackagedSinter.TOKEN);
         Map<String, String> environment =
             Map.of(
                 "SINTER_URL", server.adminUri().toString(), "SINTER_TOKEN", PackagedSinter.TOKEN);
 
-        JsonNode preview = admin.get(Admin.table(MANUAL) + "/preview?type=stamp");
+        JsonNode preview = admin.get(TestAdminClient.table(MANUAL) + "/preview?type=stamp");
         assertThat(preview.path("summary").asText()).isEqualTo("Would note seen.");
 
         useCommands(environment);
@@ -82,9 +82,11 @@ class AddedJobIT {
   }
 
   private static void useCommands(Map<String, String> environment) {
-    Function<String, String> out = line -> Ran.of(environment, line.split(" ")).succeeded().out();
+    Function<String, String> out =
+        line -> CommandResult.of(environment, line.split(" ")).succeeded().out();
     assertThat(out.apply("jobs")).contains("stamp", "Writes a note into a new snapshot.");
-    Ran.of(environment, "policy", "set", "--table", "db.manual", "stamp.note=from a command")
+    CommandResult.of(
+            environment, "policy", "set", "--table", "db.manual", "stamp.note=from a command")
         .succeeded();
     assertThat(out.apply("trigger --table db.manual --type stamp --wait")).contains("stamp");
     assertThat(out.apply("history --table db.manual --type stamp")).contains("stamp", "success");
@@ -94,12 +96,12 @@ class AddedJobIT {
 
   private static void useConsole(PackagedSinter.Serving server) {
     try (Chromium chromium = new Chromium();
-        Tab tab = chromium.open(server.adminUri())) {
+        ConsoleTab tab = chromium.open(server.adminUri())) {
       tab.signIn(PackagedSinter.TOKEN);
       tab.visit("/runs");
       assertThat(tab.link("Stamp").first()).isVisible();
       tab.visit("/tables?catalog=default&namespace=db");
-      Tab.find(tab.row("manual"), AriaRole.BUTTON, "Configure").click();
+      ConsoleTab.find(tab.row("manual"), AriaRole.BUTTON, "Configure").click();
       tab.page.getByText("Advanced").click();
       assertThat(tab.dialog().getByText("Stamp the table")).isVisible();
       tab.button("Cancel").click();

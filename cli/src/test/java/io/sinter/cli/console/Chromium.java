@@ -43,8 +43,8 @@ final class Chromium implements AutoCloseable {
   }
 
   /** A tab with storage of its own. */
-  Tab open(URI adminPort) {
-    return new Tab(
+  ConsoleTab open(URI adminPort) {
+    return new ConsoleTab(
         browser.newPage(new Browser.NewPageOptions().setViewportSize(1440, 900)), adminPort);
   }
 

@@ -14,12 +14,12 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.SelectOption;
-import io.sinter.cli.Admin;
-import io.sinter.cli.Refusing;
+import io.sinter.cli.RefusedFileTables;
 import io.sinter.cli.ServerFixture;
+import io.sinter.cli.TestAdminClient;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.Sales;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SalesTables;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -49,7 +49,7 @@ class ConsoleIT extends ServerFixture {
   private static final String HOSTILE_SHOWN = HOSTILE.replace("\u001b", "\\u001b");
 
   private Chromium chromium;
-  private Tab tab;
+  private ConsoleTab tab;
 
   @BeforeAll
   void startBrowser() {
@@ -75,8 +75,8 @@ class ConsoleIT extends ServerFixture {
   void newcomerAddsACatalogAndHealsASickTable(@TempDir Path home) throws IOException {
     try (ReferenceCatalog lake = ReferenceCatalog.start(home);
         RESTCatalog direct = lake.client()) {
-      Table orders = SmallFiles.create(direct, TableIdentifier.of("sales", "orders"), 40);
-      SmallFiles.create(direct, TableIdentifier.of("sales", "customers"), 1);
+      Table orders = SmallFileTables.create(direct, TableIdentifier.of("sales", "orders"), 40);
+      SmallFileTables.create(direct, TableIdentifier.of("sales", "customers"), 1);
       String conf =
           """
           spark.sql.catalog.lake       org.apache.iceberg.spark.SparkCatalog
@@ -106,7 +106,7 @@ class ConsoleIT extends ServerFixture {
       Locator row = tab.row("orders");
       assertThat(tab.row("customers")).containsText("Healthy");
       assertThat(row).containsText(Pattern.compile("66\\s*Sick.*Not compacted"));
-      Tab.find(row, BUTTON, "Configure").click();
+      ConsoleTab.find(row, BUTTON, "Configure").click();
       tab.field("Full schedule").selectOption("custom");
       tab.field("Full cron").fill("17 3 * * 0");
       assertThat(tab.noteOf("Full cron").locator("li").first())
@@ -133,7 +133,7 @@ class ConsoleIT extends ServerFixture {
       tab.link("Changes").click();
       assertThat(tab.rows().first()).containsText(Pattern.compile("Policy.*orders.*当番"));
       tab.link("Catalogs").click();
-      Tab.find(tab.row("lake"), BUTTON, "Remove").click();
+      ConsoleTab.find(tab.row("lake"), BUTTON, "Remove").click();
       tab.button("Remove the catalog").click();
       assertThat(tab.row("lake")).hasCount(0);
     }
@@ -161,8 +161,9 @@ class ConsoleIT extends ServerFixture {
   @Test
   void hostileTextStaysTextInThePageAndTheAddress() {
     Namespace odd = Namespace.of("<b>'n\" /s 名");
-    SmallFiles.create(client, TableIdentifier.of(odd, HOSTILE), 3);
-    SmallFiles.create(client, TableIdentifier.of(odd, ".."), 2, "sinter.lite.schedule", HOSTILE);
+    SmallFileTables.create(client, TableIdentifier.of(odd, HOSTILE), 3);
+    SmallFileTables.create(
+        client, TableIdentifier.of(odd, ".."), 2, "sinter.lite.schedule", HOSTILE);
     await().until(() -> admin.get("/api/v1/catalogs/default/namespaces").toString().contains("名"));
     tab.signIn(server.adminToken());
     tab.link("Tables").click();
@@ -196,7 +197,7 @@ class ConsoleIT extends ServerFixture {
   void limitsOfANewCatalogAreShownAndItsFixedKeysAreLocked(@TempDir Path home) throws IOException {
     try (ReferenceCatalog pond = ReferenceCatalog.start(home);
         RESTCatalog owner = ReferenceCatalog.client(pond.uri(), Map.of())) {
-      SmallFiles.create(owner, name("fish"), 2, "sinter.expire.older-than", "0s");
+      SmallFileTables.create(owner, name("fish"), 2, "sinter.expire.older-than", "0s");
       showTables();
       tab.link("Catalogs").click();
       tab.link("New Catalog").click();
@@ -212,8 +213,8 @@ class ConsoleIT extends ServerFixture {
       assertThat(tab.row("pond")).containsText("Storage roots: " + home);
       assertThat(tab.row("pond")).containsText("Fixed: sinter.expire.older-than=30d");
 
-      Tab.find(tab.row("pond"), LINK, "View Tables").click();
-      Tab.find(tab.row("fish"), BUTTON, "Configure").click();
+      ConsoleTab.find(tab.row("pond"), LINK, "View Tables").click();
+      ConsoleTab.find(tab.row("fish"), BUTTON, "Configure").click();
       assertThat(tab.field("Full schedule")).isDisabled();
       assertThat(tab.field("Lite schedule")).isEnabled();
       assertThat(tab.field("Snapshots older than")).isDisabled();
@@ -270,7 +271,7 @@ class ConsoleIT extends ServerFixture {
     // To uncheck a box that is not yet drawn as checked would do nothing.
     assertThat(tab.field("Select " + namespace + ".c")).isChecked();
     tab.field("Select " + namespace + ".c").uncheck();
-    Tab.find(tab.field("Selected tables"), BUTTON, "Configure").click();
+    ConsoleTab.find(tab.field("Selected tables"), BUTTON, "Configure").click();
     tab.field("Full schedule").selectOption(new SelectOption().setLabel("Every 24 hours"));
     tab.button("Save").click();
 
@@ -294,8 +295,9 @@ class ConsoleIT extends ServerFixture {
     tab.button("Apply and run Full").click();
     tab.link("Follow the run").click();
     assertThat(tab.main().getByRole(LOG)).containsText("removed 10 data files");
-    admin.ended(admin.get(Admin.table(name("sales")) + "/runs").at("/runs/0/id").asText());
-    int files = Sales.scan(sales, Expressions.equal("customer", 500), 1);
+    admin.ended(
+        admin.get(TestAdminClient.table(name("sales")) + "/runs").at("/runs/0/id").asText());
+    int files = SalesTables.scan(sales, Expressions.equal("customer", 500), 1);
     await()
         .until(
             () ->
@@ -356,7 +358,7 @@ class ConsoleIT extends ServerFixture {
         });
 
     tab.visit(table + "?tab=cleanup");
-    SmallFiles.append(client.loadTable(name("orders")), 1);
+    SmallFileTables.append(client.loadTable(name("orders")), 1);
     previewExpiry();
     assertThat(tab.dialog().getByRole(BUTTON)).hasText(new String[] {"", "Close", "Preview again"});
     admin.send("POST", "/api/v1/resume", pause).expect(200);
@@ -365,7 +367,7 @@ class ConsoleIT extends ServerFixture {
   @Test
   void cleanupRunsOnlyAsPreviewedAndConfirmed() {
     Table table = create("orders", 1);
-    SmallFiles.append(table, 1);
+    SmallFileTables.append(table, 1);
     tab.signIn(server.adminToken());
     tab.visit("/tables/default/" + namespace + "/orders?tab=snapshots");
     assertThat(tab.rows()).hasCount(2);
@@ -380,9 +382,9 @@ class ConsoleIT extends ServerFixture {
     assertThat(tab.button("Expire snapshots")).hasCount(0);
     tab.button("Preview again").click();
     assertThat(tab.button("Expire snapshots")).isDisabled();
-    assertThat(admin.get(Admin.table(name("orders")) + "/runs").path("runs")).isEmpty();
+    assertThat(admin.get(TestAdminClient.table(name("orders")) + "/runs").path("runs")).isEmpty();
 
-    SmallFiles.append(table, 1);
+    SmallFileTables.append(table, 1);
     tab.dialog().getByRole(CHECKBOX).check();
     tab.button("Expire snapshots").click();
     tab.link("View the run").click();
@@ -393,10 +395,10 @@ class ConsoleIT extends ServerFixture {
 
   @Test
   void cleanupOfANameThatIsNowAnotherTablesIsPreviewedAgain() {
-    SmallFiles.append(create("orders", 1), 1);
+    SmallFileTables.append(create("orders", 1), 1);
     Table other = create("other", 1);
-    SmallFiles.append(other, 1);
-    SmallFiles.append(other, 1);
+    SmallFileTables.append(other, 1);
+    SmallFileTables.append(other, 1);
     tab.signIn(server.adminToken());
     tab.visit("/tables/default/" + namespace + "/orders?tab=cleanup");
     previewExpiry();
@@ -431,7 +433,7 @@ class ConsoleIT extends ServerFixture {
 
     tab.button("Run now").click();
     tab.button("Run Lite").click();
-    Tab.find(tab.dialog(), LINK, "View that run").click();
+    ConsoleTab.find(tab.dialog(), LINK, "View that run").click();
     tab.button("Cancel").click();
     tab.button("Cancel the run").click();
     assertThat(tab.toasts()).containsText("The run is being cancelled.");
@@ -449,7 +451,7 @@ class ConsoleIT extends ServerFixture {
 
     tab.page.route("**/api/v1/**", Route::abort);
     assertThat(tab.page.locator("main")).containsText("Cannot reach Sinter");
-    SmallFiles.append(table, 39);
+    SmallFileTables.append(table, 39);
     tab.page.unrouteAll();
     assertThat(tab.rows()).containsText("Sick");
     assertThat(tab.page.locator("main")).not().containsText("Cannot reach Sinter");
@@ -462,8 +464,8 @@ class ConsoleIT extends ServerFixture {
   void refusedFileIsShownAsTextUntilItLeavesTheTable() {
     Table table = create("orders", 3);
     DataFile bad = TableFiles.data(table).get(0);
-    Refusing.record(server, table, List.of(bad), HOSTILE);
-    admin.get(Admin.table(name("orders")) + "/explain");
+    RefusedFileTables.record(server, table, List.of(bad), HOSTILE);
+    admin.get(TestAdminClient.table(name("orders")) + "/explain");
     tab.signIn(server.adminToken());
     tab.visit("/tables/default/" + namespace + "/orders");
 
@@ -482,7 +484,7 @@ class ConsoleIT extends ServerFixture {
 
   @Test
   void runThatRefusesAFileShowsWhatItDidAndWhatItLeft() {
-    DataFile bad = Refusing.createWithTextForADate(client, name("orders"));
+    DataFile bad = RefusedFileTables.createWithTextForADate(client, name("orders"));
     admin.ended(admin.start(name("orders"), "lite"));
     tab.signIn(server.adminToken());
     tab.visit("/tables/default/" + namespace + "/orders?tab=runs");
@@ -495,9 +497,12 @@ class ConsoleIT extends ServerFixture {
 
   /** A table with a suggestion. */
   private Table scanned(String name) {
-    Table table = Sales.create(client, name(name), 10);
-    Sales.scan(table, Expressions.equal("customer", 500), 10);
-    await().until(() -> admin.get(Admin.table(name(name)) + "/advice").hasNonNull("suggestion"));
+    Table table = SalesTables.create(client, name(name), 10);
+    SalesTables.scan(table, Expressions.equal("customer", 500), 10);
+    await()
+        .until(
+            () ->
+                admin.get(TestAdminClient.table(name(name)) + "/advice").hasNonNull("suggestion"));
     return table;
   }
 

@@ -1,16 +1,16 @@
 package io.sinter.cli.console;
 
-import io.sinter.engine.Outcome;
+import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
-import io.sinter.engine.job.Job;
-import io.sinter.engine.job.JobContext;
-import io.sinter.engine.plan.JobPlan;
-import io.sinter.engine.policy.JobDescriptor;
-import io.sinter.engine.policy.Key;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.publish.Proposal;
-import io.sinter.engine.publish.Receipt;
-import io.sinter.engine.snapshot.Edit;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.job.Job;
+import io.sinter.engine.internal.job.JobContext;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.policy.JobDescriptor;
+import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.SnapshotProposal;
+import io.sinter.engine.internal.snapshot.SnapshotEdit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +19,8 @@ import java.util.Set;
 
 /** A job that Sinter does not ship. It keeps a note in the summary of a table's newest snapshot. */
 public final class StampJob implements Job {
-  private static final Key<String> NOTE =
-      new Key<>("stamp.note", String.class, String::strip, "seen");
+  private static final PolicyKey<String> NOTE =
+      new PolicyKey<>("stamp.note", String.class, String::strip, "seen");
 
   @Override
   public JobDescriptor descriptor() {
@@ -40,7 +40,7 @@ public final class StampJob implements Job {
   public JobPlan plan(JobContext context) {
     String note = context.request().policy().get(NOTE);
     return note.equals(context.refresh().snapshot().summary().get("note"))
-        ? JobPlan.nothing(ReasonCode.NO_WORK, "The note is there.")
+        ? JobPlan.noWork(ReasonCode.NO_WORK, "The note is there.")
         : new JobPlan(null, "Would note " + note + ".", Map.of(), List.of(), List.of());
   }
 
@@ -55,10 +55,10 @@ public final class StampJob implements Job {
     context.publish(
         (head, writer, deletes) ->
             Optional.of(
-                new Proposal.Draft(
+                new SnapshotProposal.Draft(
                     writer.write(head.table(), "main", "replace", head.manifests(), summary),
-                    new Edit(),
-                    Receipt.Effect.KEEPS_ROWS,
+                    new SnapshotEdit(),
+                    CommitReceipt.Effect.KEEPS_ROWS,
                     List.of(),
                     List.of(),
                     0)));

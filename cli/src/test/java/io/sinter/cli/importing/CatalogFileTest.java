@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sinter.cli.Ran;
+import io.sinter.cli.CommandResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,13 +52,15 @@ class CatalogFileTest {
             text.getBytes(UTF_8),
             text.getBytes(UTF_16),
             ("\uFEFF" + text.replace("\n", "  \r\n\r\n")).getBytes(UTF_8))) {
-      Imported catalog =
+      ImportedCatalog catalog =
           CatalogFile.read(Files.write(folder.resolve("lake.txt"), saved)).choose(null, null);
 
-      assertThat(catalog).isEqualTo(new Imported(name, "rest", LAKE, List.of(leftOut)));
+      assertThat(catalog).isEqualTo(new ImportedCatalog(name, "rest", LAKE, List.of(leftOut)));
     }
     assertThat(
-            Ran.of(Map.of(), "catalog", "list", "--from", SAMPLES + "/" + sample).succeeded().out())
+            CommandResult.of(Map.of(), "catalog", "list", "--from", SAMPLES + "/" + sample)
+                .succeeded()
+                .out())
         .contains("warehouse = analytics", "credential = (hidden)", leftOut + " is not imported")
         .doesNotContain("hunter2");
   }

@@ -3,9 +3,9 @@ package io.sinter.cli.kubernetes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.sinter.cli.Ran;
+import io.sinter.cli.CommandResult;
+import io.sinter.testing.outside.ChildProcess;
 import io.sinter.testing.outside.Ports;
-import io.sinter.testing.outside.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 /** Kubernetes' API server and its etcd, on loopback. With no kubelet, it runs no pod. */
 final class ApiServer implements AutoCloseable {
   private final Path folder;
-  private final Program etcd;
-  private final Program server;
+  private final ChildProcess etcd;
+  private final ChildProcess server;
 
   ApiServer(Path folder) throws IOException, GeneralSecurityException {
     this.folder = Files.createDirectories(folder);
@@ -69,14 +69,14 @@ final class ApiServer implements AutoCloseable {
   }
 
   /** Refuses unknown fields, and fails on a warning too. */
-  Ran apply(String manifests) throws IOException {
+  CommandResult apply(String manifests) throws IOException {
     Path file = Files.writeString(Files.createTempFile(folder, "manifests", ".yaml"), manifests);
     return kubectl("apply", "--validate=strict", "--warnings-as-errors", "--filename=" + file);
   }
 
-  Ran kubectl(String... args) {
-    try (Program kubectl = start("kubectl", args)) {
-      return new Ran(kubectl.awaitExit(), kubectl.out(), kubectl.err());
+  CommandResult kubectl(String... args) {
+    try (ChildProcess kubectl = start("kubectl", args)) {
+      return new CommandResult(kubectl.awaitExit(), kubectl.out(), kubectl.err());
     }
   }
 
@@ -87,8 +87,8 @@ final class ApiServer implements AutoCloseable {
   }
 
   /** With a home and a configuration of its own, so that no other cluster can be reached. */
-  private Program start(String program, String... args) {
-    return new Program(
+  private ChildProcess start(String program, String... args) {
+    return new ChildProcess(
         folder,
         Map.of("HOME", folder.toString(), "KUBECONFIG", folder.resolve("kubeconfig").toString()),
         Stream.concat(Stream.of(program), Stream.of(args)).toList());

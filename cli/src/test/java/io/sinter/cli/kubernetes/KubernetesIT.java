@@ -6,16 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.cli.Ran;
+import io.sinter.cli.CommandResult;
 import io.sinter.cli.ServerFixture;
 import io.sinter.cli.YamlText;
+import io.sinter.cli.config.ClusterSettings;
 import io.sinter.cli.config.Configuration;
-import io.sinter.cli.config.Membership;
 import io.sinter.cli.config.Setting;
-import io.sinter.cli.config.Sources;
+import io.sinter.cli.config.SettingSources;
 import io.sinter.cli.kubernetes.Manifests.Pod;
-import io.sinter.cluster.member.Joining;
-import io.sinter.cluster.member.Role;
+import io.sinter.cluster.member.JoinSettings;
+import io.sinter.cluster.member.NodeRole;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.outside.PackagedSinter;
 import java.io.IOException;
@@ -114,7 +114,8 @@ class KubernetesIT extends ServerFixture {
           "containerPort":8182 | "containerPort":81820 | must be between 1 and 65535
           """)
   void brokenManifestIsRefused(String right, String wrong, String words) throws IOException {
-    Ran refused = kubernetes.apply(asPod(manifests.pod(WORKER), "broken").replace(right, wrong));
+    CommandResult refused =
+        kubernetes.apply(asPod(manifests.pod(WORKER), "broken").replace(right, wrong));
 
     assertThat(refused.exit()).isNotZero();
     assertThat(refused.err()).contains(words);
@@ -142,7 +143,7 @@ class KubernetesIT extends ServerFixture {
     assertThat(pod.port("admin")).isEqualTo(config.adminPort());
     assertThat(pod.volumeAt(config.folder().path()).has("emptyDir")).isTrue();
     assertThat(config.storePassword()).isPresent();
-    assertThat(config.membership().roles()).extracting(Role::toString).containsExactly(role);
+    assertThat(config.membership().roles()).extracting(NodeRole::toString).containsExactly(role);
     assertThat(Duration.ofSeconds(pod.spec().path("terminationGracePeriodSeconds").asLong()))
         .isGreaterThan(config.shutdownDelay().plus(DRAINING));
   }
@@ -155,11 +156,11 @@ class KubernetesIT extends ServerFixture {
     int nodes =
         manifests.all("Deployment").mapToInt(each -> each.at("/spec/replicas").asInt()).sum();
 
-    Membership membership = Configuration.read(sources(pod), Map.of(), Map.of()).membership();
+    ClusterSettings membership = Configuration.read(sources(pod), Map.of(), Map.of()).membership();
 
     assertThat(membership.joining())
         .isEqualTo(
-            new Joining(
+            new JoinSettings(
                 "sinter",
                 "127.0.0.1",
                 pod.port("cluster"),
@@ -270,7 +271,7 @@ class KubernetesIT extends ServerFixture {
     Map<String, String> environment = manifests.environment(job);
     URI service = URI.create(environment.put("SINTER_URL", server.adminUri().toString()));
 
-    Ran.of(environment, job.args().toArray(String[]::new)).succeeded();
+    CommandResult.of(environment, job.args().toArray(String[]::new)).succeeded();
 
     assertThat(TableFiles.data(orders)).hasSize(1);
     assertThat(
@@ -297,13 +298,13 @@ class KubernetesIT extends ServerFixture {
   }
 
   /** The pod's variables, and the file that its ConfigMap puts where they say. */
-  private Sources sources(Pod pod) throws IOException {
+  private SettingSources sources(Pod pod) throws IOException {
     Map<String, String> environment = manifests.environment(pod);
     Path mounted = Path.of(environment.get("SINTER_CONFIG"));
     String map = pod.volumeAt(mounted.getParent()).at("/configMap/name").asText();
     String text =
         manifests.one("ConfigMap", map).path("data").get(mounted.getFileName().toString()).asText();
-    return new Sources(
+    return new SettingSources(
         Map.of(), environment, Files.writeString(folder.resolve("mounted.yaml"), text));
   }
 

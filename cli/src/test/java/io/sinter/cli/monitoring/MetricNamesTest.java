@@ -19,7 +19,8 @@ class MetricNamesTest extends ScrapedServer {
 
   @Test
   void everyMetricAndLabelThatIsNamedExists() throws IOException {
-    for (List<Query> queries : List.of(Query.alerts(), Query.panels(), Query.variables())) {
+    for (List<PromQuery> queries :
+        List.of(PromQuery.alerts(), PromQuery.panels(), PromQuery.variables())) {
       assertThat(queries)
           .isNotEmpty()
           .allSatisfy(
@@ -32,8 +33,8 @@ class MetricNamesTest extends ScrapedServer {
 
   @Test
   void misspeltNamesAreFound() {
-    Query query =
-        new Query(
+    PromQuery query =
+        new PromQuery(
             "wrong",
             "sum by (typ) (rate(sinter_runs_ended_total{status=\"fail\", kind!=\"a\"}[5m])) / sintr_pauses",
             "{{ $labels.table }} {{type}}");
@@ -44,7 +45,7 @@ class MetricNamesTest extends ScrapedServer {
 
   @Test
   void countersOfSingleEventsAreAtZeroFromTheStart() throws IOException {
-    assertThat(Query.alerts())
+    assertThat(PromQuery.alerts())
         .filteredOn(alert -> alert.expression().contains("increase("))
         .isNotEmpty()
         .allSatisfy(alert -> assertThat(missing(alert, fresh)).isEmpty());
@@ -52,8 +53,8 @@ class MetricNamesTest extends ScrapedServer {
 
   @Test
   void whatAllNodesReportAlikeIsNeverSummedOverThem() throws IOException {
-    assertThat(Stream.concat(Query.alerts().stream(), Query.panels().stream()))
-        .extracting(Query::expression)
+    assertThat(Stream.concat(PromQuery.alerts().stream(), PromQuery.panels().stream()))
+        .extracting(PromQuery::expression)
         .noneMatch(
             text ->
                 text.matches(".*sum( by \\([^)]*\\) )?\\(sinter_(table|catalog|ledger|pauses).*"));
@@ -61,19 +62,19 @@ class MetricNamesTest extends ScrapedServer {
 
   @Test
   void manualNamesEveryAlert() throws IOException {
-    assertThat(Query.alerts()).extracting(Query::name).allMatch(Manual::names);
+    assertThat(PromQuery.alerts()).extracting(PromQuery::name).allMatch(Manual::names);
   }
 
-  private static List<String> missing(Query query, String scrape) {
+  private static List<String> missing(PromQuery query, String scrape) {
     List<String> missing = new ArrayList<>();
     List<String> read = new ArrayList<>();
-    for (Query.Selector selector : query.selectors()) {
+    for (PromQuery.Selector selector : query.selectors()) {
       List<String> series =
           scrape.lines().filter(line -> line.matches(selector.metric() + "[{ ].*")).toList();
       if (series.isEmpty() && !selector.metric().equals("up")) {
         missing.add(selector.metric());
       }
-      Query.find("(\\w+)(=|!=|=~|!~)\"[^\"]*\"", selector.matchers())
+      PromQuery.find("(\\w+)(=|!=|=~|!~)\"[^\"]*\"", selector.matchers())
           .filter(matcher -> !OF_THE_TARGET.contains(matcher.group(1)))
           .map(matcher -> matcher.group(2).equals("=") ? matcher.group() : matcher.group(1) + "=")
           .filter(label -> !has(series, label))

@@ -9,9 +9,9 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.sinter.cli.Admin;
+import io.sinter.cli.TestAdminClient;
+import io.sinter.testing.outside.ChildProcess;
 import io.sinter.testing.outside.Ports;
-import io.sinter.testing.outside.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -73,8 +73,8 @@ class PrometheusIT extends ScrapedServer {
 
   private final AtomicLong scrapes = new AtomicLong();
   private HttpServer targets;
-  private Program prometheus;
-  private Admin api;
+  private ChildProcess prometheus;
+  private TestAdminClient api;
 
   @BeforeAll
   void startPrometheus() throws IOException {
@@ -89,7 +89,7 @@ class PrometheusIT extends ScrapedServer {
         - job_name: sinter
           static_configs:
         """
-            .formatted(Query.RULES.toRealPath());
+            .formatted(PromQuery.RULES.toRealPath());
     Files.writeString(
         folder.resolve("prometheus.yml"),
         Stream.concat(Stream.of("healthy"), FAULTS.keySet().stream())
@@ -97,11 +97,11 @@ class PrometheusIT extends ScrapedServer {
             .collect(joining("", config, "")));
     String address = "127.0.0.1:" + Ports.free();
     prometheus =
-        new Program(
+        new ChildProcess(
             folder,
             Map.of(),
             List.of("prometheus", "--web.listen-address=" + address, "--storage.tsdb.path=tsdb"));
-    api = new Admin(URI.create("http://" + address), null);
+    api = new TestAdminClient(URI.create("http://" + address), null);
     await().until(() -> !prometheus.isAlive() || prometheus.err().contains("Server is ready"));
     assertThat(prometheus.isAlive()).as(prometheus.err()).isTrue();
   }
@@ -115,8 +115,8 @@ class PrometheusIT extends ScrapedServer {
   @Test
   @Order(1)
   void eachFaultRaisesItsOwnAlertAndNoOther() throws IOException {
-    assertThat(Query.alerts())
-        .extracting(Query::name)
+    assertThat(PromQuery.alerts())
+        .extracting(PromQuery::name)
         .filteredOn(name -> !name.equals("SinterDown"))
         .hasSameElementsAs(FAULTS.keySet());
 
@@ -129,8 +129,8 @@ class PrometheusIT extends ScrapedServer {
   @Test
   @Order(2)
   void everyPanelAndVariableFindsData() throws IOException {
-    for (Query query :
-        Stream.concat(Query.panels().stream(), Query.variables().stream()).toList()) {
+    for (PromQuery query :
+        Stream.concat(PromQuery.panels().stream(), PromQuery.variables().stream()).toList()) {
       String expression =
           query
               .expression()

@@ -3,10 +3,10 @@ package io.sinter.cli.monitoring;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.sinter.cli.Admin;
 import io.sinter.cli.ServerFixture;
+import io.sinter.cli.TestAdminClient;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.apache.iceberg.Table;
@@ -24,10 +24,10 @@ abstract class ScrapedServer extends ServerFixture {
     namespace = "sales";
     Table orders = create("orders", 3, "sinter.enabled", "true", "sinter.lite.on-commit", "false");
     admin.ended(admin.start(name("orders"), "lite"));
-    SmallFiles.append(orders, 3);
+    SmallFileTables.append(orders, 3);
     await().until(() -> scrape().contains("sinter_runs_bytes_total"));
 
-    Admin engine = new Admin(server.catalogUri(), null);
+    TestAdminClient engine = new TestAdminClient(server.catalogUri(), null);
     engine.send("GET", "/catalogs/none/v1/config", "").refused(404);
     // The catalog fails one request and stays up, since an outage would leave the table unscored.
     String unwritable = Files.createFile(folder.resolve("not-a-folder")).resolve("t").toString();
@@ -35,7 +35,7 @@ abstract class ScrapedServer extends ServerFixture {
             () -> client.buildTable(name("t"), orders.schema()).withLocation(unwritable).create())
         .isInstanceOf(ServiceFailureException.class);
     // The look that the append set off may not have ended.
-    server.node().watcher().look(TableName.of("default", name("orders")));
+    server.node().refresher().refresh(TableName.of("default", name("orders")));
     used = await().until(this::scrape, text -> text.contains("status=\"5xx\""));
   }
 

@@ -54,9 +54,9 @@ class UpstreamCheckTest {
               "default",
               URI.create("http://127.0.0.1:" + upstream.getAddress().getPort() + "/base"));
       if (accepted) {
-        assertThatCode(() -> UpstreamCheck.require(catalog)).doesNotThrowAnyException();
+        assertThatCode(() -> UpstreamCheck.requireRestCatalog(catalog)).doesNotThrowAnyException();
       } else {
-        assertThatThrownBy(() -> UpstreamCheck.require(catalog))
+        assertThatThrownBy(() -> UpstreamCheck.requireRestCatalog(catalog))
             .hasMessageContaining("with " + status);
       }
     } finally {
@@ -71,7 +71,8 @@ class UpstreamCheckTest {
       CatalogSettings catalog =
           CatalogSettings.of("default", URI.create("https://127.0.0.1:" + plain.getLocalPort()));
 
-      assertThatThrownBy(() -> UpstreamCheck.require(catalog)).hasMessageContaining("TLS fails");
+      assertThatThrownBy(() -> UpstreamCheck.requireRestCatalog(catalog))
+          .hasMessageContaining("TLS fails");
     }
   }
 

@@ -3,8 +3,8 @@ package io.sinter.cluster.api;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.api.Preview;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.reads.Payoff;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.reads.Payoff;
 import java.util.List;
 
 /**

@@ -3,8 +3,8 @@ package io.sinter.cluster.api;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.ClientProperties;
-import io.sinter.cluster.registry.Registry;
-import io.sinter.cluster.registry.Trial;
+import io.sinter.cluster.registry.CatalogRegistry;
+import io.sinter.cluster.registry.ConnectionTest;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,14 +33,14 @@ public record CatalogInfo(
       @JsonUnwrapped CatalogInfo catalog, @Nullable Integer tables, @Nullable String problem) {}
 
   /** A catalog with the result of a connection test. */
-  public record Tested(@JsonUnwrapped CatalogInfo catalog, Trial test) {}
+  public record Tested(@JsonUnwrapped CatalogInfo catalog, ConnectionTest test) {}
 
-  public static CatalogInfo of(Registry.Entry entry) {
+  public static CatalogInfo of(CatalogRegistry.Entry entry) {
     CatalogSettings catalog = entry.settings();
     return new CatalogInfo(
         catalog.name(),
         catalog.uri().toString(),
-        catalog.name().equals(Selection.DEFAULT_CATALOG) ? "/" : "/catalogs/" + catalog.name(),
+        catalog.name().equals(TableSelection.DEFAULT_CATALOG) ? "/" : "/catalogs/" + catalog.name(),
         entry.added() ? "api" : "configuration",
         ClientProperties.masked(catalog.properties()),
         new TreeMap<>(catalog.policy().properties()),

@@ -1,6 +1,5 @@
 package io.sinter.cluster.api;
 
-import io.sinter.cluster.insight.Band;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -10,12 +9,12 @@ public record HealthOverview(
     int tables,
     long enabled,
     @Nullable Long averageScore,
-    Map<Band, Integer> bands,
+    Map<HealthBand, Integer> bands,
     long dataFiles,
     long deleteFiles,
     long totalBytes,
     List<TableInfo> worst,
-    Activity activity,
-    Stats.Savings savings,
+    RunActivity activity,
+    MaintenanceStats.Savings savings,
     List<PauseInfo> pauses,
     List<String> warnings) {}

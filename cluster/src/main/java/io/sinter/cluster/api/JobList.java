@@ -1,10 +1,10 @@
 package io.sinter.cluster.api;
 
-import io.sinter.engine.policy.JobDescriptor;
-import io.sinter.engine.policy.JobRegistry;
-import io.sinter.engine.policy.Key;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.JobDescriptor;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
 import java.util.List;
 
 /** The jobs that a server has, in the order in which it starts those that are due together. */
@@ -41,7 +41,10 @@ public record JobList(List<Job> jobs) {
         job.description(),
         type.isCompaction(),
         job.effects().stream().sorted().toList(),
-        Keys.all().stream().map(Key::name).filter(key -> key.startsWith(type + ".")).toList(),
+        PolicyKeys.all().stream()
+            .map(PolicyKey::name)
+            .filter(key -> key.startsWith(type + "."))
+            .toList(),
         job.inputs());
   }
 }

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.ReasonCode;
-import io.sinter.engine.plan.JobPlan;
-import io.sinter.engine.policy.FileSizes;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.reach.SizedFile;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.api.SizedFile;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.policy.FileSizes;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +34,7 @@ public record JobPreview(
     List<Preview.PartitionWork> partitions,
     List<Long> snapshots,
     List<SizedFile> files,
-    List<JobPlan.Keeper> kept,
+    List<JobPlan.PinUsage> kept,
     List<String> warnings,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {
 

@@ -1,6 +1,6 @@
 package io.sinter.cluster.api;
 
-import io.sinter.cluster.watch.Poller;
+import io.sinter.cluster.discovery.CatalogPoller;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,5 +8,5 @@ import org.jspecify.annotations.Nullable;
 public record PollingStatus(List<Entry> catalogs) {
   /** One catalog. The rate is in requests a second. */
   public record Entry(
-      String catalog, double rate, boolean backingOff, Poller.@Nullable Round lastRound) {}
+      String catalog, double rate, boolean backingOff, CatalogPoller.@Nullable Round lastRound) {}
 }

@@ -2,9 +2,9 @@ package io.sinter.cluster.api;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.reads.Figures;
-import io.sinter.engine.reads.FilterColumn;
-import io.sinter.engine.reads.ReadActivity;
+import io.sinter.engine.internal.reads.FilterColumn;
+import io.sinter.engine.internal.reads.ReadActivity;
+import io.sinter.engine.internal.reads.Rounding;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +22,11 @@ public record ReadSummary(
     ReadActivity.Sums all = reads.all();
     return new ReadSummary(
         table,
-        Figures.rounded(reads.perDay(reads.loads())),
-        Figures.rounded(reads.perDay(all.scans())),
-        Figures.mean(all.dataFiles(), all.scans()),
-        Figures.mean(all.deleteFiles(), all.scans()),
-        Figures.mean(all.planningMillis(), all.timed()),
+        Rounding.rounded(reads.perDay(reads.loads())),
+        Rounding.rounded(reads.perDay(all.scans())),
+        Rounding.mean(all.dataFiles(), all.scans()),
+        Rounding.mean(all.deleteFiles(), all.scans()),
+        Rounding.mean(all.planningMillis(), all.timed()),
         FilterColumn.of(reads, schema));
   }
 }

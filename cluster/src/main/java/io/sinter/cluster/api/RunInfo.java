@@ -8,7 +8,7 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
 import io.sinter.engine.api.ReasonCode;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ public record RunInfo(
     @Nullable Instant startedAt,
     @Nullable Instant endedAt,
     int attempt,
-    Run.Advance progress,
+    Run.Progress progress,
     @JsonUnwrapped Run.Result result) {
   /** One page of runs, and how many runs match in all. */
   public record Page(List<RunInfo> runs, int total) {}

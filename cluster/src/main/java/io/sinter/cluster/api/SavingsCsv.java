@@ -4,8 +4,8 @@ import static java.util.Map.entry;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.cluster.catalog.Place;
-import io.sinter.engine.storage.Json;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.engine.internal.storage.Json;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,9 +34,12 @@ public final class SavingsCsv {
 
   public static String of(List<SavingsReport.Entry> entries) {
     StringBuilder csv = new StringBuilder(BYTE_ORDER_MARK);
-    line(csv, Stream.of("catalog", "namespace", "table"), figures(Account.of(Map.of())).keySet());
+    line(
+        csv,
+        Stream.of("catalog", "namespace", "table"),
+        figures(SavingsAccount.of(Map.of())).keySet());
     for (SavingsReport.Entry entry : entries) {
-      Place place = entry.place();
+      TableOrNamespace place = entry.place();
       line(
           csv,
           Stream.of(
@@ -54,7 +57,7 @@ public final class SavingsCsv {
   }
 
   /** By their headings, such as "measured-bytes-freed". */
-  private static Map<String, String> figures(Account account) {
+  private static Map<String, String> figures(SavingsAccount account) {
     Map<String, String> figures = new LinkedHashMap<>();
     JsonNode kinds = Json.MAPPER.valueToTree(account);
     kinds.forEachEntry(

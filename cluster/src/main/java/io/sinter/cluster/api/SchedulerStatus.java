@@ -1,12 +1,11 @@
 package io.sinter.cluster.api;
 
-import io.sinter.cluster.insight.Timetable;
 import java.util.List;
 
 /** When each type of run starts next, what is running now, and the state of the cluster. */
 public record SchedulerStatus(
     List<Timetable> types,
-    Activity activity,
+    RunActivity activity,
     List<PauseInfo> pauses,
-    Overview cluster,
+    ClusterOverview cluster,
     List<String> warnings) {}

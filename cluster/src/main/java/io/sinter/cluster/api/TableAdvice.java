@@ -5,7 +5,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.reads.LayoutAdvice;
+import io.sinter.engine.internal.reads.LayoutAdvice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

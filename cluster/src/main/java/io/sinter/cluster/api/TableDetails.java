@@ -5,9 +5,9 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.gate.ProtectionCounts;
-import io.sinter.cluster.run.Eligibility;
-import io.sinter.engine.health.Health;
-import io.sinter.engine.health.Score;
+import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.engine.internal.health.HealthScore;
+import io.sinter.engine.internal.health.TableHealth;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +19,11 @@ public record TableDetails(
     @JsonInclude(NON_NULL) @Nullable List<Eligibility.CatalogLimit> catalogLimits) {
   /** The health of one partition. Its name is empty in an unpartitioned table. */
   public record Partition(
-      String partition, int specId, @JsonUnwrapped TableInfo.FileCounts counts, Score health) {
-    public static Partition of(Health.OfPartition part) {
+      String partition,
+      int specId,
+      @JsonUnwrapped TableInfo.FileCounts counts,
+      HealthScore health) {
+    public static Partition of(TableHealth.PartitionHealth part) {
       return new Partition(
           part.partition(), part.specId(), TableInfo.FileCounts.of(part.counts()), part.score());
     }

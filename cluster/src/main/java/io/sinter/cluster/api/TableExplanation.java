@@ -2,7 +2,6 @@ package io.sinter.cluster.api;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.insight.Explanation;
 
 /** Why the named table is or is not being maintained. */
 public record TableExplanation(

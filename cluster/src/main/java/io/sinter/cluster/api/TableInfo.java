@@ -5,14 +5,12 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.insight.Band;
-import io.sinter.cluster.insight.BriefRun;
-import io.sinter.cluster.watch.CommitTrail;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.health.Counts;
-import io.sinter.engine.health.Health;
-import io.sinter.engine.health.Score;
-import io.sinter.engine.layout.Totals;
+import io.sinter.cluster.discovery.CommitRouting;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.health.HealthCounts;
+import io.sinter.engine.internal.health.HealthScore;
+import io.sinter.engine.internal.health.TableHealth;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -33,9 +31,9 @@ public record TableInfo(
     @JsonUnwrapped @Nullable Metadata metadata,
     @JsonUnwrapped @Nullable FileCounts counts,
     @JsonInclude(NON_NULL) @Nullable Integer partitions,
-    HealthScore health,
-    Band band,
-    @Nullable Map<String, @Nullable BriefRun> lastRuns) {
+    Score health,
+    HealthBand band,
+    @Nullable Map<String, @Nullable RunSummary> lastRuns) {
   /** One page of tables. The warnings say why some may be missing. */
   public record Page(List<TableInfo> tables, int total, List<String> warnings) {}
 
@@ -48,7 +46,7 @@ public record TableInfo(
       @Nullable Instant lastCommitTime,
       int snapshots,
       int refusedFiles,
-      CommitTrail.Path commitPath,
+      CommitRouting.Path commitPath,
       @Nullable Instant lastProxiedCommitTime,
       @Nullable Instant lastDirectCommitTime,
       @Nullable Boolean writersProtected) {
@@ -79,7 +77,7 @@ public record TableInfo(
       long excessFiles,
       long equalityDeleteRows,
       long positionDeleteRows) {
-    static FileCounts of(Counts counts) {
+    static FileCounts of(HealthCounts counts) {
       Totals files = counts.files();
       return new FileCounts(
           files,
@@ -95,14 +93,13 @@ public record TableInfo(
   }
 
   /** A health score and its three parts. If the score is unknown, the parts are left out. */
-  public record HealthScore(
+  public record Score(
       @Nullable Integer score,
       @JsonInclude(NON_NULL) @Nullable Double smallFiles,
       @JsonInclude(NON_NULL) @Nullable Double equalityDeletes,
       @JsonInclude(NON_NULL) @Nullable Double positionDeletes) {
-    static HealthScore of(Score of) {
-      return new HealthScore(
-          of.score(), of.smallFiles(), of.equalityDeletes(), of.positionDeletes());
+    static Score of(HealthScore of) {
+      return new Score(of.score(), of.smallFiles(), of.equalityDeletes(), of.positionDeletes());
     }
   }
 
@@ -113,8 +110,8 @@ public record TableInfo(
   }
 
   public static TableInfo of(
-      TableStatus table, @Nullable Map<String, @Nullable BriefRun> lastRuns) {
-    Health health = table.health();
+      TableStatus table, @Nullable Map<String, @Nullable RunSummary> lastRuns) {
+    TableHealth health = table.health();
     return new TableInfo(
         table.name(),
         table.enabled(),
@@ -123,8 +120,8 @@ public record TableInfo(
         table.loaded() == null ? null : Metadata.of(table.loaded(), table.refusedFiles()),
         health == null ? null : FileCounts.of(health.counts()),
         health == null ? null : health.partitions(),
-        health == null ? new HealthScore(null, null, null, null) : HealthScore.of(health.score()),
-        Band.of(table),
+        health == null ? new Score(null, null, null, null) : Score.of(health.score()),
+        HealthBand.of(table),
         lastRuns);
   }
 }

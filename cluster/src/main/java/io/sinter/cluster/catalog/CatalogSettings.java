@@ -1,6 +1,6 @@
 package io.sinter.cluster.catalog;
 
-import io.sinter.engine.policy.Layer;
+import io.sinter.engine.internal.policy.PolicyLayer;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +18,9 @@ public record CatalogSettings(
     String name,
     URI uri,
     Map<String, String> properties,
-    Layer policy,
+    PolicyLayer policy,
     List<String> storageRoots,
-    Layer fixedPolicy) {
+    PolicyLayer fixedPolicy) {
   private static final Pattern ABSOLUTE =
       Pattern.compile("(?i)/.*|(?:file|hdfs|viewfs):/.*|[a-z][a-z0-9+.-]*://[^/\\s]+(?:/.*)?");
   private static final Pattern UPWARDS = Pattern.compile("(?i)/(?:\\.|%2e){2}(?:/|$)");
@@ -30,20 +30,20 @@ public record CatalogSettings(
   /** Throws {@link IllegalArgumentException} if a storage root cannot be used. */
   public CatalogSettings {
     properties = Map.copyOf(properties);
-    storageRoots = storageRoots.stream().map(CatalogSettings::storageRoot).distinct().toList();
+    storageRoots = storageRoots.stream().map(CatalogSettings::parseStorageRoot).distinct().toList();
   }
 
   /** A catalog that sets no limits of its own. */
-  public CatalogSettings(String name, URI uri, Map<String, String> properties, Layer policy) {
-    this(name, uri, properties, policy, List.of(), Layer.ofFixedPolicy(name, Map.of()));
+  public CatalogSettings(String name, URI uri, Map<String, String> properties, PolicyLayer policy) {
+    this(name, uri, properties, policy, List.of(), PolicyLayer.ofFixedPolicy(name, Map.of()));
   }
 
   public static CatalogSettings of(String name, URI uri) {
-    return new CatalogSettings(name, uri, Map.of(), new Layer("catalog " + name, Map.of()));
+    return new CatalogSettings(name, uri, Map.of(), new PolicyLayer("catalog " + name, Map.of()));
   }
 
   /** Reads one storage root, and throws {@link IllegalArgumentException} if it is none. */
-  public static String storageRoot(String text) {
+  public static String parseStorageRoot(String text) {
     String root = text.strip();
     if (root.isEmpty()) {
       throw new IllegalArgumentException(
@@ -64,7 +64,7 @@ public record CatalogSettings(
   }
 
   /** The same catalog, reached in another way. */
-  public CatalogSettings through(URI otherUri, Map<String, String> otherProperties) {
+  public CatalogSettings withConnection(URI otherUri, Map<String, String> otherProperties) {
     return new CatalogSettings(name, otherUri, otherProperties, policy, storageRoots, fixedPolicy);
   }
 

@@ -2,11 +2,11 @@ package io.sinter.cluster.catalog;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.storage.Redaction;
-import io.sinter.engine.storage.StorageRoots;
-import io.sinter.engine.storage.TableStorage;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.storage.Redaction;
+import io.sinter.engine.internal.storage.StorageRoots;
+import io.sinter.engine.internal.storage.TableStorage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,16 +28,16 @@ public final class Catalogs implements AutoCloseable {
   private record NamespaceKey(String catalog, List<String> levels) {}
 
   /** {@code unusable} says why Sinter must not connect to it. */
-  private record Member(Connection connection, Redaction secrets, @Nullable String unusable) {
+  private record Entry(CatalogConnection connection, Redaction secrets, @Nullable String unusable) {
     void close() {
       connection.close();
       secrets.close();
     }
   }
 
-  private final Layer defaults;
-  private final Map<String, Member> members = new ConcurrentSkipListMap<>();
-  private final Cache<NamespaceKey, Layer> namespaces =
+  private final PolicyLayer defaults;
+  private final Map<String, Entry> members = new ConcurrentSkipListMap<>();
+  private final Cache<NamespaceKey, PolicyLayer> namespaces =
       Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(10)).maximumSize(10_000).build();
 
   // It holds the tables, because Iceberg closes a table's FileIO once the table is collected.
@@ -45,7 +45,7 @@ public final class Catalogs implements AutoCloseable {
       Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).maximumSize(100).build();
 
   /** {@code defaults} is the lowest layer of every table's policy. */
-  public Catalogs(Layer defaults) {
+  public Catalogs(PolicyLayer defaults) {
     Policy.of(List.of(defaults));
     this.defaults = defaults;
   }
@@ -67,8 +67,8 @@ public final class Catalogs implements AutoCloseable {
 
   /** Like {@link #add}, in place of any other of that name. */
   public void put(CatalogSettings settings, Consumer<Map<String, String>> connected) {
-    requirePolicy(settings);
-    enter(settings, connected, null);
+    requireValidPolicy(settings);
+    register(settings, connected, null);
   }
 
   /**
@@ -76,15 +76,15 @@ public final class Catalogs implements AutoCloseable {
    * the cleanup of their neighbours.
    */
   public void addUnusable(CatalogSettings settings, String reason) {
-    enter(settings, properties -> {}, reason);
+    register(settings, properties -> {}, reason);
   }
 
   public void remove(String catalog) {
-    retire(catalog, members.remove(catalog));
+    closeReplaced(catalog, members.remove(catalog));
   }
 
   /** Throws {@link PolicyException} if the catalog's policy cannot be read over the defaults. */
-  public void requirePolicy(CatalogSettings settings) {
+  public void requireValidPolicy(CatalogSettings settings) {
     // By itself too, since beside the fixed layer a mistake in a fixed key would go unread.
     Policy.of(List.of(defaults, settings.policy()));
     Policy.of(List.of(defaults, settings.policy(), settings.fixedPolicy()));
@@ -96,7 +96,7 @@ public final class Catalogs implements AutoCloseable {
   }
 
   /** The configuration's layer of policy. */
-  public Layer defaults() {
+  public PolicyLayer defaults() {
     return defaults;
   }
 
@@ -114,7 +114,7 @@ public final class Catalogs implements AutoCloseable {
 
   /** Also of a catalog that Sinter must not connect to. */
   public CatalogSettings settings(String catalog) {
-    return member(catalog).connection().settings();
+    return entry(catalog).connection().settings();
   }
 
   public RESTCatalog client(String catalog) {
@@ -129,8 +129,10 @@ public final class Catalogs implements AutoCloseable {
           "%s is a metadata table. Name the table that it describes.", name);
     }
     List<String> named = settings(name.catalog()).storageRoots();
-    StorageRoots roots = named.isEmpty() ? StorageRoots.vouchedFor(base) : StorageRoots.of(named);
-    return TableStorage.of(base, roots, () -> client(name.catalog()).loadTable(name.identifier()));
+    StorageRoots roots =
+        named.isEmpty() ? StorageRoots.providedByCatalog(base) : StorageRoots.of(named);
+    return TableStorage.confine(
+        base, roots, () -> client(name.catalog()).loadTable(name.identifier()));
   }
 
   /** Sinter's access to the table's storage, for a short piece of work. */
@@ -143,20 +145,20 @@ public final class Catalogs implements AutoCloseable {
    *
    * @throws PolicyException if one of them cannot be read
    */
-  public Policy policy(TableName name, Table table, List<Layer> overrides) {
-    List<Layer> layers = layersOf(name.catalog(), name.namespace());
-    layers.add(new Layer(name.toString(), table.properties()));
+  public Policy policy(TableName name, Table table, List<PolicyLayer> overrides) {
+    List<PolicyLayer> layers = layersOf(name.catalog(), name.namespace());
+    layers.add(new PolicyLayer(name.toString(), table.properties()));
     layers.addAll(overrides);
-    return Policy.of(layers).withOwnHistory(table.properties());
+    return Policy.of(layers).withIcebergHistory(table.properties());
   }
 
   /**
    * The layers that a table in this namespace inherits: the fixed one, then the others from the
    * weakest.
    */
-  public List<Layer> layersOf(String catalog, List<String> namespace) {
+  public List<PolicyLayer> layersOf(String catalog, List<String> namespace) {
     CatalogSettings settings = connection(catalog).settings();
-    List<Layer> layers =
+    List<PolicyLayer> layers =
         new ArrayList<>(List.of(settings.fixedPolicy(), defaults, settings.policy()));
     for (int depth = 1; depth <= namespace.size(); depth++) {
       layers.add(
@@ -167,32 +169,34 @@ public final class Catalogs implements AutoCloseable {
 
   public void namespaceChanged(String catalog, List<String> levels) {
     // The catalog may take other spellings of the namespace.
-    List<String> folded = Spellings.fold(levels);
+    List<String> folded = CaseVariants.foldCase(levels);
     namespaces
         .asMap()
         .keySet()
         .removeIf(
-            key -> key.catalog().equals(catalog) && Spellings.fold(key.levels()).equals(folded));
+            key ->
+                key.catalog().equals(catalog)
+                    && CaseVariants.foldCase(key.levels()).equals(folded));
   }
 
   @Override
   public void close() {
-    members.values().forEach(Member::close);
+    members.values().forEach(Entry::close);
   }
 
-  private void enter(
+  private void register(
       CatalogSettings settings,
       Consumer<Map<String, String>> connected,
       @Nullable String unusable) {
-    Member member =
-        new Member(
-            new Connection(settings, connected),
+    Entry entry =
+        new Entry(
+            new CatalogConnection(settings, connected),
             ClientProperties.redact(settings.properties()),
             unusable);
-    retire(settings.name(), members.put(settings.name(), member));
+    closeReplaced(settings.name(), members.put(settings.name(), entry));
   }
 
-  private void retire(String catalog, @Nullable Member former) {
+  private void closeReplaced(String catalog, @Nullable Entry former) {
     if (former != null) {
       namespaces.asMap().keySet().removeIf(key -> key.catalog().equals(catalog));
       recent.asMap().keySet().removeIf(table -> table.catalog().equals(catalog));
@@ -200,30 +204,30 @@ public final class Catalogs implements AutoCloseable {
     }
   }
 
-  private Layer layerOf(NamespaceKey key) {
+  private PolicyLayer layerOf(NamespaceKey key) {
     Namespace namespace = Namespace.of(key.levels().toArray(String[]::new));
     String source = "namespace " + namespace;
     try {
-      return new Layer(source, client(key.catalog()).loadNamespaceMetadata(namespace));
+      return new PolicyLayer(source, client(key.catalog()).loadNamespaceMetadata(namespace));
     } catch (NoSuchNamespaceException | UnsupportedOperationException e) {
       // Some catalogs let a table or a namespace exist without its parent.
-      return new Layer(source, Map.of());
+      return new PolicyLayer(source, Map.of());
     }
   }
 
-  private Member member(String catalog) {
-    Member member = members.get(catalog);
-    if (member == null) {
+  private Entry entry(String catalog) {
+    Entry entry = members.get(catalog);
+    if (entry == null) {
       throw new NoSuchCatalogException(catalog, names());
     }
-    return member;
+    return entry;
   }
 
-  private Connection connection(String catalog) {
-    Member member = member(catalog);
-    if (member.unusable() != null) {
-      throw new RESTException("%s", member.unusable());
+  private CatalogConnection connection(String catalog) {
+    Entry entry = entry(catalog);
+    if (entry.unusable() != null) {
+      throw new RESTException("%s", entry.unusable());
     }
-    return member.connection();
+    return entry.connection();
   }
 }

@@ -1,6 +1,6 @@
 package io.sinter.cluster.catalog;
 
-import io.sinter.engine.storage.Redaction;
+import io.sinter.engine.internal.storage.Redaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ public final class ClientProperties {
   /** The properties as people may see them. */
   public static Map<String, String> masked(Map<String, String> properties) {
     Map<String, String> masked = new TreeMap<>(properties);
-    masked.replaceAll((key, value) -> isShown(key, value) ? value : Redaction.MASK);
+    masked.replaceAll((key, value) -> isSafeToShow(key, value) ? value : Redaction.MASK);
     return masked;
   }
 
@@ -54,25 +54,25 @@ public final class ClientProperties {
     properties.forEach(
         (key, given) -> {
           String value =
-              namesVariable(given)
+              referencesVariable(given)
                   ? System.getenv().getOrDefault(given.substring(VARIABLE.length()), "")
                   : given;
-          if (SECRET.matcher(key).find() && !isShown(key, value)) {
+          if (SECRET.matcher(key).find() && !isSafeToShow(key, value)) {
             secrets.add(value.strip());
             // Of "id:secret" or "Bearer token", the second part also travels alone.
             secrets.add(value.strip().replaceFirst("^[^: ]*[: ]", ""));
           }
         });
-    return Redaction.of(secrets);
+    return Redaction.register(secrets);
   }
 
   /** Whether Iceberg's client would replace the value with a variable of its process. */
-  public static boolean namesVariable(String value) {
+  public static boolean referencesVariable(String value) {
     return value.startsWith(VARIABLE);
   }
 
   /** Whether the property names a class or a file, which only the server's own settings may. */
-  public static boolean isLocal(String key, String value) {
+  public static boolean namesClassOrFile(String key, String value) {
     return LOCAL.matcher(key).matches()
         || (isAuthType(key) && !AUTH_TYPES.matcher(value).matches());
   }
@@ -85,12 +85,12 @@ public final class ClientProperties {
   public static void requireSelfContained(Map<String, String> properties) {
     properties.forEach(
         (key, value) -> {
-          if (isLocal(key, value)) {
+          if (namesClassOrFile(key, value)) {
             throw new IllegalArgumentException(
                 "Cannot take the property %s through the API: it names a class or a file of the server. Leave it out, or put this catalog in the server's configuration."
                     .formatted(key));
           }
-          if (namesVariable(value)) {
+          if (referencesVariable(value)) {
             throw new IllegalArgumentException(
                 "Cannot take the property %s through the API: \"env:\" names a variable of the server. Give its value."
                     .formatted(key));
@@ -115,7 +115,7 @@ public final class ClientProperties {
   }
 
   /** A URL can carry a password or a signature. */
-  private static boolean isShown(String key, String value) {
+  private static boolean isSafeToShow(String key, String value) {
     return SHOWN.matcher(key).matches() && !value.matches("(?is)https?://.*[@?].*");
   }
 }

@@ -38,7 +38,7 @@ public final class ConditionalLoad {
   }
 
   /** Empty if the table is unchanged. */
-  public static Optional<Loaded> of(
+  public static Optional<Loaded> loadIfChanged(
       RESTCatalog client, TableIdentifier name, @Nullable String etag) {
     ConditionalLoad load = new ConditionalLoad(etag);
     CURRENT.set(load);

@@ -1,6 +1,6 @@
 package io.sinter.cluster.catalog;
 
-import io.sinter.engine.storage.CatalogAnswer;
+import io.sinter.engine.internal.storage.CatalogAnswer;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.ErrorHandler;
 import org.apache.iceberg.rest.responses.ErrorResponse;

@@ -2,10 +2,10 @@ package io.sinter.cluster.cleanup;
 
 import io.sinter.cluster.store.IndexedTable;
 import io.sinter.cluster.store.ReferenceStore;
-import io.sinter.engine.cleanup.FolderHistory;
-import io.sinter.engine.cleanup.References;
-import io.sinter.engine.reach.Footprint;
-import io.sinter.engine.storage.Locations;
+import io.sinter.engine.internal.ownership.CrossTableReferences;
+import io.sinter.engine.internal.ownership.FolderHistory;
+import io.sinter.engine.internal.reachable.TableFolders;
+import io.sinter.engine.internal.storage.Locations;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
@@ -18,18 +18,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Looks files up in the entries of those tables that name any file in the same folders. */
+/** Looks files up in the entries of the tables that reference any file in the same folders. */
 record IndexedReferences(
     List<IndexedTable> others,
     List<IndexedTable> lastSeen,
-    FolderHistory history,
+    FolderHistory folderHistory,
     ReferenceStore store,
-    TableIndexer indexer)
-    implements References {
+    ReferenceIndexer indexer)
+    implements CrossTableReferences {
 
   @Override
-  public Map<String, List<Footprint>> naming(Collection<String> locations) {
-    FileKeys keys = new FileKeys();
+  public Map<String, List<TableFolders>> tablesReferencing(Collection<String> locations) {
+    LocationKeys keys = new LocationKeys();
     Map<String, String> keyByLocation = new HashMap<>();
     Set<String> folders = new HashSet<>();
     LongSet asked = new LongOpenHashSet();
@@ -41,17 +41,17 @@ record IndexedReferences(
         folder = Locations.parent(folder);
       }
     }
-    Map<String, List<Footprint>> named = new HashMap<>();
+    Map<String, List<TableFolders>> named = new HashMap<>();
     for (IndexedTable table : Stream.concat(others.stream(), lastSeen.stream()).toList()) {
       if (table.prefixes().stream().noneMatch(folders::contains)) {
         continue;
       }
-      LongSet hits = hits(table, asked);
+      LongSet hits = referencedHashes(table, asked);
       if (hits.isEmpty() && !table.encrypted()) {
         continue;
       }
-      Footprint owner = everywhere(table);
-      String home = FileKeys.ofFolder(table.folders().get(0));
+      TableFolders owner = allFolders(table);
+      String home = LocationKeys.ofFolder(table.folders().get(0));
       keyByLocation.forEach(
           (location, key) -> {
             if (hits.contains(Locations.hash(key))
@@ -64,7 +64,7 @@ record IndexedReferences(
   }
 
   @Override
-  public Optional<String> doubt() {
+  public Optional<String> whyIncomplete() {
     return others.stream()
         .filter(table -> table.problem() != null)
         .findFirst()
@@ -75,10 +75,10 @@ record IndexedReferences(
   }
 
   @Override
-  public List<Footprint> unread() {
+  public List<TableFolders> unreadableTables() {
     return others.stream()
         .filter(table -> table.problem() != null)
-        .map(IndexedReferences::everywhere)
+        .map(IndexedReferences::allFolders)
         .toList();
   }
 
@@ -87,11 +87,11 @@ record IndexedReferences(
     return others.stream().anyMatch(table -> table.uuid().equalsIgnoreCase(uuid));
   }
 
-  private static Footprint everywhere(IndexedTable table) {
-    return new Footprint(table.describe(), List.copyOf(table.history().firstSeen().keySet()));
+  private static TableFolders allFolders(IndexedTable table) {
+    return new TableFolders(table.describe(), List.copyOf(table.history().firstSeen().keySet()));
   }
 
-  private LongSet hits(IndexedTable table, LongSet asked) {
+  private LongSet referencedHashes(IndexedTable table, LongSet asked) {
     LongSet hits = new LongOpenHashSet();
     IndexedTable now = scan(table, asked, hits);
     if (!hits.isEmpty() && now.growth().overstated() && !lastSeen.contains(table)) {

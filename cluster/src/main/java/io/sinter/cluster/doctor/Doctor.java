@@ -2,20 +2,20 @@ package io.sinter.cluster.doctor;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.sinter.cluster.catalog.CatalogListing;
+import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.Listing;
-import io.sinter.cluster.catalog.Pace;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.watch.Directory;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.cleanup.Advice;
-import io.sinter.engine.plan.Obstacles;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.reach.Footprint;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.FrozenTable;
-import io.sinter.engine.storage.Parallel;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.discovery.TableStatusCache;
+import io.sinter.engine.internal.cleanup.TableWarnings;
+import io.sinter.engine.internal.plan.UnsupportedFeatures;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.reachable.TableFolders;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.Parallel;
 import java.lang.ref.Reference;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -47,23 +47,27 @@ public final class Doctor {
 
   /** What came of one catalog. {@code healthy} unless a check failed. */
   public record Report(
-      String catalog, boolean healthy, int tables, List<Check> checks, List<Finding> findings) {}
+      String catalog,
+      boolean healthy,
+      int tables,
+      List<DoctorCheck> checks,
+      List<DoctorFinding> findings) {}
 
   /**
    * What is kept of a table, since thousands of them do not fit the heap.
    *
    * @param fitness how well it serves for trying its storage
    */
-  private record Seen(
-      TableName name, TableId id, Footprint footprint, String bucket, int fitness) {}
+  private record TableSummary(
+      TableName name, TableId id, TableFolders folders, String bucket, int fitness) {}
 
   private final Catalogs catalogs;
   private final String catalog;
-  private final Pace pace;
+  private final CatalogRateLimiter limiter;
   private final Clock clock;
-  private final Clocks clocks;
+  private final ClockSkewCheck clocks;
   private final Function<TableName, Optional<TableStatus>> watched;
-  private final List<Finding> findings = Collections.synchronizedList(new ArrayList<>());
+  private final List<DoctorFinding> findings = Collections.synchronizedList(new ArrayList<>());
 
   /**
    * For one examination of one catalog.
@@ -73,15 +77,15 @@ public final class Doctor {
   public Doctor(
       Catalogs catalogs,
       String catalog,
-      Pace pace,
+      CatalogRateLimiter limiter,
       Function<TableName, Optional<TableStatus>> watched,
       Clock clock) {
     this.catalogs = catalogs;
     this.catalog = catalog;
-    this.pace = pace;
+    this.limiter = limiter;
     this.watched = watched;
     this.clock = clock;
-    this.clocks = new Clocks(clock);
+    this.clocks = new ClockSkewCheck(clock);
   }
 
   /**
@@ -91,46 +95,46 @@ public final class Doctor {
    * @throws NoSuchNamespaceException if the catalog lists no such namespace
    */
   public Report examine(List<String> namespace, Runnable progress) {
-    Access access = Access.of(catalogs, catalog, pace);
-    List<Check> checks = new ArrayList<>(List.of(access.catalog(), access.token()));
+    CatalogAccess access = CatalogAccess.check(catalogs, catalog, limiter);
+    List<DoctorCheck> checks = new ArrayList<>(List.of(access.catalog(), access.token()));
     List<TableName> names = List.of();
-    if (access.works()) {
-      Listing listing = Listing.of(catalogs, catalog, pace);
+    if (access.succeeded()) {
+      CatalogListing listing = CatalogListing.of(catalogs, catalog, limiter);
       List<Namespace> namespaces =
           listing.namespaces().stream().filter(one -> isUnder(one, namespace)).toList();
       if (listing.problem() != null) {
-        checks.add(Check.failed("listing", "Cannot list all tables: " + listing.problem()));
+        checks.add(DoctorCheck.failed("listing", "Cannot list all tables: " + listing.problem()));
       } else if (namespaces.isEmpty() && !namespace.isEmpty()) {
         throw new NoSuchNamespaceException(
             "There is no namespace %s in catalog %s.", String.join(".", namespace), catalog);
       }
       names = listing.tables().stream().filter(name -> name.isUnder(namespace)).toList();
-      List<Seen> tables =
+      List<TableSummary> tables =
           Parallel.map(
                   names,
                   name -> {
                     progress.run();
-                    return look(name);
+                    return inspectTable(name);
                   })
               .stream()
               .flatMap(Optional::stream)
               .toList();
-      findTwins(tables);
+      findDuplicates(tables);
       findOverlaps(tables, views(namespaces, checks));
-      checks.addAll(probe(tables));
-      clocks.askCatalog(catalogs.client(catalog).properties());
+      checks.addAll(probeStorage(tables));
+      clocks.compareWithCatalog(catalogs.client(catalog).properties());
     } else {
       checks.addAll(
-          unprobed("The catalog cannot be used, so there is no table to test storage with."));
+          skippedProbes("The catalog cannot be used, so there is no table to test storage with."));
     }
     checks.add(clocks.check());
     findings.sort(
-        Comparator.comparing(Finding::kind)
+        Comparator.comparing(DoctorFinding::kind)
             .thenComparing(finding -> String.join(".", finding.namespace()))
-            .thenComparing(Finding::name));
+            .thenComparing(DoctorFinding::name));
     return new Report(
         catalog,
-        checks.stream().noneMatch(check -> check.status() == Check.Status.FAILED),
+        checks.stream().noneMatch(check -> check.status() == DoctorCheck.Status.FAILED),
         names.size(),
         checks,
         List.copyOf(findings));
@@ -141,15 +145,15 @@ public final class Doctor {
         && List.of(namespace.levels()).subList(0, levels.size()).equals(levels);
   }
 
-  private Optional<Seen> look(TableName name) {
+  private Optional<TableSummary> inspectTable(TableName name) {
     FrozenTable table;
     try {
-      table = FrozenTable.of(pace.call(() -> catalogs.load(name)));
+      table = FrozenTable.of(limiter.call(() -> catalogs.load(name)));
     } catch (CancellationException e) {
       throw e;
     } catch (RuntimeException e) {
-      note(
-          Finding.Kind.SKIPPED,
+      addFinding(
+          DoctorFinding.Kind.SKIPPED,
           name,
           "It cannot be loaded, and until it can, no file of any table is deleted: "
               + Causes.describe(e));
@@ -157,24 +161,29 @@ public final class Doctor {
     }
     boolean enabled = false;
     try {
-      enabled = pace.persist(() -> catalogs.policy(name, table, List.of())).get(Keys.ENABLED);
+      enabled =
+          limiter
+              .retryWhenThrottled(() -> catalogs.policy(name, table, List.of()))
+              .get(PolicyKeys.ENABLED);
     } catch (RuntimeException e) {
-      note(Finding.Kind.SKIPPED, name, Causes.describe(e));
+      addFinding(DoctorFinding.Kind.SKIPPED, name, Causes.describe(e));
     }
-    Obstacles.toRewriting(table).ifPresent(why -> note(Finding.Kind.SKIPPED, name, why));
-    Optional<String> gcDisabled = Advice.onGarbage(table);
-    gcDisabled.ifPresent(text -> note(Finding.Kind.GC_DISABLED, name, text));
-    Advice.onStreaming(table).ifPresent(text -> note(Finding.Kind.STREAMING, name, text));
-    Advice.onOtherCompactors(table, clock.instant())
-        .ifPresent(text -> note(Finding.Kind.OTHER_COMPACTOR, name, text));
+    UnsupportedFeatures.whyNotRewritable(table)
+        .ifPresent(why -> addFinding(DoctorFinding.Kind.SKIPPED, name, why));
+    Optional<String> gcDisabled = TableWarnings.gcDisabled(table);
+    gcDisabled.ifPresent(text -> addFinding(DoctorFinding.Kind.GC_DISABLED, name, text));
+    TableWarnings.streamingWriters(table)
+        .ifPresent(text -> addFinding(DoctorFinding.Kind.STREAMING, name, text));
+    TableWarnings.otherCompactors(table, clock.instant())
+        .ifPresent(text -> addFinding(DoctorFinding.Kind.OTHER_COMPACTOR, name, text));
     Optional<TableStatus> status = watched.apply(name);
-    status.ifPresent(this::noteWatched);
+    status.ifPresent(this::noteStatus);
     boolean readable = status.map(known -> known.health() != null).orElse(true);
     return Optional.of(
-        new Seen(
+        new TableSummary(
             name,
             TableId.of(catalog, table),
-            Footprint.ofTable("table " + name, table),
+            TableFolders.ofTable("table " + name, table),
             BUCKET.matcher(table.location()).replaceFirst("$1"),
             (readable ? 8 : 0)
                 + (enabled ? 4 : 0)
@@ -182,59 +191,61 @@ public final class Doctor {
                 + (table.currentSnapshot() != null ? 1 : 0)));
   }
 
-  private void noteWatched(TableStatus status) {
+  private void noteStatus(TableStatus status) {
     TableStatus.Loaded loaded = status.loaded();
     if (loaded == null) {
       return;
     }
     if (status.health() == null && status.problem() != null) {
-      note(Finding.Kind.SKIPPED, status.name(), status.problem());
+      addFinding(DoctorFinding.Kind.SKIPPED, status.name(), status.problem());
     }
     if (!loaded.writersProtected().orElse(true)) {
-      note(
-          Finding.Kind.UNPROTECTED,
+      addFinding(
+          DoctorFinding.Kind.UNPROTECTED,
           status.name(),
           (loaded.protectWriters()
                   ? "A commit at " + loaded.commits().lastDirect() + " bypassed Sinter"
-                  : Keys.PROTECT_WRITERS.property() + " is false")
+                  : PolicyKeys.PROTECT_WRITERS.property() + " is false")
               + ", so maintenance can give a writer an ordinary conflict.");
     }
   }
 
-  private void findTwins(List<Seen> tables) {
+  private void findDuplicates(List<TableSummary> tables) {
     tables.stream()
-        .collect(groupingBy(Seen::id, Collectors.mapping(Seen::name, Collectors.toList())))
+        .collect(
+            groupingBy(
+                TableSummary::id, Collectors.mapping(TableSummary::name, Collectors.toList())))
         .values()
         .stream()
         .filter(names -> names.size() > 1)
         .forEach(
-            twins -> {
-              String problem = Directory.twinProblem(twins);
-              twins.forEach(name -> note(Finding.Kind.SKIPPED, name, problem));
+            duplicates -> {
+              String problem = TableStatusCache.duplicateProblem(duplicates);
+              duplicates.forEach(name -> addFinding(DoctorFinding.Kind.SKIPPED, name, problem));
             });
   }
 
-  private void findOverlaps(List<Seen> tables, List<Footprint> views) {
-    Map<Footprint, String> overlaps =
-        Advice.onOverlaps(
-            Stream.concat(tables.stream().map(Seen::footprint), views.stream()).toList());
-    for (Seen table : tables) {
-      Optional.ofNullable(overlaps.get(table.footprint()))
-          .ifPresent(text -> note(Finding.Kind.OVERLAP, table.name(), text));
+  private void findOverlaps(List<TableSummary> tables, List<TableFolders> views) {
+    Map<TableFolders, String> overlaps =
+        TableWarnings.overlappingLocations(
+            Stream.concat(tables.stream().map(TableSummary::folders), views.stream()).toList());
+    for (TableSummary table : tables) {
+      Optional.ofNullable(overlaps.get(table.folders()))
+          .ifPresent(text -> addFinding(DoctorFinding.Kind.OVERLAP, table.name(), text));
     }
   }
 
-  private List<Footprint> views(List<Namespace> namespaces, List<Check> checks) {
+  private List<TableFolders> views(List<Namespace> namespaces, List<DoctorCheck> checks) {
     RESTCatalog client = catalogs.client(catalog);
     try {
       return Parallel.map(
-          Parallel.map(namespaces, one -> pace.call(() -> client.listViews(one))).stream()
+          Parallel.map(namespaces, one -> limiter.call(() -> client.listViews(one))).stream()
               .flatMap(List::stream)
               .toList(),
-          view -> Footprint.ofView("view " + view, pace.call(() -> client.loadView(view))));
+          view -> TableFolders.ofView("view " + view, limiter.call(() -> client.loadView(view))));
     } catch (RuntimeException e) {
       checks.add(
-          Check.warning(
+          DoctorCheck.warning(
               "listing",
               "Cannot load all views, and until Sinter can, it deletes no file: "
                   + Causes.describe(e)));
@@ -243,8 +254,8 @@ public final class Doctor {
   }
 
   /** One table of each bucket. */
-  private List<Check> probe(List<Seen> tables) {
-    Map<String, Seen> samples = new TreeMap<>();
+  private List<DoctorCheck> probeStorage(List<TableSummary> tables) {
+    Map<String, TableSummary> samples = new TreeMap<>();
     tables.forEach(
         table ->
             samples.merge(
@@ -252,12 +263,12 @@ public final class Doctor {
                 table,
                 (one, other) -> other.fitness() > one.fitness() ? other : one));
     if (samples.isEmpty()) {
-      return unprobed("There is no table to test storage with.");
+      return skippedProbes("There is no table to test storage with.");
     }
-    List<Check> checks = new ArrayList<>();
-    for (Seen sample : samples.values().stream().limit(MAX_PROBES).toList()) {
+    List<DoctorCheck> checks = new ArrayList<>();
+    for (TableSummary sample : samples.values().stream().limit(MAX_PROBES).toList()) {
       try {
-        Table table = pace.call(() -> catalogs.load(sample.name()));
+        Table table = limiter.call(() -> catalogs.load(sample.name()));
         StorageProbe probe = new StorageProbe(sample.name(), FrozenTable.of(table), clocks);
         try {
           checks.add(probe.read());
@@ -268,25 +279,26 @@ public final class Doctor {
         }
       } catch (RuntimeException e) {
         checks.add(
-            Check.failed(
+            DoctorCheck.failed(
                 StorageProbe.READ, "Cannot load " + sample.name() + ": " + Causes.describe(e)));
       }
     }
     if (samples.size() > MAX_PROBES) {
       checks.addAll(
-          unprobed(
+          skippedProbes(
               "Only %d of %d buckets were tested. Name a namespace to test its buckets."
                   .formatted(MAX_PROBES, samples.size())));
     }
     return checks;
   }
 
-  private static List<Check> unprobed(String reason) {
+  private static List<DoctorCheck> skippedProbes(String reason) {
     return List.of(
-        Check.skipped(StorageProbe.READ, reason), Check.skipped(StorageProbe.WRITE, reason));
+        DoctorCheck.skipped(StorageProbe.READ, reason),
+        DoctorCheck.skipped(StorageProbe.WRITE, reason));
   }
 
-  private void note(Finding.Kind kind, TableName table, String message) {
-    findings.add(Finding.of(kind, table, message));
+  private void addFinding(DoctorFinding.Kind kind, TableName table, String message) {
+    findings.add(DoctorFinding.of(kind, table, message));
   }
 }

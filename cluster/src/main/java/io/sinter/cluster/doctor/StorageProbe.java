@@ -3,9 +3,9 @@ package io.sinter.cluster.doctor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.FrozenTable;
-import io.sinter.engine.storage.NewFiles;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.OutputFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -18,11 +18,11 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.util.LocationUtil;
 
 /** Tries a table's storage with the access that a run would have. It leaves no file behind. */
-record StorageProbe(TableName name, FrozenTable table, Clocks clocks) {
+record StorageProbe(TableName name, FrozenTable table, ClockSkewCheck clocks) {
   static final String READ = "storage-read";
   static final String WRITE = "storage-write";
 
-  Check read() {
+  DoctorCheck read() {
     Snapshot head = table.currentSnapshot();
     String location =
         head == null || head.manifestListLocation() == null
@@ -30,19 +30,20 @@ record StorageProbe(TableName name, FrozenTable table, Clocks clocks) {
             : head.manifestListLocation();
     try (InputStream in = table.io().newInputFile(location).newStream()) {
       return in.read() < 0
-          ? Check.failed(READ, "%s of %s is empty.".formatted(location, name))
-          : Check.ok(READ, "Read a file of " + name + ".");
+          ? DoctorCheck.failed(READ, "%s of %s is empty.".formatted(location, name))
+          : DoctorCheck.ok(READ, "Read a file of " + name + ".");
     } catch (IOException | RuntimeException e) {
-      return Check.failed(READ, "Cannot read a file of " + name + ": " + Causes.describe(e));
+      return DoctorCheck.failed(READ, "Cannot read a file of " + name + ": " + Causes.describe(e));
     }
   }
 
-  Check write() {
-    String folder = LocationUtil.stripTrailingSlash(table.location()) + "/" + NewFiles.FOLDER + "/";
+  DoctorCheck write() {
+    String folder =
+        LocationUtil.stripTrailingSlash(table.location()) + "/" + OutputFiles.FOLDER + "/";
     String file = folder + "doctor-" + UUID.randomUUID();
     byte[] content = "Written by sinter doctor. It is safe to delete.\n".getBytes(UTF_8);
     Instant start = clocks.now();
-    Check outcome;
+    DoctorCheck outcome;
     String step = "write";
     try {
       try (OutputStream out = table.io().newOutputFile(file).create()) {
@@ -56,13 +57,14 @@ record StorageProbe(TableName name, FrozenTable table, Clocks clocks) {
       }
       outcome = list(folder, file, start);
     } catch (IOException | RuntimeException e) {
-      outcome = Check.failed(WRITE, "Cannot %s %s: %s".formatted(step, file, Causes.describe(e)));
+      outcome =
+          DoctorCheck.failed(WRITE, "Cannot %s %s: %s".formatted(step, file, Causes.describe(e)));
     }
     try {
       table.io().deleteFile(file);
     } catch (RuntimeException e) {
-      if (outcome.status() != Check.Status.FAILED) {
-        return Check.warning(
+      if (outcome.status() != DoctorCheck.Status.FAILED) {
+        return DoctorCheck.warning(
             WRITE,
             "Wrote %s and cannot delete it, so cleanup will not work: %s"
                 .formatted(file, Causes.describe(e)));
@@ -71,7 +73,7 @@ record StorageProbe(TableName name, FrozenTable table, Clocks clocks) {
     return outcome;
   }
 
-  private Check list(String folder, String file, Instant start) {
+  private DoctorCheck list(String folder, String file, Instant start) {
     String cause = "the listing does not include a file that was just written";
     try {
       if (!(table.io() instanceof SupportsPrefixOperations prefixes)) {
@@ -84,13 +86,13 @@ record StorageProbe(TableName name, FrozenTable table, Clocks clocks) {
             clocks.compare(
                 "the storage of " + name, start, Instant.ofEpochMilli(listed.createdAtMillis()));
           }
-          return Check.ok(WRITE, "Wrote, listed and deleted a file in " + folder);
+          return DoctorCheck.ok(WRITE, "Wrote, listed and deleted a file in " + folder);
         }
       }
     } catch (RuntimeException e) {
       cause = Causes.describe(e);
     }
-    return Check.warning(
+    return DoctorCheck.warning(
         WRITE, "Cannot list %s, so orphan removal will not work: %s".formatted(folder, cause));
   }
 }

@@ -2,8 +2,8 @@ package io.sinter.cluster.gate;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.store.Counters;
-import io.sinter.cluster.watch.Maintained;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.store.CounterStore;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -17,39 +17,39 @@ final class GateMeters {
   private static final String REBASING = "rebase-micros";
 
   private final GateSeries series;
-  private final Counters counters;
+  private final CounterStore counters;
 
-  GateMeters(MeterRegistry registry, Counters counters) {
+  GateMeters(MeterRegistry registry, CounterStore counters) {
     this.series = new GateSeries(registry);
     this.counters = counters;
   }
 
-  void count(Maintained table, Count count, long amount) {
+  void count(MaintainedTable table, CommitCounter count, long amount) {
     series.count(table.name(), count, amount);
     counters.add(table.id(), count.key, amount);
   }
 
-  void held(Maintained table, Duration time) {
-    series.held(table.name(), time);
+  void recordDelay(MaintainedTable table, Duration time) {
+    series.recordDelay(table.name(), time);
     counters.add(table.id(), HELD, TimeUnit.MICROSECONDS.convert(time));
   }
 
-  void rebasing(Maintained table, Duration time) {
-    series.rebasing(table.name(), time);
+  void recordRebase(MaintainedTable table, Duration time) {
+    series.recordRebase(table.name(), time);
     counters.add(table.id(), REBASING, TimeUnit.MICROSECONDS.convert(time));
   }
 
   ProtectionCounts counts(TableId table) {
     Map<String, Long> stored = counters.of(table);
-    ToLongFunction<Count> of = count -> stored.getOrDefault(count.key, 0L);
+    ToLongFunction<CommitCounter> of = count -> stored.getOrDefault(count.key, 0L);
     return new ProtectionCounts(
-        of.applyAsLong(Count.REBASED),
-        of.applyAsLong(Count.FOUND_LANDED),
-        of.applyAsLong(Count.REFUSED),
-        of.applyAsLong(Count.UNCHECKED),
-        of.applyAsLong(Count.CONFLICTS),
-        of.applyAsLong(Count.RIDES),
-        of.applyAsLong(Count.CARRIED_OVER),
+        of.applyAsLong(CommitCounter.REBASED),
+        of.applyAsLong(CommitCounter.FOUND_LANDED),
+        of.applyAsLong(CommitCounter.REFUSED),
+        of.applyAsLong(CommitCounter.UNCHECKED),
+        of.applyAsLong(CommitCounter.CONFLICTS),
+        of.applyAsLong(CommitCounter.RIDES),
+        of.applyAsLong(CommitCounter.CARRIED_OVER),
         stored.getOrDefault(HELD, 0L) / 1000,
         stored.getOrDefault(REBASING, 0L) / 1000);
   }

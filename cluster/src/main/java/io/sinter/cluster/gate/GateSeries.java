@@ -24,21 +24,21 @@ final class GateSeries {
   /** Places beyond those, for the tables that someone will come looking for. */
   private static final int NAMED_FOR_TROUBLE = 50;
 
-  private static final Set<Count> TROUBLE =
-      EnumSet.of(Count.CONFLICTS, Count.REFUSED, Count.UNCHECKED);
+  private static final Set<CommitCounter> TROUBLE =
+      EnumSet.of(CommitCounter.CONFLICTS, CommitCounter.REFUSED, CommitCounter.UNCHECKED);
   private static final String OTHER = "(other)";
 
-  private record Series(Map<Count, Counter> counters, Timer held, Timer rebasing) {}
+  private record Series(Map<CommitCounter, Counter> counters, Timer held, Timer rebasing) {}
 
   private final MeterRegistry registry;
-  private final Map<Count, Counter> totals = new EnumMap<>(Count.class);
+  private final Map<CommitCounter, Counter> totals = new EnumMap<>(CommitCounter.class);
   private final Map<TableName, Series> named = new HashMap<>();
   private final Map<String, Series> others = new HashMap<>();
 
   GateSeries(MeterRegistry registry) {
     this.registry = registry;
     // A table's counter can first appear at one, which shows no increase. Alerts go by these.
-    for (Count count : Count.values()) {
+    for (CommitCounter count : CommitCounter.values()) {
       totals.put(
           count,
           Counter.builder("sinter.gate.events")
@@ -48,17 +48,17 @@ final class GateSeries {
     }
   }
 
-  void count(TableName table, Count count, long amount) {
+  void count(TableName table, CommitCounter count, long amount) {
     int places = TROUBLE.contains(count) ? NAMED + NAMED_FOR_TROUBLE : NAMED;
     requireNonNull(of(table, places).counters().get(count)).increment((double) amount);
     requireNonNull(totals.get(count)).increment((double) amount);
   }
 
-  void held(TableName table, Duration time) {
+  void recordDelay(TableName table, Duration time) {
     of(table, NAMED).held().record(time);
   }
 
-  void rebasing(TableName table, Duration time) {
+  void recordRebase(TableName table, Duration time) {
     of(table, NAMED).rebasing().record(time);
   }
 
@@ -70,8 +70,8 @@ final class GateSeries {
 
   private Series register(String catalog, String table) {
     Tags tags = Tags.of("catalog", catalog, "table", table);
-    Map<Count, Counter> counters = new EnumMap<>(Count.class);
-    for (Count count : Count.values()) {
+    Map<CommitCounter, Counter> counters = new EnumMap<>(CommitCounter.class);
+    for (CommitCounter count : CommitCounter.values()) {
       counters.put(
           count,
           Counter.builder("sinter." + count.key.replace('-', '.'))

@@ -1,14 +1,14 @@
 package io.sinter.cluster.gate;
 
 import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.SharedMap;
-import io.sinter.cluster.store.Receipts;
+import io.sinter.cluster.store.ReceiptStore;
 import io.sinter.cluster.store.StoreException;
-import io.sinter.cluster.watch.Maintained;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.publish.Receipt;
-import io.sinter.engine.storage.Causes;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.storage.Causes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,19 +28,19 @@ final class SharedReceipts {
 
   private record Latest(List<Long> snapshotIds) {}
 
-  private final Receipts stored;
-  private final SharedMap<Receipt> receipts;
+  private final ReceiptStore stored;
+  private final SharedMap<CommitReceipt> receipts;
   private final SharedMap<Latest> latest;
 
-  SharedReceipts(Cluster cluster, Receipts stored) {
+  SharedReceipts(Cluster cluster, ReceiptStore stored) {
     this.stored = stored;
-    this.receipts = cluster.map("receipts", Receipt.class);
+    this.receipts = cluster.map("receipts", CommitReceipt.class);
     this.latest = cluster.map("latest-receipts", Latest.class);
   }
 
   /** A table has one run at a time, so nobody else changes its list meanwhile. */
-  void add(Maintained table, Receipt receipt) {
-    Duration age = table.policy().get(Keys.ROW_MAP_AGE);
+  void add(MaintainedTable table, CommitReceipt receipt) {
+    Duration age = table.policy().get(PolicyKeys.ROW_MAP_AGE);
     List<Long> ids = new ArrayList<>(latestOf(table.id()));
     ids.remove(Long.valueOf(receipt.snapshotId()));
     ids.add(receipt.snapshotId());
@@ -51,20 +51,20 @@ final class SharedReceipts {
     latest.put(table.id(), new Latest(ids), age);
   }
 
-  void remove(Maintained table, Receipt receipt) {
+  void remove(MaintainedTable table, CommitReceipt receipt) {
     receipts.remove(new Entry(table.id(), receipt.snapshotId()));
   }
 
-  List<Receipt> live(TableId table) {
-    return Brief.call(PATIENCE, () -> fromStore(table))
-        .or(() -> Brief.call(PATIENCE, () -> Optional.of(fromCluster(table))))
+  List<CommitReceipt> live(TableId table) {
+    return BoundedCalls.call(PATIENCE, () -> fromStore(table))
+        .or(() -> BoundedCalls.call(PATIENCE, () -> Optional.of(fromCluster(table))))
         .orElseThrow(
             () ->
                 new IllegalStateException(
                     "Neither the store nor the cluster returned the commit records."));
   }
 
-  private Optional<List<Receipt>> fromStore(TableId table) {
+  private Optional<List<CommitReceipt>> fromStore(TableId table) {
     try {
       return Optional.of(stored.live(table));
     } catch (StoreException e) {
@@ -73,7 +73,7 @@ final class SharedReceipts {
     }
   }
 
-  private List<Receipt> fromCluster(TableId table) {
+  private List<CommitReceipt> fromCluster(TableId table) {
     return latestOf(table).stream()
         .flatMap(id -> receipts.get(new Entry(table, id)).stream())
         .toList();

@@ -6,8 +6,8 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.core.ExecutionCallback;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.HazelcastInstanceAware;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.Json;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +39,7 @@ public final class Calls<Q, A> {
   }
 
   /** The result fails if the service does, or if the member leaves before it has answered. */
-  public CompletableFuture<A> ask(String memberId, Q question) {
+  public CompletableFuture<A> call(String memberId, Q question) {
     Member member = cluster.member(memberId).orElse(null);
     if (member == null) {
       return CompletableFuture.failedFuture(
@@ -67,12 +67,13 @@ public final class Calls<Q, A> {
   }
 
   /** The answers that come within the limit, by their members' ids. */
-  public Map<String, A> askEach(List<Cluster.Peer> members, Q question, Duration limit) {
+  public Map<String, A> callEach(List<Cluster.Peer> members, Q question, Duration limit) {
     Map<String, A> answers = new ConcurrentHashMap<>();
     CompletableFuture.allOf(
             members.stream()
                 .map(
-                    peer -> ask(peer.id(), question).thenAccept(one -> answers.put(peer.id(), one)))
+                    peer ->
+                        call(peer.id(), question).thenAccept(one -> answers.put(peer.id(), one)))
                 .toArray(CompletableFuture<?>[]::new))
         .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
         .handle((all, failure) -> true)

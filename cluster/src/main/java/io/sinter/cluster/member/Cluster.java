@@ -6,8 +6,8 @@ import com.hazelcast.cluster.Member;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,25 +20,26 @@ public final class Cluster implements AutoCloseable {
   private static final String PROFILE = "profile";
 
   /** A member. */
-  public record Peer(String id, String address, boolean leader, boolean local, Profile profile) {
-    public List<Role> roles() {
+  public record Peer(
+      String id, String address, boolean leader, boolean local, MemberProfile profile) {
+    public List<NodeRole> roles() {
       return profile.roles();
     }
   }
 
   private final HazelcastInstance hazelcast;
-  private final Profile profile;
+  private final MemberProfile profile;
   private final int minMembers;
 
-  private Cluster(HazelcastInstance hazelcast, Profile profile, int minMembers) {
+  private Cluster(HazelcastInstance hazelcast, MemberProfile profile, int minMembers) {
     this.hazelcast = hazelcast;
     this.profile = profile;
     this.minMembers = minMembers;
   }
 
   /** Starts a member that looks for no other, on a free port of the loopback interface. */
-  public static Cluster alone() {
-    return join(Joining.none(), "", Profile.ofBothRoles(), 1);
+  public static Cluster standalone() {
+    return join(JoinSettings.none(), "", MemberProfile.ofBothRoles(), 1);
   }
 
   /**
@@ -48,15 +49,16 @@ public final class Cluster implements AutoCloseable {
    * @param minMembers with fewer, this member does no maintenance
    * @throws IllegalStateException if it cannot listen, or differs from the cluster that it found
    */
-  public static Cluster join(Joining joining, String secret, Profile profile, int minMembers) {
-    Config config = Tuning.config();
+  public static Cluster join(
+      JoinSettings joining, String secret, MemberProfile profile, int minMembers) {
+    Config config = HazelcastDefaults.config();
     joining.applyTo(config);
     config.getMemberAttributeConfig().setAttribute(PROFILE, Json.write(profile));
     Handshake handshake =
         new Handshake(joining.name(), joining.isOpen() ? secret : UUID.randomUUID().toString());
     Cluster cluster;
     try {
-      cluster = new Cluster(GuardedNodeContext.start(config, handshake), profile, minMembers);
+      cluster = new Cluster(SecureNodeContext.start(config, handshake), profile, minMembers);
     } catch (HazelcastException | IllegalStateException e) {
       throw new IllegalStateException(
           "Cannot join a cluster from %s:%d: %s"
@@ -66,7 +68,7 @@ public final class Cluster implements AutoCloseable {
     // Alone after a refusal, it would maintain the same tables as the others, by another store.
     // Only a start can end this way, so that no stranger can stop a running member.
     Optional<String> mismatch =
-        cluster.peers().size() == 1 ? handshake.refusal() : cluster.mismatch();
+        cluster.peers().size() == 1 ? handshake.lastRejection() : cluster.configMismatch();
     if (mismatch.isPresent()) {
       cluster.close();
       throw new IllegalStateException(mismatch.get());
@@ -79,7 +81,7 @@ public final class Cluster implements AutoCloseable {
     return hazelcast.getCluster().getLocalMember().getUuid().toString();
   }
 
-  public Profile profile() {
+  public MemberProfile profile() {
     return profile;
   }
 
@@ -113,16 +115,16 @@ public final class Cluster implements AutoCloseable {
     boolean vacant = members.size() >= minMembers;
     List<Peer> peers = new ArrayList<>();
     for (Member member : members) {
-      Profile its = Json.read(member.getAttribute(PROFILE), Profile.class);
+      MemberProfile its = Json.read(member.getAttribute(PROFILE), MemberProfile.class);
       String address = member.getAddress().getHost() + ":" + member.getAddress().getPort();
       peers.add(
           new Peer(
               member.getUuid().toString(),
               address,
-              vacant && its.works(),
+              vacant && its.hasWorkerRole(),
               member.localMember(),
               its));
-      vacant &= !its.works();
+      vacant &= !its.hasWorkerRole();
     }
     return peers;
   }
@@ -131,7 +133,7 @@ public final class Cluster implements AutoCloseable {
    * Why this member does not belong with the oldest. Nodes that start together each found a
    * cluster, and meet only later, so it is worth asking again.
    */
-  public Optional<String> mismatch() {
+  public Optional<String> configMismatch() {
     return peers().stream()
         .limit(1)
         .filter(oldest -> !oldest.profile().facts().equals(profile.facts()))
@@ -149,12 +151,12 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** A copy of the map of that name, which this member reads without asking any other. */
-  public <V> LocalCopy<V> copyOf(String name, Class<V> type) {
-    return new LocalCopy<>(hazelcast.getMap(name), type);
+  public <V> LocalMapCopy<V> localCopy(String name, Class<V> type) {
+    return new LocalMapCopy<>(hazelcast.getMap(name), type);
   }
 
   /** Lets other members call {@code service} on this one, and this one call theirs. */
-  public <Q, A> Calls<Q, A> calls(
+  public <Q, A> Calls<Q, A> registerService(
       String name, Class<Q> question, Class<A> answer, Function<Q, A> service) {
     return new Calls<>(this, name, question, answer, service);
   }

@@ -67,7 +67,7 @@ final class Handshake implements MemberSocketInterceptor {
   }
 
   /** The last time that this member called another and the two did not agree, with the way out. */
-  Optional<String> refusal() {
+  Optional<String> lastRejection() {
     return Optional.ofNullable(refusal);
   }
 
@@ -80,7 +80,7 @@ final class Handshake implements MemberSocketInterceptor {
     InetSocketAddress listener = (InetSocketAddress) socket.getRemoteSocketAddress();
     write(socket, GREETING);
     if (!Arrays.equals(read(socket, GREETING.length, deadline), GREETING)) {
-      throw refusedBy(
+      throw rejectedBy(
           listener,
           "that address is not a cluster port of this release. Stop all nodes of an earlier release before you start this one.");
     }
@@ -93,7 +93,7 @@ final class Handshake implements MemberSocketInterceptor {
     write(socket, ours, proof(Side.CALLER, ours, theirs, listener));
     if (!MessageDigest.isEqual(
         read(socket, LENGTH, deadline), proof(Side.LISTENER, ours, theirs, listener))) {
-      throw refusedBy(
+      throw rejectedBy(
           listener,
           "that node uses another store and so has another cluster secret, or the address is not the node's own. Give all nodes the same store, and connect them with no proxy or NAT in between.");
     }
@@ -102,9 +102,9 @@ final class Handshake implements MemberSocketInterceptor {
   @Override
   public void onAccept(Socket socket) throws IOException {
     try {
-      admit(socket);
+      accept(socket);
     } catch (IOException e) {
-      if (isNews(socket.getInetAddress(), e)) {
+      if (shouldLog(socket.getInetAddress(), e)) {
         LOG.warn(
             "Rejected a connection from {}, which did not authenticate with the cluster secret.",
             socket.getInetAddress().getHostAddress());
@@ -114,7 +114,7 @@ final class Handshake implements MemberSocketInterceptor {
     }
   }
 
-  private void admit(Socket socket) throws IOException {
+  private void accept(Socket socket) throws IOException {
     long deadline = System.nanoTime() + TIME_LIMIT.toNanos();
     InetSocketAddress listener = (InetSocketAddress) socket.getLocalSocketAddress();
     if (!Arrays.equals(read(socket, GREETING.length, deadline), GREETING)) {
@@ -131,20 +131,20 @@ final class Handshake implements MemberSocketInterceptor {
     write(socket, proof(Side.LISTENER, theirs, ours, listener));
   }
 
-  private ProtocolException refusedBy(InetSocketAddress listener, String cause) {
+  private ProtocolException rejectedBy(InetSocketAddress listener, String cause) {
     String message =
         "Cannot join the cluster of %s:%d: %s"
             .formatted(listener.getHostString(), listener.getPort(), cause);
     refusal = message;
     ProtocolException failure = new ProtocolException(message);
-    if (isNews(listener.getAddress(), failure)) {
+    if (shouldLog(listener.getAddress(), failure)) {
       LOG.warn("{}", message);
     }
     return failure;
   }
 
   /** A probe that only connects, or a node that froze or died, is no stranger. */
-  private boolean isNews(InetAddress other, IOException failure) {
+  private boolean shouldLog(InetAddress other, IOException failure) {
     return failure instanceof ProtocolException
         && reported.asMap().putIfAbsent(other, true) == null;
   }

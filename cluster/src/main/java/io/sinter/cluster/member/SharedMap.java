@@ -3,7 +3,7 @@ package io.sinter.cluster.member;
 import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Json;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
  */
 public final class SharedMap<V> {
   /** A held lock, which belongs to the thread that took it. */
-  public interface Held extends AutoCloseable {
+  public interface Lock extends AutoCloseable {
     @Override
     void close();
   }
@@ -87,7 +87,7 @@ public final class SharedMap<V> {
    * Locks a key until the lock is closed, its lease ends or its member leaves; empty if {@code
    * wait} passes first.
    */
-  public Optional<Held> lock(Object key, Duration wait, Duration lease) {
+  public Optional<Lock> lock(Object key, Duration wait, Duration lease) {
     String name = Json.write(key);
     try {
       return map.tryLock(

@@ -1,8 +1,8 @@
 package io.sinter.cluster.registry;
 
 import io.sinter.cluster.catalog.CatalogSettings;
-import io.sinter.cluster.store.Registrations.Registration;
-import io.sinter.engine.policy.Layer;
+import io.sinter.cluster.store.CatalogStore.Registration;
+import io.sinter.engine.internal.policy.PolicyLayer;
 import java.util.Map;
 import java.util.Optional;
 
@@ -13,19 +13,19 @@ import java.util.Optional;
  */
 public record StoredCatalog(CatalogSettings settings, boolean decrypted) {
   /** With no key, only a catalog that has no properties is decrypted. */
-  public static StoredCatalog read(Registration stored, Optional<Vault> vault) {
+  public static StoredCatalog read(Registration stored, Optional<PropertyCipher> cipher) {
     Optional<Map<String, String>> properties =
         stored.sealedProperties().isEmpty()
             ? Optional.of(Map.of())
-            : vault.flatMap(key -> key.open(stored));
+            : cipher.flatMap(key -> key.decrypt(stored));
     return new StoredCatalog(
         new CatalogSettings(
             stored.name(),
             stored.uri(),
             properties.orElse(Map.of()),
-            new Layer("catalog " + stored.name(), stored.policy()),
+            new PolicyLayer("catalog " + stored.name(), stored.policy()),
             stored.storageRoots(),
-            Layer.ofFixedPolicy(stored.name(), stored.fixedPolicy())),
+            PolicyLayer.ofFixedPolicy(stored.name(), stored.fixedPolicy())),
         properties.isPresent());
   }
 }

@@ -2,28 +2,27 @@ package io.sinter.cluster.service;
 
 import io.sinter.cluster.api.ReadSummary;
 import io.sinter.cluster.api.RunInfo;
-import io.sinter.cluster.api.Selection;
 import io.sinter.cluster.api.TableAdvice;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.policy.PolicyEdit;
-import io.sinter.cluster.reads.ReadRecorder;
-import io.sinter.cluster.store.Change;
-import io.sinter.cluster.store.Changes;
+import io.sinter.cluster.discovery.ReadRecorder;
+import io.sinter.cluster.discovery.TableRefresher;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.store.AuditEntry;
+import io.sinter.cluster.store.AuditLog;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.cluster.watch.Watcher;
-import io.sinter.engine.layout.Layouts;
-import io.sinter.engine.policy.Arrangement;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.reads.LayoutAdvice;
-import io.sinter.engine.reads.LayoutAdvisor;
-import io.sinter.engine.reads.ReadActivity;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.policy.LayoutSetting;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.reads.LayoutAdvice;
+import io.sinter.engine.internal.reads.LayoutAdvisor;
+import io.sinter.engine.internal.reads.ReadActivity;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,8 +36,8 @@ import org.apache.iceberg.Transaction;
 public record AdviceService(
     TableFinder finder,
     Catalogs catalogs,
-    Watcher watcher,
-    Layouts layouts,
+    TableRefresher refresher,
+    SnapshotFilesCache fileCache,
     ReadRecorder recorder,
     RunService runs,
     Store store,
@@ -56,7 +55,7 @@ public record AdviceService(
   }
 
   /** Examines the most scanned of the selected tables. */
-  public TableAdvice.Survey survey(Selection selection) {
+  public TableAdvice.Survey survey(TableSelection selection) {
     List<TableStatus> scanned = mostScanned(finder.tables(selection));
     TimedSurvey.Result<TableAdvice> survey =
         TimedSurvey.of(scanned, MAX_EXAMINED, this::addSuggestion);
@@ -76,7 +75,7 @@ public record AdviceService(
    * @throws AdviceConflictException if there is no suggestion, or not the one that the caller saw
    */
   public TableAdvice.Applied apply(
-      TableName name, TableAdvice.Apply request, Change.Author author) {
+      TableName name, TableAdvice.Apply request, AuditEntry.Author author) {
     recorder.save();
     Table table = catalogs.load(name);
     LayoutAdvice advice = advise(name, table);
@@ -91,14 +90,14 @@ public record AdviceService(
           "The advice for %s is now %s, so nothing was changed. Review the new advice."
               .formatted(name, layout));
     }
-    Changes changes = store.changes();
-    changes.make(
+    AuditLog changes = store.auditLog();
+    changes.record(
         author,
-        Change.Action.POLICY,
-        Change.Subject.of(name),
+        AuditEntry.Action.POLICY,
+        AuditEntry.Subject.of(name),
         "Apply the advice " + layout + ".",
         () -> save(name, table, suggestion));
-    watcher.changed(name);
+    refresher.refreshSoon(name);
     if (Boolean.FALSE.equals(request.rewrite())) {
       return new TableAdvice.Applied(name, layout, null, List.of());
     }
@@ -114,7 +113,7 @@ public record AdviceService(
 
   private LayoutAdvice advise(TableName name, Table table) {
     return LayoutAdvisor.advise(
-        layouts.ofHead(FrozenTable.of(table)),
+        fileCache.ofHead(FrozenTable.of(table)),
         catalogs.policy(name, table, List.of()),
         store.reads().of(TableId.of(name.catalog(), table), clock.instant()));
   }
@@ -145,9 +144,9 @@ public record AdviceService(
   private void save(TableName name, Table table, LayoutAdvice.Suggestion suggestion) {
     boolean sorts = suggestion.columns().size() == 1;
     Policy policy = catalogs.policy(name, table, List.of());
-    boolean setsLayout = !sorts || policy.get(Keys.LAYOUT).kind() != Arrangement.Kind.SORT;
-    if (setsLayout && policy.fixed(Keys.LAYOUT).isPresent()) {
-      Policy.Setting fixed = policy.setting(Keys.LAYOUT).orElseThrow();
+    boolean setsLayout = !sorts || policy.get(PolicyKeys.LAYOUT).kind() != LayoutSetting.Kind.SORT;
+    if (setsLayout && policy.fixedValue(PolicyKeys.LAYOUT).isPresent()) {
+      Policy.Entry fixed = policy.setting(PolicyKeys.LAYOUT).orElseThrow();
       throw new AdviceConflictException(
           "Cannot give %s the layout %s: %s fixes it at %s. Change it there first."
               .formatted(name, suggestion.layout(), fixed.source(), fixed.text()));
@@ -157,7 +156,8 @@ public record AdviceService(
       change.replaceSortOrder().asc(suggestion.columns().get(0)).commit();
     }
     if (setsLayout) {
-      new PolicyEdit(Map.of(Keys.LAYOUT.name(), sorts ? "sort" : suggestion.layout()), List.of())
+      new PolicyEdit(
+              Map.of(PolicyKeys.LAYOUT.name(), sorts ? "sort" : suggestion.layout()), List.of())
           .commitTo(change.updateProperties(), table.properties());
     }
     change.commitTransaction();

@@ -2,25 +2,25 @@ package io.sinter.cluster.service;
 
 import io.sinter.cluster.api.CandidatePage;
 import io.sinter.cluster.api.CandidatePage.Entry;
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.HealthBand;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.insight.Band;
-import io.sinter.cluster.reads.ReadRecorder;
-import io.sinter.cluster.run.Eligibility;
-import io.sinter.cluster.run.Jobs;
-import io.sinter.cluster.run.Requests;
+import io.sinter.cluster.discovery.ReadRecorder;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.cluster.schedule.JobRequests;
+import io.sinter.cluster.schedule.Jobs;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.store.Window;
-import io.sinter.cluster.watch.TableStatus;
 import io.sinter.engine.api.Preview;
-import io.sinter.engine.plan.JobPlan;
-import io.sinter.engine.policy.JobRegistry;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
-import io.sinter.engine.reads.Payoff;
-import io.sinter.engine.reads.ReadActivity;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.reads.Payoff;
+import io.sinter.engine.internal.reads.ReadActivity;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
@@ -51,22 +51,25 @@ public record CandidateService(
    * @param type null for the types that each table's policy schedules
    */
   public CandidatePage list(
-      Selection selection,
+      TableSelection selection,
       Predicate<TableStatus> filter,
       @Nullable RunType type,
       int maxTables,
       Sort sort,
-      Window window) {
+      PageRequest window) {
     List<TableStatus> tables = finder.tables(selection).stream().filter(filter).toList();
     List<TableStatus> broken = tables.stream().filter(table -> table.problem() != null).toList();
     List<TableStatus> fit =
-        tables.stream().filter(table -> table.problem() == null).sorted(Band.WORST_FIRST).toList();
+        tables.stream()
+            .filter(table -> table.problem() == null)
+            .sorted(HealthBand.WORST_FIRST)
+            .toList();
     List<String> warnings = finder.warnings(selection);
     if (!broken.isEmpty()) {
       TableStatus first = broken.get(0);
       warnings.add(
           "Cannot examine %s, such as %s: %s"
-              .formatted(Values.counted(broken.size(), "table"), first.name(), first.problem()));
+              .formatted(Units.plural(broken.size(), "table"), first.name(), first.problem()));
     }
     reads.save();
     TimedSurvey.Result<Entry> survey =
@@ -81,7 +84,7 @@ public record CandidateService(
     }
     List<Entry> all = survey.found().stream().sorted(comparator(sort).reversed()).toList();
     return new CandidatePage(
-        window.of(all), all.size(), !warnings.isEmpty(), tables.size(), examined, warnings);
+        window.slice(all), all.size(), !warnings.isEmpty(), tables.size(), examined, warnings);
   }
 
   private void examine(TableStatus status, @Nullable RunType only, List<Entry> found) {
@@ -97,7 +100,7 @@ public record CandidateService(
               : type == only;
       if (wanted) {
         JobPlan work =
-            jobs.planCompaction(table, new Requests(store).automatic(id, type, policy), clock);
+            jobs.planCompaction(table, new JobRequests(store).automatic(id, type, policy), clock);
         for (Preview.PartitionWork part : work.partitions()) {
           Payoff payoff =
               Payoff.of(activity, TableService.files(status), part.gain(), part.bytes());

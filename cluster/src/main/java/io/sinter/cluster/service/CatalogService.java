@@ -6,16 +6,15 @@ import io.sinter.cluster.api.CatalogImport;
 import io.sinter.cluster.api.CatalogInfo;
 import io.sinter.cluster.api.NewCatalog;
 import io.sinter.cluster.api.PollingStatus;
+import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.CatalogSettings;
-import io.sinter.cluster.catalog.Pace;
-import io.sinter.cluster.policy.FieldException;
-import io.sinter.cluster.registry.Registry;
-import io.sinter.cluster.registry.Trial;
-import io.sinter.cluster.store.Change;
-import io.sinter.cluster.store.Changes;
-import io.sinter.cluster.store.Window;
-import io.sinter.cluster.watch.Poller;
-import io.sinter.engine.policy.Layer;
+import io.sinter.cluster.discovery.CatalogPoller;
+import io.sinter.cluster.registry.CatalogRegistry;
+import io.sinter.cluster.registry.ConnectionTest;
+import io.sinter.cluster.store.AuditEntry;
+import io.sinter.cluster.store.AuditLog;
+import io.sinter.cluster.store.PageRequest;
+import io.sinter.engine.internal.policy.PolicyLayer;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
@@ -26,7 +25,8 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Lists, tests, adds and removes a server's catalogs. It never returns a stored secret. */
-public record CatalogService(Registry registry, Importer importer, Poller poller, Changes changes) {
+public record CatalogService(
+    CatalogRegistry registry, Importer importer, CatalogPoller poller, AuditLog changes) {
   /** Reads catalogs from the text of another program's configuration file. */
   public interface Importer {
     /**
@@ -38,10 +38,10 @@ public record CatalogService(Registry registry, Importer importer, Poller poller
   }
 
   /** The catalogs whose name passes the filter. */
-  public CatalogInfo.Page list(Predicate<String> filter, Window window) {
-    List<Registry.Entry> all =
+  public CatalogInfo.Page list(Predicate<String> filter, PageRequest window) {
+    List<CatalogRegistry.Entry> all =
         registry.entries().stream().filter(entry -> filter.test(entry.settings().name())).toList();
-    return new CatalogInfo.Page(window.of(all).stream().map(this::listed).toList(), all.size());
+    return new CatalogInfo.Page(window.slice(all).stream().map(this::listed).toList(), all.size());
   }
 
   public PollingStatus polling() {
@@ -58,49 +58,49 @@ public record CatalogService(Registry registry, Importer importer, Poller poller
   }
 
   /** Tests the catalog and, unless this is a dry run, saves and serves it. */
-  public CatalogInfo.Tested add(NewCatalog request, Change.Author author) {
+  public CatalogInfo.Tested add(NewCatalog request, AuditEntry.Author author) {
     CatalogSettings catalog = settings(request);
     // The URI is recorded only once it is accepted, since a rejected one may hold a password.
-    Trial test =
+    ConnectionTest test =
         request.dryRun()
             ? registry.test(catalog)
-            : changes.make(
+            : changes.record(
                 author,
-                Change.Action.ADD_CATALOG,
-                Change.Subject.ofCatalog(catalog.name()),
+                AuditEntry.Action.ADD_CATALOG,
+                AuditEntry.Subject.ofCatalog(catalog.name()),
                 request.replace() ? "Add or replace it." : "Add it.",
                 () -> registry.add(catalog, request.replace()),
                 passed -> describe(catalog));
-    return new CatalogInfo.Tested(CatalogInfo.of(new Registry.Entry(catalog, true)), test);
+    return new CatalogInfo.Tested(CatalogInfo.of(new CatalogRegistry.Entry(catalog, true)), test);
   }
 
   public CatalogInfo.Tested test(String name) {
     return new CatalogInfo.Tested(CatalogInfo.of(registry.entry(name)), registry.test(name));
   }
 
-  public CatalogInfo remove(String name, Change.Author author) {
+  public CatalogInfo remove(String name, AuditEntry.Author author) {
     CatalogInfo catalog = CatalogInfo.of(registry.entry(name));
-    changes.make(
+    changes.record(
         author,
-        Change.Action.REMOVE_CATALOG,
-        Change.Subject.ofCatalog(name),
+        AuditEntry.Action.REMOVE_CATALOG,
+        AuditEntry.Subject.ofCatalog(name),
         "Stop serving " + catalog.uri() + ".",
         () -> registry.remove(name));
     return catalog;
   }
 
-  private CatalogInfo.Listed listed(Registry.Entry entry) {
-    Optional<Poller.Round> round = poller.lastRound(entry.settings().name());
+  private CatalogInfo.Listed listed(CatalogRegistry.Entry entry) {
+    Optional<CatalogPoller.Round> round = poller.lastRound(entry.settings().name());
     return new CatalogInfo.Listed(
         CatalogInfo.of(entry),
-        round.map(Poller.Round::tables).orElse(null),
-        round.map(Poller.Round::problem).orElse(null));
+        round.map(CatalogPoller.Round::tables).orElse(null),
+        round.map(CatalogPoller.Round::problem).orElse(null));
   }
 
   private PollingStatus.Entry polling(String catalog) {
-    Pace pace = poller.pace(catalog);
+    CatalogRateLimiter limiter = poller.limiter(catalog);
     return new PollingStatus.Entry(
-        catalog, pace.rate(), pace.isBackingOff(), poller.lastRound(catalog).orElse(null));
+        catalog, limiter.rate(), limiter.isBackingOff(), poller.lastRound(catalog).orElse(null));
   }
 
   private CatalogSettings settings(NewCatalog request) {
@@ -111,7 +111,7 @@ public record CatalogService(Registry registry, Importer importer, Poller poller
     // Replacing a credential must not lift the catalog's limits.
     CatalogSettings former =
         registry.entries().stream()
-            .map(Registry.Entry::settings)
+            .map(CatalogRegistry.Entry::settings)
             .filter(known -> request.replace() && known.name().equals(name))
             .findAny()
             .orElse(null);
@@ -119,17 +119,19 @@ public record CatalogService(Registry registry, Importer importer, Poller poller
         name,
         uri(request.uri()),
         RequestFields.map(request.properties(), "properties"),
-        Layer.ofSettings("catalog " + name, RequestFields.map(request.policy(), "policy")),
+        PolicyLayer.ofSettings("catalog " + name, RequestFields.map(request.policy(), "policy")),
         former != null && request.storageRoots() == null
             ? former.storageRoots()
             : RequestFields.list(request.storageRoots(), "storage-roots").stream()
                 .map(
                     root ->
-                        FieldException.read("storage-roots", root, CatalogSettings::storageRoot))
+                        InvalidFieldsException.read(
+                            "storage-roots", root, CatalogSettings::parseStorageRoot))
                 .toList(),
         former != null && request.fixedPolicy() == null
             ? former.fixedPolicy()
-            : Layer.ofFixedPolicy(name, RequestFields.map(request.fixedPolicy(), "fixed-policy")));
+            : PolicyLayer.ofFixedPolicy(
+                name, RequestFields.map(request.fixedPolicy(), "fixed-policy")));
   }
 
   private static String describe(CatalogSettings catalog) {

@@ -3,9 +3,9 @@ package io.sinter.cluster.service;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.api.DoctorResult;
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.doctor.Doctor;
-import io.sinter.cluster.member.Chores;
+import io.sinter.cluster.member.PeriodicTasks;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +23,8 @@ import java.util.function.Supplier;
 /** Runs the doctor in the background, since a large catalog takes longer than a request may. */
 public final class DoctorService {
   private static final Duration WAIT = Duration.ofSeconds(10);
-  private static final Executor THREADS = Executors.newCachedThreadPool(Chores.threads("doctor"));
+  private static final Executor THREADS =
+      Executors.newCachedThreadPool(PeriodicTasks.threadFactory("doctor"));
 
   private record Examination(
       CompletableFuture<List<Doctor.Report>> reports, AtomicInteger tables) {}
@@ -32,7 +33,7 @@ public final class DoctorService {
   private final Function<String, Doctor> doctors;
 
   /** An examination is forgotten once nobody asks about it. */
-  private final Cache<Selection, Examination> examinations =
+  private final Cache<TableSelection, Examination> examinations =
       Caffeine.newBuilder().expireAfterAccess(Duration.ofMinutes(1)).build();
 
   /** {@code doctors} makes a new doctor for the named catalog. */
@@ -42,7 +43,7 @@ public final class DoctorService {
   }
 
   /** Starts an examination, or joins the one of the same selection, and waits for it a while. */
-  public DoctorResult examine(Selection selection) {
+  public DoctorResult examine(TableSelection selection) {
     Examination examination = examinations.get(selection, this::begin);
     try {
       List<Doctor.Report> reports = examination.reports().get(WAIT.toSeconds(), TimeUnit.SECONDS);
@@ -61,7 +62,7 @@ public final class DoctorService {
     }
   }
 
-  private Examination begin(Selection selection) {
+  private Examination begin(TableSelection selection) {
     List<String> namespace = RequestFields.list(selection.namespace(), "namespace");
     List<String> catalogs = finder.catalogNames(selection.impliedCatalog());
     AtomicInteger tables = new AtomicInteger();

@@ -2,9 +2,8 @@ package io.sinter.cluster.service;
 
 import io.sinter.cluster.api.TableExplanation;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.insight.Explainer;
-import io.sinter.cluster.reads.ReadRecorder;
-import io.sinter.cluster.watch.TableStatus;
+import io.sinter.cluster.discovery.ReadRecorder;
+import io.sinter.cluster.discovery.TableStatus;
 
 /** Says why a table is or is not being maintained. */
 public record ExplanationService(

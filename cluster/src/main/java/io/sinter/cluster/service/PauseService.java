@@ -3,15 +3,15 @@ package io.sinter.cluster.service;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.cluster.api.PauseInfo;
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.store.Change;
+import io.sinter.cluster.store.AuditEntry;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.store.Window;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -24,29 +24,29 @@ import org.jspecify.annotations.Nullable;
  * a standalone command has not.
  */
 public record PauseService(Catalogs catalogs, Store store) {
-  public PauseInfo.Page list(Window window) {
+  public PauseInfo.Page list(PageRequest window) {
     List<PauseInfo> all = all();
-    return new PauseInfo.Page(window.of(all), all.size());
+    return new PauseInfo.Page(window.slice(all), all.size());
   }
 
-  public PauseInfo.Outcome pause(PauseInfo.Request request, Change.@Nullable Author author) {
-    return change(request, author, Change.Action.PAUSE, scope -> set(scope, request.reason()));
+  public PauseInfo.Outcome pause(PauseInfo.Request request, AuditEntry.@Nullable Author author) {
+    return change(request, author, AuditEntry.Action.PAUSE, scope -> set(scope, request.reason()));
   }
 
-  public PauseInfo.Outcome resume(PauseInfo.Request request, Change.@Nullable Author author) {
-    return change(request, author, Change.Action.RESUME, this::lift);
+  public PauseInfo.Outcome resume(PauseInfo.Request request, AuditEntry.@Nullable Author author) {
+    return change(request, author, AuditEntry.Action.RESUME, this::lift);
   }
 
   /** The pauses that cover all or part of the selection. */
-  List<PauseInfo> overlapping(Selection selection) {
+  List<PauseInfo> overlapping(TableSelection selection) {
     return all().stream().filter(pause -> overlaps(pause.scope(), selection)).toList();
   }
 
   /** {@code change} tells whether it changed anything. */
   private PauseInfo.Outcome change(
       PauseInfo.Request request,
-      Change.@Nullable Author author,
-      Change.Action action,
+      AuditEntry.@Nullable Author author,
+      AuditEntry.Action action,
       Predicate<Pause.Scope> change) {
     Pause.Scope scope = scope(request);
     Supplier<PauseInfo.Outcome> make = () -> new PauseInfo.Outcome(change.test(scope), all());
@@ -54,10 +54,11 @@ public record PauseService(Catalogs catalogs, Store store) {
       return make.get();
     }
     String intent = scope.describe() + (request.reason() == null ? "." : ": " + request.reason());
-    Change.Subject subject = new Change.Subject(scope.catalog(), scope.namespace(), scope.name());
+    AuditEntry.Subject subject =
+        new AuditEntry.Subject(scope.catalog(), scope.namespace(), scope.name());
     Function<PauseInfo.Outcome, String> detail =
         outcome -> outcome.changed() ? intent : intent + " That changed nothing.";
-    return store.changes().make(author, action, subject, intent, make, detail);
+    return store.auditLog().record(author, action, subject, intent, make, detail);
   }
 
   private boolean set(Pause.Scope scope, @Nullable String reason) {
@@ -81,7 +82,7 @@ public record PauseService(Catalogs catalogs, Store store) {
   }
 
   private Pause.Scope scope(PauseInfo.Request request) {
-    Selection selection = new Selection(request.catalog(), request.namespace());
+    TableSelection selection = new TableSelection(request.catalog(), request.namespace());
     List<String> namespace = selection.levels();
     if (namespace.stream().anyMatch(Objects::isNull)
         || (request.name() != null && namespace.isEmpty())) {
@@ -112,7 +113,7 @@ public record PauseService(Catalogs catalogs, Store store) {
     return store.pauses().all().stream().map(PauseInfo::of).toList();
   }
 
-  private static boolean overlaps(Pause.Scope scope, Selection selection) {
+  private static boolean overlaps(Pause.Scope scope, TableSelection selection) {
     String catalog = selection.catalog();
     List<String> selected = selection.levels();
     int shared = Math.min(selected.size(), scope.namespace().size());

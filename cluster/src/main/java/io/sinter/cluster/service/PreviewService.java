@@ -1,23 +1,23 @@
 package io.sinter.cluster.service;
 
 import io.sinter.cluster.api.JobPreview;
+import io.sinter.cluster.catalog.CatalogListing;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.Listing;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.run.Jobs;
-import io.sinter.cluster.run.Requests;
-import io.sinter.cluster.store.Interruption;
-import io.sinter.cluster.store.Plan;
+import io.sinter.cluster.schedule.JobRequests;
+import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.store.PlanFolder;
+import io.sinter.cluster.store.RunInterruptedException;
+import io.sinter.cluster.store.SavedPlan;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.plan.JobPlan;
-import io.sinter.engine.plan.Request;
-import io.sinter.engine.policy.JobRegistry;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.Causes;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.storage.Causes;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.util.Comparator;
@@ -40,12 +40,13 @@ public record PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store
 
   public JobPreview preview(TableName name, RunType type, Map<String, String> settings) {
     Table table = catalogs.load(name);
-    Policy policy = catalogs.policy(name, table, List.of(Layer.ofRun(settings)));
+    Policy policy = catalogs.policy(name, table, List.of(PolicyLayer.ofRun(settings)));
     JobPlan plan = plan(name, table, type, policy);
     String id = null;
     if (JobRegistry.describe(type).isDestructive()) {
       TableId tableId = TableId.of(name.catalog(), table);
-      Plan stored = new Plan(name, tableId, type, settings, clock.instant(), plan.removals());
+      SavedPlan stored =
+          new SavedPlan(name, tableId, type, settings, clock.instant(), plan.removals());
       try {
         id = store != null ? store.plans().save(stored) : PlanFolder.temporary().save(stored);
       } catch (UncheckedIOException e) {
@@ -58,9 +59,9 @@ public record PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store
   /** Previews row retention for each table in and below a namespace, without the files' names. */
   public JobPreview.OfNamespace previewRetention(
       String catalog, List<String> levels, Map<String, String> settings) {
-    Policy given = Policy.of(List.of(Layer.ofRun(settings)));
+    Policy given = Policy.of(List.of(PolicyLayer.ofRun(settings)));
     catalogs.requireNamespace(catalog, levels);
-    Listing listing = Listing.of(catalogs, catalog);
+    CatalogListing listing = CatalogListing.of(catalogs, catalog);
     return new JobPreview.OfNamespace(
         listing.tables().stream()
             .filter(name -> name.isUnder(levels))
@@ -77,7 +78,7 @@ public record PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store
     JobPlan plan;
     try {
       Table table = catalogs.load(name);
-      policy = catalogs.policy(name, table, List.of(Layer.ofRun(settings)));
+      policy = catalogs.policy(name, table, List.of(PolicyLayer.ofRun(settings)));
       plan = plan(name, table, RunType.RETENTION, policy);
     } catch (RuntimeException e) {
       plan = JobPlan.refused(Causes.describe(e));
@@ -87,13 +88,13 @@ public record PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store
 
   private JobPlan plan(TableName name, Table table, RunType type, Policy policy) {
     TableId id = TableId.of(name.catalog(), table);
-    Request request = new Requests(store).manual(id, type, policy);
+    JobRequest request = new JobRequests(store).manual(id, type, policy);
     try {
       return jobs.runner()
-          .plan(table, request, jobs.custodian(catalogs, store).of(name, id, null), clock);
+          .plan(table, request, jobs.contexts(catalogs, store).of(name, id, null), clock);
     } catch (IllegalStateException | UncheckedIOException | NotFoundException e) {
       // An interruption is an IllegalStateException too, but says nothing about the table.
-      if (e instanceof Interruption || type.isCompaction()) {
+      if (e instanceof RunInterruptedException || type.isCompaction()) {
         throw e;
       }
       return JobPlan.refused(Causes.describe(e));

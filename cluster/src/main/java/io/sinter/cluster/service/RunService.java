@@ -2,24 +2,24 @@ package io.sinter.cluster.service;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.sinter.cluster.api.Activity;
+import io.sinter.cluster.api.RunActivity;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.run.Confirmation;
-import io.sinter.cluster.run.RunQueue;
-import io.sinter.cluster.store.Change;
-import io.sinter.cluster.store.Changes;
-import io.sinter.cluster.store.History;
+import io.sinter.cluster.execute.PlanConfirmation;
+import io.sinter.cluster.schedule.RunQueue;
+import io.sinter.cluster.store.AuditEntry;
+import io.sinter.cluster.store.AuditLog;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunHistory;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.store.Window;
-import io.sinter.engine.policy.JobRegistry;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.Units;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -45,21 +45,21 @@ public record RunService(
    * @throws RunInProgressException if the table has a run that has not ended
    * @throws PlanException if the request names a plan that it cannot confirm
    */
-  public RunInfo start(TableName name, RunInfo.Start request, Change.Author author) {
+  public RunInfo start(TableName name, RunInfo.Start request, AuditEntry.Author author) {
     Map<String, String> settings = new HashMap<>(requireNonNullElse(request.settings(), Map.of()));
     settings.replaceAll((key, value) -> requireNonNullElse(value, ""));
     RunType type = type(request.type());
-    Confirmation order =
+    PlanConfirmation order =
         request.plan() == null
             ? null
-            : new Confirmation(
+            : new PlanConfirmation(
                 request.plan().strip(), request.type() == null ? null : type, settings);
-    Changes changes = store.changes();
+    AuditLog changes = store.auditLog();
     return RunInfo.of(
-        changes.make(
+        changes.record(
             author,
-            Change.Action.RUN,
-            Change.Subject.of(name),
+            AuditEntry.Action.RUN,
+            AuditEntry.Subject.of(name),
             order == null ? "Start " + type + "." : "Confirm a plan.",
             () ->
                 order == null
@@ -69,39 +69,39 @@ public record RunService(
   }
 
   /** Queues a run on each enabled table of a selection. */
-  public RunBatch startAll(RunBatch.Start request, Change.Author author) {
+  public RunBatch startAll(RunBatch.Start request, AuditEntry.Author author) {
     RunType type = type(request.type());
     List<String> namespace =
         Stream.ofNullable(request.namespace())
             .flatMap(List::stream)
             .map(level -> requireNonNullElse(level, ""))
             .toList();
-    Selection selection = new Selection(request.catalog(), namespace);
-    Changes changes = store.changes();
-    return changes.make(
+    TableSelection selection = new TableSelection(request.catalog(), namespace);
+    AuditLog changes = store.auditLog();
+    return changes.record(
         author,
-        Change.Action.RUN,
-        new Change.Subject(request.catalog(), namespace, null),
+        AuditEntry.Action.RUN,
+        new AuditEntry.Subject(request.catalog(), namespace, null),
         "Start " + type + " on each enabled table.",
         () -> starter.startAll(finder.tables(selection), finder.warnings(selection), type),
         batch ->
             "Started %s on %s, and left out %d."
                 .formatted(
-                    type, Values.counted(batch.runs().size(), "table"), batch.leftOut().size()));
+                    type, Units.plural(batch.runs().size(), "table"), batch.leftOut().size()));
   }
 
-  public RunInfo.Page list(History.Filter filter, Window window) {
-    History.Page page = store.history().list(filter, window);
+  public RunInfo.Page list(RunHistory.Filter filter, PageRequest window) {
+    RunHistory.Page page = store.history().list(filter, window);
     return new RunInfo.Page(page.runs().stream().map(RunInfo::of).toList(), page.total());
   }
 
   /**
    * The runs of one table, under any of its names. The filter's own table and catalog are ignored.
    */
-  public RunInfo.Page list(TableName name, History.Filter filter, Window window) {
+  public RunInfo.Page list(TableName name, RunHistory.Filter filter, PageRequest window) {
     TableId id = finder.id(finder.status(name));
     return list(
-        new History.Filter(
+        new RunHistory.Filter(
             id.catalog(), null, id.uuid(), filter.type(), filter.statuses(), filter.trigger()),
         window);
   }
@@ -116,22 +116,22 @@ public record RunService(
   }
 
   /** Throws {@link RunEndedException} if the run has already ended. */
-  public RunInfo cancel(String id, Change.Author author) {
+  public RunInfo cancel(String id, AuditEntry.Author author) {
     Run run = find(id);
     if (run.status().hasEnded()) {
       throw new RunEndedException(run);
     }
-    Changes changes = store.changes();
-    changes.make(
+    AuditLog changes = store.auditLog();
+    changes.record(
         author,
-        Change.Action.CANCEL,
-        Change.Subject.of(run.name()),
+        AuditEntry.Action.CANCEL,
+        AuditEntry.Subject.of(run.name()),
         "Cancel %s run %s.".formatted(run.type(), id),
         () -> store.runs().cancel(id, "An admin cancelled it."));
     return get(id);
   }
 
-  Activity activity(Selection selection) {
+  RunActivity activity(TableSelection selection) {
     Map<String, Integer> places = new HashMap<>();
     queue.order().forEach(id -> places.put(id, places.size()));
     ToIntFunction<Run> place =
@@ -143,13 +143,13 @@ public record RunService(
             .sorted(Comparator.comparingInt(place))
             .toList();
     long running = active.stream().filter(run -> run.status() == Run.Status.RUNNING).count();
-    return new Activity(
+    return new RunActivity(
         running,
         active.size() - running,
         active.stream().limit(ACTIVE_SHOWN).map(RunInfo::of).toList());
   }
 
-  private Run confirm(TableName name, Confirmation order) {
+  private Run confirm(TableName name, PlanConfirmation order) {
     TableId table = TableId.of(name.catalog(), catalogs.load(name));
     return queue.confirm(
         name, order.plan(), order.check(store.plans(), name, table, clock.instant()));

@@ -2,17 +2,17 @@ package io.sinter.cluster.service;
 
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.catalog.CatalogListing;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.Listing;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.policy.Keys;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.Causes;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.storage.Causes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
   public Run start(
       TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
     Table table = catalogs.load(name);
-    catalogs.policy(name, table, List.of(Layer.ofRun(settings)));
+    catalogs.policy(name, table, List.of(PolicyLayer.ofRun(settings)));
     return launcher.launch(name, TableId.of(name.catalog(), table), type, trigger, settings);
   }
 
@@ -50,7 +50,7 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
     // A catalog that cannot be reached is an error, and not an empty batch with a warning.
     catalogs.client(catalog);
     RunBatch batch = new RunBatch(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    Listing listing = Listing.of(catalogs, catalog);
+    CatalogListing listing = CatalogListing.of(catalogs, catalog);
     if (listing.problem() != null) {
       batch
           .warnings()
@@ -59,7 +59,7 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
     for (TableName name : listing.tables().stream().filter(t -> t.isUnder(namespace)).toList()) {
       try {
         Table table = catalogs.load(name);
-        boolean enabled = catalogs.policy(name, table, List.of()).get(Keys.ENABLED);
+        boolean enabled = catalogs.policy(name, table, List.of()).get(PolicyKeys.ENABLED);
         add(batch, name, enabled ? TableId.of(catalog, table) : null, type);
       } catch (RuntimeException e) {
         batch.leftOut().add(new RunBatch.LeftOut(name, Causes.describe(e), true));

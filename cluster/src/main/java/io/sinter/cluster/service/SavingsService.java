@@ -2,15 +2,15 @@ package io.sinter.cluster.service;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sinter.cluster.api.Account;
+import io.sinter.cluster.api.SavingsAccount;
 import io.sinter.cluster.api.SavingsReport;
-import io.sinter.cluster.api.Selection;
-import io.sinter.cluster.catalog.Place;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.store.Window;
-import io.sinter.cluster.watch.TableStatus;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -32,38 +32,41 @@ public record SavingsService(TableFinder finder, Store store) {
    * @param table if not null, the only table to report, which is directly in the selected namespace
    */
   public SavingsReport report(
-      Selection selection, @Nullable String table, Grouping by, Window window) {
+      TableSelection selection, @Nullable String table, Grouping by, PageRequest window) {
     // Two names of one table share its counters, which must count once.
     Map<TableId, TableName> names = new LinkedHashMap<>();
     for (TableStatus status : tables(selection, table)) {
       status.id().ifPresent(id -> names.putIfAbsent(id, status.name()));
     }
-    store.tallies().catchUp();
+    store.runCounters().countBatch();
     Map<TableId, Map<String, Long>> counters = store.counters().ofEach(List.copyOf(names.keySet()));
-    Map<Place, Map<String, Long>> sums = new LinkedHashMap<>();
+    Map<TableOrNamespace, Map<String, Long>> sums = new LinkedHashMap<>();
     Map<String, Long> totals = new HashMap<>();
     names.forEach(
         (id, name) -> {
-          Place place =
-              new Place(
+          TableOrNamespace place =
+              new TableOrNamespace(
                   name.catalog(), name.namespace(), by == Grouping.TABLE ? name.name() : null);
           Map<String, Long> own = counters.getOrDefault(id, Map.of());
           Map<String, Long> sum = sums.computeIfAbsent(place, key -> new HashMap<>());
           own.forEach((counter, amount) -> sum.merge(counter, amount, Long::sum));
           own.forEach((counter, amount) -> totals.merge(counter, amount, Long::sum));
         });
-    Account untouched = Account.of(Map.of());
+    SavingsAccount untouched = SavingsAccount.of(Map.of());
     List<SavingsReport.Entry> entries =
         sums.entrySet().stream()
-            .map(sum -> new SavingsReport.Entry(sum.getKey(), Account.of(sum.getValue())))
+            .map(sum -> new SavingsReport.Entry(sum.getKey(), SavingsAccount.of(sum.getValue())))
             .filter(entry -> !entry.account().equals(untouched))
             .sorted(Comparator.comparingLong(entry -> -entry.account().measured().bytesRewritten()))
             .toList();
     return new SavingsReport(
-        window.of(entries), entries.size(), Account.of(totals), finder.warnings(selection));
+        window.slice(entries),
+        entries.size(),
+        SavingsAccount.of(totals),
+        finder.warnings(selection));
   }
 
-  private List<TableStatus> tables(Selection selection, @Nullable String table) {
+  private List<TableStatus> tables(TableSelection selection, @Nullable String table) {
     if (table == null) {
       return finder.tables(selection);
     } else if (selection.levels().isEmpty()) {

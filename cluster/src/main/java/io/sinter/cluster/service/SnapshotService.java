@@ -8,14 +8,14 @@ import io.sinter.cluster.api.TableVerification;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.cleanup.Custodian;
-import io.sinter.cluster.run.Jobs;
-import io.sinter.cluster.store.Deletions;
+import io.sinter.cluster.cleanup.CleanupContexts;
+import io.sinter.cluster.schedule.Jobs;
+import io.sinter.cluster.store.DeletionStore;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.store.Window;
-import io.sinter.engine.cleanup.History;
-import io.sinter.engine.cleanup.Verification;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.internal.cleanup.FileVerification;
+import io.sinter.engine.internal.cleanup.SnapshotHistory;
+import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,31 +29,33 @@ import org.jspecify.annotations.Nullable;
  * @param store null for a standalone command that has never made a run
  */
 public record SnapshotService(Catalogs catalogs, Jobs jobs, @Nullable Store store, Clock clock) {
-  public SnapshotPage list(TableName name, Window window) {
+  public SnapshotPage list(TableName name, PageRequest window) {
     Table table = catalogs.load(name);
     TableId id = TableId.of(name.catalog(), table);
-    Custodian custodian = jobs.custodian(catalogs, store);
-    History all =
-        History.of(
+    CleanupContexts contexts = jobs.contexts(catalogs, store);
+    SnapshotHistory all =
+        SnapshotHistory.of(
             FrozenTable.of(table),
             catalogs.policy(name, table, List.of()),
-            custodian.plannedOn(id),
-            custodian.runsBySnapshot(id),
+            contexts.plannedSnapshots(id),
+            contexts.runsBySnapshot(id),
             clock.instant());
-    List<History.Entry> oldestFirst = new ArrayList<>(all.snapshots());
+    List<SnapshotHistory.Entry> oldestFirst = new ArrayList<>(all.snapshots());
     Collections.reverse(oldestFirst);
     return new SnapshotPage(
-        name, new History(window.of(oldestFirst), all.kept(), all.warnings()), oldestFirst.size());
+        name,
+        new SnapshotHistory(window.slice(oldestFirst), all.kept(), all.warnings()),
+        oldestFirst.size());
   }
 
   public TableVerification verify(TableName name) {
-    return new TableVerification(name, Verification.of(catalogs.load(name)));
+    return new TableVerification(name, FileVerification.verify(catalogs.load(name)));
   }
 
   /** This needs a store. */
-  public DeletionPage deletions(TableName name, Deletions.State state, int offset, int limit) {
+  public DeletionPage deletions(TableName name, DeletionStore.State state, int offset, int limit) {
     TableId id = TableId.of(name.catalog(), catalogs.load(name));
-    Deletions deletions = requireNonNull(store).deletions();
+    DeletionStore deletions = requireNonNull(store).deletions();
     return new DeletionPage(deletions.backlog(id), deletions.entries(id, state, offset, limit));
   }
 }

@@ -1,23 +1,23 @@
 package io.sinter.cluster.service;
 
+import io.sinter.cluster.api.FileSizeHistogram;
 import io.sinter.cluster.api.HealthHistory;
-import io.sinter.cluster.api.Histogram;
-import io.sinter.cluster.api.Selection;
-import io.sinter.cluster.api.Stats;
+import io.sinter.cluster.api.MaintenanceStats;
+import io.sinter.cluster.api.RunSummary;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.insight.BriefRun;
-import io.sinter.cluster.store.HealthSamples;
-import io.sinter.cluster.store.History;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.store.HealthSampleStore;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunHistory;
 import io.sinter.cluster.store.Store;
-import io.sinter.cluster.store.Window;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.layout.Layouts;
-import io.sinter.engine.policy.Policy;
-import io.sinter.engine.policy.PolicyException;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyException;
+import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,23 +29,24 @@ import org.apache.iceberg.Table;
 
 /** Reports lifetime counters, file sizes and health over time. */
 public record StatsService(
-    TableFinder finder, Catalogs catalogs, Layouts layouts, Store store, Clock clock) {
+    TableFinder finder, Catalogs catalogs, SnapshotFilesCache fileCache, Store store, Clock clock) {
   private static final int MAX_RUNS = 500;
 
-  public Stats of(Selection selection) {
-    return Stats.of(counters(selection), finder.inheritedPolicy(selection));
+  public MaintenanceStats of(TableSelection selection) {
+    return MaintenanceStats.of(counters(selection), finder.inheritedPolicy(selection));
   }
 
-  public Stats of(TableName name) {
+  public MaintenanceStats of(TableName name) {
     Table table = catalogs.load(name);
-    store.tallies().catchUp();
-    return Stats.of(store.counters().of(TableId.of(name.catalog(), table)), policy(name, table));
+    store.runCounters().countBatch();
+    return MaintenanceStats.of(
+        store.counters().of(TableId.of(name.catalog(), table)), policy(name, table));
   }
 
-  public Histogram fileSizes(TableName name) {
+  public FileSizeHistogram fileSizes(TableName name) {
     Table table = catalogs.load(name);
-    return Histogram.of(
-        name, layouts.ofHead(FrozenTable.of(table)), policy(name, table).fileSizes());
+    return FileSizeHistogram.of(
+        name, fileCache.ofHead(FrozenTable.of(table)), policy(name, table).fileSizes());
   }
 
   /** The last point is the table's present health. */
@@ -54,27 +55,27 @@ public record StatsService(
     TableId id = finder.id(table);
     Instant now = clock.instant();
     Instant start = now.minus(age);
-    List<HealthSamples.Sample> points = new ArrayList<>(store.healthSamples().since(id, start));
+    List<HealthSampleStore.Sample> points = new ArrayList<>(store.healthSamples().since(id, start));
     if (table.health() != null) {
       points.removeIf(point -> !point.time().isBefore(now));
-      points.add(HealthSamples.Sample.of(now, table.health()));
+      points.add(HealthSampleStore.Sample.of(now, table.health()));
     }
-    History.Filter worked =
-        History.Filter.of(
+    RunHistory.Filter worked =
+        RunHistory.Filter.of(
             id, Run.Status.RUNNING, Run.Status.SUCCESS, Run.Status.FAILED, Run.Status.CANCELLED);
     return new HealthHistory(
         table.name(),
         points,
-        store.history().list(worked, new Window(false, 0, MAX_RUNS)).runs().stream()
-            .map(BriefRun::of)
+        store.history().list(worked, new PageRequest(false, 0, MAX_RUNS)).runs().stream()
+            .map(RunSummary::of)
             .filter(run -> !run.time().isBefore(start))
-            .sorted(Comparator.comparing(BriefRun::time))
+            .sorted(Comparator.comparing(RunSummary::time))
             .toList());
   }
 
   /** The sums of the selected tables' counters. A whole catalog includes its dropped tables. */
-  Map<String, Long> counters(Selection selection) {
-    store.tallies().catchUp();
+  Map<String, Long> counters(TableSelection selection) {
+    store.runCounters().countBatch();
     if (selection.namespace() == null) {
       return store.counters().sum(selection.catalog());
     }

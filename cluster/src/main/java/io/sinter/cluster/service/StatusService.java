@@ -1,20 +1,20 @@
 package io.sinter.cluster.service;
 
-import io.sinter.cluster.api.Activity;
+import io.sinter.cluster.api.ClusterOverview;
+import io.sinter.cluster.api.HealthBand;
 import io.sinter.cluster.api.HealthOverview;
-import io.sinter.cluster.api.Overview;
+import io.sinter.cluster.api.MaintenanceStats;
 import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.RunActivity;
 import io.sinter.cluster.api.SchedulerStatus;
-import io.sinter.cluster.api.Selection;
-import io.sinter.cluster.api.Stats;
-import io.sinter.cluster.insight.Band;
-import io.sinter.cluster.insight.Timetable;
+import io.sinter.cluster.api.TableSelection;
+import io.sinter.cluster.api.Timetable;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.store.StoreException;
-import io.sinter.cluster.watch.Directory;
-import io.sinter.cluster.watch.Maintained;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.storage.Causes;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.storage.Causes;
 import java.time.Clock;
 import java.util.EnumMap;
 import java.util.IntSummaryStatistics;
@@ -27,21 +27,21 @@ import java.util.stream.Stream;
 /** Sums up the health of many tables, and what the scheduler is doing for them. */
 public record StatusService(
     TableFinder finder,
-    Directory directory,
+    TableStatusCache statuses,
     TableService tables,
     RunService runs,
     PauseService pauses,
     StatsService stats,
-    Supplier<Overview> cluster,
+    Supplier<ClusterOverview> cluster,
     Supplier<Optional<String>> gated,
     Clock clock) {
   private static final int WORST_SHOWN = 10;
 
-  public HealthOverview overview(Selection selection) {
+  public HealthOverview overview(TableSelection selection) {
     List<TableStatus> all = finder.tables(selection);
-    Map<Band, Integer> bands = new EnumMap<>(Band.class);
-    Stream.of(Band.values()).forEach(band -> bands.put(band, 0));
-    all.forEach(table -> bands.merge(Band.of(table), 1, Integer::sum));
+    Map<HealthBand, Integer> bands = new EnumMap<>(HealthBand.class);
+    Stream.of(HealthBand.values()).forEach(band -> bands.put(band, 0));
+    all.forEach(table -> bands.merge(HealthBand.of(table), 1, Integer::sum));
     IntSummaryStatistics scores =
         all.stream()
             .flatMap(table -> Stream.ofNullable(table.health()))
@@ -50,8 +50,8 @@ public record StatusService(
     Totals files = all.stream().map(TableService::files).reduce(Totals.NONE, Totals::plus);
     List<TableStatus> worst =
         all.stream()
-            .filter(table -> Band.of(table) != Band.HEALTHY)
-            .sorted(Band.WORST_FIRST)
+            .filter(table -> HealthBand.of(table) != HealthBand.HEALTHY)
+            .sorted(HealthBand.WORST_FIRST)
             .limit(WORST_SHOWN)
             .toList();
     return new HealthOverview(
@@ -64,16 +64,16 @@ public record StatusService(
         files.bytes(),
         tables.summarize(worst),
         runs.activity(selection),
-        Stats.Savings.of(stats.counters(selection)),
+        MaintenanceStats.Savings.of(stats.counters(selection)),
         pauses.overlapping(selection),
         finder.warnings(selection));
   }
 
-  public SchedulerStatus scheduler(Selection selection) {
-    List<Maintained> maintained =
-        directory.maintained().stream().filter(table -> selection.covers(table.name())).toList();
+  public SchedulerStatus scheduler(TableSelection selection) {
+    List<MaintainedTable> maintained =
+        statuses.maintained().stream().filter(table -> selection.covers(table.name())).toList();
     List<String> warnings = finder.warnings(selection);
-    Activity activity = new Activity(0, 0, List.of());
+    RunActivity activity = new RunActivity(0, 0, List.of());
     List<PauseInfo> inForce = List.of();
     try {
       activity = runs.activity(selection);

@@ -1,31 +1,32 @@
 package io.sinter.cluster.service;
 
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.watch.Directory;
-import io.sinter.cluster.watch.Poller;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.cluster.watch.Watcher;
-import io.sinter.engine.policy.Policy;
+import io.sinter.cluster.discovery.CatalogPoller;
+import io.sinter.cluster.discovery.TableRefresher;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.discovery.TableStatusCache;
+import io.sinter.engine.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
-/** Finds tables among those that the cluster knows, by name or by {@link Selection}. */
-public record TableFinder(Catalogs catalogs, Directory directory, Watcher watcher, Poller poller) {
+/** Finds tables among those that the cluster knows, by name or by {@link TableSelection}. */
+public record TableFinder(
+    Catalogs catalogs, TableStatusCache statuses, TableRefresher refresher, CatalogPoller poller) {
   /**
    * The table as it was last seen, or as it is now if it has not been seen.
    *
    * @throws NoSuchTableException if the catalog has no table of that name
    */
   public TableStatus status(TableName name) {
-    return directory
+    return statuses
         .status(name)
         .filter(known -> known.loaded() != null)
-        .or(() -> watcher.look(name))
+        .or(() -> refresher.refresh(name))
         .orElseThrow(
             () ->
                 new NoSuchTableException(
@@ -34,7 +35,7 @@ public record TableFinder(Catalogs catalogs, Directory directory, Watcher watche
 
   /** Loads the table now, and returns its new status. */
   public TableStatus refresh(TableName name) {
-    return watcher.look(name).orElseGet(() -> status(name));
+    return refresher.refresh(name).orElseGet(() -> status(name));
   }
 
   /** The identity of a table, even if its last refresh failed. */
@@ -44,15 +45,15 @@ public record TableFinder(Catalogs catalogs, Directory directory, Watcher watche
   }
 
   /** The selected tables, ordered by name. */
-  List<TableStatus> tables(Selection selection) {
+  List<TableStatus> tables(TableSelection selection) {
     List<String> names = catalogNames(selection.catalog());
-    return directory.statuses().stream()
+    return statuses.statuses().stream()
         .filter(table -> names.contains(table.name().catalog()) && selection.covers(table.name()))
         .toList();
   }
 
   /** The policy of a selected table that sets no key itself. */
-  Policy inheritedPolicy(Selection selection) {
+  Policy inheritedPolicy(TableSelection selection) {
     List<String> names = catalogNames(selection.catalog());
     return Policy.of(
         names.size() == 1 && (selection.catalog() != null || selection.namespace() != null)
@@ -61,16 +62,16 @@ public record TableFinder(Catalogs catalogs, Directory directory, Watcher watche
   }
 
   /** Why selected tables may be missing, in a list to which the caller may add. */
-  List<String> warnings(Selection selection) {
+  List<String> warnings(TableSelection selection) {
     List<String> warnings = new ArrayList<>();
     for (String name : catalogNames(selection.catalog())) {
-      Poller.Round round = poller.lastRound(name).orElse(null);
+      CatalogPoller.Round round = poller.lastRound(name).orElse(null);
       if (round == null) {
         warnings.add("Catalog " + name + " is still being listed.");
       } else if (round.problem() != null) {
         warnings.add("Cannot list all tables of catalog " + name + ": " + round.problem());
       }
-      if (poller.pace(name).isBackingOff()) {
+      if (poller.limiter(name).isBackingOff()) {
         warnings.add("Catalog " + name + " answers 429, so polling has slowed down.");
       }
     }

@@ -2,25 +2,25 @@ package io.sinter.cluster.service;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.sinter.cluster.api.HealthBand;
 import io.sinter.cluster.api.NamespacePage;
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.RunSummary;
 import io.sinter.cluster.api.TableDetails;
 import io.sinter.cluster.api.TableInfo;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.gate.Gates;
-import io.sinter.cluster.insight.Band;
-import io.sinter.cluster.insight.BriefRun;
-import io.sinter.cluster.run.Eligibility;
+import io.sinter.cluster.discovery.TableRefresher;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.gate.CommitGates;
+import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.StoreException;
-import io.sinter.cluster.store.Window;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.cluster.watch.Watcher;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.policy.JobRegistry;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.policy.JobRegistry;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists and describes tables and their namespaces. */
 public record TableService(
-    TableFinder finder, Watcher watcher, Gates gates, Store store, Clock clock) {
+    TableFinder finder, TableRefresher refresher, CommitGates gates, Store store, Clock clock) {
   /** The orders in which tables can be listed. Tables that compare equal stay in order of name. */
   public enum Sort {
     NAME,
@@ -46,16 +46,16 @@ public record TableService(
   }
 
   public TableInfo.Page list(
-      Selection selection, Predicate<TableStatus> filter, Sort sort, Window window) {
+      TableSelection selection, Predicate<TableStatus> filter, Sort sort, PageRequest window) {
     List<TableStatus> tables =
         finder.tables(selection).stream().filter(filter).sorted(comparator(sort)).toList();
     return new TableInfo.Page(
-        summarize(window.of(tables)), tables.size(), finder.warnings(selection));
+        summarize(window.slice(tables)), tables.size(), finder.warnings(selection));
   }
 
   /** The namespaces that have tables in or below them, and whose dotted name passes the filter. */
-  public NamespacePage namespaces(String catalog, Predicate<String> filter, Window window) {
-    Selection selection = new Selection(catalog, null);
+  public NamespacePage namespaces(String catalog, Predicate<String> filter, PageRequest window) {
+    TableSelection selection = new TableSelection(catalog, null);
     Map<List<String>, Integer> tables =
         new TreeMap<>(Comparator.comparing(levels -> String.join("\0", levels)));
     for (TableStatus table : finder.tables(selection)) {
@@ -69,11 +69,11 @@ public record TableService(
             .filter(entry -> filter.test(String.join(".", entry.getKey())))
             .map(entry -> new NamespacePage.Entry(entry.getKey(), entry.getValue()))
             .toList();
-    return new NamespacePage(window.of(entries), entries.size(), finder.warnings(selection));
+    return new NamespacePage(window.slice(entries), entries.size(), finder.warnings(selection));
   }
 
   public TableDetails describe(TableName name) {
-    TableStatus table = watcher.inFull(finder.status(name));
+    TableStatus table = refresher.withPartitions(finder.status(name));
     return new TableDetails(
         summarize(List.of(table)).get(0),
         table.health() == null
@@ -96,10 +96,10 @@ public record TableService(
     }
     List<TableInfo> summaries = new ArrayList<>();
     for (TableStatus table : tables) {
-      Map<String, @Nullable BriefRun> last = new LinkedHashMap<>();
+      Map<String, @Nullable RunSummary> last = new LinkedHashMap<>();
       types.forEach(type -> last.put(type.toString(), null));
       for (Run run : table.id().map(latest::get).orElse(List.of())) {
-        last.put(run.type().toString(), BriefRun.of(run));
+        last.put(run.type().toString(), RunSummary.of(run));
       }
       summaries.add(TableInfo.of(table, last));
     }
@@ -113,7 +113,7 @@ public record TableService(
   private static Comparator<TableStatus> comparator(Sort sort) {
     return switch (sort) {
       case NAME -> Comparator.comparing(table -> table.name().catalog());
-      case HEALTH -> Band.WORST_FIRST;
+      case HEALTH -> HealthBand.WORST_FIRST;
       case SIZE -> Comparator.comparingLong(table -> files(table).bytes());
       case FILES ->
           Comparator.comparingLong(table -> files(table).dataFiles() + files(table).deleteFiles());

@@ -1,8 +1,8 @@
 package io.sinter.cluster.service;
 
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.Parallel;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.Parallel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.Redaction;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.Redaction;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -52,7 +52,7 @@ public final class Database implements AutoCloseable {
     config.setPassword(password);
     // The driver's messages can quote the URL, and with it a password.
     Redaction secrets =
-        Redaction.of(
+        Redaction.register(
             Stream.of(
                     Stream.ofNullable(password),
                     Stream.of(url.split("\\?", 2)).skip(1),
@@ -65,7 +65,7 @@ public final class Database implements AutoCloseable {
       Tasks.foreach(config)
           .retry(2)
           .exponentialBackoff(300, 1000, 5000, 2)
-          .run(same -> opened.set(migrated(same)));
+          .run(same -> opened.set(openAndMigrate(same)));
       return new Database(requireNonNull(opened.get()), secrets);
     } catch (RuntimeException e) {
       try (secrets) {
@@ -93,7 +93,7 @@ public final class Database implements AutoCloseable {
         : Optional.empty();
   }
 
-  /** As of the last {@link #check}. */
+  /** As of the last {@link #checkHealth}. */
   public boolean isUp() {
     return outage == null;
   }
@@ -102,7 +102,7 @@ public final class Database implements AutoCloseable {
    * Tries the database. From a failure until the next success, all other uses fail at once, so that
    * no commit waits for a connection.
    */
-  public void check() {
+  public void checkHealth() {
     try (Connection connection = pool.getConnection()) {
       if (outage != null) {
         LOG.info("The store is reachable again.");
@@ -184,7 +184,7 @@ public final class Database implements AutoCloseable {
     return config;
   }
 
-  private static HikariDataSource migrated(HikariConfig config) {
+  private static HikariDataSource openAndMigrate(HikariConfig config) {
     HikariDataSource pool = new HikariDataSource(config);
     try {
       FluentConfiguration flyway =

@@ -1,7 +1,7 @@
 package io.sinter.cluster.store;
 
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.cleanup.FolderHistory;
+import io.sinter.engine.internal.ownership.FolderHistory;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -20,7 +20,7 @@ final class MemoryDatabase implements ConnectionFactory {
   }
 
   /** With the tables of one migration. */
-  static Sql with(String migration) {
+  static Sql withMigration(String migration) {
     try {
       Jdbi jdbi =
           Jdbi.create(

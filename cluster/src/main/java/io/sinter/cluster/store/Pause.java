@@ -1,9 +1,9 @@
 package io.sinter.cluster.store;
 
-import io.sinter.cluster.catalog.Spellings;
+import io.sinter.cluster.catalog.CaseVariants;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -36,7 +36,7 @@ public record Pause(Scope scope, @Nullable String reason, Instant since) {
       return tableUuid != null
           ? tableUuid.equals(id.uuid())
           : (catalog == null || catalog.equals(id.catalog()))
-              && Spellings.isUnder(table, namespace);
+              && CaseVariants.isUnder(table, namespace);
     }
 
     boolean isSameAs(Scope other) {

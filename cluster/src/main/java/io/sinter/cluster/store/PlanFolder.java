@@ -1,6 +1,6 @@
 package io.sinter.cluster.store;
 
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Json;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,12 +25,12 @@ public record PlanFolder(Path path) {
   }
 
   /** Gives the plan's id, and removes the plans that are past their life. */
-  public String save(Plan plan) {
+  public String save(SavedPlan plan) {
     String json = Json.write(plan);
-    String id = Plan.idOf(json);
+    String id = SavedPlan.idOf(json);
     try {
       Files.createDirectories(path);
-      trim(plan.createdAt().minus(Plan.LIFE));
+      trim(plan.createdAt().minus(SavedPlan.LIFE));
       // A temporary file is one that only its owner can read.
       Path written = Files.writeString(Files.createTempFile(path, null, null), json);
       Files.move(written, path.resolve(id + ".plan"), StandardCopyOption.REPLACE_EXISTING);
@@ -48,7 +48,7 @@ public record PlanFolder(Path path) {
     }
     try {
       return Optional.of(Files.readString(path.resolve(name)))
-          .filter(json -> Plan.idOf(json).equals(id));
+          .filter(json -> SavedPlan.idOf(json).equals(id));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read the plan in " + path, e);
     }

@@ -3,7 +3,7 @@ package io.sinter.cluster.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Json;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.nio.ByteBuffer;
@@ -27,7 +27,7 @@ public final class ReferenceStore {
    *
    * @param afresh whether they take the place of those that it has
    */
-  public record Reading(LongSet manifests, LongSet files, boolean afresh) {}
+  public record Hashes(LongSet manifests, LongSet files, boolean afresh) {}
 
   private final Sql sql;
 
@@ -37,7 +37,7 @@ public final class ReferenceStore {
 
   /** For a preview where there is no store, which must not create one. */
   public static ReferenceStore inMemory() {
-    return new ReferenceStore(MemoryDatabase.with("V9__references.sql"));
+    return new ReferenceStore(MemoryDatabase.withMigration("V9__references.sql"));
   }
 
   public List<IndexedTable> tablesOf(String catalog) {
@@ -68,7 +68,7 @@ public final class ReferenceStore {
   }
 
   /** False if the entry is no longer {@code before}, which is null for a new one. */
-  public boolean save(@Nullable IndexedTable before, IndexedTable after, Reading reading) {
+  public boolean save(@Nullable IndexedTable before, IndexedTable after, Hashes reading) {
     String key = key(after.name());
     String entry = Json.write(after);
     return sql.inTransaction(

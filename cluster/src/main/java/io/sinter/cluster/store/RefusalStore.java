@@ -3,9 +3,9 @@ package io.sinter.cluster.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.engine.refusal.RefusedFile;
-import io.sinter.engine.refusal.RefusedFiles;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.rewrite.RefusedFile;
+import io.sinter.engine.internal.rewrite.RefusedFiles;
+import io.sinter.engine.internal.storage.Json;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Clock;
@@ -21,7 +21,7 @@ import java.util.function.Supplier;
 public final class RefusalStore {
   private static final Duration KEPT_UNCONSULTED = Duration.ofDays(90);
 
-  /** Each look at a table consults its refusals, and few of them should have to write. */
+  /** Each refresh of a table consults its refusals, and few of them should have to write. */
   private static final Duration BETWEEN_RENEWALS = Duration.ofDays(1);
 
   private static final String OF_TABLE = " WHERE catalog = ? AND table_uuid = ? AND refused_by = ?";
@@ -38,9 +38,9 @@ public final class RefusalStore {
     this.clock = clock;
   }
 
-  /** Its methods throw {@link Interruption} while the store is down. */
+  /** Its methods throw {@link RunInterruptedException} while the store is down. */
   public RefusedFiles of(TableId table) {
-    return new OfTable(table);
+    return new TableRefusals(table);
   }
 
   /**
@@ -63,10 +63,10 @@ public final class RefusalStore {
     }
   }
 
-  private final class OfTable implements RefusedFiles {
+  private final class TableRefusals implements RefusedFiles {
     private final TableId table;
 
-    OfTable(TableId table) {
+    TableRefusals(TableId table) {
       this.table = table;
     }
 
@@ -133,7 +133,7 @@ public final class RefusalStore {
         return work.get();
       } catch (StoreException e) {
         // Anything else would fail the run, as if the file were at fault.
-        throw Interruption.byStore(e);
+        throw RunInterruptedException.storeUnavailable(e);
       }
     }
   }

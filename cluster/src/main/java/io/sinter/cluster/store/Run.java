@@ -6,8 +6,8 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.api.ReasonCode;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.policy.RunType;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.api.Totals;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param code the kind of reason, by which programs decide
  * @param reason why it was skipped, failed or cancelled
  * @param settings policy keys that hold for this run alone
- * @param plan the id of the {@link Plan} that it confirms
+ * @param plan the id of the {@link SavedPlan} that it confirms
  * @param attempt how often a worker has taken it up; more than once after an interruption
  */
 public record Run(
@@ -38,7 +38,7 @@ public record Run(
     @Nullable Instant startedAt,
     @Nullable Instant endedAt,
     int attempt,
-    Advance progress,
+    Progress progress,
     Result result) {
 
   /** What started a run. */
@@ -78,11 +78,11 @@ public record Run(
   }
 
   /** How much of the work that has been planned so far is done. */
-  public record Advance(long groups, long groupsDone, long bytes, long bytesDone) {
-    public static final Advance NONE = new Advance(0, 0, 0, 0);
+  public record Progress(long groups, long groupsDone, long bytes, long bytesDone) {
+    public static final Progress NONE = new Progress(0, 0, 0, 0);
 
-    public Advance plus(Advance other) {
-      return new Advance(
+    public Progress plus(Progress other) {
+      return new Progress(
           groups + other.groups,
           groupsDone + other.groupsDone,
           bytes + other.bytes,

@@ -1,6 +1,6 @@
 package io.sinter.cluster.store;
 
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.storage.Json;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;

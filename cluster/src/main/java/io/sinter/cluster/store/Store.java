@@ -9,22 +9,22 @@ import org.jspecify.annotations.Nullable;
  */
 public record Store(
     Database database,
-    Runs runs,
-    History history,
+    RunStore runs,
+    RunHistory history,
     RunLogs logs,
-    Receipts receipts,
-    Counters counters,
-    Pauses pauses,
-    Deletions deletions,
-    Registrations registrations,
-    Tallies tallies,
-    HealthSamples healthSamples,
-    Changes changes,
-    Reads reads,
-    Spending spending,
+    ReceiptStore receipts,
+    CounterStore counters,
+    PauseStore pauses,
+    DeletionStore deletions,
+    CatalogStore catalogs,
+    RunCounters runCounters,
+    HealthSampleStore healthSamples,
+    AuditLog auditLog,
+    ReadActivityStore reads,
+    BudgetUsageStore budgetUsage,
     RefusalStore refusals,
     ReferenceStore references,
-    Plans plans)
+    PlanStore plans)
     implements AutoCloseable {
   /** The URL of the store that a data folder holds. */
   public static String urlIn(Path dataDir) {
@@ -45,26 +45,26 @@ public record Store(
   public static Store open(String url, @Nullable String password, String release, Clock clock) {
     Database database = Database.open(url, password);
     Sql sql = database.sql();
-    Counters counters = new Counters(sql);
-    Pauses pauses = new Pauses(sql, clock);
+    CounterStore counters = new CounterStore(sql);
+    PauseStore pauses = new PauseStore(sql, clock);
     return new Store(
         database,
-        new Runs(sql, clock),
-        new History(sql),
+        new RunStore(sql, clock),
+        new RunHistory(sql),
         new RunLogs(sql, clock),
-        new Receipts(sql, clock),
+        new ReceiptStore(sql, clock),
         counters,
         pauses,
-        new Deletions(sql, clock, pauses, counters),
-        new Registrations(sql),
-        new Tallies(sql),
-        new HealthSamples(sql),
-        new Changes(sql, clock),
-        new Reads(sql),
-        new Spending(sql, clock),
+        new DeletionStore(sql, clock, pauses, counters),
+        new CatalogStore(sql),
+        new RunCounters(sql),
+        new HealthSampleStore(sql),
+        new AuditLog(sql, clock),
+        new ReadActivityStore(sql),
+        new BudgetUsageStore(sql, clock),
         new RefusalStore(sql, release, clock),
         new ReferenceStore(sql),
-        new Plans(sql, clock, Plans.Limits.DEFAULT));
+        new PlanStore(sql, clock, PlanStore.Limits.DEFAULT));
   }
 
   /** With no separate password, for a release that has no name. */

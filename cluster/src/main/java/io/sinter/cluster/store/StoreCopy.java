@@ -1,9 +1,9 @@
 package io.sinter.cluster.store;
 
-import static io.sinter.cluster.store.StoredTable.quoted;
+import static io.sinter.cluster.store.SqlTable.quoted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sinter.engine.storage.Causes;
+import io.sinter.engine.internal.storage.Causes;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -57,13 +57,13 @@ public final class StoreCopy {
    * @return how many rows each table has
    * @throws IllegalStateException if the source is in use, or the target is not empty
    */
-  public static Map<String, Long> run(StoreFile from, String url, @Nullable String password) {
+  public static Map<String, Long> run(SqliteStoreFile from, String url, @Nullable String password) {
     if (!url.startsWith(Database.POSTGRESQL)) {
       throw new IllegalArgumentException(
           "A store can be copied only to PostgreSQL. Give a JDBC URL such as %s//HOST/DATABASE?user=NAME."
               .formatted(Database.POSTGRESQL));
     }
-    return from.exclusively(
+    return from.inExclusiveTransaction(
         source -> {
           StoreIdentity identity = new StoreIdentity(Sql.on(source));
           if (identity.isReplaced()) {
@@ -73,7 +73,7 @@ public final class StoreCopy {
           }
           String id = identity.id();
           Map<String, Long> rows = copy(source, url, password);
-          identity.replaceWith(id);
+          identity.markReplacedBy(id);
           return rows;
         });
   }
@@ -93,13 +93,13 @@ public final class StoreCopy {
 
   private Map<String, Long> copyAll() throws SQLException {
     target.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
-    List<StoredTable> tables = StoredTable.all(target);
+    List<SqlTable> tables = SqlTable.all(target);
     requireEmpty(tables);
     Map<String, Set<String>> columns =
         tables.stream()
-            .collect(Collectors.toMap(StoredTable::name, table -> table.columns().keySet()));
-    List<StoredTable> originals = StoredTable.all(source);
-    for (StoredTable original : originals) {
+            .collect(Collectors.toMap(SqlTable::name, table -> table.columns().keySet()));
+    List<SqlTable> originals = SqlTable.all(source);
+    for (SqlTable original : originals) {
       if (!original.columns().keySet().equals(columns.get(original.name()))) {
         throw new IllegalStateException(
             "Nothing was copied, since the target has no table %s with the columns %s. Create it there, or drop it from the source."
@@ -107,7 +107,7 @@ public final class StoreCopy {
       }
     }
     Map<String, Long> rows = new TreeMap<>();
-    for (StoredTable table : tables) {
+    for (SqlTable table : tables) {
       if (originals.stream().anyMatch(original -> original.name().equals(table.name()))) {
         Checksum written = copyRows(table);
         if (!written.equals(checksum(table))) {
@@ -123,13 +123,13 @@ public final class StoreCopy {
   }
 
   /** A node that was refused on the target has left it an identity, and nothing else. */
-  private void requireEmpty(List<StoredTable> tables) {
+  private void requireEmpty(List<SqlTable> tables) {
     tables.forEach(
         table -> target.execute("LOCK TABLE " + quoted(table.name()) + " IN EXCLUSIVE MODE"));
     target.execute("DELETE FROM " + StoreIdentity.TABLE);
     List<String> filled =
         tables.stream()
-            .map(StoredTable::name)
+            .map(SqlTable::name)
             .filter(
                 name ->
                     target
@@ -144,7 +144,7 @@ public final class StoreCopy {
     }
   }
 
-  private Checksum copyRows(StoredTable table) throws SQLException {
+  private Checksum copyRows(SqlTable table) throws SQLException {
     Checksum checksum = Checksum.EMPTY;
     try (Statement query = source.getConnection().createStatement();
         ResultSet rows = query.executeQuery(select(table));
@@ -156,7 +156,7 @@ public final class StoreCopy {
                         .formatted(
                             quoted(table.name()),
                             table.quotedColumns(),
-                            Conditions.marks(table.columns().size(), "?")))) {
+                            WhereClause.placeholders(table.columns().size(), "?")))) {
       long pending = 0;
       while (rows.next()) {
         List<@Nullable Object> row = row(table, rows);
@@ -182,7 +182,7 @@ public final class StoreCopy {
     return checksum;
   }
 
-  private Checksum checksum(StoredTable table) throws SQLException {
+  private Checksum checksum(SqlTable table) throws SQLException {
     Checksum checksum = Checksum.EMPTY;
     try (Statement query = target.getConnection().createStatement()) {
       query.setFetchSize(100);
@@ -195,7 +195,7 @@ public final class StoreCopy {
     return checksum;
   }
 
-  private void continueSequences(StoredTable table) {
+  private void continueSequences(SqlTable table) {
     for (String column : table.columns().keySet()) {
       target
           .select("SELECT pg_get_serial_sequence(?, ?)", quoted(table.name()), column)
@@ -210,12 +210,12 @@ public final class StoreCopy {
     }
   }
 
-  private static String select(StoredTable table) {
+  private static String select(SqlTable table) {
     return "SELECT " + table.quotedColumns() + " FROM " + quoted(table.name());
   }
 
   /** By the target's types, since SQLite has few, and lets a column hold any of them. */
-  private static List<@Nullable Object> row(StoredTable table, ResultSet rows) throws SQLException {
+  private static List<@Nullable Object> row(SqlTable table, ResultSet rows) throws SQLException {
     List<@Nullable Object> row = new ArrayList<>();
     for (int type : table.columns().values()) {
       int column = row.size() + 1;

@@ -52,7 +52,7 @@ public final class StoreIdentity {
         .map(row -> (String) row.get("successor"));
   }
 
-  void replaceWith(String successor) {
+  void markReplacedBy(String successor) {
     id();
     sql.execute("UPDATE store_identity SET successor = ?", successor);
   }

@@ -2,8 +2,8 @@ package io.sinter.cluster.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.cluster.catalog.Place;
-import io.sinter.cluster.store.Effort;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.cluster.store.CostCounters;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -48,7 +48,7 @@ class SavingsCsvTest {
   @Test
   void figuresArePlainNumbersUnderHeadingsThatTellTheirKind() {
     List<String> lines =
-        lines("t", Map.of(Effort.CPU_MICROS, 12_345_678_901_000L, "opens-saved", -3L));
+        lines("t", Map.of(CostCounters.CPU_MICROS, 12_345_678_901_000L, "opens-saved", -3L));
 
     assertThat(lines.get(0))
         .matches("\uFEFFcatalog,namespace,table(,measured-[a-z-]+){13}(,estimated-[a-z-]+){2}");
@@ -56,8 +56,8 @@ class SavingsCsvTest {
   }
 
   private static List<String> lines(String name, Map<String, Long> counters) {
-    Place place = new Place("lake", List.of(name), name);
-    return SavingsCsv.of(List.of(new SavingsReport.Entry(place, Account.of(counters))))
+    TableOrNamespace place = new TableOrNamespace("lake", List.of(name), name);
+    return SavingsCsv.of(List.of(new SavingsReport.Entry(place, SavingsAccount.of(counters))))
         .lines()
         .toList();
   }

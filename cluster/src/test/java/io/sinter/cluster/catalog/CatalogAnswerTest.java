@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.storage.CatalogAnswer;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.storage.CatalogAnswer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -102,7 +102,7 @@ class CatalogAnswerTest {
     this.status = status;
     this.body =
         "{\"error\": \"%s\", \"error_description\": \"Not invalid_client\"}".formatted(error);
-    Layer none = new Layer("the test", Map.of());
+    PolicyLayer none = new PolicyLayer("the test", Map.of());
     try (Catalogs catalogs = new Catalogs(none)) {
       catalogs.add(
           new CatalogSettings("lake", uri(), Map.of("credential", "sinter:its-secret"), none),
@@ -128,7 +128,7 @@ class CatalogAnswerTest {
   }
 
   private Throwable commit() throws IOException {
-    try (RESTClient client = Renewal.client(Map.of("uri", uri().toString()))) {
+    try (RESTClient client = TokenRenewal.client(Map.of("uri", uri().toString()))) {
       return catchThrowable(
           () ->
               client

@@ -2,9 +2,9 @@ package io.sinter.cluster.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.engine.policy.Layer;
+import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.testing.ReferenceCatalog;
-import io.sinter.testing.SmallFiles;
+import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -22,20 +22,22 @@ class ConditionalLoadTest {
   void onlyTheCallersOwnEtagSparesALoad(@TempDir Path folder) throws IOException {
     try (ReferenceCatalog upstream = ReferenceCatalog.start(folder);
         RESTCatalog writer = upstream.client();
-        Catalogs catalogs = new Catalogs(new Layer("the configuration", Map.of()))) {
-      Table table = SmallFiles.create(writer, NAME, 1);
+        Catalogs catalogs = new Catalogs(new PolicyLayer("the configuration", Map.of()))) {
+      Table table = SmallFileTables.create(writer, NAME, 1);
       catalogs.add(
           CatalogSettings.of("default", upstream.uri())
-              .through(upstream.uri(), Map.of(RESTCatalogProperties.TABLE_CACHE_MAX_ENTRIES, "10")),
+              .withConnection(
+                  upstream.uri(), Map.of(RESTCatalogProperties.TABLE_CACHE_MAX_ENTRIES, "10")),
           properties -> {});
       RESTCatalog client = catalogs.client("default");
       client.loadTable(NAME);
 
-      String etag = ConditionalLoad.of(client, NAME, null).orElseThrow().etag();
-      assertThat(ConditionalLoad.of(client, NAME, etag)).isEmpty();
+      String etag = ConditionalLoad.loadIfChanged(client, NAME, null).orElseThrow().etag();
+      assertThat(ConditionalLoad.loadIfChanged(client, NAME, etag)).isEmpty();
 
-      SmallFiles.append(table, 1);
-      assertThat(ConditionalLoad.of(client, NAME, etag).orElseThrow().table().snapshots())
+      SmallFileTables.append(table, 1);
+      assertThat(
+              ConditionalLoad.loadIfChanged(client, NAME, etag).orElseThrow().table().snapshots())
           .hasSize(2);
     }
   }

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Time that passes only when someone waits for it, and then at once. */
-public final class SkippedTime implements Pace.Time {
+public final class SkippedTime implements CatalogRateLimiter.Time {
   private final AtomicLong nanos = new AtomicLong();
   private volatile boolean stopped;
 
@@ -30,7 +30,7 @@ public final class SkippedTime implements Pace.Time {
   public void waitOn(Object monitor, long wait) throws InterruptedException {
     if (stopped) {
       // The caller's loop asks again, and meanwhile others can take the monitor.
-      Pace.Time.SYSTEM.waitOn(monitor, Duration.ofMillis(5).toNanos());
+      CatalogRateLimiter.Time.SYSTEM.waitOn(monitor, Duration.ofMillis(5).toNanos());
     } else {
       nanos.addAndGet(wait);
     }

@@ -1,37 +1,38 @@
 package io.sinter.cluster.cleanup;
 
-import static io.sinter.engine.policy.RunType.EXPIRE;
-import static io.sinter.engine.policy.RunType.FULL;
-import static io.sinter.engine.policy.RunType.MANIFESTS;
-import static io.sinter.engine.policy.RunType.ORPHANS;
-import static io.sinter.engine.policy.RunType.RETENTION;
+import static io.sinter.engine.api.RunType.EXPIRE;
+import static io.sinter.engine.api.RunType.FULL;
+import static io.sinter.engine.api.RunType.MANIFESTS;
+import static io.sinter.engine.api.RunType.ORPHANS;
+import static io.sinter.engine.api.RunType.RETENTION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sinter.cluster.InterceptedMerger;
 import io.sinter.cluster.Node;
 import io.sinter.cluster.NodeSettings;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.run.Jobs;
-import io.sinter.cluster.run.Standalone;
-import io.sinter.cluster.store.Deletions;
+import io.sinter.cluster.execute.StandaloneRunner;
+import io.sinter.cluster.schedule.Jobs;
+import io.sinter.cluster.store.DeletionStore;
 import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.columnar.ColumnarMerger;
-import io.sinter.engine.policy.Layer;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.storage.FrozenTable;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.columnar.ColumnarMerger;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
-import io.sinter.testing.Stores;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
+import io.sinter.testing.outside.TestStores;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,20 +83,21 @@ class CleanupOnANodeTest {
     upstream = ReferenceCatalog.start(folder);
     client = upstream.client();
     client.createNamespace(Namespace.of("db"));
-    catalogs = new Catalogs(new Layer("the configuration", Map.of()));
+    catalogs = new Catalogs(new PolicyLayer("the configuration", Map.of()));
     catalogs.add(
         new CatalogSettings(
-            "default", upstream.uri(), Map.of(), new Layer("the catalog", Map.of())),
+            "default", upstream.uri(), Map.of(), new PolicyLayer("the catalog", Map.of())),
         properties -> {});
-    store = Store.open(Stores.urlIn(folder), CLOCK);
+    store = Store.open(TestStores.urlIn(folder), CLOCK);
     Jobs jobs =
         new Jobs(
-            task -> {
-              WHILE_MERGING.getAndSet(() -> {}).run();
-              try (ColumnarMerger merger = new ColumnarMerger(1, 64 << 20)) {
-                return merger.merge(task);
-              }
-            });
+            new InterceptedMerger(
+                task -> {
+                  WHILE_MERGING.getAndSet(() -> {}).run();
+                  try (ColumnarMerger merger = new ColumnarMerger(1, 64 << 20)) {
+                    return merger.merge(task);
+                  }
+                }));
     node =
         new Node(
             new NodeSettings(4, Duration.ofHours(999), 1000), catalogs, store, jobs, METERS, CLOCK);
@@ -146,17 +148,17 @@ class CleanupOnANodeTest {
         .contains("Deleting files of all tables is paused");
     assertThat(new File(input)).exists();
     client.renameTable(TableIdentifier.of("db", "delayed"), TableIdentifier.of("db", "moved"));
-    node.watcher().look(name("moved"));
+    node.refresher().refresh(name("moved"));
     store.pauses().resume(deletes);
 
     await()
         .atMost(Duration.ofSeconds(30))
         .until(
-            () -> store.counters().of(expiry.table()).get(Deletions.BYTES),
+            () -> store.counters().of(expiry.table()).get(DeletionStore.BYTES),
             expiry.result().counts().get("bytes")::equals);
     assertThat(new File(input)).doesNotExist();
-    assertThat(store.deletions().entries(expiry.table(), Deletions.State.DELETED, 0, 99))
-        .extracting(Deletions.Entry::location)
+    assertThat(store.deletions().entries(expiry.table(), DeletionStore.State.DELETED, 0, 99))
+        .extracting(DeletionStore.Entry::location)
         .contains(input);
     assertThat(METERS.get("sinter.deleted.files").functionCounter().count()).isPositive();
     assertThat(Rows.ids(client.loadTable(TableIdentifier.of("db", "moved"))))
@@ -177,9 +179,9 @@ class CleanupOnANodeTest {
     assertThat(stopped.status()).isEqualTo(Run.Status.CANCELLED);
     assertThat(stopped.reason()).contains("Maintenance of namespace db is paused", "migration");
     assertThat(TableFiles.data(table)).hasSize(2);
-    try (Store reopened = Store.open(Stores.urlIn(folder), CLOCK)) {
+    try (Store reopened = Store.open(TestStores.urlIn(folder), CLOCK)) {
       Run alone =
-          new Standalone(catalogs, reopened, node.jobs(), CLOCK)
+          new StandaloneRunner(catalogs, reopened, node.jobs(), CLOCK)
               .run(name("paused"), EXPIRE, Run.Trigger.MANUAL, AT_ONCE, line -> {});
       assertThat(alone.status()).isEqualTo(Run.Status.SKIPPED);
       assertThat(alone.reason()).contains("is paused");
@@ -285,7 +287,7 @@ class CleanupOnANodeTest {
         .set("sinter.enabled", "true")
         .set("sinter.expire.enabled", "true")
         .commit();
-    TableId id = node.watcher().look(name("scheduled")).orElseThrow().id().orElseThrow();
+    TableId id = node.refresher().refresh(name("scheduled")).orElseThrow().id().orElseThrow();
     node.scheduler().tick();
 
     AHEAD.updateAndGet(ahead -> ahead.plusDays(8));
@@ -302,7 +304,7 @@ class CleanupOnANodeTest {
         .contains(MANIFESTS, EXPIRE)
         .doesNotContain(ORPHANS, RETENTION);
     table.updateProperties().set("sinter.enabled", "false").commit();
-    node.watcher().look(name("scheduled"));
+    node.refresher().refresh(name("scheduled"));
     assertThat(table.snapshots()).hasSize(1);
   }
 

@@ -24,7 +24,7 @@ class OwnershipModelTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void onlyGarbageIsDeleted(long seed, @TempDir Path folder) throws IOException {
-    try (SharedLake lake = new SharedLake(folder, new Random(seed))) {
+    try (OwnershipModel lake = new OwnershipModel(folder, new Random(seed))) {
       try {
         for (int step = 0; step < STEPS; step++) {
           lake.step();

@@ -19,29 +19,33 @@ class GateSeriesTest {
   @Test
   void twentyThousandTablesShareBoundedSeriesAndNoCountIsLost() {
     for (int i = 0; i < 20_000; i++) {
-      series.held(table(i), Duration.ofMillis(1));
-      series.rebasing(table(i), Duration.ofMillis(1));
-      series.count(table(i), Count.CONFLICTS, 1);
+      series.recordDelay(table(i), Duration.ofMillis(1));
+      series.recordRebase(table(i), Duration.ofMillis(1));
+      series.count(table(i), CommitCounter.CONFLICTS, 1);
     }
 
-    assertThat(registry.getMeters()).hasSize(251 * 9 + Count.values().length);
+    assertThat(registry.getMeters()).hasSize(251 * 9 + CommitCounter.values().length);
     assertThat(registry.get(CONFLICTS).counters().stream().mapToDouble(Counter::count).sum())
         .isEqualTo(20_000);
     assertThat(conflicts("(other)")).isEqualTo(19_750);
     assertThat(
-            registry.get("sinter.gate.events").tag("event", Count.CONFLICTS.key).counter().count())
+            registry
+                .get("sinter.gate.events")
+                .tag("event", CommitCounter.CONFLICTS.key)
+                .counter()
+                .count())
         .isEqualTo(20_000);
   }
 
   @Test
   void lateTableGetsItsNameOnceItIsInTrouble() {
     for (int i = 0; i < 1000; i++) {
-      series.count(table(i), Count.REBASED, 1);
+      series.count(table(i), CommitCounter.REBASED, 1);
     }
     assertThat(registry.find(CONFLICTS).tag("table", "ns.t999").counter()).isNull();
 
-    series.count(table(999), Count.CONFLICTS, 1);
-    series.held(table(999), Duration.ofMillis(1));
+    series.count(table(999), CommitCounter.CONFLICTS, 1);
+    series.recordDelay(table(999), Duration.ofMillis(1));
 
     assertThat(conflicts("ns.t999")).isOne();
     assertThat(conflicts("ns.t0")).isZero();

@@ -55,13 +55,13 @@ class ClusterPortTest {
   void membersWithTheSecretFormACluster() {
     Cluster first = member(SECRET, port);
     Cluster second = member(SECRET, Ports.free(), port);
-    first.calls("echo", String.class, String.class, text -> text + " back");
+    first.registerService("echo", String.class, String.class, text -> text + " back");
 
     assertThat(second.peers()).hasSize(2);
     assertThat(
             second
-                .calls("echo", String.class, String.class, text -> text)
-                .ask(first.localId(), "there and")
+                .registerService("echo", String.class, String.class, text -> text)
+                .call(first.localId(), "there and")
                 .join())
         .isEqualTo("there and back");
   }
@@ -87,7 +87,7 @@ class ClusterPortTest {
         .hasMessageContainingAll("127.0.0.1:" + port, "Give all nodes the same store")
         .hasMessageNotContaining(SECRET);
     assertThat(cluster.peers()).hasSize(1);
-    assertThat(cluster.mismatch()).isEmpty();
+    assertThat(cluster.configMismatch()).isEmpty();
   }
 
   @Test
@@ -104,7 +104,8 @@ class ClusterPortTest {
     member(SECRET, port);
 
     try (Cluster other =
-        Cluster.join(joining("other", Ports.free(), port), "its own", Profile.ofBothRoles(), 1)) {
+        Cluster.join(
+            joining("other", Ports.free(), port), "its own", MemberProfile.ofBothRoles(), 1)) {
       assertThat(other.peers()).hasSize(1);
     }
   }
@@ -120,7 +121,7 @@ class ClusterPortTest {
   @Test
   @Tag("slow")
   void nodeThatIsAloneCannotBeJoinedEvenWithItsNameAndSecret() {
-    Cluster alone = own(Cluster.join(Joining.none(), SECRET, Profile.ofBothRoles(), 1));
+    Cluster alone = own(Cluster.join(JoinSettings.none(), SECRET, MemberProfile.ofBothRoles(), 1));
     int its =
         alone
             .hazelcast()
@@ -136,7 +137,10 @@ class ClusterPortTest {
             () ->
                 own(
                     Cluster.join(
-                        joining("alone", Ports.free(), its), SECRET, Profile.ofBothRoles(), 1)))
+                        joining("alone", Ports.free(), its),
+                        SECRET,
+                        MemberProfile.ofBothRoles(),
+                        1)))
         .hasMessageContaining("Cannot join");
   }
 
@@ -228,26 +232,27 @@ class ClusterPortTest {
   }
 
   private SerializationService serialization() {
-    return ((SerializationServiceSupport) own(Cluster.alone()).hazelcast())
+    return ((SerializationServiceSupport) own(Cluster.standalone()).hazelcast())
         .getSerializationService();
   }
 
   private Cluster member(String secret, int ownPort, int... others) {
-    return own(Cluster.join(joining(name, ownPort, others), secret, Profile.ofBothRoles(), 1));
+    return own(
+        Cluster.join(joining(name, ownPort, others), secret, MemberProfile.ofBothRoles(), 1));
   }
 
   /** Hazelcast as the first release started it. */
   private HazelcastInstance plain(String clusterName, int ownPort, int... others) {
-    Config config = Tuning.config();
+    Config config = HazelcastDefaults.config();
     joining(clusterName, ownPort, others).applyTo(config);
     HazelcastInstance plain = Hazelcast.newHazelcastInstance(config);
     started.push(plain::shutdown);
     return plain;
   }
 
-  private static Joining joining(String clusterName, int ownPort, int... others) {
+  private static JoinSettings joining(String clusterName, int ownPort, int... others) {
     List<String> members = IntStream.of(others).mapToObj(other -> "127.0.0.1:" + other).toList();
-    return new Joining(clusterName, "127.0.0.1", ownPort, members, null);
+    return new JoinSettings(clusterName, "127.0.0.1", ownPort, members, null);
   }
 
   private <T extends AutoCloseable> T own(T part) {

@@ -7,14 +7,14 @@ import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
 
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.reads.ReadActivity;
-import io.sinter.engine.reads.Scan;
-import io.sinter.engine.reads.ScanComparison;
-import io.sinter.engine.storage.Parallel;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.reads.ReadActivity;
+import io.sinter.engine.internal.reads.ReportedScan;
+import io.sinter.engine.internal.reads.ScanComparison;
+import io.sinter.engine.internal.storage.Parallel;
 import io.sinter.testing.ManualClock;
-import io.sinter.testing.Stores;
+import io.sinter.testing.outside.TestStores;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,8 +37,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** What the store keeps for admins. Each test has a catalog of its own. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class AdminRecordsTest {
-  private static final Change.Author AUTHOR = new Change.Author("admin", "127.0.0.1", null);
-  private static final Window NEWEST = new Window(false, 0, 100);
+  private static final AuditEntry.Author AUTHOR = new AuditEntry.Author("admin", "127.0.0.1", null);
+  private static final PageRequest NEWEST = new PageRequest(false, 0, 100);
 
   private final ManualClock clock = new ManualClock(Instant.parse("2030-01-01T00:00:00Z"));
   private Store store;
@@ -47,7 +47,7 @@ class AdminRecordsTest {
 
   @BeforeAll
   void open(@TempDir Path folder) {
-    store = Store.open(Stores.urlIn(folder), clock);
+    store = Store.open(TestStores.urlIn(folder), clock);
   }
 
   @BeforeEach
@@ -68,11 +68,11 @@ class AdminRecordsTest {
     store.runs().cancel(queue(orders, RunType.FULL).id(), "No longer wanted.");
     queue(orders, RunType.MEDIUM);
 
-    Parallel.forEach(List.of(1, 2, 3, 4), node -> store.tallies().catchUp());
+    Parallel.forEach(List.of(1, 2, 3, 4), node -> store.runCounters().countBatch());
     store.runs().trim(clock.instant().plusSeconds(1));
-    store.tallies().catchUp();
+    store.runCounters().countBatch();
 
-    assertThat(store.history().list(History.Filter.of(orders), NEWEST).total()).isEqualTo(1);
+    assertThat(store.history().list(RunHistory.Filter.of(orders), NEWEST).total()).isEqualTo(1);
     assertThat(store.counters().of(orders))
         .isEqualTo(
             Map.of(
@@ -86,10 +86,10 @@ class AdminRecordsTest {
   @Test
   void commitThatLandsLateCorrectsTheFilesAndNotTheRuns() {
     Run run = end(orders, RunType.LITE, Run.Status.FAILED, 2);
-    store.tallies().catchUp();
+    store.runCounters().countBatch();
 
-    store.runs().amend(run, removing(5));
-    store.tallies().catchUp();
+    store.runs().amendResult(run, removing(5));
+    store.runCounters().countBatch();
 
     assertThat(store.counters().of(orders))
         .containsEntry("lite.runs-failed", 1L)
@@ -144,69 +144,69 @@ class AdminRecordsTest {
                                 .add(
                                     Map.of(
                                         orders,
-                                        new HealthSamples.Sample(
+                                        new HealthSampleStore.Sample(
                                             start.plusSeconds(60L * minute), minute, 1, 0, 9)))));
 
     store.healthSamples().trim(now, now.minus(Duration.ofDays(90)));
 
     List<Integer> scores =
         store.healthSamples().since(orders, Instant.EPOCH).stream()
-            .map(HealthSamples.Sample::score)
+            .map(HealthSampleStore.Sample::score)
             .toList();
     assertThat(scores).hasSize(24).startsWith(19, 19, 9, 19, 0, 1, 2);
   }
 
   @Test
   void changeIsOnRecordBeforeItIsMadeAndKeepsItsOutcome() {
-    Change.Subject table = new Change.Subject(catalog, List.of("sales", "eu"), "orders");
-    Changes.Filter all = new Changes.Filter(catalog, null, null, null);
+    AuditEntry.Subject table = new AuditEntry.Subject(catalog, List.of("sales", "eu"), "orders");
+    AuditLog.Filter all = new AuditLog.Filter(catalog, null, null, null);
 
     store
-        .changes()
-        .make(
+        .auditLog()
+        .record(
             AUTHOR,
-            Change.Action.ADD_CATALOG,
+            AuditEntry.Action.ADD_CATALOG,
             table,
             "First.",
             () ->
-                assertThat(store.changes().list(all, NEWEST).changes())
-                    .extracting(Change::outcome)
-                    .containsExactly(Change.Outcome.UNKNOWN));
+                assertThat(store.auditLog().list(all, NEWEST).changes())
+                    .extracting(AuditEntry::outcome)
+                    .containsExactly(AuditEntry.Outcome.UNKNOWN));
     clock.advance(Duration.ofSeconds(1));
     assertThatThrownBy(
             () ->
                 store
-                    .changes()
-                    .make(
+                    .auditLog()
+                    .record(
                         AUTHOR,
-                        Change.Action.POLICY,
-                        Change.Subject.ofCatalog(catalog),
+                        AuditEntry.Action.POLICY,
+                        AuditEntry.Subject.ofCatalog(catalog),
                         "Second.",
                         () -> {
                           throw new IllegalStateException("No.");
                         }))
         .hasMessage("No.");
 
-    assertThat(store.changes().list(all, NEWEST).changes())
-        .extracting(Change::action, Change::outcome, Change::error)
+    assertThat(store.auditLog().list(all, NEWEST).changes())
+        .extracting(AuditEntry::action, AuditEntry::outcome, AuditEntry::error)
         .containsExactly(
-            tuple(Change.Action.POLICY, Change.Outcome.FAILED, "No."),
-            tuple(Change.Action.ADD_CATALOG, Change.Outcome.DONE, null));
+            tuple(AuditEntry.Action.POLICY, AuditEntry.Outcome.FAILED, "No."),
+            tuple(AuditEntry.Action.ADD_CATALOG, AuditEntry.Outcome.DONE, null));
     assertThat(
             store
-                .changes()
-                .list(new Changes.Filter(catalog, List.of("sales"), null, null), NEWEST)
+                .auditLog()
+                .list(new AuditLog.Filter(catalog, List.of("sales"), null, null), NEWEST)
                 .total())
         .isEqualTo(1);
     assertThat(
             store
-                .changes()
-                .list(new Changes.Filter(catalog, List.of("sales"), "orders", null), NEWEST)
+                .auditLog()
+                .list(new AuditLog.Filter(catalog, List.of("sales"), "orders", null), NEWEST)
                 .total())
         .isZero();
-    store.changes().trim(clock.instant());
-    assertThat(store.changes().list(all, NEWEST).changes())
-        .extracting(Change::detail)
+    store.auditLog().trim(clock.instant());
+    assertThat(store.auditLog().list(all, NEWEST).changes())
+        .extracting(AuditEntry::detail)
         .containsExactly("Second.");
   }
 
@@ -262,14 +262,14 @@ class AdminRecordsTest {
   void lastRoomOfABudgetGoesToOneOfThoseWhoAskAtOnce() {
     Instant start = clock.instant().truncatedTo(ChronoUnit.DAYS);
     long terabyte = 1L << 40;
-    store.spending().add(orders, terabyte, start, spent -> Optional.empty());
+    store.budgetUsage().add(orders, terabyte, start, spent -> Optional.empty());
 
     List<Optional<String>> refusals =
         Parallel.map(
             List.of("a", "b", "c", "d"),
             table ->
                 store
-                    .spending()
+                    .budgetUsage()
                     .add(
                         new TableId(catalog, table),
                         5,
@@ -277,17 +277,18 @@ class AdminRecordsTest {
                         spent -> Optional.of("Spent.").filter(any -> spent.catalog() > terabyte)));
 
     assertThat(refusals).filteredOn(Optional::isEmpty).hasSize(1);
-    assertThat(store.spending().since(orders, start))
-        .isEqualTo(new Spending.Spent(terabyte, terabyte + 5));
+    assertThat(store.budgetUsage().spentSince(orders, start))
+        .isEqualTo(new BudgetUsageStore.Spent(terabyte, terabyte + 5));
     clock.advance(Duration.ofDays(2));
-    store.spending().trim();
-    assertThat(store.spending().since(orders, start)).isEqualTo(new Spending.Spent(0, 0));
+    store.budgetUsage().trim();
+    assertThat(store.budgetUsage().spentSince(orders, start))
+        .isEqualTo(new BudgetUsageStore.Spent(0, 0));
   }
 
-  private Reads.Batch scan(TableId table, int files) {
-    Scan scan = new Scan(Set.of("odd\0name"), files, 0, null);
+  private ReadActivityStore.Batch scan(TableId table, int files) {
+    ReportedScan scan = new ReportedScan(Set.of("odd\0name"), files, 0, null);
     Instant now = clock.instant();
-    return new Reads.Batch(
+    return new ReadActivityStore.Batch(
         table, ReadActivity.of(scan, now), 1, List.of(ScanComparison.Sample.of(scan, now)));
   }
 

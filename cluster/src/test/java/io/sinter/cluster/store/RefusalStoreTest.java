@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.engine.refusal.RefusedFile;
-import io.sinter.engine.refusal.RefusedFiles;
-import io.sinter.engine.storage.Parallel;
+import io.sinter.engine.internal.rewrite.RefusedFile;
+import io.sinter.engine.internal.rewrite.RefusedFiles;
+import io.sinter.engine.internal.storage.Parallel;
 import io.sinter.testing.ManualClock;
-import io.sinter.testing.Stores;
+import io.sinter.testing.outside.TestStores;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -102,7 +102,7 @@ class RefusalStoreTest {
       assertThat(orders.all()).containsExactly(refused("in-use"));
     }
 
-    assertThat(Stores.dump(folder)).contains("in-use").doesNotContain("of-the-");
+    assertThat(TestStores.dump(folder)).contains("in-use").doesNotContain("of-the-");
   }
 
   @Test
@@ -113,13 +113,13 @@ class RefusalStoreTest {
         List.<Runnable>of(
             orders::all, () -> orders.add(refused("a")), () -> orders.remove(List.of("a")))) {
       assertThatThrownBy(call::run)
-          .isInstanceOf(Interruption.class)
+          .isInstanceOf(RunInterruptedException.class)
           .hasMessageStartingWith("The store failed: ");
     }
   }
 
   private Store openAs(String release) {
-    return Store.open(Stores.urlIn(folder), null, release, clock);
+    return Store.open(TestStores.urlIn(folder), null, release, clock);
   }
 
   private static RefusedFile refused(String location) {

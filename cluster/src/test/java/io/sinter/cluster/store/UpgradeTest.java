@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.refusal.RefusedFile;
-import io.sinter.testing.Stores;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.rewrite.RefusedFile;
+import io.sinter.testing.outside.TestStores;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -21,7 +21,7 @@ class UpgradeTest {
   @ParameterizedTest
   @ValueSource(strings = {"3", "6"})
   void storeOfAnOlderVersionOpensWhole(String version, @TempDir Path folder) {
-    String url = Stores.urlIn(folder);
+    String url = TestStores.urlIn(folder);
     Flyway.configure()
         .dataSource(url, null, null)
         .locations("classpath:io/sinter/cluster/store")
@@ -59,7 +59,7 @@ class UpgradeTest {
           .extracting(RunLogs.Line::message)
           .containsExactly("Published.");
       assertThat(store.counters().of(orders)).containsEntry("rides", 7L);
-      assertThat(store.spending().since(orders, Instant.EPOCH).table())
+      assertThat(store.budgetUsage().spentSince(orders, Instant.EPOCH).table())
           .isEqualTo(version.equals("6") ? 42 : 0);
       RefusedFile refused = new RefusedFile("a", RefusedFile.Cause.TYPE, "It is odd.", "b", "r");
       store.refusals().of(orders).add(refused);

@@ -1,7 +1,5 @@
 package io.sinter.engine.api;
 
-import io.sinter.engine.Outcome;
-
 /** A job that was planned on a table, and has not been run. */
 public interface MaintenancePlan {
   /** What the job would do, as of the time at which it was planned. */

@@ -1,7 +1,6 @@
 package io.sinter.engine.api;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import io.sinter.engine.reach.SizedFile;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

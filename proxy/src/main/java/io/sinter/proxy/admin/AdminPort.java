@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.sinter.proxy.http.BoundedBody;
 import io.sinter.proxy.http.ErrorBody;
-import io.sinter.proxy.http.Listening;
+import io.sinter.proxy.http.HttpException;
 import io.sinter.proxy.http.PortCertificate;
-import io.sinter.proxy.http.Refusal;
+import io.sinter.proxy.http.PortOpening;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Promise;
@@ -32,7 +32,7 @@ public final class AdminPort implements AutoCloseable {
   private static final int MAX_REQUESTS = 64;
 
   private final List<AdminRoute> routes;
-  private final Tokens tokens;
+  private final AdminTokens tokens;
   private final HttpServer server;
 
   // Health checks have threads of their own, so that requests stuck on an upstream cannot fail
@@ -41,12 +41,15 @@ public final class AdminPort implements AutoCloseable {
   private final ExecutorService apiThreads = threads();
 
   private AdminPort(
-      Vertx vertx, @Nullable PortCertificate certificate, List<AdminRoute> routes, Tokens tokens) {
+      Vertx vertx,
+      @Nullable PortCertificate certificate,
+      List<AdminRoute> routes,
+      AdminTokens tokens) {
     this.routes = routes;
     this.tokens = tokens;
     this.server =
         vertx.createHttpServer(
-            PortCertificate.secure(new HttpServerOptions(), certificate)
+            PortCertificate.enableTls(new HttpServerOptions(), certificate)
                 .setHttp2ClearTextEnabled(false)
                 .setHandle100ContinueAutomatically(true)
                 .setIdleTimeout(300)
@@ -64,15 +67,15 @@ public final class AdminPort implements AutoCloseable {
       String bind,
       int port,
       @Nullable PortCertificate certificate,
-      Tokens tokens,
+      AdminTokens tokens,
       List<AdminRoute> routes) {
     AdminPort admin = new AdminPort(vertx, certificate, routes, tokens);
     admin
         .server
         .requestHandler(admin::accept)
-        .invalidRequestHandler(AdminPort::refuse)
+        .invalidRequestHandler(AdminPort::reject)
         .exceptionHandler(handshake -> {});
-    Listening.await(admin.server.listen(port, bind), "admin port", bind, port);
+    PortOpening.await(admin.server.listen(port, bind), "admin port", bind, port);
     return admin;
   }
 
@@ -89,16 +92,16 @@ public final class AdminPort implements AutoCloseable {
 
   private void accept(HttpServerRequest http) {
     Future.succeededFuture(http)
-        .compose(this::answer)
+        .compose(this::handle)
         .otherwise(AdminReply::of)
         .onSuccess(reply -> reply.writeTo(http.response()));
   }
 
-  private Future<AdminReply> answer(HttpServerRequest http) {
+  private Future<AdminReply> handle(HttpServerRequest http) {
     String path = requireNonNullElse(http.path(), "");
     String authorization = http.getHeader("Authorization");
     boolean api = path.startsWith(AdminRoute.API);
-    CrossSite.check(http, api);
+    CrossSiteCheck.check(http, api);
     if (api) {
       tokens.check(authorization, Access.READ);
     }
@@ -109,7 +112,7 @@ public final class AdminPort implements AutoCloseable {
     boolean open = route.access() == Access.OPEN;
     for (String name : query.names()) {
       if (!open && !route.parameters().contains(name)) {
-        throw Refusal.badRequest(
+        throw HttpException.badRequest(
             "There is no parameter \"%s\" here. The parameters are %s."
                 .formatted(name, route.parameters()));
       }
@@ -128,7 +131,7 @@ public final class AdminPort implements AutoCloseable {
   private AdminRoute find(HttpServerRequest http, String path) {
     List<AdminRoute> here = routes.stream().filter(route -> route.match(path).isPresent()).toList();
     if (here.isEmpty()) {
-      throw new Refusal(
+      throw new HttpException(
           404,
           "NotFoundException",
           "The admin port has no route " + path + ". Engines connect to the catalog port.");
@@ -141,7 +144,7 @@ public final class AdminPort implements AutoCloseable {
     }
     String allowed = String.join(", ", here.stream().map(AdminRoute::method).toList());
     http.response().putHeader("Allow", allowed);
-    throw new Refusal(405, "MethodNotAllowedException", "This route takes " + allowed + ".");
+    throw new HttpException(405, "MethodNotAllowedException", "This route takes " + allowed + ".");
   }
 
   private static AdminReply perform(AdminRoute route, AdminRequest request) {
@@ -152,7 +155,7 @@ public final class AdminPort implements AutoCloseable {
     }
   }
 
-  private static void refuse(HttpServerRequest http) {
+  private static void reject(HttpServerRequest http) {
     ErrorBody.send(
             http.response(),
             400,

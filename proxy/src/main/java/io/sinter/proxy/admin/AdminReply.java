@@ -4,20 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sinter.cluster.api.ErrorReply;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
-import io.sinter.cluster.policy.FieldException;
+import io.sinter.cluster.execute.PlanException;
 import io.sinter.cluster.registry.CatalogConflictException;
-import io.sinter.cluster.run.PlanException;
 import io.sinter.cluster.service.AdviceConflictException;
+import io.sinter.cluster.service.InvalidFieldsException;
 import io.sinter.cluster.service.NoSuchRunException;
 import io.sinter.cluster.service.RunEndedException;
-import io.sinter.cluster.store.Interruption;
 import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.cluster.store.RunInterruptedException;
 import io.sinter.cluster.store.StoreException;
-import io.sinter.engine.policy.PolicyException;
-import io.sinter.engine.storage.Causes;
-import io.sinter.engine.storage.Json;
+import io.sinter.engine.internal.policy.PolicyException;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.Json;
+import io.sinter.proxy.http.HttpException;
 import io.sinter.proxy.http.JsonBody;
-import io.sinter.proxy.http.Refusal;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.Map;
@@ -52,8 +52,8 @@ public record AdminReply(int status, String contentType, Buffer body, Map<String
 
   /** The one place that maps an exception to an HTTP status and an error type. */
   static AdminReply of(Throwable failure) {
-    if (failure instanceof Refusal refusal) {
-      return error(refusal.status(), refusal.type(), failure);
+    if (failure instanceof HttpException rejection) {
+      return error(rejection.status(), rejection.type(), failure);
     } else if (failure instanceof PlanException plan) {
       return plan.isGone()
           ? error(404, "NoSuchPlanException", plan)
@@ -75,7 +75,7 @@ public record AdminReply(int status, String contentType, Buffer body, Map<String
         || failure instanceof CommitStateUnknownException) {
       return error(502, "UpstreamException", failure);
     } else if (failure instanceof StoreException
-        || failure instanceof Interruption
+        || failure instanceof RunInterruptedException
         || failure instanceof RejectedExecutionException) {
       return error(503, "ServiceUnavailableException", failure);
     }
@@ -100,7 +100,8 @@ public record AdminReply(int status, String contentType, Buffer body, Map<String
 
   private static AdminReply error(int status, String type, Throwable failure) {
     String runId = failure instanceof RunInProgressException busy ? busy.runId() : null;
-    Map<String, String> fields = failure instanceof FieldException bad ? bad.fields() : null;
+    Map<String, String> fields =
+        failure instanceof InvalidFieldsException bad ? bad.fields() : null;
     String message = Causes.describe(failure);
     return json(
         status, new ErrorReply(new ErrorReply.Detail(message, type, status, runId, fields)));

@@ -7,15 +7,15 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
-import io.sinter.cluster.api.Selection;
-import io.sinter.cluster.catalog.Place;
+import io.sinter.cluster.api.HealthBand;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.insight.Band;
-import io.sinter.cluster.store.Change;
-import io.sinter.cluster.store.Window;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.storage.Json;
-import io.sinter.proxy.http.Refusal;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.store.AuditEntry;
+import io.sinter.cluster.store.PageRequest;
+import io.sinter.engine.internal.storage.Json;
+import io.sinter.proxy.http.HttpException;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
@@ -53,8 +53,8 @@ public final class AdminRequest {
     return caller;
   }
 
-  Change.Author author() {
-    return new Change.Author(caller.token(), caller.address(), caller.claimedUser());
+  AuditEntry.Author author() {
+    return new AuditEntry.Author(caller.token(), caller.address(), caller.claimedUser());
   }
 
   String variable(String name) {
@@ -65,14 +65,14 @@ public final class AdminRequest {
     return new TableName(variable("catalog"), levels(variable("namespace")), variable("table"));
   }
 
-  Place namespaceInPath() {
-    return new Place(variable("catalog"), levels(variable("namespace")), null);
+  TableOrNamespace namespaceInPath() {
+    return new TableOrNamespace(variable("catalog"), levels(variable("namespace")), null);
   }
 
   Optional<String> parameter(String name) {
     List<String> values = parameters(name);
     if (values.size() > 1) {
-      throw Refusal.badRequest("The parameter " + name + " is given more than once.");
+      throw HttpException.badRequest("The parameter " + name + " is given more than once.");
     }
     return values.stream().findAny();
   }
@@ -86,19 +86,19 @@ public final class AdminRequest {
   }
 
   /** The tables that {@code catalog} and {@code namespace} select. */
-  Selection selection() {
-    return new Selection(parameter("catalog").orElse(null), namespace().orElse(null));
+  TableSelection selection() {
+    return new TableSelection(parameter("catalog").orElse(null), namespace().orElse(null));
   }
 
   /** Whether a table matches {@code search}, {@code enabled} and {@code band}. */
   Predicate<TableStatus> tableFilter() {
     Predicate<String> search = search();
     Boolean enabled = choice("enabled", List.of(true, false)).orElse(null);
-    Band band = choice("band", List.of(Band.values())).orElse(null);
+    HealthBand band = choice("band", List.of(HealthBand.values())).orElse(null);
     return table ->
         search.test(table.name().toString())
             && (enabled == null || enabled == table.enabled())
-            && (band == null || band == Band.of(table));
+            && (band == null || band == HealthBand.of(table));
   }
 
   /** The parameter as one of these choices, by their text. */
@@ -125,7 +125,8 @@ public final class AdminRequest {
     for (String pair : parameters("set")) {
       String[] parts = pair.split("=", 2);
       if (parts.length < 2 || settings.put(parts[0], parts[1]) != null) {
-        throw Refusal.badRequest("Cannot set \"" + pair + "\". Give each key once, as KEY=VALUE.");
+        throw HttpException.badRequest(
+            "Cannot set \"" + pair + "\". Give each key once, as KEY=VALUE.");
       }
     }
     return settings;
@@ -139,13 +140,13 @@ public final class AdminRequest {
   }
 
   /** The page that {@code order}, {@code offset} and {@code limit} ask for. */
-  Window window(boolean ascendingByDefault) {
-    return new Window(isAscending(ascendingByDefault), offset(), limit());
+  PageRequest window(boolean ascendingByDefault) {
+    return new PageRequest(isAscending(ascendingByDefault), offset(), limit());
   }
 
   /** For a list that is whole unless a limit is given. */
-  Window wholeWindow(boolean ascendingByDefault) {
-    return new Window(
+  PageRequest wholeWindow(boolean ascendingByDefault) {
+    return new PageRequest(
         isAscending(ascendingByDefault),
         offset(),
         number("limit", Integer.MAX_VALUE, Integer.MAX_VALUE));
@@ -162,7 +163,7 @@ public final class AdminRequest {
   int number(String name, int fallback, int max) {
     String text = parameter(name).orElse(String.valueOf(fallback));
     if (!text.matches("\\d{1,10}") || Long.parseLong(text) > max) {
-      throw Refusal.badRequest(
+      throw HttpException.badRequest(
           "Cannot use \"%s\" as %s. Use a number from 0 to %d.".formatted(text, name, max));
     }
     return Integer.parseInt(text);
@@ -179,23 +180,24 @@ public final class AdminRequest {
               .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
               .readValue((body.length() == 0 ? Buffer.buffer("{}") : body).getBytes());
       if (value == null) {
-        throw Refusal.badRequest("Cannot read the body. Send one JSON object.");
+        throw HttpException.badRequest("Cannot read the body. Send one JSON object.");
       }
       return value;
     } catch (UnrecognizedPropertyException e) {
-      throw Refusal.badRequest(
+      throw HttpException.badRequest(
           "The body has the unknown key \"%s\". The keys are %s."
               .formatted(e.getPropertyName(), e.getKnownPropertyIds()));
     } catch (IOException e) {
       if (e instanceof JsonMappingException mapping
           && !mapping.getPath().isEmpty()
           && !(e.getCause() instanceof JsonParseException)) {
-        throw Refusal.badRequest(
+        throw HttpException.badRequest(
             "The body's \""
                 + mapping.getPath().get(0).getFieldName()
                 + "\" is of the wrong JSON type.");
       }
-      throw Refusal.badRequest("Cannot read the body. Send one JSON object, with no key repeated.");
+      throw HttpException.badRequest(
+          "Cannot read the body. Send one JSON object, with no key repeated.");
     }
   }
 
@@ -209,7 +211,7 @@ public final class AdminRequest {
         .findAny()
         .orElseThrow(
             () ->
-                Refusal.badRequest(
+                HttpException.badRequest(
                     "Cannot use \"%s\" as %s. Use one of %s.".formatted(text, name, choices)));
   }
 

@@ -35,10 +35,11 @@ record AnonymousMetrics(PrometheusRegistry named) implements MultiCollector {
 
   @Override
   public MetricSnapshots collect() {
-    return new MetricSnapshots(named.scrape().stream().flatMap(AnonymousMetrics::hide).toList());
+    return new MetricSnapshots(
+        named.scrape().stream().flatMap(AnonymousMetrics::anonymize).toList());
   }
 
-  private static Stream<MetricSnapshot> hide(MetricSnapshot metric) {
+  private static Stream<MetricSnapshot> anonymize(MetricSnapshot metric) {
     if (metric.getDataPoints().stream().noneMatch(point -> point.getLabels().contains(TABLE))) {
       return Stream.of(metric);
     } else if (metric instanceof CounterSnapshot counter) {

@@ -1,6 +1,6 @@
 package io.sinter.proxy.admin;
 
-import io.sinter.proxy.http.Refusal;
+import io.sinter.proxy.http.HttpException;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +30,10 @@ record Caller(Access access, String address, @Nullable String claimedUser) {
     try {
       user = AdminRoute.decode(header);
     } catch (IllegalArgumentException e) {
-      throw Refusal.badRequest("Cannot read the header Sinter-User. Percent-encode it.");
+      throw HttpException.badRequest("Cannot read the header Sinter-User. Percent-encode it.");
     }
     if (user.length() > MAX_USER_LENGTH) {
-      throw Refusal.badRequest(
+      throw HttpException.badRequest(
           "The header Sinter-User may have at most " + MAX_USER_LENGTH + " characters.");
     }
     return user;

@@ -9,7 +9,7 @@ import io.sinter.cluster.api.CatalogInfo;
 import io.sinter.cluster.api.DoctorResult;
 import io.sinter.cluster.api.NewCatalog;
 import io.sinter.cluster.api.PollingStatus;
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.service.CatalogService;
 import io.sinter.cluster.service.DoctorService;
 import java.util.List;
@@ -49,7 +49,7 @@ record CatalogRoutes(CatalogService catalogs, DoctorService doctor) {
         get("/polling", PollingStatus.class, r -> catalogs.polling()),
         post(
             "/doctor",
-            Selection.class,
+            TableSelection.class,
             DoctorResult.class,
             (r, selection) -> doctor.examine(selection),
             (selection, result) -> result.catalogs() == null ? 202 : 200));

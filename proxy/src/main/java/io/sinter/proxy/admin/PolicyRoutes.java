@@ -7,11 +7,11 @@ import static io.sinter.proxy.admin.AdminRoute.post;
 import io.sinter.cluster.api.PauseInfo;
 import io.sinter.cluster.api.PolicyUpdate;
 import io.sinter.cluster.api.ScheduleTimes;
-import io.sinter.cluster.catalog.Place;
-import io.sinter.cluster.policy.PolicyEditor;
-import io.sinter.cluster.policy.PolicyView;
+import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.service.PauseService;
+import io.sinter.cluster.service.PolicyEditor;
 import io.sinter.cluster.service.PolicyService;
+import io.sinter.cluster.service.PolicyView;
 import java.util.List;
 
 /** The routes that show and change policy and pauses. */
@@ -20,7 +20,7 @@ record PolicyRoutes(PolicyService policy, PauseService pauses) {
 
   List<AdminRoute> routes() {
     return List.of(
-        get(TABLE + "/policy", PolicyView.class, r -> policy.show(Place.of(r.table()))),
+        get(TABLE + "/policy", PolicyView.class, r -> policy.show(TableOrNamespace.of(r.table()))),
         get(
             AdminRequest.NAMESPACE + "/policy",
             PolicyView.class,

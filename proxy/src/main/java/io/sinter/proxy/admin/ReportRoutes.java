@@ -4,24 +4,24 @@ import static io.sinter.proxy.admin.AdminRequest.TABLE;
 import static io.sinter.proxy.admin.AdminRoute.get;
 
 import io.sinter.cluster.api.CandidatePage;
+import io.sinter.cluster.api.ClusterOverview;
+import io.sinter.cluster.api.FileSizeHistogram;
 import io.sinter.cluster.api.HealthHistory;
 import io.sinter.cluster.api.HealthOverview;
-import io.sinter.cluster.api.Histogram;
-import io.sinter.cluster.api.Overview;
+import io.sinter.cluster.api.MaintenanceStats;
 import io.sinter.cluster.api.SavingsCsv;
 import io.sinter.cluster.api.SavingsReport;
 import io.sinter.cluster.api.SchedulerStatus;
-import io.sinter.cluster.api.Stats;
-import io.sinter.cluster.policy.FieldException;
 import io.sinter.cluster.service.CandidateService;
+import io.sinter.cluster.service.InvalidFieldsException;
 import io.sinter.cluster.service.SavingsService;
 import io.sinter.cluster.service.StatsService;
 import io.sinter.cluster.service.StatusService;
-import io.sinter.cluster.store.Change;
-import io.sinter.cluster.store.Changes;
-import io.sinter.cluster.store.Window;
-import io.sinter.engine.policy.RunType;
-import io.sinter.engine.policy.Values;
+import io.sinter.cluster.store.AuditEntry;
+import io.sinter.cluster.store.AuditLog;
+import io.sinter.cluster.store.PageRequest;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.Units;
 import java.util.List;
 
 /** The routes that report on health, schedules, candidates, savings and the audit log. */
@@ -30,20 +30,21 @@ record ReportRoutes(
     StatsService stats,
     CandidateService candidates,
     SavingsService savings,
-    Changes changes) {
+    AuditLog changes) {
   private static final int DEFAULT_EXAMINED = 50;
   private static final int MAX_EXAMINED = 1000;
 
   List<AdminRoute> routes() {
     return List.of(
-        get("/cluster", Overview.class, r -> status.cluster().get()),
+        get("/cluster", ClusterOverview.class, r -> status.cluster().get()),
         get("/overview", HealthOverview.class, r -> status.overview(r.selection()))
             .accepting("catalog", "namespace"),
         get("/status", SchedulerStatus.class, r -> status.scheduler(r.selection()))
             .accepting("catalog", "namespace"),
-        get("/stats", Stats.class, r -> stats.of(r.selection())).accepting("catalog", "namespace"),
-        get(TABLE + "/stats", Stats.class, r -> stats.of(r.table())),
-        get(TABLE + "/file-sizes", Histogram.class, r -> stats.fileSizes(r.table())),
+        get("/stats", MaintenanceStats.class, r -> stats.of(r.selection()))
+            .accepting("catalog", "namespace"),
+        get(TABLE + "/stats", MaintenanceStats.class, r -> stats.of(r.table())),
+        get(TABLE + "/file-sizes", FileSizeHistogram.class, r -> stats.fileSizes(r.table())),
         get(TABLE + "/health-history", HealthHistory.class, this::healthHistory).accepting("age"),
         get("/candidates", CandidatePage.class, this::candidates)
             .accepting("catalog", "namespace", "enabled", "type", "max-tables")
@@ -52,13 +53,14 @@ record ReportRoutes(
             .accepting("catalog", "namespace", "table", "by", "offset", "limit"),
         AdminRoute.raw(AdminRoute.API + "/savings.csv", Access.READ, this::savingsCsv)
             .accepting("catalog", "namespace", "table", "by"),
-        get("/changes", Changes.Page.class, this::changes)
+        get("/changes", AuditLog.Page.class, this::changes)
             .accepting("catalog", "namespace", "table", "action", "order", "offset", "limit"));
   }
 
   private HealthHistory healthHistory(AdminRequest request) {
     String age = request.parameter("age").orElse("7d");
-    return stats.healthHistory(request.table(), FieldException.read("age", age, Values::duration));
+    return stats.healthHistory(
+        request.table(), InvalidFieldsException.read("age", age, Units::parseDuration));
   }
 
   private CandidatePage candidates(AdminRequest request) {
@@ -71,7 +73,7 @@ record ReportRoutes(
         request.window(true));
   }
 
-  private SavingsReport savings(AdminRequest request, Window window) {
+  private SavingsReport savings(AdminRequest request, PageRequest window) {
     SavingsService.Grouping by = request.choice("by", SavingsService.Grouping.TABLE);
     return savings.report(request.selection(), request.parameter("table").orElse(null), by, window);
   }
@@ -81,13 +83,13 @@ record ReportRoutes(
     return AdminReply.text(200, "text/csv; charset=utf-8", SavingsCsv.of(all.entries()));
   }
 
-  private Changes.Page changes(AdminRequest request) {
-    Changes.Filter filter =
-        new Changes.Filter(
+  private AuditLog.Page changes(AdminRequest request) {
+    AuditLog.Filter filter =
+        new AuditLog.Filter(
             request.parameter("catalog").orElse(null),
             request.namespace().orElse(null),
             request.parameter("table").orElse(null),
-            request.choice("action", List.of(Change.Action.values())).orElse(null));
+            request.choice("action", List.of(AuditEntry.Action.values())).orElse(null));
     return changes.list(filter, request.window(false));
   }
 }

@@ -9,14 +9,14 @@ import io.sinter.cluster.api.JobList;
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
-import io.sinter.cluster.api.Selection;
+import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.service.PreviewService;
 import io.sinter.cluster.service.RunService;
-import io.sinter.cluster.store.History;
 import io.sinter.cluster.store.Run;
-import io.sinter.engine.policy.JobRegistry;
-import io.sinter.engine.policy.RunType;
-import io.sinter.proxy.http.Refusal;
+import io.sinter.cluster.store.RunHistory;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.proxy.http.HttpException;
 import java.util.List;
 
 /** The routes that preview, start, list and cancel runs. */
@@ -64,8 +64,10 @@ record RunRoutes(RunService runs, PreviewService previews) {
 
   private JobPreview.OfNamespace previewRetention(AdminRequest request) {
     return previews.previewRetention(
-        request.parameter("catalog").orElse(Selection.DEFAULT_CATALOG),
-        request.namespace().orElseThrow(() -> Refusal.badRequest("Give the parameter namespace.")),
+        request.parameter("catalog").orElse(TableSelection.DEFAULT_CATALOG),
+        request
+            .namespace()
+            .orElseThrow(() -> HttpException.badRequest("Give the parameter namespace.")),
         request.settings());
   }
 
@@ -76,8 +78,8 @@ record RunRoutes(RunService runs, PreviewService previews) {
     return runs.log(request.variable("id"), group, after, request.limit());
   }
 
-  private static History.Filter filter(AdminRequest request) {
-    return new History.Filter(
+  private static RunHistory.Filter filter(AdminRequest request) {
+    return new RunHistory.Filter(
         request.parameter("catalog").orElse(null),
         request.namespace().orElse(null),
         null,

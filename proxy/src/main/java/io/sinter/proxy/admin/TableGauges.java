@@ -9,12 +9,12 @@ import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import io.sinter.cluster.api.HealthBand;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.insight.Band;
-import io.sinter.cluster.watch.Directory;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.layout.Totals;
-import io.sinter.engine.storage.Causes;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.discovery.TableStatusCache;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.storage.Causes;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,8 +50,8 @@ public final class TableGauges implements MultiCollector {
     this.clock = clock;
   }
 
-  public static void register(PrometheusRegistry registry, Directory directory) {
-    registry.register(new TableGauges(directory::statuses, Clock.systemUTC()));
+  public static void register(PrometheusRegistry registry, TableStatusCache statuses) {
+    registry.register(new TableGauges(statuses::statuses, Clock.systemUTC()));
   }
 
   @Override
@@ -115,12 +115,12 @@ public final class TableGauges implements MultiCollector {
     byCatalog.forEach(
         (name, own) -> {
           Labels catalog = Labels.of("catalog", name);
-          for (Band band : Band.values()) {
+          for (HealthBand band : HealthBand.values()) {
             for (boolean enabled : List.of(true, false)) {
               add(
                   bands,
                   catalog.add("health", band.toString()).add("enabled", String.valueOf(enabled)),
-                  count(own, table -> table.enabled() == enabled && Band.of(table) == band));
+                  count(own, table -> table.enabled() == enabled && HealthBand.of(table) == band));
             }
           }
           add(problems, catalog, count(own, table -> table.problem() != null));

@@ -17,7 +17,7 @@ import io.sinter.cluster.service.AdviceService;
 import io.sinter.cluster.service.ExplanationService;
 import io.sinter.cluster.service.SnapshotService;
 import io.sinter.cluster.service.TableService;
-import io.sinter.cluster.store.Deletions;
+import io.sinter.cluster.store.DeletionStore;
 import java.util.List;
 
 /** The routes that list and describe tables, their snapshots and their reads. */
@@ -64,7 +64,7 @@ record TableRoutes(
   }
 
   private DeletionPage deletions(AdminRequest request) {
-    Deletions.State state = request.choice("state", Deletions.State.WAITING);
+    DeletionStore.State state = request.choice("state", DeletionStore.State.WAITING);
     return snapshots.deletions(request.table(), state, request.offset(), request.limit());
   }
 }

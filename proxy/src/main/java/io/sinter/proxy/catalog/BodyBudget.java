@@ -1,6 +1,6 @@
 package io.sinter.proxy.catalog;
 
-import io.sinter.proxy.http.Refusal;
+import io.sinter.proxy.http.HttpException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The memory that all request bodies share. */
@@ -16,7 +16,7 @@ final class BodyBudget {
     return used.get();
   }
 
-  Share share() {
+  Share newShare() {
     return new Share();
   }
 
@@ -24,15 +24,15 @@ final class BodyBudget {
   final class Share {
     private final AtomicLong taken = new AtomicLong();
 
-    /** Throws a {@link Refusal} if the memory is not to be had. */
+    /** Throws a {@link HttpException} if the memory is not to be had. */
     void take(long bytes) {
       long before = used.addAndGet(bytes) - bytes;
       if (taken.addAndGet(bytes) > maxBytes) {
-        throw Refusal.tooLarge(
+        throw HttpException.tooLarge(
             "Cannot accept a body that takes more than " + maxBytes + " bytes of memory to read.");
       }
       if (before + bytes > maxBytes) {
-        throw Refusals.unavailable("too many request bodies are in memory");
+        throw RequestRejector.unavailable("too many request bodies are in memory");
       }
     }
 

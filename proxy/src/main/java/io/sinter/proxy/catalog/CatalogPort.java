@@ -2,8 +2,8 @@ package io.sinter.proxy.catalog;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.sinter.proxy.http.Listening;
 import io.sinter.proxy.http.PortCertificate;
+import io.sinter.proxy.http.PortOpening;
 import io.vertx.core.Deployable;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
@@ -34,8 +34,8 @@ public final class CatalogPort implements AutoCloseable {
 
   private final Vertx vertx;
   private final MeterRegistry registry;
-  private final Listener.Shared shared;
-  private final List<Listener> listeners;
+  private final CatalogListener.Shared shared;
+  private final List<CatalogListener> listeners;
   private final String deployment;
   private final int port;
   private final List<Gauge> gauges;
@@ -44,8 +44,8 @@ public final class CatalogPort implements AutoCloseable {
   private CatalogPort(
       Vertx vertx,
       MeterRegistry registry,
-      Listener.Shared shared,
-      List<Listener> listeners,
+      CatalogListener.Shared shared,
+      List<CatalogListener> listeners,
       String deployment) {
     this.vertx = vertx;
     this.registry = registry;
@@ -55,10 +55,10 @@ public final class CatalogPort implements AutoCloseable {
     this.port = listeners.get(0).port();
     this.gauges =
         List.of(
-            Gauge.builder(Meters.PREFIX + "commits.active", shared.changes()::active)
+            Gauge.builder(CatalogMeters.PREFIX + "commits.active", shared.changes()::activeCount)
                 .description("Commits and other changes in progress")
                 .register(registry),
-            Gauge.builder(Meters.PREFIX + "buffered", shared.budget()::used)
+            Gauge.builder(CatalogMeters.PREFIX + "buffered", shared.budget()::used)
                 .description("Memory taken by request bodies")
                 .baseUnit("bytes")
                 .register(registry));
@@ -72,37 +72,38 @@ public final class CatalogPort implements AutoCloseable {
    */
   public static CatalogPort start(
       Vertx vertx,
-      Settings settings,
+      CatalogPortSettings settings,
       @Nullable PortCertificate certificate,
       MeterRegistry registry) {
-    Settings.Limits limits = settings.limits();
-    Mounts mounts = new Mounts(new Forwarders(settings.trustedForwarders()));
-    Listener.Shared shared =
-        new Listener.Shared(
+    CatalogPortSettings.Limits limits = settings.limits();
+    MountedCatalogs mounts =
+        new MountedCatalogs(new TrustedForwarders(settings.trustedForwarders()));
+    CatalogListener.Shared shared =
+        new CatalogListener.Shared(
             settings,
             certificate,
             mounts,
-            new ReadTap(mounts),
-            new ChangeLane(limits),
+            new ReadEventQueue(mounts),
+            new WriteRequestExecutor(limits),
             new BodyBudget(limits.bufferedBytes()),
-            new Refusals(vertx, limits, registry));
+            new RequestRejector(vertx, limits, registry));
     SocketAddress address =
         settings.port() == 0
             ? SocketAddress.sharedRandomPort(FREE_PORT_IDS.incrementAndGet(), settings.bind())
             : SocketAddress.inetSocketAddress(settings.port(), settings.bind());
 
-    List<Listener> listeners = new CopyOnWriteArrayList<>();
+    List<CatalogListener> listeners = new CopyOnWriteArrayList<>();
     Supplier<Deployable> perCore =
         () ->
             eventLoop -> {
-              Listener listener = new Listener(eventLoop, shared);
+              CatalogListener listener = new CatalogListener(eventLoop, shared);
               listeners.add(listener);
               return listener.listen(address);
             };
     DeploymentOptions options =
         new DeploymentOptions().setInstances(Runtime.getRuntime().availableProcessors());
     String deployment =
-        Listening.await(
+        PortOpening.await(
             vertx.deployVerticle(perCore, options),
             "catalog port",
             settings.bind(),
@@ -127,12 +128,16 @@ public final class CatalogPort implements AutoCloseable {
       CatalogObserver observer,
       CommitHandler handler) {
     check(name, upstream);
-    Upstream address = Upstream.of(name, upstream, trust);
-    Mount replaced = shared.mounts().get(name);
+    UpstreamAddress address = UpstreamAddress.of(name, upstream, trust);
+    MountedCatalog replaced = shared.mounts().get(name);
     if (replaced != null) {
       replaced.close();
     }
-    shared.mounts().put(new Mount(name, address, observer, handler, new Meters(registry, name)));
+    shared
+        .mounts()
+        .put(
+            new MountedCatalog(
+                name, address, observer, handler, new CatalogMeters(registry, name)));
   }
 
   /**
@@ -142,49 +147,50 @@ public final class CatalogPort implements AutoCloseable {
    *
    * @param clientProperties those of Sinter's own client, once it has merged the catalog's config
    */
-  public void maintain(String name, Map<String, String> clientProperties) {
-    Mount mount = shared.mounts().get(name);
+  public void setMaintainedWarehouse(String name, Map<String, String> clientProperties) {
+    MountedCatalog mount = shared.mounts().get(name);
     if (mount != null) {
-      mount.prefixes.maintain(clientProperties);
+      mount.prefixes.setMaintainedWarehouse(clientProperties);
     }
   }
 
   /** From now on, tells the one observer of the reads of all catalogs. */
   public void observeReads(ReadObserver observer) {
-    shared.tap().start(observer);
+    shared.reads().start(observer);
   }
 
   /** Throws {@link IllegalArgumentException} if the name or the URL cannot be mounted. */
   public void check(String name, URI upstream) {
-    checkForm(name, upstream);
-    if (isThisPort(Upstream.of(name, upstream, null))) {
-      throw Upstream.wrong(name, "it is Sinter's own catalog port. Give the real catalog's URL.");
+    checkSyntax(name, upstream);
+    if (isThisPort(UpstreamAddress.of(name, upstream, null))) {
+      throw UpstreamAddress.invalid(
+          name, "it is Sinter's own catalog port. Give the real catalog's URL.");
     }
   }
 
   /** As {@link #check}, as far as that holds for any port. */
-  public static void checkForm(String name, URI upstream) {
+  public static void checkSyntax(String name, URI upstream) {
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
           "Cannot name a catalog \"%s\". Use letters, digits, '_', and after the start '.' and '-'."
               .formatted(name));
     }
-    Upstream.of(name, upstream, null);
+    UpstreamAddress.of(name, upstream, null);
   }
 
   /** Headers that this port refuses, by which a client can tell it under any address. */
-  public Map<String, String> mark() {
-    return shared.mounts().mark();
+  public Map<String, String> loopDetectionHeaders() {
+    return shared.mounts().loopDetectionHeaders();
   }
 
   /** Names catalogs that are about to be mounted, so that meanwhile their clients get no 404. */
-  public void expect(Collection<String> names) {
+  public void expectMounts(Collection<String> names) {
     shared.mounts().expect(names);
   }
 
   /** Stops serving a catalog, if it is mounted. Requests in progress are still answered. */
   public synchronized void unmount(String name) {
-    Mount mount = shared.mounts().remove(name);
+    MountedCatalog mount = shared.mounts().remove(name);
     if (mount != null) {
       mount.close();
     }
@@ -198,16 +204,16 @@ public final class CatalogPort implements AutoCloseable {
     }
     closed = true;
     long deadline = System.nanoTime() + shared.settings().timeouts().drain().toNanos();
-    join(Future.join(listeners.stream().map(Listener::drain).toList()));
+    join(Future.join(listeners.stream().map(CatalogListener::drain).toList()));
     // A commit goes on after its client has left.
-    finish(shared.changes().close(), deadline);
+    awaitTermination(shared.changes().close(), deadline);
     join(vertx.undeploy(deployment));
-    shared.mounts().all().forEach(mount -> finish(mount.close(), deadline));
-    shared.tap().close();
+    shared.mounts().all().forEach(mount -> awaitTermination(mount.close(), deadline));
+    shared.reads().close();
     gauges.forEach(registry::remove);
   }
 
-  private boolean isThisPort(Upstream upstream) {
+  private boolean isThisPort(UpstreamAddress upstream) {
     String bind = shared.settings().bind();
     boolean onLoopback = List.of("0.0.0.0", "::", "localhost", "127.0.0.1").contains(bind);
     return upstream.port() == port
@@ -219,7 +225,7 @@ public final class CatalogPort implements AutoCloseable {
     future.otherwiseEmpty().toCompletionStage().toCompletableFuture().join();
   }
 
-  private static void finish(ExecutorService threads, long deadline) {
+  private static void awaitTermination(ExecutorService threads, long deadline) {
     try {
       threads.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {

@@ -1,6 +1,6 @@
 package io.sinter.proxy.catalog;
 
-import io.sinter.engine.protect.Commit;
+import io.sinter.engine.internal.protect.CommitRequest;
 import java.util.List;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -9,7 +9,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * fault of the upstream: a commit whose outcome is unknown gives a reply with status 500.
  */
 public interface CommitExchange {
-  List<Commit> commits();
+  List<CommitRequest> commits();
 
   /** Whether the commit came by the transaction route, which it may with a single table too. */
   boolean multiTable();
@@ -24,7 +24,7 @@ public interface CommitExchange {
    * Sends another body on the same route with the client's headers, under a fresh idempotency key
    * if the client gave one.
    */
-  Reply send(List<Commit> changed);
+  Reply send(List<CommitRequest> changed);
 
   /** Loads a table with all its snapshots, with the client's credentials and routing headers. */
   Reply load(TableIdentifier table);

@@ -1,6 +1,6 @@
 package io.sinter.proxy.catalog;
 
-import io.sinter.engine.reads.Scan;
+import io.sinter.engine.internal.reads.ReportedScan;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -8,7 +8,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * time, after the client has had its answer.
  */
 public interface ReadObserver {
-  void loaded(String catalog, TableIdentifier table, long times);
+  void onLoad(String catalog, TableIdentifier table, long times);
 
-  void scanned(String catalog, TableIdentifier table, Scan scan);
+  void onScan(String catalog, TableIdentifier table, ReportedScan scan);
 }

@@ -22,7 +22,7 @@ enum UpstreamFault {
     this.phrase = phrase;
   }
 
-  static UpstreamFault connecting(Throwable cause) {
+  static UpstreamFault ofConnectFailure(Throwable cause) {
     if (cause instanceof ConnectionPoolTooBusyException) {
       return BUSY;
     }
@@ -33,13 +33,13 @@ enum UpstreamFault {
   }
 
   /** The answer to a read, which a client may repeat. */
-  Reply toRead(Mount mount) {
+  Reply replyToRead(MountedCatalog mount) {
     return Reply.error(
         status, "ServiceUnavailableException", "Catalog %s %s.".formatted(mount.name, phrase));
   }
 
   /** The answer to anything else, which may have taken effect. */
-  Reply toWrite(Mount mount) {
-    return UnknownOutcome.reply("Catalog %s %s.".formatted(mount.name, phrase));
+  Reply replyToWrite(MountedCatalog mount) {
+    return UnknownOutcomeReply.of("Catalog %s %s.".formatted(mount.name, phrase));
   }
 }

@@ -1,7 +1,7 @@
 package io.sinter.proxy.catalog;
 
 import io.sinter.proxy.http.BoundedBody;
-import io.sinter.proxy.http.Refusal;
+import io.sinter.proxy.http.HttpException;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -24,9 +24,10 @@ final class UpstreamPool {
   private static final int PIECE_BYTES = 256 << 10;
 
   private final HttpClient client;
-  private final Settings.Timeouts timeouts;
+  private final CatalogPortSettings.Timeouts timeouts;
 
-  private UpstreamPool(Vertx vertx, Settings settings, int connections, int keepAliveSeconds) {
+  private UpstreamPool(
+      Vertx vertx, CatalogPortSettings settings, int connections, int keepAliveSeconds) {
     this.timeouts = settings.timeouts();
     HttpClientOptions options =
         new HttpClientOptions()
@@ -49,7 +50,7 @@ final class UpstreamPool {
             .build();
   }
 
-  static UpstreamPool forReads(Vertx vertx, Settings settings) {
+  static UpstreamPool forReads(Vertx vertx, CatalogPortSettings settings) {
     return new UpstreamPool(vertx, settings, READ_CONNECTIONS, 30);
   }
 
@@ -57,7 +58,7 @@ final class UpstreamPool {
    * A commit sent just as the catalog closes an idle connection has an unknown outcome, so these
    * are given up sooner than servers give them up.
    */
-  static UpstreamPool forCommits(Vertx vertx, Settings settings) {
+  static UpstreamPool forCommits(Vertx vertx, CatalogPortSettings settings) {
     return new UpstreamPool(vertx, settings, settings.limits().commits(), 1);
   }
 
@@ -65,9 +66,12 @@ final class UpstreamPool {
     return (int) Math.min(duration.toMillis(), Integer.MAX_VALUE);
   }
 
-  Future<HttpClientRequest> connect(Mount mount, HttpMethod method, String uri) {
+  Future<HttpClientRequest> connect(MountedCatalog mount, HttpMethod method, String uri) {
     return client.request(
-        mount.upstream.request(method, uri).setConnectTimeout(timeouts.connect().toMillis()));
+        mount
+            .upstream
+            .requestOptions(method, uri)
+            .setConnectTimeout(timeouts.connect().toMillis()));
   }
 
   /** Sends the request, whose failures then show in its response alone. */
@@ -77,7 +81,7 @@ final class UpstreamPool {
   }
 
   /** The idle timeout just closes the connection, so only the time tells it from a break. */
-  UpstreamFault broken(long sentNanos) {
+  UpstreamFault faultAfterClose(long sentNanos) {
     return System.nanoTime() - sentNanos >= timeouts.reply().toNanos()
         ? UpstreamFault.SILENT
         : UpstreamFault.CUT_OFF;
@@ -85,7 +89,7 @@ final class UpstreamPool {
 
   /** Sends a request once and collects its reply, or what {@code instead} makes of the fault. */
   Future<Reply> fetch(
-      Mount mount,
+      MountedCatalog mount,
       HttpMethod method,
       String uri,
       MultiMap headers,
@@ -94,29 +98,31 @@ final class UpstreamPool {
       Function<UpstreamFault, Reply> instead) {
     Function<UpstreamFault, Reply> failed =
         fault -> {
-          mount.upstreamFailed(fault);
+          mount.onUpstreamFailure(fault);
           return instead.apply(fault);
         };
     return connect(mount, method, uri)
         .compose(
             request -> {
               long sent = System.nanoTime();
-              request.headers().addAll(Headers.acceptingOnlyGzip(headers));
+              request.headers().addAll(ForwardedHeaders.acceptingOnlyGzip(headers));
               return send(request, body)
                   .compose(response -> collect(response, maxBytes))
-                  .onSuccess(reply -> mount.upstreamAnswered())
+                  .onSuccess(reply -> mount.onUpstreamResponse())
                   .otherwise(
                       cause -> {
                         request.connection().close();
                         return failed.apply(
-                            cause instanceof Refusal ? UpstreamFault.TOO_LARGE : broken(sent));
+                            cause instanceof HttpException
+                                ? UpstreamFault.TOO_LARGE
+                                : faultAfterClose(sent));
                       });
             },
-            cause -> Future.succeededFuture(failed.apply(UpstreamFault.connecting(cause))));
+            cause -> Future.succeededFuture(failed.apply(UpstreamFault.ofConnectFailure(cause))));
   }
 
   private static Future<Reply> collect(HttpClientResponse response, int maxBytes) {
-    MultiMap headers = Headers.copy(response.headers(), HttpHeaders.headers(), true);
+    MultiMap headers = ForwardedHeaders.copy(response.headers(), HttpHeaders.headers(), true);
     return BoundedBody.read(response, maxBytes)
         .map(body -> new Reply(response.statusCode(), headers, body));
   }

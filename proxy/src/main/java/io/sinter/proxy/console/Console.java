@@ -47,7 +47,7 @@ public final class Console {
 
   /** A route for the page at {@code /}, and one for each other file under {@code /console/}. */
   public static List<AdminRoute> routes() {
-    return Assets.read().entrySet().stream()
+    return ConsoleAssets.read().entrySet().stream()
         .filter(asset -> !asset.getKey().endsWith(".d.ts"))
         .map(asset -> route(asset.getKey(), asset.getValue()))
         .toList();

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.sinter.proxy.http.BoundedBody;
-import io.sinter.proxy.http.Listening;
+import io.sinter.proxy.http.HttpException;
 import io.sinter.proxy.http.PathNames;
-import io.sinter.proxy.http.Refusal;
+import io.sinter.proxy.http.PortOpening;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -42,7 +42,7 @@ public final class EmbeddedCatalog implements AutoCloseable {
   /** The catalog port in front has the limits that count. */
   private static final int MAX_HEAD_BYTES = 1 << 20;
 
-  private final Warehouse catalog;
+  private final LocalJdbcCatalog catalog;
   private final Endpoints endpoints;
   private final List<String> tokens;
   private final HttpServer server;
@@ -52,7 +52,8 @@ public final class EmbeddedCatalog implements AutoCloseable {
   private final ExecutorService threads =
       Executors.newCachedThreadPool(new DefaultThreadFactory("sinter-embedded", true));
 
-  private EmbeddedCatalog(Vertx vertx, Warehouse catalog, Database database, List<String> tokens) {
+  private EmbeddedCatalog(
+      Vertx vertx, LocalJdbcCatalog catalog, CatalogDatabase database, List<String> tokens) {
     this.catalog = catalog;
     this.tokens = List.copyOf(tokens);
     this.endpoints = new Endpoints(catalog, database);
@@ -79,10 +80,10 @@ public final class EmbeddedCatalog implements AutoCloseable {
    */
   public static EmbeddedCatalog start(Vertx vertx, Path dataDir, List<String> tokens) {
     Path folder = dataDir.toAbsolutePath().normalize();
-    Database database = new Database(folder.resolve("catalog.db"));
-    Warehouse catalog;
+    CatalogDatabase database = new CatalogDatabase(folder.resolve("catalog.db"));
+    LocalJdbcCatalog catalog;
     try {
-      catalog = new Warehouse(database, Files.createDirectories(warehouseIn(folder)));
+      catalog = new LocalJdbcCatalog(database, Files.createDirectories(warehouseIn(folder)));
     } catch (IOException | UncheckedSQLException e) {
       database.close();
       throw new IllegalStateException(
@@ -91,7 +92,7 @@ public final class EmbeddedCatalog implements AutoCloseable {
           e);
     }
     EmbeddedCatalog embedded = new EmbeddedCatalog(vertx, catalog, database, tokens);
-    Listening.await(
+    PortOpening.await(
         embedded.server.requestHandler(embedded::accept).listen(0, HOST),
         "embedded catalog",
         HOST,
@@ -121,13 +122,13 @@ public final class EmbeddedCatalog implements AutoCloseable {
   }
 
   private void accept(HttpServerRequest request) {
-    BoundedBody.read(request, Request.MAX_BYTES)
+    BoundedBody.read(request, EmbeddedRequest.MAX_BYTES)
         .compose(
             body ->
                 Future.fromCompletionStage(
-                    CompletableFuture.supplyAsync(() -> answer(request, body), threads),
+                    CompletableFuture.supplyAsync(() -> handle(request, body), threads),
                     Vertx.currentContext()))
-        .otherwise(Answer::of)
+        .otherwise(EmbeddedResponse::of)
         .onSuccess(answer -> answer.writeTo(request.response()));
   }
 
@@ -138,28 +139,28 @@ public final class EmbeddedCatalog implements AutoCloseable {
     if (!tokens.isEmpty()
         && tokens.stream()
             .noneMatch(token -> MessageDigest.isEqual(given, token.getBytes(UTF_8)))) {
-      throw new Refusal(
+      throw new HttpException(
           401,
           "NotAuthorizedException",
           "The embedded catalog needs a token. Start Sinter with SINTER_EMBEDDED_TOKEN, and give the engine its value as the property \"token\".");
     }
   }
 
-  private Answer answer(HttpServerRequest http, Buffer body) {
+  private EmbeddedResponse handle(HttpServerRequest http, Buffer body) {
     try {
       requireToken(http.getHeader(HttpHeaders.AUTHORIZATION));
       Endpoints.Match match = endpoints.find(http.method().name(), http.path());
-      Request request =
-          new Request(
+      EmbeddedRequest request =
+          new EmbeddedRequest(
               match.variables().stream().map(PathNames::decode).toList(),
               http.params(true),
               http.getHeader(HttpHeaders.CONTENT_ENCODING),
               body);
       boolean loads = http.method().equals(HttpMethod.GET);
-      return Answer.of(
+      return EmbeddedResponse.of(
           match.action().apply(request), loads ? http.getHeader(HttpHeaders.IF_NONE_MATCH) : null);
     } catch (RuntimeException e) {
-      return Answer.of(e);
+      return EmbeddedResponse.of(e);
     }
   }
 }

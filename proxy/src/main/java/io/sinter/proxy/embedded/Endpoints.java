@@ -1,6 +1,6 @@
 package io.sinter.proxy.embedded;
 
-import io.sinter.proxy.http.Refusal;
+import io.sinter.proxy.http.HttpException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +37,7 @@ final class Endpoints {
   /** Gives the reply's body, or null for none. */
   @FunctionalInterface
   interface Action {
-    @Nullable RESTResponse apply(Request request);
+    @Nullable RESTResponse apply(EmbeddedRequest request);
   }
 
   /** An action, and the parts of the path that it takes, still encoded. */
@@ -46,14 +46,14 @@ final class Endpoints {
   private record Entry(Endpoint endpoint, Pattern path, Action action) {}
 
   private final List<Entry> entries = new ArrayList<>();
-  private final Warehouse catalog;
-  private final Database database;
-  private final Commits commits;
+  private final LocalJdbcCatalog catalog;
+  private final CatalogDatabase database;
+  private final TableCommitter commits;
 
-  Endpoints(Warehouse catalog, Database database) {
+  Endpoints(LocalJdbcCatalog catalog, CatalogDatabase database) {
     this.catalog = catalog;
     this.database = database;
-    this.commits = new Commits(catalog, database);
+    this.commits = new TableCommitter(catalog, database);
     addNamespaces();
     addTables();
     addViews();
@@ -61,7 +61,7 @@ final class Endpoints {
         ConfigResponse.builder()
             .withEndpoints(entries.stream().map(Entry::endpoint).toList())
             .build();
-    answer(Endpoint.create("GET", "/v1/config"), request -> config);
+    add(Endpoint.create("GET", "/v1/config"), request -> config);
   }
 
   Match find(String method, String path) {
@@ -79,125 +79,126 @@ final class Endpoints {
     }
     String message = "The embedded catalog has no endpoint %s %s.".formatted(method, path);
     throw otherMethod
-        ? new Refusal(405, "MethodNotAllowedException", message)
-        : new Refusal(404, "NoSuchEndpointException", message);
+        ? new HttpException(405, "MethodNotAllowedException", message)
+        : new HttpException(404, "NoSuchEndpointException", message);
   }
 
   private void addNamespaces() {
-    answer(
+    add(
         Endpoint.V1_LIST_NAMESPACES,
         request ->
             CatalogHandlers.listNamespaces(
                 catalog, request.parent(), request.pageToken(), request.pageSize()));
-    answer(Endpoint.V1_CREATE_NAMESPACE, this::createNamespace);
-    answer(
+    add(Endpoint.V1_CREATE_NAMESPACE, this::createNamespace);
+    add(
         Endpoint.V1_LOAD_NAMESPACE,
         request -> CatalogHandlers.loadNamespace(catalog, request.namespace()));
-    perform(
+    addVoid(
         Endpoint.V1_NAMESPACE_EXISTS,
         request -> CatalogHandlers.namespaceExists(catalog, request.namespace()));
-    answer(
+    add(
         Endpoint.V1_UPDATE_NAMESPACE,
         request -> {
           UpdateNamespacePropertiesRequest update =
               request.body(UpdateNamespacePropertiesRequest.class);
-          return database.atomically(
+          return database.inTransaction(
               () ->
                   CatalogHandlers.updateNamespaceProperties(catalog, request.namespace(), update));
         });
-    answer(
+    add(
         Endpoint.V1_DELETE_NAMESPACE,
         request ->
-            database.atomically(
-                nothingAfter(() -> CatalogHandlers.dropNamespace(catalog, request.namespace()))));
+            database.inTransaction(
+                withEmptyResponse(
+                    () -> CatalogHandlers.dropNamespace(catalog, request.namespace()))));
   }
 
   private void addTables() {
-    answer(
+    add(
         Endpoint.V1_LIST_TABLES,
         request ->
             CatalogHandlers.listTables(
                 catalog, request.namespace(), request.pageToken(), request.pageSize()));
-    answer(Endpoint.V1_CREATE_TABLE, this::createTable);
-    answer(
+    add(Endpoint.V1_CREATE_TABLE, this::createTable);
+    add(
         Endpoint.V1_REGISTER_TABLE,
         request -> {
           RegisterTableRequest register = request.body(RegisterTableRequest.class);
-          return creating(
+          return createInNamespace(
               request, register.name(), in -> CatalogHandlers.registerTable(catalog, in, register));
         });
-    answer(
+    add(
         Endpoint.V1_LOAD_TABLE,
-        request -> CatalogHandlers.loadTable(catalog, request.identifier(), snapshots(request)));
-    perform(
+        request -> CatalogHandlers.loadTable(catalog, request.identifier(), snapshotMode(request)));
+    addVoid(
         Endpoint.V1_TABLE_EXISTS,
         request -> CatalogHandlers.tableExists(catalog, request.identifier()));
-    answer(
+    add(
         Endpoint.V1_UPDATE_TABLE,
         request -> update(request, (name, to) -> CatalogHandlers.updateTable(catalog, name, to)));
-    perform(Endpoint.V1_DELETE_TABLE, this::dropTable);
-    perform(
+    addVoid(Endpoint.V1_DELETE_TABLE, this::dropTable);
+    addVoid(
         Endpoint.V1_RENAME_TABLE,
         request -> rename(request, names -> CatalogHandlers.renameTable(catalog, names)));
     // Clients take a missing endpoint for a fault worth logging, so reports are read and dropped.
-    perform(Endpoint.V1_REPORT_METRICS, request -> request.body(ReportMetricsRequest.class));
-    perform(
+    addVoid(Endpoint.V1_REPORT_METRICS, request -> request.body(ReportMetricsRequest.class));
+    addVoid(
         Endpoint.V1_COMMIT_TRANSACTION,
         request -> {
           List<UpdateTableRequest> changes =
               request.body(CommitTransactionRequest.class).tableChanges();
-          changes.forEach(change -> Request.lookedUp(change.identifier().namespace()));
+          changes.forEach(
+              change -> EmbeddedRequest.requireStorable(change.identifier().namespace()));
           commits.commitAll(changes);
         });
   }
 
   private void addViews() {
-    answer(
+    add(
         Endpoint.V1_LIST_VIEWS,
         request ->
             CatalogHandlers.listViews(
                 catalog, request.namespace(), request.pageToken(), request.pageSize()));
-    answer(
+    add(
         Endpoint.V1_CREATE_VIEW,
         request -> {
           CreateViewRequest create = request.body(CreateViewRequest.class);
-          return creating(
+          return createInNamespace(
               request, create.name(), in -> CatalogHandlers.createView(catalog, in, create));
         });
-    answer(
+    add(
         Endpoint.V1_REGISTER_VIEW,
         request -> {
           RegisterViewRequest register = request.body(RegisterViewRequest.class);
-          return creating(
+          return createInNamespace(
               request, register.name(), in -> CatalogHandlers.registerView(catalog, in, register));
         });
-    answer(
-        Endpoint.V1_LOAD_VIEW, request -> CatalogHandlers.loadView(catalog, request.identifier()));
-    perform(
+    add(Endpoint.V1_LOAD_VIEW, request -> CatalogHandlers.loadView(catalog, request.identifier()));
+    addVoid(
         Endpoint.V1_VIEW_EXISTS,
         request -> CatalogHandlers.viewExists(catalog, request.identifier()));
-    answer(
+    add(
         Endpoint.V1_UPDATE_VIEW,
         request -> update(request, (name, to) -> CatalogHandlers.updateView(catalog, name, to)));
-    perform(Endpoint.V1_DELETE_VIEW, request -> drop(request, CatalogHandlers::dropView));
-    perform(
+    addVoid(Endpoint.V1_DELETE_VIEW, request -> drop(request, CatalogHandlers::dropView));
+    addVoid(
         Endpoint.V1_RENAME_VIEW,
         request -> rename(request, names -> CatalogHandlers.renameView(catalog, names)));
   }
 
-  private RESTResponse createNamespace(Request request) {
+  private RESTResponse createNamespace(EmbeddedRequest request) {
     CreateNamespaceRequest create = request.body(CreateNamespaceRequest.class);
-    if (create.namespace().isEmpty() || !Request.storable(create.namespace())) {
+    if (create.namespace().isEmpty() || !EmbeddedRequest.isStorable(create.namespace())) {
       throw new IllegalArgumentException(
           "Cannot create namespace %s: each level needs a name, without a dot or U+001F."
               .formatted(Arrays.toString(create.namespace().levels())));
     }
-    return database.atomically(() -> CatalogHandlers.createNamespace(catalog, create));
+    return database.inTransaction(() -> CatalogHandlers.createNamespace(catalog, create));
   }
 
-  private RESTResponse createTable(Request request) {
+  private RESTResponse createTable(EmbeddedRequest request) {
     CreateTableRequest create = request.body(CreateTableRequest.class);
-    return creating(
+    return createInNamespace(
         request,
         create.name(),
         in ->
@@ -207,60 +208,61 @@ final class Endpoints {
   }
 
   /** Checks the namespace first, as JdbcCatalog does so only after it has written a file. */
-  private RESTResponse creating(
-      Request request, String name, Function<Namespace, RESTResponse> create) {
+  private RESTResponse createInNamespace(
+      EmbeddedRequest request, String name, Function<Namespace, RESTResponse> create) {
     Namespace namespace = request.namespace();
     CatalogHandlers.namespaceExists(catalog, namespace);
-    return commits.holding(
+    return commits.withLocks(
         List.of(TableIdentifier.of(namespace, name)), () -> create.apply(namespace));
   }
 
   private RESTResponse update(
-      Request request, BiFunction<TableIdentifier, UpdateTableRequest, RESTResponse> commit) {
+      EmbeddedRequest request,
+      BiFunction<TableIdentifier, UpdateTableRequest, RESTResponse> commit) {
     TableIdentifier name = request.identifier();
     UpdateTableRequest update = request.body(UpdateTableRequest.class);
-    return commits.holding(List.of(name), () -> commit.apply(name, update));
+    return commits.withLocks(List.of(name), () -> commit.apply(name, update));
   }
 
-  private void dropTable(Request request) {
+  private void dropTable(EmbeddedRequest request) {
     boolean purge = Boolean.parseBoolean(request.parameter("purgeRequested", "false"));
     drop(request, purge ? CatalogHandlers::purgeTable : CatalogHandlers::dropTable);
   }
 
-  private void drop(Request request, BiConsumer<Warehouse, TableIdentifier> drop) {
+  private void drop(EmbeddedRequest request, BiConsumer<LocalJdbcCatalog, TableIdentifier> drop) {
     TableIdentifier name = request.identifier();
-    commits.holding(List.of(name), nothingAfter(() -> drop.accept(catalog, name)));
+    commits.withLocks(List.of(name), withEmptyResponse(() -> drop.accept(catalog, name)));
   }
 
-  private void rename(Request request, Consumer<RenameTableRequest> rename) {
+  private void rename(EmbeddedRequest request, Consumer<RenameTableRequest> rename) {
     RenameTableRequest names = request.body(RenameTableRequest.class);
     List<TableIdentifier> both = List.of(names.source(), names.destination());
-    both.forEach(name -> Request.lookedUp(name.namespace()));
-    commits.holding(both, nothingAfter(() -> rename.accept(names)));
+    both.forEach(name -> EmbeddedRequest.requireStorable(name.namespace()));
+    commits.withLocks(both, withEmptyResponse(() -> rename.accept(names)));
   }
 
-  private static SnapshotMode snapshots(Request request) {
+  private static SnapshotMode snapshotMode(EmbeddedRequest request) {
     return switch (request.parameter("snapshots", "all").toLowerCase(Locale.ROOT)) {
       case "all" -> SnapshotMode.ALL;
       case "refs" -> SnapshotMode.REFS;
       default ->
-          throw Refusal.badRequest(
+          throw HttpException.badRequest(
               "Cannot read the parameter snapshots: give \"all\" or \"refs\".");
     };
   }
 
-  private static Supplier<@Nullable RESTResponse> nothingAfter(Runnable work) {
+  private static Supplier<@Nullable RESTResponse> withEmptyResponse(Runnable work) {
     return () -> {
       work.run();
       return null;
     };
   }
 
-  private void perform(Endpoint endpoint, Consumer<Request> work) {
-    answer(endpoint, request -> nothingAfter(() -> work.accept(request)).get());
+  private void addVoid(Endpoint endpoint, Consumer<EmbeddedRequest> work) {
+    add(endpoint, request -> withEmptyResponse(() -> work.accept(request)).get());
   }
 
-  private void answer(Endpoint endpoint, Action action) {
+  private void add(Endpoint endpoint, Action action) {
     String path = endpoint.path().replace("/{prefix}", "").replaceAll("\\{\\w+}", "([^/]*)");
     entries.add(new Entry(endpoint, Pattern.compile(path), action));
   }

@@ -15,9 +15,9 @@ public final class BoundedBody {
   }
 
   /**
-   * Fails with a {@link Refusal} as soon as the limit is passed, and discards what follows.
+   * Fails with a {@link HttpException} as soon as the limit is passed, and discards what follows.
    *
-   * @param admit told the size of each piece before it is kept; may throw a {@link Refusal}
+   * @param admit told the size of each piece before it is kept; may throw a {@link HttpException}
    */
   public static Future<Buffer> read(ReadStream<Buffer> stream, int maxBytes, IntConsumer admit) {
     Promise<Buffer> done = Promise.promise();
@@ -32,9 +32,9 @@ public final class BoundedBody {
             }
             admit.accept(piece.length());
             body.appendBuffer(piece);
-          } catch (Refusal refusal) {
+          } catch (HttpException rejection) {
             discard(stream);
-            done.tryFail(refusal);
+            done.tryFail(rejection);
           }
         });
     return done.future();
@@ -45,7 +45,7 @@ public final class BoundedBody {
     stream.handler(piece -> {}).endHandler(end -> {}).exceptionHandler(cause -> {});
   }
 
-  public static Refusal tooLarge(int maxBytes) {
-    return Refusal.tooLarge("Cannot accept a body of more than " + maxBytes + " bytes.");
+  public static HttpException tooLarge(int maxBytes) {
+    return HttpException.tooLarge("Cannot accept a body of more than " + maxBytes + " bytes.");
   }
 }

@@ -37,7 +37,7 @@ public final class PortCertificate {
         KeyStore store = pem.loadKeyStore(vertx);
         String alias = store.aliases().nextElement();
         Certificate own = store.getCertificate(alias);
-        if (belongTogether(own, privateKey(pem.getKeyManagerFactory(vertx), alias))) {
+        if (keyMatches(own, privateKey(pem.getKeyManagerFactory(vertx), alias))) {
           return new PortCertificate(pem, encode(own));
         }
       } catch (Exception e) {
@@ -62,13 +62,13 @@ public final class PortCertificate {
   }
 
   /** Turns TLS on, if there is a certificate. */
-  public static HttpServerOptions secure(
+  public static HttpServerOptions enableTls(
       HttpServerOptions options, @Nullable PortCertificate certificate) {
     return certificate == null ? options : options.setSsl(true).setKeyCertOptions(certificate.pem);
   }
 
   /** The port's own certificate, in PEM, without its issuers. */
-  public String leaf() {
+  public String leafPem() {
     return leaf;
   }
 
@@ -77,7 +77,7 @@ public final class PortCertificate {
   }
 
   /** The port would open with any key, and then fail every handshake. */
-  private static boolean belongTogether(Certificate certificate, PrivateKey key)
+  private static boolean keyMatches(Certificate certificate, PrivateKey key)
       throws GeneralSecurityException {
     Signature signature =
         Signature.getInstance(

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.watch.TableStatus;
-import io.sinter.engine.health.Counts;
-import io.sinter.engine.health.Health;
-import io.sinter.engine.health.Score;
-import io.sinter.engine.layout.Totals;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.health.HealthCounts;
+import io.sinter.engine.internal.health.HealthScore;
+import io.sinter.engine.internal.health.TableHealth;
 import io.sinter.testing.ManualClock;
 import java.time.Duration;
 import java.time.Instant;
@@ -117,8 +117,8 @@ class TableGaugesTest {
   }
 
   private static TableStatus scored(String name, int score, int refusedFiles) {
-    Counts counts = new Counts(new Totals(3, 100, 2, 10, 1, 1), 0, 0, 0, 0, 0, 0, 0);
-    Health health = new Health(new Score(score, 0, 0, 0), counts, 1, List.of());
+    HealthCounts counts = new HealthCounts(new Totals(3, 100, 2, 10, 1, 1), 0, 0, 0, 0, 0, 0, 0);
+    TableHealth health = new TableHealth(new HealthScore(score, 0, 0, 0), counts, 1, List.of());
     return new TableStatus(
         new TableName("lake", List.of("ns"), name),
         null,

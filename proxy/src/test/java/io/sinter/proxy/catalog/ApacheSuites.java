@@ -62,10 +62,10 @@ final class ApacheSuites {
     RESTCatalog start(Path folder) {
       uri =
           target == Target.EMBEDDED_THROUGH_SINTER
-              ? keep(EmbeddedCatalog.start(Proxied.VERTX, folder, List.of())).uri()
+              ? keep(EmbeddedCatalog.start(ProxiedCatalog.VERTX, folder, List.of())).uri()
               : keep(ReferenceCatalog.start(folder)).uri();
       if (target != Target.REFERENCE) {
-        uri = keep(new Proxied(uri)).uri();
+        uri = keep(new ProxiedCatalog(uri)).uri();
       }
       return connect("client", Map.of());
     }

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.engine.protect.Commit;
+import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.proxy.catalog.ScriptedCatalog.Received;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -47,9 +47,9 @@ class CommitExchangeTest extends PortFixture {
 
     assertThat(seen).map(CommitExchange::multiTable).containsExactly(false, true);
     assertThat(seen.get(0).commits())
-        .containsExactly(new Commit(ORDERS, (ObjectNode) json(COMMIT)));
+        .containsExactly(new CommitRequest(ORDERS, (ObjectNode) json(COMMIT)));
     assertThat(seen.get(1).commits())
-        .map(Commit::table)
+        .map(CommitRequest::table)
         .containsExactly(TableIdentifier.of("a", "b c", "x/y"), ORDERS);
   }
 

@@ -40,7 +40,7 @@ class ConfigTest extends PortFixture {
 
   @Test
   void nessieIsGivenThePublicUrl() {
-    restartWith(Proxied.withPublicUrl(URI.create("https://lake.example/x/")));
+    restartWith(ProxiedCatalog.withPublicUrl(URI.create("https://lake.example/x/")));
 
     assertLeadsTo(configure("/dev/v1/config", NESSIE), "https://lake.example/x/");
     assertThat(configure("/v1/config", NESSIE))

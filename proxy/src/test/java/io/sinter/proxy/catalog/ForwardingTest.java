@@ -107,7 +107,7 @@ class ForwardingTest extends PortFixture {
 
     proxy.get(TABLE, "X-Forwarded-Host: lake.example");
 
-    assertThat(upstream.last().headers().names()).noneMatch(Forwarders::tellsOrigin);
+    assertThat(upstream.last().headers().names()).noneMatch(TrustedForwarders::isForwardingHeader);
   }
 
   @Test

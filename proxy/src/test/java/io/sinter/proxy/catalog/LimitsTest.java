@@ -119,8 +119,8 @@ class LimitsTest extends PortFixture {
   @Test
   void bodyThatStallsIsGivenUp() throws IOException {
     restartWith(
-        Proxied.withTimeouts(
-            new Settings.Timeouts(
+        ProxiedCatalog.withTimeouts(
+            new CatalogPortSettings.Timeouts(
                 Duration.ofSeconds(10), Duration.ofMillis(200), Duration.ofSeconds(10))));
     try (Socket socket = proxy.open(POST + "Content-Length: 9\r\n\r\n{}")) {
       assertThat(statusLine(socket)).isEqualTo("HTTP/1.1 408");
@@ -131,7 +131,8 @@ class LimitsTest extends PortFixture {
 
   @Test
   void partOfABodyIsNeverForwardedAndItsMemoryComesBack() throws IOException {
-    restartWith(Proxied.withLimits(new Settings.Limits(4096, 8192, 2000, 2000, 10)));
+    restartWith(
+        ProxiedCatalog.withLimits(new CatalogPortSettings.Limits(4096, 8192, 2000, 2000, 10)));
     String body = "\"" + "x".repeat(700) + "\"";
     try (Socket socket = proxy.open(POST + "Content-Length: 1999\r\n\r\n" + " ".repeat(1500))) {
       await().until(() -> buffered() == 1500);
@@ -145,7 +146,8 @@ class LimitsTest extends PortFixture {
 
   @Test
   void commitBeyondTheLimitIsTurnedAwayUnsent() {
-    restartWith(Proxied.withLimits(new Settings.Limits(4096, 8192, 2000, 20_000, 1)));
+    restartWith(
+        ProxiedCatalog.withLimits(new CatalogPortSettings.Limits(4096, 8192, 2000, 20_000, 1)));
     Promise<HttpServerRequest> arrived = Promise.promise();
     upstream.script = arrived::complete;
     Future<Reply> first = proxy.call("POST", TABLE, Buffer.buffer(COMMIT));

@@ -45,12 +45,13 @@ class LostReplyTest {
   void storedCommitIsSentOnceAndKeepsItsFiles(ResponseDefinitionBuilder reply, @TempDir Path folder)
       throws IOException {
     try (ReferenceCatalog reference = ReferenceCatalog.start(folder);
-        Proxied store = new Proxied(reference.uri())) {
+        ProxiedCatalog store = new ProxiedCatalog(reference.uri())) {
       WireMockServer gateway =
           new WireMockServer(
               WireMockConfiguration.options().bindAddress("127.0.0.1").dynamicPort());
       gateway.start();
-      try (Proxied proxy = new Proxied(URI.create("http://127.0.0.1:" + gateway.port()));
+      try (ProxiedCatalog proxy =
+              new ProxiedCatalog(URI.create("http://127.0.0.1:" + gateway.port()));
           RESTCatalog direct = reference.client()) {
         direct.createNamespace(ORDERS.namespace());
         direct.createTable(

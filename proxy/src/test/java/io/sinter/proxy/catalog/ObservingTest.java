@@ -77,7 +77,8 @@ class ObservingTest extends PortFixture {
   @Test
   void clientConfiguredBeforeThePortStartedIsStillUnderstood() {
     proxy.post("/v1/catalogs/unseen/namespaces/a%2Eb/tables/t", COMMIT);
-    proxy.port.maintain("default", Map.of("prefix", "own", "namespace-separator", "%2E"));
+    proxy.port.setMaintainedWarehouse(
+        "default", Map.of("prefix", "own", "namespace-separator", "%2E"));
     proxy.post("/v1/own/namespaces/a.b/tables/t", COMMIT);
 
     assertThat(proxy.allEvents())
@@ -87,7 +88,7 @@ class ObservingTest extends PortFixture {
 
   @Test
   void commitToAnotherWarehousePassesUnobserved() {
-    proxy.port.maintain("default", Map.of("prefix", "p1", "warehouse", "own"));
+    proxy.port.setMaintainedWarehouse("default", Map.of("prefix", "p1", "warehouse", "own"));
     configure("/v1/config?warehouse=other", "{'overrides':{'prefix':'p2'}}");
     proxy.handler = commit -> Reply.empty(409);
 
@@ -141,7 +142,7 @@ class ObservingTest extends PortFixture {
     Schema schema = new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
 
     try (ReferenceCatalog reference = ReferenceCatalog.start(folder);
-        Proxied real = new Proxied(reference.uri());
+        ProxiedCatalog real = new ProxiedCatalog(reference.uri());
         RESTCatalog client = ReferenceCatalog.client(real.uri(), Map.of())) {
       client.createNamespace(nested);
       client.createTable(first, schema).updateProperties().set("k", "v").commit();

@@ -7,15 +7,15 @@ import org.junit.jupiter.api.AfterEach;
 /** A port in front of a scripted catalog whose base path is {@code /api}. */
 abstract class PortFixture {
   final ScriptedCatalog upstream = new ScriptedCatalog();
-  Proxied proxy = new Proxied(upstream.uri("/api"));
+  ProxiedCatalog proxy = new ProxiedCatalog(upstream.uri("/api"));
 
-  void restartWith(Settings settings) {
+  void restartWith(CatalogPortSettings settings) {
     proxy.close();
-    proxy = new Proxied(upstream.uri("/api"), settings);
+    proxy = new ProxiedCatalog(upstream.uri("/api"), settings);
   }
 
   void restartTrusting(String forwarder) {
-    restartWith(Proxied.withTrustedForwarders(List.of(forwarder)));
+    restartWith(ProxiedCatalog.withTrustedForwarders(List.of(forwarder)));
   }
 
   /** Lets a client ask for its config, and gives what it is told. */

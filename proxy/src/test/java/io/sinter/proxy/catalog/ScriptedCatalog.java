@@ -24,7 +24,7 @@ final class ScriptedCatalog implements AutoCloseable {
 
   ScriptedCatalog(int port) {
     server =
-        Proxied.VERTX
+        ProxiedCatalog.VERTX
             .createHttpServer(
                 new HttpServerOptions().setMaxInitialLineLength(1 << 20).setMaxHeaderSize(1 << 20))
             .connectionHandler(connection -> connection.exceptionHandler(reset -> {}))

@@ -23,24 +23,32 @@ class SetupTest extends PortFixture {
     assertThatThrownBy(
             () ->
                 CatalogPort.start(
-                    Proxied.VERTX, Settings.of("127.0.0.1", busy), null, proxy.registry))
+                    ProxiedCatalog.VERTX,
+                    CatalogPortSettings.of("127.0.0.1", busy),
+                    null,
+                    proxy.registry))
         .hasMessageContainingAll("catalog port", "127.0.0.1:" + busy, "choose another port")
         .hasMessageNotContaining("\n");
   }
 
   @Test
   void settingThatCannotWorkIsNamed() {
-    assertThatThrownBy(() -> Settings.of("127.0.0.1", 70_000)).hasMessageContaining("70000");
+    assertThatThrownBy(() -> CatalogPortSettings.of("127.0.0.1", 70_000))
+        .hasMessageContaining("70000");
     assertThatThrownBy(
             () ->
-                new Proxied(
-                    upstream.uri(""), Proxied.withTrustedForwarders(List.of("127.0.0.1/99"))))
+                new ProxiedCatalog(
+                    upstream.uri(""),
+                    ProxiedCatalog.withTrustedForwarders(List.of("127.0.0.1/99"))))
         .hasMessageContaining("127.0.0.1/99");
-    assertThatThrownBy(() -> Proxied.withPublicUrl(URI.create("lake.example")))
+    assertThatThrownBy(() -> ProxiedCatalog.withPublicUrl(URI.create("lake.example")))
         .hasMessageContaining("public URL");
-    assertThatThrownBy(() -> new Settings.Limits(1, 1, 0, 1, 1)).hasMessageContaining("body");
+    assertThatThrownBy(() -> new CatalogPortSettings.Limits(1, 1, 0, 1, 1))
+        .hasMessageContaining("body");
     assertThatThrownBy(
-            () -> new Settings.Timeouts(Duration.ofSeconds(1), Duration.ZERO, Duration.ZERO))
+            () ->
+                new CatalogPortSettings.Timeouts(
+                    Duration.ofSeconds(1), Duration.ZERO, Duration.ZERO))
         .hasMessageContaining("reply");
     assertThatThrownBy(
             () ->
@@ -97,7 +105,8 @@ class SetupTest extends PortFixture {
                 .httpDisabled(true)
                 .dynamicHttpsPort());
     selfSigned.start();
-    try (Proxied secure = new Proxied(URI.create("https://127.0.0.1:" + selfSigned.httpsPort()))) {
+    try (ProxiedCatalog secure =
+        new ProxiedCatalog(URI.create("https://127.0.0.1:" + selfSigned.httpsPort()))) {
       assertError(secure.get(TABLE, "Authorization: Bearer own"), 502, "TLS handshake");
       assertThat(selfSigned.getAllServeEvents()).isEmpty();
     } finally {

@@ -43,7 +43,7 @@ class UpstreamFaultTest {
               .gzipDisabled(true));
 
   private final URI upstream = URI.create("http://127.0.0.1:" + CATALOG.port());
-  private final Proxied proxy = new Proxied(upstream);
+  private final ProxiedCatalog proxy = new ProxiedCatalog(upstream);
 
   @BeforeAll
   static void start() {
@@ -64,11 +64,12 @@ class UpstreamFaultTest {
   @Test
   void silentCatalogGivesAReadTimeoutAndACommitAnUnknownOutcome() {
     answers(ok().withFixedDelay(3_000));
-    Settings.Timeouts brief =
-        new Settings.Timeouts(
+    CatalogPortSettings.Timeouts brief =
+        new CatalogPortSettings.Timeouts(
             Duration.ofSeconds(10), Duration.ofMillis(400), Duration.ofSeconds(10));
 
-    try (Proxied impatient = new Proxied(upstream, Proxied.withTimeouts(brief))) {
+    try (ProxiedCatalog impatient =
+        new ProxiedCatalog(upstream, ProxiedCatalog.withTimeouts(brief))) {
       assertError(impatient.get(TABLE), 504, "did not answer in time");
       assertError(impatient.post(TABLE, COMMIT), 500, "did not answer in time");
       assertThat(impatient.allEvents()).containsExactly(new CatalogEvent.Changed(ORDERS));

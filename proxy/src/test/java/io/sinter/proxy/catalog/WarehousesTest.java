@@ -40,7 +40,7 @@ class WarehousesTest extends PortFixture {
 
   @Test
   void catalogThatIsAboutToBeMountedIsNotMissing() {
-    proxy.port.expect(List.of("late"));
+    proxy.port.expectMounts(List.of("late"));
     assertError(proxy.get("/catalogs/late/v1/config"), 503, "still starting");
 
     mount("late", "/api", 200, "", "");
@@ -53,6 +53,7 @@ class WarehousesTest extends PortFixture {
   private void mount(String name, String basePath, int status, String prefix, String realm) {
     proxy.port.mount(
         name, upstream.uri(basePath), null, event -> {}, commit -> Reply.empty(status));
-    proxy.port.maintain(name, Map.of("prefix", prefix, "header.Polaris-Realm", realm));
+    proxy.port.setMaintainedWarehouse(
+        name, Map.of("prefix", prefix, "header.Polaris-Realm", realm));
   }
 }

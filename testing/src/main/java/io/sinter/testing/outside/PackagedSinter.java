@@ -27,7 +27,8 @@ public final class PackagedSinter {
       Pattern.compile("(?:Catalog +(http://[^/\\s]+)(?s:.*))?Admin +(\\S+)(?s:.*)Sinter is ready");
 
   /** A server that is ready. Closing it kills it. A mere worker's catalog URI is empty. */
-  public record Serving(Program process, URI catalogUri, URI adminUri) implements AutoCloseable {
+  public record Serving(ChildProcess process, URI catalogUri, URI adminUri)
+      implements AutoCloseable {
     @Override
     public void close() {
       process.close();
@@ -46,9 +47,9 @@ public final class PackagedSinter {
 
   /** The archive is the one that the system property {@code sinter.test.archive} names. */
   public static PackagedSinter unpack(Path folder) {
-    try (Program tar =
-        new Program(folder, Map.of(), List.of("tar", "-xzf", archive().toString()))) {
-      tar.succeed();
+    try (ChildProcess tar =
+        new ChildProcess(folder, Map.of(), List.of("tar", "-xzf", archive().toString()))) {
+      tar.awaitSuccess();
     }
     return in(folder, "");
   }
@@ -67,7 +68,7 @@ public final class PackagedSinter {
         Files.deleteIfExists(classes);
         unpack(folder);
         try (Serving sample =
-            in(folder, Program.SHORT_LIVED + " -XX:ArchiveClassesAtExit=../classes.jsa")
+            in(folder, ChildProcess.SHORT_LIVED + " -XX:ArchiveClassesAtExit=../classes.jsa")
                 .serve(Files.createTempDirectory(folder, "sample"))) {
           sample.process().stop();
         }
@@ -77,7 +78,8 @@ public final class PackagedSinter {
     }
     // The launcher splits its options at spaces.
     boolean usable = !classes.toString().contains(" ");
-    return in(folder, Program.SHORT_LIVED + (usable ? " -XX:SharedArchiveFile=" + classes : ""));
+    return in(
+        folder, ChildProcess.SHORT_LIVED + (usable ? " -XX:SharedArchiveFile=" + classes : ""));
   }
 
   private static PackagedSinter in(Path folder, String javaOptions) {
@@ -86,7 +88,7 @@ public final class PackagedSinter {
   }
 
   private static Path archive() {
-    return Path.of(Program.property("sinter.test.archive")).toAbsolutePath();
+    return Path.of(ChildProcess.property("sinter.test.archive")).toAbsolutePath();
   }
 
   /** The same, started by a command that turns into it, such as {@code taskset}. */
@@ -100,12 +102,12 @@ public final class PackagedSinter {
   }
 
   /** Starts any command, in this working directory. */
-  public Program start(Path folder, Map<String, String> environment, String... args) {
+  public ChildProcess start(Path folder, Map<String, String> environment, String... args) {
     Map<String, String> all = new HashMap<>(environment);
     all.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
 
     all.merge("SINTER_JAVA_OPTS", javaOptions, (given, own) -> own + " " + given);
-    return new Program(
+    return new ChildProcess(
         folder,
         all,
         Stream.of(wrapper, List.of(launcher.toString()), List.of(args))
@@ -126,7 +128,7 @@ public final class PackagedSinter {
         new HashMap<>(
             Map.of("SINTER_PORT", "0", "SINTER_ADMIN_PORT", "0", "SINTER_ADMIN_TOKEN", TOKEN));
     all.putAll(environment);
-    Program process =
+    ChildProcess process =
         start(
             folder,
             all,

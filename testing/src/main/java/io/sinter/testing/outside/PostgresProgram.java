@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class PostgresProgram implements Postgres.Server {
   private final Path folder;
   private final int port;
-  private @Nullable Program running;
+  private @Nullable ChildProcess running;
 
   PostgresProgram(Path folder, int port) {
     this.folder = folder;
@@ -26,7 +26,7 @@ final class PostgresProgram implements Postgres.Server {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    try (Program init =
+    try (ChildProcess init =
         run(
             "initdb",
             "--pgdata=data",
@@ -36,7 +36,7 @@ final class PostgresProgram implements Postgres.Server {
             "--encoding=UTF8",
             "--locale=C",
             "--no-sync")) {
-      init.succeed();
+      init.awaitSuccess();
     }
   }
 
@@ -55,7 +55,7 @@ final class PostgresProgram implements Postgres.Server {
 
   @Override
   public void stop() {
-    try (Program server = requireNonNull(running, "It is not running.")) {
+    try (ChildProcess server = requireNonNull(running, "It is not running.")) {
       // SIGTERM would wait for the clients to leave.
       server.signal("INT");
       server.awaitExit();
@@ -70,13 +70,13 @@ final class PostgresProgram implements Postgres.Server {
     }
   }
 
-  private Program run(String... command) {
+  private ChildProcess run(String... command) {
     List<String> all = new ArrayList<>();
     if (new UnixSystem().getUid() == 0) {
       // It refuses to run as root.
       all.addAll(List.of("unshare", "--user", "--map-user=1000", "--map-group=1000"));
     }
     all.addAll(List.of(command));
-    return new Program(folder, Map.of(), all);
+    return new ChildProcess(folder, Map.of(), all);
   }
 }

@@ -14,13 +14,13 @@ public final class Python {
 
   /** Runs a script to its end, which must be a success, and gives what it printed. */
   public static String run(Path folder, String script, Object... args) {
-    try (Program program = start(folder, script, args)) {
-      return program.succeed().strip();
+    try (ChildProcess program = start(folder, script, args)) {
+      return program.awaitSuccess().strip();
     }
   }
 
   /** Starts a script of the module's {@code src/test/python}, with {@code folder} as its home. */
-  public static Program start(Path folder, String script, Object... args) {
+  public static ChildProcess start(Path folder, String script, Object... args) {
     String python =
         requireNonNull(
             System.getenv("SINTER_TEST_PYTHON"),
@@ -34,6 +34,6 @@ public final class Python {
                 Path.of("src/test/python").resolve(script).toAbsolutePath().toString()));
     Stream.of(args).forEach(arg -> command.add(arg.toString()));
     // PyIceberg reads a configuration in the home folder, which could name real catalogs.
-    return new Program(folder, Map.of("HOME", folder.toString()), command);
+    return new ChildProcess(folder, Map.of("HOME", folder.toString()), command);
   }
 }

@@ -32,7 +32,7 @@ public final class S3Server implements AutoCloseable {
         {"Effect": "Allow", "Action": ["s3:ListBucket"], "Resource": ["arn:aws:s3:::%1$s"],
          "Condition": {"StringLike": {"s3:prefix": ["%2$s/*"]}}}]}""";
 
-  private final Program program;
+  private final ChildProcess program;
   private final URI uri;
   private final S3Client client;
   private final StsClient tokens;
@@ -40,7 +40,7 @@ public final class S3Server implements AutoCloseable {
   public S3Server(Path folder) {
     this.uri = URI.create("http://127.0.0.1:" + Ports.free());
     this.program =
-        new Program(
+        new ChildProcess(
             folder,
             Map.of(
                 "HOME",

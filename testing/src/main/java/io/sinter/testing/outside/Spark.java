@@ -47,10 +47,10 @@ public final class Spark implements AutoCloseable {
     }
   }
 
-  private final Program program;
+  private final ChildProcess program;
   private int statements;
 
-  private Spark(Program program) {
+  private Spark(ChildProcess program) {
     this.program = program;
   }
 
@@ -58,7 +58,7 @@ public final class Spark implements AutoCloseable {
   public static Spark small(Path folder, URI catalog, Map<String, String> settings) {
     Map<String, String> all = new TreeMap<>(settings);
     all.put("spark.sql.codegen.wholeStage", "false");
-    all.put("spark.driver.extraJavaOptions", Program.SHORT_LIVED);
+    all.put("spark.driver.extraJavaOptions", ChildProcess.SHORT_LIVED);
     return start(folder, catalog, all);
   }
 
@@ -95,13 +95,13 @@ public final class Spark implements AutoCloseable {
     OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     all.forEach((key, value) -> command.add("-D" + key + "=" + value));
     command.addAll(List.of("-cp", classpath(), SparkShell.class.getName()));
-    return new Spark(new Program(folder, Map.of("SPARK_LOCAL_IP", "127.0.0.1"), command));
+    return new Spark(new ChildProcess(folder, Map.of("SPARK_LOCAL_IP", "127.0.0.1"), command));
   }
 
   /** The statement's rows, each an object that lacks the columns which are null. */
   public synchronized List<JsonNode> sql(String statement) {
     String number = String.valueOf(++statements);
-    program.tell(number + " " + Base64.getEncoder().encodeToString(statement.getBytes(UTF_8)));
+    program.writeLine(number + " " + Base64.getEncoder().encodeToString(statement.getBytes(UTF_8)));
     MatchResult reply =
         program.awaitOutput(Pattern.compile("(?m)^" + number + " (rows|error) (\\S*)\n"));
     String text = new String(Base64.getDecoder().decode(reply.group(2)), UTF_8);
@@ -128,7 +128,7 @@ public final class Spark implements AutoCloseable {
     try {
       Path shell =
           Path.of(SparkShell.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-      return Files.readString(Path.of(Program.property("sinter.test.spark"))).strip()
+      return Files.readString(Path.of(ChildProcess.property("sinter.test.spark"))).strip()
           + File.pathSeparator
           + shell;
     } catch (IOException | URISyntaxException e) {

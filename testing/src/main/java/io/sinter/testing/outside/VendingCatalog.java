@@ -51,11 +51,11 @@ public final class VendingCatalog implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final URI upstream;
   private final S3Server s3;
-  private final S3Front front;
+  private final S3FaultProxy front;
   private final HttpServer server;
   private volatile Duration lifetime = Duration.ofMinutes(15);
 
-  public VendingCatalog(URI upstream, S3Server s3, S3Front front) throws IOException {
+  public VendingCatalog(URI upstream, S3Server s3, S3FaultProxy front) throws IOException {
     this.upstream = upstream;
     this.s3 = s3;
     this.front = front;

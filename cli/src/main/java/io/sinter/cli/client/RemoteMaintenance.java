@@ -1,0 +1,137 @@
+package io.sinter.cli.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.cli.terminal.CellFormat;
+import io.sinter.cli.terminal.ProgressBar;
+import io.sinter.cli.terminal.Terminal;
+import io.sinter.cluster.api.DoctorResult;
+import io.sinter.cluster.api.JobList;
+import io.sinter.cluster.api.JobPreview;
+import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.RunBatch;
+import io.sinter.cluster.api.RunInfo;
+import io.sinter.cluster.api.SnapshotPage;
+import io.sinter.cluster.api.TableSelection;
+import io.sinter.cluster.api.TableVerification;
+import io.sinter.cluster.doctor.Doctor;
+import io.sinter.cluster.store.Run;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.Units;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs maintenance on a server, which commits it without causing conflicts for writers.
+ *
+ * @param catalog if null, a table belongs to the default catalog, and a batch covers all catalogs
+ */
+public record RemoteMaintenance(AdminClient client, @Nullable String catalog, Terminal terminal)
+    implements MaintenanceClient {
+  @Override
+  public JobList jobs() {
+    return client.get("/jobs", JobList.class);
+  }
+
+  @Override
+  public JobPreview preview(DottedName table, RunType type, Map<String, String> settings) {
+    QueryString query = query(settings).with("type", type);
+    return client.get(path(table) + "/preview" + query, JobPreview.class);
+  }
+
+  @Override
+  public RunInfo start(
+      DottedName table, RunType type, Map<String, String> settings, @Nullable String plan) {
+    RunInfo.Start request = new RunInfo.Start(type.toString(), settings, plan);
+    return client.post(path(table) + "/runs", request, RunInfo.class);
+  }
+
+  @Override
+  public RunBatch startAll(List<String> namespace, RunType type) {
+    List<String> levels = namespace.isEmpty() ? null : namespace;
+    return client.post(
+        "/runs", new RunBatch.Start(type.toString(), catalog, levels), RunBatch.class);
+  }
+
+  @Override
+  public RunInfo await(RunInfo run, Instant deadline) {
+    try (ProgressBar bar = new ProgressBar(terminal)) {
+      return new RunLogFollower(client, run.id(), null)
+          .follow(
+              deadline,
+              line -> bar.printAbove("  " + line.message()),
+              now -> showProgress(now, bar));
+    }
+  }
+
+  @Override
+  public JobPreview.OfNamespace previewRetention(
+      DottedName namespace, Map<String, String> settings) {
+    QueryString query = query(settings).within(catalogOrDefault(), namespace.parts());
+    return client.get("/retention-preview" + query, JobPreview.OfNamespace.class);
+  }
+
+  @Override
+  public SnapshotPage snapshots(DottedName table) {
+    return client.get(path(table) + "/snapshots", SnapshotPage.class);
+  }
+
+  @Override
+  public TableVerification verify(DottedName table) {
+    return client.get(path(table) + "/verify", TableVerification.class);
+  }
+
+  @Override
+  public List<Doctor.Report> doctor(List<String> namespace) {
+    TableSelection selection = new TableSelection(catalog, namespace);
+    while (true) {
+      DoctorResult result = client.post("/doctor", selection, DoctorResult.class);
+      if (result.catalogs() != null) {
+        return result.catalogs();
+      }
+      terminal.printErr("  Tables examined so far: " + result.tablesExamined());
+    }
+  }
+
+  @Override
+  public PauseInfo.Outcome pause(PauseInfo.Request request) {
+    return client.post("/pause", request, PauseInfo.Outcome.class);
+  }
+
+  @Override
+  public PauseInfo.Outcome resume(PauseInfo.Request request) {
+    return client.post("/resume", request, PauseInfo.Outcome.class);
+  }
+
+  private static void showProgress(RunInfo run, ProgressBar bar) {
+    Run.Progress now = run.progress();
+    if (now.groups() > 0) {
+      bar.show(
+          now.bytes() > 0
+              ? (double) now.bytesDone() / now.bytes()
+              : (double) now.groupsDone() / now.groups(),
+          "%d of %s, %s of %s"
+              .formatted(
+                  now.groupsDone(),
+                  Units.plural(now.groups(), "group"),
+                  Units.formatSize(now.bytesDone()),
+                  Units.formatSize(now.bytes())));
+    } else if (!run.status().hasEnded()) {
+      bar.show(0, run.status().toString());
+    }
+  }
+
+  private static QueryString query(Map<String, String> settings) {
+    return new QueryString().withEach("set", CellFormat.pairs(settings));
+  }
+
+  private String path(DottedName table) {
+    return AdminClient.tablePath(catalogOrDefault(), table);
+  }
+
+  private String catalogOrDefault() {
+    return requireNonNullElse(catalog, TableSelection.DEFAULT_CATALOG);
+  }
+}

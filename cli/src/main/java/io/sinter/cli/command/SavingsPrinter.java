@@ -1,0 +1,85 @@
+package io.sinter.cli.command;
+
+import static io.sinter.cli.terminal.CellFormat.millis;
+import static io.sinter.cli.terminal.CellFormat.number;
+import static io.sinter.engine.internal.policy.Units.plural;
+
+import io.sinter.cli.client.DottedName;
+import io.sinter.cli.terminal.CellFormat;
+import io.sinter.cli.terminal.Terminal;
+import io.sinter.cli.terminal.TextTable;
+import io.sinter.cluster.api.SavingsAccount;
+import io.sinter.cluster.api.SavingsReport;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Prints the savings report. Measured and estimated figures never share a table. */
+record SavingsPrinter(Terminal terminal) {
+  void showAccount(SavingsAccount account) {
+    SavingsAccount.Measured measured = account.measured();
+    Map<String, Object> figures = new LinkedHashMap<>();
+    figures.put("Data files removed", measured.dataFilesRemoved());
+    figures.put("Delete files removed", measured.deleteFilesRemoved());
+    figures.put("Freed in storage", CellFormat.size(measured.bytesFreed()));
+    figures.put("Rewritten", CellFormat.size(measured.bytesRewritten()));
+    figures.put("CPU time", seconds(measured.cpuSeconds()));
+    String groups = plural(measured.groupsThrownAway(), "group");
+    figures.put("Thrown away", groups + " (" + CellFormat.size(measured.bytesThrownAway()) + ")");
+    figures.put("Scans compared", measured.scansCompared());
+    figures.put("Files per scan", filesPerScan(measured));
+    figures.put("Planning time", planningTime(measured));
+    show("MEASURED", figures);
+    terminal.print("");
+    figures.clear();
+    figures.put("File opens saved", account.estimated().fileOpensSaved());
+    figures.put("Planning time saved", seconds(account.estimated().planningSecondsSaved()));
+    show("ESTIMATED", figures);
+  }
+
+  /** {@code kind} is the heading of the column of tables or namespaces. */
+  void showEntries(List<SavingsReport.Entry> entries, String kind) {
+    terminal.print("Measured:");
+    places(entries, kind)
+        .right("FILES REMOVED", row -> row.account().measured().dataFilesRemoved())
+        .right("DELETES REMOVED", row -> row.account().measured().deleteFilesRemoved())
+        .size("FREED", row -> row.account().measured().bytesFreed())
+        .size("REWRITTEN", row -> row.account().measured().bytesRewritten())
+        .right("CPU", row -> seconds(row.account().measured().cpuSeconds()))
+        .size("THROWN AWAY", row -> row.account().measured().bytesThrownAway())
+        .right("FILES PER SCAN", row -> filesPerScan(row.account().measured()))
+        .right("PLANNING", row -> planningTime(row.account().measured()))
+        .print();
+    terminal.print("");
+    terminal.print("Estimated:");
+    places(entries, kind)
+        .right("FILE OPENS SAVED", row -> row.account().estimated().fileOpensSaved())
+        .right("PLANNING SAVED", row -> seconds(row.account().estimated().planningSecondsSaved()))
+        .print();
+  }
+
+  private void show(String heading, Map<String, Object> figures) {
+    terminal.table(figures.keySet()).left(heading, name -> name).left("", figures::get).print();
+  }
+
+  private TextTable<SavingsReport.Entry> places(List<SavingsReport.Entry> entries, String kind) {
+    return terminal
+        .table(entries)
+        .left("CATALOG", row -> row.place().catalog())
+        .left(kind, row -> DottedName.of(row.place()));
+  }
+
+  private static String filesPerScan(SavingsAccount.Measured measured) {
+    Double before = measured.filesPerScanBefore();
+    return before == null ? "-" : number(before) + " -> " + number(measured.filesPerScanAfter());
+  }
+
+  private static String planningTime(SavingsAccount.Measured measured) {
+    Double before = measured.planningMillisBefore();
+    return before == null ? "-" : millis(before) + " -> " + millis(measured.planningMillisAfter());
+  }
+
+  private static String seconds(double seconds) {
+    return number(seconds) + "s";
+  }
+}

@@ -1,0 +1,102 @@
+package io.sinter.cluster.api;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.BudgetLimiter;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.reads.Payoff;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a table is or is not being maintained.
+ *
+ * @param blocks what stops every type
+ * @param queuePlace from 1
+ * @param lastError the newest run that failed
+ * @param today null if the table or its policy cannot be read
+ * @param refusedFiles null if the table has a problem that stops all maintenance
+ */
+public record Explanation(
+    String summary,
+    List<Blocker> blocks,
+    @Nullable RunSummary activeRun,
+    @Nullable Integer queuePlace,
+    @Nullable RunSummary lastError,
+    @Nullable Instant nextCheck,
+    BudgetLimiter.@Nullable DailyUsage today,
+    @Nullable RefusalReport refusedFiles,
+    List<OfType> types) {
+
+  /** Where a type of run stands. The most active comes first. */
+  public enum State {
+    RUNNING,
+    QUEUED,
+    /** It starts as soon as it may. */
+    DUE,
+    /** It waits for its time. */
+    SCHEDULED,
+    /** It has no work that qualifies. */
+    IDLE,
+    BLOCKED,
+    OFF;
+
+    /** The state in which a rule leaves a job. */
+    public static State under(Blocker.Rule rule) {
+      return switch (rule) {
+        case PROBLEM, CLUSTER, PAUSE, CATALOG_LIMIT, BACK_OFF -> BLOCKED;
+        case SWITCH, SCHEDULE -> OFF;
+        case WINDOW, BUDGET -> SCHEDULED;
+        case INTERVAL -> DUE;
+        case THRESHOLD, NO_WORK -> IDLE;
+      };
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /**
+   * One type of run.
+   *
+   * @param blocks what stops this type in particular
+   * @param work what a compaction would do now
+   * @param payoff what the queue goes by, if there is work
+   */
+  public record OfType(
+      RunType type,
+      State state,
+      String summary,
+      List<Blocker> blocks,
+      @Nullable String schedule,
+      @Nullable Instant nextCheck,
+      @Nullable Work work,
+      @Nullable Payoff payoff,
+      @Nullable RunSummary lastRun) {}
+
+  /** The partitions that qualify, added up. */
+  public record Work(int partitions, long files, long bytes, long deleteFiles, long gain) {
+    public static Work of(JobPlan work) {
+      List<Preview.PartitionWork> parts = work.partitions();
+      return new Work(
+          parts.size(),
+          parts.stream().mapToLong(Preview.PartitionWork::files).sum(),
+          parts.stream().mapToLong(Preview.PartitionWork::bytes).sum(),
+          parts.stream().mapToLong(Preview.PartitionWork::deleteFiles).sum(),
+          parts.stream().mapToLong(Preview.PartitionWork::gain).sum());
+    }
+
+    public String describe() {
+      return "It would save %s in %s."
+          .formatted(Units.plural(gain, "file"), Units.plural(partitions, "partition"));
+    }
+  }
+}

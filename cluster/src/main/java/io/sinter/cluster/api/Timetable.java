@@ -1,0 +1,89 @@
+package io.sinter.cluster.api;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When one type of run starts by itself.
+ *
+ * @param schedule the one that tables inherit
+ * @param tables on how many it starts by itself
+ * @param gated why the cluster starts none
+ * @param schedules those in use, the most common first
+ */
+public record Timetable(
+    RunType type,
+    String schedule,
+    boolean enabled,
+    long tables,
+    @Nullable Instant nextRun,
+    @Nullable String gated,
+    List<InUse> schedules) {
+
+  /** A schedule, and how many tables have it. */
+  public record InUse(String schedule, String timeZone, long tables, @Nullable Instant nextRun) {}
+
+  /** One for each type. */
+  public static List<Timetable> of(
+      List<MaintainedTable> tables, Policy inherited, Optional<String> gated, Instant now) {
+    // Tables share a few policies, and a cron expression is slow to evaluate.
+    List<List<MaintainedTable>> alike =
+        List.copyOf(tables.stream().collect(groupingBy(MaintainedTable::settings)).values());
+    List<Timetable> all = new ArrayList<>();
+    for (RunType type : JobRegistry.types()) {
+      List<InUse> schedules = inUse(alike, type, now);
+      all.add(
+          new Timetable(
+              type,
+              inherited.get(PolicyKeys.schedule(type)).toString(),
+              !schedules.isEmpty(),
+              schedules.stream().mapToLong(InUse::tables).sum(),
+              earliest(schedules.stream().map(InUse::nextRun)),
+              gated.orElse(null),
+              schedules));
+    }
+    return all;
+  }
+
+  public static @Nullable Instant earliest(Stream<@Nullable Instant> times) {
+    return times.filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null);
+  }
+
+  private static List<InUse> inUse(List<List<MaintainedTable>> alike, RunType type, Instant now) {
+    Map<List<String>, InUse> schedules = new HashMap<>();
+    for (List<MaintainedTable> tables : alike) {
+      Policy policy = tables.get(0).policy();
+      if (Eligibility.isEnabled(policy, type) && Eligibility.hasTrigger(policy, type, now)) {
+        String cron = policy.get(PolicyKeys.schedule(type)).toString();
+        String zone = policy.get(PolicyKeys.TIME_ZONE).getId();
+        schedules.merge(
+            List.of(cron, zone),
+            new InUse(
+                cron,
+                zone,
+                tables.size(),
+                Eligibility.nextScheduled(policy, type, now).orElse(null)),
+            (one, other) -> new InUse(cron, zone, one.tables() + other.tables(), one.nextRun()));
+      }
+    }
+    return schedules.values().stream()
+        .sorted(Comparator.comparingLong(InUse::tables).reversed().thenComparing(InUse::schedule))
+        .toList();
+  }
+}

@@ -1,0 +1,31 @@
+package io.sinter.cluster.catalog;
+
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.catalog.Namespace;
+import org.jspecify.annotations.Nullable;
+
+/** A table, or with no name a namespace. */
+public record TableOrNamespace(String catalog, List<String> namespace, @Nullable String name) {
+  public TableOrNamespace {
+    namespace = List.copyOf(namespace);
+  }
+
+  public static TableOrNamespace of(TableName table) {
+    return new TableOrNamespace(table.catalog(), table.namespace(), table.name());
+  }
+
+  public Optional<TableName> table() {
+    return Optional.ofNullable(name).map(table -> new TableName(catalog, namespace, table));
+  }
+
+  public Namespace levels() {
+    return Namespace.of(namespace.toArray(String[]::new));
+  }
+
+  /** Such as {@code sales.orders}, or {@code namespace sales}. */
+  @Override
+  public String toString() {
+    return table().map(TableName::toString).orElseGet(() -> "namespace " + levels());
+  }
+}

@@ -1,0 +1,298 @@
+package io.sinter.cluster.discovery;
+
+import io.sinter.cluster.catalog.CaseVariants;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.NoSuchCatalogException;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.member.Calls;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.PeriodicTasks;
+import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.StoreException;
+import io.sinter.engine.internal.health.TableHealth;
+import io.sinter.engine.internal.job.JobRunner;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.storage.CatalogAnswer;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Loads tables, and keeps their cached statuses current. */
+public final class TableRefresher implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TableRefresher.class);
+  private static final Duration MIN_INTERVAL = Duration.ofMillis(250);
+  private static final Duration AFTER_REFUSAL = Duration.ofSeconds(10);
+
+  /** Hears of each refresh of an enabled table that could be scored. */
+  @FunctionalInterface
+  public interface Listener {
+    void onRefreshed(MaintainedTable maintained, Table table, Policy policy, TableHealth health);
+  }
+
+  private record Changed(String catalog, List<String> levels) {}
+
+  private final Cluster cluster;
+  private final Calls<Changed, Boolean> namespaces;
+  private final Catalogs catalogs;
+  private final TableStatusCache statuses;
+  private final TableNameResolver names;
+  private final Store store;
+  private final RefusedFileCounter refusals;
+  private final Listener listener;
+  private final Clock clock;
+  private final HealthCache scores = new HealthCache();
+  private final ScheduledExecutorService threads =
+      new ScheduledThreadPoolExecutor(
+          8, PeriodicTasks.threadFactory("watch"), new ThreadPoolExecutor.DiscardPolicy());
+
+  /** The tables that have a refresh coming, and whether another must follow it. */
+  private final Map<TableName, Boolean> refreshing = new ConcurrentHashMap<>();
+
+  public TableRefresher(
+      Cluster cluster,
+      Catalogs catalogs,
+      TableStatusCache statuses,
+      Store store,
+      JobRunner runner,
+      Listener listener,
+      Clock clock) {
+    this.cluster = cluster;
+    this.namespaces =
+        cluster.registerService(
+            "namespaces",
+            Changed.class,
+            Boolean.class,
+            changed -> {
+              catalogs.namespaceChanged(changed.catalog(), changed.levels());
+              return true;
+            });
+    this.catalogs = catalogs;
+    this.statuses = statuses;
+    this.names = new TableNameResolver(catalogs, statuses);
+    this.store = store;
+    this.refusals = new RefusedFileCounter(store.refusals(), runner);
+    this.listener = listener;
+    this.clock = clock;
+  }
+
+  /** Asks for a refresh soon. A burst of calls comes to a few refreshes a second. */
+  public void refreshSoon(TableName name) {
+    if (refreshing.put(name, true) == null) {
+      threads.execute(() -> refreshPending(name));
+    }
+  }
+
+  /** Whether every refresh that {@link #refreshSoon} asked for has ended. */
+  public boolean isIdle() {
+    return refreshing.isEmpty();
+  }
+
+  public void onRenamed(TableName from, TableName to) {
+    statuses
+        .maintained(from)
+        .ifPresent(
+            table ->
+                statuses.markMaintained(new MaintainedTable(to, table.id(), table.settings())));
+    statuses.remove(from);
+    refreshSoon(from);
+    refreshSoon(to);
+  }
+
+  public void onNamespaceChanged(String catalog, List<String> levels) {
+    // Each node caches a namespace's properties for a while.
+    namespaces.callEach(cluster.peers(), new Changed(catalog, levels), Duration.ofSeconds(1));
+    statuses.names().stream()
+        .filter(name -> name.catalog().equals(catalog) && CaseVariants.isUnder(name, levels))
+        .forEach(this::refreshSoon);
+  }
+
+  /**
+   * Refreshes now. The status has the name that the catalog lists, which may be spelt otherwise.
+   *
+   * @return empty if there is no such table
+   * @throws RuntimeException if a table that is not yet known cannot be loaded, or on a 429
+   */
+  public Optional<TableStatus> refresh(TableName name) {
+    return refresh(name, name);
+  }
+
+  private Optional<TableStatus> refresh(TableName asked, TableName name) {
+    Instant start = clock.instant();
+    Table table;
+    try {
+      table = catalogs.load(name);
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      statuses.remove(name);
+      return Optional.empty();
+    } catch (NoSuchCatalogException e) {
+      statuses.remove(name);
+      throw e;
+    } catch (RuntimeException e) {
+      rethrowIfThrottled(e);
+      TableStatus known = statuses.status(name).orElseThrow(() -> e);
+      statuses.put(
+          new TableStatus(
+              name,
+              known.loaded(),
+              known.enabled(),
+              null,
+              known.refusedFiles(),
+              Causes.describe(e),
+              start));
+      return statuses.status(name);
+    }
+    TableId id = TableId.of(name.catalog(), table);
+    List<TableName> listed = names.resolve(name, id);
+    if (!listed.contains(name) && name.equals(asked)) {
+      return refresh(asked, listed.get(0));
+    }
+    statusOf(name, table, start);
+    if (!listed.containsAll(statuses.namesOf(id))) {
+      // Another look has recorded the table meanwhile.
+      statuses.namesOf(id).forEach(this::refreshSoon);
+    }
+    return statuses.status(name);
+  }
+
+  /** With its worst partitions, unless they would have to be read again and cannot be. */
+  public TableStatus withPartitions(TableStatus table) {
+    try {
+      return scores.withPartitions(table, () -> catalogs.load(table.name()));
+    } catch (RuntimeException e) {
+      return table;
+    }
+  }
+
+  /**
+   * Refreshes a table that the catalog is known to have had, and records it even if it cannot be
+   * loaded. A 429 is thrown.
+   */
+  Optional<TableStatus> refreshKnown(TableName name) {
+    try {
+      return refresh(name);
+    } catch (NoSuchCatalogException e) {
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      rethrowIfThrottled(e);
+      statuses.put(
+          new TableStatus(name, null, false, null, 0, Causes.describe(e), clock.instant()));
+      return statuses.status(name);
+    }
+  }
+
+  @Override
+  public void close() {
+    PeriodicTasks.stop(threads);
+  }
+
+  private void refreshPending(TableName name) {
+    if (refreshing.remove(name, false)) {
+      return;
+    }
+    refreshing.put(name, false);
+    Duration pause = MIN_INTERVAL;
+    try {
+      refreshKnown(name);
+    } catch (RuntimeException | Error e) {
+      if (CatalogAnswer.of(e) == CatalogAnswer.THROTTLED) {
+        refreshing.put(name, true);
+        pause = AFTER_REFUSAL;
+      } else if (!threads.isShutdown()) {
+        LOG.warn("Cannot refresh table {}: {}", name, Causes.describe(e));
+      }
+    }
+    Future<?> unused =
+        threads.schedule(() -> refreshPending(name), pause.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** A 429 says nothing about a table, so it must not change what is known of one. */
+  private static void rethrowIfThrottled(RuntimeException failure) {
+    if (CatalogAnswer.of(failure) == CatalogAnswer.THROTTLED) {
+      throw failure;
+    }
+  }
+
+  private void statusOf(TableName name, Table table, Instant start) {
+    FrozenTable frozen = FrozenTable.of(table);
+    String problem = null;
+    Policy policy;
+    try {
+      policy = catalogs.policy(name, table, List.of());
+    } catch (RuntimeException e) {
+      rethrowIfThrottled(e);
+      // The defaults leave the table disabled, and still let it be scored.
+      policy = Policy.of(List.of());
+      problem = Causes.describe(e);
+    }
+    TableId id = TableId.of(name.catalog(), table);
+    TableStatus known =
+        statuses.status(name).filter(last -> last.id().equals(Optional.of(id))).orElse(null);
+    TableStatus.Loaded loaded =
+        TableStatus.Loaded.of(id, frozen, policy, routingOf(name, frozen, known));
+    boolean enabled = policy.get(PolicyKeys.ENABLED);
+    MaintainedTable maintained = MaintainedTable.of(name, id, policy);
+    updateMaintained(maintained, enabled);
+    TableHealth scored = null;
+    int refusedFiles = known == null ? 0 : known.refusedFiles();
+    try {
+      scored = scores.summary(frozen, loaded, known);
+      refusedFiles = refusals.of(id, table).orElse(refusedFiles);
+    } catch (RuntimeException e) {
+      problem = "Cannot read the table: " + Causes.describe(e);
+    }
+    statuses.put(new TableStatus(name, loaded, enabled, scored, refusedFiles, problem, start));
+    if (enabled && scored != null) {
+      listener.onRefreshed(maintained, table, policy, scored);
+    }
+  }
+
+  private CommitRouting routingOf(TableName name, FrozenTable table, @Nullable TableStatus known) {
+    List<Snapshot> snapshots = table.metadata().snapshots();
+    Set<Long> proxied = statuses.proxiedSnapshots(name);
+    return known == null || known.loaded() == null
+        ? CommitRouting.initial(snapshots, proxied)
+        : known.loaded().commits().withSnapshots(snapshots, proxied);
+  }
+
+  private void updateMaintained(MaintainedTable table, boolean enabled) {
+    if (enabled || isInUse(table.id())) {
+      statuses.markMaintained(table);
+    } else if (statuses.maintainedLocally(table.name()).isPresent()) {
+      statuses.unmarkMaintained(table.name());
+      // A run may have begun since the first check, and enrolled the table just before its release.
+      if (isInUse(table.id())) {
+        statuses.markMaintained(table);
+      }
+    }
+  }
+
+  private boolean isInUse(TableId id) {
+    try {
+      return store.runs().active(id).isPresent() || store.receipts().anyLive(id);
+    } catch (StoreException e) {
+      // With the store down, writers keep their protection.
+      return true;
+    }
+  }
+}

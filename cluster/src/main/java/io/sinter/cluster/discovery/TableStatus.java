@@ -1,0 +1,102 @@
+package io.sinter.cluster.discovery;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.internal.health.TableHealth;
+import io.sinter.engine.internal.policy.FileSizes;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.time.Instant;
+import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as Sinter last saw it.
+ *
+ * @param loaded null if the table could not be loaded
+ * @param health null if it is unknown; {@code problem} then has the cause. It is shared without its
+ *     partitions, which {@link TableRefresher#withPartitions} adds
+ * @param refusedFiles how many of its live files Sinter will not rewrite, as last counted
+ * @param problem why the table is not maintained or not scored, whatever its policy says
+ * @param checkedAt when the refresh that gave this began
+ */
+public record TableStatus(
+    TableName name,
+    @Nullable Loaded loaded,
+    boolean enabled,
+    @Nullable TableHealth health,
+    int refusedFiles,
+    @Nullable String problem,
+    Instant checkedAt) {
+
+  /**
+   * What the table's metadata and policy say. The last commit is the one that main points at.
+   *
+   * @param partitioning a digest of its specs and their types, which its health also goes by
+   * @param sizes those that its health goes by
+   * @param protectWriters whether its policy asks for that
+   */
+  public record Loaded(
+      TableId id,
+      String location,
+      int formatVersion,
+      @Nullable Long snapshotId,
+      @Nullable Instant lastCommitTime,
+      int snapshots,
+      String partitioning,
+      FileSizes sizes,
+      boolean protectWriters,
+      CommitRouting commits) {
+
+    static Loaded of(TableId id, FrozenTable table, Policy policy, CommitRouting commits) {
+      return of(id, table, policy.fileSizes(), policy.get(PolicyKeys.PROTECT_WRITERS), commits);
+    }
+
+    /** With what other metadata of the same table says. */
+    Loaded at(FrozenTable table) {
+      return of(id, table, sizes, protectWriters, commits);
+    }
+
+    private static Loaded of(
+        TableId id,
+        FrozenTable table,
+        FileSizes sizes,
+        boolean protectWriters,
+        CommitRouting commits) {
+      Snapshot head = table.currentSnapshot();
+      return new Loaded(
+          id,
+          table.location(),
+          table.formatVersion(),
+          head == null ? null : head.snapshotId(),
+          head == null ? null : Instant.ofEpochMilli(head.timestampMillis()),
+          table.metadata().snapshots().size(),
+          HealthCache.partitioningDigest(table),
+          sizes,
+          protectWriters,
+          commits);
+    }
+
+    /** Whether all its writers are spared conflicts with maintenance; empty if that is unknown. */
+    public Optional<Boolean> writersProtected() {
+      CommitRouting.Path path = commits.path();
+      return protectWriters && path == CommitRouting.Path.UNKNOWN
+          ? Optional.empty()
+          : Optional.of(protectWriters && path == CommitRouting.Path.PROXY);
+    }
+  }
+
+  public Optional<TableId> id() {
+    return Optional.ofNullable(loaded).map(Loaded::id);
+  }
+
+  TableStatus withProblem(String other) {
+    return new TableStatus(name, loaded, enabled, health, refusedFiles, other, checkedAt);
+  }
+
+  TableStatus withHealth(Loaded basis, TableHealth other) {
+    return new TableStatus(name, basis, enabled, other, refusedFiles, problem, checkedAt);
+  }
+}

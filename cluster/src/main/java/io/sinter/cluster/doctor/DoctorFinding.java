@@ -1,0 +1,29 @@
+package io.sinter.cluster.doctor;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import io.sinter.cluster.catalog.TableName;
+import java.util.List;
+import java.util.Locale;
+
+/** Something about a table that an operator should know before enabling it. */
+public record DoctorFinding(Kind kind, List<String> namespace, String name, String message) {
+  /** In the order in which they are listed. */
+  public enum Kind {
+    SKIPPED,
+    OVERLAP,
+    GC_DISABLED,
+    STREAMING,
+    OTHER_COMPACTOR,
+    UNPROTECTED;
+
+    @JsonValue
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  static DoctorFinding of(Kind kind, TableName table, String message) {
+    return new DoctorFinding(kind, table.namespace(), table.name(), message);
+  }
+}

@@ -1,0 +1,86 @@
+package io.sinter.cluster.execute;
+
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.BudgetLimiter;
+import io.sinter.cluster.store.CostCounters;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunInterruptedException;
+import io.sinter.cluster.store.StoreException;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.publish.GroupExecutor;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.rewrite.StagedWork;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a run's groups begin while its window is open and its budgets last. The others stay undone,
+ * and the run publishes what it has.
+ */
+final class BudgetedGroupExecutor implements GroupExecutor {
+  private final GroupExecutor executor;
+  private final BudgetLimiter budgets;
+  private final CostCounters costs;
+  private final Run run;
+  private final Policy policy;
+  private final RunProgress progress;
+  private final AtomicReference<@Nullable Blocker> putOff = new AtomicReference<>();
+  private final AtomicLong groupsPutOff = new AtomicLong();
+
+  BudgetedGroupExecutor(
+      RunContext context, BudgetLimiter budgets, CostCounters costs, Run run, Policy policy) {
+    this.executor = context.executor();
+    this.progress = context.progress();
+    this.budgets = budgets;
+    this.costs = costs;
+    this.run = run;
+    this.policy = policy;
+  }
+
+  @Override
+  public Optional<StagedWork> execute(
+      TableVersion version,
+      FileGroup group,
+      Supplier<Optional<StagedWork>> here,
+      Runnable checkpoint) {
+    checkpoint.run();
+    if (run.type().isCompaction() && group.rewrites() && !admits(group)) {
+      groupsPutOff.incrementAndGet();
+      return Optional.empty();
+    }
+    return executor.execute(
+        version, group, () -> costs.measure(group, checkpoint, here), checkpoint);
+  }
+
+  /** The engine takes a group that gave nothing for one that was not worth doing. */
+  Outcome withDeferredWork(Outcome outcome) {
+    Blocker block = putOff.get();
+    return block == null
+        ? outcome
+        : (outcome.status() == Outcome.Status.SKIPPED ? block.asSkipped() : outcome)
+            .withCounts(Map.of(BudgetLimiter.GROUPS_PUT_OFF, groupsPutOff.get()));
+  }
+
+  private boolean admits(FileGroup group) {
+    if (putOff.get() != null) {
+      return false;
+    }
+    Optional<Blocker> hold;
+    try {
+      hold = budgets.charge(run, policy, group.bytes());
+    } catch (StoreException e) {
+      throw RunInterruptedException.storeUnavailable(e);
+    }
+    if (hold.isPresent() && putOff.compareAndSet(null, hold.get())) {
+      progress.log("The remaining groups are deferred. " + hold.get().reason());
+    }
+    return hold.isEmpty();
+  }
+}

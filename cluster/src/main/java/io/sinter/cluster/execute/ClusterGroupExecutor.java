@@ -1,0 +1,179 @@
+package io.sinter.cluster.execute;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.PeriodicTasks;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunInterruptedException;
+import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.publish.GroupExecutor;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.rewrite.StagedWork;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/**
+ * Hands one run's groups to the workers that have the least to do. What another worker does not
+ * finish is done again elsewhere, and in the end here, unless the group seems to be what kills
+ * them.
+ */
+final class ClusterGroupExecutor implements GroupExecutor {
+  private static final int TRIES_ELSEWHERE = 2;
+  private static final Duration GLANCE = Duration.ofMillis(100);
+
+  /** Lets a stopped worker close its files before they are removed. */
+  private static final Duration WINDING_DOWN = Duration.ofSeconds(2);
+
+  private final Cluster cluster;
+  private final GroupLimiter limiter;
+  private final RemoteGroupService remoteGroups;
+  private final Run run;
+  private final MaintainedTable table;
+  private final RunProgress progress;
+  private final AtomicInteger numbers;
+  private final Map<String, Integer> sent = new HashMap<>();
+  private final Cache<String, Boolean> failedLately =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(30)).build();
+
+  /** One for each lane of the cluster. They are the run's own, and end when they are idle. */
+  @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // Its core size follows the workers.
+  private final ThreadPoolExecutor threads =
+      new ThreadPoolExecutor(
+          1,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          PeriodicTasks.threadFactory("group"));
+
+  ClusterGroupExecutor(
+      Worker.Dependencies parts,
+      GroupLimiter limiter,
+      RemoteGroupService remoteGroups,
+      Run run,
+      MaintainedTable table,
+      RunProgress progress) {
+    this.cluster = parts.cluster();
+    this.limiter = limiter;
+    this.remoteGroups = remoteGroups;
+    this.run = run;
+    this.table = table;
+    this.progress = progress;
+    this.numbers = new AtomicInteger(GroupLog.lastNumber(parts.store().logs(), run));
+    threads.allowCoreThreadTimeOut(true);
+  }
+
+  Executor threads() {
+    return threads;
+  }
+
+  @Override
+  public Optional<StagedWork> execute(
+      TableVersion version,
+      FileGroup group,
+      Supplier<Optional<StagedWork>> here,
+      Runnable checkpoint) {
+    checkpoint.run();
+    GroupLog log = new GroupLog(progress, numbers.incrementAndGet());
+    RemoteGroupService.GroupRequest request =
+        new RemoteGroupService.GroupRequest(
+            new RemoteGroupService.RunAttempt(run.id(), run.attempt(), table, version), group);
+    int deaths = 0;
+    for (int tries = 0; ; tries++) {
+      Cluster.Peer worker = chooseWorker(tries < TRIES_ELSEWHERE);
+      try {
+        log.started(group, worker);
+        Optional<StagedWork> staged =
+            worker.local()
+                ? limiter.runInLane(run.type(), checkpoint, here)
+                : awaitResult(remoteGroups.send(worker, request), worker, checkpoint);
+        log.finished(staged);
+        return staged;
+      } catch (RuntimeException e) {
+        checkpoint.run();
+        log.failed(worker, e);
+        if (worker.local()) {
+          throw e;
+        }
+        if (!cluster.hasMember(worker.id()) && ++deaths == TRIES_ELSEWHERE) {
+          throw new IllegalStateException(
+              "Two workers died while they rewrote the same group, so no third one tries it.");
+        }
+        failedLately.put(worker.id(), true);
+      } finally {
+        release(worker);
+      }
+    }
+  }
+
+  private synchronized Cluster.Peer chooseWorker(boolean anywhere) {
+    List<Cluster.Peer> workers =
+        cluster.peers().stream()
+            .filter(
+                peer ->
+                    peer.local()
+                        || (peer.profile().hasWorkerRole()
+                            && failedLately.getIfPresent(peer.id()) == null))
+            .toList();
+    threads.setCorePoolSize(
+        Math.max(1, workers.stream().mapToInt(peer -> peer.profile().lanes()).sum()));
+    Cluster.Peer chosen =
+        workers.stream()
+            .filter(peer -> anywhere || peer.local())
+            .min(Comparator.comparingDouble(this::loadOf).thenComparing(peer -> !peer.local()))
+            .orElseThrow(() -> new RunInterruptedException("The worker is rejoining the cluster."));
+    sent.merge(chosen.id(), 1, Integer::sum);
+    return chosen;
+  }
+
+  private synchronized void release(Cluster.Peer worker) {
+    sent.merge(worker.id(), -1, Integer::sum);
+  }
+
+  /** Of this worker all the load is known, and of the others what this run gave them. */
+  private double loadOf(Cluster.Peer worker) {
+    int own = sent.getOrDefault(worker.id(), 0);
+    return (double) (worker.local() ? Math.max(own, limiter.load()) : own)
+        / worker.profile().lanes();
+  }
+
+  /** Once this has thrown, nothing looks at the result again, however late it comes. */
+  private Optional<StagedWork> awaitResult(
+      CompletableFuture<RemoteGroupService.Result> result,
+      Cluster.Peer worker,
+      Runnable checkpoint) {
+    while (!awaitEnd(result, GLANCE)) {
+      if (!cluster.hasMember(worker.id())) {
+        throw new IllegalStateException("It has left the cluster.");
+      }
+      try {
+        checkpoint.run();
+      } catch (CancellationException e) {
+        awaitEnd(result, WINDING_DOWN);
+        throw e;
+      }
+    }
+    return Optional.ofNullable(result.join().staged());
+  }
+
+  private static boolean awaitEnd(CompletableFuture<?> result, Duration limit) {
+    return result
+        .handle((value, failure) -> true)
+        .completeOnTimeout(false, limit.toNanos(), TimeUnit.NANOSECONDS)
+        .join();
+  }
+}

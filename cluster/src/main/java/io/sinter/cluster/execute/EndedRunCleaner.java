@@ -1,0 +1,108 @@
+package io.sinter.cluster.execute;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.sinter.cluster.store.ReceiptStore;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.internal.publish.CommitOutcomeResolver;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.RunJournal;
+import io.sinter.engine.internal.publish.UncommittedFileCleaner;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.iceberg.Table;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Clears up after runs that have ended: open receipts, unused outputs and old row maps. */
+public final class EndedRunCleaner {
+  /** The counter of commits that were found to have landed after their run had ended. */
+  public static final String RECOVERED = "receipts-recovered";
+
+  private static final Logger LOG = LoggerFactory.getLogger(EndedRunCleaner.class);
+
+  private final Store store;
+  private final TableLocator locator;
+  private final Clock clock;
+
+  /** The runs whose table is gone or out of reach, which are asked after less often. */
+  private final Cache<String, Boolean> resting =
+      Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(10)).build();
+
+  public EndedRunCleaner(Store store, TableLocator locator, Clock clock) {
+    this.store = store;
+    this.locator = locator;
+    this.clock = clock;
+  }
+
+  public void clean() {
+    clean(run -> true);
+  }
+
+  void clean(Predicate<Run> wanted) {
+    store.runs().needingCleanup().stream()
+        .filter(wanted)
+        .forEach(run -> withTable(run, table -> cleanRun(run, table)));
+    store.receipts().dueToExpire().stream()
+        .collect(groupingBy(ReceiptStore.Expiring::runId))
+        .forEach(
+            (id, aged) ->
+                store
+                    .runs()
+                    .find(id)
+                    .filter(wanted)
+                    .ifPresent(
+                        run ->
+                            withTable(
+                                run,
+                                table -> aged.forEach(receipt -> expireRowMaps(receipt, table)))));
+  }
+
+  private void cleanRun(Run run, Table table) {
+    // It opens no receipt, so their age does not matter.
+    RunJournal journal = store.receipts().journal(run, Duration.ZERO);
+    FrozenTable head = FrozenTable.of(table);
+    for (CommitReceipt landed : CommitOutcomeResolver.resolveAll(journal, head, clock.instant())) {
+      store
+          .logs()
+          .append(
+              run.id(), "Snapshot " + landed.snapshotId() + " turned out to have been committed.");
+      store
+          .runs()
+          .amendResult(run, store.receipts().resultOf(run, run.result().inputBytesByPath()));
+      store.counters().add(run.table(), RECOVERED, 1);
+    }
+    journal.pending().forEach(journal::drop);
+    UncommittedFileCleaner.cleanAfterCheckingTable(head, journal);
+  }
+
+  private void expireRowMaps(ReceiptStore.Expiring aged, Table table) {
+    aged.receipt().rowMaps().forEach(table.io()::deleteFile);
+    store.receipts().expire(aged);
+  }
+
+  private void withTable(Run run, Consumer<Table> work) {
+    if (resting.getIfPresent(run.id()) != null) {
+      return;
+    }
+    if (store.pauses().whyDeletesPaused(run.name(), run.table()).isPresent()) {
+      return;
+    }
+    try {
+      work.accept(locator.findOne(run).table());
+    } catch (RunHost.UnmaintainableTableException e) {
+      resting.put(run.id(), true);
+    } catch (RuntimeException e) {
+      resting.put(run.id(), true);
+      LOG.warn(
+          "Cannot clean up after run {} on {} yet: {}", run.id(), run.name(), Causes.describe(e));
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.sinter.cluster.execute;
+
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Scheduler;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.member.Calls;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.schedule.JobRequests;
+import io.sinter.cluster.store.CostCounters;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.StoreException;
+import io.sinter.engine.internal.compaction.RemoteGroupRewriter;
+import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.publish.GroupExecutor;
+import io.sinter.engine.internal.publish.RunJournal;
+import io.sinter.engine.internal.rewrite.StagedWork;
+import io.sinter.engine.internal.storage.CpuTimer;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rewrites groups for runs that other workers own. It loads the table itself, so no credential
+ * travels, and only records its files: staging and publishing are for the run's owner.
+ */
+final class RemoteGroupService {
+  private static final Duration MIN_INTERVAL = Duration.ofMillis(500);
+
+  /** One attempt at a run, on one plan. */
+  record RunAttempt(
+      String runId, int attempt, MaintainedTable table, GroupExecutor.TableVersion basis) {}
+
+  record GroupRequest(RunAttempt job, FileGroup group) {}
+
+  /** {@code staged} is null if the group has nothing to publish. */
+  record Result(@Nullable StagedWork staged) {}
+
+  private final Worker.Dependencies parts;
+  private final GroupLimiter limiter;
+  private final Calls<GroupRequest, Result> calls;
+  private final Cache<RunAttempt, RemoteGroupRewriter> rewriters =
+      Caffeine.newBuilder()
+          .expireAfterAccess(Duration.ofMinutes(1))
+          .scheduler(Scheduler.systemScheduler())
+          .build();
+  private volatile boolean stopping;
+
+  RemoteGroupService(Worker.Dependencies parts, GroupLimiter limiter) {
+    this.parts = parts;
+    this.limiter = limiter;
+    this.calls =
+        parts.cluster().registerService("groups", GroupRequest.class, Result.class, this::execute);
+  }
+
+  CompletableFuture<Result> send(Cluster.Peer worker, GroupRequest request) {
+    return calls.call(worker.id(), request);
+  }
+
+  /** Gives the groups in progress back to their runs. */
+  void stop() {
+    stopping = true;
+  }
+
+  private Result execute(GroupRequest groupRequest) {
+    RunAttempt job = groupRequest.job();
+    Run run =
+        parts
+            .store()
+            .runs()
+            .find(job.runId())
+            .filter(found -> found.attempt() == job.attempt())
+            .filter(found -> found.status() == Run.Status.RUNNING)
+            .orElseThrow(
+                () ->
+                    new CancellationException(
+                        "The run has ended, or another worker has taken it over."));
+    Runnable checkpoint = checkpointOf(run);
+    JobRequest request = new JobRequests(parts.store()).of(run, job.table().policy());
+    RunJournal journal = parts.store().receipts().journal(run, Duration.ZERO);
+    Supplier<Optional<StagedWork>> work =
+        () ->
+            rewriters
+                .get(job, this::rewriterFor)
+                .rewrite(groupRequest.group(), request, journal::recordNewFile, checkpoint);
+    CostCounters costs = new CostCounters(parts.store().counters(), run.table());
+    CpuTimer cpu = new CpuTimer();
+    try (CpuTimer.Span span = cpu.start()) {
+      return new Result(
+          limiter
+              .runInLane(
+                  run.type(),
+                  checkpoint,
+                  () -> costs.measure(groupRequest.group(), checkpoint, work))
+              .orElse(null));
+    } finally {
+      costs.add(cpu);
+    }
+  }
+
+  private RemoteGroupRewriter rewriterFor(RunAttempt job) {
+    TableName name = job.table().name();
+    Table table = parts.catalogs().load(name);
+    if (!TableId.of(name.catalog(), table).equals(job.table().id())) {
+      throw new IllegalStateException(name + " is another table by now.");
+    }
+    return new RemoteGroupRewriter(table, job.basis(), parts.jobs().runner());
+  }
+
+  /** A cancel, a pause and a takeover all show in the store, whatever became of the owner. */
+  private Runnable checkpointOf(Run run) {
+    AtomicLong nextLook = new AtomicLong(System.nanoTime());
+    AtomicReference<Optional<String>> reason = new AtomicReference<>(Optional.empty());
+    return () -> {
+      long due = nextLook.get();
+      if (System.nanoTime() - due >= 0
+          && nextLook.compareAndSet(due, System.nanoTime() + MIN_INTERVAL.toNanos())) {
+        try {
+          reason.set(parts.store().runs().whyStop(run));
+        } catch (StoreException e) {
+          // The work keeps its worth if the store is back before the next file is announced.
+        }
+      }
+      Optional<String> why = stopping ? Optional.of(Worker.STOPPING) : reason.get();
+      if (requireNonNull(why).isPresent()) {
+        throw new CancellationException(why.get());
+      }
+    };
+  }
+}

@@ -1,0 +1,18 @@
+package io.sinter.cluster.member;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** What a node is there for. */
+public enum NodeRole {
+  /** Serves engines on the catalog port. */
+  PROXY,
+  /** Does runs, and may lead. */
+  WORKER;
+
+  @JsonValue
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

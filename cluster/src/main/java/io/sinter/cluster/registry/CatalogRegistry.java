@@ -1,0 +1,344 @@
+package io.sinter.cluster.registry;
+
+import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.ClientProperties;
+import io.sinter.cluster.catalog.NoSuchCatalogException;
+import io.sinter.cluster.catalog.TrustedCertificates;
+import io.sinter.cluster.discovery.CatalogPoller;
+import io.sinter.cluster.member.Calls;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.store.CatalogStore.Registration;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunStore;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.internal.policy.PolicyException;
+import io.sinter.engine.internal.storage.Causes;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The catalogs of a server: those of its configuration, and those added while it runs. */
+public final class CatalogRegistry {
+  private static final Logger LOG = LoggerFactory.getLogger(CatalogRegistry.class);
+  private static final Duration WINDING_DOWN = Duration.ofSeconds(10);
+
+  /** Where clients reach the catalogs. */
+  public interface CatalogFrontend {
+    /** Throws {@link IllegalArgumentException} if the name or the URI cannot be served. */
+    void check(CatalogSettings catalog);
+
+    /** Headers that the frontend rejects, so that a connection test which reaches it fails. */
+    Map<String, String> loopDetectionHeaders();
+
+    /** Serves the catalog, in place of any other of that name. */
+    void mount(CatalogSettings catalog);
+
+    /** Sinter's own client has connected; these are its properties, merged with the config. */
+    void onConnected(String name, Map<String, String> properties);
+
+    void unmount(String name);
+  }
+
+  /** A catalog, and whether it was added through the API. */
+  public record Entry(CatalogSettings settings, boolean added) {}
+
+  private final Cluster cluster;
+  private final Catalogs catalogs;
+  private final Store store;
+  private final CatalogPoller poller;
+  private final PropertyCipher cipher;
+  private final CatalogFrontend frontend;
+  private final Map<String, Entry> entries = new ConcurrentSkipListMap<>();
+  private final Map<String, WarehouseId> warehouses = new ConcurrentHashMap<>();
+
+  /** The rows of the store that this node has acted on. */
+  private final Map<String, Registration> followed = new HashMap<>();
+
+  private final Calls<Boolean, Boolean> others;
+  private boolean started;
+
+  public CatalogRegistry(
+      Cluster cluster,
+      Catalogs catalogs,
+      Store store,
+      CatalogPoller poller,
+      PropertyCipher cipher,
+      CatalogFrontend frontend) {
+    this.cluster = cluster;
+    this.catalogs = catalogs;
+    this.store = store;
+    this.poller = poller;
+    this.cipher = cipher;
+    this.frontend = frontend;
+    this.others =
+        cluster.registerService(
+            "catalogs",
+            Boolean.class,
+            Boolean.class,
+            any -> {
+              syncFromStore();
+              return true;
+            });
+  }
+
+  /** Serves these catalogs and the store's, without connecting to any. */
+  public synchronized void start(List<CatalogSettings> configured) {
+    for (CatalogSettings catalog : configured) {
+      duplicateProblem(catalog, catalog.properties())
+          .ifPresent(
+              problem -> {
+                throw new IllegalArgumentException("Cannot serve " + catalog + ". " + problem);
+              });
+      serve(new Entry(catalog, false));
+    }
+    started = true;
+    syncFromStore();
+  }
+
+  /** Takes over what other nodes have added, replaced or removed. */
+  public synchronized void syncFromStore() {
+    if (!started) {
+      return;
+    }
+    Set<String> gone = new HashSet<>(followed.keySet());
+    List<Registration> all = store.catalogs().all();
+    all.forEach(stored -> gone.remove(stored.name()));
+    gone.forEach(this::drop);
+    for (Registration stored : all) {
+      Entry holder = entries.get(stored.name());
+      if (stored.equals(followed.put(stored.name(), stored))) {
+        continue;
+      }
+      if (holder != null && !holder.added()) {
+        LOG.warn(
+            "Catalog {} is in the configuration, which overrides the added catalog of the same name.",
+            stored.name());
+      } else {
+        warehouses.remove(stored.name());
+        restore(stored);
+      }
+    }
+  }
+
+  /** In the order of their names. */
+  public List<Entry> entries() {
+    return List.copyOf(entries.values());
+  }
+
+  public Entry entry(String name) {
+    Entry entry = entries.get(name);
+    if (entry == null) {
+      throw new NoSuchCatalogException(name, entries.keySet());
+    }
+    return entry;
+  }
+
+  /** Tries a served catalog over a new connection, so that its credentials are tried too. */
+  public ConnectionTest test(String name) {
+    CatalogSettings settings = entry(name).settings();
+    catalogs.requireUsable(name);
+    return ConnectionTest.run(settings, frontend.loopDetectionHeaders(), properties -> {});
+  }
+
+  /** Tries a catalog that a caller has described, and keeps nothing. */
+  public ConnectionTest test(CatalogSettings catalog) {
+    requireAcceptable(catalog);
+    return ConnectionTest.run(catalog, frontend.loopDetectionHeaders(), properties -> {});
+  }
+
+  /**
+   * Tries a catalog, then saves and serves it. If this throws, nothing has changed.
+   *
+   * @param replace whether it may take the place of an added one of that name
+   */
+  public ConnectionTest add(CatalogSettings catalog, boolean replace) {
+    requireAcceptable(catalog);
+    requireFreeName(catalog.name(), replace);
+    Map<String, String> merged = new HashMap<>();
+    // Outside the lock, so that a silent catalog holds up no other change.
+    ConnectionTest test =
+        ConnectionTest.run(catalog, frontend.loopDetectionHeaders(), merged::putAll);
+    synchronized (this) {
+      requireFreeName(catalog.name(), replace);
+      duplicateProblem(catalog, merged)
+          .ifPresent(
+              problem -> {
+                throw new CatalogConflictException("Cannot add " + catalog + ". " + problem);
+              });
+      Registration sealed = cipher.toRegistration(catalog);
+      if (!store.catalogs().save(sealed, replace)) {
+        throw nameTaken(catalog.name());
+      }
+      followed.put(catalog.name(), sealed);
+      if (entries.containsKey(catalog.name())) {
+        stopRuns(catalog.name(), "The settings of its catalog were replaced.");
+      }
+      serve(new Entry(catalog, true));
+      onConnected(catalog, merged);
+      poller.catalogChanged(catalog.name());
+    }
+    notifyMembers();
+    LOG.info("Catalog {} is now in front of {}.", catalog.name(), catalog.uri());
+    return test;
+  }
+
+  /** Stops serving an added catalog. Its tables stay as they are, and its history in the store. */
+  public void remove(String name) {
+    synchronized (this) {
+      if (!entry(name).added()) {
+        throw configuredConflict(name);
+      }
+      store.catalogs().delete(name);
+      stopRuns(name, "Its catalog was removed.");
+      drop(name);
+    }
+    notifyMembers();
+    LOG.info("Catalog {} was removed.", name);
+  }
+
+  private void drop(String name) {
+    followed.remove(name);
+    if (entry(name).added()) {
+      frontend.unmount(name);
+      entries.remove(name);
+      warehouses.remove(name);
+      catalogs.remove(name);
+      poller.catalogChanged(name);
+    }
+  }
+
+  /** So that the caller's next request can go to any node. One that misses this looks by itself. */
+  private void notifyMembers() {
+    others.callEach(
+        cluster.peers().stream().filter(peer -> !peer.local()).toList(),
+        true,
+        Duration.ofSeconds(5));
+  }
+
+  /** Clients bring their own credentials, so they are served even where Sinter's cannot be read. */
+  private void restore(Registration stored) {
+    StoredCatalog read = StoredCatalog.read(stored, Optional.of(cipher));
+    CatalogSettings catalog = read.settings();
+    Optional<String> problem =
+        read.decrypted()
+            ? policyProblem(catalog).or(() -> duplicateProblem(catalog, catalog.properties()))
+            : Optional.of(
+                "Its properties were not encrypted with this secret-key. Start with the former key, or add it again with --replace.");
+    if (problem.isEmpty()) {
+      serve(new Entry(catalog, true));
+      return;
+    }
+    String reason = "Catalog " + stored.name() + " is not maintained. " + problem.get();
+    LOG.warn("{}", reason);
+    catalogs.addUnusable(catalog, reason);
+    frontend.mount(catalog);
+    entries.put(catalog.name(), new Entry(catalog, true));
+  }
+
+  /** The server's defaults may have changed since it was added, and no longer go with its own. */
+  private Optional<String> policyProblem(CatalogSettings catalog) {
+    try {
+      catalogs.requireValidPolicy(catalog);
+      return Optional.empty();
+    } catch (PolicyException e) {
+      return Optional.of(Causes.describe(e));
+    }
+  }
+
+  private void serve(Entry entry) {
+    CatalogSettings catalog = entry.settings();
+    Entry former = entries.get(catalog.name());
+    catalogs.put(catalog, properties -> onConnected(catalog, properties));
+    // A mount knows the prefixes that its clients were given, so new credentials leave it alone.
+    if (former == null
+        || !former.settings().uri().equals(catalog.uri())
+        || !TrustedCertificates.of(former.settings().properties())
+            .equals(TrustedCertificates.of(catalog.properties()))) {
+      frontend.mount(catalog);
+    }
+    entries.put(catalog.name(), entry);
+  }
+
+  private void onConnected(CatalogSettings catalog, Map<String, String> properties) {
+    // A connection can get through after its catalog was replaced or removed.
+    Entry current = entries.get(catalog.name());
+    if (current != null && current.settings().equals(catalog)) {
+      warehouses.put(catalog.name(), WarehouseId.of(catalog.uri(), properties));
+      frontend.onConnected(catalog.name(), properties);
+    }
+  }
+
+  private void requireAcceptable(CatalogSettings catalog) {
+    frontend.check(catalog);
+    ClientProperties.requireSelfContained(catalog.properties());
+    TrustedCertificates.of(catalog.properties());
+    catalogs.requireValidPolicy(catalog);
+  }
+
+  private void requireFreeName(String name, boolean replace) {
+    Entry holder = entries.get(name);
+    if (holder != null && !holder.added()) {
+      throw configuredConflict(name);
+    }
+    if (holder != null && !replace) {
+      throw nameTaken(name);
+    }
+  }
+
+  /** Under two names a table would have two gates, and neither would protect its writers. */
+  private Optional<String> duplicateProblem(CatalogSettings catalog, Map<String, String> merged) {
+    for (Entry entry : entries.values()) {
+      CatalogSettings other = entry.settings();
+      WarehouseId known = warehouses.get(other.name());
+      boolean same =
+          known != null
+              ? known.equals(WarehouseId.of(catalog.uri(), merged))
+              : WarehouseId.of(other.uri(), other.properties())
+                  .equals(WarehouseId.of(catalog.uri(), catalog.properties()));
+      if (same && !other.name().equals(catalog.name())) {
+        return Optional.of(
+            "It has the URI, the warehouse and the headers of %s, so their tables would be maintained twice."
+                .formatted(other));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A cancelled run starts no commit. The wait lets it remove its files while it still can. */
+  private void stopRuns(String name, String reason) {
+    long deadline = System.nanoTime() + WINDING_DOWN.toNanos();
+    while (cancelRuns(name, reason) && System.nanoTime() - deadline < 0) {
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    }
+  }
+
+  private boolean cancelRuns(String name, String reason) {
+    RunStore runs = store.runs();
+    List<Run> open =
+        runs.active().stream().filter(run -> run.name().catalog().equals(name)).toList();
+    open.forEach(run -> runs.cancel(run.id(), reason));
+    return !open.isEmpty();
+  }
+
+  private static CatalogConflictException nameTaken(String name) {
+    return new CatalogConflictException(
+        "There is already a catalog named \"%s\". Choose another name, or give --replace."
+            .formatted(name));
+  }
+
+  private static CatalogConflictException configuredConflict(String name) {
+    return new CatalogConflictException(
+        "Catalog %s comes from the server's flags or configuration, and can be changed only there."
+            .formatted(name));
+  }
+}

@@ -1,0 +1,242 @@
+package io.sinter.cluster.schedule;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.schedule.Blocker.Rule;
+import io.sinter.cluster.store.Pause;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.JobDescriptor.Effect;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one place that says whether a job may start on a table. The scheduler, a starting run, the
+ * timetable and {@code explain} all ask here, so they cannot disagree. Failures and refusals are
+ * read from the stored runs, so they outlast a restart, and a manual run that succeeds ends them.
+ */
+public final class Eligibility {
+  private static final Duration FIRST_BACKOFF = Duration.ofMinutes(5);
+  private static final Duration LONGEST_BACKOFF = Duration.ofHours(6);
+
+  /** Enough failures to reach the longest backoff. */
+  private static final int FAILURES_COUNTED = 9;
+
+  private static final Duration AFTER_CATALOG_REFUSAL = Duration.ofDays(1);
+
+  /** A catalog has refused a commit, so until then no job with such commits starts by itself. */
+  public record CatalogLimit(List<RunType> types, String reason, Instant until) {}
+
+  private final Store store;
+  private final Clock clock;
+  private final BudgetLimiter budgets;
+
+  public Eligibility(Store store, Clock clock) {
+    this.store = store;
+    this.clock = clock;
+    this.budgets = new BudgetLimiter(store.budgetUsage(), clock);
+  }
+
+  /** Whether the policy has the job and its table switched on. */
+  public static boolean isEnabled(Policy policy, RunType type) {
+    return disabled(policy, type).isEmpty();
+  }
+
+  /** Whether a schedule or a commit would start the job, if it were enabled. */
+  public static boolean hasTrigger(Policy policy, RunType type, Instant now) {
+    return followsCommits(policy, type) || nextScheduled(policy, type, now).isPresent();
+  }
+
+  public static boolean followsCommits(Policy policy, RunType type) {
+    return type == RunType.LITE && policy.get(PolicyKeys.LITE_ON_COMMIT);
+  }
+
+  /** The schedule's next time, whatever the switches say. */
+  public static Optional<Instant> nextScheduled(Policy policy, RunType type, Instant after) {
+    return policy.get(PolicyKeys.schedule(type)).nextAfter(after, policy.get(PolicyKeys.TIME_ZONE));
+  }
+
+  /** What stops every job on a table. The policy is null if it cannot be read. */
+  public List<Blocker> tableBlockers(TableName name, TableId table, @Nullable Policy policy) {
+    return Stream.concat(
+            pause(name, table, store.pauses().all()).stream(),
+            Stream.ofNullable(policy).flatMap(known -> tableDisabled(known).stream()))
+        .toList();
+  }
+
+  /** What else keeps this job from starting by itself. */
+  public List<Blocker> jobBlockers(TableId table, RunType type, Policy policy) {
+    List<Blocker> blocks = new ArrayList<>();
+    jobDisabled(policy, type).ifPresent(blocks::add);
+    if (!hasTrigger(policy, type, clock.instant())) {
+      String key = PolicyKeys.schedule(type).name();
+      String advice = "Set " + key + ", or start a run by hand.";
+      blocks.add(
+          new Blocker(
+              Rule.SCHEDULE,
+              "Its schedule is never.",
+              key,
+              "never",
+              "a cron expression",
+              advice,
+              null));
+    }
+    blocks.addAll(backoffs(table, type));
+    budgets.blocker(table, type, policy).ifPresent(blocks::add);
+    return blocks;
+  }
+
+  /** The backoff after failures, and the wait after a catalog's refusal. */
+  public List<Blocker> backoffs(TableId table, RunType type) {
+    Stream<Blocker> refusals =
+        limits(table, JobRegistry.describe(type)::has).stream()
+            .map(
+                limit ->
+                    Blocker.of(
+                            Rule.CATALOG_LIMIT,
+                            "It waits until %s. %s"
+                                .formatted(
+                                    limit.until().truncatedTo(ChronoUnit.SECONDS), limit.reason()),
+                            "Make the catalog allow it, then start a run by hand.")
+                        .withEnd(limit.until()));
+    return Stream.concat(refusals, backoff(table, type).stream()).toList();
+  }
+
+  public List<CatalogLimit> catalogLimits(TableId table) {
+    return limits(table, effect -> true);
+  }
+
+  public BudgetLimiter.DailyUsage spentToday(TableId table, Policy policy) {
+    return budgets.usageToday(table, policy);
+  }
+
+  /** The first rule of the policy, or pause, that keeps due work from being queued. */
+  Optional<Blocker> dueWorkBlocker(MaintainedTable table, RunType type, List<Pause> pauses) {
+    return disabled(table.policy(), type)
+        .or(() -> pause(table.name(), table.id(), pauses))
+        .or(() -> budgets.blocker(table.id(), type, table.policy()));
+  }
+
+  /** The rule of the policy that stops a run as it starts. A run on a named table waives all. */
+  public Optional<Blocker> runBlocker(Run run, Policy policy) {
+    if (run.trigger() == Run.Trigger.MANUAL) {
+      return Optional.empty();
+    }
+    // A resumed attempt has staged work to publish, whatever the time.
+    return disabled(policy, run.type())
+        .or(
+            () ->
+                run.attempt() > 1
+                    ? Optional.empty()
+                    : budgets.blocker(run.table(), run.type(), policy));
+  }
+
+  /** A pause stops every run, also one that a person starts. */
+  public static Optional<Blocker> pause(TableName name, TableId table, List<Pause> pauses) {
+    return pauses.stream()
+        .filter(pause -> pause.stopsRuns(name, table))
+        .findFirst()
+        .map(pause -> Blocker.of(Rule.PAUSE, pause.describe(), "Resume it."));
+  }
+
+  public BudgetLimiter budgets() {
+    return budgets;
+  }
+
+  private static Optional<Blocker> disabled(Policy policy, RunType type) {
+    return tableDisabled(policy).or(() -> jobDisabled(policy, type));
+  }
+
+  private static Optional<Blocker> tableDisabled(Policy policy) {
+    return disabledBy(policy, PolicyKeys.ENABLED, "The table is not enabled");
+  }
+
+  private static Optional<Blocker> jobDisabled(Policy policy, RunType type) {
+    return type.isCompaction()
+        ? Optional.empty()
+        : disabledBy(policy, PolicyKeys.enabled(type), "The job is off");
+  }
+
+  private static Optional<Blocker> disabledBy(Policy policy, PolicyKey<Boolean> key, String what) {
+    return policy
+        .setting(key)
+        .filter(setting -> !policy.get(key))
+        .map(
+            setting ->
+                "%s: %s is false, from %s.".formatted(what, key.property(), setting.source()))
+        .map(
+            reason ->
+                new Blocker(
+                    Rule.SWITCH,
+                    reason,
+                    key.name(),
+                    "false",
+                    "true",
+                    "Set " + key.name() + " to true.",
+                    null));
+  }
+
+  private Optional<Blocker> backoff(TableId table, RunType type) {
+    List<Run> failures =
+        store.runs().recentlyEnded(table, type, FAILURES_COUNTED).stream()
+            .takeWhile(run -> run.status() == Run.Status.FAILED)
+            .toList();
+    if (failures.size() < 2) {
+      return Optional.empty();
+    }
+    Duration doubled = FIRST_BACKOFF.multipliedBy(1L << (failures.size() - 2));
+    Instant until =
+        requireNonNull(failures.get(0).endedAt())
+            .plus(Collections.min(List.of(doubled, LONGEST_BACKOFF)));
+    String reason =
+        "The last %d %s runs failed, so none starts by itself before %s."
+            .formatted(failures.size(), type, until.truncatedTo(ChronoUnit.SECONDS));
+    String advice = "Fix the cause of the last error, then start a run by hand.";
+    return clock.instant().isBefore(until)
+        ? Optional.of(Blocker.of(Rule.BACK_OFF, reason, advice).withEnd(until))
+        : Optional.empty();
+  }
+
+  /** To a catalog, all commits that add a snapshot look alike, and so do all that remove some. */
+  private List<CatalogLimit> limits(TableId table, Predicate<Effect> wanted) {
+    List<CatalogLimit> limits = new ArrayList<>();
+    for (Effect effect :
+        Stream.of(Effect.ADDS_SNAPSHOTS, Effect.REMOVES_SNAPSHOTS).filter(wanted).toList()) {
+      List<RunType> alike =
+          JobRegistry.types().stream()
+              .filter(type -> JobRegistry.describe(type).has(effect))
+              .toList();
+      store
+          .runs()
+          .latestWithWork(table, alike)
+          .filter(run -> run.code() == ReasonCode.CATALOG_REFUSED)
+          .map(
+              run ->
+                  new CatalogLimit(
+                      alike,
+                      requireNonNull(run.reason()),
+                      requireNonNull(run.endedAt()).plus(AFTER_CATALOG_REFUSAL)))
+          .filter(limit -> clock.instant().isBefore(limit.until()))
+          .ifPresent(limits::add);
+    }
+    return limits;
+  }
+}

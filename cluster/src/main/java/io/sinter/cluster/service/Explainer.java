@@ -1,0 +1,328 @@
+package io.sinter.cluster.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.cluster.api.Explanation;
+import io.sinter.cluster.api.Explanation.State;
+import io.sinter.cluster.api.RefusalReport;
+import io.sinter.cluster.api.RunSummary;
+import io.sinter.cluster.api.Timetable;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.discovery.TableStatusCache;
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.Blocker.Rule;
+import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.cluster.schedule.JobRequests;
+import io.sinter.cluster.schedule.Jobs;
+import io.sinter.cluster.schedule.QueuePriority;
+import io.sinter.cluster.schedule.RunQueue;
+import io.sinter.cluster.schedule.Scheduler;
+import io.sinter.cluster.store.PageRequest;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunHistory;
+import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.storage.Causes;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Explains one table. It decides nothing itself: it asks the parts that the scheduler and the runs
+ * ask, and puts their answers in order.
+ */
+public final class Explainer {
+  private record Loaded(Table table, TableId id, Policy policy) {}
+
+  /** What an explanation is made from. {@code clusterProblem} says why no run starts at all. */
+  public record Sources(
+      Catalogs catalogs,
+      Store store,
+      Jobs jobs,
+      TableStatusCache statuses,
+      Scheduler scheduler,
+      RunQueue queue,
+      Supplier<Optional<String>> clusterProblem,
+      Clock clock) {}
+
+  private final Sources sources;
+  private final Store store;
+  private final TableStatus status;
+  private final TableName name;
+  private final Instant now;
+  private final List<Blocker> common = new ArrayList<>();
+  private final List<Run> latest;
+  private final List<Scheduler.Due> due;
+  private final Eligibility eligibility;
+
+  private Explainer(Sources sources, TableStatus status) {
+    this.sources = sources;
+    this.store = sources.store();
+    this.status = status;
+    this.name = status.name();
+    this.now = sources.clock().instant();
+    this.eligibility = new Eligibility(store, sources.clock());
+    // What is due leaves that list after it has become a run, so this order misses neither.
+    this.due =
+        sources.scheduler().due().stream()
+            .filter(work -> work.slot().table().equals(name))
+            .toList();
+    this.latest = store.history().latest(status.id().stream().toList(), JobRegistry.types());
+  }
+
+  /** The status should be a fresh one, so that the answer is of now. */
+  public static Explanation explain(Sources sources, TableStatus status) {
+    return new Explainer(sources, status).explain();
+  }
+
+  private Explanation explain() {
+    Loaded loaded = read();
+    sources
+        .clusterProblem()
+        .get()
+        .ifPresent(
+            reason -> common.add(Blocker.of(Rule.CLUSTER, reason, "Start the missing nodes.")));
+    Optional.ofNullable(loaded)
+        .map(Loaded::id)
+        .or(status::id)
+        .ifPresent(
+            id ->
+                common.addAll(
+                    eligibility.tableBlockers(name, id, loaded == null ? null : loaded.policy())));
+    List<Explanation.OfType> types =
+        JobRegistry.types().stream().map(type -> explain(type, loaded)).toList();
+    Optional<Run> active = latest.stream().filter(run -> !run.status().hasEnded()).findAny();
+    RefusalReport refused = loaded == null || status.problem() != null ? null : refusals(loaded);
+    return new Explanation(
+        refused == null ? summary(types) : refused.appendTo(summary(types)),
+        common,
+        active.map(RunSummary::of).orElse(null),
+        active
+            .filter(run -> run.status() == Run.Status.QUEUED)
+            .map(run -> sources.queue().order().indexOf(run.id()) + 1)
+            .filter(place -> place > 0)
+            .orElse(null),
+        status.id().flatMap(this::lastError).orElse(null),
+        Timetable.earliest(types.stream().map(Explanation.OfType::nextCheck)),
+        loaded == null ? null : eligibility.spentToday(loaded.id(), loaded.policy()),
+        refused,
+        types);
+  }
+
+  private RefusalReport refusals(Loaded table) {
+    return RefusalReport.of(
+        sources.jobs().runner().refusedFiles(table.table(), store.refusals().of(table.id())));
+  }
+
+  /** Null if the table or its policy cannot be read. */
+  private @Nullable Loaded read() {
+    String problem = status.problem();
+    Loaded loaded = null;
+    try {
+      Table table = sources.catalogs().load(name);
+      loaded =
+          new Loaded(
+              table,
+              TableId.of(name.catalog(), table),
+              sources.catalogs().policy(name, table, List.of()));
+    } catch (RuntimeException e) {
+      problem = Causes.describe(e);
+    }
+    if (problem != null) {
+      common.add(
+          Blocker.of(Rule.PROBLEM, problem, "Fix that. Maintenance then goes on by itself."));
+    }
+    return loaded;
+  }
+
+  private Explanation.OfType explain(RunType type, @Nullable Loaded table) {
+    RunSummary last =
+        latest.stream()
+            .filter(run -> run.type() == type)
+            .map(RunSummary::of)
+            .findAny()
+            .orElse(null);
+    if (table == null) {
+      return new Explanation.OfType(
+          type, State.BLOCKED, common.get(0).reason(), List.of(), null, null, null, null, last);
+    }
+    Policy policy = table.policy();
+    List<Blocker> blocks = eligibility.jobBlockers(table.id(), type, policy);
+    Explanation.Work work =
+        type.isCompaction() && status.problem() == null ? plan(type, table, blocks) : null;
+    Instant dueAt =
+        Timetable.earliest(
+            due.stream().filter(one -> one.slot().type() == type).map(Scheduler.Due::notBefore));
+    if (dueAt != null && dueAt.isAfter(now) && Eligibility.followsCommits(policy, type)) {
+      blocks.add(interval(policy, dueAt));
+    }
+    Optional<Instant> deferredUntil =
+        blocks.stream()
+            .filter(block -> block.rule() == Rule.WINDOW || block.rule() == Rule.BUDGET)
+            .map(Blocker::until)
+            .findAny();
+    Optional<Blocker> strongest =
+        Stream.concat(blocks.stream(), common.stream())
+            .max(Comparator.comparing(block -> State.under(block.rule())));
+    State state =
+        strongest
+            .map(block -> State.under(block.rule()))
+            .orElse(dueAt == null ? State.SCHEDULED : State.DUE);
+    Instant nextCheck =
+        state == State.OFF
+            ? null
+            : Timetable.earliest(
+                Stream.of(dueAt, Eligibility.nextScheduled(policy, type, now).orElse(null)));
+    if (nextCheck != null && deferredUntil.isPresent() && nextCheck.isBefore(deferredUntil.get())) {
+      nextCheck = deferredUntil.get();
+    }
+    String summary =
+        strongest
+            .map(Blocker::reason)
+            .orElse(describeWait(state, Eligibility.followsCommits(policy, type), work));
+    if (last != null && !last.status().hasEnded()) {
+      state = last.status() == Run.Status.RUNNING ? State.RUNNING : State.QUEUED;
+      summary = "Run %s is %s.".formatted(last.id(), last.status());
+    }
+    return new Explanation.OfType(
+        type,
+        state,
+        summary,
+        blocks,
+        policy.get(PolicyKeys.schedule(type)).toString(),
+        nextCheck != null && nextCheck.isBefore(now) ? now : nextCheck,
+        work,
+        work == null
+            ? null
+            : new QueuePriority(sources.statuses(), store).payoff(name, type, now).orElse(null),
+        last);
+  }
+
+  /** Null if there is no work, for a reason that it adds to the blocks. */
+  private Explanation.@Nullable Work plan(RunType type, Loaded table, List<Blocker> blocks) {
+    Policy policy = table.policy();
+    JobPlan plan = plan(table, new JobRequests(store).automatic(table.id(), type, policy));
+    if (plan.hasWork()) {
+      return Explanation.Work.of(plan);
+    }
+    String reason = plan.summary();
+    blocks.add(
+        switch (requireNonNull(plan.code())) {
+          case BELOW_MIN_FILES ->
+              Blocker.ofKey(
+                  Rule.THRESHOLD,
+                  reason,
+                  policy,
+                  PolicyKeys.minFiles(type),
+                  bestGain(type, table),
+                  "Lower");
+          case BELOW_MIN_AGE ->
+              Blocker.ofKey(
+                  Rule.THRESHOLD,
+                  reason,
+                  policy,
+                  PolicyKeys.minAge(type),
+                  sinceLastCommit(),
+                  "Lower");
+          case INPUT_LIMIT ->
+              Blocker.ofKey(
+                  Rule.THRESHOLD, reason, policy, PolicyKeys.MAX_INPUT_FILES, null, "Raise");
+          default -> Blocker.of(Rule.NO_WORK, reason, null);
+        });
+    return null;
+  }
+
+  private JobPlan plan(Loaded table, JobRequest request) {
+    return sources.jobs().planCompaction(table.table(), request, sources.clock());
+  }
+
+  private @Nullable String bestGain(RunType type, Loaded table) {
+    return plan(table, new JobRequests(store).manual(table.id(), type, table.policy()))
+        .partitions()
+        .stream()
+        .map(Preview.PartitionWork::gain)
+        .max(Long::compare)
+        .map(String::valueOf)
+        .orElse(null);
+  }
+
+  private @Nullable String sinceLastCommit() {
+    return Optional.ofNullable(status.loaded())
+        .map(TableStatus.Loaded::lastCommitTime)
+        .map(this::since)
+        .orElse(null);
+  }
+
+  private Blocker interval(Policy policy, Instant dueAt) {
+    return Blocker.ofKey(
+        Rule.INTERVAL,
+        "It has work, and waits until %s so that the minimum interval since the last run has passed."
+            .formatted(dueAt.truncatedTo(ChronoUnit.SECONDS)),
+        policy,
+        PolicyKeys.LITE_MIN_INTERVAL,
+        since(dueAt.minus(policy.get(PolicyKeys.LITE_MIN_INTERVAL))),
+        "Lower");
+  }
+
+  private String since(Instant time) {
+    return Units.formatDuration(
+        Duration.ofSeconds(Math.max(0, Duration.between(time, now).toSeconds())));
+  }
+
+  private Optional<RunSummary> lastError(TableId id) {
+    return store
+        .history()
+        .list(RunHistory.Filter.of(id, Run.Status.FAILED), new PageRequest(false, 0, 1))
+        .runs()
+        .stream()
+        .map(RunSummary::of)
+        .findAny();
+  }
+
+  private static String describeWait(
+      State state, boolean followsCommits, Explanation.@Nullable Work work) {
+    String when =
+        state == State.DUE
+            ? "It starts as soon as the table is free."
+            : followsCommits
+                ? "It waits for a commit or its schedule."
+                : "It waits for its schedule.";
+    return work == null ? when : when + " " + work.describe();
+  }
+
+  private String summary(List<Explanation.OfType> types) {
+    // A cleanup job that only waits for its time says little about the table.
+    Explanation.OfType first =
+        types.stream()
+            .filter(type -> type.type().isCompaction() || type.state().compareTo(State.DUE) <= 0)
+            .min(
+                Comparator.comparing(type -> type.state() == State.IDLE ? State.OFF : type.state()))
+            .orElseThrow();
+    if (first.state() == State.RUNNING || first.state() == State.QUEUED) {
+      return "A run of %s is %s.".formatted(first.type(), first.state());
+    }
+    return common.isEmpty()
+        ? "The table is enabled, and %s is %s. %s"
+            .formatted(first.type(), first.state(), first.summary())
+        : "Nothing starts by itself. " + common.get(0).reason();
+  }
+}

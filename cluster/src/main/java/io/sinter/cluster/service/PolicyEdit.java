@@ -1,0 +1,112 @@
+package io.sinter.cluster.service;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.UpdateProperties;
+
+/**
+ * Keys to set and to unset, spelled as a person gave them.
+ *
+ * @param set each key's new value
+ */
+public record PolicyEdit(Map<String, String> set, List<String> unset) {
+  /** Such as "Set enabled=true. Unset lite.schedule." */
+  public String describe() {
+    List<String> pairs =
+        set.entrySet().stream()
+            .map(key -> PolicyStack.keyName(key.getKey()) + "=" + key.getValue().strip())
+            .toList();
+    return (sentence("Set", pairs)
+            + sentence("Unset", unset.stream().map(PolicyStack::keyName).toList()))
+        .strip();
+  }
+
+  /** Makes the edit on a table that has these properties. */
+  public void commitTo(UpdateProperties update, Map<String, String> properties) {
+    applyTo(Map.of()).forEach(update::set);
+    removals(properties).forEach(update::remove);
+    update.commit();
+  }
+
+  Set<String> removals(Map<String, String> before) {
+    Set<String> gone = new HashSet<>(before.keySet());
+    gone.removeAll(applyTo(before).keySet());
+    return gone;
+  }
+
+  List<String> fields() {
+    return Stream.concat(set.keySet().stream(), unset.stream()).toList();
+  }
+
+  /** The field that sets or unsets a key. */
+  Optional<String> fieldOf(PolicyKey<?> key) {
+    return fields().stream()
+        .filter(field -> PolicyStack.keyName(field).equals(key.name()))
+        .findFirst();
+  }
+
+  /** What is wrong with each field, taken alone. An unknown key may be unset where it is set. */
+  Map<String, String> problems(List<PolicyStack> targets) {
+    Map<String, String> problems = new LinkedHashMap<>();
+    set.forEach(
+        (field, value) ->
+            targets.stream()
+                .flatMap(target -> target.whyFixed(PolicyStack.keyName(field)).stream())
+                .findFirst()
+                .or(() -> PolicyStack.problem(PolicyStack.keyName(field), value))
+                .ifPresent(problem -> problems.put(field, problem)));
+    Set<String> present =
+        targets.stream()
+            .flatMap(target -> target.ownProperties().keySet().stream())
+            .filter(PolicyStack::isPolicy)
+            .map(PolicyStack::keyName)
+            .collect(toSet());
+    unset.stream()
+        .filter(
+            field ->
+                PolicyKeys.named(PolicyStack.keyName(field)).isEmpty()
+                    && !present.contains(PolicyStack.keyName(field)))
+        .forEach(field -> problems.put(field, PolicyStack.NO_SUCH_KEY));
+    Set<String> seen = new HashSet<>();
+    fields().stream()
+        .filter(field -> !seen.add(PolicyStack.keyName(field)))
+        .forEach(field -> problems.put(field, "It is given twice. Remove one."));
+    return problems;
+  }
+
+  /**
+   * The properties afterwards. A key's other spellings go, or they would clash with the new one.
+   */
+  Map<String, String> applyTo(Map<String, String> properties) {
+    Set<String> names = fields().stream().map(PolicyStack::keyName).collect(toSet());
+    Map<String, String> after = new HashMap<>(properties);
+    after
+        .keySet()
+        .removeIf(
+            property ->
+                PolicyStack.isPolicy(property) && names.contains(PolicyStack.keyName(property)));
+    set.forEach(
+        (field, value) -> after.put(PolicyKey.PREFIX + PolicyStack.keyName(field), value.strip()));
+    return after;
+  }
+
+  PolicyEdit without(String field) {
+    Map<String, String> rest = new HashMap<>(set);
+    rest.remove(field);
+    return new PolicyEdit(rest, unset.stream().filter(other -> !other.equals(field)).toList());
+  }
+
+  private static String sentence(String verb, List<String> objects) {
+    return objects.isEmpty() ? "" : verb + " " + String.join(", ", objects) + ". ";
+  }
+}

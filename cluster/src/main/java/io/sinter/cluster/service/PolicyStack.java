@@ -1,0 +1,144 @@
+package io.sinter.cluster.service;
+
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyException;
+import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.storage.Causes;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The layers of a table's or a namespace's policy, which need not be readable.
+ *
+ * @param layers the fixed one, the configuration, and so on to the place's own last
+ * @param schema null for a namespace
+ */
+record PolicyStack(TableOrNamespace place, List<PolicyLayer> layers, @Nullable Schema schema) {
+  static final String NO_SUCH_KEY = "There is no such key. docs/configuration.md lists them.";
+
+  /** As the catalog has them now. */
+  static PolicyStack read(Catalogs catalogs, TableOrNamespace place) {
+    List<String> levels = place.namespace();
+    // Another node may have changed them within the life of this one's cache.
+    IntStream.rangeClosed(1, levels.size())
+        .forEach(depth -> catalogs.namespaceChanged(place.catalog(), levels.subList(0, depth)));
+    return readOwn(catalogs, place);
+  }
+
+  /** Like {@link #read}, with the inherited layers as they were moments ago. */
+  static PolicyStack readOwn(Catalogs catalogs, TableOrNamespace place) {
+    List<String> levels = place.namespace();
+    Optional<Table> table = place.table().map(catalogs::load);
+    Map<String, String> own =
+        table.isPresent()
+            ? table.get().properties()
+            : catalogs.client(place.catalog()).loadNamespaceMetadata(place.levels());
+    List<PolicyLayer> layers =
+        catalogs.layersOf(
+            place.catalog(), table.isPresent() ? levels : levels.subList(0, levels.size() - 1));
+    layers.add(new PolicyLayer(place.toString(), own));
+    return new PolicyStack(place, layers, table.map(Table::schema).orElse(null));
+  }
+
+  /** A key's name as {@link PolicyKeys} spells it. */
+  static String keyName(String keyOrProperty) {
+    String name = keyOrProperty.strip().toLowerCase(Locale.ROOT);
+    return name.startsWith(PolicyKey.PREFIX) ? name.substring(PolicyKey.PREFIX.length()) : name;
+  }
+
+  static boolean isPolicy(String property) {
+    return property.strip().toLowerCase(Locale.ROOT).startsWith(PolicyKey.PREFIX);
+  }
+
+  /** What is wrong with a key or its value, taken alone. */
+  static Optional<String> problem(String name, String value) {
+    try {
+      return PolicyKeys.named(name).map(key -> key.parser().apply(value)).isPresent()
+          ? Optional.empty()
+          : Optional.of(NO_SUCH_KEY);
+    } catch (IllegalArgumentException e) {
+      return Optional.of(Causes.describe(e));
+    }
+  }
+
+  /** Why the policy as a whole cannot be read. */
+  Optional<String> problem() {
+    try {
+      Policy.of(layers);
+      return Optional.empty();
+    } catch (PolicyException e) {
+      return Optional.of(Causes.describe(e));
+    }
+  }
+
+  /** Why the layout does not suit the table's columns, whatever is wrong with other keys. */
+  Optional<String> layoutProblem() {
+    if (schema == null) {
+      return Optional.empty();
+    }
+    try {
+      policyOf(PolicyKeys.LAYOUT).validateAgainst(schema);
+      return Optional.empty();
+    } catch (PolicyException e) {
+      return Optional.of(Causes.describe(e));
+    }
+  }
+
+  /** Why a key cannot be set here, if the catalog fixes it. */
+  Optional<String> whyFixed(String name) {
+    PolicyLayer fixed = layers.get(0);
+    return values(fixed, name)
+        .findAny()
+        .map(
+            value ->
+                "It is fixed at %s by %s. An admin can change it in the catalog's settings."
+                    .formatted(value, fixed.source()));
+  }
+
+  /** What a layer has for a key, in any spelling. */
+  static Stream<String> values(PolicyLayer layer, String name) {
+    return layer.properties().entrySet().stream()
+        .filter(property -> isPolicy(property.getKey()) && keyName(property.getKey()).equals(name))
+        .map(property -> property.getValue().strip());
+  }
+
+  /** The policy of one key, whatever is wrong with the others. */
+  Policy policyOf(PolicyKey<?> key) {
+    return Policy.of(layers.stream().map(layer -> restrictTo(layer, key)).toList());
+  }
+
+  Map<String, String> ownProperties() {
+    return layers.get(layers.size() - 1).properties();
+  }
+
+  PolicyStack withOwn(UnaryOperator<Map<String, String>> change) {
+    return withLayer(layers.size() - 1, change);
+  }
+
+  PolicyStack withLayer(int depth, UnaryOperator<Map<String, String>> change) {
+    List<PolicyLayer> changed = new ArrayList<>(layers);
+    PolicyLayer layer = layers.get(depth);
+    changed.set(depth, layer.withProperties(change.apply(layer.properties())));
+    return new PolicyStack(place, changed, schema);
+  }
+
+  private static PolicyLayer restrictTo(PolicyLayer layer, PolicyKey<?> key) {
+    Map<String, String> properties = new HashMap<>(layer.properties());
+    properties.keySet().removeIf(property -> !keyName(property).equals(key.name()));
+    return layer.withProperties(properties);
+  }
+}

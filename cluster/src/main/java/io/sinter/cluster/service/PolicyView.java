@@ -1,0 +1,231 @@
+package io.sinter.cluster.service;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.discovery.TableStatusCache;
+import io.sinter.engine.internal.policy.IcebergHistorySettings;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyException;
+import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A policy key by key. One that cannot be read is shown too, so that it can be repaired.
+ *
+ * @param problem why it cannot be read, or names a column by which the table cannot be sorted
+ */
+public record PolicyView(
+    @JsonUnwrapped TableOrNamespace place, List<Entry> keys, @Nullable String problem) {
+  private static final Policy DEFAULTS = Policy.of(List.of());
+  private static final int TABLES_NAMED = 20;
+
+  /**
+   * One key.
+   *
+   * @param layer the kind of layer that the value came from
+   * @param source that layer in words
+   * @param inherited the value if the key were unset here
+   * @param fixed whether the catalog's {@code fixed-policy} has the key
+   * @param overridden the other values that layers give it, which are not in force
+   * @param differingCount for a namespace: how many maintained tables below it have another value
+   * @param differing the first of those tables
+   */
+  public record Entry(
+      String key,
+      @Nullable String value,
+      String layer,
+      String source,
+      @JsonProperty("default") @Nullable String fallback,
+      @Nullable String inherited,
+      @Nullable String problem,
+      boolean fixed,
+      List<Overridden> overridden,
+      int differingCount,
+      List<Differing> differing) {}
+
+  /** A value that gives way to another. */
+  public record Overridden(String value, String layer, String source) {}
+
+  /** A table, and the value that is in force for it. */
+  public record Differing(@JsonUnwrapped TableName table, String value) {}
+
+  /** {@code depth} is the index of its layer, and -1 for a default. */
+  private record Found(@Nullable String value, int depth, String source) {}
+
+  public static PolicyView of(
+      Catalogs catalogs, TableStatusCache statuses, TableOrNamespace place) {
+    PolicyStack stack = PolicyStack.read(catalogs, place);
+    // The status cache has their policies, so no table is loaded however many there are.
+    List<MaintainedTable> tables =
+        place.name() != null
+            ? List.of()
+            : statuses.maintained().stream()
+                .filter(table -> table.name().catalog().equals(place.catalog()))
+                .filter(table -> table.name().isUnder(place.namespace()))
+                .toList();
+    Stream<String> given =
+        stack.layers().stream()
+            .flatMap(layer -> layer.properties().keySet().stream())
+            .filter(PolicyStack::isPolicy)
+            .map(PolicyStack::keyName);
+    return new PolicyView(
+        place,
+        Stream.concat(PolicyKeys.all().stream().map(PolicyKey::name), given)
+            .distinct()
+            .sorted(
+                Comparator.comparing((String name) -> name.contains("."))
+                    .thenComparing(name -> name))
+            .map(name -> entry(stack, name, tables))
+            .toList(),
+        stack.problem().or(stack::layoutProblem).orElse(null));
+  }
+
+  private static Entry entry(PolicyStack stack, String name, List<MaintainedTable> tables) {
+    List<Found> written = declaredValues(stack, name);
+    Found found = effective(stack, name);
+    PolicyStack unset = stack.withOwn(new PolicyEdit(Map.of(), List.of(name))::applyTo);
+    List<Differing> differing =
+        written.isEmpty() ? List.of() : differingTables(name, found, tables);
+    return new Entry(
+        name,
+        found.value(),
+        layer(stack, found.depth()),
+        found.source(),
+        PolicyKeys.named(name).flatMap(DEFAULTS::setting).map(Policy.Entry::text).orElse(null),
+        effective(unset, name).value(),
+        written.isEmpty()
+            ? null
+            : PolicyStack.problem(name, requireNonNull(found.value())).orElse(null),
+        stack.whyFixed(name).isPresent(),
+        written.stream()
+            .filter(other -> !requireNonNull(other.value()).equalsIgnoreCase(found.value()))
+            .map(
+                other ->
+                    new Overridden(
+                        requireNonNull(other.value()), layer(stack, other.depth()), other.source()))
+            .toList(),
+        differing.size(),
+        differing.stream().limit(TABLES_NAMED).toList());
+  }
+
+  private static Found effective(PolicyStack stack, String name) {
+    List<Found> written = declaredValues(stack, name);
+    if (written.isEmpty()) {
+      return defaultValue(stack, name);
+    }
+    return icebergHistory(stack, name)
+        .filter(own -> historyWins(stack, name))
+        .orElse(written.get(0));
+  }
+
+  /**
+   * Each value that a layer gives the key, the strongest first, and the table's own history last.
+   */
+  private static List<Found> declaredValues(PolicyStack stack, String name) {
+    List<Found> written = new ArrayList<>();
+    IntStream.concat(
+            IntStream.of(0),
+            IntStream.iterate(stack.layers().size() - 1, depth -> depth > 0, depth -> depth - 1))
+        .forEach(
+            depth -> {
+              PolicyLayer layer = stack.layers().get(depth);
+              PolicyStack.values(layer, name)
+                  .forEach(value -> written.add(new Found(value, depth, layer.source())));
+            });
+    icebergHistory(stack, name).ifPresent(written::add);
+    return written;
+  }
+
+  private static Optional<Found> icebergHistory(PolicyStack stack, String name) {
+    return PolicyKeys.named(name)
+        .filter(key -> stack.place().name() != null)
+        .flatMap(new IcebergHistorySettings(stack.ownProperties())::setting)
+        .map(own -> new Found(own.text(), stack.layers().size() - 1, own.source()));
+  }
+
+  private static boolean historyWins(PolicyStack stack, String name) {
+    PolicyKey<?> key = PolicyKeys.named(name).orElseThrow();
+    try {
+      return stack
+          .policyOf(key)
+          .withIcebergHistory(stack.ownProperties())
+          .setting(key)
+          .filter(
+              setting ->
+                  new IcebergHistorySettings(stack.ownProperties())
+                      .setting(key)
+                      .equals(Optional.of(setting)))
+          .isPresent();
+    } catch (PolicyException e) {
+      // The entry then shows the value that cannot be read.
+      return false;
+    }
+  }
+
+  private static List<Differing> differingTables(
+      String name, Found here, List<MaintainedTable> tables) {
+    String text = requireNonNull(here.value());
+    if (PolicyStack.problem(name, text).isPresent()) {
+      return List.of();
+    }
+    PolicyKey<?> key = PolicyKeys.named(name).orElseThrow();
+    Policy.Entry handed = new Policy.Entry(text, key.parser().apply(text), here.source());
+    return tables.stream()
+        .flatMap(
+            table ->
+                table.policy().setting(key).stream()
+                    .filter(own -> !own.hasSameValue(handed))
+                    .map(own -> new Differing(table.name(), own.text())))
+        .sorted(Comparator.comparing(table -> table.table().toString()))
+        .toList();
+  }
+
+  /** A default, which for the sizes follows from other properties. */
+  private static Found defaultValue(PolicyStack stack, String name) {
+    PolicyKey<?> key = PolicyKeys.named(name).orElse(null);
+    if (key == null || key.fallback() != null || stack.problem().isPresent()) {
+      return new Found(key == null ? null : key.fallback(), -1, "the default");
+    }
+    Optional<Policy.Entry> setting = Policy.of(stack.layers()).setting(key);
+    String source = setting.map(Policy.Entry::source).orElse("the default");
+    int depth =
+        IntStream.range(0, stack.layers().size())
+            .filter(
+                index ->
+                    key.equals(PolicyKeys.TARGET_FILE_SIZE)
+                        && stack
+                            .layers()
+                            .get(index)
+                            .properties()
+                            .containsKey(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES))
+            .max()
+            .orElse(-1);
+    return new Found(setting.map(Policy.Entry::text).orElse(null), depth, source);
+  }
+
+  private static String layer(PolicyStack stack, int depth) {
+    return switch (depth) {
+      case -1 -> "default";
+      case 0 -> "fixed";
+      case 1 -> "configuration";
+      case 2 -> "catalog";
+      default -> depth < 3 + stack.place().namespace().size() ? "namespace" : "table";
+    };
+  }
+}

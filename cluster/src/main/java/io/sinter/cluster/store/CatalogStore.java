@@ -1,0 +1,66 @@
+package io.sinter.cluster.store;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.engine.internal.storage.Json;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The catalogs that were added through the API, and a note of those that a server is set up with.
+ */
+public final class CatalogStore {
+  /**
+   * One catalog.
+   *
+   * @param sealedProperties all properties of Sinter's own client, encrypted; empty if it has none
+   */
+  public record Registration(
+      String name,
+      URI uri,
+      Map<String, String> policy,
+      String sealedProperties,
+      List<String> storageRoots,
+      Map<String, String> fixedPolicy) {
+    /** A row of an earlier release lacks the limits. */
+    public Registration {
+      storageRoots = requireNonNullElse(storageRoots, List.of());
+      fixedPolicy = requireNonNullElse(fixedPolicy, Map.of());
+    }
+  }
+
+  private final Sql sql;
+
+  CatalogStore(Sql sql) {
+    this.sql = sql;
+  }
+
+  /** In the order of their names. */
+  public List<Registration> all() {
+    return sql.documents(Registration.class, "SELECT registration FROM catalogs ORDER BY name");
+  }
+
+  /** False if there is another of that name, and it may not be replaced. */
+  public boolean save(Registration catalog, boolean replace) {
+    String onConflict = replace ? "UPDATE SET registration = excluded.registration" : "NOTHING";
+    String insert = "INSERT INTO catalogs VALUES (?, ?) ON CONFLICT (name) DO " + onConflict;
+    return sql.execute(insert, catalog.name(), Json.write(catalog)) > 0;
+  }
+
+  public ServedCatalogs servedCatalogs() {
+    return sql.document(ServedCatalogs.class, "SELECT served FROM served")
+        .orElse(ServedCatalogs.NONE);
+  }
+
+  public void saveServedCatalogs(ServedCatalogs served) {
+    sql.execute(
+        "INSERT INTO served VALUES (1, ?) ON CONFLICT (one) DO UPDATE SET served = excluded.served",
+        Json.write(served));
+  }
+
+  /** False if there is none. */
+  public boolean delete(String name) {
+    return sql.execute("DELETE FROM catalogs WHERE name = ?", name) > 0;
+  }
+}

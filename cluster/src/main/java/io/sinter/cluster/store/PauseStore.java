@@ -1,0 +1,73 @@
+package io.sinter.cluster.store;
+
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.internal.storage.Json;
+import java.time.Clock;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pauses in force. A run reads them before each commit, and the deletion queue before each
+ * deletion.
+ */
+public final class PauseStore {
+  private final Sql sql;
+  private final Clock clock;
+
+  PauseStore(Sql sql, Clock clock) {
+    this.sql = sql;
+    this.clock = clock;
+  }
+
+  /** The oldest first. */
+  public List<Pause> all() {
+    return all(sql);
+  }
+
+  /** Pausing again changes nothing, unless it gives a reason. */
+  public void pause(Pause.Scope scope, @Nullable String reason) {
+    sql.execute(
+        "INSERT INTO pauses VALUES (?, ?) ON CONFLICT (scope) DO "
+            + (reason == null ? "NOTHING" : "UPDATE SET pause = excluded.pause"),
+        scope.key(),
+        Json.write(new Pause(scope, reason, clock.instant())));
+  }
+
+  /**
+   * Lifts the pause of exactly this scope, and no wider or narrower one. False if there is none.
+   */
+  public boolean resume(Pause.Scope scope) {
+    int lifted = 0;
+    for (Pause pause : all()) {
+      if (scope.isSameAs(pause.scope())) {
+        lifted += sql.execute("DELETE FROM pauses WHERE scope = ?", pause.scope().key());
+      }
+    }
+    return lifted > 0;
+  }
+
+  /** Why none of the table's files may be deleted. */
+  public Optional<String> whyDeletesPaused(TableName name, TableId id) {
+    return all().stream()
+        .filter(pause -> pause.scope().covers(name, id))
+        .findFirst()
+        .map(Pause::describe);
+  }
+
+  /** Why no run may work on the table. */
+  static Optional<String> whyRunsPaused(Sql tx, TableName name, TableId id) {
+    return all(tx).stream()
+        .filter(pause -> pause.stopsRuns(name, id))
+        .findFirst()
+        .map(Pause::describe);
+  }
+
+  private static List<Pause> all(Sql tx) {
+    return tx.documents(Pause.class, "SELECT pause FROM pauses").stream()
+        .sorted(Comparator.comparing(Pause::since))
+        .toList();
+  }
+}

@@ -1,0 +1,62 @@
+package io.sinter.cluster.store;
+
+import io.sinter.engine.internal.storage.Json;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A WHERE clause that is put together from filters. A filter that is null or empty matches all. */
+final class WhereClause {
+  private final StringBuilder sql = new StringBuilder("1 = 1");
+  private final List<Object> values = new ArrayList<>();
+
+  static String placeholders(int count, String mark) {
+    return String.join(", ", Collections.nCopies(count, mark));
+  }
+
+  WhereClause equal(String column, @Nullable Object value) {
+    return anyOf(column, value == null ? List.of() : List.of(value));
+  }
+
+  WhereClause anyOf(String column, Collection<?> choices) {
+    if (!choices.isEmpty()) {
+      sql.append(" AND %s IN (%s)".formatted(column, placeholders(choices.size(), "?")));
+      choices.forEach(choice -> values.add(choice.toString()));
+    }
+    return this;
+  }
+
+  /** In this namespace or one below it. */
+  WhereClause underNamespace(@Nullable List<String> namespace) {
+    if (namespace == null) {
+      return this;
+    }
+    // The column is a JSON array, which starts like the filter's up to the closing bracket.
+    String levels = Json.write(namespace);
+    String start = levels.substring(0, levels.length() - 1);
+    return equal("substr(namespace, 1, " + start.codePointCount(0, start.length()) + ")", start);
+  }
+
+  String sql() {
+    return sql.toString();
+  }
+
+  /** The clause, followed by an order and a page. */
+  String sql(String timeColumn, PageRequest window) {
+    return "%s ORDER BY %s %s, id LIMIT %d OFFSET %d"
+        .formatted(
+            sql, timeColumn, window.ascending() ? "ASC" : "DESC", window.limit(), window.offset());
+  }
+
+  Object[] values() {
+    return values.toArray();
+  }
+
+  int count(Sql store, String table) {
+    return store
+        .value(Integer.class, "SELECT COUNT(*) FROM " + table + " WHERE " + sql, values())
+        .orElseThrow();
+  }
+}

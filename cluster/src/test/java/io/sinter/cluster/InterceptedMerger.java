@@ -1,0 +1,38 @@
+package io.sinter.cluster;
+
+import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.deletes.EqualityDeleteMatcher;
+import io.sinter.engine.internal.policy.RowOrder;
+import io.sinter.engine.internal.rewrite.MergeResult;
+import io.sinter.engine.internal.rewrite.MergeTask;
+import java.util.function.Function;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.OutputFile;
+
+/** A merger whose plain merges go through a test's own function. */
+public record InterceptedMerger(Function<MergeTask, MergeResult> merging) implements FileMerger {
+  @Override
+  public MergeResult merge(MergeTask task) {
+    return merging.apply(task);
+  }
+
+  @Override
+  public MergeResult sort(MergeTask task, RowOrder order, OutputFile rowMap) {
+    return NodeFixture.MERGER.sort(task, order, rowMap);
+  }
+
+  @Override
+  public MergeResult repartition(MergeTask task, OutputFile rowMap) {
+    return NodeFixture.MERGER.repartition(task, rowMap);
+  }
+
+  @Override
+  public void checkReadable(MergeTask task) {
+    NodeFixture.MERGER.checkReadable(task);
+  }
+
+  @Override
+  public EqualityDeleteMatcher deleteMatcher(Table table, Runnable checkpoint) {
+    return NodeFixture.MERGER.deleteMatcher(table, checkpoint);
+  }
+}

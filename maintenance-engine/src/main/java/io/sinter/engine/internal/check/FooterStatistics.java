@@ -1,0 +1,166 @@
+package io.sinter.engine.internal.check;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.engine.internal.check.ValueRange.Extent;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.IOUtil;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+
+/** What the footers of a table's Parquet files say of its columns. */
+final class FooterStatistics {
+  private static final int TRAILER_BYTES = 8;
+  private static final int GUESSED_BYTES = 16 << 10;
+
+  /** Few writers say whether they have cut a bound short, and none cuts it shorter than this. */
+  private static final int UNCUT_BYTES = 8;
+
+  private final Table table;
+  private final Schema schema;
+  private final NameMapping mapping;
+  private final Map<List<SchemaElement>, FooterColumns> bySchema = new ConcurrentHashMap<>();
+
+  FooterStatistics(Table table, Schema schema) {
+
+    this.table = table;
+    this.schema = schema;
+    this.mapping = FrozenTable.of(table).nameMapping().orElse(NameMapping.empty());
+  }
+
+  FileMetaData read(DataFile file) {
+    long size = file.fileSizeInBytes();
+    try (SeekableInputStream stream = table.io().newInputFile(file.location(), size).newStream()) {
+      byte[] tail = readTail(stream, size, (int) Math.min(size, GUESSED_BYTES));
+      int length =
+          TRAILER_BYTES
+              + ByteBuffer.wrap(tail)
+                  .order(ByteOrder.LITTLE_ENDIAN)
+                  .getInt(tail.length - TRAILER_BYTES);
+      tail = length > tail.length ? readTail(stream, size, length) : tail;
+      return Util.readFileMetaData(
+          new ByteArrayInputStream(tail, tail.length - length, length), length);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read the footer of " + file.location(), e);
+    }
+  }
+
+  /** Empty if parquet-java does not understand the schema, as with a type newer than it is. */
+  Optional<FooterColumns> columnsOf(FileMetaData footer) {
+    try {
+      return Optional.of(bySchema.computeIfAbsent(footer.getSchema(), this::matchColumns));
+    } catch (RuntimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Over all rows of the file, deleted or not. */
+  static ColumnSummary summary(
+      FileMetaData footer, FooterColumns.Found found, CheckedColumn column) {
+    ColumnSummary sum = ColumnSummary.NO_ROWS;
+    for (RowGroup group : footer.getRow_groups()) {
+      if (group.getNum_rows() > 0) {
+        ColumnMetaData chunk = group.getColumns().get(found.index()).getMeta_data();
+        sum = sum.plus(summary(chunk, found.type(), column));
+      }
+    }
+    return column.field().type().isVariantType() ? sum.withoutBounds() : sum;
+  }
+
+  private static ColumnSummary summary(
+      ColumnMetaData chunk, PrimitiveType type, CheckedColumn column) {
+    long entries = chunk.getNum_values();
+    Statistics statistics = requireNonNullElse(chunk.getStatistics(), new Statistics());
+    boolean counted = statistics.isSetNull_count();
+    CountRange nulls =
+        counted ? CountRange.exactly(statistics.getNull_count()) : CountRange.atMost(entries);
+    CountRange values =
+        counted ? CountRange.exactly(entries - nulls.most()) : CountRange.atMost(entries);
+    CountRange nans = column.isFloating() ? CountRange.atMost(values.most()) : CountRange.ZERO;
+    ValueRange within = values.most() == 0 ? Extent.EMPTY : bounds(statistics, type);
+    boolean exact =
+        within instanceof ValueRange.Between bounds
+            && isUntruncated(bounds.lower(), statistics.isIs_min_value_exact())
+            && isUntruncated(bounds.upper(), statistics.isIs_max_value_exact());
+    return new ColumnSummary(
+        CountRange.exactly(entries), values, nulls, nans, within, exact ? within : Extent.EMPTY);
+  }
+
+  private static ValueRange bounds(Statistics statistics, PrimitiveType type) {
+    byte[] min = statistics.getMin_value();
+    byte[] max = statistics.getMax_value();
+    if (min == null && isOrderedAsSigned(type)) {
+      min = statistics.getMin();
+      max = statistics.getMax();
+    }
+    if (min == null || max == null || type.getPrimitiveTypeName() == PrimitiveTypeName.INT96) {
+      return Extent.ALL;
+    }
+    try {
+      Object lower = CanonicalValues.ofParquet(type, min);
+      Object upper = CanonicalValues.ofParquet(type, max);
+      return lower.equals(Double.NaN) || upper.equals(Double.NaN)
+          ? Extent.ALL
+          : new ValueRange.Between(lower, upper);
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      // A bound that is too short for its type says nothing.
+      return Extent.ALL;
+    }
+  }
+
+  /** The deprecated bounds are in this order, whatever the type's own. */
+  private static boolean isOrderedAsSigned(PrimitiveType type) {
+    return type.getPrimitiveTypeName().javaType.isPrimitive()
+        && !(type.getLogicalTypeAnnotation() instanceof IntLogicalTypeAnnotation integer
+            && !integer.isSigned());
+  }
+
+  private static boolean isUntruncated(Object bound, boolean declaredExact) {
+    return declaredExact || !(bound instanceof String bytes) || bytes.length() < UNCUT_BYTES;
+  }
+
+  private FooterColumns matchColumns(List<SchemaElement> elements) {
+    try {
+      MessageType file =
+          new ParquetMetadataConverter()
+              .fromParquetMetadata(new FileMetaData(1, elements, 0, List.of()))
+              .getFileMetaData()
+              .getSchema();
+      return new FooterColumns(file, schema, mapping);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static byte[] readTail(SeekableInputStream stream, long size, int length)
+      throws IOException {
+    byte[] bytes = new byte[length];
+    stream.seek(size - length);
+    IOUtil.readFully(stream, bytes, 0, length);
+    return bytes;
+  }
+}

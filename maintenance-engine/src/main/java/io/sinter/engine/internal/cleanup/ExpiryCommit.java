@@ -1,0 +1,129 @@
+package io.sinter.engine.internal.cleanup;
+
+import io.sinter.engine.internal.ownership.DeletionQueue;
+import io.sinter.engine.internal.publish.CatalogRejectionException;
+import io.sinter.engine.internal.publish.GatedCommit;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.storage.CatalogAnswer;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/** Removes snapshots under the gate, with every ref asserted. It deletes no file. */
+final class ExpiryCommit {
+  private static final int MAX_TRIES = 50;
+
+  private final GatedCommit commit;
+  private final DeletionQueue queue;
+  private final RunContext context;
+
+  /**
+   * An expiry whose outcome is unknown. It can land after this one, so it stays in the deletion
+   * queue.
+   */
+  private final DeletionQueue.@Nullable PendingExpiry earlier;
+
+  private DeletionQueue.PendingExpiry sent = new DeletionQueue.PendingExpiry(Set.of(), Map.of());
+  private Map<String, String> properties = Map.of();
+  private boolean mayLengthenLog = true;
+
+  ExpiryCommit(Table table, DeletionQueue queue, RunContext context) {
+    this.commit = new GatedCommit(table, context);
+    this.queue = queue;
+    this.context = context;
+    this.earlier = queue.pendingExpiry().orElse(null);
+  }
+
+  /**
+   * Commits what {@code decide} gives for the newest version, after noting it in the deletion
+   * queue.
+   *
+   * @return the version that it was decided on
+   */
+  TableMetadata commit(Function<FrozenTable, DeletionQueue.PendingExpiry> decide) {
+    RuntimeException conflict = null;
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
+      context.progress().checkpoint();
+      GatedCommit.Result result = commit.attempt(head -> update(head, decide.apply(head)));
+      if (isDone(result)) {
+        return result.base().metadata();
+      }
+      conflict = result.cause();
+    }
+    throw new IllegalStateException(
+        "Cannot expire snapshots: other commits got in the way of all " + MAX_TRIES + " attempts",
+        conflict);
+  }
+
+  private Optional<GatedCommit.Update> update(
+      FrozenTable head, DeletionQueue.PendingExpiry pending) {
+    if (pending.snapshots().isEmpty() && pending.refs().isEmpty()) {
+      return Optional.empty();
+    }
+    sent = pending;
+    properties = mayLengthenLog ? MetadataLog.extensionProperties(head.metadata()) : Map.of();
+    Set<Long> noted = new HashSet<>(pending.snapshots());
+    Optional.ofNullable(earlier).ifPresent(open -> noted.addAll(open.snapshots()));
+    DeletionQueue.PendingExpiry before = queue.pendingExpiry().orElse(null);
+    return Optional.of(
+        new GatedCommit.Update(
+            without(head.metadata(), pending).setProperties(properties).build(),
+            () -> queue.setPendingExpiry(new DeletionQueue.PendingExpiry(noted, pending.refs())),
+            () -> queue.setPendingExpiry(before)));
+  }
+
+  /** False if the commit is to be tried again. */
+  private boolean isDone(GatedCommit.Result result) {
+    RuntimeException cause = result.cause();
+    if (cause == null) {
+      return result.status() != GatedCommit.Status.TOO_LATE;
+    }
+    // The reply may be lost, or be the refusal of a second sending.
+    FrozenTable after = commit.reload();
+    if (!sent.snapshots().isEmpty()
+        && sent.snapshots().stream().allMatch(id -> after.snapshot(id) == null)) {
+      return true;
+    }
+    boolean unchanged =
+        Objects.equals(
+            after.metadata().metadataFileLocation(),
+            result.base().metadata().metadataFileLocation());
+    CatalogAnswer answer = CatalogAnswer.of(cause);
+    if (answer.isDenial() || (unchanged && answer == CatalogAnswer.BAD_REQUEST)) {
+      queue.setPendingExpiry(earlier);
+      if (properties.isEmpty()) {
+        throw new CatalogRejectionException("expire snapshots", cause);
+      }
+      // A catalog may let Sinter remove snapshots, and not set properties.
+      mayLengthenLog = false;
+    } else if (!(cause instanceof CommitFailedException)) {
+      throw cause;
+    }
+    return false;
+  }
+
+  /**
+   * Iceberg's client asserts only the refs that a commit sets, and leaves out a setting that
+   * changes nothing. So the refs are taken away unrecorded and set again, which a catalog takes as
+   * no change.
+   */
+  private static TableMetadata.Builder without(
+      TableMetadata base, DeletionQueue.PendingExpiry pending) {
+    TableMetadata.Builder bare = TableMetadata.buildFrom(base);
+    base.refs().keySet().forEach(bare::removeRef);
+    TableMetadata.Builder updated =
+        TableMetadata.buildFrom(
+            bare.discardChanges().withMetadataLocation(base.metadataFileLocation()).build());
+    base.refs().forEach(updated::setRef);
+    pending.refs().keySet().forEach(updated::removeRef);
+    return updated.removeSnapshots(pending.snapshots());
+  }
+}

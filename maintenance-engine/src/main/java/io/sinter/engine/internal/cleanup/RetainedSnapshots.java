@@ -1,0 +1,230 @@
+package io.sinter.engine.internal.cleanup;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.engine.internal.policy.HoldPoint;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.reachable.ReachableFiles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which snapshots expiry retains, and why, decided from the metadata alone.
+ *
+ * @param byAge those that age and {@code retain-last} keep, by Iceberg's rules
+ * @param pins what keeps snapshots whatever their age
+ * @param agedRefs the branches and tags that are past their own maximum age
+ * @param problem why nothing may expire
+ */
+record RetainedSnapshots(
+    Set<Long> byAge,
+    List<Pin> pins,
+    Map<String, Long> agedRefs,
+    List<String> warnings,
+    @Nullable String problem) {
+  private static final Duration DEFAULT_AGE = Duration.ofDays(7);
+
+  enum Kind {
+    TAG,
+    MARKER,
+    HOLD,
+    REWRITE
+  }
+
+  record Pin(Kind kind, String name, Set<Long> snapshots) {
+    /** The kind as the API and messages give it. */
+    String label() {
+      return kind.name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  static RetainedSnapshots of(
+      TableMetadata table, Policy policy, Set<Long> plannedOn, Instant now) {
+    return new Rules(table, policy, now).apply(plannedOn);
+  }
+
+  /** The oldest first. */
+  List<Snapshot> expiring(TableMetadata table) {
+    Set<Long> kept = new HashSet<>(byAge);
+    pins.forEach(pin -> kept.addAll(pin.snapshots()));
+    return problem != null
+        ? List.of()
+        : table.snapshots().stream()
+            .filter(snapshot -> !kept.contains(snapshot.snapshotId()))
+            .sorted(Comparator.comparingLong(Snapshot::timestampMillis))
+            .toList();
+  }
+
+  private static final class Rules {
+    private final TableMetadata table;
+    private final Policy policy;
+    private final long now;
+    private final Set<Long> byAge = new HashSet<>();
+    private final List<Pin> pins = new ArrayList<>();
+    private final Map<String, Long> agedRefs = new TreeMap<>();
+    private final List<String> warnings = new ArrayList<>();
+    private final List<List<Snapshot>> branches = new ArrayList<>();
+    private @Nullable String problem;
+
+    Rules(TableMetadata table, Policy policy, Instant now) {
+      this.table = table;
+      this.policy = policy.withIcebergHistory(table.properties());
+      this.now = now.toEpochMilli();
+    }
+
+    RetainedSnapshots apply(Set<Long> plannedOn) {
+      problem = policy.historyProblem().orElse(null);
+      warnings.addAll(policy.historyWarnings());
+      long maxAge = policy.find(PolicyKeys.EXPIRE_OLDER_THAN).orElse(DEFAULT_AGE).toMillis();
+      int retain = policy.find(PolicyKeys.EXPIRE_RETAIN_LAST).orElse(1);
+      // A branch's own settings beat those above, but they are its owner's too.
+      long leastAge =
+          policy.fixedValue(PolicyKeys.EXPIRE_OLDER_THAN).orElse(Duration.ZERO).toMillis();
+      int leastRetain = policy.fixedValue(PolicyKeys.EXPIRE_RETAIN_LAST).orElse(1);
+      long maxRefAge = maxRefAge();
+      Set<Long> referenced = new HashSet<>();
+      new TreeMap<>(table.refs())
+          .forEach(
+              (name, ref) -> {
+                if (!name.equals(SnapshotRef.MAIN_BRANCH)
+                    && age(table.snapshot(ref.snapshotId()))
+                        > requireNonNullElse(ref.maxRefAgeMs(), maxRefAge)) {
+                  agedRefs.put(name, ref.snapshotId());
+                  warnings.add(
+                      "The %s %s is past its maximum age, so expiry removes it."
+                          .formatted(ref.isTag() ? "tag" : "branch", name));
+                } else if (ref.isTag()) {
+                  referenced.add(ref.snapshotId());
+                  pins.add(new Pin(Kind.TAG, name, Set.of(ref.snapshotId())));
+                } else {
+                  List<Snapshot> branch = new ArrayList<>();
+                  SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot).forEach(branch::add);
+                  branches.add(branch);
+                  referenced.addAll(ReachableFiles.ids(branch));
+                  keepRecent(
+                      branch,
+                      Math.max(leastAge, requireNonNullElse(ref.maxSnapshotAgeMs(), maxAge)),
+                      Math.max(leastRetain, requireNonNullElse(ref.minSnapshotsToKeep(), retain)));
+                  keepMarkers(name, branch);
+                }
+              });
+      table.snapshots().stream()
+          .filter(
+              snapshot -> !referenced.contains(snapshot.snapshotId()) && isWithin(snapshot, maxAge))
+          .forEach(snapshot -> byAge.add(snapshot.snapshotId()));
+      policy.holds().forEach(this::keepHold);
+      plannedOn.stream()
+          .filter(id -> table.snapshot(id) != null)
+          .forEach(id -> pins.add(new Pin(Kind.REWRITE, "planned on " + id, pathsToHeads(id))));
+      return new RetainedSnapshots(byAge, pins, agedRefs, warnings, problem);
+    }
+
+    private void keepRecent(List<Snapshot> branch, long maxAge, long retain) {
+      for (int depth = 0;
+          depth < branch.size() && (depth < retain || isWithin(branch.get(depth), maxAge));
+          depth++) {
+        byAge.add(branch.get(depth).snapshotId());
+      }
+    }
+
+    private void keepMarkers(String name, List<Snapshot> branch) {
+      Duration limit = policy.get(PolicyKeys.MARKER_LIMIT);
+      Set<String> seen = new HashSet<>();
+      for (int depth = 0; depth < branch.size(); depth++) {
+        Snapshot marked = branch.get(depth);
+        for (String writer : StreamingMarkers.writers(marked)) {
+          if (!seen.add(writer)) {
+            continue;
+          }
+          if (isWithin(marked, limit.toMillis())) {
+            pins.add(
+                new Pin(
+                    Kind.MARKER,
+                    name.equals(SnapshotRef.MAIN_BRANCH) ? writer : writer + " on " + name,
+                    ReachableFiles.ids(branch.subList(0, depth + 1))));
+          } else if (!byAge.contains(marked.snapshotId())) {
+            warnings.add(
+                "The streaming marker of %s dates from %s, which is older than %s (%s), so it no longer retains snapshots. If that writer resumes, it may write rows twice."
+                    .formatted(
+                        writer,
+                        Instant.ofEpochMilli(marked.timestampMillis()),
+                        PolicyKeys.MARKER_LIMIT.property(),
+                        Units.formatDuration(limit)));
+          }
+        }
+      }
+    }
+
+    private void keepHold(String name, HoldPoint point) {
+      Set<Long> held = new HashSet<>();
+      if (point instanceof HoldPoint.AtSnapshot at) {
+        if (table.snapshot(at.snapshotId()) == null) {
+          problem =
+              "The hold %s names snapshot %d, which the table does not have. Correct or remove sinter.hold.%s."
+                  .formatted(name, at.snapshotId(), name);
+          return;
+        }
+        held.addAll(pathsToHeads(at.snapshotId()));
+      } else if (point instanceof HoldPoint.AtTime at) {
+        for (List<Snapshot> branch : branches) {
+          for (Snapshot snapshot : branch) {
+            held.add(snapshot.snapshotId());
+            if (snapshot.timestampMillis() <= at.time().toEpochMilli()) {
+              break;
+            }
+          }
+        }
+      }
+      pins.add(new Pin(Kind.HOLD, name, held));
+    }
+
+    /** The snapshot, and all that lead from it to the head of a branch. */
+    private Set<Long> pathsToHeads(long id) {
+      Set<Long> chains = new HashSet<>(Set.of(id));
+      for (List<Snapshot> branch : branches) {
+        int depth = branch.stream().map(Snapshot::snapshotId).toList().indexOf(id);
+        chains.addAll(ReachableFiles.ids(branch.subList(0, depth + 1)));
+      }
+      return chains;
+    }
+
+    private boolean isWithin(Snapshot snapshot, long maxAge) {
+      return age(snapshot) < maxAge;
+    }
+
+    private long age(Snapshot snapshot) {
+      return now - snapshot.timestampMillis();
+    }
+
+    private long maxRefAge() {
+      String name = TableProperties.MAX_REF_AGE_MS;
+      String text = table.property(name, String.valueOf(Long.MAX_VALUE)).strip();
+      try {
+        long value = Long.parseLong(text);
+        if (value >= 1) {
+          return value;
+        }
+      } catch (NumberFormatException e) {
+        // The message below fits this too.
+      }
+      problem = "Cannot read %s: \"%s\" is not a whole number from 1 up.".formatted(name, text);
+      return Long.MAX_VALUE;
+    }
+  }
+}

@@ -1,0 +1,352 @@
+package io.sinter.engine.internal.columnar;
+
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.column.values.bloomfilter.BloomFilter;
+import org.apache.parquet.io.api.Binary;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes batches as the pages of one column chunk. Like parquet-java, it gives up its dictionary
+ * when that grows too large, or saves nothing on the first page.
+ */
+final class ChunkWriter {
+  private final LeafColumn leaf;
+  private final WriteSettings settings;
+  private final MergeThreads threads;
+  private final int pageBytes;
+  private final int dictionaryBytes;
+  private final boolean keepsStatistics;
+  private final Statistics<?> chunkStatistics;
+  private final PageBuffer page;
+  private final ValueVector values;
+  private final OutputDictionary dictionary;
+  private final @Nullable FloatMetrics floats;
+  private final ByteArrayBuilder encoded = new ByteArrayBuilder();
+  private final Deque<EncodedChunk.Page> pages = new ArrayDeque<>();
+  private final List<EncodedChunk.Page> unsettled = new ArrayList<>();
+  private @Nullable BloomFilter bloomFilter;
+  private boolean indexing = true;
+  private int[] ids = new int[0];
+  private boolean[] used = new boolean[0];
+
+  /** The dictionary entries that finished pages refer to. */
+  private int entriesInUse;
+
+  private long finishedBytes;
+  private long finishedRawBytes;
+
+  ChunkWriter(LeafColumn leaf, WriteSettings settings, MergeMemory shares, MergeThreads threads) {
+    this.leaf = leaf;
+    this.settings = settings;
+    this.threads = threads;
+    this.pageBytes = Math.min(settings.pageBytes, shares.columnBytes());
+    this.dictionaryBytes = Math.min(settings.dictionaryBytes, shares.columnBytes());
+    this.keepsStatistics = settings.keepsStatistics(leaf);
+    this.chunkStatistics = Statistics.createStats(leaf.type());
+    this.page = new PageBuffer(leaf);
+    this.values = new ValueVector(leaf);
+    this.dictionary = new OutputDictionary(leaf);
+    this.floats = leaf.isFloatingPoint() ? new FloatMetrics(leaf) : null;
+    if (!settings.usesDictionary(leaf)) {
+      abandonDictionary();
+    }
+  }
+
+  void write(ColumnBatch batch) {
+    int value = 0;
+    for (int entry = 0; entry < batch.entries; ) {
+      if (isPageFull() && (leaf.maxRepetition() == 0 || batch.repetitions[entry] == 0)) {
+        finishPage();
+      }
+      int end = endOfRows(batch, entry, isPageFull() ? 0 : settings.pageRows - page.rows);
+      long room = Math.max(pageBytes - page.bytes(), pageBytes / 8);
+      int count = valuesIn(batch, entry, end);
+      long bytes = plainBytes(batch, value, value + count);
+      while (bytes > room && end - entry > 1) {
+        end = (entry + end) / 2;
+        count = valuesIn(batch, entry, end);
+        bytes = plainBytes(batch, value, value + count);
+      }
+      int offset = page.present;
+      page.add(batch, entry, end, count);
+      page.plainBytes += bytes;
+      addValues(batch, value, value + count, offset);
+      entry = end;
+      value += count;
+    }
+  }
+
+  /** Waits for pages that other threads are compressing, so that the sizes below count them. */
+  void awaitCompression() {
+    unsettled.forEach(each -> finishedBytes += each.awaitCompression());
+    unsettled.clear();
+  }
+
+  /** What the finished pages will take in the file. */
+  long finishedBytes() {
+    return finishedBytes;
+  }
+
+  /** The open page and the dictionary, before compression. */
+  long openBytes() {
+    long idBytes = (long) page.present * RleDecoder.widthOf(dictionary.entries().count) / Byte.SIZE;
+    return dictionary.plainBytes() + page.bytes() + (indexing ? idBytes - page.plainBytes : 0);
+  }
+
+  /** All that was written, before compression. */
+  long rawBytes() {
+    return finishedRawBytes + openBytes();
+  }
+
+  /** What {@link #openBytes} would take in the file, found by compressing them. */
+  long measureOpenBytes() {
+    encoded.size = 0;
+    page.writeRepetitions(encoded, false);
+    page.writeDefinitions(encoded, false);
+    if (indexing) {
+      RleEncoder.encode(ids, page.present, idWidth(), encoded);
+    } else {
+      values.writePlain(leaf, encoded);
+    }
+    dictionary.entries().writePlain(leaf, encoded);
+    return Compression.compress(settings.codec, settings.level, encoded.array, 0, encoded.size)
+        .length;
+  }
+
+  long heldBytes() {
+    return finishedBytes
+        + page.heldBytes()
+        + values.heldBytes()
+        + dictionary.heldBytes()
+        + encoded.array.length
+        + (long) Integer.BYTES * ids.length
+        + (bloomFilter == null ? 0 : bloomFilter.getBitsetSize());
+  }
+
+  @SuppressWarnings("deprecation") // Files with version 1 pages name their dictionaries so.
+  EncodedChunk finish() {
+    finishPage();
+    awaitCompression();
+    DictionaryPage dictionaryPage = null;
+    if (entriesInUse > 0) {
+      encoded.size = 0;
+      dictionary.entries().writePlain(leaf, encoded);
+      byte[] body =
+          Compression.compress(settings.codec, settings.level, encoded.array, 0, encoded.size);
+      dictionaryPage =
+          new DictionaryPage(
+              BytesInput.from(body),
+              encoded.size,
+              entriesInUse,
+              settings.pagesV2 ? Encoding.PLAIN : Encoding.PLAIN_DICTIONARY);
+      finishedBytes += body.length;
+    }
+    finishedBytes += bloomFilter == null ? 0 : bloomFilter.getBitsetSize();
+    return new EncodedChunk(leaf, dictionaryPage, pages, chunkStatistics, bloomFilter, floats);
+  }
+
+  private boolean isPageFull() {
+    return page.rows >= settings.pageRows || page.bytes() >= pageBytes;
+  }
+
+  /** The end of the entries, from {@code from} on, that begin no more than {@code rows} rows. */
+  private int endOfRows(ColumnBatch batch, int from, int rows) {
+    if (leaf.maxRepetition() == 0 || rows >= batch.entries - from) {
+      return from + Math.min(rows, batch.entries - from);
+    }
+    int end = from;
+    for (int left = rows; end < batch.entries && (batch.repetitions[end] != 0 || left-- > 0); ) {
+      end++;
+    }
+    return end;
+  }
+
+  private int valuesIn(ColumnBatch batch, int from, int to) {
+    if (batch.isDense()) {
+      return to - from;
+    }
+    return to - from == batch.entries
+        ? batch.present
+        : batch.countAtLevel(from, to, leaf.maxDefinition());
+  }
+
+  private long plainBytes(ColumnBatch batch, int from, int to) {
+    if (leaf.width() > 0) {
+      return (long) (to - from) * leaf.width();
+    }
+    int[] lengths = batch.values.lengths;
+    long bytes = (long) (to - from) * Integer.BYTES;
+    for (int value = from; value < to; value++) {
+      bytes += lengths[batch.indexOf(value)];
+    }
+    return bytes;
+  }
+
+  private void addValues(ColumnBatch batch, int from, int to, int offset) {
+    if (!indexing) {
+      values.addFrom(batch, from, to);
+      return;
+    }
+    ids = IntArrays.grow(ids, offset + to - from);
+    dictionary.encode(batch, from, to, ids, offset);
+    if (dictionary.plainBytes() > dictionaryBytes) {
+      abandonDictionary();
+    }
+  }
+
+  private void abandonDictionary() {
+    indexing = false;
+    values.clear();
+    values.addEntries(dictionary.entries(), ids, 0, page.present);
+    ids = new int[0];
+    dictionary.seal(entriesInUse);
+    // A chunk that is all in its dictionary needs no filter: readers look there.
+    if (settings.wantsBloomFilter(leaf)) {
+      bloomFilter = settings.newBloomFilter(leaf);
+      addToBloomFilter(dictionary.entries());
+    }
+  }
+
+  @SuppressWarnings("deprecation") // Files with version 1 pages name their dictionaries so.
+  private void finishPage() {
+    if (page.entries == 0) {
+      return;
+    }
+    encoded.size = 0;
+    page.writeRepetitions(encoded, !settings.pagesV2);
+    int repetitionsEnd = encoded.size;
+    page.writeDefinitions(encoded, !settings.pagesV2);
+    int levelsEnd = encoded.size;
+    Encoding encoding = settings.pagesV2 ? Encoding.RLE_DICTIONARY : Encoding.PLAIN_DICTIONARY;
+    if (indexing) {
+      writeIds();
+    }
+    if (!indexing) {
+      encoding = Encoding.PLAIN;
+      values.writePlain(leaf, encoded);
+      addToBloomFilter(values);
+    }
+    List<BytesInput> levels =
+        settings.pagesV2
+            ? List.of(copy(0, repetitionsEnd), copy(repetitionsEnd, levelsEnd))
+            : List.of();
+    int start = settings.pagesV2 ? levelsEnd : 0;
+    EncodedChunk.Page finished =
+        new EncodedChunk.Page(
+            page.entries,
+            page.rows,
+            page.entries - page.present,
+            encoding,
+            statistics(),
+            page.sizes(),
+            levels,
+            encoded.size - start,
+            compress(start));
+    pages.add(finished);
+    finishedRawBytes += encoded.size;
+    unsettled.add(finished);
+    page.clear();
+    values.clear();
+  }
+
+  private int idWidth() {
+    return RleDecoder.widthOf(Math.max(0, dictionary.entries().count - 1));
+  }
+
+  private void writeIds() {
+    int start = encoded.size;
+    int width = idWidth();
+    encoded.addByte(width);
+    RleEncoder.encode(ids, page.present, width, encoded);
+    if (pages.isEmpty() && encoded.size - start + dictionary.plainBytes() >= page.plainBytes) {
+      encoded.size = start;
+      abandonDictionary();
+    } else {
+      entriesInUse = dictionary.entries().count;
+      decodeIdsForStatistics();
+    }
+  }
+
+  /** Puts the page's values into {@link #values}: each once, unless NaN has to be counted. */
+  private void decodeIdsForStatistics() {
+    int count = page.present;
+    if (floats == null && (leaf.isBytes() || entriesInUse < count)) {
+      used = used.length < entriesInUse ? new boolean[2 * entriesInUse] : used;
+      for (int value = 0; value < count; value++) {
+        used[ids[value]] = true;
+      }
+      count = 0;
+      for (int id = 0; id < entriesInUse; id++) {
+        if (used[id]) {
+          used[id] = false;
+          ids[count++] = id;
+        }
+      }
+    }
+    values.addEntries(dictionary.entries(), ids, 0, count);
+  }
+
+  private Statistics<?> statistics() {
+    Statistics<?> statistics = Statistics.createStats(leaf.type());
+    statistics.incrementNumNulls(page.entries - page.present);
+    if (floats != null) {
+      floats.addPage(values, page.entries, statistics);
+    } else if (keepsStatistics) {
+      PageBounds.update(statistics, leaf, values);
+    }
+    if (!keepsStatistics) {
+      return Statistics.getBuilderForReading(leaf.type()).build();
+    }
+    chunkStatistics.mergeStatistics(statistics);
+    return leaf.width() == 0
+        ? PageBounds.truncate(statistics, settings.indexTruncateLength)
+        : statistics;
+  }
+
+  /** An idle thread takes the page, so that one heavy column does not hold up the rest. */
+  private FutureTask<byte[]> compress(int start) {
+    int end = encoded.size;
+    boolean handOver = threads.hasIdleThread();
+    byte[] bytes = handOver ? encoded.copy() : encoded.array;
+    Callable<byte[]> work =
+        () -> Compression.compress(settings.codec, settings.level, bytes, start, end);
+    if (handOver) {
+      return threads.start(work);
+    }
+    FutureTask<byte[]> task = new FutureTask<>(work);
+    task.run();
+    return task;
+  }
+
+  private BytesInput copy(int from, int to) {
+    return BytesInput.from(Arrays.copyOfRange(encoded.array, from, to));
+  }
+
+  /** Parquet hashes the plain encoding, so the bits of a float hash as an integer does. */
+  private void addToBloomFilter(ValueVector added) {
+    BloomFilter filter = bloomFilter;
+    for (int index = 0; filter != null && index < added.count; index++) {
+      if (leaf.isBytes()) {
+        filter.insertHash(
+            filter.hash(
+                Binary.fromReusedByteArray(
+                    added.data.array, added.starts[index], added.lengths[index])));
+      } else {
+        long number = added.numbers[index];
+        filter.insertHash(
+            leaf.width() == Long.BYTES ? filter.hash(number) : filter.hash((int) number));
+      }
+    }
+  }
+}

@@ -1,0 +1,112 @@
+package io.sinter.engine.internal.columnar;
+
+import io.sinter.engine.internal.deletes.KeyBlock;
+import io.sinter.engine.internal.deletes.KeyReader;
+import io.sinter.engine.internal.storage.MemoryBudget;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
+
+/**
+ * Reads a few columns of data or delete files, none of them in a list or a map, in the table's
+ * types. Only the pages of those columns are fetched.
+ */
+public final class ColumnScan implements KeyReader {
+  private static final BitSet NONE_DELETED = new BitSet();
+
+  private final OutputColumns columns;
+  private final List<Type> types = new ArrayList<>();
+  private final ReadLimits limits;
+
+  /** Buffers outlast a file, since most files of an upsert table are smaller than they are. */
+  private final Queue<Buffers> idle = new ConcurrentLinkedQueue<>();
+
+  private record Buffers(List<ColumnReader> readers, KeyBlock block) {}
+
+  /** It fetches on the calling thread. */
+  public ColumnScan(Table table, Schema schema) {
+    this(table, schema, Runnable::run, MemoryBudget.ofHeap());
+  }
+
+  ColumnScan(Table table, Schema schema, Executor storage, MemoryBudget memory) {
+    this.columns = new OutputColumns(table, schema);
+    this.limits = ReadLimits.forScans(storage, memory);
+    collectTypes(schema.asStruct());
+  }
+
+  @Override
+  public void read(ContentFile<?> file, Consumer<KeyBlock> sink) {
+    Buffers buffers =
+        Objects.requireNonNullElseGet(
+            idle.poll(), () -> new Buffers(ColumnReader.of(columns), new KeyBlock(types.size())));
+    try (ProjectedFile projected = columns.open(file, limits)) {
+      for (InputRowGroup group; (group = projected.next()) != null; ) {
+        for (int from = 0; from < group.rows(); from += KeyBlock.ROWS) {
+          fill(buffers, group, from, Math.min(KeyBlock.ROWS, group.rows() - from));
+          sink.accept(buffers.block());
+        }
+      }
+    }
+    idle.add(buffers);
+  }
+
+  private void fill(Buffers buffers, InputRowGroup group, int from, int rows) {
+    buffers.block().clear();
+    int column = 0;
+    for (int position = 0; position < types.size(); position++) {
+      KeyBlock.Column keys = buffers.block().column(position);
+      if (types.get(position).typeId() == Type.TypeID.UNKNOWN) {
+        IntStream.range(0, rows).forEach(row -> keys.addNull());
+      } else {
+        LeafColumn leaf = columns.leaves().get(column);
+        buffers
+            .readers()
+            .get(column++)
+            .read(group, from, rows, NONE_DELETED, batch -> add(batch, leaf, keys));
+      }
+    }
+  }
+
+  private void collectTypes(Type type) {
+    if (type.isStructType()) {
+      type.asStructType().fields().forEach(field -> collectTypes(field.type()));
+    } else {
+      types.add(type);
+    }
+  }
+
+  private static void add(ColumnBatch batch, LeafColumn leaf, KeyBlock.Column keys) {
+    ValueVector values = batch.values;
+    if (batch.isDense() && !leaf.isBytes() && !leaf.isFloatingPoint()) {
+      if (batch.indexed) {
+        keys.addAll(values.numbers, batch.ids, batch.entries);
+      } else {
+        keys.addAll(values.numbers, batch.entries);
+      }
+      return;
+    }
+    int value = 0;
+    for (int entry = 0; entry < batch.entries; entry++) {
+      if (!batch.isDense() && batch.definitions[entry] < leaf.maxDefinition()) {
+        keys.addNull();
+        continue;
+      }
+      int index = batch.indexOf(value++);
+      if (leaf.isBytes()) {
+        keys.add(values.data.array, values.starts[index], values.lengths[index]);
+      } else {
+        keys.add(IcebergValues.canonicalizeNaN(values.numbers[index], leaf));
+      }
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package io.sinter.engine.internal.columnar;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The dictionary of a column chunk that is being written. */
+final class OutputDictionary {
+  private static final int FIRST_SLOTS = 256;
+
+  private final LeafColumn leaf;
+  private final boolean isBytes;
+  private final ValueVector entries;
+
+  /** Open addressing. A slot holds an entry's id plus one, or zero. */
+  private int[] slots = new int[FIRST_SLOTS];
+
+  private @Nullable ValueVector translated;
+
+  /** For each entry of {@link #translated}, its id here, or -1 while no row has used it. */
+  private int[] translation = new int[0];
+
+  OutputDictionary(LeafColumn leaf) {
+    this.leaf = leaf;
+    this.isBytes = leaf.isBytes();
+    this.entries = new ValueVector(leaf);
+  }
+
+  ValueVector entries() {
+    return entries;
+  }
+
+  long plainBytes() {
+    return leaf.isBytes() ? entries.data.size : (long) entries.count * leaf.width();
+  }
+
+  long heldBytes() {
+    return entries.heldBytes() + (long) Integer.BYTES * (slots.length + translation.length);
+  }
+
+  /** Writes the ids of a range of a batch's values to {@code ids}, from {@code offset} on. */
+  void encode(ColumnBatch batch, int from, int to, int[] ids, int offset) {
+    ValueVector source = batch.values;
+    int shift = offset - from;
+    if (!batch.indexed) {
+      for (int value = from; value < to; value++) {
+        ids[value + shift] = idOf(source, value);
+      }
+      return;
+    }
+    if (source != translated) {
+      translated = source;
+      translation = translation.length < source.count ? new int[source.count] : translation;
+      Arrays.fill(translation, 0, source.count, -1);
+    }
+    int[] table = translation;
+    int[] stored = batch.ids;
+    for (int value = from; value < to; value++) {
+      int id = table[stored[value]];
+      if (id < 0) {
+        id = idOf(source, stored[value]);
+        table[stored[value]] = id;
+      }
+      ids[value + shift] = id;
+    }
+  }
+
+  /** Keeps the first entries, and takes no more. */
+  void seal(int kept) {
+    entries.truncate(kept);
+    slots = new int[0];
+    translation = new int[0];
+    translated = null;
+  }
+
+  private int idOf(ValueVector source, int index) {
+    return isBytes
+        ? idOf(source.data.array, source.starts[index], source.lengths[index])
+        : idOf(source.numbers[index]);
+  }
+
+  private int idOf(long number) {
+    int mask = slots.length - 1;
+    int slot = (int) ByteArrayBuilder.mix(number) & mask;
+    for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & mask) {
+      if (entries.numbers[id] == number) {
+        return id;
+      }
+    }
+    entries.add(number);
+    return register(slot);
+  }
+
+  private int idOf(byte[] bytes, int start, int length) {
+    int mask = slots.length - 1;
+    int slot = (int) ByteArrayBuilder.hash(bytes, start, length) & mask;
+    for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & mask) {
+      if (entries.matches(id, bytes, start, length)) {
+        return id;
+      }
+    }
+    entries.add(bytes, start, length);
+    return register(slot);
+  }
+
+  private int register(int slot) {
+    slots[slot] = entries.count;
+    // Sparse while it is small, since a collision costs a mispredicted branch.
+    if (entries.count * (slots.length <= 1 << 15 ? 8 : 2) > slots.length) {
+      grow();
+    }
+    return entries.count - 1;
+  }
+
+  private void grow() {
+    slots = new int[slots.length * 2];
+    int mask = slots.length - 1;
+    for (int id = 0; id < entries.count; id++) {
+      int slot = (int) entries.hash(id) & mask;
+      while (slots[slot] != 0) {
+        slot = (slot + 1) & mask;
+      }
+      slots[slot] = id + 1;
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package io.sinter.engine.internal.columnar;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sinter.engine.internal.policy.RowOrder;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.apache.iceberg.NullOrder;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortDirection;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.ByteBuffers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one field of an order as bytes that compare, unsigned, as Iceberg's comparator compares
+ * the values. No such encoding is the beginning of another.
+ */
+final class SortKeyField {
+  private final int index;
+  private final SortColumn column;
+  private final Type type;
+  private final Type.TypeID typeId;
+  private final boolean descending;
+  private final int nullMarker;
+  private final @Nullable SpecTransform transform;
+
+  SortKeyField(RowOrder.Field field, Schema schema, SortColumns columns) {
+    this.index = columns.indexOf(field.sourceId());
+    this.column = columns.get(index);
+    this.type = schema.findType(field.sourceId());
+    this.typeId = type.typeId();
+    this.descending = field.direction() == SortDirection.DESC;
+    this.nullMarker = field.nullOrder() == NullOrder.NULLS_FIRST ? 0 : 2;
+    this.transform =
+        field.transform().isIdentity() ? null : new SpecTransform(field.transform(), type);
+  }
+
+  void write(BlockColumn[] block, int row, ByteArrayBuilder key) {
+    BlockColumn cells = block[index];
+    boolean present = column.hasValue(cells, row);
+    Object result = present && transform != null ? transform.apply(value(cells, row)) : null;
+    if (!present || (transform != null && result == null)) {
+      key.addByte(nullMarker);
+      return;
+    }
+    key.addByte(1);
+    int start = key.size;
+    if (result != null) {
+      writeTransformed(result, key);
+    } else if (column.leaf.isBytes()) {
+      writeSlice(column.array(cells), column.start(cells, row), column.length(cells, row), key);
+    } else {
+      writeNumber(cells.numbers.get(row), key);
+    }
+    for (int at = start; descending && at < key.size; at++) {
+      key.array[at] ^= (byte) 0xff;
+    }
+  }
+
+  /** As in Java, every NaN is the same and above infinity, and minus zero is below zero. */
+  private void writeNumber(long number, ByteArrayBuilder key) {
+    if (typeId == Type.TypeID.FLOAT) {
+      int bits = Float.floatToIntBits(Float.intBitsToFloat((int) number));
+      writeSigned(bits ^ ((bits >> 31) >>> 1), Integer.BYTES, key);
+    } else if (typeId == Type.TypeID.DOUBLE) {
+      long bits = Double.doubleToLongBits(Double.longBitsToDouble(number));
+      writeSigned(bits ^ ((bits >> 63) >>> 1), Long.BYTES, key);
+    } else {
+      writeSigned(number, column.leaf.width(), key);
+    }
+  }
+
+  private void writeSlice(byte[] bytes, int start, int length, ByteArrayBuilder key) {
+    if (column.leaf.width() == 0) {
+      writeTerminated(bytes, start, length, key);
+      return;
+    }
+    int first = key.size;
+    key.add(bytes, start, length);
+    if (typeId != Type.TypeID.FIXED) {
+      key.array[first] ^= (byte) 0x80;
+    }
+    // Iceberg's comparator takes a UUID for two signed numbers.
+    if (typeId == Type.TypeID.UUID) {
+      key.array[first + Long.BYTES] ^= (byte) 0x80;
+    }
+  }
+
+  /** What the field gives for a row, in Iceberg's internal form. */
+  @Nullable Object transformed(BlockColumn[] block, int row) {
+    if (!column.hasValue(block[index], row)) {
+      return null;
+    }
+    Object value = value(block[index], row);
+    return transform == null ? value : transform.apply(value);
+  }
+
+  private Object value(BlockColumn cells, int row) {
+    if (!column.leaf.isBytes()) {
+      return IcebergValues.of(type, cells.numbers.get(row));
+    }
+    int start = column.start(cells, row);
+    return IcebergValues.of(
+        type, Arrays.copyOfRange(column.array(cells), start, start + column.length(cells, row)));
+  }
+
+  private static void writeTransformed(Object result, ByteArrayBuilder key) {
+    if (result instanceof BigDecimal decimal) {
+      BigInteger unscaled = decimal.unscaledValue();
+      writeSigned(unscaled.signum(), 1, key);
+      writeSigned(unscaled.shiftRight(Long.SIZE).longValue() ^ Long.MIN_VALUE, Long.BYTES, key);
+      writeSigned(unscaled.longValue() ^ Long.MIN_VALUE, Long.BYTES, key);
+    } else if (result instanceof Number number) {
+      writeSigned(number.longValue(), result instanceof Integer ? Integer.BYTES : Long.BYTES, key);
+    } else {
+      byte[] bytes =
+          result instanceof ByteBuffer buffer
+              ? ByteBuffers.toByteArray(buffer)
+              : result.toString().getBytes(UTF_8);
+      writeTerminated(bytes, 0, bytes.length, key);
+    }
+  }
+
+  private static void writeSigned(long number, int width, ByteArrayBuilder key) {
+    long unsigned = (number << (Long.SIZE - Byte.SIZE * width)) ^ Long.MIN_VALUE;
+    ByteArrayBuilder.setLong(key.reserve(Long.BYTES), key.size, Long.reverseBytes(unsigned));
+    key.size += width;
+  }
+
+  /** Two zeros end the value, and a zero within it is followed by a one. */
+  private static void writeTerminated(byte[] bytes, int start, int length, ByteArrayBuilder key) {
+    byte[] array = key.reserve(Math.multiplyExact(2, length + 1));
+    int size = key.size;
+    for (int at = start; at < start + length; at++) {
+      array[size++] = bytes[at];
+      if (bytes[at] == 0) {
+        array[size++] = 1;
+      }
+    }
+    array[size++] = 0;
+    array[size++] = 0;
+    key.size = size;
+  }
+}

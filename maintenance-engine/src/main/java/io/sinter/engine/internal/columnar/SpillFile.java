@@ -1,0 +1,92 @@
+package io.sinter.engine.internal.columnar;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Arrays on local disk. The file is opened for deletion, which on Linux and macOS removes its name
+ * at once, so that not even a killed process leaves it behind.
+ */
+final class SpillFile implements AutoCloseable {
+  /** The JDK keeps, for each thread, native memory as large as its largest read or write. */
+  private static final int MAX_TRANSFER_BYTES = 1 << 20;
+
+  private final Path folder;
+  private final FileChannel channel;
+  private final AtomicLong size = new AtomicLong();
+
+  SpillFile(Path folder) {
+    this.folder = folder;
+    try {
+      this.channel =
+          FileChannel.open(
+              Files.createTempFile(folder, "sinter-sort-", ".spill"),
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE,
+              StandardOpenOption.DELETE_ON_CLOSE);
+    } catch (IOException e) {
+      throw failure(folder, e);
+    }
+  }
+
+  /** Gives the offset at which the bytes went. Any thread may call it. */
+  long append(byte[] bytes) {
+    long offset = size.getAndAdd(bytes.length);
+    try {
+      for (int done = 0; done < bytes.length; ) {
+        done += channel.write(part(bytes, done), offset + done);
+      }
+    } catch (IOException e) {
+      throw failure(folder, e);
+    }
+
+    return offset;
+  }
+
+  byte[] read(long offset, int length) {
+    byte[] bytes = new byte[length];
+    try {
+      for (int done = 0; done < length; ) {
+        int count = channel.read(part(bytes, done), offset + done);
+        if (count < 0) {
+          throw new EOFException("a spill file is truncated");
+        }
+        done += count;
+      }
+    } catch (IOException e) {
+      throw failure(folder, e);
+    }
+    return bytes;
+  }
+
+  @Override
+  public void close() {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw failure(folder, e);
+    }
+  }
+
+  private static ByteBuffer part(byte[] bytes, int start) {
+    return ByteBuffer.wrap(bytes, start, Math.min(MAX_TRANSFER_BYTES, bytes.length - start));
+  }
+
+  private static RuntimeException failure(Path folder, IOException cause) {
+    return cause instanceof ClosedByInterruptException
+        ? new CancellationException("Interrupted while sorting.")
+        : new UncheckedIOException(
+            "Cannot spill a sort to %s, which must be a directory with room for the partition's rows uncompressed: %s"
+                .formatted(folder, cause),
+            cause);
+  }
+}

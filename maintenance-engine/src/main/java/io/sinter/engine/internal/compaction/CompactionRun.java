@@ -1,0 +1,252 @@
+package io.sinter.engine.internal.compaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.job.JobContext;
+import io.sinter.engine.internal.plan.ActiveRefusals;
+import io.sinter.engine.internal.plan.CompactionPlanner;
+import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.plan.ReplanScope;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.GroupExecutor;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunJournal;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.publish.StagedProposal;
+import io.sinter.engine.internal.publish.VisibleHistory;
+import io.sinter.engine.internal.rewrite.StagedWork;
+import io.sinter.engine.internal.storage.OutputFiles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** One run: plan, do the groups side by side, publish in slices, and plan what that left. */
+final class CompactionRun {
+  /**
+   * Remainders of groups, dropped groups and newly converted deletes can each need a further pass.
+   */
+  private static final int MAX_PASSES = 4;
+
+  private static final Duration SLICE = Duration.ofMinutes(1);
+
+  private record Done(FileGroup group, Optional<StagedWork> staged, @Nullable Throwable failure) {}
+
+  private final JobContext context;
+  private final JobRequest request;
+  private final RunContext runContext;
+  private final RunJournal journal;
+  private final RunProgress progress;
+  private final Set<String> fromEarlierTries = new HashSet<>();
+  private @Nullable ReplanScope scope;
+  private Outcome ifNothingLands =
+      Outcome.skipped(ReasonCode.NO_WORK, "Merging would not reduce the number of files.");
+  private volatile boolean abandoned;
+
+  CompactionRun(JobContext context) {
+    this.context = context;
+    this.request = context.request();
+    this.runContext = context.host();
+    this.journal = runContext.journal();
+    this.progress = runContext.progress();
+  }
+
+  /** The result is the outcome if no commit lands. Any commit makes the run a success. */
+  Outcome run() {
+    // An interrupted attempt may have left staged work.
+    publish(true);
+    journal.committedReceipts().forEach(receipt -> fromEarlierTries.addAll(receipt.files()));
+    ActiveRefusals.dropOutdated(context.head(), request);
+    for (int pass = 0; pass < MAX_PASSES && runPass(); pass++) {
+      publish(true);
+    }
+    return ifNothingLands;
+  }
+
+  /** Plans and stages; false if there is nothing to do. */
+  private boolean runPass() {
+    SnapshotFiles files = context.head();
+    JobPlan plan = plan(files);
+    if (refuseForeign(files, plan)) {
+      plan = plan(files);
+      // The new plan can take in other files. Its groups leave out what is refused now.
+      refuseForeign(files, plan);
+    }
+    if (!plan.hasWork()) {
+      if (scope == null) {
+        ifNothingLands = plan.outcome();
+      }
+      return false;
+    }
+    if (scope == null) {
+      scope = new ReplanScope(files, plan, request);
+      plan.warnings().forEach(progress::log);
+    }
+    long bytes = plan.groups().stream().mapToLong(FileGroup::bytes).sum();
+    progress.addPlanned(plan.groups().size(), bytes);
+    progress.log(
+        "Planned %s over %s in %s."
+            .formatted(
+                Units.plural(plan.groups().size(), "group"),
+                Units.describe(plan.counts().getOrDefault("files", 0L), bytes),
+                Units.plural(plan.partitions().size(), "partition")));
+    stage(files, plan.groups(), scope);
+    return true;
+  }
+
+  private JobPlan plan(SnapshotFiles files) {
+    return CompactionPlanner.plan(
+        files, request.withPublished(fromEarlierTries), scope, context.now());
+  }
+
+  private boolean refuseForeign(SnapshotFiles files, JobPlan plan) {
+    return plan.hasWork()
+        && new ActiveRefusals(files, request.refused())
+            .refuseForeign(
+                plan.groups().stream()
+                    .flatMap(group -> group.files().stream())
+                    .map(file -> files.dataFile(file).orElseThrow())
+                    .toList(),
+                runContext.ownership());
+  }
+
+  private void stage(SnapshotFiles files, List<FileGroup> groups, ReplanScope scope) {
+    GroupRewriter rewriter =
+        new GroupRewriter(
+            files,
+            groups,
+            request,
+            context.merger(),
+            new OutputFiles(files.table(), journal::recordNewFile),
+            this::checkpoint);
+    GroupExecutor.TableVersion version =
+        GroupExecutor.TableVersion.of(files.table(), requireNonNull(files.snapshot()).snapshotId());
+    Queue<Done> finished = new ConcurrentLinkedQueue<>();
+    Semaphore ended = new Semaphore(0);
+    int running = 0;
+    boolean unpublished = false;
+    Queue<FileGroup> waiting = new ArrayDeque<>(groups);
+    Instant sliceEnd = context.now().plus(SLICE);
+    try {
+      while (running > 0 || !waiting.isEmpty()) {
+        // Results come first: an executor may do a group on this thread, or block until it has
+        // room.
+        if (unpublished && finished.isEmpty() && context.now().isAfter(sliceEnd)) {
+          // Otherwise one slice would leave the others with nothing to be validated against.
+          if (VisibleHistory.of(files.table()).showsEarlierSnapshots()) {
+            publish(false);
+          }
+          unpublished = false;
+          sliceEnd = context.now().plus(SLICE);
+        } else if (finished.isEmpty() && !waiting.isEmpty()) {
+          FileGroup group = waiting.remove();
+          runContext
+              .groupThreads()
+              .execute(
+                  () -> {
+                    finished.add(tryGroup(rewriter, version, group));
+                    ended.release();
+                  });
+          running++;
+        } else {
+          ended.acquireUninterruptibly();
+          running--;
+          collect(finished.remove(), scope);
+          unpublished = true;
+        }
+      }
+    } finally {
+      // No group may still be writing when the unused files are removed.
+      abandoned = running > 0;
+      ended.acquireUninterruptibly(running);
+    }
+  }
+
+  private Done tryGroup(
+      GroupRewriter rewriter, GroupExecutor.TableVersion version, FileGroup group) {
+    try {
+      Optional<StagedWork> staged =
+          runContext
+              .executor()
+              .execute(version, group, () -> rewriter.rewriteGroup(group), this::checkpoint);
+      staged.ifPresent(journal::stage);
+      progress.addFinished(1, group.bytes());
+      return new Done(group, staged, null);
+    } catch (RuntimeException | Error e) {
+      return new Done(group, Optional.empty(), e);
+    }
+  }
+
+  private void collect(Done done, ReplanScope scope) {
+    if (done.failure() instanceof CancellationException cancelled) {
+      throw cancelled;
+    } else if (done.failure() != null) {
+      context.fail(done.failure());
+    }
+    if (done.staged().isEmpty()) {
+      scope.exclude(done.group());
+    }
+  }
+
+  /** Conversions go last: they remove equality deletes that rewrites still in progress applied. */
+  private void publish(boolean withConversions) {
+    List<StagedWork> pending = journal.pending();
+    Map<String, String> notes = context.snapshotProperties();
+    List<StagedWork.Rewritten> rewrites = filter(StagedWork.Rewritten.class, pending);
+    publish(rewrites, StagedProposal.ofRewrites(rewrites, context.fileCache(), notes));
+    if (withConversions) {
+      List<StagedWork.Converted> conversions = filter(StagedWork.Converted.class, pending);
+      publish(conversions, StagedProposal.ofConversions(conversions, context.fileCache(), notes));
+    }
+  }
+
+  private void publish(List<? extends StagedWork> work, StagedProposal proposal) {
+    if (work.isEmpty()) {
+      return;
+    }
+    Optional<CommitReceipt> receipt = context.publish(proposal);
+    Set<String> published = Set.copyOf(receipt.map(CommitReceipt::staged).orElse(List.of()));
+    for (StagedWork group : work) {
+      if (!published.contains(group.id())) {
+        journal.drop(group);
+        String reason =
+            "A group was discarded because "
+                + proposal.whyRejected(group).orElse("the table no longer needs its changes")
+                + ".";
+        progress.log(reason);
+        ifNothingLands = Outcome.skipped(ReasonCode.CONFLICT, reason);
+      } else if (group instanceof StagedWork.Rewritten rewritten) {
+        context.countRewritten(rewritten.inputBytesByPath());
+        if (scope != null) {
+          scope.recordRewrite(rewritten.inputs(), rewritten.outputLocations());
+        }
+      }
+    }
+  }
+
+  private void checkpoint() {
+    if (abandoned) {
+      throw new CancellationException("The run has stopped.");
+    }
+    progress.checkpoint();
+  }
+
+  private static <T> List<T> filter(Class<T> type, List<StagedWork> work) {
+    return work.stream().filter(type::isInstance).map(type::cast).toList();
+  }
+}

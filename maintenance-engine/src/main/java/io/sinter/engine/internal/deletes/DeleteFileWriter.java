@@ -1,0 +1,108 @@
+package io.sinter.engine.internal.deletes;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.OutputFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.PositionDelete;
+import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.io.OutputFile;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Writes position deletes, one file for each data file. Asked for the same deletes again, as when a
+ * commit is tried on a new head, it gives the file that it already wrote.
+ */
+public final class DeleteFileWriter {
+  /** The label in the names of the files. */
+  public static final String LABEL = "deletes";
+
+  private record Key(int formatVersion, String dataFile, RoaringBitmap positions) {}
+
+  private final OutputFiles files;
+  private final Map<Key, DeleteFile> written = new HashMap<>();
+
+  public DeleteFileWriter(OutputFiles files) {
+    this.files = files;
+  }
+
+  /** A deletion vector from format version 3 on, and a position-delete file before that. */
+  public DeleteFile write(FrozenTable table, DataFile target, RoaringBitmap positions) {
+    return written.computeIfAbsent(
+        new Key(table.formatVersion(), target.location(), positions),
+        key -> {
+          PartitionSpec spec = requireNonNull(table.specs().get(target.specId()));
+          try {
+            return table.formatVersion() >= 3
+                ? writeVector(spec, target, positions)
+                : writeRows(table, spec, target, positions);
+          } catch (IOException e) {
+            throw new UncheckedIOException("Cannot write the deletes of " + target.location(), e);
+          }
+        });
+  }
+
+  @SuppressWarnings("deprecation") // The other constructor chooses the name of the file itself.
+  private DeleteFile writeVector(PartitionSpec spec, DataFile target, RoaringBitmap positions)
+      throws IOException {
+    OutputFile file = files.newContentFile(LABEL, FileFormat.PUFFIN, spec, target.partition());
+    BaseDVFileWriter writer = new BaseDVFileWriter(() -> file, location -> null);
+    try (writer) {
+      for (int position : positions) {
+        writer.delete(target.location(), position, spec, target.partition());
+      }
+    }
+    return writer.result().deleteFiles().get(0);
+  }
+
+  private DeleteFile writeRows(
+      Table table, PartitionSpec spec, DataFile target, RoaringBitmap positions)
+      throws IOException {
+    OutputFile file = files.newContentFile(LABEL, FileFormat.PARQUET, spec, target.partition());
+    PositionDeleteWriter<Record> writer =
+        new GenericFileWriterFactory.Builder(table)
+            .deleteFileFormat(FileFormat.PARQUET)
+            .writerProperties(codec(table))
+            .build()
+            .newPositionDeleteWriter(
+                EncryptedFiles.plainAsEncryptedOutput(file), spec, target.partition());
+    try (writer) {
+      PositionDelete<Record> delete = PositionDelete.create();
+      for (int position : positions) {
+        writer.write(delete.set(target.location(), position));
+      }
+    }
+    return writer.toDeleteFile();
+  }
+
+  /** Iceberg's writer has no Brotli, and for {@code lz4} a framing that many readers lack. */
+  private static Map<String, String> codec(Table table) {
+    Map<String, String> properties = table.properties();
+    String name =
+        properties.getOrDefault(
+            TableProperties.DELETE_PARQUET_COMPRESSION,
+            properties.getOrDefault(TableProperties.PARQUET_COMPRESSION, ""));
+    return Stream.of("lz4", "brotli", "none").anyMatch(name::equalsIgnoreCase)
+        ? Map.of(
+            TableProperties.DELETE_PARQUET_COMPRESSION,
+            "zstd",
+            TableProperties.PARQUET_COMPRESSION,
+            "zstd")
+        : Map.of();
+  }
+}

@@ -1,0 +1,10 @@
+package io.sinter.engine.internal.deletes;
+
+import java.util.function.Consumer;
+import org.apache.iceberg.ContentFile;
+
+/** Reads the key columns of data and delete files, from any number of threads. */
+public interface KeyReader {
+  /** Gives the key of every row, in order. A block is only valid during the call that gets it. */
+  void read(ContentFile<?> file, Consumer<KeyBlock> sink);
+}

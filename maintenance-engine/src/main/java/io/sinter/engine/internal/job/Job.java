@@ -1,0 +1,17 @@
+package io.sinter.engine.internal.job;
+
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.policy.JobDefinition;
+
+/**
+ * One kind of maintenance. An instance serves all tables and threads, so it keeps no state. {@link
+ * JobRunner} takes care of recovery before a run and of unused files after it.
+ */
+public interface Job extends JobDefinition {
+  /** Decides what {@link #run} would do now. It writes nothing. */
+  JobPlan plan(JobContext context);
+
+  /** Does the work. It adds snapshots only through {@link JobContext#publish}. */
+  Outcome run(JobContext context);
+}

@@ -1,0 +1,161 @@
+package io.sinter.engine.internal.job;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.publish.CatalogRejectionException;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.Publisher;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.publish.SnapshotProposal;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** One run or preview of a job: what it works with, and what it has committed so far. */
+public final class JobContext {
+  private final Table table;
+  private final JobRequest request;
+  private final CleanupContext cleanup;
+  private final RunContext host;
+  private final SnapshotFilesCache fileCache;
+  private final FileMerger merger;
+  private final List<CommitReceipt> landed = new ArrayList<>();
+  private final Map<String, Long> inputBytesByPath = new TreeMap<>();
+  private @Nullable Outcome failure;
+
+  JobContext(
+      Table table,
+      JobRequest request,
+      CleanupContext cleanup,
+      RunContext host,
+      SnapshotFilesCache fileCache,
+      FileMerger merger) {
+    this.table = table;
+    this.request = request;
+    this.cleanup = cleanup;
+    this.host = host;
+    this.fileCache = fileCache;
+    this.merger = merger;
+  }
+
+  public Table table() {
+    return table;
+  }
+
+  public JobRequest request() {
+    return request;
+  }
+
+  public CleanupContext cleanup() {
+    return cleanup;
+  }
+
+  public RunContext host() {
+    return host;
+  }
+
+  public SnapshotFilesCache fileCache() {
+    return fileCache;
+  }
+
+  public FileMerger merger() {
+    return merger;
+  }
+
+  public RunProgress progress() {
+    return host.progress();
+  }
+
+  public Instant now() {
+    return host.clock().instant();
+  }
+
+  /** The files of the main branch, as the table was last loaded. */
+  public SnapshotFiles head() {
+    return fileCache.ofHead(FrozenTable.of(table));
+  }
+
+  /** Loads the table again, and gives the files of its main branch. */
+  public SnapshotFiles refresh() {
+    return fileCache.ofHead(FrozenTable.reload(table));
+  }
+
+  /** The properties that mark a snapshot as this job's. */
+  public Map<String, String> snapshotProperties() {
+    return Map.of("sinter.run-type", request.type().toString());
+  }
+
+  /** Commits what is still valid of the proposal. The result is empty if nothing of it is. */
+  public Optional<CommitReceipt> publish(SnapshotProposal proposal) {
+    Optional<CommitReceipt> result =
+        Publisher.publish(table, fileCache, request.policy(), proposal, host);
+    result.ifPresent(
+        receipt -> {
+          landed.add(receipt);
+          String files =
+              receipt.removed().equals(Totals.NONE)
+                  ? ""
+                  : ": removed "
+                      + Units.describe(receipt.removed())
+                      + ", added "
+                      + Units.describe(receipt.added());
+          progress().log("Published snapshot " + receipt.snapshotId() + files + ".");
+        });
+    return result;
+  }
+
+  /** Counts input bytes whose rewrite was published. */
+  public void countRewritten(Map<String, Long> bytesByPath) {
+    bytesByPath.forEach((path, bytes) -> inputBytesByPath.merge(path, bytes, Long::sum));
+  }
+
+  /** Fails the run, which may still go on with its other work. The first failure is its reason. */
+  public void fail(Throwable cause) {
+    String reason = Causes.describe(cause);
+    progress().log(reason);
+    if (failure == null) {
+      boolean refused = cause instanceof CatalogRejectionException;
+      failure = Outcome.failed(refused ? ReasonCode.CATALOG_REFUSED : ReasonCode.ERROR, reason);
+    }
+  }
+
+  /** Adds commits of an earlier attempt that turn out to have landed. */
+  void addCommitted(List<CommitReceipt> receipts) {
+    landed.addAll(receipts);
+  }
+
+  /** Completes the job's own outcome with the run's failure and commits. */
+  Outcome completeOutcome(Outcome ofJob) {
+    Outcome outcome = requireNonNullElse(failure, ofJob);
+    if (outcome.status() == Outcome.Status.SKIPPED && !landed.isEmpty()) {
+      outcome = Outcome.success(outcome.counts());
+    }
+    inputBytesByPath.forEach(
+        (path, bytes) -> progress().log("Rewrote " + Units.formatSize(bytes) + " (" + path + ")."));
+    return new Outcome(
+        outcome.status(),
+        outcome.code(),
+        outcome.reason(),
+        landed.stream().map(CommitReceipt::removed).reduce(Totals.NONE, Totals::plus),
+        landed.stream().map(CommitReceipt::added).reduce(Totals.NONE, Totals::plus),
+        inputBytesByPath,
+        outcome.counts());
+  }
+}

@@ -1,0 +1,107 @@
+package io.sinter.engine.internal.job;
+
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.ownership.ForeignFiles;
+import io.sinter.engine.internal.plan.ActiveRefusals;
+import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.policy.JobDescriptor;
+import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.publish.CommitGate;
+import io.sinter.engine.internal.publish.CommitOutcomeResolver;
+import io.sinter.engine.internal.publish.MemoryRunJournal;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunJournal;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.publish.UncommittedFileCleaner;
+import io.sinter.engine.internal.rewrite.RefusedFile;
+import io.sinter.engine.internal.rewrite.RefusedFiles;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import org.apache.iceberg.Table;
+
+/** The life cycle that all jobs share. One instance serves a whole process. */
+public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
+  public JobRunner(FileMerger merger) {
+    this(new SnapshotFilesCache(), merger);
+  }
+
+  /** What {@link #run} would do now. It writes nothing, and throws if anything cannot be read. */
+  public JobPlan plan(Table table, JobRequest request, CleanupContext cleanup, Clock clock) {
+    RunContext context =
+        new RunContext(
+                new MemoryRunJournal(), CommitGate.NONE, RunProgress.SILENT, Runnable::run, clock)
+            .withOwnership(new ForeignFiles(cleanup.protection()));
+    return job(request).plan(new JobContext(table, request, cleanup, context, fileCache, merger));
+  }
+
+  /**
+   * Recovers what an interrupted attempt left, runs the job, and removes the files that no commit
+   * took.
+   *
+   * @throws CancellationException if a checkpoint stopped the run; its staged work stays pending
+   */
+  public Outcome run(
+      Table table, JobRequest request, CleanupContext cleanup, RunContext runContext) {
+    Job job = job(request);
+    JobContext context = new JobContext(table, request, cleanup, runContext, fileCache, merger);
+    RefusalReporter refusals = new RefusalReporter(request.refused());
+    boolean recovered = false;
+    Outcome outcome = Outcome.success(Map.of());
+    try {
+      if (job.descriptor().has(JobDescriptor.Effect.ADDS_SNAPSHOTS)) {
+        recover(context);
+        recovered = true;
+      }
+      outcome = job.run(context);
+      context.addCommitted(
+          CommitOutcomeResolver.resolveCommitted(FrozenTable.of(table), runContext));
+    } catch (CancellationException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      context.fail(e);
+      runContext.journal().pending().forEach(runContext.journal()::drop);
+    }
+    if (recovered) {
+      removeUnusedFiles(context);
+    }
+    return refusals.addTo(context.completeOutcome(outcome), runContext.progress()::log);
+  }
+
+  /** The live files that runs leave alone, on the table as it was last loaded. */
+  public List<RefusedFile> refusedFiles(Table table, RefusedFiles store) {
+    return new ActiveRefusals(fileCache.ofHead(FrozenTable.of(table)), store).all();
+  }
+
+  private static void recover(JobContext context) {
+    RunJournal journal = context.host().journal();
+    FrozenTable head = FrozenTable.reload(context.table());
+    context.addCommitted(CommitOutcomeResolver.resolveAll(journal, head, context.now()));
+    if (context.request().type().isCompaction()) {
+      UncommittedFileCleaner.dropInvalidWork(head, journal);
+    } else {
+      // Only a compaction's staged work costs enough to be worth resuming.
+      journal.pending().forEach(journal::drop);
+    }
+    UncommittedFileCleaner.cleanAfterCheckingTable(head, journal);
+  }
+
+  private static void removeUnusedFiles(JobContext context) {
+    try {
+      UncommittedFileCleaner.clean(FrozenTable.of(context.table()), context.host().journal());
+    } catch (RuntimeException e) {
+      context.progress().log("Some unused files could not be removed yet: " + Causes.describe(e));
+    }
+  }
+
+  private static Job job(JobRequest request) {
+    return (Job) JobRegistry.get(request.type());
+  }
+}

@@ -1,0 +1,44 @@
+package io.sinter.engine.internal.ownership;
+
+import io.sinter.engine.api.SizedFile;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One table's files that wait to be deleted. Each change is durable when its method returns. */
+public interface DeletionQueue {
+  /**
+   * An expiry that is about to be committed, so that the next run can finish it.
+   *
+   * @param refs the aged branches and tags that go with it, and the snapshots that they name
+   */
+  record PendingExpiry(Set<Long> snapshots, Map<String, Long> refs) {}
+
+  /** Enters files. One that waits already keeps the earlier of its two times. */
+  void add(List<SizedFile> files, Instant due);
+
+  /**
+   * Waiting files that are due by {@code time}, in order of location from just after {@code after}.
+   */
+  List<SizedFile> due(Instant time, String after, int limit);
+
+  /** Records that files are gone. */
+  void markDeleted(List<SizedFile> files);
+
+  /** Records that files are to stay after all. */
+  void markSpared(List<SizedFile> files, String reason);
+
+  /** Why nothing may be deleted at present. */
+  Optional<String> suspension();
+
+  /** Lets nothing more be deleted until a person has looked. */
+  void suspend(String reason);
+
+  Optional<PendingExpiry> pendingExpiry();
+
+  /** Replaces the intent; null says that it is finished. */
+  void setPendingExpiry(@Nullable PendingExpiry pending);
+}

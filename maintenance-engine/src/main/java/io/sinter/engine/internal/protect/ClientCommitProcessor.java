@@ -1,0 +1,257 @@
+package io.sinter.engine.internal.protect;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.storage.Causes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a client's commit to the catalog: checks its deletes, forwards it, and rebases it if
+ * maintenance was in its way.
+ */
+public final class ClientCommitProcessor<A> {
+  private static final Logger LOG = LoggerFactory.getLogger(ClientCommitProcessor.class);
+  private static final int MAX_REBASES = 5;
+  private static final int BAD_REQUEST = 400;
+  private static final int UNAUTHORIZED = 401;
+  private static final int CONFLICT = 409;
+  private static final int UNKNOWN = 500;
+  private static final String CANNOT_LOAD =
+      "Cannot load the table to see whether this commit succeeded.";
+
+  /** A catalog that answers a load with one of these would say the same if asked again. */
+  private static final Set<Integer> DENIED = Set.of(UNAUTHORIZED, 403, 404);
+
+  /**
+   * A commit whose writer would fail if the table's files moved under it.
+   *
+   * @param allowsPiggyback false if its writer goes on to read the head's summary as its own
+   */
+  public record RowLevelCommit(TableIdentifier table, String writer, boolean allowsPiggyback) {}
+
+  private final ClientExchange<A> exchange;
+  private final List<TableCommitAttempt> attempts = new ArrayList<>();
+
+  /** Those whose load got a 401. An anonymous commit is not worth a line or a count. */
+  private final List<TableCommitAttempt> unauthenticated = new ArrayList<>();
+
+  /** The commit's other tables, which Sinter does not maintain, pass untouched. */
+  public ClientCommitProcessor(
+      ClientExchange<A> exchange,
+      Map<TableIdentifier, ? extends ProtectedTable> tables,
+      SnapshotFilesCache fileCache) {
+    this.exchange = exchange;
+    for (CommitRequest commit : exchange.commits()) {
+      ProtectedTable table = tables.get(commit.table());
+      if (table != null) {
+        attempts.add(new TableCommitAttempt(commit, table, exchange.sender(), fileCache));
+      }
+    }
+  }
+
+  /**
+   * Sends the commit, unless the delete check stops it, and gives what the client is to be told.
+   */
+  public A process() {
+    A answer = checkAndForward();
+    int status = exchange.status(answer);
+    // Java posts again after a 500 if it has an idempotency key, which the rebased commit did not
+    // carry. A load that lacks the snapshot may come from a replica, and so proves nothing.
+    return (status == CONFLICT || status == BAD_REQUEST)
+            && attempts.stream().anyMatch(TableCommitAttempt::isInDoubt)
+        ? unknownOutcome("An earlier request with this commit may still succeed.")
+        : answer;
+  }
+
+  private A checkAndForward() {
+    for (TableCommitAttempt attempt : attempts) {
+      A stopped = attempt.needsDeleteCheck() ? checkDeletes(attempt) : null;
+      if (stopped != null) {
+        return stopped;
+      }
+    }
+    for (TableCommitAttempt attempt : attempts) {
+      if (attempt.replacedFile() != null) {
+        return recoverFromRejection(
+            rejection(
+                attempt, "it deletes rows of " + attempt.replacedFile() + ", which was compacted"));
+      }
+    }
+    A answer = exchange.forward();
+    if (exchange.status(answer) != UNAUTHORIZED) {
+      unauthenticated.forEach(
+          attempt -> recordUnchecked(attempt, "the catalog answered a load with status 401"));
+    }
+    // Catalogs differ in which of the two they give for a stale sequence number.
+    int status = exchange.status(answer);
+    return status == CONFLICT || status == BAD_REQUEST ? recoverFromRejection(answer) : answer;
+  }
+
+  /** Known once {@link #process} has returned. */
+  public List<RowLevelCommit> rowLevelCommits() {
+    return attempts.stream()
+        .filter(TableCommitAttempt::isRowLevel)
+        .map(
+            attempt ->
+                new RowLevelCommit(
+                    attempt.commit.table(),
+                    attempt.writer,
+                    !exchange.isTransaction()
+                        && !attempt.commit.snapshotsOnMain().get(0).isMetadataOnlyDelete()))
+        .toList();
+  }
+
+  /** The answer for a commit that must not go on, or null. */
+  private @Nullable A checkDeletes(TableCommitAttempt attempt) {
+    // The client's own load proves that it may see the table whose storage is about to be read.
+    A loaded = exchange.load(attempt.commit.table());
+    String problem = "the catalog answered a load with status " + exchange.status(loaded);
+    JsonNode table = exchange.json(loaded);
+    if (isSameTable(loaded, table)) {
+      try {
+        if (!attempt.isCommittedIn(table)) {
+          attempt.checkDeletes(table);
+        }
+        return null;
+      } catch (CommitConflictException e) {
+        attempt.table.count(CommitEvent.REJECTED_BY_CHECK);
+        return rejection(attempt, e.getMessage());
+      } catch (RuntimeException e) {
+        problem = Causes.describe(e);
+      }
+    }
+    // A rewrite that was hidden from a writer can spoil only its position deletes.
+    boolean wasRebased = attempt.deletesByPosition() && attempt.table.wasRebased(attempt.writer);
+    if (exchange.status(loaded) == UNAUTHORIZED) {
+      unauthenticated.add(attempt);
+      return wasRebased ? loaded : null;
+    } else if (!wasRebased) {
+      recordUnchecked(attempt, problem);
+      return null;
+    }
+    LOG.warn(
+        "Rejecting a commit to {} that cannot be checked: {}", attempt.commit.table(), problem);
+    attempt.table.count(CommitEvent.REJECTED_BY_CHECK);
+    return isSameTable(loaded, table) || DENIED.contains(exchange.status(loaded))
+        ? rejection(
+            attempt, "its deletes cannot be checked, and its writer may not know of a compaction")
+        : unknownOutcome(CANNOT_LOAD);
+  }
+
+  private static void recordUnchecked(TableCommitAttempt attempt, String problem) {
+    LOG.warn("Forwarding a commit to {} unchecked: {}", attempt.commit.table(), problem);
+    attempt.table.count(CommitEvent.UNCHECKED);
+  }
+
+  /** Finds something better to tell the client than {@code rejection}, where there is. */
+  private A recoverFromRejection(A rejection) {
+    boolean mayChangeAnswer =
+        attempts.stream().anyMatch(attempt -> attempt.table.protectsWriters());
+    List<JsonNode> tried = List.of();
+    boolean conflicted = false;
+    for (int rebases = 0; ; rebases++) {
+      List<JsonNode> tables = new ArrayList<>();
+      for (TableCommitAttempt attempt : attempts) {
+        A loaded = exchange.load(attempt.commit.table());
+        JsonNode table = exchange.json(loaded);
+        if (!isSameTable(loaded, table)) {
+          boolean unsure =
+              !DENIED.contains(exchange.status(loaded)) && !attempt.commit.snapshots().isEmpty();
+          return mayChangeAnswer && unsure ? unknownOutcome(CANNOT_LOAD) : rejection;
+        }
+        // After a false conflict, Java's retry moves the branch back over other writers' commits.
+        if (attempt.isCommittedIn(table)) {
+          if (!mayChangeAnswer) {
+            return rejection;
+          }
+          attempt.table.count(CommitEvent.FOUND_COMMITTED);
+          return exchange.successResponse(loaded);
+        }
+        tables.add(table);
+      }
+      List<JsonNode> versions = tables.stream().map(table -> table.path("metadata")).toList();
+      // The conflict may be that of a second sending by a gateway, and the load a replica's.
+      attempts.forEach(
+          conflicted && !anyTableAdvanced(tried, versions)
+              ? TableCommitAttempt::abandonRebasedFiles
+              : TableCommitAttempt::deleteRebasedFiles);
+      List<CommitRequest> commits =
+          rebases == MAX_REBASES || versions.equals(tried) ? null : rebase(tables);
+      if (commits == null) {
+        attempts.forEach(TableCommitAttempt::deleteRebasedFiles);
+        attempts.forEach(TableCommitAttempt::countRejection);
+        return rejection;
+      }
+      tried = versions;
+      A answer = exchange.send(commits);
+      int status = exchange.status(answer);
+      if (status / 100 == 2) {
+        attempts.forEach(TableCommitAttempt::countSuccess);
+        return answer;
+      } else if (!CommitResponses.isDefiniteRejection(status, exchange.json(answer))) {
+        attempts.forEach(TableCommitAttempt::markInDoubt);
+        return status < UNKNOWN
+            ? unknownOutcome("The catalog answered with status " + status + ".")
+            : answer;
+      }
+      conflicted = status == CONFLICT || status == BAD_REQUEST;
+    }
+  }
+
+  /** Whether one of the tables is in a later version than before. */
+  private static boolean anyTableAdvanced(List<JsonNode> before, List<JsonNode> after) {
+    return IntStream.range(0, before.size())
+        .anyMatch(index -> versionOf(after.get(index)) > versionOf(before.get(index)));
+  }
+
+  /** Format version 1 has no sequence numbers. */
+  private static long versionOf(JsonNode metadata) {
+    long sequenceNumber = metadata.path("last-sequence-number").asLong();
+    return sequenceNumber > 0 ? sequenceNumber : metadata.path("last-updated-ms").asLong();
+  }
+
+  /** All of the commit, for the tables as they were loaded; null if that would not help. */
+  private @Nullable List<CommitRequest> rebase(List<JsonNode> tables) {
+    List<CommitRequest> commits = new ArrayList<>(exchange.commits());
+    for (int index = 0; index < attempts.size(); index++) {
+      TableCommitAttempt attempt = attempts.get(index);
+      try {
+        commits.set(commits.indexOf(attempt.commit), attempt.rebase(tables.get(index)));
+      } catch (CommitConflictException e) {
+        LOG.debug("Not rebasing a commit to {}: {}", attempt.commit.table(), e.getMessage());
+        return null;
+      } catch (RuntimeException e) {
+        LOG.warn("Cannot rebase a commit to {}: {}", attempt.commit.table(), Causes.describe(e));
+        return null;
+      }
+    }
+    return commits.equals(exchange.commits()) ? null : commits;
+  }
+
+  private boolean isSameTable(A loaded, JsonNode json) {
+    return exchange.status(loaded) / 100 == 2 && json.path("metadata").isObject();
+  }
+
+  private A rejection(TableCommitAttempt attempt, @Nullable String reason) {
+    return exchange.error(
+        CONFLICT,
+        "CommitFailedException",
+        "Cannot commit to %s: %s. Read the table again, and repeat the change."
+            .formatted(attempt.commit.table(), reason));
+  }
+
+  private A unknownOutcome(String cause) {
+    return exchange.error(
+        UNKNOWN,
+        "CommitStateUnknownException",
+        cause + " Check the table before you repeat the commit.");
+  }
+}

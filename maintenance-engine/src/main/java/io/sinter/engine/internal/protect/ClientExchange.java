@@ -1,0 +1,39 @@
+package io.sinter.engine.internal.protect;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * One client's commit, and the catalog as that client may use it. No call throws for a fault of the
+ * catalog: a commit whose outcome is unknown gives an answer with status 500.
+ *
+ * @param <A> an answer, which reaches the client untouched unless another takes its place
+ */
+public interface ClientExchange<A> {
+  List<CommitRequest> commits();
+
+  /** Whether it came as a multi-table commit, whose answer has no metadata. */
+  boolean isTransaction();
+
+  /** Tells clients apart when their commits do not, and reveals no credential. */
+  String sender();
+
+  /** Sends the commit exactly as it came. */
+  A forward();
+
+  /** Sends other commits in its place, under a new idempotency key. */
+  A send(List<CommitRequest> commits);
+
+  /** Loads a table with all its snapshots. */
+  A load(TableIdentifier table);
+
+  int status(A answer);
+
+  JsonNode json(A answer);
+
+  /** Tells the client that its commit landed, given an answer of {@link #load}. */
+  A successResponse(A loaded);
+
+  A error(int status, String type, String message);
+}

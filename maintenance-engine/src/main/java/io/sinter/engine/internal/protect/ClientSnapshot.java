@@ -1,0 +1,121 @@
+package io.sinter.engine.internal.protect;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.internal.files.AddedDeletes;
+import io.sinter.engine.internal.storage.Json;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotSummary;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot in a client's commit, and what can be told of it without reading storage. */
+record ClientSnapshot(JsonNode json) {
+  private static final String SUMMARY = "summary";
+
+  /** The keys of a summary that describe files and manifests, and so change in a replay. */
+  private static final Pattern COMPUTED =
+      Pattern.compile(
+          "(added|deleted|removed|total)-(records|files-size|dvs|(data|delete|duplicate)-files"
+              + "|(position|equality)-(deletes|delete-files))"
+              + "|manifests-(created|replaced|kept)|entries-processed"
+              + "|changed-partition-count|partition-summaries-included|partitions\\..*");
+
+  private static final List<String> PLACE =
+      List.of(
+          "parent-snapshot-id",
+          "sequence-number",
+          "timestamp-ms",
+          "manifest-list",
+          "first-row-id",
+          "added-rows");
+
+  long id() {
+    return json.path("snapshot-id").asLong();
+  }
+
+  @Nullable Long parentId() {
+    JsonNode parent = json.path("parent-snapshot-id");
+    return parent.isIntegralNumber() ? parent.asLong() : null;
+  }
+
+  long sequenceNumber() {
+    return json.path("sequence-number").asLong();
+  }
+
+  boolean hasOperation(String operation) {
+    return json.path(SUMMARY).path("operation").asText().equals(operation);
+  }
+
+  Optional<String> appId() {
+    return Optional.ofNullable(json.path(SUMMARY).path("app-id").textValue());
+  }
+
+  long summaryCount(String key) {
+    return json.path(SUMMARY).path(key).asLong();
+  }
+
+  /** Format version 1, which has no sequence numbers, has no delete files either. */
+  boolean mayAddDeletes() {
+    Map<String, String> summary = new HashMap<>();
+    json.path(SUMMARY).forEachEntry((key, value) -> summary.put(key, value.asText()));
+    return sequenceNumber() > 0
+        && !AddedDeletes.isRuledOutBySummary(summary.get("operation"), summary);
+  }
+
+  /**
+   * False only if its summary shows none added, and either keeps count of them or is an append's.
+   * That is the writer's word, and counts only where the manifests cannot be read.
+   */
+  boolean mayAddPositionDeletes() {
+    return (!hasOperation(DataOperations.APPEND)
+            && !json.path(SUMMARY).has(SnapshotSummary.TOTAL_POS_DELETES_PROP))
+        || summaryCount(SnapshotSummary.ADDED_POS_DELETES_PROP) > 0
+        || summaryCount(SnapshotSummary.ADD_POS_DELETE_FILES_PROP) > 0
+        || summaryCount(SnapshotSummary.ADDED_DVS_PROP) > 0
+        || summaryCount(SnapshotSummary.ADDED_DELETE_FILES_PROP)
+            > summaryCount(SnapshotSummary.ADD_EQ_DELETE_FILES_PROP);
+  }
+
+  /** Whether it takes rows away by removing data files, which a compaction does not. */
+  boolean removesData() {
+    return !hasOperation(DataOperations.REPLACE)
+        && summaryCount(SnapshotSummary.DELETED_FILES_PROP) > 0;
+  }
+
+  boolean isMetadataOnlyDelete() {
+    return removesData()
+        && summaryCount(SnapshotSummary.ADDED_FILES_PROP) == 0
+        && summaryCount(SnapshotSummary.ADDED_DELETE_FILES_PROP) == 0;
+  }
+
+  Snapshot parse() {
+    return SnapshotParser.fromJson(json.toString());
+  }
+
+  /**
+   * This snapshot in the place of {@code replayed} and with its files. All else is the client's.
+   */
+  ClientSnapshot rebasedAs(Snapshot replayed) {
+    JsonNode source = Json.read(SnapshotParser.toJson(replayed, false), JsonNode.class);
+    ObjectNode moved = json.deepCopy();
+    PLACE.stream().filter(source::has).forEach(field -> moved.set(field, source.get(field)));
+    ObjectNode summary = moved.withObjectProperty(SUMMARY);
+    summary.remove(
+        summary
+            .propertyStream()
+            .map(Map.Entry::getKey)
+            .filter(COMPUTED.asMatchPredicate())
+            .toList());
+    replayed.summary().entrySet().stream()
+        .filter(entry -> COMPUTED.matcher(entry.getKey()).matches())
+        .forEach(entry -> summary.put(entry.getKey(), entry.getValue()));
+    return new ClientSnapshot(moved);
+  }
+}

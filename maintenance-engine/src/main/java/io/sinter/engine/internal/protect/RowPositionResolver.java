@@ -1,0 +1,152 @@
+package io.sinter.engine.internal.protect;
+
+import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.rewrite.RowMap;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds where the rows of replaced data files are now. */
+final class RowPositionResolver {
+  private static final int MAX_SNAPSHOTS_SEARCHED = 100;
+
+  private final SnapshotFiles files;
+  private final FrozenTable table;
+  private final List<Snapshot> ancestors = new ArrayList<>();
+  private final Map<String, String> rowMapOfInput = new HashMap<>();
+  private final Map<String, RowMap> rowMaps = new HashMap<>();
+  private @Nullable Set<String> removedByWriters;
+
+  RowPositionResolver(SnapshotFiles files, List<CommitReceipt> receipts) {
+    this.files = files;
+    this.table = files.table();
+    for (Snapshot next = files.snapshot();
+        next != null && ancestors.size() <= table.metadata().snapshots().size();
+        next = next.parentId() == null ? null : table.snapshot(next.parentId())) {
+      ancestors.add(next);
+    }
+    Set<Long> ancestorIds = new HashSet<>();
+    ancestors.forEach(snapshot -> ancestorIds.add(snapshot.snapshotId()));
+    // A rewrite that was rolled back left out rows that may be live again, so its map must not be
+    // used. Once its snapshot has expired, only a second map for the same file betrays it.
+    Set<String> ambiguous = new HashSet<>();
+    for (CommitReceipt receipt : receipts) {
+      if (table.snapshot(receipt.snapshotId()) == null) {
+        forEachInput(
+            receipt,
+            (input, map) -> {
+              if (!rowMapOfInput.computeIfAbsent(input, key -> map).equals(map)) {
+                ambiguous.add(input);
+              }
+            });
+      }
+    }
+    rowMapOfInput.keySet().removeAll(ambiguous);
+    for (CommitReceipt receipt : receipts) {
+      if (ancestorIds.contains(receipt.snapshotId())) {
+        forEachInput(receipt, rowMapOfInput::put);
+      }
+    }
+  }
+
+  /**
+   * Whether deletes on a file that is not live have to be moved. They need not be if a writer
+   * removed the file, which is then none of Sinter's business.
+   *
+   * @throws CommitConflictException if its rows may live on, and nothing says where
+   */
+  boolean needsRemapping(String location) throws CommitConflictException {
+    if (rowMapOfInput.containsKey(location)) {
+      return true;
+    }
+    if (removedByWriters().contains(location)) {
+      return false;
+    }
+    throw new CommitConflictException(
+        "it deletes rows of " + location + ", which was compacted and has no row map any more");
+  }
+
+  /** Adds the places that the rows now have to {@code byLiveFile}. */
+  void resolve(String location, RoaringBitmap positions, Map<String, RoaringBitmap> byLiveFile)
+      throws CommitConflictException {
+    Deque<Map.Entry<String, RoaringBitmap>> open = new ArrayDeque<>();
+    open.add(Map.entry(location, positions));
+    while (!open.isEmpty()) {
+      Map.Entry<String, RoaringBitmap> rows = open.remove();
+      if (files.dataFile(rows.getKey()).isPresent()) {
+        byLiveFile.computeIfAbsent(rows.getKey(), key -> new RoaringBitmap()).or(rows.getValue());
+      } else {
+        open.addAll(remap(rows.getKey(), rows.getValue(), location).entrySet());
+      }
+    }
+  }
+
+  private Map<String, RoaringBitmap> remap(String input, RoaringBitmap positions, String origin)
+      throws CommitConflictException {
+    String location = rowMapOfInput.get(input);
+    if (location == null) {
+      throw new CommitConflictException(
+          "it deletes rows of "
+              + origin
+              + ", which were compacted and then changed by another commit");
+    }
+    try {
+      Map<String, RoaringBitmap> byOutput = new HashMap<>();
+      rowMaps
+          .computeIfAbsent(location, key -> RowMap.read(table.io().newInputFile(key)))
+          .remap(input, positions, byOutput);
+      return byOutput;
+    } catch (NotFoundException | UncheckedIOException e) {
+      throw new CommitConflictException(
+          "it deletes rows of " + origin + ", which was compacted, and its row map cannot be read");
+    }
+  }
+
+  private Set<String> removedByWriters() {
+    if (removedByWriters == null) {
+      Set<String> removed = new HashSet<>();
+      ancestors.stream()
+          .filter(RowPositionResolver::mayBeWritersRemoval)
+          .limit(MAX_SNAPSHOTS_SEARCHED)
+          .forEach(
+              snapshot ->
+                  SnapshotChanges.builderFor(table)
+                      .snapshot(snapshot)
+                      .build()
+                      .removedDataFiles()
+                      .forEach(file -> removed.add(file.location())));
+      removedByWriters = removed;
+    }
+    return removedByWriters;
+  }
+
+  /** Anyone can write the summary key, but all that it gains them here is a refusal. */
+  private static boolean mayBeWritersRemoval(Snapshot snapshot) {
+    return (DataOperations.DELETE.equals(snapshot.operation())
+            || DataOperations.OVERWRITE.equals(snapshot.operation()))
+        && !snapshot.summary().containsKey("sinter.run-type")
+        && snapshot.summary().containsKey(SnapshotSummary.DELETED_FILES_PROP);
+  }
+
+  private static void forEachInput(CommitReceipt receipt, BiConsumer<String, String> visitor) {
+    receipt
+        .moves()
+        .forEach(move -> move.inputs().forEach(input -> visitor.accept(input, move.rowMap())));
+  }
+}

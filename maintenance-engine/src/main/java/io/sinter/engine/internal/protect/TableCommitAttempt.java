@@ -1,0 +1,189 @@
+package io.sinter.engine.internal.protect;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.engine.internal.files.AddedDeletes;
+import io.sinter.engine.internal.files.DeleteIndex;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.files.StaleEqualityDeletes;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadataParser;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The part of a client's commit that concerns one maintained table. */
+final class TableCommitAttempt {
+  private static final Logger LOG = LoggerFactory.getLogger(TableCommitAttempt.class);
+
+  final CommitRequest commit;
+  final ProtectedTable table;
+  final String writer;
+
+  private final SnapshotFilesCache fileCache;
+  private final List<String> written = Collections.synchronizedList(new ArrayList<>());
+  private DeleteCheck.Result result = new DeleteCheck.Result(false, null);
+  private boolean deletesByPosition;
+  private boolean staleByMaintenance;
+  private boolean rebased;
+
+  TableCommitAttempt(
+      CommitRequest commit, ProtectedTable table, String sender, SnapshotFilesCache fileCache) {
+    this.commit = commit;
+    this.table = table;
+    this.fileCache = fileCache;
+    this.deletesByPosition =
+        commit.snapshots().stream().anyMatch(ClientSnapshot::mayAddPositionDeletes);
+    this.writer =
+        commit.snapshots().stream()
+            .flatMap(snapshot -> snapshot.appId().stream())
+            .findFirst()
+            // Any length of text can stand there, and the name is shared with other nodes.
+            .map(id -> UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).toString())
+            .orElse(sender);
+  }
+
+  boolean needsDeleteCheck() {
+    return commit.snapshots().stream().anyMatch(ClientSnapshot::mayAddDeletes);
+  }
+
+  /** By its manifests as far as they were read, and else by its summaries. */
+  boolean deletesByPosition() {
+    return deletesByPosition;
+  }
+
+  /** Whether a loaded table holds one of the commit's snapshots, or did before it expired. */
+  boolean isCommittedIn(JsonNode loaded) {
+    Set<Long> ids = new HashSet<>();
+    commit.snapshots().forEach(snapshot -> ids.add(snapshot.id()));
+    return loaded
+        .path("metadata")
+        .path("snapshots")
+        .valueStream()
+        .map(ClientSnapshot::new)
+        .anyMatch(snapshot -> ids.contains(snapshot.id()) || ids.contains(snapshot.parentId()));
+  }
+
+  void checkDeletes(JsonNode loaded) throws CommitConflictException {
+    FrozenTable stored = parse(loaded);
+    if (!deletesByPosition) {
+      // Most upserts end here, without a look at the table's own files.
+      FrozenTable changed = commit.applyMetadataUpdates(stored);
+      List<DeleteFile> deletes = addedDeletes(changed, new ClientFileCheck(stored));
+      deletesByPosition = !deletes.stream().allMatch(DeleteIndex::isEquality);
+      if (!deletesByPosition
+          && deletes.stream().noneMatch(file -> StaleEqualityDeletes.isOutdated(changed, file))) {
+        return;
+      }
+    }
+    result = DeleteCheck.check(commit, stored, fileCache, table);
+  }
+
+  /** A file that was compacted, and on which the commit must not land as it is. */
+  @Nullable String replacedFile() {
+    return result.replacedFile();
+  }
+
+  /** The commit for the loaded table, which is the client's own if Sinter is not in its way. */
+  CommitRequest rebase(JsonNode loaded) throws CommitConflictException {
+    staleByMaintenance = false;
+    rebased = false;
+    FrozenTable head = parse(loaded);
+    List<CommitReceipt> receipts = table.receipts();
+    InterveningSnapshots intervening =
+        InterveningSnapshots.find(commit, head, receipts)
+            .orElseThrow(() -> new CommitConflictException("another writer has committed since"));
+    if (intervening.isEmpty() && replacedFile() == null) {
+      return commit;
+    }
+    staleByMaintenance = true;
+    if (!table.protectsWriters()) {
+      throw new CommitConflictException(PolicyKeys.PROTECT_WRITERS.property() + " is false");
+    }
+    CommitRequest moved =
+        new CommitRebaser(commit, intervening, receipts, fileCache, written::add).rebaseOnto(head);
+    table.markRebased(writer);
+    rebased = true;
+    return moved;
+  }
+
+  /** Deletes what the last rebase wrote. Its commit must be known not to have landed. */
+  void deleteRebasedFiles() {
+    for (String location : written) {
+      try {
+        table.io().deleteFile(location);
+      } catch (RuntimeException e) {
+        LOG.debug("Leaving {} to orphan removal: {}", location, Causes.describe(e));
+      }
+    }
+    written.clear();
+  }
+
+  /**
+   * Leaves what the last rebase wrote to orphan removal, which knows whether the table needs it.
+   */
+  void abandonRebasedFiles() {
+    written.clear();
+  }
+
+  void markInDoubt() {
+    commit.snapshots().stream().findFirst().ifPresent(first -> table.markInDoubt(first.id()));
+  }
+
+  boolean isInDoubt() {
+    return commit.snapshots().stream().limit(1).anyMatch(first -> table.isInDoubt(first.id()));
+  }
+
+  void countSuccess() {
+    if (rebased) {
+      table.count(CommitEvent.REBASED);
+    }
+  }
+
+  void countRejection() {
+    if (replacedFile() != null) {
+      table.count(CommitEvent.REJECTED_BY_CHECK);
+    }
+    if (staleByMaintenance) {
+      table.count(CommitEvent.CONFLICT_FROM_MAINTENANCE);
+    }
+  }
+
+  /** Whether its writer validates against the table's files, and so fails if they move. */
+  boolean isRowLevel() {
+    List<ClientSnapshot> onMain = commit.snapshotsOnMain();
+    return !onMain.isEmpty()
+        && (result.deletesFromExisting() || onMain.stream().anyMatch(ClientSnapshot::removesData));
+  }
+
+  private List<DeleteFile> addedDeletes(FrozenTable changed, ClientFileCheck files) {
+    List<DeleteFile> deletes = new ArrayList<>();
+    for (ClientSnapshot snapshot : commit.snapshots()) {
+      if (snapshot.mayAddDeletes()) {
+        Snapshot parsed = snapshot.parse();
+        files.checkManifestList(parsed);
+        deletes.addAll(AddedDeletes.read(changed, parsed, files::check, files::countEntry));
+      }
+    }
+    return deletes;
+  }
+
+  private FrozenTable parse(JsonNode loaded) {
+    return new FrozenTable(
+        commit.table().toString(),
+        TableMetadataParser.fromJson(
+            loaded.path("metadata-location").textValue(), loaded.path("metadata")),
+        new LazyFileIO(table::io));
+  }
+}

@@ -1,0 +1,38 @@
+package io.sinter.engine.internal.publish;
+
+import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.rewrite.StagedWork;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Decides in which process each group of a compaction is done. */
+@FunctionalInterface
+public interface GroupExecutor {
+  GroupExecutor HERE = (version, group, here, checkpoint) -> here.get();
+
+  /**
+   * Blocks until the group is done: by {@code here}, or by a {@code RemoteGroupRewriter} of that
+   * basis elsewhere. Only what it returns can be published.
+   *
+   * @param checkpoint throws once the result is no longer wanted
+   */
+  Optional<StagedWork> execute(
+      TableVersion version,
+      FileGroup group,
+      Supplier<Optional<StagedWork>> here,
+      Runnable checkpoint);
+
+  /** All that two loads of a table must agree on, for a group to come out alike on both. */
+  record TableVersion(
+      long snapshotId, int formatVersion, int schemaId, int specId, int sortOrderId) {
+    public static TableVersion of(FrozenTable table, long snapshotId) {
+      return new TableVersion(
+          snapshotId,
+          table.formatVersion(),
+          table.schema().schemaId(),
+          table.spec().specId(),
+          table.sortOrder().orderId());
+    }
+  }
+}

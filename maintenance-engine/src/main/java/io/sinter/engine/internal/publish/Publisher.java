@@ -1,0 +1,294 @@
+package io.sinter.engine.internal.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.deletes.DeleteFileWriter;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.plan.UnsupportedFeatures;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.snapshot.SnapshotWriter;
+import io.sinter.engine.internal.storage.CatalogAnswer;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.OutputFiles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one proposal to the catalog: validate, write the receipt, commit once, and repeat. */
+public final class Publisher {
+  private static final int MAX_CONFLICTS = 100;
+  private static final int MAX_REFUSALS_WITHOUT_CHANGE = 3;
+  private static final int LOADS_FOR_UNKNOWN = 5;
+  private static final String COMMIT = "commit to this table";
+
+  private final GatedCommit commit;
+  private final SnapshotFilesCache fileCache;
+  private final SnapshotProposal proposal;
+  private final RunContext context;
+  private final Duration maxWait;
+  private final Instant start;
+  private final SnapshotWriter writer;
+  private final DeleteFileWriter deletes;
+  private Optional<SnapshotProposal.Draft> draft = Optional.empty();
+  private @Nullable TableMetadata draftedOn;
+
+  private @Nullable CommitReceipt sent;
+  private int conflicts;
+  private int refusalsWithoutChange;
+
+  /** The last attempt whose conflict the table did not explain, and which may land yet. */
+  private @Nullable CommitReceipt inDoubt;
+
+  private Publisher(
+      Table table,
+      SnapshotFilesCache fileCache,
+      Policy policy,
+      SnapshotProposal proposal,
+      RunContext context) {
+    this.commit = new GatedCommit(table, context);
+    this.fileCache = fileCache;
+    this.proposal = proposal;
+    this.context = context;
+    this.maxWait = policy.get(PolicyKeys.MAX_WAIT);
+    this.start = context.clock().instant();
+    OutputFiles files = new OutputFiles(FrozenTable.of(table), context.journal()::recordNewFile);
+    this.writer =
+        new SnapshotWriter(((HasTableOperations) table).operations().newSnapshotId(), files);
+    this.deletes = new DeleteFileWriter(files);
+  }
+
+  /**
+   * Commits what is still valid of the proposal.
+   *
+   * @return empty if nothing of it is
+   * @throws UnknownOutcomeException if the commit may yet land
+   */
+  public static Optional<CommitReceipt> publish(
+      Table table,
+      SnapshotFilesCache fileCache,
+      Policy policy,
+      SnapshotProposal proposal,
+      RunContext context) {
+    return new Publisher(table, fileCache, policy, proposal, context).run();
+  }
+
+  private Optional<CommitReceipt> run() {
+    boolean saidAudit = false;
+    while (true) {
+      context.progress().checkpoint();
+      FrozenTable head = commit.reload();
+      if (wasCommittedLate(head)) {
+        return recordCommitted(requireNonNull(inDoubt));
+      }
+      Optional<Snapshot> audited = checkPendingWap(head);
+      if (audited.isPresent()) {
+        if (!saidAudit) {
+          context
+              .progress()
+              .log(
+                  "Waiting up to %s, because the unpublished snapshot %d is based on the main branch."
+                      .formatted(Units.formatDuration(maxWait), audited.get().snapshotId()));
+          saidAudit = true;
+        }
+        context.progress().sleep(Duration.ofSeconds(1));
+        continue;
+      }
+      // The slow part happens here, before any client is held.
+      if (prepare(head).isEmpty()) {
+        return Optional.empty();
+      }
+      GatedCommit.Result result = commit.attempt(this::update);
+      if (result.status() == GatedCommit.Status.NO_CHANGE && wasCommittedLate(result.base())) {
+        return recordCommitted(requireNonNull(inDoubt));
+      } else if (draft.isEmpty()) {
+        return Optional.empty();
+      } else if (wasCommitted(result)) {
+        return recordCommitted(requireNonNull(sent));
+      }
+    }
+  }
+
+  /** The commit for the version that was loaded under the gate, if one is to be sent. */
+  private Optional<GatedCommit.Update> update(FrozenTable head) {
+    if (wasCommittedLate(head) || checkPendingWap(head).isPresent() || prepare(head).isEmpty()) {
+      return Optional.empty();
+    }
+    SnapshotProposal.Draft ready = draft.orElseThrow();
+    CommitReceipt receipt = receipt(ready, head);
+    sent = receipt;
+    return Optional.of(
+        new GatedCommit.Update(
+            TableMetadata.buildFrom(head.metadata())
+                .setBranchSnapshot(ready.snapshot(), SnapshotRef.MAIN_BRANCH)
+                .build(),
+            () -> context.journal().openReceipt(receipt),
+            () -> {
+              if (inDoubt == null) {
+                context.journal().resolve(receipt, false);
+              }
+            }));
+  }
+
+  /** False if the commit may be made anew. It throws where trying again is wrong or of no use. */
+  private boolean wasCommitted(GatedCommit.Result result) {
+    return switch (result.status()) {
+      case COMMITTED -> true;
+      case NO_CHANGE, TOO_LATE -> false;
+      case REJECTED ->
+          resolveRejection(requireNonNull(sent), result.base().metadata(), result.failure());
+      case UNKNOWN -> resolveUnknown(requireNonNull(sent), result.failure());
+    };
+  }
+
+  private boolean resolveRejection(
+      CommitReceipt receipt, TableMetadata base, RuntimeException cause) {
+    FrozenTable after = commit.reload();
+    if (CommitOutcomeResolver.committedDespiteRejection(receipt, after)) {
+      return true;
+    }
+    boolean unchanged = isSameVersion(after.metadata(), base);
+    if (cause instanceof CommitFailedException && !explainsConflict(base, after.metadata())) {
+      // A later attempt takes over the receipt, and may name other files.
+      context.journal().forgetFiles(receipt.files());
+      inDoubt = receipt;
+      if (++conflicts >= MAX_CONFLICTS
+          || (unchanged && ++refusalsWithoutChange >= MAX_REFUSALS_WITHOUT_CHANGE)) {
+        throw new UnknownOutcomeException(receipt, cause);
+      } else if (unchanged) {
+        context.progress().sleep(Duration.ofMillis(250L << refusalsWithoutChange));
+      }
+      return false;
+    }
+    // A commit that was sent twice can have landed, and been overwritten, before its refusal came.
+    long number = receipt.sequenceNumber();
+    if (!unchanged && (number == 0 || after.metadata().lastSequenceNumber() > number)) {
+      VisibleHistory.of(after).resolveAsLost(context.journal(), receipt);
+    } else {
+      context.journal().resolve(receipt, false);
+    }
+    inDoubt = null;
+    if (CatalogAnswer.of(cause).isDenial()) {
+      throw new CatalogRejectionException(COMMIT, cause);
+    } else if (unchanged) {
+      failIfExhausted(++refusalsWithoutChange, MAX_REFUSALS_WITHOUT_CHANGE, cause);
+    }
+    failIfExhausted(++conflicts, MAX_CONFLICTS, cause);
+    return false;
+  }
+
+  /**
+   * Iceberg's client posts again after a 408 or a 5xx if it has an idempotency key. A conflict that
+   * no other commit explains may be with the first post, which is still at work or which a replica
+   * does not show yet.
+   */
+  private static boolean explainsConflict(TableMetadata base, TableMetadata after) {
+    return after.lastSequenceNumber() > base.lastSequenceNumber()
+        || !Objects.equals(after.ref(SnapshotRef.MAIN_BRANCH), base.ref(SnapshotRef.MAIN_BRANCH));
+  }
+
+  private boolean wasCommittedLate(FrozenTable head) {
+    return inDoubt != null && head.snapshot(inDoubt.snapshotId()) != null;
+  }
+
+  private Optional<SnapshotProposal.Draft> prepare(FrozenTable head) {
+    if (draftedOn == null || !isSameVersion(draftedOn, head.metadata())) {
+      UnsupportedFeatures.whyNotWritable(head)
+          .ifPresent(
+              reason -> {
+                throw new IllegalStateException(reason);
+              });
+      draft = proposal.draftOn(fileCache.ofHead(head), writer, deletes);
+      draftedOn = head.metadata();
+    }
+    return draft;
+  }
+
+  private Optional<Snapshot> checkPendingWap(FrozenTable head) {
+    Instant now = context.clock().instant();
+    return now.isBefore(start.plus(maxWait))
+        ? WapSnapshots.pendingSince(head, now.minus(maxWait))
+        : Optional.empty();
+  }
+
+  private CommitReceipt receipt(SnapshotProposal.Draft ready, FrozenTable head) {
+    Snapshot snapshot = ready.snapshot();
+    List<String> files = new ArrayList<>(List.of(snapshot.manifestListLocation()));
+    snapshot.allManifests(head.io()).stream()
+        .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
+        .forEach(manifest -> files.add(manifest.path()));
+    ready.edit().added().forEach(file -> files.add(file.location()));
+    ready.moves().forEach(move -> files.add(move.rowMap()));
+    return new CommitReceipt(
+        head.uuid().toString(),
+        snapshot.snapshotId(),
+        snapshot.parentId(),
+        snapshot.sequenceNumber(),
+        context.clock().instant(),
+        ready.effect(),
+        ready.moves(),
+        ready.staged(),
+        files,
+        Totals.of(ready.edit().removed()),
+        Totals.of(ready.edit().added()),
+        ready.carriedOver());
+  }
+
+  private boolean resolveUnknown(CommitReceipt receipt, RuntimeException cause) {
+    for (int load = 0; load < LOADS_FOR_UNKNOWN; load++) {
+      if (load > 0) {
+        context.progress().sleep(Duration.ofMillis(250L << load));
+      }
+      VisibleHistory history;
+      try {
+        FrozenTable head = commit.reload();
+        CommitOutcomeResolver.CommitOutcome outcome =
+            CommitOutcomeResolver.outcomeOf(receipt, head, context.clock().instant());
+        if (outcome == CommitOutcomeResolver.CommitOutcome.COMMITTED) {
+          return true;
+        } else if (outcome == CommitOutcomeResolver.CommitOutcome.UNRESOLVED) {
+          continue;
+        }
+        history = VisibleHistory.of(head);
+      } catch (RuntimeException e) {
+        cause.addSuppressed(e);
+        continue;
+      }
+      history.resolveAsLost(context.journal(), receipt);
+      failIfExhausted(++conflicts, MAX_CONFLICTS, cause);
+      return false;
+    }
+    throw new UnknownOutcomeException(receipt, cause);
+  }
+
+  private Optional<CommitReceipt> recordCommitted(CommitReceipt receipt) {
+    context.journal().resolve(receipt, true);
+    return Optional.of(receipt);
+  }
+
+  private static boolean isSameVersion(TableMetadata one, TableMetadata other) {
+    return one.metadataFileLocation() != null
+        && one.metadataFileLocation().equals(other.metadataFileLocation());
+  }
+
+  private static void failIfExhausted(int count, int limit, RuntimeException cause) {
+    if (count >= limit && CatalogAnswer.of(cause) == CatalogAnswer.BAD_REQUEST) {
+      throw new CatalogRejectionException(COMMIT, cause);
+    } else if (count >= limit) {
+      throw new IllegalStateException(
+          "The catalog rejected the commit " + count + " times: " + cause.getMessage(), cause);
+    }
+  }
+}

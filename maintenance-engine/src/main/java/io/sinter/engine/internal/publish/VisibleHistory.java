@@ -1,0 +1,72 @@
+package io.sinter.engine.internal.publish;
+
+import io.sinter.engine.internal.storage.FrozenTable;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.exceptions.NotFoundException;
+
+/** How much of a table's history its catalog shows, and all that follows from that. */
+public enum VisibleHistory {
+  COMPLETE,
+  /**
+   * The catalog keeps more snapshots than it shows, as Nessie does. A file that the metadata does
+   * not reach may still be needed, and a commit that is not in it may still have happened.
+   */
+  HEAD_ONLY;
+
+  private static final String NESSIE_COMMIT = "nessie.commit.id";
+
+  /** This may read the table's metadata file, and throws if that exists and cannot be read. */
+  public static VisibleHistory of(FrozenTable table) {
+    TableMetadata shown = table.metadata();
+    int snapshots = shown.snapshots().size();
+    if (snapshots > Math.max(1, shown.refs().size())) {
+      return COMPLETE;
+    }
+    // Expiry can leave one snapshot too, but it leaves the earlier metadata files in the log.
+    return shown.properties().containsKey(NESSIE_COMMIT)
+            || (shown.previousFiles().isEmpty() && shown.lastSequenceNumber() > snapshots)
+            || fileHasMoreSnapshots(table)
+        ? HEAD_ONLY
+        : COMPLETE;
+  }
+
+  /** Whether the table needs only the files that its metadata reaches. */
+  public boolean showsAllNeededFiles() {
+    return this == COMPLETE;
+  }
+
+  /**
+   * Whether work can still be validated once another snapshot follows the one it was planned on.
+   */
+  public boolean showsEarlierSnapshots() {
+    return this == COMPLETE;
+  }
+
+  /** Why the snapshot that work was planned on is no ancestor of the head. It follows "because". */
+  String whyBaseIsGone() {
+    return this == COMPLETE
+        ? "the table was rolled back, or the snapshot that the work was planned on has expired"
+        : "the catalog shows only the newest snapshot, so the work cannot be validated against what was committed meanwhile";
+  }
+
+  /** Records a commit that the table does not show as lost, and keeps its files if in doubt. */
+  void resolveAsLost(RunJournal journal, CommitReceipt receipt) {
+    if (!showsAllNeededFiles()) {
+      // It may have landed and been overwritten, and the hidden history then needs its files.
+      journal.forgetFiles(receipt.files());
+    }
+    journal.resolve(receipt, false);
+  }
+
+  private static boolean fileHasMoreSnapshots(FrozenTable table) {
+    String location = table.metadata().metadataFileLocation();
+    try {
+      return location != null
+          && TableMetadataParser.read(table.io(), location).snapshots().stream()
+              .anyMatch(snapshot -> table.snapshot(snapshot.snapshotId()) == null);
+    } catch (NotFoundException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.sinter.engine.internal.storage;
+
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.util.LocationUtil;
+
+/** Names the files that Sinter writes for a table, and announces each before it exists. */
+public final class OutputFiles {
+  /** Sinter's own folder, under the table's location. */
+  public static final String FOLDER = "_sinter";
+
+  private static final String PREFIX = "sinter-";
+
+  /** What file systems allow. */
+  private static final int MAX_FOLDER_NAME = 255;
+
+  /** Half of what object stores allow for a whole key. */
+  private static final int MAX_PARTITION_PATH = 512;
+
+  private final FrozenTable table;
+  private final Consumer<String> creating;
+
+  public OutputFiles(FrozenTable table, Consumer<String> creating) {
+    this.table = table;
+    this.creating = creating;
+  }
+
+  /** Whether a file was named with this label. A hint for planning: anyone can choose a name. */
+  public static boolean hasLabel(ContentFile<?> file, String label) {
+    return file.location().startsWith(PREFIX + label + "-", file.location().lastIndexOf('/') + 1);
+  }
+
+  /** A data or delete file, where the table's {@code write.*} properties put it. */
+  public OutputFile newContentFile(
+      String label, FileFormat format, PartitionSpec spec, StructLike partition) {
+    String name = format.addExtension(PREFIX + label + "-" + UUID.randomUUID());
+    LocationProvider locations = table.locationProvider();
+    return register(
+        spec.isUnpartitioned() || !fitsNameLimit(spec.partitionToPath(partition))
+            ? locations.newDataLocation(name)
+            : locations.newDataLocation(spec, partition, name));
+  }
+
+  public OutputFile newManifest() {
+    return register(table.operations().metadataFileLocation(UUID.randomUUID() + "-m0.avro"));
+  }
+
+  public OutputFile newManifestList(long snapshotId) {
+    return register(
+        table
+            .operations()
+            .metadataFileLocation("snap-" + snapshotId + "-1-" + UUID.randomUUID() + ".avro"));
+  }
+
+  public OutputFile newRowMap() {
+    return register(
+        LocationUtil.stripTrailingSlash(table.location())
+            + "/"
+            + FOLDER
+            + "/"
+            + UUID.randomUUID()
+            + ".rowmap");
+  }
+
+  /** The path is URL-encoded, so each character is a byte. No reader goes by it. */
+  private static boolean fitsNameLimit(String path) {
+    return path.length() <= MAX_PARTITION_PATH
+        && Stream.of(path.split("/")).allMatch(folder -> folder.length() <= MAX_FOLDER_NAME);
+  }
+
+  private OutputFile register(String location) {
+    creating.accept(location);
+    return table.io().newOutputFile(location);
+  }
+}

@@ -1,0 +1,44 @@
+package io.sinter.proxy.catalog;
+
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+
+/**
+ * A client's request, and the catalog that it is for.
+ *
+ * @param mountPath where the port serves that catalog: empty, or {@code /catalogs/NAME}
+ * @param uri the raw path and query, relative to the catalog's base
+ * @param trusted whether a trusted forwarder passed the request on
+ */
+record CatalogRequest(
+    HttpServerRequest request,
+    MountedCatalog mount,
+    String mountPath,
+    String uri,
+    RestRoute route,
+    boolean trusted) {
+
+  static boolean isRead(HttpServerRequest request) {
+    return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
+  }
+
+  static String pathOf(String uri) {
+    int query = uri.indexOf('?');
+    return query < 0 ? uri : uri.substring(0, query);
+  }
+
+  /** A fresh copy of the headers that go upstream. They are the client's, and Sinter adds none. */
+  MultiMap headers() {
+    return copyHeadersTo(HttpHeaders.headers());
+  }
+
+  MultiMap copyHeadersTo(MultiMap target) {
+    ForwardedHeaders.copy(request.headers(), target, trusted);
+    if (trusted) {
+      TrustedForwarders.addMissingHeaders(request, target);
+    }
+    return target;
+  }
+}

@@ -1,0 +1,137 @@
+package io.sinter.proxy.catalog;
+
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.sinter.proxy.http.HttpException;
+import io.sinter.proxy.http.JsonBody;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+
+/** Takes each request that changes a catalog through its handler, on a thread of its own. */
+final class WriteRequestExecutor {
+  /** About what one value takes in a JSON tree, however few bytes spelt it. */
+  private static final int BYTES_PER_VALUE = 64;
+
+  private final CatalogPortSettings.Limits limits;
+  private final Semaphore slots;
+  private final Semaphore parsers = new Semaphore(Runtime.getRuntime().availableProcessors());
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(new DefaultThreadFactory("sinter-commit", true));
+
+  WriteRequestExecutor(CatalogPortSettings.Limits limits) {
+    this.limits = limits;
+    this.slots = new Semaphore(limits.commits());
+  }
+
+  int activeCount() {
+    return limits.commits() - slots.availablePermits();
+  }
+
+  /** The result fails with a {@link HttpException} if nothing was sent. */
+  Future<Reply> submit(
+      CatalogRequest call,
+      Buffer body,
+      BodyBudget.Share memory,
+      UpstreamCommit.Transport transport) {
+    if (!slots.tryAcquire()) {
+      return Future.failedFuture(RequestRejector.unavailable("too many commits are in progress"));
+    }
+    Context eventLoop = Vertx.currentContext();
+    try {
+      return Future.fromCompletionStage(
+          CompletableFuture.supplyAsync(() -> process(call, body, memory, transport), threads)
+              .whenComplete((reply, failure) -> slots.release()),
+          eventLoop);
+    } catch (RejectedExecutionException e) {
+      slots.release();
+      return Future.failedFuture(RequestRejector.unavailable("it is stopping"));
+    }
+  }
+
+  /** Commits in progress go on. */
+  ExecutorService close() {
+    threads.shutdown();
+    return threads;
+  }
+
+  private Reply process(
+      CatalogRequest call,
+      Buffer body,
+      BodyBudget.Share memory,
+      UpstreamCommit.Transport transport) {
+    MountedCatalog mount = call.mount();
+    RestRoute.Kind kind = call.route().kind();
+    if (mount.prefixes.isOtherWarehouse(
+        call.route().prefix(), TenantHeaders.ofRequest(call.request().headers()))) {
+      WriteRequest unread =
+          new WriteRequest(call.route(), mount.prefixes, MissingNode.getInstance());
+      return new UpstreamCommit(call, body, unread, transport).forward();
+    }
+
+    WriteRequest change = new WriteRequest(call.route(), mount.prefixes, parse(call, body, memory));
+    List<? extends CatalogEvent> events = change.events();
+    UpstreamCommit commit = new UpstreamCommit(call, body, change, transport);
+    Reply reply;
+    if (commit.commits().isEmpty()) {
+      if (kind == RestRoute.Kind.COMMIT || kind == RestRoute.Kind.TRANSACTION) {
+        mount.meters.unreadCommits.increment();
+      }
+      reply = commit.forward();
+    } else {
+      reply = handle(mount, commit);
+    }
+    if (reply.ok() || commit.mayHaveCommitted()) {
+      events.forEach(mount::publishEvent);
+    }
+    return reply;
+  }
+
+  private static Reply handle(MountedCatalog mount, UpstreamCommit commit) {
+    try {
+      return UnknownOutcomeReply.replaceIfAmbiguous(mount.handler.handle(commit));
+    } catch (RuntimeException | Error e) {
+      mount.onHandlerFailure(e);
+      return commit.lastReplyOrForward();
+    }
+  }
+
+  /** A body that is not JSON is the catalog's to judge, and gives a missing node. */
+  private JsonNode parse(CatalogRequest call, Buffer body, BodyBudget.Share memory) {
+    // A small body can expand, and is paid for only once it has, so few may do that at a time.
+    parsers.acquireUninterruptibly();
+    try {
+      String encoding = call.request().getHeader(HttpHeaders.CONTENT_ENCODING);
+      byte[] json = JsonBody.decode(body, encoding, limits.bodyBytes());
+      memory.take(json.length + BYTES_PER_VALUE * countJsonValues(json));
+      return JsonBody.parse(json);
+    } catch (StreamConstraintsException e) {
+      throw HttpException.tooLarge("Cannot accept the body. " + e.getOriginalMessage() + ".");
+    } catch (IOException e) {
+      return MissingNode.getInstance();
+    } finally {
+      parsers.release();
+    }
+  }
+
+  private static long countJsonValues(byte[] json) {
+    long count = 0;
+    for (byte character : json) {
+      if (character == ',' || character == '{' || character == '[') {
+        count++;
+      }
+    }
+    return count;
+  }
+}

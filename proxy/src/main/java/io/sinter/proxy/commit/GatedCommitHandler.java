@@ -1,0 +1,95 @@
+package io.sinter.proxy.commit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.cluster.gate.CommitGateLease;
+import io.sinter.cluster.gate.CommitGates;
+import io.sinter.cluster.member.PeriodicTasks;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.protect.ClientCommitProcessor;
+import io.sinter.engine.internal.protect.CommitRequest;
+import io.sinter.proxy.catalog.CommitExchange;
+import io.sinter.proxy.catalog.CommitHandler;
+import io.sinter.proxy.catalog.Reply;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** Takes a client's commit through the gate, the delete check, the catalog and a rebase. */
+public final class GatedCommitHandler implements CommitHandler {
+  private static final Executor LOADS =
+      Executors.newCachedThreadPool(PeriodicTasks.threadFactory("reload"));
+
+  private final String catalog;
+  private final CommitGates gates;
+  private final SnapshotFilesCache fileCache;
+
+  public GatedCommitHandler(String catalog, CommitGates gates, SnapshotFilesCache fileCache) {
+    this.catalog = catalog;
+    this.gates = gates;
+    this.fileCache = fileCache;
+  }
+
+  @Override
+  public Reply handle(CommitExchange client) {
+    Reply reply = process(client);
+    if (reply.ok() || reply.status() == 500) {
+      for (CommitRequest commit : client.commits()) {
+        gates.recordProxied(catalog, commit.table(), snapshotIds(commit), reply.ok());
+      }
+    }
+    return reply;
+  }
+
+  private static List<Long> snapshotIds(CommitRequest commit) {
+    return commit
+        .json()
+        .path("updates")
+        .valueStream()
+        .map(update -> update.path("snapshot").path("snapshot-id"))
+        .filter(JsonNode::isIntegralNumber)
+        .map(JsonNode::asLong)
+        .toList();
+  }
+
+  private Reply process(CommitExchange client) {
+    RestClientExchange exchange = new RestClientExchange(client);
+    try (CommitGateLease lease = gates.acquire(catalog, exchange.commits())) {
+      if (lease.tables().isEmpty()) {
+        return client.forward();
+      }
+      ClientCommitProcessor<Reply> processor =
+          new ClientCommitProcessor<>(exchange, lease.tables(), fileCache);
+      Reply reply = processor.process();
+      exchange.timeSinceRejection().ifPresent(lease::recordRebase);
+      // A writer that lost, or does not know whether it did, is at work all the same.
+      if (reply.ok() || reply.status() == 409 || reply.status() == 500) {
+        for (ClientCommitProcessor.RowLevelCommit commit : processor.rowLevelCommits()) {
+          if (lease.offerPiggyback(commit, reply.ok())) {
+            return lease
+                .delayClient(left -> reload(client, commit.table(), left))
+                .map(exchange::successResponse)
+                .orElse(reply);
+          }
+        }
+      }
+      return reply;
+    }
+  }
+
+  /**
+   * The table after the piggyback commit, loaded as the client, so that nothing of Sinter's access
+   * is in it.
+   */
+  private static Optional<Reply> reload(
+      CommitExchange client, TableIdentifier table, Duration limit) {
+    return CompletableFuture.supplyAsync(() -> Optional.of(client.load(table)), LOADS)
+        .completeOnTimeout(Optional.empty(), limit.toNanos(), TimeUnit.NANOSECONDS)
+        .join()
+        .filter(loaded -> loaded.ok() && loaded.json().path("metadata").isObject());
+  }
+}
