@@ -18,7 +18,8 @@ final class CommitStreamBenchmark {
   private static final int COMMITS = 2000;
   private static final int LITE_EVERY = 5;
   private static final int MEDIUM_EVERY = 8 * 60;
-  private static final TableIdentifier NAME = TableIdentifier.of(BenchmarkEnvironment.NAMESPACE, "stream");
+  private static final TableIdentifier NAME =
+      TableIdentifier.of(BenchmarkEnvironment.NAMESPACE, "stream");
   private static final Map<String, String> PROPERTIES =
       Map.of(
           "sinter.enabled", "true",

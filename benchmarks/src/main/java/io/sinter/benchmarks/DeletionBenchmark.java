@@ -74,7 +74,11 @@ final class DeletionBenchmark {
     private final int count;
 
     Measurement(
-        SinterServer sinter, RESTCatalog client, CountingRelay relay, ManyTables tables, int count) {
+        SinterServer sinter,
+        RESTCatalog client,
+        CountingRelay relay,
+        ManyTables tables,
+        int count) {
       this.sinter = sinter;
       this.client = client;
       this.relay = relay;
@@ -102,7 +106,9 @@ final class DeletionBenchmark {
       relay.honoursEtags = true;
     }
 
-    /** The file waits in the deletion queue under a pause, so that only its deletion is measured. */
+    /**
+     * The file waits in the deletion queue under a pause, so that only its deletion is measured.
+     */
     private void deletion(String label, Step meanwhile) throws IOException {
       Path orphan = Path.of(client.loadTable(SUBJECT).location(), "data", "orphan.parquet");
       Files.setLastModifiedTime(Files.writeString(orphan, "old"), FileTime.fromMillis(1));

@@ -56,7 +56,10 @@ final class RewriteBenchmark {
 
   void nested() {
     compare(
-        report(), "Full, wide and nested, string keys", NestedTable.upserted(env, "nested"), "full");
+        report(),
+        "Full, wide and nested, string keys",
+        NestedTable.upserted(env, "nested"),
+        "full");
     new Report("Peak resident memory of Spark", "Of Sinter")
         .row(
             Cost.peakMegabytes(env.spark().pid()) + " MB",

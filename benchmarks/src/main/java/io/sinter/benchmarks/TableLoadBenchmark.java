@@ -20,7 +20,8 @@ import java.util.stream.IntStream;
 
 /** Table loads through Sinter: their rate against nginx's, and their latency beside a Full. */
 final class TableLoadBenchmark {
-  private static final String PATH = "/v1/namespaces/" + BenchmarkEnvironment.NAMESPACE + "/tables/loaded";
+  private static final String PATH =
+      "/v1/namespaces/" + BenchmarkEnvironment.NAMESPACE + "/tables/loaded";
   private static final Pattern RATE = Pattern.compile("Requests/sec:\\s+([\\d.]+)");
   private static final Duration PACE = Duration.ofMillis(20);
   private static final int PROBES_PER_ROUND = 400;

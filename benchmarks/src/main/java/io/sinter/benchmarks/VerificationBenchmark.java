@@ -5,7 +5,6 @@ import io.sinter.engine.internal.check.RewriteVerifier;
 import io.sinter.engine.internal.columnar.ColumnarMerger;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
-import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.MergeResult;
@@ -67,8 +66,11 @@ final class VerificationBenchmark {
             table,
             table.spec(),
             files.dataFiles().get(0).partition(),
-            files.dataFiles().stream().map(file -> new MergeInput(file, new RoaringBitmap())).toList(),
-            RunType.FULL, Policy.of(table),
+            files.dataFiles().stream()
+                .map(file -> new MergeInput(file, new RoaringBitmap()))
+                .toList(),
+            RunType.FULL,
+            Policy.of(table),
             new OutputFiles(table, location -> {}),
             "checked",
             () -> {});

@@ -23,7 +23,8 @@ final class WorkersBenchmark {
     int port = Ports.free();
     try (SinterServer alone = worker("one", 0, Ports.free(), List.of());
         SinterServer first = worker("two", 0, port, List.of());
-        SinterServer second = worker("two", 1, Ports.free(), List.of("--join", "127.0.0.1:" + port))) {
+        SinterServer second =
+            worker("two", 1, Ports.free(), List.of("--join", "127.0.0.1:" + port))) {
       List<Cost> one = new ArrayList<>();
       List<Cost> two = new ArrayList<>();
       for (int round = 0; round < WARM_UPS; round++) {
