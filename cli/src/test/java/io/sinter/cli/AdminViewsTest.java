@@ -296,7 +296,11 @@ class AdminViewsTest extends ServerFixture {
     StringWriter out = new StringWriter();
     Terminal terminal =
         new Terminal(
-            new PrintWriter(out, true), new PrintWriter(new StringWriter()), environment());
+            new PrintWriter(out, true),
+            new PrintWriter(new StringWriter()),
+            environment(),
+            false,
+            false);
 
     CompletableFuture<Integer> following =
         CompletableFuture.supplyAsync(() -> Sinter.run(terminal, "logs", run.id(), "--follow"));
@@ -387,7 +391,7 @@ class AdminViewsTest extends ServerFixture {
   void wideLettersKeepColumnsAligned() {
     StringWriter out = new StringWriter();
 
-    new Terminal(new PrintWriter(out, true), new PrintWriter(out), Map.of())
+    new Terminal(new PrintWriter(out, true), new PrintWriter(out), Map.of(), false, false)
         .table(List.of(Map.entry("注文表", 1), Map.entry("e\u0301", 22)))
         .left("NAME", Map.Entry::getKey)
         .right("N", Map.Entry::getValue)

@@ -18,7 +18,8 @@ public record CommandResult(int exit, String out, String err) {
     StringWriter err = new StringWriter();
     int exit =
         Sinter.run(
-            new Terminal(new PrintWriter(out, true), new PrintWriter(err, true), environment),
+            new Terminal(
+                new PrintWriter(out, true), new PrintWriter(err, true), environment, false, false),
             args);
     return new CommandResult(exit, out.toString(), err.toString());
   }

@@ -133,7 +133,7 @@ class ReleasedStoreTest {
         .distinct()
         .forEach(table -> before.put(table, rows("* FROM " + table)));
 
-    Store.open(url, clock).close();
+    Store.open(url, null, "", clock).close();
 
     assertThat(before).containsKeys("runs", "run_logs", "receipts", "deletions", "spending");
     before.forEach(

@@ -236,14 +236,14 @@ class StoreCopyIT {
 
   private void migrateBoth() {
     for (String url : List.of(source, target)) {
-      try (Store store = Store.open(withPassword(url), Clock.systemUTC())) {
+      try (Store store = Store.open(withPassword(url), null, "", Clock.systemUTC())) {
         store.database().identity().id();
       }
     }
   }
 
   private static void pause(String url) {
-    try (Store store = Store.open(withPassword(url), Clock.systemUTC())) {
+    try (Store store = Store.open(withPassword(url), null, "", Clock.systemUTC())) {
       store.pauses().pause(EVERYTHING, null);
     }
   }

@@ -58,7 +58,7 @@ class StoreSwitchTest {
 
     assertThatThrownBy(() -> serve(other).close())
         .hasMessageContainingAll("1 pause", "sinter store copy", "sinter store accept");
-    try (Store used = Store.open(other, Clock.systemUTC())) {
+    try (Store used = Store.open(other, null, "", Clock.systemUTC())) {
       used.pauses().pause(new Pause.Scope("elsewhere", List.of(), null, null, false), null);
     }
     assertThatThrownBy(() -> serve(other).close()).hasMessageContaining("sinter store copy");

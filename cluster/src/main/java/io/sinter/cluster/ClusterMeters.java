@@ -1,14 +1,16 @@
 package io.sinter.cluster;
 
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.execute.Worker;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.schedule.RunQueue;
+import io.sinter.cluster.store.DeletionStore;
 import io.sinter.cluster.store.Store;
 import java.util.function.Supplier;
 
-/** The metrics of a node's place in the cluster. Reading them asks no other member. */
+/** The metrics of a node's cluster, store and queues. Reading them asks no other member. */
 final class ClusterMeters {
   private ClusterMeters() {}
 
@@ -31,6 +33,18 @@ final class ClusterMeters {
     gauge(registry, "worker.runs", "Runs that this node owns", () -> worker.load().runs());
     gauge(
         registry, "worker.groups", "Groups at work or in line here", () -> worker.load().groups());
+    DeletionStore queued = store.deletions();
+    gauge(registry, "ledger.files", "Files in the deletion queue", () -> queued.backlog().files());
+    gauge(registry, "ledger.bytes", "Bytes in the deletion queue", () -> queued.backlog().bytes());
+    gauge(registry, "pauses", "Active pauses", () -> store.pauses().all().size());
+    FunctionCounter.builder(
+            "sinter.deleted.files", queued, all -> (double) all.deletedByThisProcess().files())
+        .description("Files that this node has deleted")
+        .register(registry);
+    FunctionCounter.builder(
+            "sinter.deleted.bytes", queued, all -> (double) all.deletedByThisProcess().bytes())
+        .description("Bytes that this node has deleted")
+        .register(registry);
   }
 
   private static void gauge(

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.api.ClusterOverview;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.cleanup.CleanupMeters;
 import io.sinter.cluster.discovery.CatalogPoller;
 import io.sinter.cluster.discovery.HealthHistoryRecorder;
 import io.sinter.cluster.discovery.MaintainedTable;
@@ -109,7 +108,7 @@ public final class Node implements AutoCloseable {
             registry,
             clock);
     this.meters = new RunMeters(registry);
-    CleanupMeters.register(registry, store);
+
     this.gates = new CommitGates(cluster, statuses, catalogs, store, registry, clock);
     this.locator = new TableLocator(catalogs, statuses::namesOf);
     this.worker =

@@ -10,10 +10,4 @@ import java.time.Duration;
  * @param pollRate the most listings and table loads a second in such a round
  * @param historyAge how long runs and their logs are kept
  */
-public record NodeSettings(int slots, Duration pollInterval, int pollRate, Duration historyAge) {
-  public NodeSettings(int slots, Duration pollInterval, int pollRate) {
-    this(slots, pollInterval, pollRate, Duration.ofDays(90));
-  }
-
-  public static final NodeSettings DEFAULT = new NodeSettings(4, Duration.ofMinutes(1), 50);
-}
+public record NodeSettings(int slots, Duration pollInterval, int pollRate, Duration historyAge) {}

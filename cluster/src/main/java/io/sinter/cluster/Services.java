@@ -1,7 +1,6 @@
 package io.sinter.cluster;
 
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.doctor.Doctor;
 import io.sinter.cluster.registry.CatalogRegistry;
 import io.sinter.cluster.schedule.Jobs;
@@ -9,7 +8,6 @@ import io.sinter.cluster.service.AdviceService;
 import io.sinter.cluster.service.CandidateService;
 import io.sinter.cluster.service.CatalogService;
 import io.sinter.cluster.service.DoctorService;
-import io.sinter.cluster.service.Explainer;
 import io.sinter.cluster.service.ExplanationService;
 import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.service.PolicyService;
@@ -23,6 +21,7 @@ import io.sinter.cluster.service.TableFinder;
 import io.sinter.cluster.service.TableService;
 import io.sinter.cluster.store.AuditLog;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
 import java.time.Clock;
 
 /** The services of one server. This is the only place that builds them from its {@link Node}. */
@@ -44,14 +43,14 @@ public record Services(
     AuditLog changes) {
   public static Services of(Node node, CatalogRegistry registry, CatalogService.Importer importer) {
     Catalogs catalogs = node.catalogs();
-    TableStatusCache statuses = node.statuses();
+
     Store store = node.store();
     Jobs jobs = node.jobs();
     Clock clock = node.clock();
     TableFinder finder = node.tables();
-    TableService tables = new TableService(finder, node.refresher(), node.gates(), store, clock);
-    StatsService stats =
-        new StatsService(finder, catalogs, jobs.runner().fileCache(), store, clock);
+    SnapshotFilesCache files = jobs.runner().fileCache();
+    TableService tables = new TableService(finder, node.gates(), store, clock);
+    StatsService stats = new StatsService(finder, catalogs, files, store, clock);
     RunService runs = new RunService(finder, catalogs, node.runs(), node.queue(), store, clock);
     PauseService pauses = new PauseService(catalogs, store);
     return new Services(
@@ -59,47 +58,29 @@ public record Services(
         new ExplanationService(
             finder,
             node.reads(),
-            new Explainer.Sources(
-                catalogs,
-                store,
-                jobs,
-                statuses,
-                node.scheduler(),
-                node.queue(),
-                node::clusterProblem,
-                clock)),
+            store,
+            jobs,
+            node.scheduler(),
+            node.queue(),
+            node::clusterProblem,
+            clock),
         new SnapshotService(catalogs, jobs, store, clock),
         stats,
         new StatusService(
-            finder,
-            statuses,
-            tables,
-            runs,
-            pauses,
-            stats,
-            node::overview,
-            node::clusterProblem,
-            clock),
+            finder, tables, runs, pauses, stats, node::overview, node::clusterProblem, clock),
         new CandidateService(finder, catalogs, jobs, node.reads(), store, clock),
-        new AdviceService(
-            finder,
-            catalogs,
-            node.refresher(),
-            jobs.runner().fileCache(),
-            node.reads(),
-            runs,
-            store,
-            clock),
+        new AdviceService(finder, catalogs, files, node.reads(), runs, store, clock),
         new SavingsService(finder, store),
         runs,
         new PreviewService(catalogs, jobs, store, clock),
         pauses,
-        new PolicyService(catalogs, statuses, node.refresher(), store.auditLog(), clock),
+        new PolicyService(finder, store.auditLog(), clock),
         new CatalogService(registry, importer, node.poller(), store.auditLog()),
         new DoctorService(
             finder,
             name ->
-                new Doctor(catalogs, name, node.poller().limiter(name), statuses::status, clock)),
+                new Doctor(
+                    catalogs, name, node.poller().limiter(name), node.statuses()::status, clock)),
         store.auditLog());
   }
 }

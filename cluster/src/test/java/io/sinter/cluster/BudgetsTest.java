@@ -155,7 +155,7 @@ class BudgetsTest extends NodeFixture {
 
   private void withSlots(int slots) {
     node.close();
-    NodeSettings settings = new NodeSettings(slots, Duration.ofMinutes(1), 50);
+    NodeSettings settings = new NodeSettings(slots, Duration.ofMinutes(1), 50, Duration.ofDays(90));
     node = new Node(settings, catalogs, store, jobs, new SimpleMeterRegistry(), clock);
   }
 

@@ -20,7 +20,6 @@ import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.plan.JobPlan;
-import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
@@ -215,7 +214,7 @@ class ConfirmedRunsTest extends NodeFixture {
     node.close();
     store.close();
     clock.advance(Duration.ofDays(2));
-    store = Store.open(TestStores.urlIn(folder), clock);
+    store = Store.open(TestStores.urlIn(folder), null, "", clock);
     store.plans().trim();
     node = newNode();
 
@@ -257,10 +256,7 @@ class ConfirmedRunsTest extends NodeFixture {
             .plan(
                 loaded,
                 new JobRequests(store)
-                    .manual(
-                        id,
-                        type,
-                        catalogs.policy(name("t"), loaded, List.of(PolicyLayer.ofRun(settings)))),
+                    .manual(id, type, catalogs.policy(name("t"), loaded, settings)),
                 jobs.contexts(catalogs, store).of(name("t"), id, null),
                 clock);
     assertThat(shown.verdict()).as(shown.summary()).isEqualTo(Preview.Verdict.WORK);

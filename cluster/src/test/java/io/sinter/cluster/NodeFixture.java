@@ -40,6 +40,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A node beside the reference catalog. It is not started, so a test gives each chore its turn. */
 abstract class NodeFixture {
+  public static final NodeSettings SETTINGS =
+      new NodeSettings(4, Duration.ofMinutes(1), 50, Duration.ofDays(90));
   static final FileMerger MERGER = new ColumnarMerger(2, 64 << 20);
   static final String CATALOG = "default";
   static final String[] ENABLED = {"sinter.enabled", "true", "sinter.lite.min-files", "1"};
@@ -71,8 +73,8 @@ abstract class NodeFixture {
     client = upstream.client();
     catalogs = new Catalogs(new PolicyLayer("the configuration", Map.of()));
     catalogs.add(CatalogSettings.of(CATALOG, upstream.uri()), properties -> {});
-    store = Store.open(TestStores.urlIn(folder), clock);
-    jobs = new Jobs(new InterceptedMerger(this::merge));
+    store = Store.open(TestStores.urlIn(folder), null, "", clock);
+    jobs = new Jobs(new InterceptedMerger(this::merge), List.of());
     node = newNode();
   }
 
@@ -87,7 +89,7 @@ abstract class NodeFixture {
   }
 
   Node newNode() {
-    return new Node(NodeSettings.DEFAULT, catalogs, store, jobs, new SimpleMeterRegistry(), clock);
+    return new Node(NodeFixture.SETTINGS, catalogs, store, jobs, new SimpleMeterRegistry(), clock);
   }
 
   static TableName name(String table) {
@@ -104,7 +106,7 @@ abstract class NodeFixture {
 
   /** A whole round through the catalog, once the interval has passed. */
   void poll() {
-    clock.advance(NodeSettings.DEFAULT.pollInterval());
+    clock.advance(NodeFixture.SETTINGS.pollInterval());
     await()
         .until(
             () -> {

@@ -77,7 +77,7 @@ class PollingTest extends NodeFixture {
     create("orders", 2, "sinter.enabled", "true");
     TableName name = new TableName("busy", List.of("sales"), "orders");
     try (InterceptingCatalog front = new InterceptingCatalog(upstream.uri());
-        CatalogPoller poller = poller(NodeSettings.DEFAULT.pollRate())) {
+        CatalogPoller poller = poller(NodeFixture.SETTINGS.pollRate())) {
       catalogs.add(front.as("busy", Map.of()), properties -> {});
       TableStatus before = node.refresher().refresh(name).orElseThrow();
       CatalogRateLimiter limiter = poller.limiter("busy");
@@ -90,11 +90,11 @@ class PollingTest extends NodeFixture {
             return new InterceptingCatalog.Answer(429, "{\"message\": \"Slow down\"}");
           };
 
-      clock.advance(NodeSettings.DEFAULT.pollInterval());
+      clock.advance(NodeFixture.SETTINGS.pollInterval());
       poller.poll();
       await().until(limiter::isBackingOff);
 
-      assertThat(limiter.rate()).isLessThan(NodeSettings.DEFAULT.pollRate() / 2.0 + 1);
+      assertThat(limiter.rate()).isLessThan(NodeFixture.SETTINGS.pollRate() / 2.0 + 1);
       assertThat(node.statuses().status(name)).contains(before);
 
       front.quirk = (uri, real) -> real;
@@ -125,7 +125,7 @@ class PollingTest extends NodeFixture {
         catalogs,
         node.statuses(),
         node.refresher(),
-        new CatalogPoller.Settings(NodeSettings.DEFAULT.pollInterval(), rate, time),
+        new CatalogPoller.Settings(NodeFixture.SETTINGS.pollInterval(), rate, time),
         new SimpleMeterRegistry(),
         clock);
   }

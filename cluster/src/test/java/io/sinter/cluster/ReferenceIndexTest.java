@@ -155,7 +155,7 @@ class ReferenceIndexTest extends NodeFixture {
     }
     Path another = Files.writeString(orphan.resolveSibling("another.parquet"), "old");
     node.close();
-    jobs = new Jobs(MERGER);
+    jobs = new Jobs(MERGER, List.of());
     node = newNode();
 
     orphans();

@@ -72,11 +72,11 @@ class SeveralNodesTest extends NodeFixture {
       addresses.add(address);
       node =
           new Node(
-              new NodeSettings(slots, Duration.ofDays(1), 1000),
+              new NodeSettings(slots, Duration.ofDays(1), 1000, Duration.ofDays(90)),
               cluster,
               catalogs,
               store,
-              new Jobs(new InterceptedMerger(this::merge)),
+              new Jobs(new InterceptedMerger(this::merge), List.of()),
               new SimpleMeterRegistry(),
               clock);
       members.add(this);

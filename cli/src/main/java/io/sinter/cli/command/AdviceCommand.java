@@ -14,7 +14,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** {@code sinter advice}. */
 @Command(
     name = "advice",
     description = "Suggest row orders that let scans skip files. With --table, show the evidence.",

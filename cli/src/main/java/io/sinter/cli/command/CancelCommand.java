@@ -6,7 +6,6 @@ import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** {@code sinter cancel}. */
 @Command(
     name = "cancel",
     description = "Stop a run. What it has already committed stays in the table.",

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter candidates}. */
 @Command(
     name = "candidates",
     description = "List the partitions that qualify for compaction now.",

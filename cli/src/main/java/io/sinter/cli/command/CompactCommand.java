@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter compact}. */
 @Command(
     name = "compact",
     description = "Compact one table." + PreviewedCommand.NEEDS_FORCE,

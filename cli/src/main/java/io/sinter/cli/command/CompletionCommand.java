@@ -5,7 +5,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** {@code sinter completion}. */
 @Command(
     name = "completion",
     description = "Print a script that completes commands and flags in Bash and Zsh.",

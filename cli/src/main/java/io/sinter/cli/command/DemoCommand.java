@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter demo}. */
 @Command(
     name = "demo",
     description = "Write to two tables in an embedded catalog, and watch Sinter keep them healthy.",

@@ -8,7 +8,6 @@ import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cluster.api.Explanation;
 import io.sinter.cluster.api.RefusalReport;
 import io.sinter.cluster.api.RunSummary;
-import io.sinter.cluster.api.TableExplanation;
 import io.sinter.cluster.schedule.Blocker;
 import io.sinter.cluster.schedule.BudgetLimiter;
 import io.sinter.engine.internal.reads.Payoff;
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter explain}. */
 @Command(
     name = "explain",
     description = "Say why a table is or is not being maintained, and what to change.",
@@ -33,12 +31,11 @@ public final class ExplainCommand extends ServerCommand {
 
   @Override
   void run(AdminClient client) {
-    options.print(client.get(path(table) + "/explain", TableExplanation.class), this::show);
+    options.print(client.get(path(table) + "/explain", Explanation.class), this::show);
   }
 
-  private void show(TableExplanation reply) {
-    Explanation explanation = reply.explanation();
-    terminal.print(DottedName.of(reply.table()) + ": " + explanation.summary());
+  private void show(Explanation explanation) {
+    terminal.print(DottedName.of(explanation.table()) + ": " + explanation.summary());
     if (explanation.activeRun() != null) {
       terminal.print("Active run: " + explanation.activeRun().id());
     }

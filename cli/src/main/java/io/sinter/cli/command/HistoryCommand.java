@@ -19,7 +19,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code sinter history}. */
 @Command(
     name = "history",
     description = "List the runs, starting with the newest, or show one run in full.",

@@ -5,7 +5,6 @@ import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.JobList;
 import picocli.CommandLine.Command;
 
-/** {@code sinter jobs}. */
 @Command(
     name = "jobs",
     description = "List the maintenance jobs that the server can run, with the --type of each.",

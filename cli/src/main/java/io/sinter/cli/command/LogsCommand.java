@@ -14,7 +14,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code sinter logs}. */
 @Command(
     name = "logs",
     description = "Show a run's log.",

@@ -33,7 +33,6 @@ public abstract class PauseCommand extends MaintenanceCommand {
     return Exit.OK;
   }
 
-  /** {@code sinter pause}. */
   @Command(
       name = "pause",
       description = "Stop maintenance until it is resumed. Runs in progress commit nothing more.",
@@ -55,7 +54,6 @@ public abstract class PauseCommand extends MaintenanceCommand {
     }
   }
 
-  /** {@code sinter resume}. */
   @Command(
       name = "resume",
       description = "Lift the pause that was set with the same flags.",

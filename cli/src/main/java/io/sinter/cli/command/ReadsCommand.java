@@ -8,7 +8,6 @@ import io.sinter.engine.internal.reads.FilterColumn;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter reads}. */
 @Command(
     name = "reads",
     description = "Show how a table has been read recently, and which columns its scans filter on.",

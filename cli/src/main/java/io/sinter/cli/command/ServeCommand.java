@@ -26,7 +26,6 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** {@code sinter serve}. */
 @Command(
     name = "serve",
     description = "Run the proxy, and maintain the tables behind it.",

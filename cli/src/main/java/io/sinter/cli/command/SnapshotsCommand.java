@@ -14,7 +14,6 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter snapshots}. */
 @Command(
     name = "snapshots",
     description =

@@ -18,7 +18,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** {@code sinter stats}. */
 @Command(
     name = "stats",
     description = "Show what each type of run has done so far, and what that has saved and cost.",

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter status}. */
 @Command(
     name = "status",
     description = "Show each job's schedule, the active runs, the pauses and the cluster.",

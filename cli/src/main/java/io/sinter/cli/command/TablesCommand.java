@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter tables}. */
 @Command(
     name = "tables",
     description = "List the tables, their health and their last runs.",

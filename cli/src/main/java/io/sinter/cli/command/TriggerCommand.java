@@ -17,7 +17,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** {@code sinter trigger}. */
 @Command(
     name = "trigger",
     description = "Start runs now on all enabled tables, or on --table even if it is not enabled.",

@@ -11,7 +11,6 @@ import io.sinter.engine.internal.policy.Units;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** {@code sinter verify}. */
 @Command(
     name = "verify",
     description = "Check that every file of every retained snapshot exists with its recorded size.",

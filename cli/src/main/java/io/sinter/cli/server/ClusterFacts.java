@@ -7,6 +7,7 @@ import io.sinter.cluster.registry.WarehouseId;
 import io.sinter.cluster.store.Store;
 import io.sinter.proxy.catalog.CatalogPort;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** What all nodes of a cluster must have in common, in words that name a difference. */
@@ -26,13 +27,8 @@ final class ClusterFacts {
             "at " + catalog.uri() + (selector.isEmpty() ? "" : " with the warehouse " + selector));
       }
     }
-    config
-        .secretKey()
-        .ifPresent(
-            key ->
-                facts.put(
-                    "the secret-key",
-                    "one with the fingerprint " + PropertyCipher.fingerprint(key)));
+    Optional<String> fingerprint = config.secretKey().map(PropertyCipher::fingerprint);
+    fingerprint.ifPresent(text -> facts.put("the secret-key", "one with the fingerprint " + text));
     return facts;
   }
 }

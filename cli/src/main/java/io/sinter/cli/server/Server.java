@@ -132,7 +132,7 @@ public final class Server implements AutoCloseable {
             node.poller(),
             new PropertyCipher(() -> secretKey(config)),
             port == null
-                ? new NoCatalogFrontend()
+                ? catalog -> CatalogPort.checkSyntax(catalog.name(), catalog.uri())
                 : new CatalogPortFrontend(
                     port, node.refresher(), node.gates(), jobs.runner().fileCache()));
     served.start(configured);

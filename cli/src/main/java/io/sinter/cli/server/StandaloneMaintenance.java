@@ -30,6 +30,7 @@ import io.sinter.cluster.service.PreviewService;
 import io.sinter.cluster.service.RunStarter;
 import io.sinter.cluster.service.SnapshotService;
 import io.sinter.cluster.store.PageRequest;
+import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.ServedCatalogs;
@@ -192,12 +193,11 @@ public final class StandaloneMaintenance implements MaintenanceClient {
   }
 
   private StandaloneRunner standalone(TableName name, RunType type) {
-    new AliasedPauses(catalogs, own.name())
-        .whyPaused(name, type, store().pauses().all())
-        .ifPresent(
-            reason -> {
-              throw new CommandException(Exit.CONFLICT, reason);
-            });
+    List<Pause> pauses = store().pauses().all();
+    Optional<String> paused = new AliasedPauses(catalogs, own.name()).whyPaused(name, type, pauses);
+    if (paused.isPresent()) {
+      throw new CommandException(Exit.CONFLICT, paused.get());
+    }
     if (!warned) {
       warned = true;
       terminal.printErr(

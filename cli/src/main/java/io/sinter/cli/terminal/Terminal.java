@@ -22,11 +22,6 @@ public record Terminal(
     boolean errIsScreen) {
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u2028-\\u202e\\u2066-\\u2069]");
 
-  /** With no screen. */
-  public Terminal(PrintWriter out, PrintWriter err, Map<String, String> environment) {
-    this(out, err, environment, false, false);
-  }
-
   /** Java cannot tell which stream is a terminal, so the launcher does. */
   public static Terminal ofProcess() {
     return new Terminal(

@@ -14,10 +14,9 @@ import io.sinter.cluster.catalog.PrivateCaConfigurer;
 import io.sinter.cluster.catalog.TrustedCertificates;
 import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.engine.internal.storage.Json;
-import io.sinter.proxy.catalog.CatalogObserver;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.catalog.CatalogPortSettings;
-import io.sinter.proxy.catalog.CommitHandler;
+import io.sinter.proxy.catalog.CommitExchange;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.simulated.Certificates;
@@ -135,9 +134,9 @@ class TlsTest {
             vertx, CatalogPortSettings.of("127.0.0.1", 0), null, new SimpleMeterRegistry())) {
       URI address = URI.create(catalog.uri().toString().replace("localhost", "127.0.0.1"));
       var trust = TrustedCertificates.read(certificates.ca()).trustManagers();
-      port.mount("trusted", catalog.uri(), trust, CatalogObserver.NONE, CommitHandler.FORWARD);
-      port.mount("unknown", catalog.uri(), null, CatalogObserver.NONE, CommitHandler.FORWARD);
-      port.mount("misnamed", address, trust, CatalogObserver.NONE, CommitHandler.FORWARD);
+      port.mount("trusted", catalog.uri(), trust, event -> {}, CommitExchange::forward);
+      port.mount("unknown", catalog.uri(), null, event -> {}, CommitExchange::forward);
+      port.mount("misnamed", address, trust, event -> {}, CommitExchange::forward);
       String base = "http://127.0.0.1:" + port.port() + "/catalogs/";
 
       assertThat(config(URI.create(base + "trusted"), "first").statusCode()).isEqualTo(200);

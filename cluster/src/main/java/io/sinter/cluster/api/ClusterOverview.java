@@ -53,21 +53,12 @@ public record ClusterOverview(
       warnings.add(
           "This node cannot reach the store. Requests are forwarded, and maintenance waits.");
     }
-    return new ClusterOverview(
-        peers.stream()
-            .map(
-                peer ->
-                    new Member(
-                        peer.id(),
-                        peer.address(),
-                        peer.leader(),
-                        peer.local(),
-                        peer.roles(),
-                        loads.get(peer.id())))
-            .toList(),
-        queue,
-        cluster.minMembers(),
-        quorum,
-        warnings);
+    List<Member> members = new ArrayList<>();
+    for (Cluster.Peer peer : peers) {
+      Worker.Load load = loads.get(peer.id());
+      members.add(
+          new Member(peer.id(), peer.address(), peer.leader(), peer.local(), peer.roles(), load));
+    }
+    return new ClusterOverview(members, queue, cluster.minMembers(), quorum, warnings);
   }
 }

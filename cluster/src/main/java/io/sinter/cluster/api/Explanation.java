@@ -1,6 +1,7 @@
 package io.sinter.cluster.api;
 
-import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.schedule.Blocker;
 import io.sinter.cluster.schedule.BudgetLimiter;
 import io.sinter.engine.api.Preview;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param refusedFiles null if the table has a problem that stops all maintenance
  */
 public record Explanation(
+    @JsonUnwrapped TableName table,
     String summary,
     List<Blocker> blocks,
     @Nullable RunSummary activeRun,
@@ -57,7 +59,6 @@ public record Explanation(
       };
     }
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);

@@ -1,6 +1,5 @@
 package io.sinter.cluster.api;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.cluster.discovery.TableStatus;
 import java.util.Comparator;
 import java.util.Locale;
@@ -25,7 +24,6 @@ public enum HealthBand {
     return score >= 90 ? HEALTHY : score >= 70 ? DEGRADED : SICK;
   }
 
-  @JsonValue
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT);

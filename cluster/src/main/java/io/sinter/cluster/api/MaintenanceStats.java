@@ -84,21 +84,15 @@ public record MaintenanceStats(List<OfType> types, Savings totals, SavingsAccoun
 
   /** {@code policy} gives the thresholds. */
   public static MaintenanceStats of(Map<String, Long> counters, Policy policy) {
-    return new MaintenanceStats(
-        JobRegistry.types().stream()
-            .map(
-                type ->
-                    new OfType(
-                        type,
-                        Work.of(counters, List.of(type)),
-                        counts(counters, type),
-                        thresholds(policy, type)))
-            .toList(),
-        Savings.of(counters),
-        SavingsAccount.of(counters));
+    List<OfType> types = new ArrayList<>();
+    for (RunType type : JobRegistry.types()) {
+      Work work = Work.of(counters, List.of(type));
+      types.add(new OfType(type, work, counts(counters, type), thresholds(policy, type)));
+    }
+    return new MaintenanceStats(types, Savings.of(counters), SavingsAccount.of(counters));
   }
 
-  private static long sum(Map<String, Long> counters, List<RunType> types, String figure) {
+  static long sum(Map<String, Long> counters, List<RunType> types, String figure) {
     return types.stream()
         .mapToLong(type -> counters.getOrDefault(RunCounters.counterName(type, figure), 0L))
         .sum();

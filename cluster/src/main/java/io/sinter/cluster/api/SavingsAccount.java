@@ -40,12 +40,7 @@ public record SavingsAccount(Measured measured, Estimated estimated) {
     ToLongFunction<String> count = name -> counters.getOrDefault(name, 0L);
     MaintenanceStats.Savings savings = MaintenanceStats.Savings.of(counters);
     long deleteFiles =
-        JobRegistry.types().stream()
-            .mapToLong(
-                type ->
-                    count.applyAsLong(
-                        RunCounters.counterName(type, RunCounters.DELETE_FILES_SAVED)))
-            .sum();
+        MaintenanceStats.sum(counters, JobRegistry.types(), RunCounters.DELETE_FILES_SAVED);
     long scans = count.applyAsLong(ScanComparison.SCANS);
     long timed = count.applyAsLong(ScanComparison.TIMED);
     return new SavingsAccount(

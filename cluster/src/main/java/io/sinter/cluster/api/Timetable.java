@@ -72,14 +72,11 @@ public record Timetable(
       if (Eligibility.isEnabled(policy, type) && Eligibility.hasTrigger(policy, type, now)) {
         String cron = policy.get(PolicyKeys.schedule(type)).toString();
         String zone = policy.get(PolicyKeys.TIME_ZONE).getId();
+        Instant next = Eligibility.nextScheduled(policy, type, now).orElse(null);
         schedules.merge(
             List.of(cron, zone),
-            new InUse(
-                cron,
-                zone,
-                tables.size(),
-                Eligibility.nextScheduled(policy, type, now).orElse(null)),
-            (one, other) -> new InUse(cron, zone, one.tables() + other.tables(), one.nextRun()));
+            new InUse(cron, zone, tables.size(), next),
+            (one, other) -> new InUse(cron, zone, one.tables() + other.tables(), next));
       }
     }
     return schedules.values().stream()

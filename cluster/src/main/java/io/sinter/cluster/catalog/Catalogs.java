@@ -135,6 +135,11 @@ public final class Catalogs implements AutoCloseable {
         base, roots, () -> client(name.catalog()).loadTable(name.identifier()));
   }
 
+  /** The identity of the table that has this name now. */
+  public TableId idOf(TableName name) {
+    return TableId.of(name.catalog(), load(name));
+  }
+
   /** Sinter's access to the table's storage, for a short piece of work. */
   public FileIO storage(TableName name) {
     return recent.get(name, this::load).io();
@@ -145,10 +150,15 @@ public final class Catalogs implements AutoCloseable {
    *
    * @throws PolicyException if one of them cannot be read
    */
-  public Policy policy(TableName name, Table table, List<PolicyLayer> overrides) {
+  public Policy policy(TableName name, Table table) {
+    return policy(name, table, Map.of());
+  }
+
+  /** The same below the settings of one run. */
+  public Policy policy(TableName name, Table table, Map<String, String> runSettings) {
     List<PolicyLayer> layers = layersOf(name.catalog(), name.namespace());
     layers.add(new PolicyLayer(name.toString(), table.properties()));
-    layers.addAll(overrides);
+    layers.add(PolicyLayer.ofRun(runSettings));
     return Policy.of(layers).withIcebergHistory(table.properties());
   }
 

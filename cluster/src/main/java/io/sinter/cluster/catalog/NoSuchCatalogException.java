@@ -6,10 +6,7 @@ import java.util.Collection;
 public final class NoSuchCatalogException extends RuntimeException {
   public NoSuchCatalogException(String name, Collection<String> known) {
     super(
-        "There is no catalog named \""
-            + name
-            + "\". The catalogs are: "
-            + String.join(", ", known)
-            + ".");
+        "There is no catalog named \"%s\". The catalogs are: %s."
+            .formatted(name, String.join(", ", known)));
   }
 }

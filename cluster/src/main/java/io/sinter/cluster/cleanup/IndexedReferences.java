@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /** Looks files up in the entries of the tables that reference any file in the same folders. */
@@ -103,17 +104,13 @@ record IndexedReferences(
   }
 
   private IndexedTable scan(IndexedTable table, LongSet asked, LongSet hits) {
-    return store
-        .scanFiles(
-            table,
-            hash -> {
-              if (asked.contains(hash)) {
-                hits.add(hash);
-              }
-            })
-        .orElseThrow(
-            () ->
-                new IllegalStateException(
-                    "The " + table.describe() + " has just been dropped or renamed. Try again."));
+    LongConsumer note =
+        hash -> {
+          if (asked.contains(hash)) {
+            hits.add(hash);
+          }
+        };
+    String gone = "The " + table.describe() + " has just been dropped or renamed. Try again.";
+    return store.scanFiles(table, note).orElseThrow(() -> new IllegalStateException(gone));
   }
 }

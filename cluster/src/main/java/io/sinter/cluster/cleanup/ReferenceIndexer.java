@@ -88,15 +88,7 @@ final class ReferenceIndexer {
     IndexedTable known = first;
     for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
       IndexedTable sound = afresh || known == null || known.problem() != null ? null : known;
-      ConditionalLoad.Loaded loaded =
-          limiter
-              .call(
-                  () ->
-                      ConditionalLoad.loadIfChanged(
-                          catalogs.client(name.catalog()),
-                          name.identifier(),
-                          sound == null ? null : sound.etag()))
-              .orElse(null);
+      ConditionalLoad.Loaded loaded = limiter.call(() -> loadIfChanged(name, sound)).orElse(null);
       if (loaded == null) {
         return requireNonNull(sound);
       }
@@ -122,6 +114,12 @@ final class ReferenceIndexer {
     }
     throw new IllegalStateException(
         "Other nodes kept changing the table's entry in the reference index. Try again.");
+  }
+
+  private Optional<ConditionalLoad.Loaded> loadIfChanged(
+      TableName name, @Nullable IndexedTable known) {
+    String etag = known == null ? null : known.etag();
+    return ConditionalLoad.loadIfChanged(catalogs.client(name.catalog()), name.identifier(), etag);
   }
 
   /** Only hashes of locations come of reading a table that lies outside the storage roots. */

@@ -1,6 +1,5 @@
 package io.sinter.cluster.discovery;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.engine.internal.cleanup.TableWarnings;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,7 +37,6 @@ public record CommitRouting(
     MIXED,
     UNKNOWN;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);

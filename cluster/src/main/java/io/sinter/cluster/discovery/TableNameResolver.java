@@ -8,6 +8,7 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -36,14 +37,12 @@ final class TableNameResolver {
     if (all.size() == 1) {
       return all;
     }
+    Stream<TableName> possible =
+        all.stream().filter(name -> name.equals(loaded) || mayStillBeNamed(name, id));
     List<TableName> listed =
         known.equals(recent.getIfPresent(loaded))
             ? known
-            : CaseVariants.listedNames(
-                catalogs,
-                all.stream()
-                    .filter(name -> name.equals(loaded) || mayStillBeNamed(name, id))
-                    .toList());
+            : CaseVariants.listedNames(catalogs, possible.toList());
     if (!listed.contains(loaded) && listed.equals(known)) {
       recent.asMap().putIfAbsent(loaded, known);
     }
@@ -56,7 +55,7 @@ final class TableNameResolver {
   /** After a rename the old name is gone, or is another table's. */
   private boolean mayStillBeNamed(TableName name, TableId id) {
     try {
-      return TableId.of(name.catalog(), catalogs.load(name)).equals(id);
+      return catalogs.idOf(name).equals(id);
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       return false;
     } catch (RuntimeException e) {
@@ -66,18 +65,13 @@ final class TableNameResolver {
 
   /** Writers stay protected until the table has been refreshed under its listed name. */
   private void move(TableName from, TableName to, TableId id) {
-    statuses
-        .maintained(from)
-        .filter(table -> table.id().equals(id))
-        .ifPresent(
-            table -> {
-              statuses.markMaintained(
-                  statuses
-                      .maintained(to)
-                      .filter(known -> known.id().equals(id))
-                      .orElse(new MaintainedTable(to, id, table.settings())));
-              statuses.unmarkMaintained(from);
-            });
+    MaintainedTable table = statuses.maintained(from).orElse(null);
+    if (table != null && table.id().equals(id)) {
+      Optional<MaintainedTable> known =
+          statuses.maintained(to).filter(other -> other.id().equals(id));
+      statuses.markMaintained(known.orElse(new MaintainedTable(to, id, table.settings())));
+      statuses.unmarkMaintained(from);
+    }
     statuses.removeName(from, id);
   }
 }

@@ -151,15 +151,7 @@ public final class TableRefresher implements AutoCloseable {
     } catch (RuntimeException e) {
       rethrowIfThrottled(e);
       TableStatus known = statuses.status(name).orElseThrow(() -> e);
-      statuses.put(
-          new TableStatus(
-              name,
-              known.loaded(),
-              known.enabled(),
-              null,
-              known.refusedFiles(),
-              Causes.describe(e),
-              start));
+      statuses.put(known.unreadable(Causes.describe(e), start));
       return statuses.status(name);
     }
     TableId id = TableId.of(name.catalog(), table);
@@ -238,7 +230,7 @@ public final class TableRefresher implements AutoCloseable {
     String problem = null;
     Policy policy;
     try {
-      policy = catalogs.policy(name, table, List.of());
+      policy = catalogs.policy(name, table);
     } catch (RuntimeException e) {
       rethrowIfThrottled(e);
       // The defaults leave the table disabled, and still let it be scored.

@@ -92,6 +92,10 @@ public record TableStatus(
     return Optional.ofNullable(loaded).map(Loaded::id);
   }
 
+  TableStatus unreadable(String cause, Instant time) {
+    return new TableStatus(name, loaded, enabled, null, refusedFiles, cause, time);
+  }
+
   TableStatus withProblem(String other) {
     return new TableStatus(name, loaded, enabled, health, refusedFiles, other, checkedAt);
   }

@@ -29,7 +29,14 @@ public final class TableStatusCache {
     }
   }
 
-  private record Proxied(List<Long> snapshotIds) {}
+  private record Proxied(List<Long> snapshotIds) {
+    static final Proxied NONE = new Proxied(List.of());
+
+    Proxied with(List<Long> newer) {
+      Stream<Long> all = Stream.concat(newer.stream(), snapshotIds.stream());
+      return new Proxied(all.limit(CommitRouting.REMEMBERED).toList());
+    }
+  }
 
   private final SharedMap<TableStatus> statuses;
   private final SharedMap<MaintainedTable> maintained;
@@ -66,11 +73,7 @@ public final class TableStatusCache {
           all.stream().collect(groupingBy(TableStatus::id, Collectors.counting()));
       lastScan =
           all.stream()
-              .map(
-                  status ->
-                      uses.getOrDefault(status.id(), 0L) > 1
-                          ? withDuplicateProblem(status)
-                          : status)
+              .map(one -> uses.getOrDefault(one.id(), 0L) > 1 ? withDuplicateProblem(one) : one)
               .map(status -> Map.entry(status.name().catalog() + "\0" + status.name(), status))
               .sorted(Map.Entry.comparingByKey())
               .map(Map.Entry::getValue)
@@ -163,19 +166,11 @@ public final class TableStatusCache {
   public void recordProxied(TableName name, List<Long> snapshotIds) {
     proxied.update(
         CaseVariants.foldCase(name),
-        old ->
-            Optional.of(
-                new Proxied(
-                    Stream.concat(
-                            snapshotIds.stream(),
-                            old.stream().flatMap(known -> known.snapshotIds().stream()))
-                        .limit(CommitRouting.REMEMBERED)
-                        .toList())));
+        old -> Optional.of(old.orElse(Proxied.NONE).with(snapshotIds)));
   }
 
   Set<Long> proxiedSnapshots(TableName name) {
-    return Set.copyOf(
-        proxied.get(CaseVariants.foldCase(name)).map(Proxied::snapshotIds).orElse(List.of()));
+    return Set.copyOf(proxied.get(CaseVariants.foldCase(name)).orElse(Proxied.NONE).snapshotIds());
   }
 
   void unmarkMaintained(TableName name) {

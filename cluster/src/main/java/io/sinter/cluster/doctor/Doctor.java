@@ -9,6 +9,7 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.discovery.TableStatusCache;
+import io.sinter.cluster.doctor.DoctorFinding.Kind;
 import io.sinter.engine.internal.cleanup.TableWarnings;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.policy.PolicyKeys;
@@ -26,9 +27,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -110,13 +111,7 @@ public final class Doctor {
       }
       names = listing.tables().stream().filter(name -> name.isUnder(namespace)).toList();
       List<TableSummary> tables =
-          Parallel.map(
-                  names,
-                  name -> {
-                    progress.run();
-                    return inspectTable(name);
-                  })
-              .stream()
+          Parallel.map(names, name -> inspectTable(name, progress)).stream()
               .flatMap(Optional::stream)
               .toList();
       findDuplicates(tables);
@@ -145,7 +140,8 @@ public final class Doctor {
         && List.of(namespace.levels()).subList(0, levels.size()).equals(levels);
   }
 
-  private Optional<TableSummary> inspectTable(TableName name) {
+  private Optional<TableSummary> inspectTable(TableName name, Runnable progress) {
+    progress.run();
     FrozenTable table;
     try {
       table = FrozenTable.of(limiter.call(() -> catalogs.load(name)));
@@ -153,7 +149,7 @@ public final class Doctor {
       throw e;
     } catch (RuntimeException e) {
       addFinding(
-          DoctorFinding.Kind.SKIPPED,
+          Kind.SKIPPED,
           name,
           "It cannot be loaded, and until it can, no file of any table is deleted: "
               + Causes.describe(e));
@@ -162,20 +158,17 @@ public final class Doctor {
     boolean enabled = false;
     try {
       enabled =
-          limiter
-              .retryWhenThrottled(() -> catalogs.policy(name, table, List.of()))
-              .get(PolicyKeys.ENABLED);
+          limiter.retryWhenThrottled(() -> catalogs.policy(name, table)).get(PolicyKeys.ENABLED);
     } catch (RuntimeException e) {
-      addFinding(DoctorFinding.Kind.SKIPPED, name, Causes.describe(e));
+      addFinding(Kind.SKIPPED, name, Causes.describe(e));
     }
     UnsupportedFeatures.whyNotRewritable(table)
-        .ifPresent(why -> addFinding(DoctorFinding.Kind.SKIPPED, name, why));
+        .ifPresent(why -> addFinding(Kind.SKIPPED, name, why));
     Optional<String> gcDisabled = TableWarnings.gcDisabled(table);
-    gcDisabled.ifPresent(text -> addFinding(DoctorFinding.Kind.GC_DISABLED, name, text));
-    TableWarnings.streamingWriters(table)
-        .ifPresent(text -> addFinding(DoctorFinding.Kind.STREAMING, name, text));
+    gcDisabled.ifPresent(text -> addFinding(Kind.GC_DISABLED, name, text));
+    TableWarnings.streamingWriters(table).ifPresent(text -> addFinding(Kind.STREAMING, name, text));
     TableWarnings.otherCompactors(table, clock.instant())
-        .ifPresent(text -> addFinding(DoctorFinding.Kind.OTHER_COMPACTOR, name, text));
+        .ifPresent(text -> addFinding(Kind.OTHER_COMPACTOR, name, text));
     Optional<TableStatus> status = watched.apply(name);
     status.ifPresent(this::noteStatus);
     boolean readable = status.map(known -> known.health() != null).orElse(true);
@@ -197,11 +190,11 @@ public final class Doctor {
       return;
     }
     if (status.health() == null && status.problem() != null) {
-      addFinding(DoctorFinding.Kind.SKIPPED, status.name(), status.problem());
+      addFinding(Kind.SKIPPED, status.name(), status.problem());
     }
     if (!loaded.writersProtected().orElse(true)) {
       addFinding(
-          DoctorFinding.Kind.UNPROTECTED,
+          Kind.UNPROTECTED,
           status.name(),
           (loaded.protectWriters()
                   ? "A commit at " + loaded.commits().lastDirect() + " bypassed Sinter"
@@ -211,18 +204,13 @@ public final class Doctor {
   }
 
   private void findDuplicates(List<TableSummary> tables) {
-    tables.stream()
-        .collect(
-            groupingBy(
-                TableSummary::id, Collectors.mapping(TableSummary::name, Collectors.toList())))
-        .values()
-        .stream()
-        .filter(names -> names.size() > 1)
-        .forEach(
-            duplicates -> {
-              String problem = TableStatusCache.duplicateProblem(duplicates);
-              duplicates.forEach(name -> addFinding(DoctorFinding.Kind.SKIPPED, name, problem));
-            });
+    for (List<TableSummary> same : tables.stream().collect(groupingBy(TableSummary::id)).values()) {
+      List<TableName> names = same.stream().map(TableSummary::name).toList();
+      if (names.size() > 1) {
+        String problem = TableStatusCache.duplicateProblem(names);
+        names.forEach(name -> addFinding(Kind.SKIPPED, name, problem));
+      }
+    }
   }
 
   private void findOverlaps(List<TableSummary> tables, List<TableFolders> views) {
@@ -231,7 +219,7 @@ public final class Doctor {
             Stream.concat(tables.stream().map(TableSummary::folders), views.stream()).toList());
     for (TableSummary table : tables) {
       Optional.ofNullable(overlaps.get(table.folders()))
-          .ifPresent(text -> addFinding(DoctorFinding.Kind.OVERLAP, table.name(), text));
+          .ifPresent(text -> addFinding(Kind.OVERLAP, table.name(), text));
     }
   }
 
@@ -256,12 +244,12 @@ public final class Doctor {
   /** One table of each bucket. */
   private List<DoctorCheck> probeStorage(List<TableSummary> tables) {
     Map<String, TableSummary> samples = new TreeMap<>();
-    tables.forEach(
-        table ->
-            samples.merge(
-                table.bucket(),
-                table,
-                (one, other) -> other.fitness() > one.fitness() ? other : one));
+    for (TableSummary table : tables) {
+      samples.merge(
+          table.bucket(),
+          table,
+          BinaryOperator.maxBy(Comparator.comparingInt(TableSummary::fitness)));
+    }
     if (samples.isEmpty()) {
       return skippedProbes("There is no table to test storage with.");
     }
@@ -298,7 +286,7 @@ public final class Doctor {
         DoctorCheck.skipped(StorageProbe.WRITE, reason));
   }
 
-  private void addFinding(DoctorFinding.Kind kind, TableName table, String message) {
-    findings.add(DoctorFinding.of(kind, table, message));
+  private void addFinding(Kind kind, TableName table, String message) {
+    findings.add(new DoctorFinding(kind, table.namespace(), table.name(), message));
   }
 }

@@ -1,6 +1,5 @@
 package io.sinter.cluster.doctor;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /** One thing that Sinter needs in order to work, and whether it has it. */
@@ -12,7 +11,6 @@ public record DoctorCheck(String name, Status status, String message) {
     FAILED,
     SKIPPED;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);

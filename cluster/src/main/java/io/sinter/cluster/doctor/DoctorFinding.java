@@ -1,7 +1,5 @@
 package io.sinter.cluster.doctor;
 
-import com.fasterxml.jackson.annotation.JsonValue;
-import io.sinter.cluster.catalog.TableName;
 import java.util.List;
 import java.util.Locale;
 
@@ -16,14 +14,9 @@ public record DoctorFinding(Kind kind, List<String> namespace, String name, Stri
     OTHER_COMPACTOR,
     UNPROTECTED;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
-  }
-
-  static DoctorFinding of(Kind kind, TableName table, String message) {
-    return new DoctorFinding(kind, table.namespace(), table.name(), message);
   }
 }

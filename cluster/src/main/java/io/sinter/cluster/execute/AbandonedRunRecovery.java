@@ -73,14 +73,8 @@ public final class AbandonedRunRecovery {
   }
 
   static void fail(Store store, Run run, String reason) {
-    store
-        .runs()
-        .end(
-            run,
-            Run.Status.FAILED,
-            ReasonCode.INTERRUPTED,
-            reason,
-            store.receipts().resultOf(run, Map.of()));
+    Run.Result result = store.receipts().resultOf(run, Map.of());
+    store.runs().end(run, Run.Status.FAILED, ReasonCode.INTERRUPTED, reason, result);
   }
 
   private boolean isAbandoned(RunStore.Claim claim) {

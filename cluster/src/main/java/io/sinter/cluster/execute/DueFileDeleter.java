@@ -9,6 +9,8 @@ import io.sinter.cluster.cleanup.TableLocationIndex;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.internal.cleanup.FileDeleter;
+import io.sinter.engine.internal.ownership.CleanupContext;
+import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.Parallel;
 import java.time.Clock;
@@ -83,32 +85,26 @@ public final class DueFileDeleter {
   }
 
   private TableDeletion open(Run latest) {
-    RunHost.NamedTable found = locator.findOne(latest);
+    TableLocator.NamedTable found = locator.findOne(latest);
     // A policy that cannot be read stops all of a table's maintenance.
-    contexts.catalogs().policy(found.name(), found.table(), List.of());
-    return new TableDeletion(
-        found.name(),
-        latest.table(),
-        new FileDeleter(
-            found.table(),
-            contexts.of(found.name(), latest.table(), null),
-            line -> LOG.info("{}: {}", found.name(), line),
-            clock.instant()));
+    contexts.catalogs().policy(found.name(), found.table());
+    CleanupContext cleanup = contexts.of(found.name(), latest.table(), null);
+    RunProgress log = line -> LOG.info("{}: {}", found.name(), line);
+    FileDeleter deleter = new FileDeleter(found.table(), cleanup, log, clock.instant());
+    return new TableDeletion(found.name(), latest.table(), deleter);
   }
 
   /** Whether the job has another page. If not, it is ended. */
   private boolean nextPage(TableDeletion deletion) {
-    return tryStep(
-            deletion.name(),
-            deletion.id(),
-            () -> {
-              boolean more = deletion.deleter().nextPage();
-              if (!more) {
-                deletion.deleter().result();
-              }
-              return more;
-            })
-        .orElse(false);
+    Supplier<Boolean> step =
+        () -> {
+          boolean more = deletion.deleter().nextPage();
+          if (!more) {
+            deletion.deleter().result();
+          }
+          return more;
+        };
+    return tryStep(deletion.name(), deletion.id(), step).orElse(false);
   }
 
   /** Gives the jobs that can go on. */
@@ -123,21 +119,15 @@ public final class DueFileDeleter {
       return List.of();
     }
     batchSize = 1 + index.tableCount() / NEIGHBOURS_PER_SHARER;
-    return Parallel.map(
-            batch,
-            deletion ->
-                tryStep(
-                    deletion.name(),
-                    deletion.id(),
-                    () -> {
-                      deletion
-                          .deleter()
-                          .delete(contexts.protectionFor(index, deletion.name(), deletion.id()));
-                      return deletion;
-                    }))
+    return Parallel.map(batch, one -> tryStep(one.name(), one.id(), () -> delete(one, index)))
         .stream()
         .flatMap(Optional::stream)
         .toList();
+  }
+
+  private TableDeletion delete(TableDeletion table, TableLocationIndex index) {
+    table.deleter().delete(contexts.protectionFor(index, table.name(), table.id()));
+    return table;
   }
 
   private <T> Optional<T> tryStep(TableName name, TableId id, Supplier<T> step) {
@@ -145,7 +135,7 @@ public final class DueFileDeleter {
       return Optional.of(step.get());
     } catch (RuntimeException e) {
       resting.put(id, true);
-      LOG.atLevel(e instanceof RunHost.UnmaintainableTableException ? Level.DEBUG : Level.WARN)
+      LOG.atLevel(e instanceof TableLocator.UnmaintainableTableException ? Level.DEBUG : Level.WARN)
           .log("Cannot delete the due files of {} yet: {}", name, Causes.describe(e));
       return Optional.empty();
     }

@@ -15,6 +15,8 @@ import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.Table;
@@ -50,19 +52,11 @@ public final class EndedRunCleaner {
     store.runs().needingCleanup().stream()
         .filter(wanted)
         .forEach(run -> withTable(run, table -> cleanRun(run, table)));
-    store.receipts().dueToExpire().stream()
-        .collect(groupingBy(ReceiptStore.Expiring::runId))
-        .forEach(
-            (id, aged) ->
-                store
-                    .runs()
-                    .find(id)
-                    .filter(wanted)
-                    .ifPresent(
-                        run ->
-                            withTable(
-                                run,
-                                table -> aged.forEach(receipt -> expireRowMaps(receipt, table)))));
+    Map<String, List<ReceiptStore.Expiring>> byRun =
+        store.receipts().dueToExpire().stream().collect(groupingBy(ReceiptStore.Expiring::runId));
+    byRun.forEach(
+        (id, aged) ->
+            store.runs().find(id).filter(wanted).ifPresent(run -> expireRowMaps(run, aged)));
   }
 
   private void cleanRun(Run run, Table table) {
@@ -70,17 +64,18 @@ public final class EndedRunCleaner {
     RunJournal journal = store.receipts().journal(run, Duration.ZERO);
     FrozenTable head = FrozenTable.of(table);
     for (CommitReceipt landed : CommitOutcomeResolver.resolveAll(journal, head, clock.instant())) {
-      store
-          .logs()
-          .append(
-              run.id(), "Snapshot " + landed.snapshotId() + " turned out to have been committed.");
-      store
-          .runs()
-          .amendResult(run, store.receipts().resultOf(run, run.result().inputBytesByPath()));
+      String line = "Snapshot " + landed.snapshotId() + " turned out to have been committed.";
+      store.logs().append(run.id(), line);
+      Run.Result result = store.receipts().resultOf(run, run.result().inputBytesByPath());
+      store.runs().amendResult(run, result);
       store.counters().add(run.table(), RECOVERED, 1);
     }
     journal.pending().forEach(journal::drop);
     UncommittedFileCleaner.cleanAfterCheckingTable(head, journal);
+  }
+
+  private void expireRowMaps(Run run, List<ReceiptStore.Expiring> aged) {
+    withTable(run, table -> aged.forEach(receipt -> expireRowMaps(receipt, table)));
   }
 
   private void expireRowMaps(ReceiptStore.Expiring aged, Table table) {
@@ -89,15 +84,13 @@ public final class EndedRunCleaner {
   }
 
   private void withTable(Run run, Consumer<Table> work) {
-    if (resting.getIfPresent(run.id()) != null) {
-      return;
-    }
-    if (store.pauses().whyDeletesPaused(run.name(), run.table()).isPresent()) {
+    if (resting.getIfPresent(run.id()) != null
+        || store.pauses().whyDeletesPaused(run.name(), run.table()).isPresent()) {
       return;
     }
     try {
       work.accept(locator.findOne(run).table());
-    } catch (RunHost.UnmaintainableTableException e) {
+    } catch (TableLocator.UnmaintainableTableException e) {
       resting.put(run.id(), true);
     } catch (RuntimeException e) {
       resting.put(run.id(), true);

@@ -28,29 +28,23 @@ record GroupLog(RunProgress run, int number) {
 
   void started(FileGroup group, Cluster.Peer worker) {
     String files = Units.describe(group.files().size(), group.bytes());
-    log(
+    String work =
         switch (group.kind()) {
-              case MERGE, REWRITE, REPARTITION -> "Rewriting " + files;
-              case CONVERT -> "Matching equality deletes in " + files;
-              case SWEEP -> "Dropping delete files that apply to nothing";
-            }
-            + " on "
-            + worker.address()
-            + ".");
+          case MERGE, REWRITE, REPARTITION -> "Rewriting " + files;
+          case CONVERT -> "Matching equality deletes in " + files;
+          case SWEEP -> "Dropping delete files that apply to nothing";
+        };
+    log(work + " on " + worker.address() + ".");
   }
 
   void finished(Optional<StagedWork> result) {
     if (result.isEmpty()) {
       log("Merging gave no fewer files, or its files were refused.");
     } else if (result.get() instanceof StagedWork.Rewritten done && !done.inputs().isEmpty()) {
-      log(
-          "Wrote %s with %s."
-              .formatted(
-                  Units.describe(
-                      done.outputs().size(),
-                      done.outputs().stream().mapToLong(SerializedDataFile::bytes).sum()),
-                  Units.plural(
-                      done.outputs().stream().mapToLong(SerializedDataFile::rows).sum(), "row")));
+      long bytes = done.outputs().stream().mapToLong(SerializedDataFile::bytes).sum();
+      long rows = done.outputs().stream().mapToLong(SerializedDataFile::rows).sum();
+      String files = Units.describe(done.outputs().size(), bytes);
+      log("Wrote " + files + " with " + Units.plural(rows, "row") + ".");
     } else {
       log("Done.");
     }

@@ -75,17 +75,11 @@ final class RemoteGroupService {
 
   private Result execute(GroupRequest groupRequest) {
     RunAttempt job = groupRequest.job();
-    Run run =
-        parts
-            .store()
-            .runs()
-            .find(job.runId())
-            .filter(found -> found.attempt() == job.attempt())
-            .filter(found -> found.status() == Run.Status.RUNNING)
-            .orElseThrow(
-                () ->
-                    new CancellationException(
-                        "The run has ended, or another worker has taken it over."));
+    FileGroup group = groupRequest.group();
+    Run run = parts.store().runs().find(job.runId()).orElse(null);
+    if (run == null || run.attempt() != job.attempt() || run.status() != Run.Status.RUNNING) {
+      throw new CancellationException("The run has ended, or another worker has taken it over.");
+    }
     Runnable checkpoint = checkpointOf(run);
     JobRequest request = new JobRequests(parts.store()).of(run, job.table().policy());
     RunJournal journal = parts.store().receipts().journal(run, Duration.ZERO);
@@ -93,17 +87,12 @@ final class RemoteGroupService {
         () ->
             rewriters
                 .get(job, this::rewriterFor)
-                .rewrite(groupRequest.group(), request, journal::recordNewFile, checkpoint);
+                .rewrite(group, request, journal::recordNewFile, checkpoint);
     CostCounters costs = new CostCounters(parts.store().counters(), run.table());
     CpuTimer cpu = new CpuTimer();
     try (CpuTimer.Span span = cpu.start()) {
-      return new Result(
-          limiter
-              .runInLane(
-                  run.type(),
-                  checkpoint,
-                  () -> costs.measure(groupRequest.group(), checkpoint, work))
-              .orElse(null));
+      Supplier<Optional<StagedWork>> measured = () -> costs.measure(group, checkpoint, work);
+      return new Result(limiter.runInLane(run.type(), checkpoint, measured).orElse(null));
     } finally {
       costs.add(cpu);
     }

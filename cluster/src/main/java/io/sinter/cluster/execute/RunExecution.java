@@ -24,7 +24,6 @@ import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
-import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.CommitGate;
 import io.sinter.engine.internal.publish.RunContext;
@@ -35,7 +34,6 @@ import io.sinter.engine.internal.storage.CpuTimer;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
@@ -56,7 +54,7 @@ final class RunExecution implements RunProgress {
   private static final Duration RENEWAL = Duration.ofMillis(500);
 
   private final Run run;
-  private final Catalogs catalogs;
+  private final TableLocator locator;
   private final Store store;
   private final Jobs jobs;
   private final RunHost host;
@@ -67,9 +65,9 @@ final class RunExecution implements RunProgress {
   private volatile @Nullable String stopReason;
   private volatile boolean handingOver;
 
-  RunExecution(Run run, Catalogs catalogs, Store store, Jobs jobs, RunHost host, Clock clock) {
+  RunExecution(Run run, TableLocator locator, Store store, Jobs jobs, RunHost host, Clock clock) {
     this.run = run;
-    this.catalogs = catalogs;
+    this.locator = locator;
     this.store = store;
     this.jobs = jobs;
     this.host = host;
@@ -97,7 +95,7 @@ final class RunExecution implements RunProgress {
         outcome = work(groups);
       }
       end(outcome);
-    } catch (RunHost.UnmaintainableTableException e) {
+    } catch (TableLocator.UnmaintainableTableException e) {
       end(Outcome.skipped(ReasonCode.TABLE_UNAVAILABLE, Causes.describe(e)));
     } catch (RunInterruptedException | StoreException e) {
       throw e;
@@ -162,13 +160,13 @@ final class RunExecution implements RunProgress {
     if (run.attempt() > 1) {
       log("Resuming after an interruption.");
     }
-    RunHost.NamedTable found = host.findTable(run);
+    Catalogs catalogs = locator.catalogs();
+    TableLocator.NamedTable found = locator.findOne(run);
     Optional<Blocker> paused = Eligibility.pause(found.name(), run.table(), store.pauses().all());
     if (paused.isPresent()) {
       return paused.get().asSkipped();
     }
-    Policy policy =
-        catalogs.policy(found.name(), found.table(), List.of(PolicyLayer.ofRun(run.settings())));
+    Policy policy = catalogs.policy(found.name(), found.table(), run.settings());
     Eligibility eligibility = new Eligibility(store, clock);
     Optional<Blocker> block = eligibility.runBlocker(run, policy);
     if (block.isPresent()) {
@@ -183,16 +181,12 @@ final class RunExecution implements RunProgress {
     CleanupContext cleanup = jobs.contexts(catalogs, store).of(found.name(), run.table(), run);
     BudgetedGroupExecutor budgeted =
         new BudgetedGroupExecutor(context, eligibility.budgets(), costs, run, policy);
+    RunContext full =
+        context
+            .withExecutor(budgeted, CpuTimer.wrap(context.groupThreads()))
+            .withOwnership(host.ownership(run, cleanup));
     Outcome outcome =
-        budgeted.withDeferredWork(
-            jobs.runner()
-                .run(
-                    found.table(),
-                    request(policy),
-                    cleanup,
-                    context
-                        .withExecutor(budgeted, CpuTimer.wrap(context.groupThreads()))
-                        .withOwnership(host.ownership(run, cleanup))));
+        budgeted.withDeferredWork(jobs.runner().run(found.table(), request(policy), cleanup, full));
     if (JobRegistry.describe(run.type()).has(JobDescriptor.Effect.DELETES_FILES)) {
       DeletionStore.Backlog backlog = store.deletions().backlog(run.table());
       if (backlog.firstDue() != null) {
@@ -219,11 +213,8 @@ final class RunExecution implements RunProgress {
 
   private String describe(Run.Result result) {
     return run.type().isCompaction() || result.counts().isEmpty()
-        ? "Removed "
-            + Units.describe(result.removed())
-            + ", added "
-            + Units.describe(result.added())
-            + "."
+        ? "Removed %s, added %s."
+            .formatted(Units.describe(result.removed()), Units.describe(result.added()))
         : result.counts().toString();
   }
 
@@ -233,7 +224,7 @@ final class RunExecution implements RunProgress {
       store
           .runs()
           .renewLease(run, requireNonNull(advance.get()))
-          .ifPresent(reason -> stopReason = reason);
+          .ifPresent(why -> stopReason = why);
     } catch (StoreException e) {
       // Nothing is published without the store, and the next renewal may get through.
       LOG.debug("Cannot renew the lease of run {}", run.id(), e);
@@ -255,14 +246,9 @@ final class RunExecution implements RunProgress {
     if (store.runs().end(run, ending, doneBefore ? null : outcome.code(), why, result)) {
       String what =
           ending == Run.Status.SUCCESS ? describe(result) + (why == null ? "" : " " + why) : why;
+      String heading = "The %s run %s on %s".formatted(run.type(), run.id(), run.name());
       LOG.atLevel(ending == Run.Status.FAILED ? Level.WARN : Level.INFO)
-          .log(
-              "The {} run {} on {} ended as {}. {}",
-              run.type(),
-              run.id(),
-              run.name(),
-              ending,
-              what);
+          .log("{} ended as {}. {}", heading, ending, what);
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.sinter.cluster.execute;
 
-import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.store.Run;
 import io.sinter.engine.internal.ownership.CleanupContext;
@@ -8,27 +7,14 @@ import io.sinter.engine.internal.ownership.ForeignFiles;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.rewrite.FileOwnership;
 import java.util.Optional;
-import org.apache.iceberg.Table;
 
 /** Where a run takes place: on a worker of the cluster, or in a command with no server. */
 interface RunHost {
-  /** The run's table, under the name that it has now. */
-  record NamedTable(TableName name, Table table) {}
-
-  /** A run must leave its table alone. The message is the reason. */
-  final class UnmaintainableTableException extends RuntimeException {
-    UnmaintainableTableException(String reason) {
-      super(reason, null, false, false);
-    }
-  }
-
-  /**
-   * Throws {@link UnmaintainableTableException} if the table is gone, or must not be maintained.
-   */
-  NamedTable findTable(Run run);
 
   /** Gives the run its journal, its gate and its group executor. */
-  RunContext runContext(Run run, MaintainedTable table, RunContext plain);
+  default RunContext runContext(Run run, MaintainedTable table, RunContext plain) {
+    return plain;
+  }
 
   /** What tells a table's own files from those of others. */
   default FileOwnership ownership(Run run, CleanupContext cleanup) {

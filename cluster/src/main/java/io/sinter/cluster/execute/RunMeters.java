@@ -8,6 +8,7 @@ import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.policy.JobRegistry;
 import java.time.Duration;
+import java.util.Map;
 
 /**
  * The metrics of runs. A counter that first appears at one shows no increase, so zeros go first.
@@ -36,13 +37,11 @@ public final class RunMeters {
     registry
         .timer("sinter.runs", tags.and("status", run.status().toString()))
         .record(Duration.between(run.startedAt(), run.endedAt()));
-    run.result()
-        .counts()
-        .forEach(
-            (unit, count) ->
-                registry
-                    .counter("sinter.runs.cleanup", tags.and("unit", unit))
-                    .increment((double) count));
+    for (Map.Entry<String, Long> count : run.result().counts().entrySet()) {
+      registry
+          .counter("sinter.runs.cleanup", tags.and("unit", count.getKey()))
+          .increment(count.getValue().doubleValue());
+    }
     for (RunType type : JobRegistry.types()) {
       Run.Result result = type == run.type() ? run.result() : Run.Result.NONE;
       countFiles(catalog.and("type", type.toString(), "change", "removed"), result.removed());

@@ -3,7 +3,6 @@ package io.sinter.cluster.execute;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.store.PlanFolder;
 import io.sinter.cluster.store.Run;
@@ -11,7 +10,6 @@ import io.sinter.cluster.store.RunStore;
 import io.sinter.cluster.store.SavedPlan;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.RunType;
-import io.sinter.engine.internal.publish.RunContext;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +51,7 @@ public final class StandaloneRunner {
       Run.Trigger trigger,
       Map<String, String> settings,
       Consumer<String> log) {
-    TableId id = TableId.of(name.catalog(), catalogs.load(name));
+    TableId id = catalogs.idOf(name);
     return run(id, owner -> store.runs().create(name, id, type, trigger, settings, owner), log);
   }
 
@@ -63,7 +61,7 @@ public final class StandaloneRunner {
    * @throws PlanException if the plan is not for this run
    */
   public Run confirm(TableName name, PlanConfirmation order, Consumer<String> log) {
-    TableId id = TableId.of(name.catalog(), catalogs.load(name));
+    TableId id = catalogs.idOf(name);
     store.plans().importFrom(order.plan(), PlanFolder.temporary());
     SavedPlan plan = order.check(store.plans(), name, id, clock.instant());
     return run(id, owner -> store.runs().createConfirmed(name, order.plan(), plan, owner), log);
@@ -81,15 +79,6 @@ public final class StandaloneRunner {
     Run run = create.apply(PROCESS + ProcessHandle.current().pid());
     RunHost host =
         new RunHost() {
-          @Override
-          public NamedTable findTable(Run claimed) {
-            return locator.findOne(claimed);
-          }
-
-          @Override
-          public RunContext runContext(Run claimed, MaintainedTable table, RunContext plain) {
-            return plain;
-          }
 
           @Override
           public void onLogLine(String line) {
@@ -101,7 +90,7 @@ public final class StandaloneRunner {
             return "With no server they are left for a later `sinter orphans --force`. To delete at once, give --delete-delay 0s.";
           }
         };
-    Run ended = new RunExecution(run, catalogs, store, jobs, host, clock).run();
+    Run ended = new RunExecution(run, locator, store, jobs, host, clock).run();
     store.counters().flush();
     return ended;
   }

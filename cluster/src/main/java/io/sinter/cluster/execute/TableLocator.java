@@ -16,34 +16,33 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** Finds a run's table, which may have been renamed or dropped since the run was queued. */
-public final class TableLocator {
-  private final Catalogs catalogs;
-  private final Function<TableId, List<TableName>> knownNames;
+public record TableLocator(Catalogs catalogs, Function<TableId, List<TableName>> knownNames) {
+  /** The run's table, under the name that it has now. */
+  record NamedTable(TableName name, Table table) {}
 
-  public TableLocator(Catalogs catalogs, Function<TableId, List<TableName>> knownNames) {
-    this.catalogs = catalogs;
-    this.knownNames = knownNames;
+  /** The table is gone, or must not be maintained. The message is the reason. */
+  static final class UnmaintainableTableException extends RuntimeException {
+    UnmaintainableTableException(String reason) {
+      super(reason, null, false, false);
+    }
   }
 
   /** The table under each name that it has now. Another spelling of a name does not count. */
-  List<RunHost.NamedTable> findAll(Run run) {
-    List<RunHost.NamedTable> found =
-        load(
-            run,
-            Stream.concat(knownNames.apply(run.table()).stream(), Stream.of(run.name()))
-                .distinct()
-                .toList());
-    List<TableName> names = found.stream().map(RunHost.NamedTable::name).toList();
+  List<NamedTable> findAll(Run run) {
+    Stream<TableName> known =
+        Stream.concat(knownNames.apply(run.table()).stream(), Stream.of(run.name()));
+    List<NamedTable> found = load(run, known.distinct().toList());
+    List<TableName> names = found.stream().map(NamedTable::name).toList();
     return names.size() < 2 ? found : load(run, CaseVariants.listedNames(catalogs, names));
   }
 
-  private List<RunHost.NamedTable> load(Run run, List<TableName> names) {
-    List<RunHost.NamedTable> found = new ArrayList<>();
+  private List<NamedTable> load(Run run, List<TableName> names) {
+    List<NamedTable> found = new ArrayList<>();
     for (TableName name : names) {
       try {
         Table table = catalogs.load(name);
         if (TableId.of(name.catalog(), table).equals(run.table())) {
-          found.add(new RunHost.NamedTable(name, table));
+          found.add(new NamedTable(name, table));
         }
       } catch (NoSuchTableException | NoSuchNamespaceException | NoSuchCatalogException e) {
         // It has another name by now, or none.
@@ -52,14 +51,14 @@ public final class TableLocator {
     return found;
   }
 
-  RunHost.NamedTable findOne(Run run) {
-    List<RunHost.NamedTable> found = findAll(run);
+  NamedTable findOne(Run run) {
+    List<NamedTable> found = findAll(run);
     if (found.isEmpty()) {
-      throw new RunHost.UnmaintainableTableException("The table no longer exists.");
+      throw new UnmaintainableTableException("The table no longer exists.");
     }
     if (found.size() > 1) {
-      throw new RunHost.UnmaintainableTableException(
-          TableStatusCache.duplicateProblem(found.stream().map(RunHost.NamedTable::name).toList()));
+      throw new UnmaintainableTableException(
+          TableStatusCache.duplicateProblem(found.stream().map(NamedTable::name).toList()));
     }
     return found.get(0);
   }

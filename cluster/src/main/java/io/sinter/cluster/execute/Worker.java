@@ -103,10 +103,6 @@ public final class Worker implements AutoCloseable {
     this.remoteGroups = new RemoteGroupService(parts, limiter);
     this.host =
         new RunHost() {
-          @Override
-          public NamedTable findTable(Run run) {
-            return parts.locator().findOne(run);
-          }
 
           @Override
           public RunContext runContext(Run run, MaintainedTable table, RunContext plain) {
@@ -145,16 +141,13 @@ public final class Worker implements AutoCloseable {
       AbandonedRunRecovery.requeue(parts.store(), run);
     }
     while (open && slots > 0 && whyStopHere().isEmpty() && hasRoomFor(RunType.LITE)) {
-      Run run =
-          parts
-              .queue()
-              .claimNext(this::hasRoomFor, MEMBER + parts.cluster().localId())
-              .orElse(null);
+      String owner = MEMBER + parts.cluster().localId();
+      Run run = parts.queue().claimNext(this::hasRoomFor, owner).orElse(null);
       if (run == null) {
         return;
       }
       RunExecution execution =
-          new RunExecution(run, parts.catalogs(), parts.store(), parts.jobs(), host, parts.clock());
+          new RunExecution(run, parts.locator(), parts.store(), parts.jobs(), host, parts.clock());
       running.put(execution, run.type());
       threads.execute(() -> execute(run, execution));
     }

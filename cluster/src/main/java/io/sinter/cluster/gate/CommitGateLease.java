@@ -7,6 +7,7 @@ import io.sinter.cluster.member.SharedMap;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.protect.ClientCommitProcessor;
 import io.sinter.engine.internal.protect.ProtectedTable;
+import io.sinter.engine.internal.protect.WriterActivity;
 import io.sinter.engine.internal.storage.Causes;
 import java.time.Clock;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,13 +60,11 @@ public final class CommitGateLease implements AutoCloseable {
     tables.values().stream()
         .distinct()
         .sorted(Comparator.comparing(table -> table.id().uuid()))
-        .forEach(
-            table ->
-                delayClient(
-                        left ->
-                            BoundedCalls.lock(
-                                left.plus(BoundedCalls.ROUND_TRIP), () -> gates.lock(table, left)))
-                    .ifPresent(locks::add));
+        .forEach(table -> delayClient(left -> lock(table, left)).ifPresent(locks::add));
+  }
+
+  private Optional<SharedMap.Lock> lock(MaintainedTable table, Duration left) {
+    return BoundedCalls.lock(left.plus(BoundedCalls.ROUND_TRIP), () -> gates.lock(table, left));
   }
 
   /** Those of the commit's tables that are maintained. */
@@ -84,34 +84,28 @@ public final class CommitGateLease implements AutoCloseable {
     if (!table.policy().get(PolicyKeys.PROTECT_WRITERS)) {
       return false;
     }
+    Supplier<Optional<WriterActivity>> record =
+        () -> Optional.of(gates.recordWriter(table, commit.writer()));
     boolean welcome =
-        delayClient(
-                left ->
-                    BoundedCalls.call(
-                        left.plus(BoundedCalls.ROUND_TRIP),
-                        () -> Optional.of(gates.recordWriter(table, commit.writer()))))
+        delayClient(left -> BoundedCalls.call(left.plus(BoundedCalls.ROUND_TRIP), record))
             .filter(writers -> writers.allowsPiggyback(clock.instant()))
             .isPresent();
-    boolean rode =
+    boolean sent =
         welcome
             && landed
             && commit.allowsPiggyback()
             && !locks.isEmpty()
-            && delayClient(
-                    left ->
-                        BoundedCalls.call(
-                            left,
-                            // The last quarter is for the catalog's answer, and for telling the
-                            // writer.
-                            () ->
-                                Optional.of(
-                                    piggybacks.trigger(
-                                        table.id(), left.multipliedBy(3).dividedBy(4), left))))
-                .orElse(false);
-    if (rode) {
+            && delayClient(left -> triggerPiggyback(table, left)).orElse(false);
+    if (sent) {
       meters.count(table, CommitCounter.RIDES, 1);
     }
-    return rode;
+    return sent;
+  }
+
+  private Optional<Boolean> triggerPiggyback(MaintainedTable table, Duration left) {
+    // The last quarter is for the catalog's answer, and for telling the writer.
+    Duration toSend = left.multipliedBy(3).dividedBy(4);
+    return BoundedCalls.call(left, () -> Optional.of(piggybacks.trigger(table.id(), toSend, left)));
   }
 
   /**

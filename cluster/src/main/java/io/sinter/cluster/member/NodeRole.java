@@ -1,6 +1,5 @@
 package io.sinter.cluster.member;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /** What a node is there for. */
@@ -10,7 +9,6 @@ public enum NodeRole {
   /** Does runs, and may lead. */
   WORKER;
 
-  @JsonValue
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT);

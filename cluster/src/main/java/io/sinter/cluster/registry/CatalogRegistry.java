@@ -32,21 +32,23 @@ public final class CatalogRegistry {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogRegistry.class);
   private static final Duration WINDING_DOWN = Duration.ofSeconds(10);
 
-  /** Where clients reach the catalogs. */
+  /** Where clients reach the catalogs. The defaults suit a node without a catalog port. */
   public interface CatalogFrontend {
     /** Throws {@link IllegalArgumentException} if the name or the URI cannot be served. */
     void check(CatalogSettings catalog);
 
     /** Headers that the frontend rejects, so that a connection test which reaches it fails. */
-    Map<String, String> loopDetectionHeaders();
+    default Map<String, String> loopDetectionHeaders() {
+      return Map.of();
+    }
 
     /** Serves the catalog, in place of any other of that name. */
-    void mount(CatalogSettings catalog);
+    default void mount(CatalogSettings catalog) {}
 
     /** Sinter's own client has connected; these are its properties, merged with the config. */
-    void onConnected(String name, Map<String, String> properties);
+    default void onConnected(String name, Map<String, String> properties) {}
 
-    void unmount(String name);
+    default void unmount(String name) {}
   }
 
   /** A catalog, and whether it was added through the API. */
@@ -94,11 +96,10 @@ public final class CatalogRegistry {
   /** Serves these catalogs and the store's, without connecting to any. */
   public synchronized void start(List<CatalogSettings> configured) {
     for (CatalogSettings catalog : configured) {
-      duplicateProblem(catalog, catalog.properties())
-          .ifPresent(
-              problem -> {
-                throw new IllegalArgumentException("Cannot serve " + catalog + ". " + problem);
-              });
+      Optional<String> problem = duplicateProblem(catalog, catalog.properties());
+      if (problem.isPresent()) {
+        throw new IllegalArgumentException("Cannot serve " + catalog + ". " + problem.get());
+      }
       serve(new Entry(catalog, false));
     }
     started = true;
@@ -170,11 +171,10 @@ public final class CatalogRegistry {
         ConnectionTest.run(catalog, frontend.loopDetectionHeaders(), merged::putAll);
     synchronized (this) {
       requireFreeName(catalog.name(), replace);
-      duplicateProblem(catalog, merged)
-          .ifPresent(
-              problem -> {
-                throw new CatalogConflictException("Cannot add " + catalog + ". " + problem);
-              });
+      Optional<String> problem = duplicateProblem(catalog, merged);
+      if (problem.isPresent()) {
+        throw new CatalogConflictException("Cannot add " + catalog + ". " + problem.get());
+      }
       Registration sealed = cipher.toRegistration(catalog);
       if (!store.catalogs().save(sealed, replace)) {
         throw nameTaken(catalog.name());

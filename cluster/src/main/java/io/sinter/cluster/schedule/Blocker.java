@@ -1,6 +1,5 @@
 package io.sinter.cluster.schedule;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.internal.policy.Policy;
@@ -47,7 +46,6 @@ public record Blocker(
       return this == PAUSE || this == WINDOW || this == BUDGET;
     }
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');

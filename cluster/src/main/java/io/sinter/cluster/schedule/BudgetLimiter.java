@@ -3,6 +3,7 @@ package io.sinter.cluster.schedule;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.schedule.Blocker.Rule;
 import io.sinter.cluster.store.BudgetUsageStore;
 import io.sinter.cluster.store.Run;
 import io.sinter.engine.api.ReasonCode;
@@ -63,17 +64,15 @@ public final class BudgetLimiter {
     }
     ZonedDateTime midnight = midnight(policy);
     Day day = new Day(table, midnight.toInstant());
-    return Optional.ofNullable(atLeast.getIfPresent(day))
-        .flatMap(known -> budgetExhausted(known, policy, midnight))
-        .or(
-            () -> {
-              BudgetUsageStore.Spent spent = spending.spentSince(table, day.start());
-              atLeast.put(day, spent);
-              return budgetExhausted(spent, policy, midnight);
-            });
+    BudgetUsageStore.Spent spent = atLeast.getIfPresent(day);
+    if (spent == null || budgetExhausted(spent, policy, midnight).isEmpty()) {
+      spent = spending.spentSince(table, day.start());
+      atLeast.put(day, spent);
+    }
+    return budgetExhausted(spent, policy, midnight);
   }
 
-  DailyUsage usageToday(TableId table, Policy policy) {
+  public DailyUsage usageToday(TableId table, Policy policy) {
     BudgetUsageStore.Spent spent = spending.spentSince(table, midnight(policy).toInstant());
     return new DailyUsage(
         spent.table(),
@@ -102,19 +101,15 @@ public final class BudgetLimiter {
 
   private Optional<Blocker> windowClosed(RunType type, Policy policy) {
     PolicyKey<TimeWindows> key = PolicyKeys.window(type);
-    return policy
-        .find(key)
-        .flatMap(windows -> windows.closedUntil(clock.instant(), policy.get(PolicyKeys.TIME_ZONE)))
-        .map(
-            opening ->
-                Blocker.ofKey(
-                        Blocker.Rule.WINDOW,
-                        "The window of %s is closed until %s.".formatted(key.property(), opening),
-                        policy,
-                        key,
-                        null,
-                        "Widen")
-                    .withEnd(opening));
+    ZoneId zone = policy.get(PolicyKeys.TIME_ZONE);
+    Instant opening =
+        policy.find(key).flatMap(all -> all.closedUntil(clock.instant(), zone)).orElse(null);
+    if (opening == null) {
+      return Optional.empty();
+    }
+    String reason = "The window of %s is closed until %s.".formatted(key.property(), opening);
+    return Optional.of(
+        Blocker.ofKey(Rule.WINDOW, reason, policy, key, null, "Widen").withEnd(opening));
   }
 
   private static Optional<Blocker> budgetExhausted(
@@ -125,22 +120,15 @@ public final class BudgetLimiter {
 
   private static Optional<Blocker> budgetExhausted(
       PolicyKey<DailyBudget> key, long spent, Policy policy, ZonedDateTime midnight) {
-    Instant tomorrow =
-        midnight.toLocalDate().plusDays(1).atStartOfDay(midnight.getZone()).toInstant();
-    return policy
-        .budget(key)
-        .filter(bytes -> spent >= bytes)
-        .map(
-            bytes ->
-                Blocker.ofKey(
-                        Blocker.Rule.BUDGET,
-                        "The %s of %s are spent until %s."
-                            .formatted(Units.formatSize(bytes), key.property(), tomorrow),
-                        policy,
-                        key,
-                        Units.formatSize(spent),
-                        "Raise")
-                    .withEnd(tomorrow));
+    Long budget = policy.budget(key).orElse(null);
+    if (budget == null || spent < budget) {
+      return Optional.empty();
+    }
+    Instant end = midnight.toLocalDate().plusDays(1).atStartOfDay(midnight.getZone()).toInstant();
+    String reason =
+        "The %s of %s are spent until %s.".formatted(Units.formatSize(budget), key.property(), end);
+    String used = Units.formatSize(spent);
+    return Optional.of(Blocker.ofKey(Rule.BUDGET, reason, policy, key, used, "Raise").withEnd(end));
   }
 
   private ZonedDateTime midnight(Policy policy) {

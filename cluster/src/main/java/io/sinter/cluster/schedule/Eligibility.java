@@ -89,15 +89,9 @@ public final class Eligibility {
     if (!hasTrigger(policy, type, clock.instant())) {
       String key = PolicyKeys.schedule(type).name();
       String advice = "Set " + key + ", or start a run by hand.";
+      String reason = "Its schedule is never.";
       blocks.add(
-          new Blocker(
-              Rule.SCHEDULE,
-              "Its schedule is never.",
-              key,
-              "never",
-              "a cron expression",
-              advice,
-              null));
+          new Blocker(Rule.SCHEDULE, reason, key, "never", "a cron expression", advice, null));
     }
     blocks.addAll(backoffs(table, type));
     budgets.blocker(table, type, policy).ifPresent(blocks::add);
@@ -106,26 +100,19 @@ public final class Eligibility {
 
   /** The backoff after failures, and the wait after a catalog's refusal. */
   public List<Blocker> backoffs(TableId table, RunType type) {
-    Stream<Blocker> refusals =
-        limits(table, JobRegistry.describe(type)::has).stream()
-            .map(
-                limit ->
-                    Blocker.of(
-                            Rule.CATALOG_LIMIT,
-                            "It waits until %s. %s"
-                                .formatted(
-                                    limit.until().truncatedTo(ChronoUnit.SECONDS), limit.reason()),
-                            "Make the catalog allow it, then start a run by hand.")
-                        .withEnd(limit.until()));
-    return Stream.concat(refusals, backoff(table, type).stream()).toList();
+    List<Blocker> blockers = new ArrayList<>();
+    for (CatalogLimit limit : limits(table, JobRegistry.describe(type)::has)) {
+      String reason =
+          "It waits until " + limit.until().truncatedTo(ChronoUnit.SECONDS) + ". " + limit.reason();
+      String advice = "Make the catalog allow it, then start a run by hand.";
+      blockers.add(Blocker.of(Rule.CATALOG_LIMIT, reason, advice).withEnd(limit.until()));
+    }
+    backoff(table, type).ifPresent(blockers::add);
+    return blockers;
   }
 
   public List<CatalogLimit> catalogLimits(TableId table) {
     return limits(table, effect -> true);
-  }
-
-  public BudgetLimiter.DailyUsage spentToday(TableId table, Policy policy) {
-    return budgets.usageToday(table, policy);
   }
 
   /** The first rule of the policy, or pause, that keeps due work from being queued. */
@@ -141,12 +128,8 @@ public final class Eligibility {
       return Optional.empty();
     }
     // A resumed attempt has staged work to publish, whatever the time.
-    return disabled(policy, run.type())
-        .or(
-            () ->
-                run.attempt() > 1
-                    ? Optional.empty()
-                    : budgets.blocker(run.table(), run.type(), policy));
+    Optional<Blocker> off = disabled(policy, run.type());
+    return run.attempt() > 1 ? off : off.or(() -> budgets.blocker(run.table(), run.type(), policy));
   }
 
   /** A pause stops every run, also one that a person starts. */
@@ -176,22 +159,13 @@ public final class Eligibility {
   }
 
   private static Optional<Blocker> disabledBy(Policy policy, PolicyKey<Boolean> key, String what) {
-    return policy
-        .setting(key)
-        .filter(setting -> !policy.get(key))
-        .map(
-            setting ->
-                "%s: %s is false, from %s.".formatted(what, key.property(), setting.source()))
-        .map(
-            reason ->
-                new Blocker(
-                    Rule.SWITCH,
-                    reason,
-                    key.name(),
-                    "false",
-                    "true",
-                    "Set " + key.name() + " to true.",
-                    null));
+    if (policy.get(key)) {
+      return Optional.empty();
+    }
+    String source = policy.setting(key).orElseThrow().source();
+    String reason = "%s: %s is false, from %s.".formatted(what, key.property(), source);
+    String advice = "Set " + key.name() + " to true.";
+    return Optional.of(new Blocker(Rule.SWITCH, reason, key.name(), "false", "true", advice, null));
   }
 
   private Optional<Blocker> backoff(TableId table, RunType type) {
@@ -224,18 +198,13 @@ public final class Eligibility {
           JobRegistry.types().stream()
               .filter(type -> JobRegistry.describe(type).has(effect))
               .toList();
-      store
-          .runs()
-          .latestWithWork(table, alike)
-          .filter(run -> run.code() == ReasonCode.CATALOG_REFUSED)
-          .map(
-              run ->
-                  new CatalogLimit(
-                      alike,
-                      requireNonNull(run.reason()),
-                      requireNonNull(run.endedAt()).plus(AFTER_CATALOG_REFUSAL)))
-          .filter(limit -> clock.instant().isBefore(limit.until()))
-          .ifPresent(limits::add);
+      Run last = store.runs().latestWithWork(table, alike).orElse(null);
+      if (last != null && last.code() == ReasonCode.CATALOG_REFUSED) {
+        Instant until = requireNonNull(last.endedAt()).plus(AFTER_CATALOG_REFUSAL);
+        if (clock.instant().isBefore(until)) {
+          limits.add(new CatalogLimit(alike, requireNonNull(last.reason()), until));
+        }
+      }
     }
     return limits;
   }

@@ -7,6 +7,7 @@ import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.rewrite.MemoryRefusedFiles;
+import io.sinter.engine.internal.rewrite.RefusedFiles;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,10 +32,7 @@ public record JobRequests(@Nullable Store store) {
   }
 
   private JobRequest request(TableId table, RunType type, Policy policy, boolean byPerson) {
-    return new JobRequest(
-        type,
-        policy,
-        byPerson,
-        store == null ? new MemoryRefusedFiles() : store.refusals().of(table));
+    RefusedFiles refused = store == null ? new MemoryRefusedFiles() : store.refusals().of(table);
+    return new JobRequest(type, policy, byPerson, refused);
   }
 }

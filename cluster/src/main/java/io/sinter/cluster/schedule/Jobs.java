@@ -20,10 +20,6 @@ public final class Jobs {
   private final JobRunner runner;
   private final TableLocationIndexer indexer;
 
-  public Jobs(FileMerger merger) {
-    this(merger, List.of());
-  }
-
   /** {@code ownFolders} hold Sinter's own files, which no table's cleanup may take. */
   public Jobs(FileMerger merger, List<Path> ownFolders) {
     this.runner = new JobRunner(merger);

@@ -8,6 +8,7 @@ import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.reads.Payoff;
+import io.sinter.engine.internal.reads.ReadActivity;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -17,7 +18,7 @@ import java.util.Optional;
  * that it has waited, which comes to a fixed head start, so the queue never has to be sorted anew
  * and no run waits for ever.
  */
-public final class QueuePriority {
+public record QueuePriority(TableStatusCache statuses, Store store) {
   private static final Duration DOUBLING = Duration.ofMinutes(10);
 
   /** These bound how much later a run can come and still go first: by five hours. */
@@ -33,26 +34,14 @@ public final class QueuePriority {
 
   private static final int PUT_OFFS_COUNTED = 24;
 
-  private final TableStatusCache statuses;
-  private final Store store;
-
-  public QueuePriority(TableStatusCache statuses, Store store) {
-    this.statuses = statuses;
-    this.store = store;
-  }
-
   /** Empty for cleanup, and if the table's health is unknown. */
   public Optional<Payoff> payoff(TableName name, RunType type, Instant now) {
     TableStatus status = type.isCompaction() ? statuses.status(name).orElse(null) : null;
     if (status == null || status.loaded() == null || status.health() == null) {
       return Optional.empty();
     }
-    return Optional.of(
-        Payoff.of(
-            store.reads().of(status.loaded().id(), now),
-            type,
-            status.health().counts(),
-            status.loaded().sizes()));
+    ReadActivity reads = store.reads().of(status.loaded().id(), now);
+    return Optional.of(Payoff.of(reads, type, status.health().counts(), status.loaded().sizes()));
   }
 
   /** The earlier, the sooner it starts. */

@@ -87,12 +87,8 @@ public final class RunQueue {
   }
 
   void offer(Run run) {
-    Waiting entry =
-        new Waiting(
-            run.id(),
-            run.type(),
-            run.trigger() == Run.Trigger.MANUAL,
-            priority.priorityTime(run.name(), run.table(), run.type(), run.createdAt()));
+    Instant turn = priority.priorityTime(run.name(), run.table(), run.type(), run.createdAt());
+    Waiting entry = new Waiting(run.id(), run.type(), run.trigger() == Run.Trigger.MANUAL, turn);
     synchronized (this) {
       waiting.putIfAbsent(run.id(), entry);
       toWaiting(entry);

@@ -106,11 +106,8 @@ public final class Scheduler implements TableRefresher.Listener {
     if (!mayHaveWork || head == null || !Eligibility.followsCommits(policy, RunType.LITE)) {
       return;
     }
-    Planned planned =
-        new Planned(
-            FrozenTable.of(table).metadata().lastUpdatedMillis(),
-            head.snapshotId(),
-            maintained.settings().hashCode());
+    long updated = FrozenTable.of(table).metadata().lastUpdatedMillis();
+    Planned planned = new Planned(updated, head.snapshotId(), maintained.settings().hashCode());
     if (planned.equals(idle.getIfPresent(maintained.id()))
         || due.contains(slot)
         || store.runs().active(maintained.id()).isPresent()
@@ -193,13 +190,11 @@ public final class Scheduler implements TableRefresher.Listener {
 
   /** A Lite that waits out its interval starts early if the interval has been shortened since. */
   private boolean isReady(Due work, Instant now) {
-    return !work.notBefore().isAfter(now)
+    Instant due = work.notBefore();
+    return !due.isAfter(now)
         || statuses
             .maintained(work.slot().table())
-            .map(
-                table ->
-                    work.notBefore()
-                        .isAfter(now.plus(table.policy().get(PolicyKeys.LITE_MIN_INTERVAL))))
+            .map(table -> due.isAfter(now.plus(table.policy().get(PolicyKeys.LITE_MIN_INTERVAL))))
             .orElse(true);
   }
 
@@ -268,12 +263,10 @@ public final class Scheduler implements TableRefresher.Listener {
       return Optional.empty();
     }
     // The longest wait goes first, so that a stream of Lites cannot starve cleanup.
-    Slot oldest =
-        Collections.min(
-                ripe,
-                Comparator.comparing(Due::notBefore)
-                    .thenComparing(work -> work.slot().type(), JobRegistry.ORDER))
-            .slot();
+    Comparator<Due> byWait =
+        Comparator.comparing(Due::notBefore)
+            .thenComparing(work -> work.slot().type(), JobRegistry.ORDER);
+    Slot oldest = Collections.min(ripe, byWait).slot();
     // The highest compaction does the work of the lower ones.
     List<Slot> compactions =
         slots.stream()
@@ -283,12 +276,8 @@ public final class Scheduler implements TableRefresher.Listener {
         compactions.stream()
             .max(Comparator.comparing(Slot::type, JobRegistry.ORDER).thenComparing(Slot::trigger))
             .orElse(oldest);
-    return Optional.of(
-        new Choice(
-            table.id(),
-            ripe.get(slots.indexOf(first)),
-            compactions,
-            priority.priorityTime(name, table.id(), first.type(), now)));
+    Instant turn = priority.priorityTime(name, table.id(), first.type(), now);
+    return Optional.of(new Choice(table.id(), ripe.get(slots.indexOf(first)), compactions, turn));
   }
 
   private void start(Choice choice) {

@@ -8,7 +8,6 @@ import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.discovery.ReadRecorder;
-import io.sinter.cluster.discovery.TableRefresher;
 import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.AuditLog;
@@ -36,7 +35,6 @@ import org.apache.iceberg.Transaction;
 public record AdviceService(
     TableFinder finder,
     Catalogs catalogs,
-    TableRefresher refresher,
     SnapshotFilesCache fileCache,
     ReadRecorder recorder,
     RunService runs,
@@ -97,7 +95,7 @@ public record AdviceService(
         AuditEntry.Subject.of(name),
         "Apply the advice " + layout + ".",
         () -> save(name, table, suggestion));
-    refresher.refreshSoon(name);
+    finder.refresher().refreshSoon(name);
     if (Boolean.FALSE.equals(request.rewrite())) {
       return new TableAdvice.Applied(name, layout, null, List.of());
     }
@@ -114,7 +112,7 @@ public record AdviceService(
   private LayoutAdvice advise(TableName name, Table table) {
     return LayoutAdvisor.advise(
         fileCache.ofHead(FrozenTable.of(table)),
-        catalogs.policy(name, table, List.of()),
+        catalogs.policy(name, table),
         store.reads().of(TableId.of(name.catalog(), table), clock.instant()));
   }
 
@@ -143,7 +141,7 @@ public record AdviceService(
   /** Saves the sort order and the policy in one commit, so that a table never has only one. */
   private void save(TableName name, Table table, LayoutAdvice.Suggestion suggestion) {
     boolean sorts = suggestion.columns().size() == 1;
-    Policy policy = catalogs.policy(name, table, List.of());
+    Policy policy = catalogs.policy(name, table);
     boolean setsLayout = !sorts || policy.get(PolicyKeys.LAYOUT).kind() != LayoutSetting.Kind.SORT;
     if (setsLayout && policy.fixedValue(PolicyKeys.LAYOUT).isPresent()) {
       Policy.Entry fixed = policy.setting(PolicyKeys.LAYOUT).orElseThrow();

@@ -90,7 +90,7 @@ public record CandidateService(
   private void examine(TableStatus status, @Nullable RunType only, List<Entry> found) {
     Instant now = clock.instant();
     Table table = catalogs.load(status.name());
-    Policy policy = catalogs.policy(status.name(), table, List.of());
+    Policy policy = catalogs.policy(status.name(), table);
     TableId id = TableId.of(status.name().catalog(), table);
     ReadActivity activity = store.reads().of(id, now);
     for (RunType type : JobRegistry.types()) {

@@ -11,14 +11,11 @@ import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.discovery.TableStatus;
-import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.schedule.Blocker;
 import io.sinter.cluster.schedule.Blocker.Rule;
 import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.cluster.schedule.JobRequests;
-import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.schedule.QueuePriority;
-import io.sinter.cluster.schedule.RunQueue;
 import io.sinter.cluster.schedule.Scheduler;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Run;
@@ -30,10 +27,10 @@ import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.storage.Causes;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -41,7 +38,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -50,21 +46,10 @@ import org.jspecify.annotations.Nullable;
  * Explains one table. It decides nothing itself: it asks the parts that the scheduler and the runs
  * ask, and puts their answers in order.
  */
-public final class Explainer {
+final class Explainer {
   private record Loaded(Table table, TableId id, Policy policy) {}
 
-  /** What an explanation is made from. {@code clusterProblem} says why no run starts at all. */
-  public record Sources(
-      Catalogs catalogs,
-      Store store,
-      Jobs jobs,
-      TableStatusCache statuses,
-      Scheduler scheduler,
-      RunQueue queue,
-      Supplier<Optional<String>> clusterProblem,
-      Clock clock) {}
-
-  private final Sources sources;
+  private final ExplanationService sources;
   private final Store store;
   private final TableStatus status;
   private final TableName name;
@@ -74,7 +59,7 @@ public final class Explainer {
   private final List<Scheduler.Due> due;
   private final Eligibility eligibility;
 
-  private Explainer(Sources sources, TableStatus status) {
+  Explainer(ExplanationService sources, TableStatus status) {
     this.sources = sources;
     this.store = sources.store();
     this.status = status;
@@ -89,30 +74,22 @@ public final class Explainer {
     this.latest = store.history().latest(status.id().stream().toList(), JobRegistry.types());
   }
 
-  /** The status should be a fresh one, so that the answer is of now. */
-  public static Explanation explain(Sources sources, TableStatus status) {
-    return new Explainer(sources, status).explain();
-  }
-
-  private Explanation explain() {
+  /** {@code asked} may spell the name otherwise than the catalog does. */
+  Explanation explain(TableName asked) {
     Loaded loaded = read();
-    sources
-        .clusterProblem()
-        .get()
-        .ifPresent(
-            reason -> common.add(Blocker.of(Rule.CLUSTER, reason, "Start the missing nodes.")));
-    Optional.ofNullable(loaded)
-        .map(Loaded::id)
-        .or(status::id)
-        .ifPresent(
-            id ->
-                common.addAll(
-                    eligibility.tableBlockers(name, id, loaded == null ? null : loaded.policy())));
+    Optional<String> down = sources.clusterProblem().get();
+    down.ifPresent(why -> common.add(Blocker.of(Rule.CLUSTER, why, "Start the missing nodes.")));
+    if (loaded != null) {
+      common.addAll(eligibility.tableBlockers(name, loaded.id(), loaded.policy()));
+    } else {
+      status.id().ifPresent(id -> common.addAll(eligibility.tableBlockers(name, id, null)));
+    }
     List<Explanation.OfType> types =
         JobRegistry.types().stream().map(type -> explain(type, loaded)).toList();
     Optional<Run> active = latest.stream().filter(run -> !run.status().hasEnded()).findAny();
     RefusalReport refused = loaded == null || status.problem() != null ? null : refusals(loaded);
     return new Explanation(
+        asked,
         refused == null ? summary(types) : refused.appendTo(summary(types)),
         common,
         active.map(RunSummary::of).orElse(null),
@@ -123,7 +100,7 @@ public final class Explainer {
             .orElse(null),
         status.id().flatMap(this::lastError).orElse(null),
         Timetable.earliest(types.stream().map(Explanation.OfType::nextCheck)),
-        loaded == null ? null : eligibility.spentToday(loaded.id(), loaded.policy()),
+        loaded == null ? null : eligibility.budgets().usageToday(loaded.id(), loaded.policy()),
         refused,
         types);
   }
@@ -138,12 +115,9 @@ public final class Explainer {
     String problem = status.problem();
     Loaded loaded = null;
     try {
-      Table table = sources.catalogs().load(name);
-      loaded =
-          new Loaded(
-              table,
-              TableId.of(name.catalog(), table),
-              sources.catalogs().policy(name, table, List.of()));
+      Catalogs catalogs = sources.finder().catalogs();
+      Table table = catalogs.load(name);
+      loaded = new Loaded(table, TableId.of(name.catalog(), table), catalogs.policy(name, table));
     } catch (RuntimeException e) {
       problem = Causes.describe(e);
     }
@@ -155,12 +129,8 @@ public final class Explainer {
   }
 
   private Explanation.OfType explain(RunType type, @Nullable Loaded table) {
-    RunSummary last =
-        latest.stream()
-            .filter(run -> run.type() == type)
-            .map(RunSummary::of)
-            .findAny()
-            .orElse(null);
+    Optional<Run> lastRun = latest.stream().filter(run -> run.type() == type).findAny();
+    RunSummary last = lastRun.map(RunSummary::of).orElse(null);
     if (table == null) {
       return new Explanation.OfType(
           type, State.BLOCKED, common.get(0).reason(), List.of(), null, null, null, null, last);
@@ -213,7 +183,9 @@ public final class Explainer {
         work,
         work == null
             ? null
-            : new QueuePriority(sources.statuses(), store).payoff(name, type, now).orElse(null),
+            : new QueuePriority(sources.finder().statuses(), store)
+                .payoff(name, type, now)
+                .orElse(null),
         last);
   }
 
@@ -224,31 +196,21 @@ public final class Explainer {
     if (plan.hasWork()) {
       return Explanation.Work.of(plan);
     }
-    String reason = plan.summary();
+    String why = plan.summary();
     blocks.add(
         switch (requireNonNull(plan.code())) {
           case BELOW_MIN_FILES ->
-              Blocker.ofKey(
-                  Rule.THRESHOLD,
-                  reason,
-                  policy,
-                  PolicyKeys.minFiles(type),
-                  bestGain(type, table),
-                  "Lower");
-          case BELOW_MIN_AGE ->
-              Blocker.ofKey(
-                  Rule.THRESHOLD,
-                  reason,
-                  policy,
-                  PolicyKeys.minAge(type),
-                  sinceLastCommit(),
-                  "Lower");
+              below(PolicyKeys.minFiles(type), bestGain(type, table), why, policy);
+          case BELOW_MIN_AGE -> below(PolicyKeys.minAge(type), sinceLastCommit(), why, policy);
           case INPUT_LIMIT ->
-              Blocker.ofKey(
-                  Rule.THRESHOLD, reason, policy, PolicyKeys.MAX_INPUT_FILES, null, "Raise");
-          default -> Blocker.of(Rule.NO_WORK, reason, null);
+              Blocker.ofKey(Rule.THRESHOLD, why, policy, PolicyKeys.MAX_INPUT_FILES, null, "Raise");
+          default -> Blocker.of(Rule.NO_WORK, why, null);
         });
     return null;
+  }
+
+  private static Blocker below(PolicyKey<?> key, @Nullable String has, String why, Policy policy) {
+    return Blocker.ofKey(Rule.THRESHOLD, why, policy, key, has, "Lower");
   }
 
   private JobPlan plan(Loaded table, JobRequest request) {
@@ -289,13 +251,9 @@ public final class Explainer {
   }
 
   private Optional<RunSummary> lastError(TableId id) {
-    return store
-        .history()
-        .list(RunHistory.Filter.of(id, Run.Status.FAILED), new PageRequest(false, 0, 1))
-        .runs()
-        .stream()
-        .map(RunSummary::of)
-        .findAny();
+    RunHistory.Filter failed = RunHistory.Filter.of(id, Run.Status.FAILED);
+    List<Run> newest = store.history().list(failed, new PageRequest(false, 0, 1)).runs();
+    return newest.stream().map(RunSummary::of).findAny();
   }
 
   private static String describeWait(

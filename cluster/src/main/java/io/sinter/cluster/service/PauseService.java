@@ -6,7 +6,6 @@ import io.sinter.cluster.api.PauseInfo;
 import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
-import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.PageRequest;
@@ -101,8 +100,7 @@ public record PauseService(Catalogs catalogs, Store store) {
     }
     TableName name =
         new TableName(requireNonNull(scope.catalog()), scope.namespace(), scope.name());
-    return Pause.Scope.ofTable(
-        name, TableId.of(name.catalog(), catalogs.load(name)), scope.deletes());
+    return Pause.Scope.ofTable(name, catalogs.idOf(name), scope.deletes());
   }
 
   private static Pause.Scope withoutTableUuid(Pause.Scope scope) {

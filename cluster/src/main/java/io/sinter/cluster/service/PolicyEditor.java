@@ -3,12 +3,9 @@ package io.sinter.cluster.service;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.catalog.TableOrNamespace;
-import io.sinter.cluster.discovery.TableRefresher;
 import io.sinter.cluster.discovery.TableStatus;
-import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.AuditLog;
 import io.sinter.engine.internal.policy.PolicyKeys;
@@ -27,12 +24,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.rest.RESTCatalog;
 
 /** Changes the policy of tables and namespaces, which is in their properties. */
-public record PolicyEditor(
-    Catalogs catalogs,
-    TableStatusCache statuses,
-    TableRefresher refresher,
-    AuditLog changes,
-    PolicyEdit edit) {
+public record PolicyEditor(TableFinder finder, AuditLog changes, PolicyEdit edit) {
   /** What became of each place. In a dry run, {@code changed} would change. */
   public record Outcome(
       List<TableOrNamespace> changed,
@@ -49,7 +41,8 @@ public record PolicyEditor(
    * @throws InvalidFieldsException if a key or value is bad, or would leave a policy unreadable
    */
   public Outcome dryRun(List<TableOrNamespace> places) {
-    List<PolicyStack> targets = Parallel.map(places, place -> PolicyStack.readOwn(catalogs, place));
+    List<PolicyStack> targets =
+        Parallel.map(places, place -> PolicyStack.readOwn(finder.catalogs(), place));
     Map<String, String> problems = edit.problems(targets);
     if (!problems.isEmpty()) {
       throw new InvalidFieldsException(problems);
@@ -139,7 +132,7 @@ public record PolicyEditor(
       return List.of();
     }
     List<TableName> tables =
-        statuses.statuses().stream()
+        finder.statuses().statuses().stream()
             .filter(table -> table.problem() == null)
             .map(TableStatus::name)
             .filter(
@@ -150,7 +143,7 @@ public record PolicyEditor(
 
   private Optional<PolicyStack> readIfExists(TableName table) {
     try {
-      return Optional.of(PolicyStack.readOwn(catalogs, TableOrNamespace.of(table)));
+      return Optional.of(PolicyStack.readOwn(finder.catalogs(), TableOrNamespace.of(table)));
     } catch (NoSuchTableException e) {
       return Optional.empty();
     }
@@ -166,18 +159,18 @@ public record PolicyEditor(
   }
 
   private void saveTable(TableName name) {
-    Table table = catalogs.load(name);
+    Table table = finder.catalogs().load(name);
     edit.commitTo(table.updateProperties(), table.properties());
     try {
       // So that the next request, to any node, shows the change.
-      refresher.refresh(name);
+      finder.refresher().refresh(name);
     } catch (RuntimeException e) {
-      refresher.refreshSoon(name);
+      finder.refresher().refreshSoon(name);
     }
   }
 
   private void saveNamespace(TableOrNamespace place) {
-    RESTCatalog client = catalogs.client(place.catalog());
+    RESTCatalog client = finder.catalogs().client(place.catalog());
     Set<String> removals = edit.removals(client.loadNamespaceMetadata(place.levels()));
     try {
       if (!edit.set().isEmpty()) {
@@ -187,7 +180,7 @@ public record PolicyEditor(
         client.removeProperties(place.levels(), removals);
       }
     } finally {
-      refresher.onNamespaceChanged(place.catalog(), place.namespace());
+      finder.refresher().onNamespaceChanged(place.catalog(), place.namespace());
     }
   }
 }

@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.sinter.cluster.api.PolicyUpdate;
 import io.sinter.cluster.api.ScheduleTimes;
 import io.sinter.cluster.api.TableSelection;
-import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableOrNamespace;
-import io.sinter.cluster.discovery.TableRefresher;
-import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.AuditLog;
 import io.sinter.engine.internal.policy.CronSchedule;
@@ -22,17 +19,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows and changes the policy of tables and namespaces. */
-public record PolicyService(
-    Catalogs catalogs,
-    TableStatusCache statuses,
-    TableRefresher refresher,
-    AuditLog changes,
-    Clock clock) {
+public record PolicyService(TableFinder finder, AuditLog changes, Clock clock) {
   private static final int MAX_TABLES = 1000;
   private static final int MAX_KEYS = 200;
 
   public PolicyView show(TableOrNamespace place) {
-    return PolicyView.of(catalogs, statuses, place);
+    return PolicyView.of(finder, place);
   }
 
   /**
@@ -48,7 +40,7 @@ public record PolicyService(
       throw new IllegalArgumentException(
           "Give from 1 to " + MAX_KEYS + " keys to set or to unset.");
     }
-    PolicyEditor editor = new PolicyEditor(catalogs, statuses, refresher, changes, edit);
+    PolicyEditor editor = new PolicyEditor(finder, changes, edit);
     return request.dryRun() ? editor.dryRun(places(request)) : editor.save(places(request), author);
   }
 

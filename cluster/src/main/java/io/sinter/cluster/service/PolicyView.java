@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.discovery.MaintainedTable;
-import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.engine.internal.policy.IcebergHistorySettings;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyException;
@@ -20,7 +18,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
@@ -68,14 +65,13 @@ public record PolicyView(
   /** {@code depth} is the index of its layer, and -1 for a default. */
   private record Found(@Nullable String value, int depth, String source) {}
 
-  public static PolicyView of(
-      Catalogs catalogs, TableStatusCache statuses, TableOrNamespace place) {
-    PolicyStack stack = PolicyStack.read(catalogs, place);
+  public static PolicyView of(TableFinder finder, TableOrNamespace place) {
+    PolicyStack stack = PolicyStack.read(finder.catalogs(), place);
     // The status cache has their policies, so no table is loaded however many there are.
     List<MaintainedTable> tables =
         place.name() != null
             ? List.of()
-            : statuses.maintained().stream()
+            : finder.statuses().maintained().stream()
                 .filter(table -> table.name().catalog().equals(place.catalog()))
                 .filter(table -> table.name().isUnder(place.namespace()))
                 .toList();
@@ -139,15 +135,12 @@ public record PolicyView(
    */
   private static List<Found> declaredValues(PolicyStack stack, String name) {
     List<Found> written = new ArrayList<>();
-    IntStream.concat(
-            IntStream.of(0),
-            IntStream.iterate(stack.layers().size() - 1, depth -> depth > 0, depth -> depth - 1))
-        .forEach(
-            depth -> {
-              PolicyLayer layer = stack.layers().get(depth);
-              PolicyStack.values(layer, name)
-                  .forEach(value -> written.add(new Found(value, depth, layer.source())));
-            });
+    for (int i = 0, count = stack.layers().size(); i < count; i++) {
+      int depth = i == 0 ? 0 : count - i;
+      PolicyLayer layer = stack.layers().get(depth);
+      PolicyStack.values(layer, name)
+          .forEach(value -> written.add(new Found(value, depth, layer.source())));
+    }
     icebergHistory(stack, name).ifPresent(written::add);
     return written;
   }
@@ -162,16 +155,9 @@ public record PolicyView(
   private static boolean historyWins(PolicyStack stack, String name) {
     PolicyKey<?> key = PolicyKeys.named(name).orElseThrow();
     try {
-      return stack
-          .policyOf(key)
-          .withIcebergHistory(stack.ownProperties())
-          .setting(key)
-          .filter(
-              setting ->
-                  new IcebergHistorySettings(stack.ownProperties())
-                      .setting(key)
-                      .equals(Optional.of(setting)))
-          .isPresent();
+      Map<String, String> own = stack.ownProperties();
+      Optional<Policy.Entry> inForce = stack.policyOf(key).withIcebergHistory(own).setting(key);
+      return inForce.isPresent() && inForce.equals(new IcebergHistorySettings(own).setting(key));
     } catch (PolicyException e) {
       // The entry then shows the value that cannot be read.
       return false;
@@ -204,18 +190,15 @@ public record PolicyView(
     }
     Optional<Policy.Entry> setting = Policy.of(stack.layers()).setting(key);
     String source = setting.map(Policy.Entry::source).orElse("the default");
-    int depth =
-        IntStream.range(0, stack.layers().size())
-            .filter(
-                index ->
-                    key.equals(PolicyKeys.TARGET_FILE_SIZE)
-                        && stack
-                            .layers()
-                            .get(index)
-                            .properties()
-                            .containsKey(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES))
-            .max()
-            .orElse(-1);
+    int depth = key.equals(PolicyKeys.TARGET_FILE_SIZE) ? stack.layers().size() - 1 : -1;
+    while (depth >= 0
+        && !stack
+            .layers()
+            .get(depth)
+            .properties()
+            .containsKey(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES)) {
+      depth--;
+    }
     return new Found(setting.map(Policy.Entry::text).orElse(null), depth, source);
   }
 

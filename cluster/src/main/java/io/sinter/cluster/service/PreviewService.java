@@ -40,7 +40,7 @@ public record PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store
 
   public JobPreview preview(TableName name, RunType type, Map<String, String> settings) {
     Table table = catalogs.load(name);
-    Policy policy = catalogs.policy(name, table, List.of(PolicyLayer.ofRun(settings)));
+    Policy policy = catalogs.policy(name, table, settings);
     JobPlan plan = plan(name, table, type, policy);
     String id = null;
     if (JobRegistry.describe(type).isDestructive()) {
@@ -78,7 +78,7 @@ public record PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store
     JobPlan plan;
     try {
       Table table = catalogs.load(name);
-      policy = catalogs.policy(name, table, List.of(PolicyLayer.ofRun(settings)));
+      policy = catalogs.policy(name, table, settings);
       plan = plan(name, table, RunType.RETENTION, policy);
     } catch (RuntimeException e) {
       plan = JobPlan.refused(Causes.describe(e));

@@ -150,7 +150,7 @@ public record RunService(
   }
 
   private Run confirm(TableName name, PlanConfirmation order) {
-    TableId table = TableId.of(name.catalog(), catalogs.load(name));
+    TableId table = catalogs.idOf(name);
     return queue.confirm(
         name, order.plan(), order.check(store.plans(), name, table, clock.instant()));
   }

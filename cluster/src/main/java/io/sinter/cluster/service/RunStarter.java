@@ -11,7 +11,6 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.policy.PolicyKeys;
-import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.engine.internal.storage.Causes;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +40,7 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
   public Run start(
       TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
     Table table = catalogs.load(name);
-    catalogs.policy(name, table, List.of(PolicyLayer.ofRun(settings)));
+    catalogs.policy(name, table, settings);
     return launcher.launch(name, TableId.of(name.catalog(), table), type, trigger, settings);
   }
 
@@ -59,7 +58,7 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
     for (TableName name : listing.tables().stream().filter(t -> t.isUnder(namespace)).toList()) {
       try {
         Table table = catalogs.load(name);
-        boolean enabled = catalogs.policy(name, table, List.of()).get(PolicyKeys.ENABLED);
+        boolean enabled = catalogs.policy(name, table).get(PolicyKeys.ENABLED);
         add(batch, name, enabled ? TableId.of(catalog, table) : null, type);
       } catch (RuntimeException e) {
         batch.leftOut().add(new RunBatch.LeftOut(name, Causes.describe(e), true));

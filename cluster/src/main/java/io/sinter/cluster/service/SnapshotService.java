@@ -36,7 +36,7 @@ public record SnapshotService(Catalogs catalogs, Jobs jobs, @Nullable Store stor
     SnapshotHistory all =
         SnapshotHistory.of(
             FrozenTable.of(table),
-            catalogs.policy(name, table, List.of()),
+            catalogs.policy(name, table),
             contexts.plannedSnapshots(id),
             contexts.runsBySnapshot(id),
             clock.instant());
@@ -54,7 +54,7 @@ public record SnapshotService(Catalogs catalogs, Jobs jobs, @Nullable Store stor
 
   /** This needs a store. */
   public DeletionPage deletions(TableName name, DeletionStore.State state, int offset, int limit) {
-    TableId id = TableId.of(name.catalog(), catalogs.load(name));
+    TableId id = catalogs.idOf(name);
     DeletionStore deletions = requireNonNull(store).deletions();
     return new DeletionPage(deletions.backlog(id), deletions.entries(id, state, offset, limit));
   }

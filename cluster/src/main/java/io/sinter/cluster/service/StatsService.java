@@ -87,7 +87,7 @@ public record StatsService(
   /** The defaults replace a policy that cannot be read, as they do for the health score. */
   private Policy policy(TableName name, Table table) {
     try {
-      return catalogs.policy(name, table, List.of());
+      return catalogs.policy(name, table);
     } catch (PolicyException e) {
       return Policy.of(List.of());
     }

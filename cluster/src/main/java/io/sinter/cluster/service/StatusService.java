@@ -11,7 +11,6 @@ import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.api.Timetable;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.discovery.TableStatus;
-import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.storage.Causes;
@@ -27,7 +26,6 @@ import java.util.stream.Stream;
 /** Sums up the health of many tables, and what the scheduler is doing for them. */
 public record StatusService(
     TableFinder finder,
-    TableStatusCache statuses,
     TableService tables,
     RunService runs,
     PauseService pauses,
@@ -71,7 +69,9 @@ public record StatusService(
 
   public SchedulerStatus scheduler(TableSelection selection) {
     List<MaintainedTable> maintained =
-        statuses.maintained().stream().filter(table -> selection.covers(table.name())).toList();
+        finder.statuses().maintained().stream()
+            .filter(table -> selection.covers(table.name()))
+            .toList();
     List<String> warnings = finder.warnings(selection);
     RunActivity activity = new RunActivity(0, 0, List.of());
     List<PauseInfo> inForce = List.of();

@@ -41,7 +41,7 @@ public record TableFinder(
   /** The identity of a table, even if its last refresh failed. */
   TableId id(TableStatus table) {
     TableName name = table.name();
-    return table.id().orElseGet(() -> TableId.of(name.catalog(), catalogs.load(name)));
+    return table.id().orElseGet(() -> catalogs.idOf(name));
   }
 
   /** The selected tables, ordered by name. */

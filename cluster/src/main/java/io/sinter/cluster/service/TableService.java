@@ -10,7 +10,6 @@ import io.sinter.cluster.api.TableInfo;
 import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.discovery.TableRefresher;
 import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.gate.CommitGates;
 import io.sinter.cluster.schedule.Eligibility;
@@ -34,8 +33,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Lists and describes tables and their namespaces. */
-public record TableService(
-    TableFinder finder, TableRefresher refresher, CommitGates gates, Store store, Clock clock) {
+public record TableService(TableFinder finder, CommitGates gates, Store store, Clock clock) {
   /** The orders in which tables can be listed. Tables that compare equal stay in order of name. */
   public enum Sort {
     NAME,
@@ -73,7 +71,7 @@ public record TableService(
   }
 
   public TableDetails describe(TableName name) {
-    TableStatus table = refresher.withPartitions(finder.status(name));
+    TableStatus table = finder.refresher().withPartitions(finder.status(name));
     return new TableDetails(
         summarize(List.of(table)).get(0),
         table.health() == null

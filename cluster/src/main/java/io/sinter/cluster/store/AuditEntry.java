@@ -1,6 +1,5 @@
 package io.sinter.cluster.store;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.cluster.catalog.TableName;
 import java.time.Instant;
 import java.util.List;
@@ -53,7 +52,6 @@ public record AuditEntry(
     ADD_CATALOG,
     REMOVE_CATALOG;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -66,7 +64,6 @@ public record AuditEntry(
     FAILED,
     UNKNOWN;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);

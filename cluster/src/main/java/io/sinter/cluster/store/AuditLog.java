@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The record of what admins have changed. */
-public final class AuditLog {
+public record AuditLog(Sql sql, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
 
   /** Null matches all. A namespace takes in those below it, unless a table is named. */
@@ -28,14 +28,6 @@ public final class AuditLog {
 
   /** Some changes, and how many match in all. */
   public record Page(List<AuditEntry> changes, int total) {}
-
-  private final Sql sql;
-  private final Clock clock;
-
-  AuditLog(Sql sql, Clock clock) {
-    this.sql = sql;
-    this.clock = clock;
-  }
 
   /**
    * Records a change and then makes it, so that none is made that could not be recorded.

@@ -8,20 +8,12 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The bytes that compactions have begun to rewrite in the last days. */
-public final class BudgetUsageStore {
+public record BudgetUsageStore(Sql sql, Clock clock) {
   private static final String ALL_TABLES = "";
   private static final long QUARTER = Duration.ofMinutes(15).toMillis();
 
   /** By one table, and by all of its catalog. */
   public record Spent(long table, long catalog) {}
-
-  private final Sql sql;
-  private final Clock clock;
-
-  BudgetUsageStore(Sql sql, Clock clock) {
-    this.sql = sql;
-    this.clock = clock;
-  }
 
   public Spent spentSince(TableId table, Instant start) {
     return spentSince(sql, table, start);

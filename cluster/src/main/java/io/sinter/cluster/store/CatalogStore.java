@@ -10,7 +10,7 @@ import java.util.Map;
 /**
  * The catalogs that were added through the API, and a note of those that a server is set up with.
  */
-public final class CatalogStore {
+public record CatalogStore(Sql sql) {
   /**
    * One catalog.
    *
@@ -28,12 +28,6 @@ public final class CatalogStore {
       storageRoots = requireNonNullElse(storageRoots, List.of());
       fixedPolicy = requireNonNullElse(fixedPolicy, Map.of());
     }
-  }
-
-  private final Sql sql;
-
-  CatalogStore(Sql sql) {
-    this.sql = sql;
   }
 
   /** In the order of their names. */

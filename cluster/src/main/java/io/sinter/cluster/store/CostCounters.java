@@ -9,18 +9,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The counters of what maintenance has cost. Each node adds what it has done itself. */
-public final class CostCounters {
+public record CostCounters(CounterStore counters, TableId table) {
   public static final String CPU_MICROS = "cpu-micros";
   public static final String GROUPS_THROWN_AWAY = "groups-thrown-away";
   public static final String BYTES_THROWN_AWAY = "bytes-thrown-away";
-
-  private final CounterStore counters;
-  private final TableId table;
-
-  public CostCounters(CounterStore counters, TableId table) {
-    this.counters = counters;
-    this.table = table;
-  }
 
   public void add(CpuTimer measured) {
     long micros = measured.drain().toNanos() / 1000;

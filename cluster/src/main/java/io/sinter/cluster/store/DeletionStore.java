@@ -1,6 +1,5 @@
 package io.sinter.cluster.store;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.internal.cleanup.FileDeleter;
@@ -26,7 +25,6 @@ public final class DeletionStore {
     DELETED,
     SPARED;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The health of tables over time. The older it is, the fewer samples are kept. */
-public final class HealthSampleStore {
+public record HealthSampleStore(Sql sql) {
   /** It holds until the table's next sample. */
   public record Sample(Instant time, int score, long dataFiles, long deleteFiles, long totalBytes) {
     public static Sample of(Instant time, TableHealth health) {
@@ -27,12 +27,6 @@ public final class HealthSampleStore {
           new Resolution(Duration.ofHours(1), Duration.ofMinutes(10)),
           new Resolution(Duration.ofDays(1), Duration.ofHours(1)),
           new Resolution(Duration.ofDays(7), Duration.ofDays(1)));
-
-  private final Sql sql;
-
-  HealthSampleStore(Sql sql) {
-    this.sql = sql;
-  }
 
   public void add(Map<TableId, Sample> samples) {
     if (samples.isEmpty()) {

@@ -13,14 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The pauses in force. A run reads them before each commit, and the deletion queue before each
  * deletion.
  */
-public final class PauseStore {
-  private final Sql sql;
-  private final Clock clock;
-
-  PauseStore(Sql sql, Clock clock) {
-    this.sql = sql;
-    this.clock = clock;
-  }
+public record PauseStore(Sql sql, Clock clock) {
 
   /** The oldest first. */
   public List<Pause> all() {

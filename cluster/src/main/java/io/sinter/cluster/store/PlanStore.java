@@ -8,7 +8,7 @@ import java.util.Optional;
  * The plans that previews gave. Anyone who may read can add one, so each addition pushes out the
  * oldest beyond the limits. The plan of a run that has not ended always stays.
  */
-public final class PlanStore {
+public record PlanStore(Sql sql, Clock clock, Limits limits) {
   /** A million files take 11 MB. */
   record Limits(int plansOfATable, long bytesOfATable, int plans, long bytes) {
     static final Limits DEFAULT = new Limits(100, 64L << 20, 10_000, 256L << 20);
@@ -16,16 +16,6 @@ public final class PlanStore {
 
   private static final String UNUSED =
       "id NOT IN (SELECT plan FROM runs WHERE active_table IS NOT NULL AND plan IS NOT NULL)";
-
-  private final Sql sql;
-  private final Clock clock;
-  private final Limits limits;
-
-  PlanStore(Sql sql, Clock clock, Limits limits) {
-    this.sql = sql;
-    this.clock = clock;
-    this.limits = limits;
-  }
 
   /** Gives the plan's id. */
   public String save(SavedPlan plan) {

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How each table is read, as all proxies together have seen it. */
-public final class ReadActivityStore {
+public record ReadActivityStore(Sql sql) {
   private static final String OF_TABLE = " WHERE catalog = ? AND table_uuid = ?";
 
   /**
@@ -24,12 +24,6 @@ public final class ReadActivityStore {
    */
   public record Batch(
       TableId table, ReadActivity activity, long scans, List<ScanComparison.Sample> samples) {}
-
-  private final Sql sql;
-
-  ReadActivityStore(Sql sql) {
-    this.sql = sql;
-  }
 
   /** As it stands at that time; all zero for a table that has not been read. */
   public ReadActivity of(TableId table, Instant now) {

@@ -19,20 +19,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The records of Sinter's commits. */
-public final class ReceiptStore {
+public record ReceiptStore(Sql sql, Clock clock) {
   /** A receipt whose row maps are due to go. */
   public record Expiring(String runId, CommitReceipt receipt) {}
 
   private static final String OF_TABLE =
       " FROM receipts JOIN runs ON run_id = id WHERE catalog = ? AND table_uuid = ?";
-
-  private final Sql sql;
-  private final Clock clock;
-
-  ReceiptStore(Sql sql, Clock clock) {
-    this.sql = sql;
-    this.clock = clock;
-  }
 
   /**
    * The journal of a running attempt, or of a run that has ended.

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The reference index in the store. An entry is only replaced by one who has read it before loading
  * the table, so it never goes back in time, whichever nodes work on it.
  */
-public final class ReferenceStore {
+public record ReferenceStore(Sql sql) {
   /** Four megabytes. */
   private static final int HASHES_PER_ROW = 500_000;
 
@@ -28,12 +28,6 @@ public final class ReferenceStore {
    * @param afresh whether they take the place of those that it has
    */
   public record Hashes(LongSet manifests, LongSet files, boolean afresh) {}
-
-  private final Sql sql;
-
-  ReferenceStore(Sql sql) {
-    this.sql = sql;
-  }
 
   /** For a preview where there is no store, which must not create one. */
   public static ReferenceStore inMemory() {

@@ -2,7 +2,6 @@ package io.sinter.cluster.store;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.api.ReasonCode;
@@ -50,7 +49,6 @@ public record Run(
     /** A person who asked for all enabled tables. */
     BATCH;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);
@@ -70,7 +68,6 @@ public record Run(
       return this != QUEUED && this != RUNNING;
     }
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);

@@ -14,7 +14,7 @@ import java.util.Map;
  * Adds the runs that have ended to their tables' counters, which outlive them. Each run counts
  * once, however many nodes do this at the same time, and a result that is amended is corrected.
  */
-public final class RunCounters {
+public record RunCounters(Sql sql) {
   public static final String FILES_REMOVED = "files-removed";
   public static final String FILES_ADDED = "files-added";
   public static final String BYTES_REMOVED = "bytes-removed";
@@ -38,12 +38,6 @@ public final class RunCounters {
 
   private record UncountedRun(
       String id, TableId table, RunType type, String status, String tallied, String result) {}
-
-  private final Sql sql;
-
-  RunCounters(Sql sql) {
-    this.sql = sql;
-  }
 
   /** The counter of a figure, such as {@link #FILES_ADDED}, for one type of run. */
   public static String counterName(RunType type, String figure) {

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lists of runs, for people. */
-public final class RunHistory {
+public record RunHistory(Sql sql) {
   /** Which runs to list. Null, or no status, matches all. A namespace takes in those below it. */
   public record Filter(
       @Nullable String catalog,
@@ -33,12 +33,6 @@ public final class RunHistory {
 
   /** Some runs, and how many match in all. */
   public record Page(List<Run> runs, int total) {}
-
-  private final Sql sql;
-
-  RunHistory(Sql sql) {
-    this.sql = sql;
-  }
 
   /** By the time of their creation. */
   public Page list(Filter filter, PageRequest window) {

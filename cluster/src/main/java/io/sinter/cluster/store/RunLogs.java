@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What each run has said. */
-public final class RunLogs {
+public record RunLogs(Sql sql, Clock clock) {
   /** A line belongs to a group if it starts like "Group 3: ". */
   private static final String GROUP_START = "Group %s: ";
 
@@ -16,14 +16,6 @@ public final class RunLogs {
 
   /** Lines are numbered from 1. {@code group} is null for a line of the run itself. */
   public record Line(int number, Instant time, String message, @Nullable Integer group) {}
-
-  private final Sql sql;
-  private final Clock clock;
-
-  RunLogs(Sql sql, Clock clock) {
-    this.sql = sql;
-    this.clock = clock;
-  }
 
   public void append(String runId, String message) {
     sql.useTransaction(

@@ -28,20 +28,12 @@ import org.jspecify.annotations.Nullable;
  * The runs, and the steps of their life. A step that takes a {@link Run} holds only for that
  * attempt of it.
  */
-public final class RunStore {
+public record RunStore(Sql sql, Clock clock) {
   /** How long a worker may go without renewing its claim. */
   public static final Duration LEASE = Duration.ofSeconds(30);
 
   /** A running run, and who works on it. */
   public record Claim(Run run, String owner, Instant leaseUntil) {}
-
-  private final Sql sql;
-  private final Clock clock;
-
-  RunStore(Sql sql, Clock clock) {
-    this.sql = sql;
-    this.clock = clock;
-  }
 
   /**
    * Records a new run.

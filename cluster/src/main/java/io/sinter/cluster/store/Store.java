@@ -67,11 +67,6 @@ public record Store(
         new PlanStore(sql, clock, PlanStore.Limits.DEFAULT));
   }
 
-  /** With no separate password, for a release that has no name. */
-  public static Store open(String url, Clock clock) {
-    return open(url, null, "", clock);
-  }
-
   @Override
   public void close() {
     database.close();

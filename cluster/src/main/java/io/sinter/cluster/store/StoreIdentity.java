@@ -6,14 +6,8 @@ import java.util.Optional;
 import java.util.UUID;
 
 /** The one row that tells a store from all others, and that its copy takes along. */
-public final class StoreIdentity {
+public record StoreIdentity(Sql sql) {
   static final String TABLE = "store_identity";
-
-  private final Sql sql;
-
-  StoreIdentity(Sql sql) {
-    this.sql = sql;
-  }
 
   public String id() {
     sql.execute(

@@ -18,36 +18,19 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One table's deletion queue in the store. */
-final class StoredDeletionQueue implements DeletionQueue {
+record StoredDeletionQueue(
+    Sql sql,
+    Clock clock,
+    PauseStore pauses,
+    TableName name,
+    TableId id,
+    @Nullable Run run,
+    Consumer<List<SizedFile>> count)
+    implements DeletionQueue {
   /** Rows for one transaction, so that other runs can still renew their leases. */
   private static final int BATCH = 5000;
 
   private static final String OF_TABLE = " WHERE catalog = ? AND table_uuid = ?";
-
-  private final Sql sql;
-  private final Clock clock;
-  private final PauseStore pauses;
-  private final TableName name;
-  private final TableId id;
-  private final @Nullable Run run;
-  private final Consumer<List<SizedFile>> count;
-
-  StoredDeletionQueue(
-      Sql sql,
-      Clock clock,
-      PauseStore pauses,
-      TableName name,
-      TableId id,
-      @Nullable Run run,
-      Consumer<List<SizedFile>> count) {
-    this.sql = sql;
-    this.clock = clock;
-    this.pauses = pauses;
-    this.name = name;
-    this.id = id;
-    this.run = run;
-    this.count = count;
-  }
 
   @Override
   public void add(List<SizedFile> files, Instant due) {

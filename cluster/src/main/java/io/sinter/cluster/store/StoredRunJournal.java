@@ -20,22 +20,10 @@ import java.util.function.Function;
  * A run's journal in the store. Every call first checks that its attempt is still the newest, so a
  * worker that was given up for dead can neither commit nor delete what its successor has written.
  */
-final class StoredRunJournal implements RunJournal {
+record StoredRunJournal(Sql sql, Clock clock, Run run, Duration rowMapAge) implements RunJournal {
   static final String TAKEN_OVER = "The run was taken over by another worker.";
 
   private static final String UNSTAGE = "DELETE FROM staged WHERE run_id = ? AND id = ?";
-
-  private final Sql sql;
-  private final Clock clock;
-  private final Run run;
-  private final Duration rowMapAge;
-
-  StoredRunJournal(Sql sql, Clock clock, Run run, Duration rowMapAge) {
-    this.sql = sql;
-    this.clock = clock;
-    this.run = run;
-    this.rowMapAge = rowMapAge;
-  }
 
   @Override
   public void recordNewFile(String location) {

@@ -88,7 +88,7 @@ class CleanupOnANodeTest {
         new CatalogSettings(
             "default", upstream.uri(), Map.of(), new PolicyLayer("the catalog", Map.of())),
         properties -> {});
-    store = Store.open(TestStores.urlIn(folder), CLOCK);
+    store = Store.open(TestStores.urlIn(folder), null, "", CLOCK);
     Jobs jobs =
         new Jobs(
             new InterceptedMerger(
@@ -97,10 +97,16 @@ class CleanupOnANodeTest {
                   try (ColumnarMerger merger = new ColumnarMerger(1, 64 << 20)) {
                     return merger.merge(task);
                   }
-                }));
+                }),
+            List.of());
     node =
         new Node(
-            new NodeSettings(4, Duration.ofHours(999), 1000), catalogs, store, jobs, METERS, CLOCK);
+            new NodeSettings(4, Duration.ofHours(999), 1000, Duration.ofDays(90)),
+            catalogs,
+            store,
+            jobs,
+            METERS,
+            CLOCK);
     node.start();
   }
 
@@ -179,7 +185,7 @@ class CleanupOnANodeTest {
     assertThat(stopped.status()).isEqualTo(Run.Status.CANCELLED);
     assertThat(stopped.reason()).contains("Maintenance of namespace db is paused", "migration");
     assertThat(TableFiles.data(table)).hasSize(2);
-    try (Store reopened = Store.open(TestStores.urlIn(folder), CLOCK)) {
+    try (Store reopened = Store.open(TestStores.urlIn(folder), null, "", CLOCK)) {
       Run alone =
           new StandaloneRunner(catalogs, reopened, node.jobs(), CLOCK)
               .run(name("paused"), EXPIRE, Run.Trigger.MANUAL, AT_ONCE, line -> {});

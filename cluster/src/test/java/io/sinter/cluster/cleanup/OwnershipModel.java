@@ -96,10 +96,10 @@ final class OwnershipModel implements AutoCloseable {
       resources.addCloseable(client);
       resources.addCloseable(upstream);
     }
-    Store store = Store.open(TestStores.urlIn(folder), clock);
+    Store store = Store.open(TestStores.urlIn(folder), null, "", clock);
     ColumnarMerger merger = new ColumnarMerger(1, 64 << 20);
     List.of(catalogs, store, merger).forEach(resources::addCloseable);
-    sinter = new StandaloneRunner(catalogs, store, new Jobs(merger), clock);
+    sinter = new StandaloneRunner(catalogs, store, new Jobs(merger, List.of()), clock);
     writeExports();
   }
 

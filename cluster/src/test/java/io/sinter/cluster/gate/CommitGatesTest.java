@@ -80,7 +80,7 @@ class CommitGatesTest {
 
   @BeforeEach
   void open(@TempDir Path folder) {
-    store = Store.open(TestStores.urlIn(folder), clock);
+    store = Store.open(TestStores.urlIn(folder), null, "", clock);
     statuses = new TableStatusCache(cluster);
     gates =
         new CommitGates(

@@ -34,7 +34,7 @@ class EligibilityTest {
 
   @BeforeEach
   void open(@TempDir Path folder) {
-    store = Store.open(TestStores.urlIn(folder), clock);
+    store = Store.open(TestStores.urlIn(folder), null, "", clock);
     eligibility = new Eligibility(store, clock);
   }
 

@@ -27,7 +27,7 @@ class RunQueueTest {
   @Tag("slow")
   void longQueueGivesEachRunOnceAndPeopleFirst(@TempDir Path folder) {
     try (Cluster cluster = Cluster.standalone();
-        Store store = Store.open(TestStores.urlIn(folder), Clock.systemUTC())) {
+        Store store = Store.open(TestStores.urlIn(folder), null, "", Clock.systemUTC())) {
       RunQueue queue = new RunQueue(cluster, new TableStatusCache(cluster), store);
       List<String> scheduled =
           IntStream.range(0, 1010)

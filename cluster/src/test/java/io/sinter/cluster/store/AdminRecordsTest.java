@@ -47,7 +47,7 @@ class AdminRecordsTest {
 
   @BeforeAll
   void open(@TempDir Path folder) {
-    store = Store.open(TestStores.urlIn(folder), clock);
+    store = Store.open(TestStores.urlIn(folder), null, "", clock);
   }
 
   @BeforeEach

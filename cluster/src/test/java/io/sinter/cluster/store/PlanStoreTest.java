@@ -35,7 +35,7 @@ class PlanStoreTest {
 
   @BeforeEach
   void open() {
-    store = Store.open(TestStores.urlIn(folder), clock);
+    store = Store.open(TestStores.urlIn(folder), null, "", clock);
   }
 
   @AfterEach

@@ -48,7 +48,7 @@ class UpgradeTest {
               }
             });
 
-    try (Store store = Store.open(url, Clock.systemUTC())) {
+    try (Store store = Store.open(url, null, "", Clock.systemUTC())) {
       TableId orders = new TableId("lake", "u");
       assertThat(store.runs().of(orders, 10))
           .extracting(Run::id, Run::type, Run::status)

@@ -1,6 +1,5 @@
 package io.sinter.engine.api;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,7 +14,6 @@ public interface Preview {
     /** The run would fail. The preview still shows what is at stake, if it can. */
     REFUSED;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);

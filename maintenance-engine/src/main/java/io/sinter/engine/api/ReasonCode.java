@@ -1,6 +1,5 @@
 package io.sinter.engine.api;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /**
@@ -40,7 +39,6 @@ public enum ReasonCode {
   /** The run was recorded by a release that stored only the sentence. */
   OTHER;
 
-  @JsonValue
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

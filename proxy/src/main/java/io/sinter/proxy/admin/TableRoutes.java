@@ -5,12 +5,12 @@ import static io.sinter.proxy.admin.AdminRoute.get;
 import static io.sinter.proxy.admin.AdminRoute.post;
 
 import io.sinter.cluster.api.DeletionPage;
+import io.sinter.cluster.api.Explanation;
 import io.sinter.cluster.api.NamespacePage;
 import io.sinter.cluster.api.ReadSummary;
 import io.sinter.cluster.api.SnapshotPage;
 import io.sinter.cluster.api.TableAdvice;
 import io.sinter.cluster.api.TableDetails;
-import io.sinter.cluster.api.TableExplanation;
 import io.sinter.cluster.api.TableInfo;
 import io.sinter.cluster.api.TableVerification;
 import io.sinter.cluster.service.AdviceService;
@@ -34,7 +34,7 @@ record TableRoutes(
         get("/catalogs/{catalog}/namespaces", NamespacePage.class, this::namespaces)
             .accepting("search", "offset", "limit"),
         get(TABLE, TableDetails.class, r -> tables.describe(r.table())),
-        get(TABLE + "/explain", TableExplanation.class, r -> explanations.explain(r.table())),
+        get(TABLE + "/explain", Explanation.class, r -> explanations.explain(r.table())),
         get(
                 TABLE + "/snapshots",
                 SnapshotPage.class,

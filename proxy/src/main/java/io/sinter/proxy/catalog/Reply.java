@@ -2,6 +2,7 @@ package io.sinter.proxy.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.sinter.engine.internal.protect.ClientExchange;
 import io.sinter.proxy.http.ErrorBody;
 import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.Future;
@@ -13,19 +14,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable HTTP answer, whose headers and raw body reach the client untouched. */
-public final class Reply {
+public record Reply(int status, MultiMap headers, Buffer body) implements ClientExchange.Answer {
   /** The most that a reply may take in memory, as it came or after gzip is undone. */
   static final int MAX_BYTES = 256 << 20;
-
-  private final int status;
-  private final MultiMap headers;
-  private final Buffer body;
-
-  Reply(int status, MultiMap headers, Buffer body) {
-    this.status = status;
-    this.headers = headers;
-    this.body = body;
-  }
 
   public static Reply empty(int status) {
     return new Reply(status, HttpHeaders.headers(), Buffer.buffer());
@@ -40,10 +31,6 @@ public final class Reply {
     return json(status, ErrorBody.of(status, type, message));
   }
 
-  public int status() {
-    return status;
-  }
-
   public boolean ok() {
     return status / 100 == 2;
   }
@@ -53,6 +40,7 @@ public final class Reply {
   }
 
   /** The body, decoded anew on each call; a missing node if it is empty or not JSON. */
+  @Override
   public JsonNode json() {
     return json(MAX_BYTES);
   }
@@ -81,11 +69,6 @@ public final class Reply {
             .remove(HttpHeaders.ETAG)
             .set(HttpHeaders.CONTENT_TYPE, JsonBody.CONTENT_TYPE);
     return new Reply(status, changed, JsonBody.write(json));
-  }
-
-  /** The bytes as they came. */
-  Buffer body() {
-    return body;
   }
 
   Future<Void> writeTo(HttpServerResponse response) {

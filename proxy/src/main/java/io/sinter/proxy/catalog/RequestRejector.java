@@ -13,19 +13,9 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 
 /** Answers the requests that the port does not forward. Use it on the request's event loop. */
-final class RequestRejector {
+record RequestRejector(Vertx vertx, CatalogPortSettings.Limits limits, MeterRegistry registry) {
   private static final int UNAVAILABLE = 503;
   private static final long LINGER_MILLIS = 5_000;
-
-  private final Vertx vertx;
-  private final CatalogPortSettings.Limits limits;
-  private final MeterRegistry registry;
-
-  RequestRejector(Vertx vertx, CatalogPortSettings.Limits limits, MeterRegistry registry) {
-    this.vertx = vertx;
-    this.limits = limits;
-    this.registry = registry;
-  }
 
   static HttpException unavailable(String reason) {
     return new HttpException(

@@ -2,6 +2,7 @@ package io.sinter.proxy.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.MultiMap;
@@ -10,8 +11,10 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTUtil;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,8 @@ final class UpstreamCommit implements CommitExchange {
   private @Nullable Reply forwarded;
   private @Nullable Reply last;
   private boolean mayHaveLanded;
+  private @Nullable Long refusedAt;
+  private boolean resent;
 
   UpstreamCommit(CatalogRequest call, Buffer body, WriteRequest change, Transport transport) {
     this.call = call;
@@ -48,7 +53,7 @@ final class UpstreamCommit implements CommitExchange {
   }
 
   @Override
-  public boolean multiTable() {
+  public boolean isTransaction() {
     return call.route().kind() == RestRoute.Kind.TRANSACTION;
   }
 
@@ -74,12 +79,14 @@ final class UpstreamCommit implements CommitExchange {
   public synchronized Reply forward() {
     if (forwarded == null) {
       forwarded = submit(call.headers(), body);
+      refusedAt = forwarded.ok() ? null : System.nanoTime();
     }
     return forwarded;
   }
 
   @Override
   public synchronized Reply send(List<CommitRequest> changed) {
+    resent = true;
     MultiMap headers =
         ForwardedHeaders.withoutBody(call.headers())
             .set(HttpHeaders.CONTENT_TYPE, JsonBody.CONTENT_TYPE);
@@ -98,6 +105,27 @@ final class UpstreamCommit implements CommitExchange {
             .remove("X-Iceberg-Access-Delegation");
     String uri = call.route().pathOf(table, call.mount().prefixes) + "?snapshots=all";
     return transport.send(HttpMethod.GET, uri, headers, Buffer.buffer());
+  }
+
+  /** The reply to a commit has no place for a load's configuration and credentials. */
+  @Override
+  public Reply successResponse(Reply loaded) {
+    if (isTransaction()) {
+      return Reply.empty(204);
+    }
+    ObjectNode table = ((ObjectNode) loaded.json()).retain("metadata-location", "metadata");
+    return Reply.json(200, table).withHeader("ETag", loaded.header("ETag"));
+  }
+
+  @Override
+  public Reply error(int status, String type, String message) {
+    return Reply.error(status, type, message);
+  }
+
+  @Override
+  public synchronized Optional<Duration> timeSinceRejection() {
+    return Optional.ofNullable(resent ? refusedAt : null)
+        .map(start -> Duration.ofNanos(System.nanoTime() - start));
   }
 
   /** The reply to the last commit that was sent; when none was, the client's is sent now. */

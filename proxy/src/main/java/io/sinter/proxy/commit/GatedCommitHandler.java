@@ -20,19 +20,10 @@ import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Takes a client's commit through the gate, the delete check, the catalog and a rebase. */
-public final class GatedCommitHandler implements CommitHandler {
+public record GatedCommitHandler(String catalog, CommitGates gates, SnapshotFilesCache fileCache)
+    implements CommitHandler {
   private static final Executor LOADS =
       Executors.newCachedThreadPool(PeriodicTasks.threadFactory("reload"));
-
-  private final String catalog;
-  private final CommitGates gates;
-  private final SnapshotFilesCache fileCache;
-
-  public GatedCommitHandler(String catalog, CommitGates gates, SnapshotFilesCache fileCache) {
-    this.catalog = catalog;
-    this.gates = gates;
-    this.fileCache = fileCache;
-  }
 
   @Override
   public Reply handle(CommitExchange client) {
@@ -57,22 +48,22 @@ public final class GatedCommitHandler implements CommitHandler {
   }
 
   private Reply process(CommitExchange client) {
-    RestClientExchange exchange = new RestClientExchange(client);
-    try (CommitGateLease lease = gates.acquire(catalog, exchange.commits())) {
+
+    try (CommitGateLease lease = gates.acquire(catalog, client.commits())) {
       if (lease.tables().isEmpty()) {
         return client.forward();
       }
       ClientCommitProcessor<Reply> processor =
-          new ClientCommitProcessor<>(exchange, lease.tables(), fileCache);
+          new ClientCommitProcessor<>(client, lease.tables(), fileCache);
       Reply reply = processor.process();
-      exchange.timeSinceRejection().ifPresent(lease::recordRebase);
+      client.timeSinceRejection().ifPresent(lease::recordRebase);
       // A writer that lost, or does not know whether it did, is at work all the same.
       if (reply.ok() || reply.status() == 409 || reply.status() == 500) {
         for (ClientCommitProcessor.RowLevelCommit commit : processor.rowLevelCommits()) {
           if (lease.offerPiggyback(commit, reply.ok())) {
             return lease
                 .delayClient(left -> reload(client, commit.table(), left))
-                .map(exchange::successResponse)
+                .map(client::successResponse)
                 .orElse(reply);
           }
         }

@@ -45,7 +45,7 @@ class CommitExchangeTest extends PortFixture {
     proxy.post("/v1/namespaces/sales/views/v", COMMIT);
     proxy.post("/v1/namespaces/sales/tables", "{\"name\":\"t\"}");
 
-    assertThat(seen).map(CommitExchange::multiTable).containsExactly(false, true);
+    assertThat(seen).map(CommitExchange::isTransaction).containsExactly(false, true);
     assertThat(seen.get(0).commits())
         .containsExactly(new CommitRequest(ORDERS, (ObjectNode) json(COMMIT)));
     assertThat(seen.get(1).commits())

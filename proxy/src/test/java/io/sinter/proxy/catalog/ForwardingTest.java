@@ -202,8 +202,7 @@ class ForwardingTest extends PortFixture {
 
   @Test
   void catalogsAreMountedAndUnmountedByName() {
-    proxy.port.mount(
-        "east", upstream.uri("/east/"), null, CatalogObserver.NONE, CommitHandler.FORWARD);
+    proxy.port.mount("east", upstream.uri("/east/"), null, event -> {}, CommitExchange::forward);
 
     proxy.post("/catalogs/east" + TABLE, COMMIT);
     proxy.get("/catalogs/default" + TABLE);

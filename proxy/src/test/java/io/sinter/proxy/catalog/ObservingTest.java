@@ -105,7 +105,7 @@ class ObservingTest extends PortFixture {
           released.join();
           throw new IllegalStateException();
         };
-    proxy.port.mount("default", upstream.uri(""), null, broken, CommitHandler.FORWARD);
+    proxy.port.mount("default", upstream.uri(""), null, broken, CommitExchange::forward);
 
     assertThat(proxy.post(TABLE, COMMIT).status()).isEqualTo(200);
     assertThat(proxy.post(TABLE, COMMIT).status()).isEqualTo(200);

@@ -32,7 +32,7 @@ final class ProxiedCatalog implements AutoCloseable {
   final MeterRegistry registry = new SimpleMeterRegistry();
   final List<CatalogEvent> events = new CopyOnWriteArrayList<>();
   final CatalogPort port;
-  volatile CommitHandler handler = CommitHandler.FORWARD;
+  volatile CommitHandler handler = CommitExchange::forward;
 
   ProxiedCatalog(URI upstream) {
     this(upstream, DEFAULTS);

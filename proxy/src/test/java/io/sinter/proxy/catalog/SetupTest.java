@@ -53,7 +53,7 @@ class SetupTest extends PortFixture {
     assertThatThrownBy(
             () ->
                 proxy.port.mount(
-                    "a/b", upstream.uri(""), null, CatalogObserver.NONE, CommitHandler.FORWARD))
+                    "a/b", upstream.uri(""), null, event -> {}, CommitExchange::forward))
         .hasMessageContaining("\"a/b\"");
   }
 
@@ -68,7 +68,7 @@ class SetupTest extends PortFixture {
   })
   void wrongUpstreamIsExplainedWithoutBeingQuoted(URI url, String reason) {
     assertThatThrownBy(
-            () -> proxy.port.mount("east", url, null, CatalogObserver.NONE, CommitHandler.FORWARD))
+            () -> proxy.port.mount("east", url, null, event -> {}, CommitExchange::forward))
         .hasMessageContainingAll("catalog east", reason)
         .hasMessageNotContaining("hunter2");
   }
@@ -76,9 +76,7 @@ class SetupTest extends PortFixture {
   @Test
   void portCannotBeItsOwnUpstream() {
     assertThatThrownBy(
-            () ->
-                proxy.port.mount(
-                    "east", proxy.uri(), null, CatalogObserver.NONE, CommitHandler.FORWARD))
+            () -> proxy.port.mount("east", proxy.uri(), null, event -> {}, CommitExchange::forward))
         .hasMessageContaining("own catalog port");
   }
 

@@ -27,16 +27,8 @@ import org.roaringbitmap.RoaringBitmap;
  * Sums up a column of an input by reading it again, with parquet-java's decoders or Iceberg's. It
  * settles whether statistics that disagree with a rewrite are wrong, or the rewrite is.
  */
-final class ColumnRereader {
+record ColumnRereader(Table table, Runnable checkpoint) {
   private static final int ROWS_PER_CHECKPOINT = 1 << 16;
-
-  private final Table table;
-  private final Runnable checkpoint;
-
-  ColumnRereader(Table table, Runnable checkpoint) {
-    this.table = table;
-    this.checkpoint = checkpoint;
-  }
 
   /** Over the live rows of a Parquet file. */
   ColumnSummary summarizeParquet(MergeInput source, ColumnDescriptor column) throws IOException {

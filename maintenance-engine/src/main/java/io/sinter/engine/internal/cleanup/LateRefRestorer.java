@@ -29,8 +29,17 @@ import org.jspecify.annotations.Nullable;
  * Restores the tags, branches and held snapshots that were set between expiry's last load of a
  * table and its commit. A commit can assert neither that no ref is new nor what a ref retains, so
  * the catalog silently drops such a ref along with its snapshot, or gives it its old settings.
+ *
+ * @param base the version that expiry decided on, if this process still has it
+ * @param before the version that the catalog applied the commit to
+ * @param retained what expiry would have kept of {@code before}
  */
-final class LateRefRestorer {
+record LateRefRestorer(
+    Table table,
+    @Nullable TableMetadata base,
+    TableMetadata before,
+    RetainedSnapshots retained,
+    Clock clock) {
   private static final int MAX_TRIES = 50;
 
   /** Failures that no other writer's commit explains. */
@@ -41,30 +50,6 @@ final class LateRefRestorer {
     NotRestoredException(String message, RuntimeException cause) {
       super(message, cause);
     }
-  }
-
-  private final Table table;
-  private final @Nullable TableMetadata base;
-  private final TableMetadata before;
-  private final RetainedSnapshots retained;
-  private final Clock clock;
-
-  /**
-   * @param base the version that expiry decided on, if this process still has it
-   * @param before the version that the catalog applied the commit to
-   * @param retained what expiry would have kept of {@code before}
-   */
-  LateRefRestorer(
-      Table table,
-      @Nullable TableMetadata base,
-      TableMetadata before,
-      RetainedSnapshots retained,
-      Clock clock) {
-    this.table = table;
-    this.base = base;
-    this.before = before;
-    this.retained = retained;
-    this.clock = clock;
   }
 
   /**

@@ -44,10 +44,6 @@ final class DeltaDecoder {
     return numbers;
   }
 
-  boolean hasNext() {
-    return left > 0;
-  }
-
   long next() {
     if (left-- <= 0) {
       throw new BadInputException("a page holds fewer values than its header says");

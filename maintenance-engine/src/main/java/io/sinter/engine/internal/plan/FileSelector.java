@@ -14,18 +14,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 
-/** Which files of one partition each type rewrites. */
-final class FileSelector {
-  private final DeleteIndex deletes;
-  private final FileSizes sizes;
-  private final Predicate<DataFile> owed;
-
-  /** {@code owed} names the files that are rewritten whatever their state, as Full does. */
-  FileSelector(DeleteIndex deletes, FileSizes sizes, Predicate<DataFile> owed) {
-    this.deletes = deletes;
-    this.sizes = sizes;
-    this.owed = owed;
-  }
+/** Which files of one partition each type rewrites. Those {@code owed} are always rewritten. */
+record FileSelector(DeleteIndex deletes, FileSizes sizes, Predicate<DataFile> owed) {
 
   /** The groups of at most {@code limit} of the files. */
   List<List<DataFile>> groups(RunType type, List<DataFile> files, int limit) {

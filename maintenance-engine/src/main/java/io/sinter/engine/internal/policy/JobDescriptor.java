@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.policy;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import io.sinter.engine.api.RunType;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +36,6 @@ public record JobDescriptor(
     REMOVES_ROWS,
     DELETES_FILES;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * Takes a client's commit to the catalog: checks its deletes, forwards it, and rebases it if
  * maintenance was in its way.
  */
-public final class ClientCommitProcessor<A> {
+public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   private static final Logger LOG = LoggerFactory.getLogger(ClientCommitProcessor.class);
   private static final int MAX_REBASES = 5;
   private static final int BAD_REQUEST = 400;
@@ -62,7 +62,7 @@ public final class ClientCommitProcessor<A> {
    */
   public A process() {
     A answer = checkAndForward();
-    int status = exchange.status(answer);
+    int status = answer.status();
     // Java posts again after a 500 if it has an idempotency key, which the rebased commit did not
     // carry. A load that lacks the snapshot may come from a replica, and so proves nothing.
     return (status == CONFLICT || status == BAD_REQUEST)
@@ -86,12 +86,12 @@ public final class ClientCommitProcessor<A> {
       }
     }
     A answer = exchange.forward();
-    if (exchange.status(answer) != UNAUTHORIZED) {
+    if (answer.status() != UNAUTHORIZED) {
       unauthenticated.forEach(
           attempt -> recordUnchecked(attempt, "the catalog answered a load with status 401"));
     }
     // Catalogs differ in which of the two they give for a stale sequence number.
-    int status = exchange.status(answer);
+    int status = answer.status();
     return status == CONFLICT || status == BAD_REQUEST ? recoverFromRejection(answer) : answer;
   }
 
@@ -113,9 +113,9 @@ public final class ClientCommitProcessor<A> {
   private @Nullable A checkDeletes(TableCommitAttempt attempt) {
     // The client's own load proves that it may see the table whose storage is about to be read.
     A loaded = exchange.load(attempt.commit.table());
-    String problem = "the catalog answered a load with status " + exchange.status(loaded);
-    JsonNode table = exchange.json(loaded);
-    if (isSameTable(loaded, table)) {
+    String problem = "the catalog answered a load with status " + loaded.status();
+    JsonNode table = loaded.json();
+    if (isLoaded(loaded, table)) {
       try {
         if (!attempt.isCommittedIn(table)) {
           attempt.checkDeletes(table);
@@ -130,7 +130,7 @@ public final class ClientCommitProcessor<A> {
     }
     // A rewrite that was hidden from a writer can spoil only its position deletes.
     boolean wasRebased = attempt.deletesByPosition() && attempt.table.wasRebased(attempt.writer);
-    if (exchange.status(loaded) == UNAUTHORIZED) {
+    if (loaded.status() == UNAUTHORIZED) {
       unauthenticated.add(attempt);
       return wasRebased ? loaded : null;
     } else if (!wasRebased) {
@@ -140,7 +140,7 @@ public final class ClientCommitProcessor<A> {
     LOG.warn(
         "Rejecting a commit to {} that cannot be checked: {}", attempt.commit.table(), problem);
     attempt.table.count(CommitEvent.REJECTED_BY_CHECK);
-    return isSameTable(loaded, table) || DENIED.contains(exchange.status(loaded))
+    return isLoaded(loaded, table) || DENIED.contains(loaded.status())
         ? rejection(
             attempt, "its deletes cannot be checked, and its writer may not know of a compaction")
         : unknownOutcome(CANNOT_LOAD);
@@ -161,10 +161,10 @@ public final class ClientCommitProcessor<A> {
       List<JsonNode> tables = new ArrayList<>();
       for (TableCommitAttempt attempt : attempts) {
         A loaded = exchange.load(attempt.commit.table());
-        JsonNode table = exchange.json(loaded);
-        if (!isSameTable(loaded, table)) {
+        JsonNode table = loaded.json();
+        if (!isLoaded(loaded, table)) {
           boolean unsure =
-              !DENIED.contains(exchange.status(loaded)) && !attempt.commit.snapshots().isEmpty();
+              !DENIED.contains(loaded.status()) && !attempt.commit.snapshots().isEmpty();
           return mayChangeAnswer && unsure ? unknownOutcome(CANNOT_LOAD) : rejection;
         }
         // After a false conflict, Java's retry moves the branch back over other writers' commits.
@@ -192,11 +192,11 @@ public final class ClientCommitProcessor<A> {
       }
       tried = versions;
       A answer = exchange.send(commits);
-      int status = exchange.status(answer);
+      int status = answer.status();
       if (status / 100 == 2) {
         attempts.forEach(TableCommitAttempt::countSuccess);
         return answer;
-      } else if (!CommitResponses.isDefiniteRejection(status, exchange.json(answer))) {
+      } else if (!CommitResponses.isDefiniteRejection(status, answer.json())) {
         attempts.forEach(TableCommitAttempt::markInDoubt);
         return status < UNKNOWN
             ? unknownOutcome("The catalog answered with status " + status + ".")
@@ -236,8 +236,8 @@ public final class ClientCommitProcessor<A> {
     return commits.equals(exchange.commits()) ? null : commits;
   }
 
-  private boolean isSameTable(A loaded, JsonNode json) {
-    return exchange.status(loaded) / 100 == 2 && json.path("metadata").isObject();
+  private boolean isLoaded(A loaded, JsonNode json) {
+    return loaded.status() / 100 == 2 && json.path("metadata").isObject();
   }
 
   private A rejection(TableCommitAttempt attempt, @Nullable String reason) {

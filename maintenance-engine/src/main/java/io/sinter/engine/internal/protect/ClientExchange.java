@@ -10,27 +10,30 @@ import org.apache.iceberg.catalog.TableIdentifier;
  *
  * @param <A> an answer, which reaches the client untouched unless another takes its place
  */
-public interface ClientExchange<A> {
+public interface ClientExchange<A extends ClientExchange.Answer> {
+  /** What the catalog answered. */
+  interface Answer {
+    int status();
+
+    JsonNode json();
+  }
+
   List<CommitRequest> commits();
 
   /** Whether it came as a multi-table commit, whose answer has no metadata. */
   boolean isTransaction();
 
-  /** Tells clients apart when their commits do not, and reveals no credential. */
+  /** A digest of the client's credential and address, which tells clients apart. */
   String sender();
 
-  /** Sends the commit exactly as it came. */
+  /** Sends the commit exactly as it came, once: a second call gives the first call's answer. */
   A forward();
 
-  /** Sends other commits in its place, under a new idempotency key. */
+  /** Sends other commits in its place, under a new idempotency key if the client gave one. */
   A send(List<CommitRequest> commits);
 
-  /** Loads a table with all its snapshots. */
+  /** Loads a table with all its snapshots, with the client's credentials and routing headers. */
   A load(TableIdentifier table);
-
-  int status(A answer);
-
-  JsonNode json(A answer);
 
   /** Tells the client that its commit landed, given an answer of {@link #load}. */
   A successResponse(A loaded);

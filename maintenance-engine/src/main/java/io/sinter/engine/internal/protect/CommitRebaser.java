@@ -26,30 +26,18 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a client's commit anew, for the table as it is after Sinter's own snapshots. */
-final class CommitRebaser {
+/**
+ * Makes a client's commit anew, for the table as it is after Sinter's own snapshots. {@code
+ * creating} hears of each file before it is written.
+ */
+record CommitRebaser(
+    CommitRequest commit,
+    InterveningSnapshots intervening,
+    List<CommitReceipt> receipts,
+    SnapshotFilesCache fileCache,
+    Consumer<String> creating) {
   /** A branch that exists only in memory, and stands wherever the next snapshot is to follow. */
   private static final String SCRATCH = "sinter-rebase";
-
-  private final CommitRequest commit;
-  private final InterveningSnapshots intervening;
-  private final List<CommitReceipt> receipts;
-  private final SnapshotFilesCache fileCache;
-  private final Consumer<String> creating;
-
-  /** {@code creating} hears of each file before it is written. */
-  CommitRebaser(
-      CommitRequest commit,
-      InterveningSnapshots intervening,
-      List<CommitReceipt> receipts,
-      SnapshotFilesCache fileCache,
-      Consumer<String> creating) {
-    this.commit = commit;
-    this.intervening = intervening;
-    this.receipts = receipts;
-    this.fileCache = fileCache;
-    this.creating = creating;
-  }
 
   CommitRequest rebaseOnto(FrozenTable stored) throws CommitConflictException {
     List<ClientSnapshot> onMain = commit.snapshotsOnMain();

@@ -1,7 +1,6 @@
 package io.sinter.engine.internal.reads;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,6 @@ public record LayoutAdvice(
     NO_BOUNDS,
     UNSORTABLE;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');

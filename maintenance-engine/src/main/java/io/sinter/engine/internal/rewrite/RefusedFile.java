@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.rewrite;
 
-import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /**
@@ -32,7 +31,6 @@ public record RefusedFile(
     /** It is another table's, or lies outside the storage roots. Sinter has not read it. */
     FOREIGN;
 
-    @JsonValue
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT);

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.UncheckedIOException;
 
-/** The JSON that Sinter stores and serves: kebab-case keys and ISO 8601 times. */
+/** The JSON that Sinter stores and serves: kebab-case keys, ISO 8601 times, enums as their text. */
 public final class Json {
   public static final ObjectMapper MAPPER =
       JsonMapper.builder()
@@ -17,6 +17,8 @@ public final class Json {
           .propertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE)
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
           .disable(SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
+          .enable(SerializationFeature.WRITE_ENUMS_USING_TO_STRING)
+          .enable(DeserializationFeature.READ_ENUMS_USING_TO_STRING)
           // During an upgrade, an older node reads what a newer one wrote.
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .build();

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.engine.internal.storage.Json;
 
 /** A reply of the catalog, or of Sinter in its place. */
-record CatalogResponse(int status, JsonNode json) {
+record CatalogResponse(int status, JsonNode json) implements ClientExchange.Answer {
   static final CatalogResponse UNKNOWN =
       error(500, "CommitStateUnknownException", "No reply came.");
 

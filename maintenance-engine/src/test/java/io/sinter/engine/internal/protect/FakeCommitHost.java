@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.protect;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.MemoryRunJournal;
@@ -120,16 +119,6 @@ final class FakeCommitHost implements ProtectedTable {
     @Override
     public CatalogResponse load(TableIdentifier table) {
       return line.load().apply(table);
-    }
-
-    @Override
-    public int status(CatalogResponse answer) {
-      return answer.status();
-    }
-
-    @Override
-    public JsonNode json(CatalogResponse answer) {
-      return answer.json();
     }
 
     @Override

@@ -39,7 +39,7 @@ class SimulationTest {
               "sort",
               "carry-over onto a sort",
               "REBASED",
-              "FOUND_LANDED",
+              "FOUND_COMMITTED",
               "rollback",
               "stock expiry",
               "death of a worker");
