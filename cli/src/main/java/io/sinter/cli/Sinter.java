@@ -44,6 +44,8 @@ import java.util.Map;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help;
+import picocli.CommandLine.Help.Ansi;
 import picocli.CommandLine.ScopeType;
 
 /** The {@code sinter} command. */
@@ -73,14 +75,9 @@ public final class Sinter {
       commands.keySet().retainAll(List.of(args[0]));
     }
     commands.forEach(sinter::addSubcommand);
-    sinter
-        .setOut(terminal.out())
-        .setErr(terminal.err())
-        .setColorScheme(
-            CommandLine.Help.defaultColorScheme(
-                terminal.hasColour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
-        .setExpandAtFiles(false)
-        .setCaseInsensitiveEnumValuesAllowed(true);
+    sinter.setOut(terminal.out()).setErr(terminal.err());
+    sinter.setColorScheme(Help.defaultColorScheme(terminal.hasColour() ? Ansi.ON : Ansi.OFF));
+    sinter.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
     sinter.registerConverter(Duration.class, withPlainErrors(Units::parseDuration));
     sinter.registerConverter(RunType.class, withPlainErrors(Sinter::runType));
     sinter.registerConverter(DottedName.class, withPlainErrors(DottedName::parse));
@@ -89,11 +86,9 @@ public final class Sinter {
           if (given.length == 0) {
             sinter.usage(terminal.err());
           } else {
-            terminal.printErr(
-                String.valueOf(e.getMessage()).replaceFirst("\\.?$", ".")
-                    + " See: "
-                    + e.getCommandLine().getCommandSpec().qualifiedName()
-                    + " --help");
+            String problem = String.valueOf(e.getMessage()).replaceFirst("\\.?$", ".");
+            String command = e.getCommandLine().getCommandSpec().qualifiedName();
+            terminal.printErr(problem + " See: " + command + " --help");
           }
           return Exit.BAD_INPUT.code();
         });

@@ -1,9 +1,8 @@
 package io.sinter.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.api.ClusterOverview;
+import io.sinter.cluster.catalog.CatalogRateLimiter.Time;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.discovery.CatalogPoller;
 import io.sinter.cluster.discovery.HealthHistoryRecorder;
@@ -33,7 +32,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -64,6 +62,7 @@ public final class Node implements AutoCloseable {
   private final Calls<Boolean, Worker.Load> loads;
   private final Clock clock;
   private final PeriodicTasks tasks = new PeriodicTasks();
+  private volatile List<Cluster.Peer> knownPeers = List.of();
 
   /** A node that is a cluster of one. It does the runs that it is given even before it starts. */
   public Node(
@@ -98,26 +97,17 @@ public final class Node implements AutoCloseable {
     this.scheduler = new Scheduler(cluster, statuses, queue, store, jobs, clock);
     this.refresher =
         new TableRefresher(cluster, catalogs, statuses, store, jobs.runner(), scheduler, clock);
+    CatalogPoller.Settings polling =
+        new CatalogPoller.Settings(settings.pollInterval(), settings.pollRate(), Time.SYSTEM);
     this.poller =
-        new CatalogPoller(
-            cluster,
-            catalogs,
-            statuses,
-            refresher,
-            new CatalogPoller.Settings(settings.pollInterval(), settings.pollRate()),
-            registry,
-            clock);
+        new CatalogPoller(cluster, catalogs, statuses, refresher, polling, registry, clock);
     this.meters = new RunMeters(registry);
 
     this.gates = new CommitGates(cluster, statuses, catalogs, store, registry, clock);
     this.locator = new TableLocator(catalogs, statuses::namesOf);
-    this.worker =
-        new Worker(
-            new Worker.Dependencies(
-                cluster, catalogs, store, jobs, queue, locator, statuses, clock),
-            settings.slots(),
-            this::runContext,
-            this::onRunEnded);
+    Worker.Dependencies parts =
+        new Worker.Dependencies(cluster, catalogs, store, jobs, queue, locator, statuses, clock);
+    this.worker = new Worker(parts, settings.slots(), this::runContext, this::onRunEnded);
 
     this.loads =
         cluster.registerService("loads", Boolean.class, Worker.Load.class, any -> worker.load());
@@ -134,25 +124,19 @@ public final class Node implements AutoCloseable {
     Duration second = Duration.ofSeconds(1);
     repeatAsLeader(Duration.ofMillis(250), "schedule runs", scheduler::tick);
     repeatAsLeader(Duration.ofMillis(250), "poll the catalogs", poller::poll);
-    repeatAsLeader(
-        second,
-        "recover runs",
-        new AbandonedRunRecovery(cluster, store, queue, clock)::requeueAbandoned);
-    repeatAsLeader(
-        Duration.ofSeconds(10),
-        "clear up after runs",
-        new EndedRunCleaner(store, locator, clock)::clean);
-    repeatAsLeader(
-        second.multipliedBy(2),
-        "delete due files",
-        new DueFileDeleter(jobs.contexts(catalogs, store), store, locator, clock)::deleteDue);
+    AbandonedRunRecovery recovery = new AbandonedRunRecovery(cluster, store, queue, clock);
+    repeatAsLeader(second, "recover runs", recovery::requeueAbandoned);
+    EndedRunCleaner cleaner = new EndedRunCleaner(store, locator, clock);
+    repeatAsLeader(Duration.ofSeconds(10), "clear up after runs", cleaner::clean);
+    var deleter = new DueFileDeleter(jobs.contexts(catalogs, store), store, locator, clock);
+    repeatAsLeader(Duration.ofSeconds(2), "delete due files", deleter::deleteDue);
     repeatAsLeader(Duration.ofMinutes(1), "trim the history", this::deleteOldRecords);
-    HealthHistoryRecorder chronicle = new HealthHistoryRecorder(statuses, store, clock);
-    repeatAsLeader(second.multipliedBy(5), "record health and counters", chronicle::record);
+    HealthHistoryRecorder history = new HealthHistoryRecorder(statuses, store, clock);
+    repeatAsLeader(second.multipliedBy(5), "record health and counters", history::record);
     repeatAsLeader(
         Duration.ofMinutes(10),
         "trim the history of health and changes",
-        () -> chronicle.trim(settings.historyAge()));
+        () -> history.trim(settings.historyAge()));
     worker.start();
     tasks.repeat(second, "take runs", worker::fillSlots);
     tasks.repeat(second, "save counters", store.counters()::flush);
@@ -160,23 +144,18 @@ public final class Node implements AutoCloseable {
         second.dividedBy(2), "save what was seen of writers", gates.writerActivity()::flush);
     tasks.repeat(second.multipliedBy(5), "save what was seen of reads", reads::save);
     tasks.repeat(second, "try the store", store.database()::checkHealth);
-    AtomicReference<List<Cluster.Peer>> known = new AtomicReference<>(List.of());
-    tasks.repeat(
-        second,
-        "catch up with the cluster",
-        () -> {
-          List<Cluster.Peer> peers = cluster.peers();
-          if (!peers.equals(known.get())) {
-            statuses.resync();
-            LOG.atLevel(
-                    requireNonNull(known.getAndSet(peers)).size() > 1 || peers.size() > 1
-                        ? Level.INFO
-                        : Level.DEBUG)
-                .log(
-                    "The cluster's members are {}.",
-                    peers.stream().map(Cluster.Peer::address).toList());
-          }
-        });
+    tasks.repeat(second, "catch up with the cluster", this::followMembers);
+  }
+
+  private void followMembers() {
+    List<Cluster.Peer> peers = cluster.peers();
+    if (!peers.equals(knownPeers)) {
+      statuses.resync();
+      List<String> addresses = peers.stream().map(Cluster.Peer::address).toList();
+      LOG.atLevel(knownPeers.size() > 1 || peers.size() > 1 ? Level.INFO : Level.DEBUG)
+          .log("The cluster's members are {}.", addresses);
+      knownPeers = peers;
+    }
   }
 
   public ClusterOverview overview() {

@@ -473,7 +473,10 @@ class RecoveryTest {
 
   /** Lets {@code writes} changes through to the journal, and then answers nothing more. */
   private static RunJournal dyingAt(int writes, RunJournal durable) {
-    Set<String> reads = Set.of("pending", "openReceipts", "unused");
+    Set<String> reads = Set.of("pending", "openReceipts", "unusedFiles");
+    assertThat(RunJournal.class)
+        .hasPublicMethods("openReceipt")
+        .hasPublicMethods(reads.toArray(String[]::new));
     AtomicInteger left = new AtomicInteger(writes);
     return (RunJournal)
         Proxy.newProxyInstance(
@@ -484,7 +487,7 @@ class RecoveryTest {
                 throw new Crash();
               }
               boolean write = !reads.contains(method.getName());
-              boolean opens = method.getName().equals("open");
+              boolean opens = method.getName().equals("openReceipt");
               if (write && left.decrementAndGet() < 0) {
                 throw new Crash();
               }

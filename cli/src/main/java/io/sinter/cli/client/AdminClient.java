@@ -147,14 +147,12 @@ public final class AdminClient {
       }
       return read(http);
     } catch (SSLException e) {
+      boolean untrusted = e.getCause() instanceof CertificateException;
+      String cause = untrusted ? "its certificate is not trusted for that name" : e.getMessage();
       throw new CommandException(
           Exit.UNREACHABLE,
           "TLS to %s fails: %s. If the server has a private CA, name its PEM file in SINTER_CA_FILE."
-              .formatted(
-                  url,
-                  e.getCause() instanceof CertificateException
-                      ? "its certificate is not trusted for that name"
-                      : e.getMessage()));
+              .formatted(url, cause));
     } catch (IOException e) {
       throw new CommandException(
           Exit.UNREACHABLE,

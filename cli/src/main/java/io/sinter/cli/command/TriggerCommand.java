@@ -75,9 +75,7 @@ public final class TriggerCommand extends TerminalAware implements Callable<Inte
     return (broken ? Exit.FAILED : RunReport.exit(runs, wait)).code();
   }
 
-  /**
-   * The types to run, in the order of the jobs. The last compaction does the work of the others.
-   */
+  /** The types to run, in the jobs' order. The last compaction does the work of the others. */
   private List<RunType> inOrder(List<JobList.Job> jobs) {
     List<RunType> known = jobs.stream().map(JobList.Job::type).toList();
     for (RunType type : types) {

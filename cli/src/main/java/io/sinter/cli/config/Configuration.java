@@ -130,9 +130,7 @@ public record Configuration(
     return file.overriddenBy(given);
   }
 
-  /**
-   * The catalog at this URI, with what the file says under its name and these further properties.
-   */
+  /** The catalog at this URI, with the file's settings for its name and these extra properties. */
   public static CatalogSettings catalog(
       SettingSources sources, String name, URI uri, Map<String, String> more) {
     ConfigFile.Catalog entry = sources.file().catalogs.getOrDefault(name, ConfigFile.Catalog.EMPTY);

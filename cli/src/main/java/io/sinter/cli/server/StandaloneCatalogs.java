@@ -74,9 +74,7 @@ record StandaloneCatalogs(Catalogs catalogs, CatalogSettings own, List<URI> port
     return new StandaloneCatalogs(catalogs, own, served.ports()).addAll(known);
   }
 
-  /**
-   * A server that only serves added catalogs has an embedded one too, which stops along with it.
-   */
+  /** A server with only added catalogs has an embedded one too, which stops along with it. */
   private static List<ServedCatalogs.Catalog> inUse(ServedCatalogs served) {
     String warehouse = served.embeddedWarehouse();
     String[] tables = warehouse == null ? null : new File(warehouse).list();

@@ -1,8 +1,6 @@
 package io.sinter.cli.terminal;
 
-/**
- * A bar on standard error. A screen has it redrawn in place, and a file gets a line now and then.
- */
+/** A bar on standard error. It is redrawn in place on a screen, and printed rarely to a file. */
 public final class ProgressBar implements AutoCloseable {
   private static final int WIDTH = 20;
 

@@ -104,9 +104,7 @@ final class CatalogScan {
     return namespaces;
   }
 
-  /**
-   * A listing can leave a table out, so one that was known counts until its load says it is gone.
-   */
+  /** A listing can omit a table, so a known one counts until a load shows that it is gone. */
   private void checkUnlisted() {
     Set<String> found = uuids();
     Parallel.forEach(

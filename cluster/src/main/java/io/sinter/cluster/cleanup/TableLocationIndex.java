@@ -92,27 +92,16 @@ public final class TableLocationIndex {
         same.stream().filter(table -> same.size() == 1 || table.name().equals(name)).findFirst();
     List<IndexedTable> others =
         tables.stream().filter(table -> self.filter(table::equals).isEmpty()).toList();
-    return new DeletionProtection(
-        Stream.of(
-                others.stream().map(table -> new TableFolders(table.describe(), table.folders())),
-                views.stream(),
-                sinterFolders(self))
-            .flatMap(each -> each)
-            .toList(),
-        new IndexedReferences(
-            others,
-            lastSeen,
-            self.map(IndexedTable::history).orElse(FolderHistory.NONE),
-            store,
-            indexer),
-        warehouses,
-        claimed,
-        plannedOn);
+    List<TableFolders> neighbours = new ArrayList<>();
+    others.forEach(table -> neighbours.add(new TableFolders(table.describe(), table.folders())));
+    neighbours.addAll(views);
+    sinterFolders(self).forEach(neighbours::add);
+    FolderHistory history = self.map(IndexedTable::history).orElse(FolderHistory.NONE);
+    IndexedReferences references = new IndexedReferences(others, lastSeen, history, store, indexer);
+    return new DeletionProtection(neighbours, references, warehouses, claimed, plannedOn);
   }
 
-  /**
-   * The embedded catalog's tables live inside the data folder, and it is no neighbour of theirs.
-   */
+  /** The data folder is no neighbour of the embedded catalog's tables, which live inside it. */
   private Stream<TableFolders> sinterFolders(Optional<IndexedTable> self) {
     String location = Locations.resolved(self.map(table -> table.folders().get(0)).orElse("/"));
     return ownFolders.stream()

@@ -40,11 +40,7 @@ public final class CatalogPoller implements AutoCloseable {
    * @param interval the pause between two rounds through a catalog
    * @param rate the most listings and table loads a second, for each catalog
    */
-  public record Settings(Duration interval, int rate, CatalogRateLimiter.Time time) {
-    public Settings(Duration interval, int rate) {
-      this(interval, rate, CatalogRateLimiter.Time.SYSTEM);
-    }
-  }
+  public record Settings(Duration interval, int rate, CatalogRateLimiter.Time time) {}
 
   /**
    * How the last round through a catalog went.

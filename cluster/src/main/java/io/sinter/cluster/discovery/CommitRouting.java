@@ -56,9 +56,7 @@ public record CommitRouting(
     return new CommitRouting(all.sequenceNumber, all.timestampMillis, List.of(), all.lastProxied);
   }
 
-  /**
-   * A refresh can come between a commit and the proxy's report of it, so a later one may retract.
-   */
+  /** A refresh can precede the proxy's report of a commit, so a later refresh may correct it. */
   CommitRouting withSnapshots(List<Snapshot> snapshots, Set<Long> proxied) {
     Stream<Direct> fresh =
         snapshots.stream()

@@ -46,9 +46,7 @@ final class HealthCache {
     return UUID.nameUUIDFromBytes(specs.getBytes(StandardCharsets.UTF_8)).toString();
   }
 
-  /**
-   * The health without partitions. It reads no storage if {@code known} is of the same snapshot.
-   */
+  /** The health without partitions. It reads nothing if {@code known} is of the same snapshot. */
   TableHealth summary(FrozenTable table, TableStatus.Loaded loaded, @Nullable TableStatus known) {
     if (known != null
         && known.health() != null

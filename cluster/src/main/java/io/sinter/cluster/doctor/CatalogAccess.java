@@ -59,14 +59,10 @@ record CatalogAccess(DoctorCheck catalog, DoctorCheck token) {
     } else if (token == null) {
       return DoctorCheck.ok(TOKEN, "The catalog accepts Sinter without a token.");
     }
+    String advice = "Give the catalog a credential, and Sinter renews its tokens itself.";
     return expiry(token)
-        .map(
-            time ->
-                DoctorCheck.warning(
-                    TOKEN,
-                    "Sinter's token is accepted, but expires at "
-                        + time
-                        + ". Give the catalog a credential, and Sinter renews its tokens itself."))
+        .map(time -> "Sinter's token is accepted, but expires at " + time + ". " + advice)
+        .map(text -> DoctorCheck.warning(TOKEN, text))
         .orElse(DoctorCheck.ok(TOKEN, "Sinter's token is accepted."));
   }
 

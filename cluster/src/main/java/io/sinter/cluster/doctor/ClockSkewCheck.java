@@ -91,10 +91,8 @@ final class ClockSkewCheck {
     headers.forEach(
         (name, value) -> {
           if (name.equalsIgnoreCase("Date")) {
-            compare(
-                "the catalog",
-                asked,
-                ZonedDateTime.parse(value, DateTimeFormatter.RFC_1123_DATE_TIME).toInstant());
+            ZonedDateTime told = ZonedDateTime.parse(value, DateTimeFormatter.RFC_1123_DATE_TIME);
+            compare("the catalog", asked, told.toInstant());
           }
         });
   }

@@ -10,9 +10,7 @@ import io.sinter.engine.internal.policy.JobRegistry;
 import java.time.Duration;
 import java.util.Map;
 
-/**
- * The metrics of runs. A counter that first appears at one shows no increase, so zeros go first.
- */
+/** The metrics of runs. Counters start at zero, or their first increase would not show. */
 public final class RunMeters {
   private final MeterRegistry registry;
 

@@ -95,9 +95,7 @@ public final class StandaloneRunner {
     return ended;
   }
 
-  /**
-   * Whether the owner is a command on this machine that has ended. A wrong yes only stops its run.
-   */
+  /** Whether the owner is a local command that has ended. A wrong yes only stops its run. */
   static boolean isDead(String owner) {
     return owner.startsWith(PROCESS)
         && ProcessHandle.of(Long.parseLong(owner.substring(PROCESS.length()))).isEmpty();

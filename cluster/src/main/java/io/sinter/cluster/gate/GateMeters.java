@@ -9,9 +9,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
-/**
- * Counts each thing twice: for this process's metrics, and for the table's lifetime in the store.
- */
+/** Counts each event in this process's metrics, and in the table's lifetime counters. */
 final class GateMeters {
   private static final String HELD = "held-micros";
   private static final String REBASING = "rebase-micros";

@@ -15,9 +15,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lets one run commit: at once, or behind the next commit of a row-level writer that is at work.
- */
+/** Lets one run commit: at once, or right after the next commit of an active row-level writer. */
 final class MaintenanceGate implements CommitGate {
   /** How often a waiting run looks whether it was cancelled, or the writer has gone quiet. */
   private static final Duration GLANCE = Duration.ofMillis(250);

@@ -16,9 +16,7 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A table's receipts. The cluster holds the latest too, so rebasing goes on with the store down.
- */
+/** A table's receipts. The cluster holds the latest too, so rebases work without the store. */
 final class SharedReceipts {
   private static final Logger LOG = LoggerFactory.getLogger(SharedReceipts.class);
   private static final int KEPT = 20;

@@ -36,15 +36,13 @@ public record JoinSettings(
     }
     // With the plain network, a frozen node that leaves a greeting unanswered makes the thread
     // that sends heartbeats spin, which splits the others apart. It also serves clients.
+    ServerSocketEndpointConfig endpoint = new ServerSocketEndpointConfig();
+    endpoint.setPort(port).setPortAutoIncrement(false).setReuseAddress(true);
     JoinConfig join =
         config
             .getAdvancedNetworkConfig()
             .setEnabled(true)
-            .setMemberEndpointConfig(
-                new ServerSocketEndpointConfig()
-                    .setPort(port)
-                    .setPortAutoIncrement(false)
-                    .setReuseAddress(true))
+            .setMemberEndpointConfig(endpoint)
             .getJoin();
     join.getAutoDetectionConfig().setEnabled(false);
     join.getMulticastConfig().setEnabled(false);

@@ -28,13 +28,11 @@ public record MemberProfile(List<NodeRole> roles, int lanes, Map<String, String>
         .distinct()
         .sorted()
         .filter(name -> !Objects.equals(facts.get(name), cluster.facts.get(name)))
-        .map(
-            name ->
-                "%s is %s here, and %s there"
-                    .formatted(
-                        name,
-                        facts.getOrDefault(name, "not set"),
-                        cluster.facts.getOrDefault(name, "not set")))
+        .map(name -> "%s is %s here, and %s there".formatted(name, fact(name), cluster.fact(name)))
         .toList();
+  }
+
+  private String fact(String name) {
+    return facts.getOrDefault(name, "not set");
   }
 }

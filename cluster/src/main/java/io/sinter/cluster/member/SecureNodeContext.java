@@ -3,6 +3,7 @@ package io.sinter.cluster.member;
 import com.hazelcast.config.ClassFilter;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JavaSerializationFilterConfig;
+import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.config.SocketInterceptorConfig;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.HazelcastInstanceNotActiveException;
@@ -35,28 +36,17 @@ final class SecureNodeContext extends DefaultNodeContext {
 
   /** {@code config} has its endpoints already. */
   static HazelcastInstance start(Config config, Handshake handshake) {
-    config
-        .getAdvancedNetworkConfig()
-        .getEndpointConfigs()
-        .values()
-        .forEach(
-            endpoint ->
-                endpoint.setSocketInterceptorConfig(
-                    new SocketInterceptorConfig().setEnabled(true)));
+    for (var endpoint : config.getAdvancedNetworkConfig().getEndpointConfigs().values()) {
+      endpoint.setSocketInterceptorConfig(new SocketInterceptorConfig().setEnabled(true));
+    }
     // Hazelcast's own entries stay on the list; without them remote errors hang.
-    config
-        .getSerializationConfig()
-        .setJavaSerializationFilterConfig(
-            new JavaSerializationFilterConfig()
-                .setWhitelist(new ClassFilter().addPrefixes("io.sinter.cluster.")));
+    ClassFilter own = new ClassFilter().addPrefixes("io.sinter.cluster.");
+    SerializationConfig formats = config.getSerializationConfig();
+    formats.setJavaSerializationFilterConfig(new JavaSerializationFilterConfig().setWhitelist(own));
     // Sinter sends nothing as Compact. An empty list counts only with the defaults off.
-    config
-        .getSerializationConfig()
-        .getCompactSerializationConfig()
-        .setZeroConfigFilter(
-            new JavaSerializationFilterConfig()
-                .setDefaultsDisabled(true)
-                .setWhitelist(new ClassFilter()));
+    JavaSerializationFilterConfig nothing = new JavaSerializationFilterConfig();
+    nothing.setDefaultsDisabled(true).setWhitelist(new ClassFilter());
+    formats.getCompactSerializationConfig().setZeroConfigFilter(nothing);
     return HazelcastInstanceFactory.newHazelcastInstance(
         config, config.getInstanceName(), new SecureNodeContext(handshake));
   }

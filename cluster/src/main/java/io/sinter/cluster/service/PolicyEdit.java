@@ -84,9 +84,7 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
     return problems;
   }
 
-  /**
-   * The properties afterwards. A key's other spellings go, or they would clash with the new one.
-   */
+  /** The properties after the edit. Other spellings of a key are removed, as they would clash. */
   Map<String, String> applyTo(Map<String, String> properties) {
     Set<String> names = fields().stream().map(PolicyStack::keyName).collect(toSet());
     Map<String, String> after = new HashMap<>(properties);

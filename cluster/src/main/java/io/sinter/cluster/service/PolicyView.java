@@ -130,9 +130,7 @@ public record PolicyView(
         .orElse(written.get(0));
   }
 
-  /**
-   * Each value that a layer gives the key, the strongest first, and the table's own history last.
-   */
+  /** The key's value in each layer, the strongest first, and then Iceberg's history setting. */
   private static List<Found> declaredValues(PolicyStack stack, String name) {
     List<Found> written = new ArrayList<>();
     for (int i = 0, count = stack.layers().size(); i < count; i++) {

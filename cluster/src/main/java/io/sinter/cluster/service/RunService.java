@@ -95,9 +95,7 @@ public record RunService(
     return new RunInfo.Page(page.runs().stream().map(RunInfo::of).toList(), page.total());
   }
 
-  /**
-   * The runs of one table, under any of its names. The filter's own table and catalog are ignored.
-   */
+  /** The runs of one table, under any of its names. The filter's table and catalog are ignored. */
   public RunInfo.Page list(TableName name, RunHistory.Filter filter, PageRequest window) {
     TableId id = finder.id(finder.status(name));
     return list(

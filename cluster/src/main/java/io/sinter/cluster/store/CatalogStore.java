@@ -7,9 +7,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 
-/**
- * The catalogs that were added through the API, and a note of those that a server is set up with.
- */
+/** The catalogs that were added through the API, and a record of the configured ones. */
 public record CatalogStore(Sql sql) {
   /**
    * One catalog.

@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
@@ -51,14 +53,10 @@ public final class Database implements AutoCloseable {
     HikariConfig config = config(url);
     config.setPassword(password);
     // The driver's messages can quote the URL, and with it a password.
-    Redaction secrets =
-        Redaction.register(
-            Stream.of(
-                    Stream.ofNullable(password),
-                    Stream.of(url.split("\\?", 2)).skip(1),
-                    PASSWORD.matcher(url).results().map(found -> found.group(1)))
-                .flatMap(each -> each)
-                .toList());
+    List<String> hidden = new ArrayList<>(Stream.ofNullable(password).toList());
+    Stream.of(url.split("\\?", 2)).skip(1).forEach(hidden::add);
+    PASSWORD.matcher(url).results().forEach(found -> hidden.add(found.group(1)));
+    Redaction secrets = Redaction.register(hidden);
     AtomicReference<HikariDataSource> opened = new AtomicReference<>();
     try {
       // Nodes that start together on one SQLite file can collide, as Flyway takes no lock there.

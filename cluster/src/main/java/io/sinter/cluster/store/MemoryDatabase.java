@@ -8,9 +8,7 @@ import org.jdbi.v3.core.ConnectionFactory;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.locator.ClasspathSqlLocator;
 
-/**
- * A SQLite database that ends with this process. It is one connection, which threads take in turn.
- */
+/** An in-memory SQLite database. It has one connection, which threads take in turn. */
 final class MemoryDatabase implements ConnectionFactory {
   private final Connection connection;
   private final Semaphore free = new Semaphore(1);

@@ -29,9 +29,7 @@ public record PauseStore(Sql sql, Clock clock) {
         Json.write(new Pause(scope, reason, clock.instant())));
   }
 
-  /**
-   * Lifts the pause of exactly this scope, and no wider or narrower one. False if there is none.
-   */
+  /** Lifts the pause of exactly this scope. False if there is none. */
   public boolean resume(Pause.Scope scope) {
     int lifted = 0;
     for (Pause pause : all()) {

@@ -45,9 +45,7 @@ public record ReceiptStore(Sql sql, Clock clock) {
     return sql.value(Integer.class, query, table.catalog(), table.uuid()).isPresent();
   }
 
-  /**
-   * For each of Sinter's snapshots of the table, as far back as history goes, the run that made it.
-   */
+  /** The run that made each of Sinter's snapshots of the table, as far back as history goes. */
   public Map<Long, String> runsBySnapshot(TableId table) {
     return sql
         .list(
@@ -73,9 +71,7 @@ public record ReceiptStore(Sql sql, Clock clock) {
         Map.of());
   }
 
-  /**
-   * The files that the table's runs have written and not yet handed over, and its live row maps.
-   */
+  /** The files that the table's runs have written and not yet committed, and its live row maps. */
   public Set<String> filesInUse(TableId table) {
     // In this order, since a row map passes from its run to its receipt.
     Set<String> files = new HashSet<>(selectStrings("SELECT location FROM run_files", table));

@@ -106,11 +106,8 @@ public record ReferenceStore(Sql sql) {
     String key = key(table.name());
     sql.useTransaction(
         tx -> {
-          if (tx.execute(
-                  "DELETE FROM indexed_tables WHERE table_key = ? AND revision = ?",
-                  key,
-                  table.revision())
-              > 0) {
+          String delete = "DELETE FROM indexed_tables WHERE table_key = ? AND revision = ?";
+          if (tx.execute(delete, key, table.revision()) > 0) {
             tx.execute("DELETE FROM indexed_files WHERE table_key = ?", key);
           }
         });

@@ -87,9 +87,7 @@ public record Run(
     }
   }
 
-  /**
-   * What the run's commits removed from the table and added to it, and what a cleanup job counted.
-   */
+  /** What the run's commits removed and added, and what a cleanup job counted. */
   public record Result(
       Totals removed, Totals added, Map<String, Long> inputBytesByPath, Map<String, Long> counts) {
     public static final Result NONE = new Result(Totals.NONE, Totals.NONE, Map.of(), Map.of());

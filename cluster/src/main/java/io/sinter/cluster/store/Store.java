@@ -4,9 +4,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The database of runs, receipts and counters. If it is lost, history goes and tables stay whole.
- */
+/** The database of runs, receipts and counters. Losing it loses history, and harms no table. */
 public record Store(
     Database database,
     RunStore runs,

@@ -127,16 +127,13 @@ public final class StoreCopy {
     tables.forEach(
         table -> target.execute("LOCK TABLE " + quoted(table.name()) + " IN EXCLUSIVE MODE"));
     target.execute("DELETE FROM " + StoreIdentity.TABLE);
-    List<String> filled =
-        tables.stream()
-            .map(SqlTable::name)
-            .filter(
-                name ->
-                    target
-                        .select("SELECT EXISTS (SELECT 1 FROM " + quoted(name) + ")")
-                        .mapTo(Boolean.class)
-                        .one())
-            .toList();
+    List<String> filled = new ArrayList<>();
+    for (SqlTable table : tables) {
+      String query = "SELECT EXISTS (SELECT 1 FROM " + quoted(table.name()) + ")";
+      if (target.select(query).mapTo(Boolean.class).one()) {
+        filled.add(table.name());
+      }
+    }
     if (!filled.isEmpty()) {
       throw new IllegalStateException(
           "Nothing was copied, since the target has rows in %s, and two stores cannot be merged. Give an empty database."

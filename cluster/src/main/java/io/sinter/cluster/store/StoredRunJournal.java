@@ -36,14 +36,8 @@ record StoredRunJournal(Sql sql, Clock clock, Run run, Duration rowMapAge) imple
   @Override
   public void stage(StagedWork work) {
     String json = Json.write(work);
-    update(
-        tx ->
-            tx.execute(
-                "INSERT INTO staged VALUES (?, ?, ?, ?)",
-                run.id(),
-                work.id(),
-                clock.millis(),
-                json));
+    String insert = "INSERT INTO staged VALUES (?, ?, ?, ?)";
+    update(tx -> tx.execute(insert, run.id(), work.id(), clock.millis(), json));
   }
 
   @Override
@@ -101,11 +95,8 @@ record StoredRunJournal(Sql sql, Clock clock, Run run, Duration rowMapAge) imple
     String verb = landed ? "UPDATE receipts SET state = 'landed'" : "DELETE FROM receipts";
     update(
         tx -> {
-          int closed =
-              tx.execute(
-                  verb + " WHERE run_id = ? AND snapshot_id = ? AND state = 'open'",
-                  run.id(),
-                  receipt.snapshotId());
+          String where = " WHERE run_id = ? AND snapshot_id = ? AND state = 'open'";
+          int closed = tx.execute(verb + where, run.id(), receipt.snapshotId());
           if (landed && closed > 0) {
             tx.batch(UNSTAGE, receipt.staged(), id -> List.of(run.id(), id));
             forget(tx, receipt.files());

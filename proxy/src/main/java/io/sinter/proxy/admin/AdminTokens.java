@@ -22,9 +22,7 @@ public final class AdminTokens {
     this.read = read;
   }
 
-  /**
-   * What the {@code Authorization} header grants. Throws a {@link HttpException} if more is needed.
-   */
+  /** What an {@code Authorization} header grants. Throws {@link HttpException} if it is too low. */
   Access check(@Nullable String header, Access needed) {
     String given =
         header != null && header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())

@@ -121,9 +121,7 @@ record ColumnSummary(
             && CanonicalValues.compare(bounds.lower(), bounds.upper()) == 0);
   }
 
-  /**
-   * Why outputs with that summary cannot hold the rows of inputs with this one. It names no value.
-   */
+  /** Why outputs with that summary cannot hold these inputs' rows. The text names no value. */
   Optional<String> findMismatch(ColumnSummary outputs) {
     return describeDifference("nulls", nulls, outputs.nulls)
         .or(() -> describeDifference("values", values, outputs.values))

@@ -48,9 +48,7 @@ public final class RewriteVerifier {
   private final FooterStatistics footers;
   private final FooterColumns asWritten;
 
-  /**
-   * The inputs so far, by column: Parquet files by their footers, and others by their manifests.
-   */
+  /** The inputs so far, by column: from footers for Parquet, and from manifests otherwise. */
   private final Map<CheckedColumn, ColumnSummary> claimed = new HashMap<>();
 
   private final Set<String> counted = new HashSet<>();
@@ -204,12 +202,10 @@ public final class RewriteVerifier {
         file -> {
           FileMetaData footer = footers.read(file);
           FooterColumns stored = footers.columnsOf(footer).orElseThrow();
-          columns.forEach(
-              column ->
-                  sums.merge(
-                      column,
-                      summaryFromFooter(file, footer, stored, column),
-                      ColumnSummary::plus));
+          for (CheckedColumn column : columns) {
+            ColumnSummary summary = summaryFromFooter(file, footer, stored, column);
+            sums.merge(column, summary, ColumnSummary::plus);
+          }
         });
     return sums;
   }

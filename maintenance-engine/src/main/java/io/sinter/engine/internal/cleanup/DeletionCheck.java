@@ -40,14 +40,11 @@ final class DeletionCheck {
   record Verdict(
       List<SizedFile> free, Map<String, List<SizedFile>> spared, Optional<String> problem) {
     List<String> warnings() {
-      return Stream.concat(
-              spared.entrySet().stream()
-                  .map(
-                      files ->
-                          "Leaving %s because %s."
-                              .formatted(Units.describe(files.getValue()), files.getKey())),
-              problem.stream())
-          .toList();
+      List<String> lines = new ArrayList<>();
+      spared.forEach(
+          (why, files) -> lines.add("Leaving " + Units.describe(files) + " because " + why + "."));
+      problem.ifPresent(lines::add);
+      return lines;
     }
   }
 

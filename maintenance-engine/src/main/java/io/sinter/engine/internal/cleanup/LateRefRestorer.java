@@ -111,26 +111,24 @@ record LateRefRestorer(
   private SortedMap<String, SnapshotRef> damagedRefs(
       TableMetadata head, DeletionQueue.PendingExpiry pending) {
     SortedMap<String, SnapshotRef> refs = new TreeMap<>();
-    before
-        .refs()
-        .forEach(
-            (name, ref) -> {
-              SnapshotRef now = head.ref(name);
-              if (now == null) {
-                boolean dropped =
-                    pending.refs().containsKey(name)
-                        || (pending.snapshots().contains(ref.snapshotId())
-                            && head.snapshot(ref.snapshotId()) == null);
-                if (dropped && !retained.agedRefs().containsKey(name)) {
-                  refs.put(name, ref);
-                }
-              } else if (base != null
-                  && base.ref(name) != null
-                  && !ref.equals(base.ref(name))
-                  && now.equals(movedTo(base.ref(name), now))) {
-                refs.put(name, movedTo(ref, now));
-              }
-            });
+    for (String name : before.refs().keySet()) {
+      SnapshotRef ref = before.ref(name);
+      SnapshotRef now = head.ref(name);
+      if (now == null) {
+        boolean dropped =
+            pending.refs().containsKey(name)
+                || (pending.snapshots().contains(ref.snapshotId())
+                    && head.snapshot(ref.snapshotId()) == null);
+        if (dropped && !retained.agedRefs().containsKey(name)) {
+          refs.put(name, ref);
+        }
+      } else if (base != null
+          && base.ref(name) != null
+          && !ref.equals(base.ref(name))
+          && now.equals(movedTo(base.ref(name), now))) {
+        refs.put(name, movedTo(ref, now));
+      }
+    }
     refs.entrySet().removeIf(ref -> ref.getValue().equals(head.ref(ref.getKey())));
     return refs;
   }

@@ -21,9 +21,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.io.FileInfo;
 
-/**
- * One pass over a table's location, which remembers by name only the old files that nothing needs.
- */
+/** One pass over a table's location. It keeps the names of only the old, unreferenced files. */
 final class OrphanScan {
   /** What one run takes on. The next run finds the rest. */
   static final int MAX_CANDIDATES = 1_000_000;
@@ -135,9 +133,7 @@ final class OrphanScan {
     }
   }
 
-  /**
-   * A connector that has never committed has left no marker, and shows only in its files' names.
-   */
+  /** A connector that has never committed has no marker, and shows only in its files' names. */
   private long ageThreshold(String path) {
     if (!isContent(path)) {
       return oldFiles;

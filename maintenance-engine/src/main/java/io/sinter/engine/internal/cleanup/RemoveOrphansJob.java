@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -161,20 +162,14 @@ public final class RemoveOrphansJob implements Job {
       }
     }
     JobPlan plan = decide(policy, head, protection, live, scan, warnings);
-    return plan.files().isEmpty()
-        ? plan
-        : protection
-            .references()
-            .whyIncomplete()
-            .or(
-                () ->
-                    confirmationNeeded(
-                        context,
-                        scan,
-                        unlogged.findNewerVersion(latest, scan::isOld),
-                        plan.files()))
-            .map(plan::refuse)
-            .orElse(plan);
+    if (plan.files().isEmpty()) {
+      return plan;
+    }
+    Supplier<Optional<String>> doubt =
+        () ->
+            confirmationNeeded(
+                context, scan, unlogged.findNewerVersion(latest, scan::isOld), plan.files());
+    return protection.references().whyIncomplete().or(doubt).map(plan::refuse).orElse(plan);
   }
 
   private static List<String> describeExclusions(
@@ -214,16 +209,7 @@ public final class RemoveOrphansJob implements Job {
     List<TableFolders> neighbours = new ArrayList<>(protection.neighbours());
     neighbours.addAll(scan.unlisted);
     DeletionCheck.Verdict verdict =
-        new DeletionCheck(
-                head,
-                new DeletionProtection(
-                    neighbours,
-                    protection.references(),
-                    protection.warehouses(),
-                    protection.claimed(),
-                    protection.plannedOn()),
-                live)
-            .check(scan.candidates);
+        new DeletionCheck(head, protection.withNeighbours(neighbours), live).check(scan.candidates);
     warnings.addAll(verdict.warnings());
     List<SizedFile> files = verdict.free();
     files.sort(Comparator.comparing(SizedFile::location));
@@ -265,17 +251,12 @@ public final class RemoveOrphansJob implements Job {
           JobPlan.refused(
               "The table's io-impl, " + head.io().getClass().getName() + ", cannot list files."));
     }
+    String shared = "The table's location " + head.location() + " is shared with ";
+    String advice =
+        ", so no orphan there is deleted. Drop one of them, or move it and all its metadata elsewhere.";
     return deletable
         .sharedWith()
-        .map(
-            owner ->
-                JobPlan.noWork(
-                    ReasonCode.UNSUPPORTED,
-                    "The table's location "
-                        + head.location()
-                        + " is shared with "
-                        + owner
-                        + ", so no orphan there is deleted. Drop one of them, or move it and all its metadata elsewhere."));
+        .map(owner -> JobPlan.noWork(ReasonCode.UNSUPPORTED, shared + owner + advice));
   }
 
   /** What a person must confirm. Files that expiry has queued for deletion are accounted for. */

@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
@@ -99,31 +100,30 @@ record RetainedSnapshots(
       int leastRetain = policy.fixedValue(PolicyKeys.EXPIRE_RETAIN_LAST).orElse(1);
       long maxRefAge = maxRefAge();
       Set<Long> referenced = new HashSet<>();
-      new TreeMap<>(table.refs())
-          .forEach(
-              (name, ref) -> {
-                if (!name.equals(SnapshotRef.MAIN_BRANCH)
-                    && age(table.snapshot(ref.snapshotId()))
-                        > requireNonNullElse(ref.maxRefAgeMs(), maxRefAge)) {
-                  agedRefs.put(name, ref.snapshotId());
-                  warnings.add(
-                      "The %s %s is past its maximum age, so expiry removes it."
-                          .formatted(ref.isTag() ? "tag" : "branch", name));
-                } else if (ref.isTag()) {
-                  referenced.add(ref.snapshotId());
-                  pins.add(new Pin(Kind.TAG, name, Set.of(ref.snapshotId())));
-                } else {
-                  List<Snapshot> branch = new ArrayList<>();
-                  SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot).forEach(branch::add);
-                  branches.add(branch);
-                  referenced.addAll(ReachableFiles.ids(branch));
-                  keepRecent(
-                      branch,
-                      Math.max(leastAge, requireNonNullElse(ref.maxSnapshotAgeMs(), maxAge)),
-                      Math.max(leastRetain, requireNonNullElse(ref.minSnapshotsToKeep(), retain)));
-                  keepMarkers(name, branch);
-                }
-              });
+      for (String name : new TreeSet<>(table.refs().keySet())) {
+        SnapshotRef ref = table.ref(name);
+        if (!name.equals(SnapshotRef.MAIN_BRANCH)
+            && age(table.snapshot(ref.snapshotId()))
+                > requireNonNullElse(ref.maxRefAgeMs(), maxRefAge)) {
+          agedRefs.put(name, ref.snapshotId());
+          warnings.add(
+              "The %s %s is past its maximum age, so expiry removes it."
+                  .formatted(ref.isTag() ? "tag" : "branch", name));
+        } else if (ref.isTag()) {
+          referenced.add(ref.snapshotId());
+          pins.add(new Pin(Kind.TAG, name, Set.of(ref.snapshotId())));
+        } else {
+          List<Snapshot> branch = new ArrayList<>();
+          SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot).forEach(branch::add);
+          branches.add(branch);
+          referenced.addAll(ReachableFiles.ids(branch));
+          keepRecent(
+              branch,
+              Math.max(leastAge, requireNonNullElse(ref.maxSnapshotAgeMs(), maxAge)),
+              Math.max(leastRetain, requireNonNullElse(ref.minSnapshotsToKeep(), retain)));
+          keepMarkers(name, branch);
+        }
+      }
       table.snapshots().stream()
           .filter(
               snapshot -> !referenced.contains(snapshot.snapshotId()) && isWithin(snapshot, maxAge))

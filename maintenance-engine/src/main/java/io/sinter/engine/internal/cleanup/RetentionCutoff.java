@@ -226,13 +226,10 @@ final class RetentionCutoff {
             ? List.of(name)
             : ids.keySet().stream().filter(name::equalsIgnoreCase).sorted().toList();
     if (matches.size() != 1) {
+      List<String> all = schema.columns().stream().map(Types.NestedField::name).toList();
       throw new IllegalArgumentException(
           matches.isEmpty()
-              ? "The table has no column %s. It has %s."
-                  .formatted(
-                      name,
-                      String.join(
-                          ", ", schema.columns().stream().map(Types.NestedField::name).toList()))
+              ? "The table has no column %s. It has %s.".formatted(name, String.join(", ", all))
               : "The column %s could be %s. Give its exact name."
                   .formatted(name, String.join(" or ", matches)));
     }

@@ -42,9 +42,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.types.TypeUtil;
 
-/**
- * Drops the files whose rows are all old, rewrites those that hold some, and commits both at once.
- */
+/** In one commit, drops the files whose rows are all old, and rewrites those that hold some. */
 public final class RetentionJob implements Job {
   static final PolicyKey<String> COLUMN =
       new PolicyKey<>("retention.column", String.class, RetentionJob::parseColumn, null);

@@ -49,9 +49,7 @@ import org.roaringbitmap.RoaringBitmap;
  * @param cuts none unless the preview's verdict is work
  */
 record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
-  /**
-   * A file, the positions to leave out (old or already deleted), and how many of them were live.
-   */
+  /** A file, the positions to leave out (old or already deleted), and how many were live. */
   record FileRemoval(MergeInput source, long rows) {
     boolean removesWholeFile() {
       return source.liveRows() == 0;
@@ -116,14 +114,10 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
     if (rows > 0
         && !request.policy().get(RetentionJob.ALLOW_EMPTY)
         && !keepsAYoungRow(files, cutoff, cuts, equalities, refusals, checkpoint)) {
-      return new RetentionPlan(
-          preview.refuse(
-              "Every row of the table has "
-                  + cutoff
-                  + " or null, so nothing is removed. To empty the table, pass --allow-empty or set "
-                  + RetentionJob.ALLOW_EMPTY.property()
-                  + " to true."),
-          List.of());
+      String reason =
+          "Every row of the table has %s or null, so nothing is removed. To empty the table, pass --allow-empty or set %s to true."
+              .formatted(cutoff, RetentionJob.ALLOW_EMPTY.property());
+      return new RetentionPlan(preview.refuse(reason), List.of());
     }
     return new RetentionPlan(preview, cuts);
   }

@@ -28,9 +28,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableProperties;
 
-/**
- * Merges small manifests into few, with their entries in partition order. No file or row changes.
- */
+/** Merges small manifests, with their entries in partition order. No file or row changes. */
 public final class RewriteManifestsJob implements Job {
   private static final PolicyKey<Integer> MIN_FILES = PolicyKey.count("manifests.min-files", "100");
 
@@ -111,15 +109,9 @@ public final class RewriteManifestsJob implements Job {
         sound.add(candidates.get(index));
       }
     }
-    Optional<String> warning =
-        obstacles.stream()
-            .flatMap(Optional::stream)
-            .findFirst()
-            .map(
-                first ->
-                    "Leaving %s alone. %s"
-                        .formatted(
-                            Units.plural(candidates.size() - sound.size(), "manifest"), first));
+    String leaving = "Leaving " + Units.plural(candidates.size() - sound.size(), "manifest");
+    Optional<String> first = obstacles.stream().flatMap(Optional::stream).findFirst();
+    Optional<String> warning = first.map(why -> leaving + " alone. " + why);
     List<List<ManifestFile>> rest = batches(head, sound);
     JobPlan checked = preview(context.request(), head, rest, warning.stream().toList());
     return new Plan(

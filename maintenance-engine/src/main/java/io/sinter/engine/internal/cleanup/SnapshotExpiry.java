@@ -28,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -36,9 +37,7 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Removes old snapshots from the metadata, and queues the files that only they needed for deletion.
- */
+/** Removes old snapshots, and queues for deletion the files that only they needed. */
 final class SnapshotExpiry {
   /**
    * An expiry that has landed, and whose late refs are back.
@@ -98,17 +97,13 @@ final class SnapshotExpiry {
     ReachableFiles live = ReachableFiles.empty(head, progress::checkpoint);
     JobPlan plan = plan(head, protection, live).limitFiles(0);
     plan.warnings().forEach(progress::log);
-    plan.expiring().kept().stream()
-        .filter(pin -> pin.snapshots() > 0)
-        .forEach(
-            pin ->
-                progress.log(
-                    "The %s %s keeps %s (%s)."
-                        .formatted(
-                            pin.kind(),
-                            pin.name(),
-                            Units.plural(pin.snapshots(), "snapshot"),
-                            Units.formatSize(pin.bytes()))));
+    for (JobPlan.PinUsage pin : plan.expiring().kept()) {
+      if (pin.snapshots() > 0) {
+        String kept =
+            Units.plural(pin.snapshots(), "snapshot") + " (" + Units.formatSize(pin.bytes()) + ")";
+        progress.log("The %s %s keeps %s.".formatted(pin.kind(), pin.name(), kept));
+      }
+    }
     if (!plan.hasWork()) {
       return counts.isEmpty() || plan.verdict() == Preview.Verdict.REFUSED
           ? plan.outcome()
@@ -259,15 +254,12 @@ final class SnapshotExpiry {
       queue.setPendingExpiry(null);
       return null;
     }
-    TableMetadata before =
-        MetadataLog.findNewest(
-                head,
-                base,
-                version ->
-                    gone.isEmpty()
-                        ? goneRefs.stream().anyMatch(version.refs()::containsKey)
-                        : gone.stream().anyMatch(id -> version.snapshot(id) != null))
-            .orElse(null);
+    Predicate<TableMetadata> stillHasThem =
+        version ->
+            gone.isEmpty()
+                ? goneRefs.stream().anyMatch(version.refs()::containsKey)
+                : gone.stream().anyMatch(id -> version.snapshot(id) != null);
+    TableMetadata before = MetadataLog.findNewest(head, base, stillHasThem).orElse(null);
     if (before != null) {
       RetainedSnapshots retained =
           RetainedSnapshots.of(

@@ -224,9 +224,7 @@ final class AvroRowDecoder implements RowDecoder {
     };
   }
 
-  /**
-   * As Avro's specification asks, a logical type that is unknown or unsuited counts for nothing.
-   */
+  /** As Avro's specification asks, a logical type that is unknown or invalid is ignored. */
   private static StoredType type(Schema schema) {
     String logical = requireNonNullElse(schema.getProp("logicalType"), "");
     return switch (schema.getType()) {

@@ -73,9 +73,7 @@ final class FieldMatcher {
     return positions;
   }
 
-  /**
-   * Expiry removes old schemas, so an id that lies in the table's range may well have been its own.
-   */
+  /** Expiry removes old schemas, so any id in the table's range may have been its own. */
   private boolean isUnknownId(int id) {
     return id > lastColumnId
         || (id <= 0 && history.stream().allMatch(old -> old.findField(id) == null));

@@ -23,9 +23,7 @@ final class PageHeader {
   private static final int STRUCT = 12;
   private static final int MAX_DEPTH = 8;
 
-  /**
-   * Some writers get the size of a column wrong, so a page up to this size is not held against it.
-   */
+  /** Some writers get a column's size wrong, so a page up to this size is always accepted. */
   private static final int TRUSTED_BYTES = 16 << 20;
 
   /** Field ids as parquet.thrift gives them, with that of the enclosing field in front. */

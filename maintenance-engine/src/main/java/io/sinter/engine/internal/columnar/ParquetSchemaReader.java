@@ -10,9 +10,7 @@ import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the schema in a footer, by parquet-format's rules for older encodings of lists and maps.
- */
+/** Reads a footer's schema, by parquet-format's rules for older encodings of lists and maps. */
 final class ParquetSchemaReader {
   private record Node(SchemaElement element, List<Node> children) {
     boolean is(FieldRepetitionType repetition) {

@@ -19,9 +19,7 @@ final class RleDecoder {
     this.width = width;
   }
 
-  /**
-   * Takes numbers in the deprecated {@code BIT_PACKED} encoding, which begins at the highest bit.
-   */
+  /** Reads the deprecated {@code BIT_PACKED} encoding, which begins at the highest bit. */
   static RleDecoder ofBitPacked(ByteCursor page, int count, int width) {
     int start = page.take(((long) count * width + 7) / Byte.SIZE);
     ByteArrayBuilder run = new ByteArrayBuilder();

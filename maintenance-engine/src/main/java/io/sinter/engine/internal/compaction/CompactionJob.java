@@ -12,9 +12,7 @@ import io.sinter.engine.internal.policy.TimeWindows;
 import java.util.List;
 import java.util.Set;
 
-/**
- * Lite, Medium and Full. They differ only in the files that the {@link CompactionPlanner} picks.
- */
+/** Lite, Medium and Full, which differ only in the files that {@link CompactionPlanner} picks. */
 public abstract class CompactionJob implements Job {
   private final JobDescriptor descriptor;
 

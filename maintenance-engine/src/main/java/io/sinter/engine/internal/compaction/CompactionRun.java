@@ -38,9 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One run: plan, do the groups side by side, publish in slices, and plan what that left. */
 final class CompactionRun {
-  /**
-   * Remainders of groups, dropped groups and newly converted deletes can each need a further pass.
-   */
+  /** Leftover files, dropped groups and newly converted deletes can each need another pass. */
   private static final int MAX_PASSES = 4;
 
   private static final Duration SLICE = Duration.ofMinutes(1);

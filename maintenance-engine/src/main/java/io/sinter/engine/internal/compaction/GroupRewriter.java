@@ -94,14 +94,9 @@ public final class GroupRewriter {
         new StagedWork.Origin(
             requireNonNull(snapshotFiles.snapshot()).snapshotId(), table.formatVersion());
     this.refusals = new ActiveRefusals(snapshotFiles, request.refused());
-    groups.stream()
-        .flatMap(group -> inputs(group).stream())
-        .forEach(
-            file ->
-                matches
-                    .computeIfAbsent(PartitionId.of(file), key -> new EqualityMatches())
-                    .targets
-                    .add(file));
+    for (DataFile file : groups.stream().flatMap(group -> inputs(group).stream()).toList()) {
+      matches.computeIfAbsent(PartitionId.of(file), key -> new EqualityMatches()).targets.add(file);
+    }
   }
 
   /**

@@ -14,9 +14,7 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The delete files that a snapshot adds, by its manifests. The counts in a summary are optional.
- */
+/** The delete files that a snapshot adds, read from manifests as a summary may lack counts. */
 public final class AddedDeletes {
   private AddedDeletes() {}
 

@@ -117,10 +117,8 @@ public final class PositionDeleteReader {
             block -> {
               for (int row = 0; row < block.rows(); row++) {
                 String path = new String(block.column(0).bytes(row), UTF_8);
-                add(
-                    file,
-                    block.column(1).number(row),
-                    deleted.computeIfAbsent(path, key -> new RoaringBitmap()));
+                RoaringBitmap positions = deleted.computeIfAbsent(path, key -> new RoaringBitmap());
+                add(file, block.column(1).number(row), positions);
               }
             });
     return deleted;

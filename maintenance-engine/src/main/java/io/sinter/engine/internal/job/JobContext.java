@@ -106,18 +106,15 @@ public final class JobContext {
   public Optional<CommitReceipt> publish(SnapshotProposal proposal) {
     Optional<CommitReceipt> result =
         Publisher.publish(table, fileCache, request.policy(), proposal, host);
-    result.ifPresent(
-        receipt -> {
-          landed.add(receipt);
-          String files =
-              receipt.removed().equals(Totals.NONE)
-                  ? ""
-                  : ": removed "
-                      + Units.describe(receipt.removed())
-                      + ", added "
-                      + Units.describe(receipt.added());
-          progress().log("Published snapshot " + receipt.snapshotId() + files + ".");
-        });
+    if (result.isPresent()) {
+      CommitReceipt receipt = result.get();
+      landed.add(receipt);
+      String files =
+          ": removed %s, added %s"
+              .formatted(Units.describe(receipt.removed()), Units.describe(receipt.added()));
+      String detail = receipt.removed().equals(Totals.NONE) ? "" : files;
+      progress().log("Published snapshot " + receipt.snapshotId() + detail + ".");
+    }
     return result;
   }
 

@@ -22,4 +22,8 @@ public record DeletionProtection(
   /** For a table that is alone in its storage, with no other run. */
   public static final DeletionProtection NONE =
       new DeletionProtection(List.of(), CrossTableReferences.NONE, List.of(), Set.of(), Set.of());
+
+  public DeletionProtection withNeighbours(List<TableFolders> others) {
+    return new DeletionProtection(others, references, warehouses, claimed, plannedOn);
+  }
 }

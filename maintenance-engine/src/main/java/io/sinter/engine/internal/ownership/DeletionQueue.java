@@ -20,9 +20,7 @@ public interface DeletionQueue {
   /** Enters files. One that waits already keeps the earlier of its two times. */
   void add(List<SizedFile> files, Instant due);
 
-  /**
-   * Waiting files that are due by {@code time}, in order of location from just after {@code after}.
-   */
+  /** The files that are due by {@code time}, ordered by location, starting past {@code after}. */
   List<SizedFile> due(Instant time, String after, int limit);
 
   /** Records that files are gone. */

@@ -65,9 +65,7 @@ public final class FileProvenance {
         .forEach(folder -> knownFolders.add(Locations.canonical(folder)));
   }
 
-  /**
-   * Whether a canonical location lies where a table keeps files when no property says otherwise.
-   */
+  /** Whether a canonical location is in one of the table's default directories. */
   public boolean isInStandardFolder(String path) {
     return OWN_FOLDERS.stream().anyMatch(name -> Locations.isWithin(path, location + "/" + name));
   }
@@ -158,9 +156,7 @@ public final class FileProvenance {
     }
   }
 
-  /**
-   * When the file was written, if it exists and the storage says. Throws if it denies a listing.
-   */
+  /** When the file was written, if the storage lists it with a time. Throws if it cannot list. */
   private OptionalLong writtenAt(String path) {
     if (table.io() instanceof SupportsPrefixOperations listing) {
       for (FileInfo file : listing.listPrefix(path)) {

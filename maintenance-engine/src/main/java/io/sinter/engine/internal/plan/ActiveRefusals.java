@@ -66,29 +66,21 @@ public final class ActiveRefusals {
 
   /** Sentences on the first of some refusals, and on how many there are. */
   public static Optional<String> describe(List<RefusedFile> files) {
+    String more =
+        files.size() > 1 ? " and " + Units.plural(files.size() - 1, "more refused file") : "";
     return files.stream()
         .findFirst()
-        .map(
-            first ->
-                first.reason()
-                    + (files.size() == 1
-                        ? " Sinter skips this file."
-                        : " Sinter skips this file and "
-                            + Units.plural(files.size() - 1, "more refused file")
-                            + "."));
+        .map(first -> first.reason() + " Sinter skips this file" + more + ".");
   }
 
   public void add(RefusedFileException refusal) {
     String location = refusal.file().location();
+    RefusedFile.Cause cause = refusal.refusalCause();
+    String basis = fingerprint(refusal.file(), cause);
+    String revision =
+        cause == RefusedFile.Cause.FOREIGN ? "" : storageRevision(location).orElse("");
     RefusedFile refused =
-        new RefusedFile(
-            location,
-            refusal.refusalCause(),
-            Causes.describe(refusal),
-            fingerprint(refusal.file(), refusal.refusalCause()),
-            refusal.refusalCause() == RefusedFile.Cause.FOREIGN
-                ? ""
-                : storageRevision(location).orElse(""));
+        new RefusedFile(location, cause, Causes.describe(refusal), basis, revision);
     store.add(refused);
     if (refusal.file() instanceof DeleteFile) {
       // A path can be listed more than once, and a Puffin file holds many vectors.
@@ -141,13 +133,10 @@ public final class ActiveRefusals {
     }
     Map<String, String> reasons = ownership.findForeignFiles(snapshotFiles.table(), files.keySet());
     reasons.forEach(
-        (location, problem) ->
-            add(
-                new RefusedFileException(
-                    requireNonNull(files.get(location)),
-                    RefusedFile.Cause.FOREIGN,
-                    problem,
-                    null)));
+        (location, problem) -> {
+          var file = requireNonNull(files.get(location));
+          add(new RefusedFileException(file, RefusedFile.Cause.FOREIGN, problem, null));
+        });
     return !reasons.isEmpty();
   }
 
@@ -169,9 +158,7 @@ public final class ActiveRefusals {
     }
   }
 
-  /**
-   * Widening a column, repairing the name mapping or deleting a row may be all that a file needs.
-   */
+  /** Widening a column, fixing the name mapping or deleting a row may make a file acceptable. */
   private String fingerprint(ContentFile<?> file, RefusedFile.Cause cause) {
     long deletedRows =
         switch (cause) {

@@ -182,14 +182,11 @@ public final class CompactionPlanner {
 
   /** The delete check refuses such a delete, so this one bypassed the proxy. */
   private Optional<String> staleDeleteProblem() {
-    return StaleEqualityDeletes.findProblem(
-            snapshotFiles,
-            snapshotFiles.deletes().all().stream().filter(DeleteIndex::isEquality).toList())
-        .map(
-            fault ->
-                ("The equality delete %s. Restart its writer, and look for rows that it should have"
-                        + " deleted.")
-                    .formatted(fault));
+    List<DeleteFile> equalities =
+        snapshotFiles.deletes().all().stream().filter(DeleteIndex::isEquality).toList();
+    String advice = "Restart its writer, and look for rows that it should have deleted.";
+    return StaleEqualityDeletes.findProblem(snapshotFiles, equalities)
+        .map(fault -> "The equality delete " + fault + ". " + advice);
   }
 
   private Collection<PartitionFiles> partitions() {

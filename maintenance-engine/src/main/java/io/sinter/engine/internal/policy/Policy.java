@@ -77,13 +77,10 @@ public final class Policy {
     Entry small =
         settings.computeIfAbsent(PolicyKeys.SMALL_FILE_SIZE, key -> size(targetBytes / 8, DEFAULT));
     if ((Long) small.value() > targetBytes) {
-      throw new PolicyException(
-          PolicyKeys.SMALL_FILE_SIZE.property(),
-          small.source(),
-          small.text()
-              + " is above the target file size, "
-              + target.text()
-              + ". Use a smaller size.");
+      String problem =
+          "%s is above the target file size, %s. Use a smaller size."
+              .formatted(small.text(), target.text());
+      throw new PolicyException(PolicyKeys.SMALL_FILE_SIZE.property(), small.source(), problem);
     }
     return new Policy(
         settings,
@@ -230,38 +227,30 @@ public final class Policy {
 
   private static Map<PolicyKey<?>, Entry> read(PolicyLayer layer, Set<PolicyKey<?>> ignored) {
     Map<PolicyKey<?>, Entry> settings = new HashMap<>();
-    new TreeMap<>(layer.properties())
-        .forEach(
-            (property, text) -> {
-              String name = Units.normalize(property);
-              if (!name.startsWith(PolicyKey.PREFIX)) {
-                return;
-              }
-              PolicyKey<?> key =
-                  PolicyKeys.named(name.substring(PolicyKey.PREFIX.length()))
-                      .orElseThrow(
-                          () ->
-                              new PolicyException(
-                                  property,
-                                  layer.source(),
-                                  "there is no such key. docs/configuration.md lists them."));
-              if (ignored.contains(key)) {
-                return;
-              }
-              Entry setting =
-                  new Entry(
-                      text.strip(),
-                      parse(key.parser(), property, text, layer),
-                      layer.source(),
-                      layer.kind());
-              Entry duplicate = settings.put(key, setting);
-              if (duplicate != null && !duplicate.text().equalsIgnoreCase(setting.text())) {
-                throw new PolicyException(
-                    key.property(),
-                    layer.source(),
-                    "it is set twice, under names that differ only in case or spacing. Remove one.");
-              }
-            });
+    for (Map.Entry<String, String> given : new TreeMap<>(layer.properties()).entrySet()) {
+      String property = given.getKey();
+      String text = given.getValue();
+      String name = Units.normalize(property);
+      if (!name.startsWith(PolicyKey.PREFIX)) {
+        continue;
+      }
+      PolicyKey<?> key = PolicyKeys.named(name.substring(PolicyKey.PREFIX.length())).orElse(null);
+      if (key == null) {
+        throw new PolicyException(
+            property, layer.source(), "there is no such key. docs/configuration.md lists them.");
+      } else if (ignored.contains(key)) {
+        continue;
+      }
+      Object value = parse(key.parser(), property, text, layer);
+      Entry setting = new Entry(text.strip(), value, layer.source(), layer.kind());
+      Entry duplicate = settings.put(key, setting);
+      if (duplicate != null && !duplicate.text().equalsIgnoreCase(setting.text())) {
+        throw new PolicyException(
+            key.property(),
+            layer.source(),
+            "it is set twice, under names that differ only in case or spacing. Remove one.");
+      }
+    }
     return settings;
   }
 

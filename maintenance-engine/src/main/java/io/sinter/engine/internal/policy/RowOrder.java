@@ -57,15 +57,11 @@ public record RowOrder(List<Field> fields, boolean interleaved, int sortOrderId)
   }
 
   private static RowOrder of(SortOrder order) {
-    return new RowOrder(
+    List<Field> fields =
         order.fields().stream()
-            .map(
-                field ->
-                    new Field(
-                        field.sourceId(), field.transform(), field.direction(), field.nullOrder()))
-            .toList(),
-        false,
-        order.orderId());
+            .map(by -> new Field(by.sourceId(), by.transform(), by.direction(), by.nullOrder()))
+            .toList();
+    return new RowOrder(fields, false, order.orderId());
   }
 
   private static RowOrder zOrder(List<Integer> columns) {

@@ -21,24 +21,16 @@ record SnapshotHolds(Map<String, HoldPoint> byName) {
   SnapshotHolds with(PolicyLayer layer) {
     String prefix = PolicyKey.PREFIX + PolicyKeys.HOLD;
     Map<String, HoldPoint> all = new TreeMap<>(byName);
-    layer
-        .properties()
-        .forEach(
-            (property, text) -> {
-              String key = Units.normalize(property);
-              if (key.startsWith(prefix)) {
-                String name = key.substring(prefix.length());
-                read(text)
-                    .filter(point -> !point.equals(all.get(name)))
-                    .ifPresent(
-                        point ->
-                            all.put(
-                                all.containsKey(name) && layer.kind() != PolicyLayer.Kind.RUN
-                                    ? name + " of " + layer.source()
-                                    : name,
-                                point));
-              }
-            });
+    for (Map.Entry<String, String> property : layer.properties().entrySet()) {
+      String key = Units.normalize(property.getKey());
+      if (key.startsWith(prefix)) {
+        String name = key.substring(prefix.length());
+        boolean taken = all.containsKey(name) && layer.kind() != PolicyLayer.Kind.RUN;
+        read(property.getValue())
+            .filter(point -> !point.equals(all.get(name)))
+            .ifPresent(point -> all.put(taken ? name + " of " + layer.source() : name, point));
+      }
+    }
     return new SnapshotHolds(all);
   }
 

@@ -57,9 +57,7 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
     }
   }
 
-  /**
-   * Sends the commit, unless the delete check stops it, and gives what the client is to be told.
-   */
+  /** Sends the commit, unless the delete check stops it, and returns the client's answer. */
   public A process() {
     A answer = checkAndForward();
     int status = answer.status();

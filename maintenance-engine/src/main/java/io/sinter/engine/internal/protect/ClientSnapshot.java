@@ -99,9 +99,7 @@ record ClientSnapshot(JsonNode json) {
     return SnapshotParser.fromJson(json.toString());
   }
 
-  /**
-   * This snapshot in the place of {@code replayed} and with its files. All else is the client's.
-   */
+  /** This snapshot with the position and files of {@code replayed}. The rest is the client's. */
   ClientSnapshot rebasedAs(Snapshot replayed) {
     JsonNode source = Json.read(SnapshotParser.toJson(replayed, false), JsonNode.class);
     ObjectNode moved = json.deepCopy();

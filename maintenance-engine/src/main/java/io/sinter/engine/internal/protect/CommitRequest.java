@@ -137,9 +137,7 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
         .findFirst();
   }
 
-  /**
-   * The table with the format version, schemas, specs and sort orders that this commit gives it.
-   */
+  /** The table with this commit's format version, schemas, specs and sort orders. */
   FrozenTable applyMetadataUpdates(FrozenTable stored) {
     TableMetadata.Builder metadata = TableMetadata.buildFrom(stored.metadata());
     json.path("updates")

@@ -124,13 +124,9 @@ final class RowPositionResolver {
       ancestors.stream()
           .filter(RowPositionResolver::mayBeWritersRemoval)
           .limit(MAX_SNAPSHOTS_SEARCHED)
+          .map(snapshot -> SnapshotChanges.builderFor(table).snapshot(snapshot).build())
           .forEach(
-              snapshot ->
-                  SnapshotChanges.builderFor(table)
-                      .snapshot(snapshot)
-                      .build()
-                      .removedDataFiles()
-                      .forEach(file -> removed.add(file.location())));
+              changes -> changes.removedDataFiles().forEach(file -> removed.add(file.location())));
       removedByWriters = removed;
     }
     return removedByWriters;

@@ -30,9 +30,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.roaringbitmap.RoaringBitmap;
 
-/**
- * Turns what a client's snapshot did to its parent into the same change of rows on a newer head.
- */
+/** Repeats on a newer head the change of rows that a client's snapshot made to its parent. */
 final class SnapshotReplayer {
   private final SnapshotFilesCache fileCache;
   private final SnapshotFiles head;

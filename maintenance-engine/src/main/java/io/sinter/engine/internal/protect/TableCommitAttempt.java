@@ -130,9 +130,7 @@ final class TableCommitAttempt {
     written.clear();
   }
 
-  /**
-   * Leaves what the last rebase wrote to orphan removal, which knows whether the table needs it.
-   */
+  /** Leaves the last rebase's files to orphan removal, which knows if the table needs them. */
   void abandonRebasedFiles() {
     written.clear();
   }

@@ -54,17 +54,14 @@ final class ConversionProposal extends StagedProposal {
       }
     }
     DeleteIndex index = head.deletes();
+    Predicate<DeleteFile> isConverted =
+        deletes ->
+            index
+                .targets(deletes)
+                .allMatch(
+                    file -> covered.getOrDefault(file.location(), other -> false).test(deletes));
     List<DeleteFile> replaced =
-        index.removable(
-            deletes ->
-                DeleteIndex.isEquality(deletes)
-                    && index
-                        .targets(deletes)
-                        .allMatch(
-                            file ->
-                                covered
-                                    .getOrDefault(file.location(), other -> false)
-                                    .test(deletes)));
+        index.removable(deletes -> DeleteIndex.isEquality(deletes) && isConverted.test(deletes));
     if (covered.isEmpty() || replaced.isEmpty()) {
       return Optional.empty();
     }

@@ -20,18 +20,14 @@ public interface RunJournal {
   /** The staged work that is neither dropped nor in a receipt that is open or has landed. */
   List<StagedWork> pending();
 
-  /**
-   * Records a commit that is about to be sent. It replaces a lost one with the same snapshot id.
-   */
+  /** Records a commit before it is sent. It replaces a lost one with the same snapshot id. */
   void openReceipt(CommitReceipt receipt);
 
   List<CommitReceipt> openReceipts();
 
   List<CommitReceipt> committedReceipts();
 
-  /**
-   * Closes a receipt. If it landed its files are the table's; if not, its work is pending again.
-   */
+  /** Closes a receipt. If it landed, its files are the table's, or else its work is pending. */
   void resolve(CommitReceipt receipt, boolean landed);
 
   /** The announced files that neither a landed or open receipt nor pending work needs. */

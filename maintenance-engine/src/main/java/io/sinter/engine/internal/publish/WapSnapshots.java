@@ -30,17 +30,11 @@ final class WapSnapshots {
             .map(SnapshotRef::snapshotId)
             .collect(toSet());
     return table.metadata().snapshots().stream()
+        .filter(one -> one.timestampMillis() > time.toEpochMilli())
+        .filter(one -> one.snapshotId() != head.snapshotId())
+        .filter(one -> branches.contains(one.snapshotId()) || WapUtil.stagedWapId(one) != null)
         .filter(
-            snapshot ->
-                snapshot.timestampMillis() > time.toEpochMilli()
-                    && snapshot.snapshotId() != head.snapshotId())
-        .filter(
-            snapshot ->
-                branches.contains(snapshot.snapshotId()) || WapUtil.stagedWapId(snapshot) != null)
-        .filter(
-            snapshot ->
-                SnapshotUtil.isAncestorOf(
-                    snapshot.snapshotId(), head.snapshotId(), table::snapshot))
+            one -> SnapshotUtil.isAncestorOf(one.snapshotId(), head.snapshotId(), table::snapshot))
         .max(Comparator.comparingLong(Snapshot::timestampMillis));
   }
 }

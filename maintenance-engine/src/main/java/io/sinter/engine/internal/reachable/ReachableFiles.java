@@ -107,14 +107,11 @@ public final class ReachableFiles {
    */
   public LongSet nameHashesNotIn(LongSet paths, String listed) {
     LongSet rest = new LongOpenHashSet();
-    likenessByPath
-        .long2LongEntrySet()
-        .forEach(
-            file -> {
-              if (!paths.contains(file.getLongKey())) {
-                rest.add(file.getLongValue());
-              }
-            });
+    for (var file : likenessByPath.long2LongEntrySet()) {
+      if (!paths.contains(file.getLongKey())) {
+        rest.add(file.getLongValue());
+      }
+    }
     likenessesByFolder.forEach(
         (folder, likenesses) -> {
           if (!folder.isEmpty() && !folder.equals(folderOf(listed))) {

@@ -35,9 +35,7 @@ import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.MetricsModes;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Compares a table's scans with the bounds of its files. It reads manifests and changes nothing.
- */
+/** Compares a table's scans with its files' bounds. It reads manifests and changes nothing. */
 public final class LayoutAdvisor {
   public static final int MIN_SCANS = 10;
 

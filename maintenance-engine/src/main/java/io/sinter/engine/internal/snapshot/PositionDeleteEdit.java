@@ -11,6 +11,7 @@ import io.sinter.engine.internal.storage.OutputFiles;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -90,19 +91,13 @@ public final class PositionDeleteEdit {
     for (DeleteFile vector : parent.deletes().all()) {
       if (doomed.contains(vector.location()) && !edit.removes(vector)) {
         edit.remove(vector);
-        parent
-            .deletes()
-            .targets(vector)
-            .filter(target -> !edit.removes(target))
-            .findAny()
-            .ifPresent(
-                target ->
-                    edit.add(
-                        files.write(
-                            table,
-                            target,
-                            requireNonNull(
-                                PositionDeleteReader.read(table, vector).get(target.location())))));
+        Optional<DataFile> staying =
+            parent.deletes().targets(vector).filter(target -> !edit.removes(target)).findAny();
+        if (staying.isPresent()) {
+          RoaringBitmap rows =
+              PositionDeleteReader.read(table, vector).get(staying.get().location());
+          edit.add(files.write(table, staying.get(), requireNonNull(rows)));
+        }
       }
     }
   }

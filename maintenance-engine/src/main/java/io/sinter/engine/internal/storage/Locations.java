@@ -65,9 +65,7 @@ public final class Locations {
     return location.startsWith("/") || (location.contains(":/") && !location.endsWith("://"));
   }
 
-  /**
-   * A canonical location with its links followed, which on local disk give a folder several names.
-   */
+  /** A canonical location with symbolic links followed, which give a folder several names. */
   public static String realPath(String path) {
     String local = "file://";
     if (!path.startsWith(local + "/")) {

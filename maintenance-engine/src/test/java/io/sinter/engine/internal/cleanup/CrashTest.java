@@ -20,6 +20,7 @@ import io.sinter.engine.internal.storage.LocalIO;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,6 +29,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -46,7 +48,14 @@ class CrashTest {
           Types.NestedField.required(1, "id", Types.LongType.get()),
           Types.NestedField.optional(2, "day", Types.DateType.get()));
   private static final Set<String> EFFECTS =
-      Set.of("creating", "stage", "open", "settle", "intend", "add", "deleted");
+      Set.of(
+          "recordNewFile",
+          "stage",
+          "openReceipt",
+          "resolve",
+          "setPendingExpiry",
+          "add",
+          "markDeleted");
   private static final String[] SETTINGS = {
     "expire.older-than", "0s", "retention.column", "day", "retention.keep", "30d"
   };
@@ -58,6 +67,11 @@ class CrashTest {
   @ParameterizedTest
   @ValueSource(strings = {"expire", "orphans", "retention", "manifests"})
   void nextRunFinishesWhatACrashCutOff(RunType type) {
+    assertThat(
+            Stream.of(RunJournal.class, DeletionQueue.class)
+                .flatMap(api -> Stream.of(api.getMethods()))
+                .map(Method::getName))
+        .containsAll(EFFECTS);
     int crashes = 0;
     while (crashesAfter(crashes + 1, type)) {
       crashes++;
