@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** What some work took, in seconds by the clock and of one process's CPU. */
 record Cost(double seconds, double cpuSeconds) {
-  private static final Duration GLANCE = Duration.ofMillis(200);
+  private static final Duration POLL = Duration.ofMillis(200);
 
   static Cost of(long pid, Runnable work) {
     awaitQuiet();
@@ -49,11 +49,11 @@ record Cost(double seconds, double cpuSeconds) {
           Stream.concat(Stream.of(ProcessHandle.current()), ProcessHandle.current().descendants())
               .flatMap(process -> process.info().totalCpuDuration().stream())
               .reduce(Duration.ZERO, Duration::plus);
-      if (now.minus(before).compareTo(GLANCE.dividedBy(5)) < 0) {
+      if (now.minus(before).compareTo(POLL.dividedBy(5)) < 0) {
         return;
       }
       before = now;
-      LockSupport.parkNanos(GLANCE.toNanos());
+      LockSupport.parkNanos(POLL.toNanos());
     }
   }
 

@@ -28,13 +28,11 @@ public final class VerifyCommand extends MaintenanceCommand {
 
   private void show(FileVerification result) {
     result.problems().forEach(file -> terminal.print(file.location() + " " + file.problem()));
+    int problems = result.problems().size();
+    String files = Units.describe(result.files(), result.bytes());
+    String found = problems == 0 ? "nothing wrong" : plural(problems, "problem");
     terminal.printf(
         "%s: checked %s of %s, and found %s.",
-        table,
-        Units.describe(result.files(), result.bytes()),
-        plural(result.snapshots(), "snapshot"),
-        result.problems().isEmpty()
-            ? "nothing wrong"
-            : plural(result.problems().size(), "problem"));
+        table, files, plural(result.snapshots(), "snapshot"), found);
   }
 }

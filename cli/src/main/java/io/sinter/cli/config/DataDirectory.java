@@ -162,10 +162,7 @@ public record DataDirectory(Path path) {
                 ? "permission is denied for " + e.getMessage()
                 : e.getMessage();
     return new IllegalStateException(
-        "Cannot use the data directory "
-            + path
-            + ": "
-            + cause
-            + ". Choose another with --data-dir.");
+        "Cannot use the data directory %s: %s. Choose another with --data-dir."
+            .formatted(path, cause));
   }
 }

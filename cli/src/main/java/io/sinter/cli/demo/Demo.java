@@ -207,11 +207,8 @@ public final class Demo {
         }
       }
     }
-    terminal.print(
-        ROW.formatted(
-            Duration.between(start, Instant.now()).toSeconds() + "s",
-            cells(tables.get(0)),
-            cells(tables.get(1))));
+    String time = Duration.between(start, Instant.now()).toSeconds() + "s";
+    terminal.print(ROW.formatted(time, cells(tables.get(0)), cells(tables.get(1))));
   }
 
   private void stopWriting() {
@@ -239,12 +236,7 @@ public final class Demo {
     }
     int score = health.score().score();
     Totals files = health.counts().files();
-    return "%3d %s%s %10d %12d"
-        .formatted(
-            score,
-            "#".repeat(score / 10),
-            ".".repeat(10 - score / 10),
-            files.dataFiles(),
-            files.deleteFiles());
+    String bar = "#".repeat(score / 10) + ".".repeat(10 - score / 10);
+    return "%3d %s %10d %12d".formatted(score, bar, files.dataFiles(), files.deleteFiles());
   }
 }

@@ -100,18 +100,11 @@ public final class Server implements AutoCloseable {
     Catalogs catalogs = closeOnStop(new Catalogs(config.policy()));
     Jobs jobs = new Jobs(closeOnStop(merger(config.rewrites())), List.of(folder.path()));
     ClusterSettings membership = config.membership();
-    MemberProfile profile =
-        new MemberProfile(
-            membership.roles(),
-            config.rewrites().threads(),
-            ClusterFacts.of(config, store, embedded));
+    Map<String, String> facts = ClusterFacts.of(config, store, embedded);
+    var profile = new MemberProfile(membership.roles(), config.rewrites().threads(), facts);
+    String secret = store.database().identity().clusterSecret();
     Cluster cluster =
-        closeOnStop(
-            Cluster.join(
-                membership.joining(),
-                store.database().identity().clusterSecret(),
-                profile,
-                membership.minMembers()));
+        closeOnStop(Cluster.join(membership.joining(), secret, profile, membership.minMembers()));
     this.node =
         closeOnStop(new Node(config.node(), cluster, catalogs, store, jobs, registry, clock));
     this.shutdownDelay = config.shutdownDelay();
@@ -138,11 +131,8 @@ public final class Server implements AutoCloseable {
     served.start(configured);
     TableGauges.register(registry.getPrometheusRegistry(), node.statuses());
     this.services = Services.of(node, served, new TextImporter());
-    this.routes =
-        AdminRoutes.of(
-            services,
-            new ServerRoutes(cluster::isRunning, () -> ready, registry, clock),
-            Console.routes());
+    ServerRoutes own = new ServerRoutes(cluster::isRunning, () -> ready, registry, clock);
+    this.routes = AdminRoutes.of(services, own, Console.routes());
     AdminPort admin =
         closeOnStop(
             AdminPort.start(
@@ -309,12 +299,10 @@ public final class Server implements AutoCloseable {
 
   private static PrometheusMeterRegistry registry() {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    List.of(
-            new JvmMemoryMetrics(),
-            new JvmThreadMetrics(),
-            new ProcessorMetrics(),
-            new UptimeMetrics())
-        .forEach(metrics -> metrics.bindTo(registry));
+    new JvmMemoryMetrics().bindTo(registry);
+    new JvmThreadMetrics().bindTo(registry);
+    new ProcessorMetrics().bindTo(registry);
+    new UptimeMetrics().bindTo(registry);
     return registry;
   }
 

@@ -199,12 +199,9 @@ record StandaloneCatalogs(Catalogs catalogs, CatalogSettings own, List<URI> port
     String scheme = uri.getScheme().toLowerCase(Locale.ROOT);
     String host = uri.getHost().toLowerCase(Locale.ROOT);
     int usualPort = scheme.equals("https") ? 443 : 80;
+    String name = LOOPBACK.contains(host) ? "localhost" : host;
+    int port = uri.getPort() < 0 ? usualPort : uri.getPort();
     return URI.create(
-        "%s://%s:%d%s"
-            .formatted(
-                scheme,
-                LOOPBACK.contains(host) ? "localhost" : host,
-                uri.getPort() < 0 ? usualPort : uri.getPort(),
-                uri.getRawPath().replaceFirst("/+$", "")));
+        scheme + "://" + name + ":" + port + uri.getRawPath().replaceFirst("/+$", ""));
   }
 }

@@ -5,11 +5,11 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.policy.FileSizes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 
@@ -27,14 +27,11 @@ public record FileSizeHistogram(
     Stream.<ContentFile<?>>concat(files.dataFiles().stream(), files.deletes().all().stream())
         .map(Totals::of)
         .forEach(file -> byEnd.merge(end(file.bytes()), file, Totals::plus));
-    return new FileSizeHistogram(
-        table,
-        sizes.target(),
-        sizes.small(),
-        LongStream.iterate(
-                byEnd.firstKey(), end -> end > 0 && end <= byEnd.lastKey(), end -> end * 2)
-            .mapToObj(end -> bucket(end, byEnd.getOrDefault(end, Totals.NONE)))
-            .toList());
+    List<Bucket> buckets = new ArrayList<>();
+    for (long end = byEnd.firstKey(); end > 0 && end <= byEnd.lastKey(); end *= 2) {
+      buckets.add(bucket(end, byEnd.getOrDefault(end, Totals.NONE)));
+    }
+    return new FileSizeHistogram(table, sizes.target(), sizes.small(), buckets);
   }
 
   private static Bucket bucket(long end, Totals files) {

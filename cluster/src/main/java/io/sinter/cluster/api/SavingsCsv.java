@@ -40,14 +40,9 @@ public final class SavingsCsv {
         figures(SavingsAccount.of(Map.of())).keySet());
     for (SavingsReport.Entry entry : entries) {
       TableOrNamespace place = entry.place();
-      line(
-          csv,
-          Stream.of(
-                  place.catalog(),
-                  String.join(".", place.namespace()),
-                  requireNonNullElse(place.name(), ""))
-              .map(SavingsCsv::text),
-          figures(entry.account()).values());
+      String table = requireNonNullElse(place.name(), "");
+      Stream<String> names = Stream.of(place.catalog(), String.join(".", place.namespace()), table);
+      line(csv, names.map(SavingsCsv::text), figures(entry.account()).values());
     }
     return csv.toString();
   }

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
@@ -180,13 +181,9 @@ public final class Catalogs implements AutoCloseable {
   public void namespaceChanged(String catalog, List<String> levels) {
     // The catalog may take other spellings of the namespace.
     List<String> folded = CaseVariants.foldCase(levels);
-    namespaces
-        .asMap()
-        .keySet()
-        .removeIf(
-            key ->
-                key.catalog().equals(catalog)
-                    && CaseVariants.foldCase(key.levels()).equals(folded));
+    Set<NamespaceKey> cached = namespaces.asMap().keySet();
+    cached.removeIf(
+        key -> key.catalog().equals(catalog) && CaseVariants.foldCase(key.levels()).equals(folded));
   }
 
   @Override
@@ -198,11 +195,8 @@ public final class Catalogs implements AutoCloseable {
       CatalogSettings settings,
       Consumer<Map<String, String>> connected,
       @Nullable String unusable) {
-    Entry entry =
-        new Entry(
-            new CatalogConnection(settings, connected),
-            ClientProperties.redact(settings.properties()),
-            unusable);
+    CatalogConnection connection = new CatalogConnection(settings, connected);
+    Entry entry = new Entry(connection, ClientProperties.redact(settings.properties()), unusable);
     closeReplaced(settings.name(), members.put(settings.name(), entry));
   }
 

@@ -83,9 +83,7 @@ public final class TableLocationIndex {
       TableName name, TableId id, Set<String> claimed, Set<Long> plannedOn) {
     List<IndexedTable> same =
         tables.stream()
-            .filter(
-                table ->
-                    table.uuid().equals(id.uuid()) && table.name().catalog().equals(id.catalog()))
+            .filter(table -> new TableId(table.name().catalog(), table.uuid()).equals(id))
             .toList();
     // The only one is the table itself, even if it is renamed or spelt otherwise.
     Optional<IndexedTable> self =

@@ -93,11 +93,7 @@ public final class TableLocationIndexer {
     Duration took = Duration.between(start, end);
     // A first index is slow anywhere, since it reads every manifest.
     boolean reusable = took.compareTo(SLOW) >= 0 && index.tableCount() >= MANY_TABLES;
-    return new Built(
-        number,
-        index,
-        reusable
-            ? end.plus(Collections.min(List.of(took.multipliedBy(10), LONGEST_REUSE)))
-            : start);
+    Duration reuse = Collections.min(List.of(took.multipliedBy(10), LONGEST_REUSE));
+    return new Built(number, index, reusable ? end.plus(reuse) : start);
   }
 }

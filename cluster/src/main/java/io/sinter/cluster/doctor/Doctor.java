@@ -148,11 +148,8 @@ public final class Doctor {
     } catch (CancellationException e) {
       throw e;
     } catch (RuntimeException e) {
-      addFinding(
-          Kind.SKIPPED,
-          name,
-          "It cannot be loaded, and until it can, no file of any table is deleted: "
-              + Causes.describe(e));
+      String finding = "It cannot be loaded, and until it can, no file of any table is deleted: ";
+      addFinding(Kind.SKIPPED, name, finding + Causes.describe(e));
       return Optional.empty();
     }
     boolean enabled = false;
@@ -232,11 +229,8 @@ public final class Doctor {
               .toList(),
           view -> TableFolders.ofView("view " + view, limiter.call(() -> client.loadView(view))));
     } catch (RuntimeException e) {
-      checks.add(
-          DoctorCheck.warning(
-              "listing",
-              "Cannot load all views, and until Sinter can, it deletes no file: "
-                  + Causes.describe(e)));
+      String warning = "Cannot load all views, and until Sinter can, it deletes no file: ";
+      checks.add(DoctorCheck.warning("listing", warning + Causes.describe(e)));
       return List.of();
     }
   }

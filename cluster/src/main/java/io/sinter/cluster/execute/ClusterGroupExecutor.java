@@ -24,6 +24,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -33,7 +34,7 @@ import java.util.function.Supplier;
  */
 final class ClusterGroupExecutor implements GroupExecutor {
   private static final int TRIES_ELSEWHERE = 2;
-  private static final Duration GLANCE = Duration.ofMillis(100);
+  private static final Duration POLL = Duration.ofMillis(100);
 
   /** Lets a stopped worker close its files before they are removed. */
   private static final Duration WINDING_DOWN = Duration.ofSeconds(2);
@@ -121,14 +122,10 @@ final class ClusterGroupExecutor implements GroupExecutor {
   }
 
   private synchronized Cluster.Peer chooseWorker(boolean anywhere) {
+    Predicate<Cluster.Peer> usable =
+        peer -> peer.profile().hasWorkerRole() && failedLately.getIfPresent(peer.id()) == null;
     List<Cluster.Peer> workers =
-        cluster.peers().stream()
-            .filter(
-                peer ->
-                    peer.local()
-                        || (peer.profile().hasWorkerRole()
-                            && failedLately.getIfPresent(peer.id()) == null))
-            .toList();
+        cluster.peers().stream().filter(peer -> peer.local() || usable.test(peer)).toList();
     threads.setCorePoolSize(
         Math.max(1, workers.stream().mapToInt(peer -> peer.profile().lanes()).sum()));
     Cluster.Peer chosen =
@@ -156,7 +153,7 @@ final class ClusterGroupExecutor implements GroupExecutor {
       CompletableFuture<RemoteGroupService.Result> result,
       Cluster.Peer worker,
       Runnable checkpoint) {
-    while (!awaitEnd(result, GLANCE)) {
+    while (!awaitEnd(result, POLL)) {
       if (!cluster.hasMember(worker.id())) {
         throw new IllegalStateException("It has left the cluster.");
       }

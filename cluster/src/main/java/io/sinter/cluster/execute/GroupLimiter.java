@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  * a run sends a worker no more than it has lanes, so runs take turns. Lite never waits here.
  */
 final class GroupLimiter {
-  private static final long GLANCE_MILLIS = 100;
+  private static final long POLL_MILLIS = 100;
 
   private final int count;
   private final List<Object> line = new ArrayList<>();
@@ -52,7 +52,7 @@ final class GroupLimiter {
   private synchronized boolean awaitTurn(Object ticket) {
     try {
       if (line.indexOf(ticket) >= count) {
-        wait(GLANCE_MILLIS);
+        wait(POLL_MILLIS);
       }
       return line.indexOf(ticket) < count;
     } catch (InterruptedException e) {

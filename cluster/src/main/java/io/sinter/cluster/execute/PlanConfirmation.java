@@ -38,16 +38,11 @@ public record PlanConfirmation(String plan, @Nullable RunType type, Map<String, 
           Reason.EXPIRED,
           "Plan %s expired at %s.".formatted(plan, end.truncatedTo(ChronoUnit.SECONDS)));
     } else if (!found.table().equals(table)) {
+      TableId other = found.table();
       throw new PlanException(
           Reason.OTHER_TABLE,
           "Plan %s is for another table. It was made for %s in catalog %s, with the UUID %s, and %s now has the UUID %s."
-              .formatted(
-                  plan,
-                  found.name(),
-                  found.table().catalog(),
-                  found.table().uuid(),
-                  name,
-                  table.uuid()));
+              .formatted(plan, found.name(), other.catalog(), other.uuid(), name, table.uuid()));
     } else if (type != null && type != found.type()) {
       throw new PlanException(
           Reason.OTHER_TYPE,
@@ -62,14 +57,10 @@ public record PlanConfirmation(String plan, @Nullable RunType type, Map<String, 
   }
 
   static SavedPlan find(PlanStore plans, String id) {
-    return plans
-        .find(id)
-        .orElseThrow(
-            () ->
-                new PlanException(
-                    Reason.UNKNOWN,
-                    "There is no plan \"%s\". A plan expires after %d hours, and only the store of its preview has it."
-                        .formatted(id, SavedPlan.LIFE.toHours())));
+    String unknown =
+        "There is no plan \"%s\". A plan expires after %d hours, and only the store of its preview has it."
+            .formatted(id, SavedPlan.LIFE.toHours());
+    return plans.find(id).orElseThrow(() -> new PlanException(Reason.UNKNOWN, unknown));
   }
 
   /** The settings as they are read, so that spelling makes no difference. */

@@ -33,6 +33,7 @@ import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.CpuTimer;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -190,12 +191,11 @@ final class RunExecution implements RunProgress {
     if (JobRegistry.describe(run.type()).has(JobDescriptor.Effect.DELETES_FILES)) {
       DeletionStore.Backlog backlog = store.deletions().backlog(run.table());
       if (backlog.firstDue() != null) {
+        String files = Units.describe(backlog.files(), backlog.bytes());
+        Instant due = backlog.firstDue().truncatedTo(ChronoUnit.SECONDS);
         log(
             "The deletion queue holds %s, due from %s. %s"
-                .formatted(
-                    Units.describe(backlog.files(), backlog.bytes()),
-                    backlog.firstDue().truncatedTo(ChronoUnit.SECONDS),
-                    host.deletionNotice()));
+                .formatted(files, due, host.deletionNotice()));
       }
     }
     return outcome;

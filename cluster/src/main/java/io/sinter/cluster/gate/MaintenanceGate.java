@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Lets one run commit: at once, or right after the next commit of an active row-level writer. */
 final class MaintenanceGate implements CommitGate {
   /** How often a waiting run looks whether it was cancelled, or the writer has gone quiet. */
-  private static final Duration GLANCE = Duration.ofMillis(250);
+  private static final Duration POLL = Duration.ofMillis(250);
 
   private static final Duration SLOW_COMMIT = Duration.ofSeconds(10);
 
@@ -78,7 +78,7 @@ final class MaintenanceGate implements CommitGate {
       for (boolean listed = true; listed && mustWait(); ) {
         progress.checkpoint();
         listed = waiting.isRegistered();
-        Optional<Duration> time = waiting.awaitCall(GLANCE);
+        Optional<Duration> time = waiting.awaitCall(POLL);
         if (time.isPresent()) {
           boolean sent = attempt.send(clock.instant().plus(time.get()));
           waiting.reportSent(sent);

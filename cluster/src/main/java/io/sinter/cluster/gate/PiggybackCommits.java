@@ -26,27 +26,27 @@ final class PiggybackCommits {
   private static final String NAME = "rides";
 
   /** Where a run waits. */
-  private record Registration(String member, String rider) {}
+  private record Registration(String member, String waiter) {}
 
   /** It carries durations, since the nodes' clocks differ. */
-  private record Call(String rider, Duration toSend, Duration toReturn) {}
+  private record Call(String waiter, Duration toSend, Duration toReturn) {}
 
   private final Cluster cluster;
   private final Calls<Call, Boolean> calls;
-  private final SharedMap<Registration> stops;
+  private final SharedMap<Registration> registrations;
   private final Map<String, WaitingRun> waiting = new ConcurrentHashMap<>();
 
   PiggybackCommits(Cluster cluster) {
     this.cluster = cluster;
-    this.stops = cluster.map(NAME, Registration.class);
+    this.registrations = cluster.map(NAME, Registration.class);
     this.calls = cluster.registerService(NAME, Call.class, Boolean.class, this::onCall);
   }
 
   /** Until it is closed, the table's next fitting commit calls the waiting run. */
   WaitingRun register(TableId table) {
     WaitingRun waitingRun = new WaitingRun(table);
-    waiting.put(waitingRun.registration.rider(), waitingRun);
-    stops.put(table, waitingRun.registration);
+    waiting.put(waitingRun.registration.waiter(), waitingRun);
+    registrations.put(table, waitingRun.registration);
     return waitingRun;
   }
 
@@ -58,13 +58,15 @@ final class PiggybackCommits {
    */
   boolean trigger(TableId table, Duration toSend, Duration toReturn) {
     long start = System.nanoTime();
-    Registration stop = stops.remove(table).orElse(null);
+    Registration found = registrations.remove(table).orElse(null);
     // Behind a silent member that can take so long that the writer has moved on.
     Duration spent = Duration.ofNanos(System.nanoTime() - start);
-    return stop != null
+    return found != null
         && spent.compareTo(toSend) < 0
         && calls
-            .call(stop.member(), new Call(stop.rider(), toSend.minus(spent), toReturn.minus(spent)))
+            .call(
+                found.member(),
+                new Call(found.waiter(), toSend.minus(spent), toReturn.minus(spent)))
             .orTimeout(toReturn.minus(spent).toNanos(), TimeUnit.NANOSECONDS)
             .exceptionally(
                 failure -> {
@@ -75,7 +77,7 @@ final class PiggybackCommits {
   }
 
   private boolean onCall(Call call) {
-    WaitingRun found = waiting.get(call.rider());
+    WaitingRun found = waiting.get(call.waiter());
     if (found == null) {
       return false;
     }
@@ -111,7 +113,7 @@ final class PiggybackCommits {
 
     /** False once a commit has taken its place in the queue, whether or not the call then came. */
     boolean isRegistered() {
-      return stops.get(table).equals(Optional.of(registration));
+      return registrations.get(table).equals(Optional.of(registration));
     }
 
     void reportSent(boolean hasSent) {
@@ -120,9 +122,9 @@ final class PiggybackCommits {
 
     @Override
     public void close() {
-      waiting.remove(registration.rider());
+      waiting.remove(registration.waiter());
       sent.complete(false);
-      stops.update(table, listed -> listed.filter(other -> !other.equals(registration)));
+      registrations.update(table, listed -> listed.filter(other -> !other.equals(registration)));
     }
   }
 }

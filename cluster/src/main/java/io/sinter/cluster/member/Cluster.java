@@ -117,13 +117,8 @@ public final class Cluster implements AutoCloseable {
     for (Member member : members) {
       MemberProfile its = Json.read(member.getAttribute(PROFILE), MemberProfile.class);
       String address = member.getAddress().getHost() + ":" + member.getAddress().getPort();
-      peers.add(
-          new Peer(
-              member.getUuid().toString(),
-              address,
-              vacant && its.hasWorkerRole(),
-              member.localMember(),
-              its));
+      boolean leads = vacant && its.hasWorkerRole();
+      peers.add(new Peer(member.getUuid().toString(), address, leads, member.localMember(), its));
       vacant &= !its.hasWorkerRole();
     }
     return peers;

@@ -38,12 +38,8 @@ public record JoinSettings(
     // that sends heartbeats spin, which splits the others apart. It also serves clients.
     ServerSocketEndpointConfig endpoint = new ServerSocketEndpointConfig();
     endpoint.setPort(port).setPortAutoIncrement(false).setReuseAddress(true);
-    JoinConfig join =
-        config
-            .getAdvancedNetworkConfig()
-            .setEnabled(true)
-            .setMemberEndpointConfig(endpoint)
-            .getJoin();
+    config.getAdvancedNetworkConfig().setEnabled(true).setMemberEndpointConfig(endpoint);
+    JoinConfig join = config.getAdvancedNetworkConfig().getJoin();
     join.getAutoDetectionConfig().setEnabled(false);
     join.getMulticastConfig().setEnabled(false);
     join.getTcpIpConfig()

@@ -90,14 +90,9 @@ public final class SharedMap<V> {
   public Optional<Lock> lock(Object key, Duration wait, Duration lease) {
     String name = Json.write(key);
     try {
-      return map.tryLock(
-              name,
-              Math.max(0, wait.toMillis()),
-              TimeUnit.MILLISECONDS,
-              lease.toMillis(),
-              TimeUnit.MILLISECONDS)
-          ? Optional.of(() -> unlock(name))
-          : Optional.empty();
+      TimeUnit unit = TimeUnit.MILLISECONDS;
+      boolean held = map.tryLock(name, Math.max(0, wait.toMillis()), unit, lease.toMillis(), unit);
+      return held ? Optional.of(() -> unlock(name)) : Optional.empty();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException("The wait for a lock was interrupted.");

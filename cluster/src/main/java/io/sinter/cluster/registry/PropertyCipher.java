@@ -76,13 +76,9 @@ public final class PropertyCipher {
     }
     try {
       byte[] sealed = Base64.getDecoder().decode(catalog.sealedProperties());
-      byte[] plain =
-          initCipher(
-                  Cipher.DECRYPT_MODE,
-                  Arrays.copyOf(sealed, NONCE_BYTES),
-                  catalog.name(),
-                  catalog.uri())
-              .doFinal(sealed, NONCE_BYTES, sealed.length - NONCE_BYTES);
+      byte[] nonce = Arrays.copyOf(sealed, NONCE_BYTES);
+      Cipher cipher = initCipher(Cipher.DECRYPT_MODE, nonce, catalog.name(), catalog.uri());
+      byte[] plain = cipher.doFinal(sealed, NONCE_BYTES, sealed.length - NONCE_BYTES);
       return Optional.of(Json.read(new String(plain, UTF_8), Contents.class).properties());
     } catch (AEADBadTagException | IllegalArgumentException e) {
       return Optional.empty();

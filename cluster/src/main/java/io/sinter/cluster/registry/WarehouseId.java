@@ -29,12 +29,8 @@ public record WarehouseId(URI uri, String selector, Map<String, String> headers)
           }
         });
     String prefix = properties.getOrDefault("prefix", "");
-    return new WarehouseId(
-        uri,
-        prefix.isEmpty()
-            ? properties.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "")
-            : prefix,
-        headers);
+    String warehouse = properties.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "");
+    return new WarehouseId(uri, prefix.isEmpty() ? warehouse : prefix, headers);
   }
 
   /** Leaves the headers out, since they can hold secrets. */

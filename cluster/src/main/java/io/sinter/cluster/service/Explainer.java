@@ -30,6 +30,7 @@ import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.reads.Payoff;
 import io.sinter.engine.internal.storage.Causes;
 import java.time.Duration;
 import java.time.Instant;
@@ -173,20 +174,11 @@ final class Explainer {
       state = last.status() == Run.Status.RUNNING ? State.RUNNING : State.QUEUED;
       summary = "Run %s is %s.".formatted(last.id(), last.status());
     }
-    return new Explanation.OfType(
-        type,
-        state,
-        summary,
-        blocks,
-        policy.get(PolicyKeys.schedule(type)).toString(),
-        nextCheck != null && nextCheck.isBefore(now) ? now : nextCheck,
-        work,
-        work == null
-            ? null
-            : new QueuePriority(sources.finder().statuses(), store)
-                .payoff(name, type, now)
-                .orElse(null),
-        last);
+    Instant next = nextCheck != null && nextCheck.isBefore(now) ? now : nextCheck;
+    QueuePriority priority = new QueuePriority(sources.finder().statuses(), store);
+    Payoff payoff = work == null ? null : priority.payoff(name, type, now).orElse(null);
+    String schedule = policy.get(PolicyKeys.schedule(type)).toString();
+    return new Explanation.OfType(type, state, summary, blocks, schedule, next, work, payoff, last);
   }
 
   /** Null if there is no work, for a reason that it adds to the blocks. */

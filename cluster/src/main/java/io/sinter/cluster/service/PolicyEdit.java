@@ -1,5 +1,6 @@
 package io.sinter.cluster.service;
 
+import static io.sinter.cluster.service.PolicyStack.keyName;
 import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.internal.policy.PolicyKey;
@@ -24,7 +25,7 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
   public String describe() {
     List<String> pairs =
         set.entrySet().stream()
-            .map(key -> PolicyStack.keyName(key.getKey()) + "=" + key.getValue().strip())
+            .map(key -> keyName(key.getKey()) + "=" + key.getValue().strip())
             .toList();
     return (sentence("Set", pairs)
             + sentence("Unset", unset.stream().map(PolicyStack::keyName).toList()))
@@ -50,9 +51,7 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
 
   /** The field that sets or unsets a key. */
   Optional<String> fieldOf(PolicyKey<?> key) {
-    return fields().stream()
-        .filter(field -> PolicyStack.keyName(field).equals(key.name()))
-        .findFirst();
+    return fields().stream().filter(field -> keyName(field).equals(key.name())).findFirst();
   }
 
   /** What is wrong with each field, taken alone. An unknown key may be unset where it is set. */
@@ -61,9 +60,9 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
     set.forEach(
         (field, value) ->
             targets.stream()
-                .flatMap(target -> target.whyFixed(PolicyStack.keyName(field)).stream())
+                .flatMap(target -> target.whyFixed(keyName(field)).stream())
                 .findFirst()
-                .or(() -> PolicyStack.problem(PolicyStack.keyName(field), value))
+                .or(() -> PolicyStack.problem(keyName(field), value))
                 .ifPresent(problem -> problems.put(field, problem)));
     Set<String> present =
         targets.stream()
@@ -71,15 +70,15 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
             .filter(PolicyStack::isPolicy)
             .map(PolicyStack::keyName)
             .collect(toSet());
-    unset.stream()
-        .filter(
-            field ->
-                PolicyKeys.named(PolicyStack.keyName(field)).isEmpty()
-                    && !present.contains(PolicyStack.keyName(field)))
-        .forEach(field -> problems.put(field, PolicyStack.NO_SUCH_KEY));
+    for (String field : unset) {
+      String name = keyName(field);
+      if (PolicyKeys.named(name).isEmpty() && !present.contains(name)) {
+        problems.put(field, PolicyStack.NO_SUCH_KEY);
+      }
+    }
     Set<String> seen = new HashSet<>();
     fields().stream()
-        .filter(field -> !seen.add(PolicyStack.keyName(field)))
+        .filter(field -> !seen.add(keyName(field)))
         .forEach(field -> problems.put(field, "It is given twice. Remove one."));
     return problems;
   }
@@ -88,13 +87,8 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
   Map<String, String> applyTo(Map<String, String> properties) {
     Set<String> names = fields().stream().map(PolicyStack::keyName).collect(toSet());
     Map<String, String> after = new HashMap<>(properties);
-    after
-        .keySet()
-        .removeIf(
-            property ->
-                PolicyStack.isPolicy(property) && names.contains(PolicyStack.keyName(property)));
-    set.forEach(
-        (field, value) -> after.put(PolicyKey.PREFIX + PolicyStack.keyName(field), value.strip()));
+    after.keySet().removeIf(key -> PolicyStack.isPolicy(key) && names.contains(keyName(key)));
+    set.forEach((field, value) -> after.put(PolicyKey.PREFIX + keyName(field), value.strip()));
     return after;
   }
 

@@ -18,6 +18,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
@@ -80,16 +82,12 @@ public record PolicyView(
             .flatMap(layer -> layer.properties().keySet().stream())
             .filter(PolicyStack::isPolicy)
             .map(PolicyStack::keyName);
-    return new PolicyView(
-        place,
-        Stream.concat(PolicyKeys.all().stream().map(PolicyKey::name), given)
-            .distinct()
-            .sorted(
-                Comparator.comparing((String name) -> name.contains("."))
-                    .thenComparing(name -> name))
-            .map(name -> entry(stack, name, tables))
-            .toList(),
-        stack.problem().or(stack::layoutProblem).orElse(null));
+    Set<String> names =
+        new TreeSet<>(
+            Comparator.comparing((String key) -> key.contains(".")).thenComparing(key -> key));
+    Stream.concat(PolicyKeys.all().stream().map(PolicyKey::name), given).forEach(names::add);
+    List<Entry> keys = names.stream().map(name -> entry(stack, name, tables)).toList();
+    return new PolicyView(place, keys, stack.problem().or(stack::layoutProblem).orElse(null));
   }
 
   private static Entry entry(PolicyStack stack, String name, List<MaintainedTable> tables) {
@@ -188,13 +186,9 @@ public record PolicyView(
     }
     Optional<Policy.Entry> setting = Policy.of(stack.layers()).setting(key);
     String source = setting.map(Policy.Entry::source).orElse("the default");
+    String iceberg = TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
     int depth = key.equals(PolicyKeys.TARGET_FILE_SIZE) ? stack.layers().size() - 1 : -1;
-    while (depth >= 0
-        && !stack
-            .layers()
-            .get(depth)
-            .properties()
-            .containsKey(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES)) {
+    while (depth >= 0 && !stack.layers().get(depth).properties().containsKey(iceberg)) {
       depth--;
     }
     return new Found(setting.map(Policy.Entry::text).orElse(null), depth, source);

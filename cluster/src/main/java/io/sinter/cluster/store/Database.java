@@ -83,12 +83,8 @@ public final class Database implements AutoCloseable {
 
   /** Empty unless it is SQLite. */
   public Optional<Path> file() {
-    return isSqlite()
-        ? sql.value(
-                String.class,
-                "SELECT file FROM pragma_database_list WHERE name = 'main' AND file <> ''")
-            .map(Path::of)
-        : Optional.empty();
+    String query = "SELECT file FROM pragma_database_list WHERE name = 'main' AND file <> ''";
+    return isSqlite() ? sql.value(String.class, query).map(Path::of) : Optional.empty();
   }
 
   /** As of the last {@link #checkHealth}. */

@@ -75,13 +75,8 @@ public record ReadActivityStore(Sql sql) {
         table.catalog(),
         table.uuid(),
         batch.activity().asOf().toEpochMilli());
-    writeJson(
-        tx,
-        table,
-        "activity",
-        readJson(tx, table, "activity", ReadActivity.class)
-            .map(batch.activity()::plus)
-            .orElse(batch.activity()));
+    Optional<ReadActivity> before = readJson(tx, table, "activity", ReadActivity.class);
+    writeJson(tx, table, "activity", before.map(batch.activity()::plus).orElse(batch.activity()));
     if (batch.scans() > 0) {
       ScanComparison.Update step =
           readJson(tx, table, "comparison", ScanComparison.class)

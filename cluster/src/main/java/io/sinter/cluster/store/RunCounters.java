@@ -76,12 +76,8 @@ public record RunCounters(Sql sql) {
   }
 
   private static boolean claim(Sql tx, UncountedRun run) {
-    return tx.execute(
-            "UPDATE runs SET tallied = ? WHERE id = ? AND COALESCE(tallied, '-') = ?",
-            run.result(),
-            run.id(),
-            run.tallied())
-        == 1;
+    String update = "UPDATE runs SET tallied = ? WHERE id = ? AND COALESCE(tallied, '-') = ?";
+    return tx.execute(update, run.result(), run.id(), run.tallied()) == 1;
   }
 
   private static Map<String, Long> uncounted(UncountedRun run) {

@@ -49,11 +49,9 @@ public record SqliteStoreFile(Path path) {
           }
         }
       }
+      boolean hasIdentity = tables.contains(StoreIdentity.TABLE);
       return new Contents(
-          held,
-          tables.contains(StoreIdentity.TABLE)
-              ? new StoreIdentity(sql).successor()
-              : Optional.empty());
+          held, hasIdentity ? new StoreIdentity(sql).successor() : Optional.empty());
     } catch (JdbiException e) {
       throw failure(e);
     }

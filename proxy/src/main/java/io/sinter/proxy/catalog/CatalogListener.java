@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -183,19 +184,13 @@ final class CatalogListener {
   private UpstreamCommit.Transport transport(MountedCatalog mount) {
     return (method, uri, headers, body) -> {
       Promise<Void> onLoop = Promise.promise();
+      Function<UpstreamFault, Reply> onFault = fault -> fault.replyToWrite(mount);
       Future<Reply> reply =
           onLoop
               .future()
               .compose(
                   ready ->
-                      commits.fetch(
-                          mount,
-                          method,
-                          uri,
-                          headers,
-                          body,
-                          Reply.MAX_BYTES,
-                          fault -> fault.replyToWrite(mount)))
+                      commits.fetch(mount, method, uri, headers, body, Reply.MAX_BYTES, onFault))
               .otherwise(cause -> UnknownOutcomeReply.of("Sinter could not complete the request."));
       eventLoop.runOnContext(ready -> onLoop.complete());
       return reply.toCompletionStage().toCompletableFuture().join();

@@ -133,11 +133,8 @@ public final class CatalogPort implements AutoCloseable {
     if (replaced != null) {
       replaced.close();
     }
-    shared
-        .mounts()
-        .put(
-            new MountedCatalog(
-                name, address, observer, handler, new CatalogMeters(registry, name)));
+    CatalogMeters meters = new CatalogMeters(registry, name);
+    shared.mounts().put(new MountedCatalog(name, address, observer, handler, meters));
   }
 
   /**

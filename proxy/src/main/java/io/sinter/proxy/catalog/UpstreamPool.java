@@ -13,6 +13,7 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
+import io.vertx.core.http.RequestOptions;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -67,11 +68,8 @@ final class UpstreamPool {
   }
 
   Future<HttpClientRequest> connect(MountedCatalog mount, HttpMethod method, String uri) {
-    return client.request(
-        mount
-            .upstream
-            .requestOptions(method, uri)
-            .setConnectTimeout(timeouts.connect().toMillis()));
+    RequestOptions options = mount.upstream.requestOptions(method, uri);
+    return client.request(options.setConnectTimeout(timeouts.connect().toMillis()));
   }
 
   /** Sends the request, whose failures then show in its response alone. */

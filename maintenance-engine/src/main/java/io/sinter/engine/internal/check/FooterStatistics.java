@@ -56,11 +56,8 @@ final class FooterStatistics {
     long size = file.fileSizeInBytes();
     try (SeekableInputStream stream = table.io().newInputFile(file.location(), size).newStream()) {
       byte[] tail = readTail(stream, size, (int) Math.min(size, GUESSED_BYTES));
-      int length =
-          TRAILER_BYTES
-              + ByteBuffer.wrap(tail)
-                  .order(ByteOrder.LITTLE_ENDIAN)
-                  .getInt(tail.length - TRAILER_BYTES);
+      ByteBuffer trailer = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN);
+      int length = TRAILER_BYTES + trailer.getInt(tail.length - TRAILER_BYTES);
       tail = length > tail.length ? readTail(stream, size, length) : tail;
       return Util.readFileMetaData(
           new ByteArrayInputStream(tail, tail.length - length, length), length);

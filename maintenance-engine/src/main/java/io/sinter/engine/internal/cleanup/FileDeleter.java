@@ -117,13 +117,9 @@ public final class FileDeleter {
         LongOpenHashSet.toSet(
             job.files().stream().mapToLong(file -> Locations.hash(file.location())));
     ReachableFiles live = ReachableFiles.empty(head, () -> {}).add(head.metadata());
-    return job.withDue(
-        new DeletionCheck(head, protection, live)
-            .check(
-                due.stream()
-                    .filter(file -> !named.contains(Locations.hash(file.location())))
-                    .toList())
-            .free());
+    List<SizedFile> others =
+        due.stream().filter(file -> !named.contains(Locations.hash(file.location()))).toList();
+    return job.withDue(new DeletionCheck(head, protection, live).check(others).free());
   }
 
   /**

@@ -122,7 +122,7 @@ final class ManifestMergeProposal implements SnapshotProposal {
         batch.get(0).content(),
         specId,
         snapshotId,
-        new OutputFiles(current, context.host().journal()::recordNewFile),
+        new OutputFiles(current, context.runContext().journal()::recordNewFile),
         out -> entries.forEach(entry -> out.existing(entry.file(), entry.addedBy())));
   }
 

@@ -34,6 +34,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -147,12 +148,10 @@ public final class RetentionJob implements Job {
       if (landed.contains(work.id())) {
         done.addAll(groups.get(index));
       } else {
-        context.host().journal().drop(work);
-        proposal
-            .whyRejected(work)
-            .ifPresent(
-                reason ->
-                    context.progress().log("A group is planned again because " + reason + "."));
+        context.runContext().journal().drop(work);
+        Optional<String> reason = proposal.whyRejected(work);
+        reason.ifPresent(
+            why -> context.progress().log("A group is planned again because " + why + "."));
       }
     }
     return landed.size() == staged.size();
@@ -161,7 +160,7 @@ public final class RetentionJob implements Job {
   private static StagedWork.Rewritten stage(
       JobContext context, SnapshotFiles snapshotFiles, List<RetentionPlan.FileRemoval> group) {
     FrozenTable head = snapshotFiles.table();
-    OutputFiles files = new OutputFiles(head, context.host().journal()::recordNewFile);
+    OutputFiles files = new OutputFiles(head, context.runContext().journal()::recordNewFile);
     List<MergeInput> sources = group.stream().map(RetentionPlan.FileRemoval::source).toList();
     List<DataFile> outputs =
         group.get(0).removesWholeFile()
@@ -179,7 +178,7 @@ public final class RetentionJob implements Job {
             Set.copyOf(TypeUtil.indexById(head.schema().asStruct()).keySet()),
             rowMap.location(),
             Map.of());
-    context.host().journal().stage(work);
+    context.runContext().journal().stage(work);
     context.progress().addFinished(1, bytes(group));
     return work;
   }

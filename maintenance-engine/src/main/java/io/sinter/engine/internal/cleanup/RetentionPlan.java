@@ -58,7 +58,7 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
 
   static RetentionPlan of(
       SnapshotFiles files, JobRequest request, Instant now, JobContext context) {
-    RunContext runContext = context.host();
+    RunContext runContext = context.runContext();
     Runnable checkpoint = runContext.progress()::checkpoint;
     FrozenTable table = files.table();
     Optional<JobPlan> obstacle = checkPreconditions(table, request);

@@ -1,6 +1,8 @@
 package io.sinter.engine.internal.cleanup;
 
 import static java.util.Objects.requireNonNullElse;
+import static org.apache.iceberg.TableProperties.MANIFEST_TARGET_SIZE_BYTES;
+import static org.apache.iceberg.TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT;
 
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
@@ -26,7 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableMetadata;
 
 /** Merges small manifests, with their entries in partition order. No file or row changes. */
 public final class RewriteManifestsJob implements Job {
@@ -91,7 +93,7 @@ public final class RewriteManifestsJob implements Job {
     // A manifest holds the bounds of its files' columns, which are data too.
     Map<String, String> foreign =
         context
-            .host()
+            .runContext()
             .ownership()
             .findForeignFiles(head.table(), candidates.stream().map(ManifestFile::path).toList());
     List<Optional<String>> obstacles =
@@ -196,12 +198,8 @@ public final class RewriteManifestsJob implements Job {
   }
 
   private static long targetBytes(SnapshotFiles head) {
+    TableMetadata table = head.table().metadata();
     return Math.max(
-        1,
-        head.table()
-            .metadata()
-            .propertyAsLong(
-                TableProperties.MANIFEST_TARGET_SIZE_BYTES,
-                TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT));
+        1, table.propertyAsLong(MANIFEST_TARGET_SIZE_BYTES, MANIFEST_TARGET_SIZE_BYTES_DEFAULT));
   }
 }

@@ -61,7 +61,7 @@ final class SnapshotExpiry {
     this.policy = context.request().policy();
     this.confirmed = context.request().confirmed();
     this.cleanup = context.cleanup();
-    this.runContext = context.host();
+    this.runContext = context.runContext();
     this.progress = context.progress();
   }
 
@@ -324,12 +324,8 @@ final class SnapshotExpiry {
       done = counts(expired, files);
     }
     restoreLogLimit(before);
-    cleanup
-        .queue()
-        .setPendingExpiry(
-            landed.open().isEmpty()
-                ? null
-                : new DeletionQueue.PendingExpiry(landed.open(), Map.of()));
+    var open = new DeletionQueue.PendingExpiry(landed.open(), Map.of());
+    cleanup.queue().setPendingExpiry(landed.open().isEmpty() ? null : open);
     if (confirmed == null || plan != null) {
       done.forEach((name, count) -> counts.merge(name, count, Long::sum));
     }

@@ -211,12 +211,8 @@ record CopiedChunk(
         throw BadInputException.withFile(
             input.file(),
             new BadInputException(
-                "the pages of "
-                    + leaf.name()
-                    + " hold "
-                    + entries
-                    + " values, and its footer says "
-                    + described.getValueCount()));
+                "the pages of %s hold %d values, and its footer says %d"
+                    .formatted(leaf.name(), entries, described.getValueCount())));
       }
     }
 

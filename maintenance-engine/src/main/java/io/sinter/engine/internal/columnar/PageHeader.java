@@ -62,11 +62,8 @@ final class PageHeader {
   void validate(ByteCursor page, ChunkStream chunk, LeafColumn leaf) {
     if (uncompressedBytes > Math.max(TRUSTED_BYTES, chunk.chunk().getTotal_uncompressed_size())) {
       throw new BadInputException(
-          "a page of "
-              + leaf.name()
-              + " claims "
-              + uncompressedBytes
-              + " bytes, more than its whole column");
+          "a page of %s claims %d bytes, more than its whole column"
+              .formatted(leaf.name(), uncompressedBytes));
     } else if (uncompressedBytes > chunk.maxPageBytes()) {
       throw new MemoryExceededException(uncompressedBytes);
     } else if (checksum.isPresent()) {

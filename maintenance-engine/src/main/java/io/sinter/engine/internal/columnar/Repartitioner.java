@@ -47,18 +47,13 @@ final class Repartitioner {
   }
 
   RowOrder order() {
-    return new RowOrder(
+    Stream<RowOrder.Field> order =
         fields()
             .map(
-                field ->
+                by ->
                     new RowOrder.Field(
-                        field.sourceId(),
-                        field.transform(),
-                        SortDirection.ASC,
-                        NullOrder.NULLS_FIRST))
-            .toList(),
-        false,
-        SortOrder.unsorted().orderId());
+                        by.sourceId(), by.transform(), SortDirection.ASC, NullOrder.NULLS_FIRST));
+    return new RowOrder(order.toList(), false, SortOrder.unsorted().orderId());
   }
 
   /** Takes the results of the fields of {@link #order}. */

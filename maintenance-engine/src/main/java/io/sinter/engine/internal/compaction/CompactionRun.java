@@ -59,7 +59,7 @@ final class CompactionRun {
   CompactionRun(JobContext context) {
     this.context = context;
     this.request = context.request();
-    this.runContext = context.host();
+    this.runContext = context.runContext();
     this.journal = runContext.journal();
     this.progress = runContext.progress();
   }
@@ -124,14 +124,9 @@ final class CompactionRun {
   }
 
   private void stage(SnapshotFiles files, List<FileGroup> groups, ReplanScope scope) {
+    OutputFiles outputs = new OutputFiles(files.table(), journal::recordNewFile);
     GroupRewriter rewriter =
-        new GroupRewriter(
-            files,
-            groups,
-            request,
-            context.merger(),
-            new OutputFiles(files.table(), journal::recordNewFile),
-            this::checkpoint);
+        new GroupRewriter(files, groups, request, context.merger(), outputs, this::checkpoint);
     GroupExecutor.TableVersion version =
         GroupExecutor.TableVersion.of(files.table(), requireNonNull(files.snapshot()).snapshotId());
     Queue<Done> finished = new ConcurrentLinkedQueue<>();
@@ -153,13 +148,12 @@ final class CompactionRun {
           sliceEnd = context.now().plus(SLICE);
         } else if (finished.isEmpty() && !waiting.isEmpty()) {
           FileGroup group = waiting.remove();
-          runContext
-              .groupThreads()
-              .execute(
-                  () -> {
-                    finished.add(tryGroup(rewriter, version, group));
-                    ended.release();
-                  });
+          Runnable task =
+              () -> {
+                finished.add(tryGroup(rewriter, version, group));
+                ended.release();
+              };
+          runContext.groupThreads().execute(task);
           running++;
         } else {
           ended.acquireUninterruptibly();
@@ -178,10 +172,9 @@ final class CompactionRun {
   private Done tryGroup(
       GroupRewriter rewriter, GroupExecutor.TableVersion version, FileGroup group) {
     try {
+      GroupExecutor executor = runContext.executor();
       Optional<StagedWork> staged =
-          runContext
-              .executor()
-              .execute(version, group, () -> rewriter.rewriteGroup(group), this::checkpoint);
+          executor.execute(version, group, () -> rewriter.rewriteGroup(group), this::checkpoint);
       staged.ifPresent(journal::stage);
       progress.addFinished(1, group.bytes());
       return new Done(group, staged, null);
@@ -222,10 +215,8 @@ final class CompactionRun {
     for (StagedWork group : work) {
       if (!published.contains(group.id())) {
         journal.drop(group);
-        String reason =
-            "A group was discarded because "
-                + proposal.whyRejected(group).orElse("the table no longer needs its changes")
-                + ".";
+        String cause = proposal.whyRejected(group).orElse("the table no longer needs its changes");
+        String reason = "A group was discarded because " + cause + ".";
         progress.log(reason);
         ifNothingLands = Outcome.skipped(ReasonCode.CONFLICT, reason);
       } else if (group instanceof StagedWork.Rewritten rewritten) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.check.RewriteVerifier;
 import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.deletes.EqualityDeleteMatcher;
 import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.PositionDeleteReader;
@@ -65,13 +66,9 @@ public final class GroupRewriter {
     /** Finding them can refuse any of the targets, for which the result then means nothing. */
     synchronized RoaringBitmap rowsOf(DataFile file) {
       if (found == null) {
-        found =
-            merger
-                .deleteMatcher(table, checkpoint)
-                .match(
-                    withoutRefused(targets),
-                    snapshotFiles.deletes()::equalityDeletesOf,
-                    refusals::add);
+        EqualityDeleteMatcher matcher = merger.deleteMatcher(table, checkpoint);
+        DeleteIndex deletes = snapshotFiles.deletes();
+        found = matcher.match(withoutRefused(targets), deletes::equalityDeletesOf, refusals::add);
       }
       return found.getOrDefault(file.location(), new RoaringBitmap());
     }

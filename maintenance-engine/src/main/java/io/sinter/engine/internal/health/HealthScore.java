@@ -16,16 +16,10 @@ public record HealthScore(
     double files = BASE_FILES + counts.largeFilesNeeded();
     double rows = BASE_ROWS + counts.largeFileRows();
     double small = 40 / (1 + counts.excessFiles() / files);
-    double equality =
-        40
-            / (1
-                + counts.files().equalityDeleteFiles() / files
-                + 10 * counts.equalityDeleteRows() / rows);
-    double position =
-        20
-            / (1
-                + counts.files().positionDeleteFiles() / (2 * files)
-                + 5 * counts.positionDeleteRows() / rows);
+    double equalityFiles = counts.files().equalityDeleteFiles() / files;
+    double equality = 40 / (1 + equalityFiles + 10 * counts.equalityDeleteRows() / rows);
+    double positionFiles = counts.files().positionDeleteFiles() / (2 * files);
+    double position = 20 / (1 + positionFiles + 5 * counts.positionDeleteRows() / rows);
     return new HealthScore(
         (int) (small + equality + position),
         roundToTenths(small),

@@ -33,7 +33,7 @@ public final class JobContext {
   private final Table table;
   private final JobRequest request;
   private final CleanupContext cleanup;
-  private final RunContext host;
+  private final RunContext runContext;
   private final SnapshotFilesCache fileCache;
   private final FileMerger merger;
   private final List<CommitReceipt> landed = new ArrayList<>();
@@ -44,13 +44,13 @@ public final class JobContext {
       Table table,
       JobRequest request,
       CleanupContext cleanup,
-      RunContext host,
+      RunContext runContext,
       SnapshotFilesCache fileCache,
       FileMerger merger) {
     this.table = table;
     this.request = request;
     this.cleanup = cleanup;
-    this.host = host;
+    this.runContext = runContext;
     this.fileCache = fileCache;
     this.merger = merger;
   }
@@ -67,8 +67,8 @@ public final class JobContext {
     return cleanup;
   }
 
-  public RunContext host() {
-    return host;
+  public RunContext runContext() {
+    return runContext;
   }
 
   public SnapshotFilesCache fileCache() {
@@ -80,11 +80,11 @@ public final class JobContext {
   }
 
   public RunProgress progress() {
-    return host.progress();
+    return runContext.progress();
   }
 
   public Instant now() {
-    return host.clock().instant();
+    return runContext.clock().instant();
   }
 
   /** The files of the main branch, as the table was last loaded. */
@@ -105,7 +105,7 @@ public final class JobContext {
   /** Commits what is still valid of the proposal. The result is empty if nothing of it is. */
   public Optional<CommitReceipt> publish(SnapshotProposal proposal) {
     Optional<CommitReceipt> result =
-        Publisher.publish(table, fileCache, request.policy(), proposal, host);
+        Publisher.publish(table, fileCache, request.policy(), proposal, runContext);
     if (result.isPresent()) {
       CommitReceipt receipt = result.get();
       landed.add(receipt);

@@ -81,7 +81,7 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
   }
 
   private static void recover(JobContext context) {
-    RunJournal journal = context.host().journal();
+    RunJournal journal = context.runContext().journal();
     FrozenTable head = FrozenTable.reload(context.table());
     context.addCommitted(CommitOutcomeResolver.resolveAll(journal, head, context.now()));
     if (context.request().type().isCompaction()) {
@@ -95,7 +95,7 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
 
   private static void removeUnusedFiles(JobContext context) {
     try {
-      UncommittedFileCleaner.clean(FrozenTable.of(context.table()), context.host().journal());
+      UncommittedFileCleaner.clean(FrozenTable.of(context.table()), context.runContext().journal());
     } catch (RuntimeException e) {
       context.progress().log("Some unused files could not be removed yet: " + Causes.describe(e));
     }

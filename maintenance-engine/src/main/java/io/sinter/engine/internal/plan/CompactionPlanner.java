@@ -350,13 +350,10 @@ public final class CompactionPlanner {
         if (changesSpec(files.get(0))) {
           inOldSpecs.addAll(files);
         } else {
-          groups.add(
-              FileGroup.of(
-                  sortsWholePartition(files)
-                          || files.stream().anyMatch(selector::isWorthRewritingAlone)
-                      ? FileGroup.Kind.REWRITE
-                      : FileGroup.Kind.MERGE,
-                  files));
+          boolean rewrites =
+              sortsWholePartition(files)
+                  || files.stream().anyMatch(selector::isWorthRewritingAlone);
+          groups.add(FileGroup.of(rewrites ? FileGroup.Kind.REWRITE : FileGroup.Kind.MERGE, files));
         }
       }
     }

@@ -67,11 +67,8 @@ public final class UnsupportedFeatures {
       problem = "has the format " + file.format() + ", which Sinter cannot read.";
     } else if (file.recordCount() < 0 || file.recordCount() > Integer.MAX_VALUE) {
       problem =
-          "is listed with "
-              + file.recordCount()
-              + " rows, and the limit is "
-              + Integer.MAX_VALUE
-              + ".";
+          "is listed with %d rows, and the limit is %d."
+              .formatted(file.recordCount(), Integer.MAX_VALUE);
     }
     return Optional.ofNullable(problem)
         .or(

@@ -104,13 +104,9 @@ public record LayoutSetting(Kind kind, List<String> columns) {
   }
 
   private static int idOf(Schema schema, String name) {
+    String advice = "Check its spelling; a field of a struct is written a.b.";
     return findColumn(schema, name)
-        .orElseThrow(
-            () ->
-                Units.unreadable(
-                    name,
-                    "a column of the table",
-                    "Check its spelling; a field of a struct is written a.b."));
+        .orElseThrow(() -> Units.unreadable(name, "a column of the table", advice));
   }
 
   private static List<String> parseNames(String text, String list) {

@@ -38,11 +38,8 @@ record ParsedCommit(FrozenTable table, List<Step> steps, ClientFileCheck files) 
         // gone.
         steps.add(new Step(snapshot, null, SnapshotDiff.additionsOf(table, parsed, files)));
       } else {
-        steps.add(
-            new Step(
-                snapshot,
-                fileCache.of(table, parent),
-                SnapshotDiff.between(table, parent, parsed, files)));
+        SnapshotFiles base = fileCache.of(table, parent);
+        steps.add(new Step(snapshot, base, SnapshotDiff.between(table, parent, parsed, files)));
         earlier.put(snapshot.id(), parsed);
       }
     }

@@ -76,27 +76,26 @@ public final class GatedCommit {
   public Result attempt(Function<FrozenTable, Optional<Update>> build) {
     // The gate may call the attempt on another thread, and the attempt must not throw.
     AtomicReference<Supplier<Result>> result = new AtomicReference<>();
-    context
-        .gate()
-        .commit(
-            deadline -> {
-              try {
-                FrozenTable head = reload();
-                Update update = build.apply(head).orElse(null);
-                Result sent =
-                    update == null
-                        ? new Result(Status.NO_CHANGE, head, null)
-                        : send(head, update, deadline);
-                result.set(() -> sent);
-                return update != null && mayHaveMovedMain(sent, update);
-              } catch (RuntimeException e) {
-                result.set(
-                    () -> {
-                      throw e;
-                    });
-                return false;
-              }
-            });
+    CommitGate.Attempt attempt =
+        deadline -> {
+          try {
+            FrozenTable head = reload();
+            Update update = build.apply(head).orElse(null);
+            Result sent =
+                update == null
+                    ? new Result(Status.NO_CHANGE, head, null)
+                    : send(head, update, deadline);
+            result.set(() -> sent);
+            return update != null && mayHaveMovedMain(sent, update);
+          } catch (RuntimeException e) {
+            result.set(
+                () -> {
+                  throw e;
+                });
+            return false;
+          }
+        };
+    context.gate().commit(attempt);
     return requireNonNull(result.get()).get();
   }
 

@@ -9,6 +9,7 @@ import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.publish.CommitOutcomeResolver.CommitOutcome;
 import io.sinter.engine.internal.snapshot.SnapshotWriter;
 import io.sinter.engine.internal.storage.CatalogAnswer;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -96,11 +97,13 @@ public final class Publisher {
       Optional<Snapshot> audited = checkPendingWap(head);
       if (audited.isPresent()) {
         if (!saidAudit) {
+          String reason =
+              "the unpublished snapshot "
+                  + audited.get().snapshotId()
+                  + " is based on the main branch.";
           context
               .progress()
-              .log(
-                  "Waiting up to %s, because the unpublished snapshot %d is based on the main branch."
-                      .formatted(Units.formatDuration(maxWait), audited.get().snapshotId()));
+              .log("Waiting up to " + Units.formatDuration(maxWait) + ", because " + reason);
           saidAudit = true;
         }
         context.progress().sleep(Duration.ofSeconds(1));
@@ -205,11 +208,10 @@ public final class Publisher {
 
   private Optional<SnapshotProposal.Draft> prepare(FrozenTable head) {
     if (draftedOn == null || !isSameVersion(draftedOn, head.metadata())) {
-      UnsupportedFeatures.whyNotWritable(head)
-          .ifPresent(
-              reason -> {
-                throw new IllegalStateException(reason);
-              });
+      Optional<String> unsupported = UnsupportedFeatures.whyNotWritable(head);
+      if (unsupported.isPresent()) {
+        throw new IllegalStateException(unsupported.get());
+      }
       draft = proposal.draftOn(fileCache.ofHead(head), writer, deletes);
       draftedOn = head.metadata();
     }
@@ -254,11 +256,11 @@ public final class Publisher {
       VisibleHistory history;
       try {
         FrozenTable head = commit.reload();
-        CommitOutcomeResolver.CommitOutcome outcome =
+        CommitOutcome outcome =
             CommitOutcomeResolver.outcomeOf(receipt, head, context.clock().instant());
-        if (outcome == CommitOutcomeResolver.CommitOutcome.COMMITTED) {
+        if (outcome == CommitOutcome.COMMITTED) {
           return true;
-        } else if (outcome == CommitOutcomeResolver.CommitOutcome.UNRESOLVED) {
+        } else if (outcome == CommitOutcome.UNRESOLVED) {
           continue;
         }
         history = VisibleHistory.of(head);

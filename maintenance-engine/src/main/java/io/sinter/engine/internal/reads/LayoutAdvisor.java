@@ -284,11 +284,8 @@ public final class LayoutAdvisor {
               + " Writers that follow that, as Spark does, will sort what they write.");
     }
     if (policy.get(PolicyKeys.LAYOUT).kind() != LayoutSetting.Kind.SORT) {
-      effects.add(
-          "It replaces %s=%s."
-              .formatted(
-                  PolicyKeys.LAYOUT.property(),
-                  policy.setting(PolicyKeys.LAYOUT).orElseThrow().text()));
+      String layout = policy.setting(PolicyKeys.LAYOUT).orElseThrow().text();
+      effects.add("It replaces " + PolicyKeys.LAYOUT.property() + "=" + layout + ".");
     }
     evidence.values().stream()
         .filter(other -> other.pruning() == Pruning.BOUNDS && !ids.contains(other.column().id()))

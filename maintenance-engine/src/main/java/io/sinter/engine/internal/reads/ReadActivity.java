@@ -74,14 +74,9 @@ public record ReadActivity(
 
   public static ReadActivity of(ReportedScan scan, Instant time) {
     Sums sums = Sums.of(scan);
+    Filter filter = new Filter(scan.filterColumns(), sums, time);
     return new ReadActivity(
-        time,
-        time,
-        0,
-        sums,
-        scan.filterColumns().isEmpty()
-            ? List.of()
-            : List.of(new Filter(scan.filterColumns(), sums, time)));
+        time, time, 0, sums, filter.columns().isEmpty() ? List.of() : List.of(filter));
   }
 
   /** What is left of it at a later time. */

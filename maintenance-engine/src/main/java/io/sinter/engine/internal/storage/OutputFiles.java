@@ -60,13 +60,8 @@ public final class OutputFiles {
   }
 
   public OutputFile newRowMap() {
-    return register(
-        LocationUtil.stripTrailingSlash(table.location())
-            + "/"
-            + FOLDER
-            + "/"
-            + UUID.randomUUID()
-            + ".rowmap");
+    String root = LocationUtil.stripTrailingSlash(table.location());
+    return register(root + "/" + FOLDER + "/" + UUID.randomUUID() + ".rowmap");
   }
 
   /** The path is URL-encoded, so each character is a byte. No reader goes by it. */
