@@ -21,7 +21,9 @@ final class HazelcastDefaults {
     // The defaults take minutes to drop a silent member, and to repair a split.
     config.setProperty("hazelcast.heartbeat.interval.seconds", "1");
     config.setProperty("hazelcast.max.no.heartbeat.seconds", "8");
-    config.setProperty("hazelcast.mastership.claim.timeout.seconds", "8");
+    // This is also the number of tries, and the first 14 take only half a second. With too few, the
+    // first member to miss the master drops the members that have not missed it yet.
+    config.setProperty("hazelcast.mastership.claim.timeout.seconds", "30");
     config.setProperty("hazelcast.member.list.publish.interval.seconds", "5");
     config.setProperty("hazelcast.merge.first.run.delay.seconds", "3");
     config.setProperty("hazelcast.merge.next.run.delay.seconds", "3");
