@@ -31,6 +31,16 @@ class AdminChangesTest extends ServerFixture {
   private static final String POLICY = "/api/v1/policy";
 
   @Test
+  void namespaceWithAnEmptyLevelIsTheCallersError() {
+    List<String> empty = List.of("");
+
+    admin.post("/api/v1/pause", Map.of("namespace", empty)).refused(400, "list of names");
+    admin
+        .post(POLICY, Map.of("namespace", empty, "set", Map.of("enabled", "true")))
+        .refused(400, "list of names");
+  }
+
+  @Test
   void showGivesTheLayerOfEachValueAndUnsetInheritsAgain() {
     create(
         "orders",

@@ -209,7 +209,7 @@ class ReadsAndSavingsTest extends ServerFixture {
   }
 
   @Test
-  void ledgerKeepsWhatIsMeasuredApartFromWhatIsEstimated() throws IOException {
+  void savingsKeepWhatIsMeasuredApartFromWhatIsEstimated() throws IOException {
     Table sales = create("sales", 6);
     try (RESTCatalog direct = upstream.client()) {
       new TableWriter(direct.loadTable(name("sales")))

@@ -87,7 +87,7 @@ class WriterProtectionTest extends ServerFixture {
 
   @Test
   @Tag("slow")
-  void rewriteRidesBehindTheUpdaterAndNotBehindTheAppender() {
+  void rewritePiggybacksOnTheUpdaterAndNotOnTheAppender() {
     Table table = maintained("orders");
     TableWriter updater = new TableWriter(table);
     updater.delete(row -> row.id() == 0);
@@ -110,7 +110,29 @@ class WriterProtectionTest extends ServerFixture {
   }
 
   @Test
-  void replyToARideHasTheMetadataAfterBothAndItsETag() throws Exception {
+  void writerIsToldOfAnExpiryThatCommitsRightAfterIt() {
+    Table table = maintained("orders");
+    table.updateProperties().set("sinter.expire.older-than", "0s").commit();
+    TableWriter writer = new TableWriter(table);
+    writer.delete(row -> row.id() == 0);
+    RowDelta inProgress = writer.stageDelete(row -> row.id() == 1);
+    String run = admin.start(name("orders"), "expire");
+    await()
+        .until(
+            () ->
+                admin.get("/api/v1/runs/" + run + "/log").toString().contains("row-level writer"));
+
+    inProgress.commit();
+
+    assertSucceeded(run);
+    assertThat(protection("orders").path("rides").asInt()).isOne();
+    assertThat(table.snapshots())
+        .hasSizeLessThan(6)
+        .containsExactlyElementsOf(client.loadTable(name("orders")).snapshots());
+  }
+
+  @Test
+  void replyAfterAPiggybackCommitHasTheMetadataAfterBothAndItsETag() throws Exception {
     Table table = maintained("orders");
     TableWriter writer = new TableWriter(table);
     writer.delete(row -> row.id() == 0);

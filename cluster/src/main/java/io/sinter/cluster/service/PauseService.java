@@ -12,7 +12,6 @@ import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Store;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -83,7 +82,7 @@ public record PauseService(Catalogs catalogs, Store store) {
   private Pause.Scope scope(PauseInfo.Request request) {
     TableSelection selection = new TableSelection(request.catalog(), request.namespace());
     List<String> namespace = selection.levels();
-    if (namespace.stream().anyMatch(Objects::isNull)
+    if (namespace.stream().anyMatch(level -> level == null || level.isEmpty())
         || (request.name() != null && namespace.isEmpty())) {
       throw new IllegalArgumentException(RequestFields.BAD_NAMESPACE);
     }

@@ -82,7 +82,7 @@ public record PolicyService(TableFinder finder, AuditLog changes, Clock clock) {
 
   private static List<String> levels(@Nullable List<String> namespace) {
     List<String> levels = RequestFields.list(namespace, "namespace");
-    if (levels.isEmpty()) {
+    if (levels.isEmpty() || levels.contains("")) {
       throw new IllegalArgumentException(RequestFields.BAD_NAMESPACE);
     }
     return levels;

@@ -131,7 +131,7 @@ class CommitGatesTest {
   }
 
   @Test
-  void rideThatTakesTooLongLetsTheClientGo() throws Exception {
+  void piggybackCommitThatTakesTooLongLetsTheClientGo() throws Exception {
     MaintainedTable table = table("publish.max-hold", "200ms");
     CompletableFuture<Void> run = waitingRun(table);
 
@@ -142,7 +142,7 @@ class CommitGatesTest {
   }
 
   @Test
-  void rewriteRidesBehindNeitherAStrayWriterNorACommitThatCannotCarryIt() {
+  void rewritePiggybacksOnNeitherAStrayWriterNorACommitThatCannotCarryIt() {
     MaintainedTable table = table();
     CompletableFuture<Void> run = waitingRun(table);
 

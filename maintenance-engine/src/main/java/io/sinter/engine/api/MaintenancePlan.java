@@ -6,8 +6,9 @@ public interface MaintenancePlan {
   Preview preview();
 
   /**
-   * Runs the job on the table as it is now. It removes no snapshot, row or file that {@link
-   * #preview} does not show.
+   * Runs the job on the table as it is now. Retention, expiry and orphan removal remove nothing
+   * that {@link #preview} does not show. The other jobs plan again, and so can rewrite newer files
+   * too.
    */
   Outcome run();
 }

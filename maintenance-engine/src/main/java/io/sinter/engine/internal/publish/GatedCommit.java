@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.sinter.engine.internal.storage.CatalogAnswer;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Instant;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
@@ -47,7 +46,7 @@ public final class GatedCommit {
    * The end of one attempt.
    *
    * @param base the version that the change was built on
-   * @param cause null unless the status is refused or unknown
+   * @param cause null unless the status is rejected or unknown
    */
   public record Result(Status status, FrozenTable base, @Nullable RuntimeException cause) {
     public RuntimeException failure() {
@@ -86,7 +85,7 @@ public final class GatedCommit {
                     ? new Result(Status.NO_CHANGE, head, null)
                     : send(head, update, deadline);
             result.set(() -> sent);
-            return update != null && mayHaveMovedMain(sent, update);
+            return sent.status() == Status.COMMITTED || sent.status() == Status.UNKNOWN;
           } catch (RuntimeException e) {
             result.set(
                 () -> {
@@ -131,12 +130,5 @@ public final class GatedCommit {
   private boolean isInTime(Instant deadline) {
     context.progress().checkpoint();
     return !context.clock().instant().isAfter(deadline);
-  }
-
-  private static boolean mayHaveMovedMain(Result result, Update update) {
-    return result.status() == Status.UNKNOWN
-        || (result.status() == Status.COMMITTED
-            && !Objects.equals(
-                update.metadata().currentSnapshot(), result.base().currentSnapshot()));
   }
 }

@@ -105,7 +105,7 @@ class SnapshotExpiryTest {
   }
 
   @Test
-  void previewTellsOfTheLedgersDueFilesAndOfAPause() {
+  void previewTellsOfTheQueuesDueFilesAndOfAPause() {
     Cleanups jobs = Cleanups.of(compacted(WAREHOUSE.table(2)));
     long files =
         jobs.run(EXPIRE, "expire.older-than", "0s", "delete-delay", "1h").counts().get("files");

@@ -89,7 +89,7 @@ class StorageFaultsTest {
   }
 
   @Test
-  void fileThatCannotBeDeletedStaysInTheLedger() {
+  void fileThatCannotBeDeletedStaysInTheQueue() {
     FakeObjectStore bucket =
         new FakeObjectStore(3, file -> new FileInfo("s3://bucket/t/data/" + file, 1, 1));
     bucket.denied = "s3://bucket/t/data/1";

@@ -259,7 +259,7 @@ class ClientCommitProcessorTest {
   }
 
   @Test
-  void metadataOnlyDeleteIsRowLevelButCarriesNoRider() {
+  void metadataOnlyDeleteIsRowLevelButAllowsNoPiggyback() {
     Table table = fixture.table(2);
 
     table

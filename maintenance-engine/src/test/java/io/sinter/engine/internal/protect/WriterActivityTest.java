@@ -32,7 +32,7 @@ class WriterActivityTest {
   }
 
   @Test
-  void strayCommitBesideAnActiveWriterCarriesNoRider() {
+  void strayCommitBesideAnActiveWriterAllowsNoPiggyback() {
     assertThat(commits("a0", "a1").allowsPiggyback(START.plusSeconds(1))).isTrue();
     assertThat(commits("a0", "a1", "b2").allowsPiggyback(START.plusSeconds(2))).isFalse();
     assertThat(commits("a0", "a1", "b2", "a3", "a4").allowsPiggyback(START.plusSeconds(4)))
