@@ -34,10 +34,12 @@
     <parquet.version>1.17.1</parquet.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:StringSplitter:OFF</errorprone.flags>
     <on-postgres.skip>false</on-postgres.skip>
-    <!-- These keep mvn verify short. The profiles outside and named-tests lift them. -->
+    <!-- These keep mvn verify short. The profile outside lifts them, and named-tests the first two. -->
     <test.excluded-tags>slow</test.excluded-tags>
     <test.few-seeds>true</test.few-seeds>
-    <test.forks>2</test.forks>
+    <test.lint>-proc:none</test.lint>
+    <!-- The quick tests wait about a third of their time, so three JVMs fill two cores. -->
+    <test.forks>3</test.forks>
     <!-- The same on every machine, and the longest classes do not come last. -->
     <test.order>reversealphabetical</test.order>
     <!-- Tests are short-lived, so the optimising compiler costs them more than it saves. -->
@@ -511,7 +513,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.sinter</arg>
+                    <arg>${test.lint}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -542,13 +544,15 @@
     </profile>
     <!--
       Every test: also the slow ones, all seeds, and the tests named *IT, which need programs besides
-      Java. .ci/run installs those.
+      Java. .ci/run installs those. Error Prone then checks the tests too.
     -->
     <profile>
       <id>outside</id>
       <properties>
         <test.excluded-tags/>
         <test.few-seeds>false</test.few-seeds>
+        <test.lint>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.sinter</test.lint>
+        <test.forks>2</test.forks>
       </properties>
       <modules>
         <module>testing/spark</module>

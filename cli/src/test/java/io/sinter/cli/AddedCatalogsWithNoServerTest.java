@@ -38,6 +38,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A command with no server, on the data folder of a server to which catalogs were added. */
+@Tag("slow")
 class AddedCatalogsWithNoServerTest {
   private static final String PREVIEW = "orphans --table sales.events";
   private static final String ORPHANS = PREVIEW + " --delete-delay 0s --force";
@@ -126,7 +127,6 @@ class AddedCatalogsWithNoServerTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", " --namespace sales", " --table sales.events"})
-  @Tag("slow")
   void ownCatalogUnderAnotherNameKeepsItsPausesAndIsNoNeighbour(String scope) {
     add("lake", lake.uri());
     String spelt = " --catalog-uri http://LOCALHOST:" + lake.uri().getPort() + "/";
@@ -183,7 +183,6 @@ class AddedCatalogsWithNoServerTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", " --namespace sales", " --table sales.events"})
-  @Tag("slow")
   void pauseHoldsByAnAddressThatDoesNotShowTheCatalog(String scope) throws IOException {
     try (CommitInterceptingProxy gateway = new CommitInterceptingProxy(lake.uri())) {
       add("lake", gateway.uri());
@@ -248,7 +247,6 @@ class AddedCatalogsWithNoServerTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  @Tag("slow")
   void fixedPolicyFromTheServersFlagsHolds(boolean throughItsPort) {
     restart(
         Map.of(

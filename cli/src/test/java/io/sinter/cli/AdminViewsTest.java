@@ -321,6 +321,7 @@ class AdminViewsTest extends ServerFixture {
   @ParameterizedTest
   @ValueSource(
       strings = {"<b>'\"&", "v1.2", "a/b?c#d", "a b+%s%41", "\u001b[2J\u202e\u009b", "注文", ".."})
+  @Tag("slow")
   void hostileNameStaysTextInTheUrlAndTheTerminal(String text) throws IOException {
     String level = text.replace(".", "") + namespace;
     TableIdentifier name = TableIdentifier.of(level, text);

@@ -40,6 +40,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -138,6 +139,7 @@ class CatalogSecretsTest {
   }
 
   @Test
+  @Tag("slow")
   void withAnotherKeyClientsAreServedAndTheCatalogCanBeAddedAgain() throws IOException {
     try (Server server = serve(Map.of(Setting.SECRET_KEY, KEY))) {
       add("robot:" + door.secret).succeeded();

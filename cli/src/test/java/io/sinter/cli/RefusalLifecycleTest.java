@@ -28,6 +28,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -55,6 +56,7 @@ class RefusalLifecycleTest {
   }
 
   @Test
+  @Tag("slow")
   void serverCompactsTheOthersAndRemembersTheFileUntilItLeaves() throws IOException {
     try (Server server = start()) {
       assertThat(sinter("compact", "--table", "sales.orders", "--force").out())

@@ -14,9 +14,11 @@ import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** How refusals show in the API, the commands and the metrics. */
+@Tag("slow")
 class RefusalViewsTest extends ServerFixture {
   private static final String PROBLEM = "its column \0id\u001b[31m holds too much";
 

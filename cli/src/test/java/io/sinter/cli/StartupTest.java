@@ -127,6 +127,7 @@ class StartupTest {
         "%s/db?user=sinter&password=Tr0ub4dor",
         "%s:x/db?password=Tr0ub4dor"
       })
+  @Tag("slow")
   void storesPasswordIsNeverShown(String url) {
     CommandResult ran =
         serve(

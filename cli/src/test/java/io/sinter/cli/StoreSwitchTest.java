@@ -25,12 +25,14 @@ import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A data folder that is given another store than the one that it was used with. */
+@Tag("slow")
 class StoreSwitchTest {
   private static final String ORPHANS = "orphans --table sales.events --delete-delay 0s --force";
 

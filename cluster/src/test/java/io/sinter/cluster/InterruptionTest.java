@@ -75,6 +75,7 @@ class InterruptionTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void resumedFullKeepsWhatItHadPublished() {
     Table orders = create("orders", 3);
     Run dead =

@@ -82,6 +82,7 @@ class ReferenceIndexTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void knownTableThatAListingLeavesOutStillCounts() {
     orphans();
     front.quirk =

@@ -147,6 +147,7 @@ class SeveralNodesTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void fileThatOneWorkerRefusesIsReadAgainByNone() throws IOException {
     List<Member> both = List.of(new Member(1, 4), new Member(1, 4));
     both.forEach(member -> member.afterMerge = this::hold);
@@ -174,6 +175,7 @@ class SeveralNodesTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void resultOfAWorkerThatWasGivenUpIsNeverPublished() {
     Member owner = new Member(1, 4);
     // With no slot it owns no run, and still does groups.
@@ -232,6 +234,7 @@ class SeveralNodesTest extends NodeFixture {
   }
 
   @Test
+  @Tag("slow")
   void scheduleFiresOnceThoughTheNextLeaderKnowsNothingOfIt() {
     Member first = new Member(1, 4);
     Table orders = create("orders", 3, "sinter.enabled", "true", "sinter.lite.on-commit", "false");

@@ -55,7 +55,7 @@ class RandomSortsTest {
   private List<String> zOrder = List.of();
 
   static LongStream seeds() {
-    return Seeds.range(2, 12);
+    return Seeds.range(1, 12);
   }
 
   @ParameterizedTest(name = "seed {0}")

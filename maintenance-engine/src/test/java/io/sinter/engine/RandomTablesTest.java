@@ -25,7 +25,7 @@ class RandomTablesTest {
   @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
   static LongStream seeds() {
-    return Seeds.range(2, 12);
+    return Seeds.range(1, 12);
   }
 
   @ParameterizedTest(name = "seed {0}")

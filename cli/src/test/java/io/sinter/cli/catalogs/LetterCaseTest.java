@@ -34,10 +34,12 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Engines fold names in different ways, and Lakekeeper takes them all. */
+@Tag("slow")
 class LetterCaseTest {
   private static final String CATALOG = "lake";
   private static final TableIdentifier STORED = TableIdentifier.of("Sales", "Orders");

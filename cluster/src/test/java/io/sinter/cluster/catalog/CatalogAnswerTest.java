@@ -128,7 +128,10 @@ class CatalogAnswerTest {
   }
 
   private Throwable commit() throws IOException {
-    try (RESTClient client = TokenRenewal.client(Map.of("uri", uri().toString()))) {
+    // Iceberg's client repeats a 429, by default for half a minute.
+    Map<String, String> properties =
+        Map.of("uri", uri().toString(), "rest.client.max-retries", "1");
+    try (RESTClient client = TokenRenewal.client(properties)) {
       return catchThrowable(
           () ->
               client

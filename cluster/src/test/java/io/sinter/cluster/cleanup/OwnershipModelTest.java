@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Tables in two catalogs are created, registered, renamed, moved, pointed at shared folders and
  * dropped, and take in each other's files, with every job run in between.
  */
+@Tag("slow")
 class OwnershipModelTest {
   private static final int STEPS = 70;
 

@@ -42,6 +42,7 @@ import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileInfo;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -104,6 +105,7 @@ class OrphansTest {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
+  @Tag("slow")
   void afterAStreamingWorkloadStorageHoldsExactlyTheReachableFiles(int version) {
     Table table =
         WAREHOUSE.table(version, SCHEMA, BY_PART, "write.metadata.previous-versions-max", "3");

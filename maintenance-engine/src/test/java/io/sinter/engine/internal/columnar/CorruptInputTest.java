@@ -31,6 +31,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,6 +138,7 @@ class CorruptInputTest {
    * Without checksums a changed value cannot be seen, but nothing may hang or run out of memory.
    */
   @Test
+  @Tag("slow")
   void randomDamageGivesEveryRowOrNamesTheFile() throws IOException {
     int failures = 0;
     for (long seed = 0; seed < Long.getLong("seeds", 8); seed++) {

@@ -30,6 +30,7 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileIO;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,6 +110,7 @@ class DeleteCheckTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"lite", "medium", "full"})
+  @Tag("slow")
   void upsertUnderASpecThatItsRowsHaveLeftIsRefusedAfterAnyLaterRewrite(RunType later) {
     Table table = fixture.table(2);
     table.updateSpec().removeField("part").commit();

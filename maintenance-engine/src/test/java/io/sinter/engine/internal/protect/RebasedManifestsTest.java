@@ -17,6 +17,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +29,7 @@ class RebasedManifestsTest {
 
   @ParameterizedTest
   @CsvSource({"2, LITE", "2, MEDIUM", "3, LITE", "3, MEDIUM"})
+  @Tag("slow")
   void deletesTakeThePartitionOfADroppedColumnWhetherOrNotTheirRowsMoved(
       int version, RunType type) {
     Table table = fixture.table(version);

@@ -17,7 +17,7 @@ class SimulationTest {
   @Test
   void tableHoldsTheModelsRowsWhateverTheOrderOfEvents(@TempDir Path folder) throws IOException {
     long first = Long.getLong("simulation.first", 0);
-    int seeds = Integer.getInteger("simulation.seeds", Seeds.count(3, USUAL_SEEDS));
+    int seeds = Integer.getInteger("simulation.seeds", Seeds.count(2, USUAL_SEEDS));
     Map<String, Integer> seen = new TreeMap<>();
 
     for (long seed = first; seed < first + seeds; seed++) {

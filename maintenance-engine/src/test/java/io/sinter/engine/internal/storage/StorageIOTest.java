@@ -21,6 +21,7 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.StorageCredential;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -77,6 +78,7 @@ class StorageIOTest {
 
   @ParameterizedTest
   @CsvSource({"403, AccessDenied", "403, InvalidAccessKeyId", "400, ExpiredToken"})
+  @Tag("slow")
   void denialIsNeitherAMissingFileNorAnEmptyFolder(int status, String code) {
     this.status = status;
     this.code = code;
