@@ -102,7 +102,6 @@ public final class Node implements AutoCloseable {
     this.poller =
         new CatalogPoller(cluster, catalogs, statuses, refresher, polling, registry, clock);
     this.meters = new RunMeters(registry);
-
     this.gates = new CommitGates(cluster, statuses, catalogs, store, registry, clock);
     this.locator = new TableLocator(catalogs, statuses::namesOf);
     Worker.Dependencies parts =

@@ -43,7 +43,6 @@ public record Services(
     AuditLog changes) {
   public static Services of(Node node, CatalogRegistry registry, CatalogService.Importer importer) {
     Catalogs catalogs = node.catalogs();
-
     Store store = node.store();
     Jobs jobs = node.jobs();
     Clock clock = node.clock();

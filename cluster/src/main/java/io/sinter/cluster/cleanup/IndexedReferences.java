@@ -110,7 +110,11 @@ record IndexedReferences(
             hits.add(hash);
           }
         };
-    String gone = "The " + table.describe() + " has just been dropped or renamed. Try again.";
-    return store.scanFiles(table, note).orElseThrow(() -> new IllegalStateException(gone));
+    Optional<IndexedTable> scanned = store.scanFiles(table, note);
+    if (scanned.isEmpty()) {
+      throw new IllegalStateException(
+          "The " + table.describe() + " has just been dropped or renamed. Try again.");
+    }
+    return scanned.get();
   }
 }

@@ -83,7 +83,8 @@ public final class TableLocationIndex {
       TableName name, TableId id, Set<String> claimed, Set<Long> plannedOn) {
     List<IndexedTable> same =
         tables.stream()
-            .filter(table -> new TableId(table.name().catalog(), table.uuid()).equals(id))
+            .filter(table -> table.uuid().equals(id.uuid()))
+            .filter(table -> table.name().catalog().equals(id.catalog()))
             .toList();
     // The only one is the table itself, even if it is renamed or spelt otherwise.
     Optional<IndexedTable> self =

@@ -57,10 +57,14 @@ public record PlanConfirmation(String plan, @Nullable RunType type, Map<String, 
   }
 
   static SavedPlan find(PlanStore plans, String id) {
-    String unknown =
-        "There is no plan \"%s\". A plan expires after %d hours, and only the store of its preview has it."
-            .formatted(id, SavedPlan.LIFE.toHours());
-    return plans.find(id).orElseThrow(() -> new PlanException(Reason.UNKNOWN, unknown));
+    SavedPlan plan = plans.find(id).orElse(null);
+    if (plan == null) {
+      throw new PlanException(
+          Reason.UNKNOWN,
+          "There is no plan \"%s\". A plan expires after %d hours, and only the store of its preview has it."
+              .formatted(id, SavedPlan.LIFE.toHours()));
+    }
+    return plan;
   }
 
   /** The settings as they are read, so that spelling makes no difference. */

@@ -10,7 +10,6 @@ import java.util.Optional;
 
 /** Where a run takes place: on a worker of the cluster, or in a command with no server. */
 interface RunHost {
-
   /** Gives the run its journal, its gate and its group executor. */
   default RunContext runContext(Run run, MaintainedTable table, RunContext plain) {
     return plain;

@@ -79,7 +79,6 @@ public final class StandaloneRunner {
     Run run = create.apply(PROCESS + ProcessHandle.current().pid());
     RunHost host =
         new RunHost() {
-
           @Override
           public void onLogLine(String line) {
             log.accept(line);

@@ -103,7 +103,6 @@ public final class Worker implements AutoCloseable {
     this.remoteGroups = new RemoteGroupService(parts, limiter);
     this.host =
         new RunHost() {
-
           @Override
           public RunContext runContext(Run run, MaintainedTable table, RunContext plain) {
             ClusterGroupExecutor spread =

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * deletion.
  */
 public record PauseStore(Sql sql, Clock clock) {
-
   /** The oldest first. */
   public List<Pause> all() {
     return all(sql);

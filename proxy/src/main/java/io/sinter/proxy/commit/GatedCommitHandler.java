@@ -48,7 +48,6 @@ public record GatedCommitHandler(String catalog, CommitGates gates, SnapshotFile
   }
 
   private Reply process(CommitExchange client) {
-
     try (CommitGateLease lease = gates.acquire(catalog, client.commits())) {
       if (lease.tables().isEmpty()) {
         return client.forward();

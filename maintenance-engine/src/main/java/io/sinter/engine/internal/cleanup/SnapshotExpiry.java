@@ -324,8 +324,9 @@ final class SnapshotExpiry {
       done = counts(expired, files);
     }
     restoreLogLimit(before);
-    var open = new DeletionQueue.PendingExpiry(landed.open(), Map.of());
-    cleanup.queue().setPendingExpiry(landed.open().isEmpty() ? null : open);
+    DeletionQueue.PendingExpiry open =
+        landed.open().isEmpty() ? null : new DeletionQueue.PendingExpiry(landed.open(), Map.of());
+    cleanup.queue().setPendingExpiry(open);
     if (confirmed == null || plan != null) {
       done.forEach((name, count) -> counts.merge(name, count, Long::sum));
     }

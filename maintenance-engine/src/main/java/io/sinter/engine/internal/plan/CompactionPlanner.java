@@ -49,7 +49,7 @@ public final class CompactionPlanner {
       PartitionId partition, List<DataFile> data, List<DeleteFile> deletes) {}
 
   /** The work in one partition, whose delete files all leave with it. */
-  private record PartitionWork(
+  private record PartitionPlan(
       PartitionFiles contents, List<List<DataFile>> groups, List<DeleteFile> deletes, long gain) {
     List<DataFile> files() {
       return groups.stream().flatMap(List::stream).toList();
@@ -135,9 +135,9 @@ public final class CompactionPlanner {
         waived || minAge.isZero()
             ? Set.of()
             : RecentWrites.partitionsWrittenSince(snapshotFiles, now.minus(minAge));
-    List<PartitionWork> qualified = new ArrayList<>();
+    List<PartitionPlan> qualified = new ArrayList<>();
     for (PartitionFiles contents : partitions()) {
-      PartitionWork part = planPartition(contents, Integer.MAX_VALUE);
+      PartitionPlan part = planPartition(contents, Integer.MAX_VALUE);
       if (isEmpty(part) || isBlocked(contents) || isUnchangedSinceFull(part)) {
         continue;
       }
@@ -149,8 +149,8 @@ public final class CompactionPlanner {
         qualified.add(part);
       }
     }
-    qualified.sort(Comparator.comparingLong(PartitionWork::gain).reversed());
-    List<PartitionWork> parts = withinLimit(qualified);
+    qualified.sort(Comparator.comparingLong(PartitionPlan::gain).reversed());
+    List<PartitionPlan> parts = withinLimit(qualified);
     List<FileGroup> groups = groups(parts);
     List<String> notes =
         Stream.of(staleDeleteProblem(), lagging.describe(), ActiveRefusals.describe(refusals.all()))
@@ -217,7 +217,7 @@ public final class CompactionPlanner {
     return refusals.find(file, type).isPresent();
   }
 
-  private PartitionWork planPartition(PartitionFiles contents, int limit) {
+  private PartitionPlan planPartition(PartitionFiles contents, int limit) {
     List<List<DataFile>> groups = select(contents.data(), limit);
     Set<FileId> rewritten = groups.stream().flatMap(List::stream).map(FileId::of).collect(toSet());
     List<DeleteFile> leaving =
@@ -231,7 +231,7 @@ public final class CompactionPlanner {
                             .map(FileId::of)
                             .allMatch(rewritten::contains))
             .toList();
-    return new PartitionWork(
+    return new PartitionPlan(
         contents,
         groups,
         leaving,
@@ -261,7 +261,7 @@ public final class CompactionPlanner {
         && !changesSpec(files.get(0));
   }
 
-  private static boolean isEmpty(PartitionWork part) {
+  private static boolean isEmpty(PartitionPlan part) {
     return part.groups().isEmpty() && part.deletes().isEmpty();
   }
 
@@ -278,7 +278,7 @@ public final class CompactionPlanner {
     return obstacle.isPresent();
   }
 
-  private boolean isUnchangedSinceFull(PartitionWork part) {
+  private boolean isUnchangedSinceFull(PartitionPlan part) {
     return type == RunType.FULL
         && sorting == null
         && !waived
@@ -301,7 +301,7 @@ public final class CompactionPlanner {
   }
 
   /** Work whose point is not the number of files. */
-  private boolean isUrgent(PartitionWork part) {
+  private boolean isUrgent(PartitionPlan part) {
     if (sortsWholePartition(part.files()) && requireNonNull(sorting).isOutOfOrder(part.files())) {
       return true;
     }
@@ -317,13 +317,13 @@ public final class CompactionPlanner {
         && UnsupportedManifests.whyNotWritable(snapshotFiles.table().spec()).isEmpty();
   }
 
-  private List<PartitionWork> withinLimit(List<PartitionWork> qualified) {
+  private List<PartitionPlan> withinLimit(List<PartitionPlan> qualified) {
     int most = policy.find(PolicyKeys.MAX_INPUT_FILES).orElse(Integer.MAX_VALUE);
     int left = scope != null ? scope.inputsLeft() : most;
     int tooLarge = 0;
-    List<PartitionWork> parts = new ArrayList<>();
-    for (PartitionWork whole : qualified) {
-      PartitionWork part =
+    List<PartitionPlan> parts = new ArrayList<>();
+    for (PartitionPlan whole : qualified) {
+      PartitionPlan part =
           whole.files().size() <= left ? whole : planPartition(whole.contents(), Math.max(0, left));
       left -= part.files().size();
       if (sortsWholePartition(whole.files()) && whole.files().size() > most) {
@@ -342,10 +342,10 @@ public final class CompactionPlanner {
     return parts;
   }
 
-  private List<FileGroup> groups(List<PartitionWork> parts) {
+  private List<FileGroup> groups(List<PartitionPlan> parts) {
     List<FileGroup> groups = new ArrayList<>();
     List<DataFile> inOldSpecs = new ArrayList<>();
-    for (PartitionWork part : parts) {
+    for (PartitionPlan part : parts) {
       for (List<DataFile> files : part.groups()) {
         if (changesSpec(files.get(0))) {
           inOldSpecs.addAll(files);
@@ -395,7 +395,7 @@ public final class CompactionPlanner {
         .toList();
   }
 
-  private Preview.PartitionWork candidate(PartitionWork part) {
+  private Preview.PartitionWork candidate(PartitionPlan part) {
     List<DataFile> files = part.files();
     return new Preview.PartitionWork(
         part.contents().partition().path(snapshotFiles.table()),

@@ -16,7 +16,6 @@ import org.apache.iceberg.DataFile;
 
 /** Which files of one partition each type rewrites. Those {@code owed} are always rewritten. */
 record FileSelector(DeleteIndex deletes, FileSizes sizes, Predicate<DataFile> owed) {
-
   /** The groups of at most {@code limit} of the files. */
   List<List<DataFile>> groups(RunType type, List<DataFile> files, int limit) {
     List<DataFile> chosen =

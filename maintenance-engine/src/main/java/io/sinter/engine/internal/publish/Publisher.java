@@ -97,13 +97,10 @@ public final class Publisher {
       Optional<Snapshot> audited = checkPendingWap(head);
       if (audited.isPresent()) {
         if (!saidAudit) {
-          String reason =
-              "the unpublished snapshot "
-                  + audited.get().snapshotId()
-                  + " is based on the main branch.";
-          context
-              .progress()
-              .log("Waiting up to " + Units.formatDuration(maxWait) + ", because " + reason);
+          String line =
+              "Waiting up to %s, because the unpublished snapshot %d is based on the main branch."
+                  .formatted(Units.formatDuration(maxWait), audited.get().snapshotId());
+          context.progress().log(line);
           saidAudit = true;
         }
         context.progress().sleep(Duration.ofSeconds(1));

@@ -74,9 +74,11 @@ public record ReadActivity(
 
   public static ReadActivity of(ReportedScan scan, Instant time) {
     Sums sums = Sums.of(scan);
-    Filter filter = new Filter(scan.filterColumns(), sums, time);
-    return new ReadActivity(
-        time, time, 0, sums, filter.columns().isEmpty() ? List.of() : List.of(filter));
+    List<Filter> filters =
+        scan.filterColumns().isEmpty()
+            ? List.of()
+            : List.of(new Filter(scan.filterColumns(), sums, time));
+    return new ReadActivity(time, time, 0, sums, filters);
   }
 
   /** What is left of it at a later time. */
