@@ -554,9 +554,6 @@
         <test.lint>${errorprone.flags} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.sinter</test.lint>
         <test.forks>2</test.forks>
       </properties>
-      <modules>
-        <module>testing/spark</module>
-      </modules>
       <build>
         <plugins>
           <plugin>
@@ -571,7 +568,7 @@
                 <hazelcast.phone.home.enabled>false</hazelcast.phone.home.enabled>
                 <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
                 <sinter.test.archive>${maven.multiModuleProjectDirectory}/cli/target/sinter-${project.version}.tar.gz</sinter.test.archive>
-                <sinter.test.spark>${maven.multiModuleProjectDirectory}/testing/spark/target/classpath.txt</sinter.test.spark>
+                <sinter.test.peers>${maven.multiModuleProjectDirectory}/testing/peers</sinter.test.peers>
               </systemPropertyVariables>
               <environmentVariables>
                 <!-- Its port would be open on all addresses. -->
@@ -647,7 +644,6 @@
     <profile>
       <id>benchmarks</id>
       <modules>
-        <module>testing/spark</module>
         <module>benchmarks</module>
       </modules>
     </profile>

@@ -101,26 +101,4 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
-
-  <profiles>
-    <profile>
-      <id>outside</id>
-      <dependencies>
-        <!-- Only so that Spark's classpath is written before any test needs it. -->
-        <dependency>
-          <groupId>io.sinter</groupId>
-          <artifactId>sinter-testing-spark</artifactId>
-          <version>1</version>
-          <type>pom</type>
-          <scope>test</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>*</groupId>
-              <artifactId>*</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
-      </dependencies>
-    </profile>
-  </profiles>
 </project>

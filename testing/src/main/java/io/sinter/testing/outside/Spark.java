@@ -4,12 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.net.URISyntaxException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -86,15 +83,14 @@ public final class Spark implements AutoCloseable {
     all.put(prefix + ".cache-enabled", "false");
     all.putAll(settings);
 
-    List<String> command =
-        new ArrayList<>(
-            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    List<String> command = new ArrayList<>(List.of(Peer.SPARK.java()));
     command.add("-Xmx" + all.getOrDefault("spark.driver.memory", "3g"));
     Stream.ofNullable(all.get("spark.driver.extraJavaOptions"))
         .forEach(options -> command.addAll(List.of(options.split(" "))));
     OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     all.forEach((key, value) -> command.add("-D" + key + "=" + value));
-    command.addAll(List.of("-cp", classpath(), SparkShell.class.getName()));
+    command.addAll(
+        List.of("-cp", Peer.SPARK.classpathWith(SparkShell.class), SparkShell.class.getName()));
     return new Spark(new ChildProcess(folder, Map.of("SPARK_LOCAL_IP", "127.0.0.1"), command));
   }
 
@@ -122,18 +118,5 @@ public final class Spark implements AutoCloseable {
   @Override
   public void close() {
     program.close();
-  }
-
-  private static String classpath() {
-    try {
-      Path shell =
-          Path.of(SparkShell.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-      return Files.readString(Path.of(ChildProcess.property("sinter.test.spark"))).strip()
-          + File.pathSeparator
-          + shell;
-    } catch (IOException | URISyntaxException e) {
-      throw new IllegalStateException(
-          "Cannot read Spark's classpath. Run mvn verify -Poutside.", e);
-    }
   }
 }

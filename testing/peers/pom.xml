@@ -3,34 +3,25 @@
          xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
-  <!-- It has no parent, whose versions of Jackson, Netty and Parquet are not Spark's. -->
-  <groupId>io.sinter</groupId>
-  <artifactId>sinter-testing-spark</artifactId>
+  <!-- It is not part of Sinter's build, whose versions of Jackson, Netty and Parquet are not the peers'. -->
+  <groupId>io.sinter.peers</groupId>
+  <artifactId>peers</artifactId>
   <version>1</version>
   <packaging>pom</packaging>
-  <description>Writes the classpath on which tests and benchmarks start Spark.</description>
+  <description>Writes the class paths on which tests and benchmarks start other projects' engines and catalogs.</description>
+
+  <modules>
+    <module>flink</module>
+    <module>kafka</module>
+    <module>nessie</module>
+    <module>spark</module>
+    <module>trino</module>
+    <module>unity</module>
+  </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
-
-  <dependencies>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
-      <version>4.1.3</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
-      <version>1.12.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-aws-bundle</artifactId>
-      <version>1.12.0</version>
-    </dependency>
-  </dependencies>
 
   <build>
     <plugins>
