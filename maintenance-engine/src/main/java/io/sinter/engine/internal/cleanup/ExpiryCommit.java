@@ -6,20 +6,34 @@ import io.sinter.engine.internal.publish.GatedCommit;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.storage.CatalogAnswer;
 import io.sinter.engine.internal.storage.FrozenTable;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
-/** Removes snapshots under the gate, with every ref asserted. It deletes no file. */
+/** Removes a batch of snapshots under the gate, with every ref asserted. It deletes no file. */
 final class ExpiryCommit {
   private static final int MAX_TRIES = 50;
+
+  /** A snapshot takes 68 bytes of a request. Older Lakekeepers accept 2 MB, and nginx 1 MB. */
+  private static final int MAX_BATCH = 10_000;
+
+  /**
+   * A batch that has landed.
+   *
+   * @param base the version that it was decided on
+   * @param rest the snapshots that could expire too, and did not fit
+   */
+  record Batch(TableMetadata base, Set<Long> rest) {}
 
   private final GatedCommit commit;
   private final DeletionQueue queue;
@@ -29,32 +43,32 @@ final class ExpiryCommit {
    * An expiry whose outcome is unknown. It can land after this one, so it stays in the deletion
    * queue.
    */
-  private final DeletionQueue.@Nullable PendingExpiry earlier;
+  private DeletionQueue.@Nullable PendingExpiry earlier;
 
   private DeletionQueue.PendingExpiry sent = new DeletionQueue.PendingExpiry(Set.of(), Map.of());
   private Map<String, String> properties = Map.of();
+  private Set<Long> rest = Set.of();
   private boolean mayLengthenLog = true;
+  private int batchSize = MAX_BATCH;
 
   ExpiryCommit(Table table, DeletionQueue queue, RunContext context) {
     this.commit = new GatedCommit(table, context);
     this.queue = queue;
     this.context = context;
-    this.earlier = queue.pendingExpiry().orElse(null);
   }
 
   /**
-   * Commits what {@code decide} gives for the newest version, after noting it in the deletion
-   * queue.
-   *
-   * @return the version that it was decided on
+   * Commits the first batch of what {@code decide} gives for the newest version, after noting it in
+   * the deletion queue.
    */
-  TableMetadata commit(Function<FrozenTable, DeletionQueue.PendingExpiry> decide) {
+  Batch commit(Function<FrozenTable, DeletionQueue.PendingExpiry> decide) {
+    earlier = queue.pendingExpiry().orElse(null);
     RuntimeException conflict = null;
     for (int tries = 0; tries < MAX_TRIES; tries++) {
       context.progress().checkpoint();
       GatedCommit.Result result = commit.attempt(head -> update(head, decide.apply(head)));
       if (isDone(result)) {
-        return result.base().metadata();
+        return new Batch(result.base().metadata(), rest);
       }
       conflict = result.cause();
     }
@@ -63,8 +77,10 @@ final class ExpiryCommit {
         conflict);
   }
 
-  private Optional<GatedCommit.Update> update(
-      FrozenTable head, DeletionQueue.PendingExpiry pending) {
+  private Optional<GatedCommit.Update> update(FrozenTable head, DeletionQueue.PendingExpiry all) {
+    Set<Long> batch = oldest(head.metadata(), all.snapshots());
+    rest = all.snapshots().stream().filter(id -> !batch.contains(id)).collect(Collectors.toSet());
+    DeletionQueue.PendingExpiry pending = new DeletionQueue.PendingExpiry(batch, all.refs());
     if (pending.snapshots().isEmpty() && pending.refs().isEmpty()) {
       return Optional.empty();
     }
@@ -78,6 +94,18 @@ final class ExpiryCommit {
             without(head.metadata(), pending).setProperties(properties).build(),
             () -> queue.setPendingExpiry(new DeletionQueue.PendingExpiry(noted, pending.refs())),
             () -> queue.setPendingExpiry(before)));
+  }
+
+  /** Parents go before their children, so that no batch leaves a gap in a branch's history. */
+  private Set<Long> oldest(TableMetadata metadata, Set<Long> ids) {
+    return metadata.snapshots().stream()
+        .filter(snapshot -> ids.contains(snapshot.snapshotId()))
+        .sorted(
+            Comparator.comparingLong(Snapshot::sequenceNumber)
+                .thenComparingLong(Snapshot::timestampMillis))
+        .limit(batchSize)
+        .map(Snapshot::snapshotId)
+        .collect(Collectors.toSet());
   }
 
   /** False if the commit is to be tried again. */
@@ -97,7 +125,15 @@ final class ExpiryCommit {
             after.metadata().metadataFileLocation(),
             result.base().metadata().metadataFileLocation());
     CatalogAnswer answer = CatalogAnswer.of(cause);
-    if (answer.isDenial() || (unchanged && answer == CatalogAnswer.BAD_REQUEST)) {
+    if (answer == CatalogAnswer.TOO_LARGE) {
+      queue.setPendingExpiry(earlier);
+      if (sent.snapshots().size() <= 1) {
+        throw new CatalogRejectionException(
+            "expire even one snapshot, because the request, which names every branch and tag, is too large for it",
+            cause);
+      }
+      batchSize = sent.snapshots().size() / 2;
+    } else if (answer.isDenial() || (unchanged && answer == CatalogAnswer.BAD_REQUEST)) {
       queue.setPendingExpiry(earlier);
       if (properties.isEmpty()) {
         throw new CatalogRejectionException("expire snapshots", cause);

@@ -111,19 +111,41 @@ final class SnapshotExpiry {
     }
     DeletionQueue.PendingExpiry planned =
         new DeletionQueue.PendingExpiry(Set.copyOf(plan.snapshots()), plan.expiring().refs());
-    TableMetadata base =
-        new ExpiryCommit(table, cleanup.queue(), runContext)
-            .commit(current -> revalidate(current, planned, protection));
-    // The commit's own answer shows it even where loads come from a replica.
-    Committed landed = restoreLateRefs(FrozenTable.of(table), base);
-    if (landed != null) {
-      enqueueFreedFiles(FrozenTable.reload(table), landed, loggedAbove -> {}, protection, live);
-    }
+    expireInBatches(planned, protection, live);
     return counts.isEmpty()
         ? Outcome.skipped(
             ReasonCode.CONFLICT,
             "Nothing expired, because the table changed during the run and needs its old snapshots again.")
         : Outcome.success(counts);
+  }
+
+  /**
+   * Each batch is a whole expiry, with its check for late refs and its files in the queue, so a
+   * crash between two leaves only a table that has more to expire.
+   *
+   * @param retainedFiles what the snapshots outside the plan need
+   */
+  private void expireInBatches(
+      DeletionQueue.PendingExpiry planned,
+      DeletionProtection protection,
+      ReachableFiles retainedFiles) {
+    ExpiryCommit commit = new ExpiryCommit(table, cleanup.queue(), runContext);
+    Set<Long> rest = planned.snapshots();
+    do {
+      DeletionQueue.PendingExpiry left = new DeletionQueue.PendingExpiry(rest, planned.refs());
+      ExpiryCommit.Batch batch = commit.commit(current -> revalidate(current, left, protection));
+      // The commit's own answer shows it even where loads come from a replica.
+      Committed landed = restoreLateRefs(FrozenTable.of(table), batch.base());
+      if (landed == null) {
+        return;
+      }
+      rest = batch.rest();
+      FrozenTable head = FrozenTable.reload(table);
+      // The set only grows, so it must not learn of the files that a later batch frees.
+      ReachableFiles live =
+          rest.isEmpty() ? retainedFiles : ReachableFiles.empty(head, progress::checkpoint);
+      enqueueFreedFiles(head, landed, loggedAbove -> {}, protection, live);
+    } while (!rest.isEmpty());
   }
 
   private JobPlan plan(FrozenTable head, DeletionProtection protection, ReachableFiles live) {

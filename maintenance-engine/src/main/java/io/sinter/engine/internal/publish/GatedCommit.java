@@ -122,7 +122,10 @@ public final class GatedCommit {
       return new Result(Status.REJECTED, head, e);
     } catch (RuntimeException e) {
       CatalogAnswer answer = CatalogAnswer.of(e);
-      boolean refused = answer.isDenial() || answer == CatalogAnswer.BAD_REQUEST;
+      boolean refused =
+          answer.isDenial()
+              || answer == CatalogAnswer.BAD_REQUEST
+              || answer == CatalogAnswer.TOO_LARGE;
       return new Result(refused ? Status.REJECTED : Status.UNKNOWN, head, e);
     }
   }

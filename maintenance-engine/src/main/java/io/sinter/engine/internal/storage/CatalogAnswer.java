@@ -18,6 +18,7 @@ public enum CatalogAnswer {
   NOT_ALLOWED,
   UNSUPPORTED,
   TIMED_OUT,
+  TOO_LARGE,
   THROTTLED,
   /** Any other status, or no answer at all. */
   OTHER;
@@ -44,6 +45,7 @@ public enum CatalogAnswer {
       case 405, 422 -> NOT_ALLOWED;
       case 406, 501 -> UNSUPPORTED;
       case 408 -> TIMED_OUT;
+      case 413 -> TOO_LARGE;
       case 429 -> THROTTLED;
       default -> OTHER;
     };
