@@ -209,6 +209,16 @@ public final class CommitGates {
       }
 
       @Override
+      public boolean wasRebased(long snapshotId) {
+        return readMark(table, "rebased snapshot " + table.id() + " " + snapshotId).orElse(true);
+      }
+
+      @Override
+      public void markRebased(long snapshotId) {
+        setMark(table, "rebased snapshot " + table.id() + " " + snapshotId);
+      }
+
+      @Override
       public boolean isInDoubt(long snapshotId) {
         // Every ordinary conflict asks, and must stay one while the cluster stands still.
         return readMark(table, "in doubt " + table.id() + " " + snapshotId).orElse(false);

@@ -3,9 +3,13 @@ package io.sinter.proxy.catalog;
 import io.sinter.engine.internal.protect.ClientExchange;
 import java.time.Duration;
 import java.util.Optional;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A commit on the catalog port. Its calls block. */
 public interface CommitExchange extends ClientExchange<Reply> {
+  /** As {@link #load(TableIdentifier)}, but it waits for a busy catalog no longer than this. */
+  Reply load(TableIdentifier table, Duration patience);
+
   /** Empty unless the catalog refused the commit and it was sent anew. */
   Optional<Duration> timeSinceRejection();
 }

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTUtil;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,13 @@ final class UpstreamCommit implements CommitExchange {
     Reply send(HttpMethod method, String uri, MultiMap headers, Buffer body);
   }
 
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final String DELEGATION = "X-Iceberg-Access-Delegation";
+  private static final Set<Integer> BUSY = Set.of(429, 503);
+  private static final Set<Integer> FAULTS = Set.of(408, 500, 502, 504);
+  private static final int RETRIES_AFTER_FAULT = 2;
+
+  private final ThrottleBackoff backoff = new ThrottleBackoff(PATIENCE);
   private final CatalogRequest call;
   private final Buffer body;
   private final WriteRequest change;
@@ -38,6 +46,7 @@ final class UpstreamCommit implements CommitExchange {
   private boolean mayHaveLanded;
   private @Nullable Long refusedAt;
   private boolean resent;
+  private volatile boolean asksForAccess;
 
   UpstreamCommit(CatalogRequest call, Buffer body, WriteRequest change, Transport transport) {
     this.call = call;
@@ -97,14 +106,53 @@ final class UpstreamCommit implements CommitExchange {
   }
 
   @Override
+  public boolean awaitRetry(Reply reply) {
+    // A 503 without Retry-After, which invites nothing, has become a 500 by now.
+    return BUSY.contains(reply.status()) && backoff.pauseAfter(reply);
+  }
+
+  @Override
   public Reply load(TableIdentifier table) {
+    return load(table, backoff);
+  }
+
+  @Override
+  public Reply load(TableIdentifier table, Duration patience) {
+    return load(table, new ThrottleBackoff(patience));
+  }
+
+  private Reply load(TableIdentifier table, ThrottleBackoff pauses) {
+    String uri = call.route().pathOf(table, call.mount().prefixes) + "?snapshots=all";
+    for (int faults = 0; ; ) {
+      long start = System.nanoTime();
+      Reply reply = transport.send(HttpMethod.GET, uri, loadHeaders(), Buffer.buffer());
+      int status = reply.status();
+      if (status == 400 && !asksForAccess) {
+        asksForAccess = true;
+        continue;
+      }
+      boolean mayPass =
+          BUSY.contains(status) || (FAULTS.contains(status) && ++faults <= RETRIES_AFTER_FAULT);
+      boolean hung = System.nanoTime() - start > PATIENCE.toNanos();
+      if (!mayPass || hung || !pauses.pauseAfter(reply)) {
+        return reply;
+      }
+    }
+  }
+
+  /**
+   * Storage credentials cost the catalog a call and are of no use here, so a load asks for them
+   * only where it is refused otherwise. Some clients ask on their loads, and not on their commits.
+   */
+  private MultiMap loadHeaders() {
     MultiMap headers =
         ForwardedHeaders.withoutBody(call.headers())
             .remove(HttpHeaders.IF_MATCH)
-            .remove(HttpHeaders.IF_NONE_MATCH)
-            .remove("X-Iceberg-Access-Delegation");
-    String uri = call.route().pathOf(table, call.mount().prefixes) + "?snapshots=all";
-    return transport.send(HttpMethod.GET, uri, headers, Buffer.buffer());
+            .remove(HttpHeaders.IF_NONE_MATCH);
+    if (!asksForAccess) {
+      return headers.remove(DELEGATION);
+    }
+    return headers.contains(DELEGATION) ? headers : headers.set(DELEGATION, "vended-credentials");
   }
 
   /** The reply to a commit has no place for a load's configuration and credentials. */

@@ -77,7 +77,7 @@ public record GatedCommitHandler(String catalog, CommitGates gates, SnapshotFile
    */
   private static Optional<Reply> reload(
       CommitExchange client, TableIdentifier table, Duration limit) {
-    return CompletableFuture.supplyAsync(() -> Optional.of(client.load(table)), LOADS)
+    return CompletableFuture.supplyAsync(() -> Optional.of(client.load(table, limit)), LOADS)
         .completeOnTimeout(Optional.empty(), limit.toNanos(), TimeUnit.NANOSECONDS)
         .join()
         .filter(loaded -> loaded.ok() && loaded.json().path("metadata").isObject());

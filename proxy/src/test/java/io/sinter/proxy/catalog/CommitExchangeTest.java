@@ -9,6 +9,7 @@ import static io.sinter.proxy.catalog.Bodies.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.proxy.catalog.ScriptedCatalog.Received;
@@ -18,6 +19,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -26,6 +28,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommitExchangeTest extends PortFixture {
@@ -126,6 +129,77 @@ class CommitExchangeTest extends PortFixture {
     assertThat(load.headers().names())
         .containsExactlyInAnyOrder("host", "Authorization", "Polaris-Realm");
     assertThat(proxy.count("handler.failures")).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "X-Other: none,vended-credentials",
+    "X-Iceberg-Access-Delegation: remote-signing,remote-signing"
+  })
+  void loadThatIsRefusedWithoutDelegationAsksForIt(String clientsHeader, String asked) {
+    upstream.script =
+        request ->
+            request
+                .response()
+                .setStatusCode(
+                    request.headers().contains("X-Iceberg-Access-Delegation") ? 200 : 400)
+                .end("{'metadata':{},'config':{'key':'secret'}}".replace('\'', '"'));
+    proxy.handler = commit -> commit.successResponse(commit.load(ORDERS));
+
+    assertThat(proxy.post(TABLE, COMMIT, clientsHeader).json()).isEqualTo(json("{'metadata':{}}"));
+    assertThat(upstream.received)
+        .map(load -> load.headers().get("X-Iceberg-Access-Delegation"))
+        .containsExactly(null, asked);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "429,3,200,4",
+    "503,3,200,4",
+    "502,2,200,3",
+    "502,3,502,3",
+    "400,3,400,2",
+    "403,1,403,1"
+  })
+  void loadIsRepeatedWhileThatMayHelp(int status, int times, int answered, int loads) {
+    upstream.script =
+        request ->
+            request.response().setStatusCode(upstream.received.size() > times ? 200 : status).end();
+    proxy.handler = commit -> Reply.json(200, IntNode.valueOf(commit.load(ORDERS).status()));
+
+    assertThat(proxy.post(TABLE, COMMIT).json().asInt()).isEqualTo(answered);
+    assertThat(upstream.received).hasSize(loads);
+  }
+
+  @Test
+  void loadWithLittleTimeCutsALongRetryAfterShortAndThenGivesUp() {
+    upstream.script =
+        request -> request.response().setStatusCode(429).putHeader("Retry-After", "3600").end();
+    proxy.handler = commit -> commit.load(ORDERS, Duration.ofMillis(100));
+
+    assertThat(proxy.post(TABLE, COMMIT).status()).isEqualTo(429);
+    assertThat(upstream.received).hasSize(5);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"429,X-Other,2", "503,Retry-After,2", "503,X-Other,1", "409,Retry-After,1"})
+  void commitIsSentAgainOnlyIfTheCatalogInvitesThat(int status, String header, int sendings) {
+    upstream.script =
+        request ->
+            request
+                .response()
+                .setStatusCode(upstream.received.size() == 1 ? status : 200)
+                .putHeader(header, "0")
+                .end("{}");
+    proxy.handler =
+        commit -> {
+          Reply first = commit.send(commit.commits());
+          return commit.awaitRetry(first) ? commit.send(commit.commits()) : first;
+        };
+
+    proxy.post(TABLE, COMMIT);
+
+    assertThat(upstream.received).hasSize(sendings);
   }
 
   @Test

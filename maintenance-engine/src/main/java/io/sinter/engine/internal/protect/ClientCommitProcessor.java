@@ -30,6 +30,8 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   /** A catalog that answers a load with one of these would say the same if asked again. */
   private static final Set<Integer> DENIED = Set.of(UNAUTHORIZED, 403, 404);
 
+  private static final Set<Integer> BUSY = Set.of(429, 503);
+
   /**
    * A commit whose writer would fail if the table's files moved under it.
    *
@@ -138,6 +140,10 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
     LOG.warn(
         "Rejecting a commit to {} that cannot be checked: {}", attempt.commit.table(), problem);
     attempt.table.count(CommitEvent.REJECTED_BY_CHECK);
+    if (BUSY.contains(loaded.status()) && !wasSentRebased()) {
+      // Nothing was sent, and the client knows what to do about a busy catalog.
+      return loaded;
+    }
     return isLoaded(loaded, table) || DENIED.contains(loaded.status())
         ? rejection(
             attempt, "its deletes cannot be checked, and its writer may not know of a compaction")
@@ -155,15 +161,17 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
         attempts.stream().anyMatch(attempt -> attempt.table.protectsWriters());
     List<JsonNode> tried = List.of();
     boolean conflicted = false;
+    boolean mayLand = false;
     for (int rebases = 0; ; rebases++) {
       List<JsonNode> tables = new ArrayList<>();
       for (TableCommitAttempt attempt : attempts) {
         A loaded = exchange.load(attempt.commit.table());
         JsonNode table = loaded.json();
         if (!isLoaded(loaded, table)) {
-          boolean unsure =
-              !DENIED.contains(loaded.status()) && !attempt.commit.snapshots().isEmpty();
-          return mayChangeAnswer && unsure ? unknownOutcome(CANNOT_LOAD) : rejection;
+          if (mayLand) {
+            return leaveInDoubt(CANNOT_LOAD);
+          }
+          return mayChangeAnswer && mayBeFalse(loaded) ? unknownOutcome(CANNOT_LOAD) : rejection;
         }
         // After a false conflict, Java's retry moves the branch back over other writers' commits.
         if (attempt.isCommittedIn(table)) {
@@ -176,6 +184,10 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
         tables.add(table);
       }
       List<JsonNode> versions = tables.stream().map(table -> table.path("metadata")).toList();
+      if (mayLand && !anyTableAdvanced(tried, versions)) {
+        return leaveInDoubt("The catalog was unavailable, and may still apply the commit.");
+      }
+      mayLand = false;
       // The conflict may be that of a second sending by a gateway, and the load a replica's.
       attempts.forEach(
           conflicted && !anyTableAdvanced(tried, versions)
@@ -184,24 +196,57 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
       List<CommitRequest> commits =
           rebases == MAX_REBASES || versions.equals(tried) ? null : rebase(tables);
       if (commits == null) {
-        attempts.forEach(TableCommitAttempt::deleteRebasedFiles);
-        attempts.forEach(TableCommitAttempt::countRejection);
-        return rejection;
+        return giveUp(rejection);
       }
       tried = versions;
-      A answer = exchange.send(commits);
+      A answer;
+      do {
+        answer = exchange.send(commits);
+        // Even a 503 that invites a second try may have been processed in part.
+        mayLand |= !CommitResponses.isDefiniteRejection(answer.status(), answer.json());
+      } while (exchange.awaitRetry(answer));
       int status = answer.status();
       if (status / 100 == 2) {
         attempts.forEach(TableCommitAttempt::countSuccess);
         return answer;
-      } else if (!CommitResponses.isDefiniteRejection(status, answer.json())) {
-        attempts.forEach(TableCommitAttempt::markInDoubt);
-        return status < UNKNOWN
-            ? unknownOutcome("The catalog answered with status " + status + ".")
-            : answer;
       }
-      conflicted = status == CONFLICT || status == BAD_REQUEST;
+      conflicted =
+          (status == CONFLICT || status == BAD_REQUEST)
+              && CommitResponses.isDefiniteRejection(status, answer.json());
+      if (!conflicted) {
+        return mayLand
+            ? leaveInDoubt("The catalog answered with status " + status + ".")
+            : giveUp(rejection);
+      }
     }
+  }
+
+  /**
+   * Whether a rejection that a failed load could not confirm must be kept from the client. A
+   * catalog that only declines the load is well, and its rejection stands unless Sinter itself may
+   * have landed the commit. In front of one that fails, a gateway may have sent the commit twice.
+   */
+  private boolean mayBeFalse(A failedLoad) {
+    boolean declined = failedLoad.status() / 100 == 4 || BUSY.contains(failedLoad.status());
+    return declined
+        ? wasSentRebased()
+        : attempts.stream().anyMatch(attempt -> !attempt.commit.snapshots().isEmpty());
+  }
+
+  private boolean wasSentRebased() {
+    return attempts.stream().anyMatch(TableCommitAttempt::wasSentRebased);
+  }
+
+  /** For a commit of which no rebased form has landed or can. */
+  private A giveUp(A rejection) {
+    attempts.forEach(TableCommitAttempt::deleteRebasedFiles);
+    attempts.forEach(TableCommitAttempt::countRejection);
+    return rejection;
+  }
+
+  private A leaveInDoubt(String cause) {
+    attempts.forEach(TableCommitAttempt::markInDoubt);
+    return unknownOutcome(cause);
   }
 
   /** Whether one of the tables is in a later version than before. */

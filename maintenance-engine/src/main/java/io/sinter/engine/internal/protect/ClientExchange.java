@@ -32,7 +32,17 @@ public interface ClientExchange<A extends ClientExchange.Answer> {
   /** Sends other commits in its place, under a new idempotency key if the client gave one. */
   A send(List<CommitRequest> commits);
 
-  /** Loads a table with all its snapshots, with the client's credentials and routing headers. */
+  /**
+   * Waits, if this answer to {@link #send} invites a second try and the client can be kept longer.
+   *
+   * @return whether to send the same again
+   */
+  boolean awaitRetry(A answer);
+
+  /**
+   * Loads a table with all its snapshots, with the client's credentials and routing headers. It
+   * asks again for a while if the catalog is busy or fails.
+   */
   A load(TableIdentifier table);
 
   /** Tells the client that its commit landed, given an answer of {@link #load}. */

@@ -21,6 +21,12 @@ public interface ProtectedTable {
   /** Called before the rebased commit is sent. */
   void markRebased(String writer);
 
+  /** Whether Sinter may have sent a commit of this snapshot in a rebased form. */
+  boolean wasRebased(long snapshotId);
+
+  /** Called before the rebased commit is sent. */
+  void markRebased(long snapshotId);
+
   /** Whether a rebased commit of this snapshot was sent, and may have landed or may yet. */
   boolean isInDoubt(long snapshotId);
 

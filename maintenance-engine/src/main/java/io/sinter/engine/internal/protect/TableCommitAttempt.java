@@ -114,6 +114,7 @@ final class TableCommitAttempt {
     CommitRequest moved =
         new CommitRebaser(commit, intervening, receipts, fileCache, written::add).rebaseOnto(head);
     table.markRebased(writer);
+    commit.snapshots().stream().findFirst().ifPresent(first -> table.markRebased(first.id()));
     rebased = true;
     return moved;
   }
@@ -133,6 +134,11 @@ final class TableCommitAttempt {
   /** Leaves the last rebase's files to orphan removal, which knows if the table needs them. */
   void abandonRebasedFiles() {
     written.clear();
+  }
+
+  /** Whether Sinter may have landed this commit, in this request or in an earlier one. */
+  boolean wasSentRebased() {
+    return commit.snapshots().stream().limit(1).anyMatch(first -> table.wasRebased(first.id()));
   }
 
   void markInDoubt() {

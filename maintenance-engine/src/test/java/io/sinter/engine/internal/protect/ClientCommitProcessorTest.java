@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.api.RunType;
 import io.sinter.testing.TableWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,8 +65,9 @@ class ClientCommitProcessorTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"500,500", "503,500", "429,500", "403,409", "404,409"})
-  void conflictBecomesUnknownOnlyIfALaterLookCouldTellMore(int loadStatus, int answered) {
+  @CsvSource({"500,500", "502,500", "503,409", "429,409", "400,409", "403,409", "404,409"})
+  void conflictStandsIfTheCatalogDeclinesTheLoadAndIsUnknownIfItFails(
+      int loadStatus, int answered) {
     Table table = fixture.table(2);
     fixture.line =
         new FakeCommitHost.Line(
@@ -77,6 +79,87 @@ class ClientCommitProcessorTest {
         .isInstanceOf(
             answered == 500 ? CommitStateUnknownException.class : CommitFailedException.class);
     assertHolds(table, ids(0, 40));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {400, 401, 403, 429, 503})
+  void secondPostOfARebasedCommitIsNeverRefusedWithoutALook(int loadStatus) {
+    Table table = fixture.table(2);
+    fixture.fullMeanwhile(table);
+    new TableWriter(table).append(rows("a", 40, 50));
+    fixture.line =
+        new FakeCommitHost.Line(
+            fixture.upstream::commit, name -> CatalogResponse.error(loadStatus, "Failure", "No."));
+
+    assertThat(fixture.send(fixture.sent, false).status()).isEqualTo(500);
+  }
+
+  @Test
+  void deletesThatAThrottledLoadLeavesUncheckedGetTheCatalogsOwnAnswer() {
+    Table table = fixture.table(2);
+    fixture.fullMeanwhile(table);
+    new TableWriter(table).delete(row -> row.id() == 1);
+    List<CommitRequest> landed = fixture.sent;
+    CommitRequest next = fixture.unsent(() -> new TableWriter(table).delete(row -> row.id() == 2));
+    CatalogResponse throttled = CatalogResponse.error(429, "Throttled", "Slow down.");
+    fixture.line = new FakeCommitHost.Line(fixture.upstream::commit, name -> throttled);
+
+    assertThat(fixture.send(List.of(next), false)).isSameAs(throttled);
+    assertThat(fixture.send(landed, false).status()).isEqualTo(500);
+    assertHolds(table, ids(0, 40, 1));
+  }
+
+  /** The fake host sends a commit four times at most. */
+  @ParameterizedTest
+  @CsvSource({"429,3,200", "503,3,200", "429,4,409", "503,4,500"})
+  void rebasedCommitIsSentAgainWhileTheCatalogIsBusy(int status, int times, int answered) {
+    Table table = fixture.table(2);
+    CommitRequest append = fixture.unsent(() -> new TableWriter(table).append(rows("a", 40, 50)));
+    fixture.compact(table, RunType.FULL);
+    List<CommitRequest> refused = new ArrayList<>();
+    fixture.line =
+        new FakeCommitHost.Line(
+            (commits, transaction) -> {
+              if (commits.contains(append) || refused.size() == times) {
+                return fixture.upstream.commit(commits, transaction);
+              }
+              refused.addAll(commits);
+              return CatalogResponse.error(status, "Busy", "Later.");
+            },
+            fixture.upstream::load);
+
+    assertThat(fixture.send(List.of(append), false).status()).isEqualTo(answered);
+
+    assertHolds(table, ids(0, answered == 200 ? 50 : 40));
+    assertThat(Path.of(refused.get(0).snapshots().get(0).parse().manifestListLocation()))
+        .matches(list -> Files.exists(list) == (answered != 409), "is kept unless it cannot land");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"landed,200", "hidden,500", "overtaken,409"})
+  void conflictAfterA503IsBelievedOnlyOnceTheTableHasMovedOn(String first, int answered) {
+    Table table = fixture.table(2);
+    CommitRequest append = fixture.unsent(() -> new TableWriter(table).append(rows("a", 40, 50)));
+    fixture.compact(table, RunType.FULL);
+    CatalogResponse replica = fixture.upstream.load(append.table());
+    AtomicInteger sends = new AtomicInteger();
+    fixture.line =
+        new FakeCommitHost.Line(
+            (commits, transaction) -> {
+              if (sends.incrementAndGet() != 2) {
+                return fixture.upstream.commit(commits, transaction);
+              } else if (first.equals("overtaken")) {
+                new TableWriter(fixture.direct(table)).append(rows("a", 40, 45));
+              } else {
+                fixture.upstream.commit(commits, transaction);
+              }
+              return CatalogResponse.error(503, "Busy", "Later.");
+            },
+            name -> first.equals("hidden") ? replica : fixture.upstream.load(name));
+
+    assertThat(fixture.send(List.of(append), false).status()).isEqualTo(answered);
+
+    assertHolds(table, ids(0, first.equals("overtaken") ? 45 : 50));
   }
 
   @Test

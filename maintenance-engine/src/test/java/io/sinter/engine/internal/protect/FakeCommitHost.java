@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -34,6 +35,7 @@ final class FakeCommitHost implements ProtectedTable {
   final List<ClientCommitProcessor.RowLevelCommit> rowLevelCommits = new ArrayList<>();
   final Set<String> rebasedWriters = new HashSet<>();
   final Set<TableIdentifier> unmaintained = new HashSet<>();
+  private final Set<Long> rebasedSnapshots = new HashSet<>();
   private final Set<Long> inDoubt = new HashSet<>();
   FileIO io = new LocalIO();
   boolean protectsWriters = true;
@@ -52,7 +54,9 @@ final class FakeCommitHost implements ProtectedTable {
     tables.keySet().removeAll(unmaintained);
     ClientCommitProcessor<CatalogResponse> processor =
         new ClientCommitProcessor<>(
-            new Call(sender, commits, transaction, line), tables, new SnapshotFilesCache());
+            new Call(sender, commits, transaction, line, new AtomicInteger()),
+            tables,
+            new SnapshotFilesCache());
     CatalogResponse answer = processor.process();
     rowLevelCommits.addAll(processor.rowLevelCommits());
     return answer;
@@ -90,6 +94,16 @@ final class FakeCommitHost implements ProtectedTable {
   }
 
   @Override
+  public boolean wasRebased(long snapshotId) {
+    return rebasedSnapshots.contains(snapshotId);
+  }
+
+  @Override
+  public void markRebased(long snapshotId) {
+    rebasedSnapshots.add(snapshotId);
+  }
+
+  @Override
   public boolean isInDoubt(long snapshotId) {
     return inDoubt.contains(snapshotId);
   }
@@ -104,7 +118,12 @@ final class FakeCommitHost implements ProtectedTable {
     incidents.add(event);
   }
 
-  private record Call(String sender, List<CommitRequest> commits, boolean isTransaction, Line line)
+  private record Call(
+      String sender,
+      List<CommitRequest> commits,
+      boolean isTransaction,
+      Line line,
+      AtomicInteger retries)
       implements ClientExchange<CatalogResponse> {
     @Override
     public CatalogResponse forward() {
@@ -114,6 +133,11 @@ final class FakeCommitHost implements ProtectedTable {
     @Override
     public CatalogResponse send(List<CommitRequest> changed) {
       return line.commit().apply(changed, isTransaction);
+    }
+
+    @Override
+    public boolean awaitRetry(CatalogResponse answer) {
+      return (answer.status() == 429 || answer.status() == 503) && retries.incrementAndGet() <= 3;
     }
 
     @Override
