@@ -1,6 +1,7 @@
 package io.sinter.cluster.api;
 
 import io.sinter.cluster.store.CostCounters;
+import io.sinter.cluster.store.DeletionStore;
 import io.sinter.cluster.store.RunCounters;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.reads.Rounding;
@@ -15,7 +16,7 @@ public record SavingsAccount(Measured measured, Estimated estimated) {
    * What was counted. docs/layout.md says how.
    *
    * @param dataFilesRemoved less those that were added, as are the delete files and the bytes saved
-   * @param bytesFreed deleted from storage
+   * @param bytesFreed deleted from storage, less what storage keeps all the same
    * @param scansCompared how many scans stand behind each mean, which is null if there are none
    */
   public record Measured(
@@ -48,7 +49,7 @@ public record SavingsAccount(Measured measured, Estimated estimated) {
             savings.work().filesSaved() - deleteFiles,
             deleteFiles,
             savings.work().bytesSaved(),
-            savings.bytesDeleted(),
+            savings.bytesDeleted() - count.applyAsLong(DeletionStore.BYTES_RETAINED),
             savings.work().bytesRewritten(),
             seconds(count.applyAsLong(CostCounters.CPU_MICROS)),
             count.applyAsLong(CostCounters.GROUPS_THROWN_AWAY),

@@ -1,5 +1,6 @@
 package io.sinter.cluster.execute;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -11,15 +12,19 @@ import io.sinter.engine.internal.publish.CommitOutcomeResolver;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.publish.UncommittedFileCleaner;
+import io.sinter.engine.internal.storage.BulkDeletion;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.BulkDeletionFailureException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +34,9 @@ public final class EndedRunCleaner {
   public static final String RECOVERED = "receipts-recovered";
 
   private static final Logger LOG = LoggerFactory.getLogger(EndedRunCleaner.class);
+
+  /** How long a deletion is tried. Without the right to delete, records would pile up. */
+  private static final Duration PATIENCE = Duration.ofDays(1);
 
   private final Store store;
   private final TableLocator locator;
@@ -71,7 +79,12 @@ public final class EndedRunCleaner {
       store.counters().add(run.table(), RECOVERED, 1);
     }
     journal.pending().forEach(journal::drop);
-    UncommittedFileCleaner.cleanAfterCheckingTable(head, journal);
+    try {
+      UncommittedFileCleaner.cleanAfterCheckingTable(head, journal);
+    } catch (BulkDeletionFailureException e) {
+      giveUpIfOverdue(run.id(), "unused output files", requireNonNull(run.endedAt()), e);
+      journal.forgetFiles(journal.unusedFiles());
+    }
   }
 
   private void expireRowMaps(Run run, List<ReceiptStore.Expiring> aged) {
@@ -79,8 +92,29 @@ public final class EndedRunCleaner {
   }
 
   private void expireRowMaps(ReceiptStore.Expiring aged, Table table) {
-    aged.receipt().rowMaps().forEach(table.io()::deleteFile);
+    List<String> maps = aged.receipt().rowMaps();
+    Optional<String> forbidden =
+        maps.stream().flatMap(map -> BulkDeletion.whyForbidden(table.io(), map).stream()).findAny();
+    if (forbidden.isPresent()) {
+      store.logs().append(aged.runId(), "Leaving old row maps because " + forbidden.get() + ".");
+    } else {
+      try {
+        BulkDeletion.delete(table.io(), maps).throwIfFailed();
+      } catch (BulkDeletionFailureException e) {
+        giveUpIfOverdue(aged.runId(), "old row maps", aged.due(), e);
+      }
+    }
     store.receipts().expire(aged);
+  }
+
+  /** Throws the failure while the deletion is still to be tried again. */
+  private void giveUpIfOverdue(String runId, String files, Instant due, RuntimeException failure) {
+    if (clock.instant().isBefore(due.plus(PATIENCE))) {
+      throw failure;
+    }
+    String line = "Leaving %s to orphan removal: %s".formatted(files, Causes.describe(failure));
+    store.logs().append(runId, line);
+    LOG.warn("Run {}: {}", runId, line);
   }
 
   private void withTable(Run run, Consumer<Table> work) {

@@ -19,6 +19,9 @@ public final class DeletionStore {
 
   public static final String BYTES = "bytes-deleted";
 
+  /** The part of the deleted bytes that storage keeps, as a bucket with versions does. */
+  public static final String BYTES_RETAINED = "bytes-retained";
+
   /** Where a file stands. */
   public enum State {
     WAITING,
@@ -73,9 +76,12 @@ public final class DeletionStore {
         name,
         id,
         run,
-        deleted -> {
+        (deleted, retained) -> {
           counters.add(id, FILES, deleted.size());
           counters.add(id, BYTES, Units.totalBytes(deleted));
+          deleted.stream()
+              .filter(file -> retained.contains(file.location()))
+              .forEach(file -> counters.add(id, BYTES_RETAINED, file.bytes()));
           files.add(deleted.size());
           bytes.add(Units.totalBytes(deleted));
         });

@@ -11,6 +11,7 @@ import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.Json;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 /** The records of Sinter's commits. */
 public record ReceiptStore(Sql sql, Clock clock) {
   /** A receipt whose row maps are due to go. */
-  public record Expiring(String runId, CommitReceipt receipt) {}
+  public record Expiring(String runId, CommitReceipt receipt, Instant due) {}
 
   private static final String OF_TABLE =
       " FROM receipts JOIN runs ON run_id = id WHERE catalog = ? AND table_uuid = ?";
@@ -91,8 +92,12 @@ public record ReceiptStore(Sql sql, Clock clock) {
 
   public List<Expiring> dueToExpire() {
     return sql.list(
-        row -> new Expiring(row.getString(1), Json.read(row.getString(2), CommitReceipt.class)),
-        "SELECT run_id, receipt FROM receipts WHERE state = 'landed' AND expires_at <= ?",
+        row ->
+            new Expiring(
+                row.getString(1),
+                Json.read(row.getString(2), CommitReceipt.class),
+                Instant.ofEpochMilli(row.getLong(3))),
+        "SELECT run_id, receipt, expires_at FROM receipts WHERE state = 'landed' AND expires_at <= ?",
         clock.millis());
   }
 

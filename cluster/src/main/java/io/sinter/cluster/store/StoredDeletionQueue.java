@@ -12,7 +12,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ record StoredDeletionQueue(
     TableName name,
     TableId id,
     @Nullable Run run,
-    Consumer<List<SizedFile>> count)
+    BiConsumer<List<SizedFile>, Set<String>> count)
     implements DeletionQueue {
   /** Rows for one transaction, so that other runs can still renew their leases. */
   private static final int BATCH = 5000;
@@ -70,8 +71,8 @@ record StoredDeletionQueue(
   }
 
   @Override
-  public void markDeleted(List<SizedFile> files) {
-    count.accept(setState(files, DeletionStore.State.DELETED, ""));
+  public void markDeleted(List<SizedFile> files, Set<String> retained) {
+    count.accept(setState(files, DeletionStore.State.DELETED, ""), retained);
   }
 
   @Override

@@ -38,6 +38,7 @@ public final class S3FaultProxy implements AutoCloseable {
     RELAYED,
     DENIED,
     EXPIRED,
+    ARCHIVED,
     /** The connection breaks within the body of the reply. */
     CUT
   }
@@ -135,7 +136,7 @@ public final class S3FaultProxy implements AutoCloseable {
         Fault fate = expired ? Fault.EXPIRED : faults.apply(request);
         seen.add(new RecordedRequest(request, fate));
         LockSupport.parkNanos(delay.toNanos());
-        if (fate == Fault.EXPIRED || fate == Fault.DENIED) {
+        if (fate != Fault.RELAYED && fate != Fault.CUT) {
           in.skipNBytes(request.header("expect").isPresent() ? 0 : length);
           client.getOutputStream().write(refusal(request, fate).getBytes(ISO_8859_1));
           return;
@@ -183,9 +184,13 @@ public final class S3FaultProxy implements AutoCloseable {
   /** As Amazon S3 words it. */
   private static String refusal(Request request, Fault fate) {
     String body =
-        fate == Fault.EXPIRED
-            ? "<Error><Code>ExpiredToken</Code><Message>The provided token has expired.</Message></Error>"
-            : "<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>";
+        switch (fate) {
+          case EXPIRED ->
+              "<Error><Code>ExpiredToken</Code><Message>The provided token has expired.</Message></Error>";
+          case ARCHIVED ->
+              "<Error><Code>InvalidObjectState</Code><Message>The operation is not valid for the object's storage class</Message></Error>";
+          default -> "<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>";
+        };
     return "HTTP/1.1 %s\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s"
         .formatted(
             fate == Fault.EXPIRED ? "400 Bad Request" : "403 Forbidden",

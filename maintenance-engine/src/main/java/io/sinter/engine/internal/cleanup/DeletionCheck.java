@@ -9,6 +9,7 @@ import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.VisibleHistory;
 import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.reachable.TableFolders;
+import io.sinter.engine.internal.storage.BulkDeletion;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Locations;
 import io.sinter.engine.internal.storage.Parallel;
@@ -128,6 +129,10 @@ final class DeletionCheck {
     } else if (live.hasSameNameElsewhere(path)) {
       return Optional.of(
           "the table references files with the same names at another path, which may be an alias");
+    }
+    Optional<String> forbidden = BulkDeletion.whyForbidden(table.io(), file);
+    if (forbidden.isPresent()) {
+      return forbidden;
     }
     return deletableByFolder
         .computeIfAbsent(folder, key -> new DeletableLocations(folder, protection.neighbours()))

@@ -12,9 +12,10 @@ import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.reachable.ReachableFiles;
+import io.sinter.engine.internal.storage.BulkDeletion;
+import io.sinter.engine.internal.storage.DeletionResult;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Locations;
-import io.sinter.engine.internal.storage.Parallel;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.time.Instant;
@@ -23,10 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.BulkDeletionFailureException;
-import org.apache.iceberg.io.SupportsBulkOperations;
 import org.jspecify.annotations.Nullable;
 
 /** The one place where cleanup deletes. It first checks each due file of the queue again. */
@@ -46,6 +44,7 @@ public final class FileDeleter {
   private List<SizedFile> page = List.of();
   private long files;
   private long bytes;
+  private long retainedBytes;
   private @Nullable RuntimeException failure;
 
   /**
@@ -180,6 +179,11 @@ public final class FileDeleter {
     if (files > 0) {
       progress.log("Deleted " + Units.describe(files, bytes) + ".");
     }
+    if (retainedBytes > 0) {
+      progress.log(
+          "Storage keeps %s of them until its own rules remove them, so they do not count as freed."
+              .formatted(Units.formatSize(retainedBytes)));
+    }
     if (failure != null) {
       throw new IllegalStateException(
           "Cannot delete some files, which stay in the deletion queue", failure);
@@ -194,36 +198,16 @@ public final class FileDeleter {
   }
 
   private void deleteFiles(List<SizedFile> free) {
-    List<SizedFile> gone = free;
-    if (!deleteInBulk(free)) {
-      // A bulk failure does not say which files it concerns, or why.
-      List<Boolean> deleted = Parallel.map(free, this::deleteOne);
-      gone = IntStream.range(0, free.size()).filter(deleted::get).mapToObj(free::get).toList();
-    }
-    cleanup.queue().markDeleted(gone);
+    DeletionResult result =
+        BulkDeletion.delete(table.io(), free.stream().map(SizedFile::location).toList());
+    result.failed().values().stream().findAny().ifPresent(cause -> failure = cause);
+    List<SizedFile> gone =
+        free.stream().filter(file -> !result.failed().containsKey(file.location())).toList();
+    cleanup.queue().markDeleted(gone, result.retained());
     files += gone.size();
     bytes += Units.totalBytes(gone);
-  }
-
-  private boolean deleteInBulk(List<SizedFile> free) {
-    if (!(table.io() instanceof SupportsBulkOperations bulk)) {
-      return false;
-    }
-    try {
-      bulk.deleteFiles(free.stream().map(SizedFile::location).toList());
-      return true;
-    } catch (BulkDeletionFailureException e) {
-      return false;
-    }
-  }
-
-  private boolean deleteOne(SizedFile file) {
-    try {
-      table.io().deleteFile(file.location());
-      return true;
-    } catch (RuntimeException e) {
-      failure = e;
-      return false;
-    }
+    retainedBytes +=
+        Units.totalBytes(
+            gone.stream().filter(file -> result.retained().contains(file.location())).toList());
   }
 }

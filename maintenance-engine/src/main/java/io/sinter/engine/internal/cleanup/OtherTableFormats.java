@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.cleanup;
 
+import io.sinter.engine.internal.storage.Locations;
 import io.sinter.engine.internal.storage.Parallel;
 import java.util.List;
 import java.util.Optional;
@@ -56,6 +57,10 @@ final class OtherTableFormats {
 
   /** Throws if the storage does not let Sinter look. */
   static Optional<Found> detect(FileIO io, String folder) {
+    if (Locations.isInS3Tables(folder)) {
+      // It holds only Iceberg tables, and cannot be listed.
+      return Optional.empty();
+    }
     return Parallel.map(
             FORMATS,
             format ->

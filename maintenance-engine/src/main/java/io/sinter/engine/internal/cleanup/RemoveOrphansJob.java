@@ -19,6 +19,7 @@ import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.reachable.TableFolders;
+import io.sinter.engine.internal.storage.BulkDeletion;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Locations;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
@@ -232,7 +233,12 @@ public final class RemoveOrphansJob implements Job {
 
   private static Optional<JobPlan> checkPreconditions(
       FrozenTable head, DeletableLocations deletable, DeletionProtection protection) {
-    Optional<String> reason = DeletionCheck.whyNoDeletion(head);
+    Optional<String> reason =
+        DeletionCheck.whyNoDeletion(head)
+            .or(
+                () ->
+                    BulkDeletion.whyForbidden(head.io(), head.location())
+                        .map("Sinter removes no orphans because %s."::formatted));
     if (reason.isPresent()) {
       return Optional.of(JobPlan.noWork(ReasonCode.UNSUPPORTED, reason.get()));
     }

@@ -23,8 +23,13 @@ public interface DeletionQueue {
   /** The files that are due by {@code time}, ordered by location, starting past {@code after}. */
   List<SizedFile> due(Instant time, String after, int limit);
 
-  /** Records that files are gone. */
-  void markDeleted(List<SizedFile> files);
+  /**
+   * Records that files are gone.
+   *
+   * @param retained the locations of those whose bytes storage keeps, as a bucket with versions
+   *     does
+   */
+  void markDeleted(List<SizedFile> files, Set<String> retained);
 
   /** Records that files are to stay after all. */
   void markSpared(List<SizedFile> files, String reason);

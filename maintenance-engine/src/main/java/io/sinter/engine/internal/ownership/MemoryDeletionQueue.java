@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +39,13 @@ public final class MemoryDeletionQueue implements DeletionQueue {
   }
 
   @Override
-  public synchronized void markDeleted(List<SizedFile> files) {
+  public synchronized void markDeleted(List<SizedFile> files, Set<String> retained) {
     files.forEach(file -> waiting.remove(file.location()));
   }
 
   @Override
   public void markSpared(List<SizedFile> files, String reason) {
-    markDeleted(files);
+    markDeleted(files, Set.of());
   }
 
   @Override

@@ -2,11 +2,11 @@ package io.sinter.engine.internal.publish;
 
 import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.rewrite.StagedWork;
+import io.sinter.engine.internal.storage.BulkDeletion;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.SupportsBulkOperations;
 
 /** Removes the files that a run wrote and no commit took. */
 public final class UncommittedFileCleaner {
@@ -54,15 +54,16 @@ public final class UncommittedFileCleaner {
     }
   }
 
+  /** Where no client may delete, the journal would otherwise keep the files for ever. */
   private static void delete(Table table, RunJournal journal, List<String> locations) {
     if (locations.isEmpty()) {
       return;
     }
-    if (table.io() instanceof SupportsBulkOperations bulk) {
-      bulk.deleteFiles(locations);
-    } else {
-      locations.forEach(table.io()::deleteFile);
-    }
+    List<String> deletable =
+        locations.stream()
+            .filter(location -> BulkDeletion.whyForbidden(table.io(), location).isEmpty())
+            .toList();
+    BulkDeletion.delete(table.io(), deletable).throwIfFailed();
     journal.forgetFiles(locations);
   }
 }

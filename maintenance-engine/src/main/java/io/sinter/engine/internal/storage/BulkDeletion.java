@@ -5,33 +5,51 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.io.BulkDeletionFailureException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.SupportsBulkOperations;
 
-/** The contract of a bulk delete, for work that takes a request for each file. */
-final class BulkDeletion {
+/** Deletes many files from any storage, and says what became of each. */
+public final class BulkDeletion {
   private BulkDeletion() {}
 
-  /** Tries every file, and throws {@link BulkDeletionFailureException} if any of them failed. */
-  static void forEach(Iterable<String> locations, Consumer<String> work) {
-    List<RuntimeException> failures =
-        Parallel.map(
-                StreamSupport.stream(locations.spliterator(), false).toList(),
-                location -> failureOf(work, location))
-            .stream()
-            .flatMap(Optional::stream)
-            .toList();
-    if (!failures.isEmpty()) {
-      BulkDeletionFailureException failure = new BulkDeletionFailureException(failures.size());
-      failure.addSuppressed(failures.get(0));
-      throw failure;
+  /** Tries every file. Storage that cannot tell is taken to free what it deletes. */
+  public static DeletionResult delete(FileIO io, List<String> locations) {
+    if (io instanceof AccountedDeletes accounted) {
+      return accounted.delete(locations);
     }
+    // A bulk failure does not say which files it concerns, or why.
+    return deleteAtOnce(io, locations) ? DeletionResult.ALL_GONE : each(locations, io::deleteFile);
   }
 
-  private static Optional<RuntimeException> failureOf(Consumer<String> work, String location) {
+  /** Why no attempt to delete this file can succeed, in words that follow "because". */
+  public static Optional<String> whyForbidden(FileIO io, String location) {
+    return io instanceof AccountedDeletes accounted
+        ? accounted.whyForbidden(location)
+        : Optional.empty();
+  }
+
+  static DeletionResult each(List<String> locations, Consumer<String> delete) {
+    return DeletionResult.ofEach(
+        locations,
+        location -> {
+          delete.accept(location);
+          return DeletionResult.Space.FREED;
+        });
+  }
+
+  static List<String> toList(Iterable<String> locations) {
+    return StreamSupport.stream(locations.spliterator(), false).toList();
+  }
+
+  private static boolean deleteAtOnce(FileIO io, List<String> locations) {
+    if (!(io instanceof SupportsBulkOperations bulk)) {
+      return false;
+    }
     try {
-      work.accept(location);
-      return Optional.empty();
-    } catch (RuntimeException e) {
-      return Optional.of(e);
+      bulk.deleteFiles(locations);
+      return true;
+    } catch (BulkDeletionFailureException e) {
+      return false;
     }
   }
 }

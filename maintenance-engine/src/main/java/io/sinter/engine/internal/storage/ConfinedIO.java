@@ -1,13 +1,15 @@
 package io.sinter.engine.internal.storage;
 
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsBulkOperations;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** The one place where locations are checked against the storage roots. Every job is above it. */
-class ConfinedIO extends RoutingIO implements SupportsBulkOperations {
+class ConfinedIO extends RoutingIO implements SupportsBulkOperations, AccountedDeletes {
   private final FileIO io;
   private final transient StorageRoots roots;
 
@@ -35,12 +37,18 @@ class ConfinedIO extends RoutingIO implements SupportsBulkOperations {
 
   @Override
   public void deleteFiles(Iterable<String> locations) {
+    delete(BulkDeletion.toList(locations)).throwIfFailed();
+  }
+
+  @Override
+  public DeletionResult delete(List<String> locations) {
     locations.forEach(roots::require);
-    if (io instanceof SupportsBulkOperations bulk) {
-      bulk.deleteFiles(locations);
-    } else {
-      BulkDeletion.forEach(locations, io::deleteFile);
-    }
+    return BulkDeletion.delete(io, locations);
+  }
+
+  @Override
+  public Optional<String> whyForbidden(String location) {
+    return BulkDeletion.whyForbidden(io, location);
   }
 
   @Override

@@ -24,7 +24,7 @@ final class ConfirmedDeletesIO extends RoutingIO implements DelegateFileIO {
   @Override
   public void deleteFiles(Iterable<String> locations) {
     store.deleteFiles(locations);
-    BulkDeletion.forEach(locations, this::confirm);
+    BulkDeletion.each(BulkDeletion.toList(locations), this::confirm).throwIfFailed();
   }
 
   @Override

@@ -16,6 +16,7 @@ public final class Locations {
   private static final Pattern URL =
       Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/]*))?(.*)", Pattern.DOTALL);
   private static final Pattern SLASHES = Pattern.compile("/(?:\\.?/)+");
+  private static final Pattern S3_TABLES = Pattern.compile("s3[an]?://[^/]+--table-s3(/|$)");
   private static final Map<String, String> ALIASES =
       Map.of(
           "s3a", "s3", "s3n", "s3", "gcs", "gs", "abfss", "abfs", "wasb", "abfs", "wasbs", "abfs");
@@ -58,6 +59,11 @@ public final class Locations {
   /** The bucket or file system of a canonical location. */
   public static String root(String path) {
     return isRoot(path) ? path : path.substring(0, path.indexOf('/', path.indexOf("://") + 3));
+  }
+
+  /** Whether Amazon S3 Tables stores it, which lets clients neither list nor delete. */
+  public static boolean isInS3Tables(String location) {
+    return S3_TABLES.matcher(location).lookingAt();
   }
 
   /** Catalogs also call a name a warehouse, and a bare scheme a prefix. */

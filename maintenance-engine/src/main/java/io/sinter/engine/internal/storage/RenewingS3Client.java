@@ -44,6 +44,10 @@ final class RenewingS3Client extends DelegatingS3Client {
       } catch (NoSuchKeyException e) {
         throw notFound(request, e);
       } catch (S3Exception e) {
+        // It comes with 403, though no credential would help.
+        if (errorCode(e).equals("InvalidObjectState")) {
+          throw new ArchivedFileException(location(request));
+        }
         if (!isDenial(request, e)) {
           throw e;
         }
@@ -78,13 +82,17 @@ final class RenewingS3Client extends DelegatingS3Client {
 
   /** S3 answers an expired token with 400, and the answer to a HEAD has no body to say why. */
   private static boolean isDenial(S3Request request, S3Exception failure) {
-    String code =
-        Optional.ofNullable(failure.awsErrorDetails()).map(AwsErrorDetails::errorCode).orElse("");
     return switch (failure.statusCode()) {
       case 401, 403 -> true;
-      case 400 -> request instanceof HeadObjectRequest || STALE_TOKEN.contains(code);
+      case 400 -> request instanceof HeadObjectRequest || STALE_TOKEN.contains(errorCode(failure));
       default -> false;
     };
+  }
+
+  private static String errorCode(S3Exception failure) {
+    return Optional.ofNullable(failure.awsErrorDetails())
+        .map(AwsErrorDetails::errorCode)
+        .orElse("");
   }
 
   /** Iceberg's {@code exists} goes by the SDK's exception, and readers go by Iceberg's. */

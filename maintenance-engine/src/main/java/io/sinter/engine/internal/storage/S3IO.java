@@ -1,19 +1,30 @@
 package io.sinter.engine.internal.storage;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import io.sinter.engine.internal.storage.DeletionResult.Space;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileInfo;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.Tag;
 
 /** Iceberg's {@link S3FileIO} for one scope of credentials, whose deletes do what they report. */
-final class S3IO extends S3FileIO {
+final class S3IO extends S3FileIO implements AccountedDeletes {
   private static final Pattern NAMEABLE = Pattern.compile("s3[an]?://(?!.*://)[^?#]*");
 
   private final S3Client client;
@@ -31,27 +42,50 @@ final class S3IO extends S3FileIO {
     // It needs an asynchronous client, which the distribution lacks.
     properties.put(S3FileIOProperties.S3_ANALYTICS_ACCELERATOR_ENABLED, "false");
     S3IO io = new S3IO(new RenewingS3Client(access, scope), properties);
-    // Iceberg only logs a tagging that failed, so it is not told of the tags.
-    properties.keySet().removeIf(key -> key.startsWith(S3FileIOProperties.DELETE_TAGS_PREFIX));
     io.initialize(properties);
     return io;
   }
 
   @Override
   public void deleteFile(String location) {
-    checkDeletable(location);
-    tag(location);
-    super.deleteFile(location);
+    deleteOne(location);
   }
 
   @Override
   public void deleteFiles(Iterable<String> locations) {
-    locations.forEach(this::checkDeletable);
-    if (settings.deleteTags().isEmpty()) {
-      super.deleteFiles(locations);
-    } else {
-      BulkDeletion.forEach(locations, this::deleteFile);
+    delete(BulkDeletion.toList(locations)).throwIfFailed();
+  }
+
+  /** Iceberg's own deletes hide a tagging that failed, and the delete markers in S3's answers. */
+  @Override
+  public DeletionResult delete(List<String> locations) {
+    Map<String, List<String>> byBucket =
+        locations.stream().filter(this::fitsInBatch).collect(groupingBy(this::bucket));
+    List<List<String>> batches = new ArrayList<>();
+    int size = settings.deleteBatchSize();
+    for (List<String> all : byBucket.values()) {
+      for (int from = 0; from < all.size(); from += size) {
+        batches.add(all.subList(from, Math.min(all.size(), from + size)));
+      }
     }
+    Map<String, Space> done = new HashMap<>();
+    Parallel.map(batches, this::deleteBatch).forEach(done::putAll);
+    // What a batch left is tried alone, which also gives its failure a cause.
+    return DeletionResult.ofEach(
+        locations,
+        location -> requireNonNullElseGet(done.get(location), () -> deleteOne(location)));
+  }
+
+  @Override
+  public Optional<String> whyForbidden(String location) {
+    if (Locations.isInS3Tables(location)) {
+      return Optional.of("S3 Tables lets no client delete, and removes unreferenced files itself");
+    }
+    // Tags in place of deletes hand the files to a lifecycle rule.
+    return settings.isDeleteEnabled() || !settings.deleteTags().isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "s3.delete-enabled is false. To let Sinter delete, set it to true in Sinter's properties for the catalog");
   }
 
   /** Leaves out the objects that cannot be deleted by name, so that none becomes an orphan. */
@@ -62,13 +96,69 @@ final class S3IO extends S3FileIO {
         file -> NAMEABLE.matcher(file.location()).matches());
   }
 
-  private void tag(String location) {
-    if (settings.deleteTags().isEmpty()) {
-      return;
+  private boolean fitsInBatch(String location) {
+    return settings.deleteTags().isEmpty()
+        && whyForbidden(location).isEmpty()
+        && NAMEABLE.matcher(location).matches();
+  }
+
+  /** Gives the files that S3 says it has deleted. They are all in one bucket. */
+  private Map<String, Space> deleteBatch(List<String> locations) {
+    List<ObjectIdentifier> objects =
+        locations.stream().map(file -> ObjectIdentifier.builder().key(key(file)).build()).toList();
+    Map<String, Space> byKey = new HashMap<>();
+    try {
+      client
+          .deleteObjects(
+              request ->
+                  request.bucket(bucket(locations.get(0))).delete(all -> all.objects(objects)))
+          .deleted()
+          .forEach(object -> byKey.put(object.key(), spaceAfter(object.deleteMarker())));
+    } catch (RuntimeException e) {
+      // Some stores and signers take no batch.
+      return Map.of();
     }
+    return locations.stream()
+        .filter(location -> byKey.containsKey(key(location)))
+        .collect(
+            toMap(
+                location -> location,
+                location -> requireNonNull(byKey.get(key(location))),
+                (one, same) -> one));
+  }
+
+  private Space deleteOne(String location) {
+    checkDeletable(location);
+    if (!settings.deleteTags().isEmpty()) {
+      tag(location);
+    }
+    if (!settings.isDeleteEnabled()) {
+      return Space.RETAINED;
+    }
+    return spaceAfter(
+        client
+            .deleteObject(request -> request.bucket(bucket(location)).key(key(location)))
+            .deleteMarker());
+  }
+
+  /** A bucket with versions only lays a marker over the object. */
+  private static Space spaceAfter(@Nullable Boolean deleteMarker) {
+    return Boolean.TRUE.equals(deleteMarker) ? Space.RETAINED : Space.FREED;
+  }
+
+  private String bucket(String location) {
+    String name = location.split("/", 4)[2];
+    return settings.bucketToAccessPointMapping().getOrDefault(name, name);
+  }
+
+  private static String key(String location) {
     String[] parts = location.split("/", 4);
-    String bucket = settings.bucketToAccessPointMapping().getOrDefault(parts[2], parts[2]);
-    String key = parts[3];
+    return parts.length < 4 ? "" : parts[3];
+  }
+
+  private void tag(String location) {
+    String bucket = bucket(location);
+    String key = key(location);
     try {
       // A put replaces all tags, and S3 refuses two of one name.
       Map<String, Tag> tags = new LinkedHashMap<>();
@@ -90,12 +180,10 @@ final class S3IO extends S3FileIO {
   }
 
   private void checkDeletable(String location) {
-    // Tags in place of deletes hand the files to a lifecycle rule.
-    if (!settings.isDeleteEnabled() && settings.deleteTags().isEmpty()) {
-      // Iceberg would skip the request, and report success.
+    Optional<String> forbidden = whyForbidden(location);
+    if (forbidden.isPresent()) {
       throw new IllegalStateException(
-          "Cannot delete %s: s3.delete-enabled is false. Enable it where it is set, in the catalog or in Sinter's properties for it."
-              .formatted(location));
+          "Cannot delete %s because %s.".formatted(location, forbidden.get()));
     }
     if (!NAMEABLE.matcher(location).matches()) {
       throw new IllegalArgumentException(

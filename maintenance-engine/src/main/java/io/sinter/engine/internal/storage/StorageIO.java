@@ -7,9 +7,9 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.StreamSupport;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
@@ -20,7 +20,8 @@ import org.apache.iceberg.io.SupportsStorageCredentials;
  * Sinter's {@code io-impl}. It chooses the store by a location's scheme, and the credentials by its
  * prefix.
  */
-public class StorageIO extends RoutingIO implements DelegateFileIO, SupportsStorageCredentials {
+public class StorageIO extends RoutingIO
+    implements DelegateFileIO, SupportsStorageCredentials, AccountedDeletes {
   private static final LocalIO LOCAL = new LocalIO();
 
   private final transient Map<String, DelegateFileIO> stores = new ConcurrentHashMap<>();
@@ -61,9 +62,20 @@ public class StorageIO extends RoutingIO implements DelegateFileIO, SupportsStor
 
   @Override
   public void deleteFiles(Iterable<String> locations) {
-    StreamSupport.stream(locations.spliterator(), false)
-        .collect(groupingBy(this::delegateFor))
-        .forEach(DelegateFileIO::deleteFiles);
+    delete(BulkDeletion.toList(locations)).throwIfFailed();
+  }
+
+  @Override
+  public DeletionResult delete(List<String> locations) {
+    return DeletionResult.sum(
+        locations.stream().collect(groupingBy(this::delegateFor)).entrySet().stream()
+            .map(store -> BulkDeletion.delete(store.getKey(), store.getValue()))
+            .toList());
+  }
+
+  @Override
+  public Optional<String> whyForbidden(String location) {
+    return BulkDeletion.whyForbidden(delegateFor(location), location);
   }
 
   @Override

@@ -122,10 +122,12 @@ class StorageIOTest {
     for (String name : List.of(FILE + "#1", FILE + "?x")) {
       assertThatThrownBy(() -> open().deleteFile(name)).hasMessageContaining("another object");
       assertThatThrownBy(() -> open().deleteFiles(List.of(name)))
+          .cause()
           .hasMessageContaining("another object");
     }
     properties.put("s3.delete-enabled", "false");
     assertThatThrownBy(() -> open().deleteFiles(List.of(FILE)))
+        .cause()
         .hasMessageContaining("s3.delete-enabled");
 
     assertThat(keysUsed).isEmpty();
