@@ -20,6 +20,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericFileWriterFactory;
@@ -42,24 +43,30 @@ public final class ContentWriter {
   private final Table table;
   private final FileFormat format;
   private final @Nullable Integer specId;
+  final String branch;
 
   /** Writes Parquet, under whichever partition spec is current at the time. */
   public ContentWriter(Table table) {
-    this(table, FileFormat.PARQUET, null);
+    this(table, FileFormat.PARQUET, null, SnapshotRef.MAIN_BRANCH);
   }
 
-  private ContentWriter(Table table, FileFormat format, @Nullable Integer specId) {
+  private ContentWriter(Table table, FileFormat format, @Nullable Integer specId, String branch) {
+    this.branch = branch;
     this.table = table;
     this.format = format;
     this.specId = specId;
   }
 
   public ContentWriter inFormat(FileFormat newFormat) {
-    return new ContentWriter(table, newFormat, specId);
+    return new ContentWriter(table, newFormat, specId, branch);
   }
 
   public ContentWriter underSpec(int newSpecId) {
-    return new ContentWriter(table, format, newSpecId);
+    return new ContentWriter(table, format, newSpecId, branch);
+  }
+
+  ContentWriter onBranch(String name) {
+    return new ContentWriter(table, format, specId, name);
   }
 
   /** One data file for each partition that the rows fall into, in the rows' own schema. */
@@ -126,7 +133,7 @@ public final class ContentWriter {
    */
   public DeleteWriteResult vectors(List<Position> positions) {
     Map<String, FileScanTask> tasks = new HashMap<>();
-    RowScan.drain(table.newScan().planFiles())
+    RowScan.drain(table.newScan().useRef(branch).planFiles())
         .forEach(task -> tasks.put(task.file().location(), task));
     BaseDVFileWriter writer =
         new BaseDVFileWriter(

@@ -15,6 +15,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.GenericRecord;
@@ -51,6 +52,10 @@ public final class TableWriter {
     return new TableWriter(table, files.underSpec(specId), sharedDeleteFiles);
   }
 
+  public TableWriter onBranch(String name) {
+    return new TableWriter(table, files.onBranch(name), sharedDeleteFiles);
+  }
+
   /** Lets one position-delete file or Puffin file cover several data files. */
   public TableWriter sharingDeleteFiles() {
     return new TableWriter(table, files, true);
@@ -80,7 +85,7 @@ public final class TableWriter {
 
   public List<DataFile> append(List<Record> rows) {
     List<DataFile> data = files.data(rows);
-    AppendFiles append = table.newAppend();
+    AppendFiles append = table.newAppend().toBranch(files.branch);
     data.forEach(append::appendFile);
     append.commit();
     return data;
@@ -92,7 +97,7 @@ public final class TableWriter {
   }
 
   public RowDelta stageUpsert(List<Record> rows, String... keyColumns) {
-    RowDelta delta = table.newRowDelta();
+    RowDelta delta = table.newRowDelta().toBranch(files.branch);
     files.data(rows).forEach(delta::addRows);
     files.equalityDeletes(rows, keyColumns).forEach(delta::addDeletes);
     return delta;
@@ -101,7 +106,7 @@ public final class TableWriter {
   /** Commits equality deletes and nothing else. */
   public List<DeleteFile> deleteKeys(List<Record> rows, String... keyColumns) {
     List<DeleteFile> deletes = files.equalityDeletes(rows, keyColumns);
-    RowDelta delta = table.newRowDelta();
+    RowDelta delta = table.newRowDelta().toBranch(files.branch);
     deletes.forEach(delta::addDeletes);
     delta.commit();
     return deletes;
@@ -113,7 +118,7 @@ public final class TableWriter {
   }
 
   public RowDelta stageDelete(Predicate<Row> where) {
-    return deleteByPosition(Rows.located(table).stream().filter(where).toList());
+    return deleteByPosition(rows().stream().filter(where).toList());
   }
 
   /** Merge-on-read. {@code change} sets fields of a copy of each matching row. */
@@ -122,7 +127,7 @@ public final class TableWriter {
   }
 
   public RowDelta stageUpdate(Predicate<Row> where, Consumer<Record> change) {
-    List<Row> matches = Rows.located(table).stream().filter(where).toList();
+    List<Row> matches = rows().stream().filter(where).toList();
     RowDelta delta =
         deleteByPosition(matches).validateDeletedFiles().validateNoConflictingDeleteFiles();
     files.data(matches.stream().map(row -> changed(row, change)).toList()).forEach(delta::addRows);
@@ -135,7 +140,7 @@ public final class TableWriter {
   }
 
   public OverwriteFiles stageRewrite(Predicate<Row> where, Consumer<Record> change) {
-    List<Row> rows = Rows.located(table);
+    List<Row> rows = rows();
     Map<String, DataFile> touched = new LinkedHashMap<>();
     rows.stream()
         .filter(where)
@@ -147,20 +152,25 @@ public final class TableWriter {
             .map(row -> where.test(row) ? changed(row, change) : copy(row, row.lastUpdated()))
             .toList();
 
-    OverwriteFiles overwrite = table.newOverwrite();
+    OverwriteFiles overwrite = table.newOverwrite().toBranch(files.branch);
     touched.values().forEach(overwrite::deleteFile);
     files.data(copies).forEach(overwrite::addFile);
-    if (table.currentSnapshot() != null) {
-      overwrite.validateFromSnapshot(table.currentSnapshot().snapshotId());
+    if (table.snapshot(files.branch) != null) {
+      overwrite.validateFromSnapshot(table.snapshot(files.branch).snapshotId());
     }
     return overwrite
         .conflictDetectionFilter(Expressions.alwaysTrue())
         .validateNoConflictingDeletes();
   }
 
+  private List<Row> rows() {
+    Snapshot head = table.snapshot(files.branch);
+    return head == null ? List.of() : Rows.located(table, head.snapshotId());
+  }
+
   private RowDelta deleteByPosition(List<Row> rows) {
     List<Position> positions = rows.stream().map(Row::position).toList();
-    RowDelta delta = table.newRowDelta();
+    RowDelta delta = table.newRowDelta().toBranch(files.branch);
     if (TableUtil.formatVersion(table) >= 3) {
       for (DeleteWriteResult vectors :
           sharedDeleteFiles
@@ -174,8 +184,8 @@ public final class TableWriter {
     } else {
       files.positionDeletes(positions).forEach(delta::addDeletes);
     }
-    if (table.currentSnapshot() != null) {
-      delta.validateFromSnapshot(table.currentSnapshot().snapshotId());
+    if (table.snapshot(files.branch) != null) {
+      delta.validateFromSnapshot(table.snapshot(files.branch).snapshotId());
     }
     return delta
         .conflictDetectionFilter(Expressions.alwaysTrue())

@@ -1,6 +1,7 @@
 package io.sinter.cluster.discovery;
 
 import io.sinter.engine.internal.cleanup.TableWarnings;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -61,6 +62,7 @@ public record CommitRouting(
     Stream<Direct> fresh =
         snapshots.stream()
             .filter(snapshot -> isNew(snapshot) && !TableWarnings.looksWrittenBySinter(snapshot))
+            .filter(snapshot -> !SummaryKeys.isMovedCopy(snapshot))
             .sorted(Comparator.comparingLong(Snapshot::timestampMillis).reversed())
             // The proxy may have forgotten older ones.
             .limit(REMEMBERED / 2)

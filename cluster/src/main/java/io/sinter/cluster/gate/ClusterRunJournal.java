@@ -28,6 +28,11 @@ record ClusterRunJournal(
   }
 
   @Override
+  public void countStrandedBranch() {
+    meters.count(table, CommitCounter.CONFLICTS, 1);
+  }
+
+  @Override
   public void recordNewFile(String location) {
     stored.recordNewFile(location);
   }

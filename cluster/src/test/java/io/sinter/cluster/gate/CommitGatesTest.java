@@ -364,6 +364,7 @@ class CommitGatesTest {
         List.of(),
         List.of(),
         List.of(),
+        List.of(),
         Totals.NONE,
         Totals.NONE,
         0);

@@ -23,6 +23,8 @@ public enum ReasonCode {
   FILES_REFUSED,
   /** Writers changed the table, so the work no longer applied. */
   CONFLICT,
+  /** The commit would keep a branch or a staged snapshot from being published. */
+  UNPUBLISHED_WORK,
   /** The catalog does not let Sinter make this kind of commit. */
   CATALOG_REFUSED,
   /** The table or the job is switched off. */

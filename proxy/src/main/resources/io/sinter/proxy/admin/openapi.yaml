@@ -661,7 +661,7 @@ components:
     RunType: {type: string, description: A job that GET /jobs lists, examples: [lite, medium, full, retention, manifests, expire, orphans]}
     ReasonCode:
       description: Why a job did not or would not do all of its work, or else null. The reason beside it is for people
-      enum: [no-work, below-min-files, below-min-age, input-limit, unsupported, refused, files-refused, conflict, catalog-refused, disabled, paused, deferred, table-unavailable, cancelled, interrupted, error, other, null]
+      enum: [no-work, below-min-files, below-min-age, input-limit, unsupported, refused, files-refused, conflict, unpublished-work, catalog-refused, disabled, paused, deferred, table-unavailable, cancelled, interrupted, error, other, null]
     RunStatus: {enum: [queued, running, success, failed, cancelled, skipped]}
     RunTrigger: {enum: [schedule, commit, manual, batch]}
     Band: {enum: [healthy, degraded, sick, unknown], description: "A score of 90 or more, of 70 to 89, below 70, or none"}

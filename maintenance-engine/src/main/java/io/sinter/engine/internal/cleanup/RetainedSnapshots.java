@@ -2,6 +2,7 @@ package io.sinter.engine.internal.cleanup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.policy.HoldPoint;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
@@ -41,8 +42,12 @@ record RetainedSnapshots(
     @Nullable String problem) {
   private static final Duration DEFAULT_AGE = Duration.ofDays(7);
 
+  /** A longer branch is a history of its own, which must not grow without end. */
+  private static final int LONGEST_UNPUBLISHED = 1000;
+
   enum Kind {
     TAG,
+    BRANCH,
     MARKER,
     HOLD,
     REWRITE
@@ -122,6 +127,10 @@ record RetainedSnapshots(
               Math.max(leastAge, requireNonNullElse(ref.maxSnapshotAgeMs(), maxAge)),
               Math.max(leastRetain, requireNonNullElse(ref.minSnapshotsToKeep(), retain)));
           keepMarkers(name, branch);
+          // A client walks from the branch to main before it fast-forwards.
+          UnpublishedWork.snapshotsAfterHead(table, ref.snapshotId())
+              .filter(own -> !own.isEmpty() && own.size() <= LONGEST_UNPUBLISHED)
+              .ifPresent(own -> pins.add(new Pin(Kind.BRANCH, name, ReachableFiles.ids(own))));
         }
       }
       table.snapshots().stream()

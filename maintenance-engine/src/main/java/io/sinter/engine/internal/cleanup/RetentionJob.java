@@ -171,8 +171,7 @@ public final class RetentionJob implements Job {
     StagedWork.Rewritten work =
         new StagedWork.Rewritten(
             UUID.randomUUID().toString(),
-            new StagedWork.Origin(
-                requireNonNull(snapshotFiles.snapshot()).snapshotId(), head.formatVersion()),
+            StagedWork.Origin.of(head, requireNonNull(snapshotFiles.snapshot())),
             sources.stream().map(source -> source.file().location()).toList(),
             outputs.stream().map(file -> SerializedDataFile.of(head, file)).toList(),
             Set.copyOf(TypeUtil.indexById(head.schema().asStruct()).keySet()),

@@ -15,6 +15,7 @@ import io.sinter.engine.internal.plan.ActiveRefusals;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.plan.PlannedRemovals;
+import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKey;
@@ -119,7 +120,9 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
               .formatted(cutoff, RetentionJob.ALLOW_EMPTY.property());
       return new RetentionPlan(preview.refuse(reason), List.of());
     }
-    return new RetentionPlan(preview, cuts);
+    JobPlan allowed = UnpublishedWork.of(table).holdBack(preview, request, now);
+    return new RetentionPlan(
+        allowed, allowed.code() == ReasonCode.UNPUBLISHED_WORK ? List.of() : cuts);
   }
 
   private static RetentionPlan refused(String reason) {

@@ -13,6 +13,7 @@ import io.sinter.engine.internal.job.Job;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.PolicyKey;
@@ -84,7 +85,12 @@ public final class RewriteManifestsJob implements Job {
   private static Plan planBatches(JobContext context) {
     SnapshotFiles head = context.refresh();
     List<List<ManifestFile>> batches = batches(head, head.manifests());
-    JobPlan unchecked = preview(context.request(), head, batches, List.of());
+    JobPlan unchecked =
+        UnpublishedWork.of(head.table())
+            .holdBack(
+                preview(context.request(), head, batches, List.of()),
+                context.request(),
+                context.now());
     if (!unchecked.hasWork()) {
       return new Plan(batches, unchecked);
     }

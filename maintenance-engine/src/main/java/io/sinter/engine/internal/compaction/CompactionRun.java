@@ -19,7 +19,6 @@ import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.publish.StagedProposal;
-import io.sinter.engine.internal.publish.VisibleHistory;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.time.Duration;
@@ -140,10 +139,7 @@ final class CompactionRun {
         // Results come first: an executor may do a group on this thread, or block until it has
         // room.
         if (unpublished && finished.isEmpty() && context.now().isAfter(sliceEnd)) {
-          // Otherwise one slice would leave the others with nothing to be validated against.
-          if (VisibleHistory.of(files.table()).showsEarlierSnapshots()) {
-            publish(false);
-          }
+          publish(false);
           unpublished = false;
           sliceEnd = context.now().plus(SLICE);
         } else if (finished.isEmpty() && !waiting.isEmpty()) {

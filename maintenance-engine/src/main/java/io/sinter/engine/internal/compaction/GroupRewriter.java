@@ -87,9 +87,7 @@ public final class GroupRewriter {
     this.merger = merger;
     this.files = files;
     this.checkpoint = checkpoint;
-    this.origin =
-        new StagedWork.Origin(
-            requireNonNull(snapshotFiles.snapshot()).snapshotId(), table.formatVersion());
+    this.origin = StagedWork.Origin.of(table, requireNonNull(snapshotFiles.snapshot()));
     this.refusals = new ActiveRefusals(snapshotFiles, request.refused());
     for (DataFile file : groups.stream().flatMap(group -> inputs(group).stream()).toList()) {
       matches.computeIfAbsent(PartitionId.of(file), key -> new EqualityMatches()).targets.add(file);

@@ -49,6 +49,11 @@ public final class SnapshotFiles {
     return table;
   }
 
+  /** The files of another snapshot of the same table. */
+  public SnapshotFiles at(Snapshot other) {
+    return source.of(table, other);
+  }
+
   /** Null if the table has never been written. */
   public @Nullable Snapshot snapshot() {
     return snapshot;

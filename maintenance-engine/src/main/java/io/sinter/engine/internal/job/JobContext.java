@@ -11,6 +11,7 @@ import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.ownership.CleanupContext;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.protect.BranchRebaser;
 import io.sinter.engine.internal.publish.CatalogRejectionException;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.Publisher;
@@ -105,7 +106,8 @@ public final class JobContext {
   /** Commits what is still valid of the proposal. The result is empty if nothing of it is. */
   public Optional<CommitReceipt> publish(SnapshotProposal proposal) {
     Optional<CommitReceipt> result =
-        Publisher.publish(table, fileCache, request.policy(), proposal, runContext);
+        Publisher.publish(
+            table, fileCache, request.policy(), proposal, new BranchRebaser(fileCache), runContext);
     if (result.isPresent()) {
       CommitReceipt receipt = result.get();
       landed.add(receipt);

@@ -1,6 +1,9 @@
 package io.sinter.engine.internal.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.internal.columnar.FileMerger;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.ownership.CleanupContext;
@@ -17,6 +20,7 @@ import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.publish.UncommittedFileCleaner;
+import io.sinter.engine.internal.publish.UnpublishedWorkException;
 import io.sinter.engine.internal.rewrite.RefusedFile;
 import io.sinter.engine.internal.rewrite.RefusedFiles;
 import io.sinter.engine.internal.storage.Causes;
@@ -65,6 +69,10 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
           CommitOutcomeResolver.resolveCommitted(FrozenTable.of(table), runContext));
     } catch (CancellationException e) {
       throw e;
+    } catch (UnpublishedWorkException e) {
+      outcome = Outcome.skipped(ReasonCode.UNPUBLISHED_WORK, requireNonNull(e.getMessage()));
+      runContext.progress().log(requireNonNull(e.getMessage()));
+      runContext.journal().pending().forEach(runContext.journal()::drop);
     } catch (RuntimeException e) {
       context.fail(e);
       runContext.journal().pending().forEach(runContext.journal()::drop);

@@ -63,6 +63,7 @@ public final class CompactionPlanner {
   private final @Nullable ReplanScope scope;
   private final FileSelector selector;
   private final ActiveRefusals refusals;
+  private final Map<String, String> removedOnBranches;
 
   /** The deletes, over the data files that cannot be read for a refusal. */
   private final DeleteIndex overRefused;
@@ -76,8 +77,13 @@ public final class CompactionPlanner {
   private long bestGainRefused;
   private int tooYoung;
 
-  private CompactionPlanner(SnapshotFiles files, JobRequest request, @Nullable ReplanScope scope) {
+  private CompactionPlanner(
+      SnapshotFiles files,
+      JobRequest request,
+      @Nullable ReplanScope scope,
+      Map<String, String> removedOnBranches) {
     this.snapshotFiles = files;
+    this.removedOnBranches = removedOnBranches;
     this.type = request.type();
     this.policy = request.policy();
     this.waived = request.manual() || scope != null;
@@ -126,7 +132,10 @@ public final class CompactionPlanner {
     if (files.manifests().isEmpty()) {
       return JobPlan.noWork(ReasonCode.NO_WORK, "The table has no files.");
     }
-    return new CompactionPlanner(files, request, scope).decide(now);
+    UnpublishedWork unpublished = UnpublishedWork.of(files.table());
+    JobPlan plan =
+        new CompactionPlanner(files, request, scope, unpublished.removedFiles(files)).decide(now);
+    return unpublished.holdBack(plan, request, now);
   }
 
   private JobPlan decide(Instant now) {
@@ -153,7 +162,11 @@ public final class CompactionPlanner {
     List<PartitionPlan> parts = withinLimit(qualified);
     List<FileGroup> groups = groups(parts);
     List<String> notes =
-        Stream.of(staleDeleteProblem(), lagging.describe(), ActiveRefusals.describe(refusals.all()))
+        Stream.of(
+                staleDeleteProblem(),
+                lagging.describe(),
+                ActiveRefusals.describe(refusals.all()),
+                UnpublishedWork.describe(removedOnBranches))
             .flatMap(Optional::stream)
             .toList();
     if (!groups.isEmpty() && type != RunType.LITE) {
@@ -214,7 +227,7 @@ public final class CompactionPlanner {
   }
 
   private boolean isRefused(DataFile file) {
-    return refusals.find(file, type).isPresent();
+    return removedOnBranches.containsKey(file.location()) || refusals.find(file, type).isPresent();
   }
 
   private PartitionPlan planPartition(PartitionFiles contents, int limit) {

@@ -85,6 +85,16 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
                 attempt, "it deletes rows of " + attempt.replacedFile() + ", which was compacted"));
       }
     }
+    for (TableCommitAttempt attempt : attempts) {
+      if (attempt.mayStartBranchBehindMain()) {
+        A notRebased = rejection(attempt, "it starts a branch behind main");
+        A rebased = recoverFromRejection(notRebased);
+        if (!rebased.equals(notRebased)) {
+          return rebased;
+        }
+        break;
+      }
+    }
     A answer = exchange.forward();
     if (answer.status() != UNAUTHORIZED) {
       unauthenticated.forEach(

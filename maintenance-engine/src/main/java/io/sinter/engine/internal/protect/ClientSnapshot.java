@@ -3,12 +3,12 @@ package io.sinter.engine.internal.protect;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.engine.internal.files.AddedDeletes;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
@@ -18,14 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** A snapshot in a client's commit, and what can be told of it without reading storage. */
 record ClientSnapshot(JsonNode json) {
   private static final String SUMMARY = "summary";
-
-  /** The keys of a summary that describe files and manifests, and so change in a replay. */
-  private static final Pattern COMPUTED =
-      Pattern.compile(
-          "(added|deleted|removed|total)-(records|files-size|dvs|(data|delete|duplicate)-files"
-              + "|(position|equality)-(deletes|delete-files))"
-              + "|manifests-(created|replaced|kept)|entries-processed"
-              + "|changed-partition-count|partition-summaries-included|partitions\\..*");
 
   private static final List<String> PLACE =
       List.of(
@@ -106,13 +98,9 @@ record ClientSnapshot(JsonNode json) {
     PLACE.stream().filter(source::has).forEach(field -> moved.set(field, source.get(field)));
     ObjectNode summary = moved.withObjectProperty(SUMMARY);
     summary.remove(
-        summary
-            .propertyStream()
-            .map(Map.Entry::getKey)
-            .filter(COMPUTED.asMatchPredicate())
-            .toList());
+        summary.propertyStream().map(Map.Entry::getKey).filter(SummaryKeys::isComputed).toList());
     replayed.summary().entrySet().stream()
-        .filter(entry -> COMPUTED.matcher(entry.getKey()).matches())
+        .filter(entry -> SummaryKeys.isComputed(entry.getKey()))
         .forEach(entry -> summary.put(entry.getKey(), entry.getValue()));
     return new ClientSnapshot(moved);
   }

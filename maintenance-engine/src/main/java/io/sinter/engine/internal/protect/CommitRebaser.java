@@ -40,23 +40,28 @@ record CommitRebaser(
   private static final String SCRATCH = "sinter-rebase";
 
   CommitRequest rebaseOnto(FrozenTable stored) throws CommitConflictException {
-    List<ClientSnapshot> onMain = commit.snapshotsOnMain();
-    checkCommit(stored, onMain);
+    checkCommit(stored);
+    return replayOnto(stored);
+  }
+
+  /** For a commit that is known to hold nothing but snapshots and the refs that lead to them. */
+  CommitRequest replayOnto(FrozenTable stored) throws CommitConflictException {
     ParsedCommit parsed = ParsedCommit.read(commit, stored, fileCache);
     parsed.checkPositionDeleteFiles();
     FrozenTable table = parsed.table();
     OutputFiles files = new OutputFiles(table, creating);
     DeleteFileWriter deletes = new DeleteFileWriter(files);
-    Long main = intervening.onMain().isEmpty() ? null : intervening.onMain().get(0).snapshotId();
+    Map<Long, InterveningSnapshots.@Nullable Path> paths = pathsBySnapshot();
     Map<Long, ClientSnapshot> replayed = new HashMap<>();
     for (ParsedCommit.Step step : parsed.steps()) {
       ClientSnapshot snapshot = step.snapshot();
       checkSnapshot(table, step);
       Long parentId = snapshot.parentId();
-      if (onMain.contains(snapshot) && main != null) {
-        checkAgainstIntervening(table, step.change());
+      InterveningSnapshots.Path path = paths.get(snapshot.id());
+      if (path != null) {
+        checkAgainstIntervening(table, step.change(), path);
         if (!replayed.containsKey(parentId)) {
-          parentId = main;
+          parentId = path.to();
         }
       }
       SnapshotFiles head = filesAt(table, parentId);
@@ -71,7 +76,23 @@ record CommitRebaser(
       replayed.put(snapshot.id(), snapshot.rebasedAs(written));
       table = table.at(TableMetadata.buildFrom(table.metadata()).addSnapshot(written).build());
     }
-    return commit.withSnapshots(replayed, main);
+    return commit.withSnapshots(replayed, intervening);
+  }
+
+  /** How the base of each snapshot has moved. It is null for one whose base stays. */
+  private Map<Long, InterveningSnapshots.@Nullable Path> pathsBySnapshot()
+      throws CommitConflictException {
+    Map<Long, InterveningSnapshots.@Nullable Path> paths = new HashMap<>();
+    for (CommitRequest.Tip tip : commit.tips()) {
+      InterveningSnapshots.Path path = intervening.bases().get(tip.name());
+      for (ClientSnapshot snapshot : tip.snapshots()) {
+        if (paths.containsKey(snapshot.id()) && !Objects.equals(paths.get(snapshot.id()), path)) {
+          throw new CommitConflictException("it adds one snapshot to branches that have diverged");
+        }
+        paths.put(snapshot.id(), path);
+      }
+    }
+    return paths;
   }
 
   private SnapshotFiles filesAt(FrozenTable table, @Nullable Long snapshotId)
@@ -87,8 +108,7 @@ record CommitRebaser(
         table.snapshot(snapshotId));
   }
 
-  private void checkCommit(FrozenTable stored, List<ClientSnapshot> onMain)
-      throws CommitConflictException {
+  private void checkCommit(FrozenTable stored) throws CommitConflictException {
     if (UnsupportedFeatures.whyNotWritable(stored).isPresent()) {
       throw new CommitConflictException("Sinter cannot write to this table");
     }
@@ -102,13 +122,26 @@ record CommitRebaser(
       throw new CommitConflictException(
           "it moves a branch or tag without asserting its current snapshot");
     }
-    Set<Long> added = new HashSet<>();
-    onMain.forEach(snapshot -> added.add(snapshot.id()));
-    if (!commit.mainUpdates().allMatch(added::contains)) {
+    for (CommitRequest.Tip tip : commit.tips()) {
+      if (tip.name().equals(SnapshotRef.MAIN_BRANCH)) {
+        checkMain(tip);
+      }
+    }
+  }
+
+  /** Main may get new snapshots, or be fast-forwarded to a branch that Sinter has moved. */
+  private void checkMain(CommitRequest.Tip tip) throws CommitConflictException {
+    InterveningSnapshots.Path path = intervening.bases().get(tip.name());
+    Set<Long> allowed = new HashSet<>();
+    tip.snapshots().forEach(snapshot -> allowed.add(snapshot.id()));
+    if (path != null) {
+      allowed.add(path.from());
+    }
+    if (!commit.mainUpdates().allMatch(allowed::contains)) {
       throw new CommitConflictException("it moves the main branch to an existing snapshot");
     }
-    if (!onMain.isEmpty()
-        && !Objects.equals(onMain.get(onMain.size() - 1).parentId(), commit.assertedMainId())) {
+    Long asserted = commit.assertedRefs().getOrDefault(tip.name(), Optional.empty()).orElse(null);
+    if (path == null && !Objects.equals(tip.baseId(), asserted)) {
       throw new CommitConflictException("it does not build on the snapshot that it asserts");
     }
   }
@@ -154,20 +187,21 @@ record CommitRebaser(
                 deletes -> !own.containsAll(fileCache.deletedRowsByFile(table, deletes).keySet()));
   }
 
-  private void checkAgainstIntervening(FrozenTable table, SnapshotDiff change)
+  private void checkAgainstIntervening(
+      FrozenTable table, SnapshotDiff change, InterveningSnapshots.Path path)
       throws CommitConflictException {
-    if (intervening.hasEffect(CommitReceipt.Effect.REMOVES_ROWS)
+    if (path.hasEffect(CommitReceipt.Effect.REMOVES_ROWS)
         && referencesExistingFiles(table, change)) {
       throw new CommitConflictException("row retention has removed rows that it may have read");
     }
     for (DeleteFile deletes : change.addedEqualityDeletes()) {
-      if (intervening.hasEffect(CommitReceipt.Effect.REPARTITIONS)
+      if (path.hasEffect(CommitReceipt.Effect.REPARTITIONS)
           && deletes.specId() != table.spec().specId()
           && table.spec(deletes.specId()).isPartitioned()) {
         throw new CommitConflictException(
             "it deletes under an old partition spec, whose rows were moved to the current one");
       }
-      if (intervening.movesRows()
+      if (path.movesRows()
           && deletes.equalityFieldIds().stream()
               .anyMatch(id -> table.schema().findField(id) == null)) {
         throw new CommitConflictException(

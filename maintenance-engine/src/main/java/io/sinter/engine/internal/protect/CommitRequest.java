@@ -32,6 +32,7 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
   private static final String REMOVE_REF = "remove-snapshot-ref";
   private static final String ASSERT_REF = "assert-ref-snapshot-id";
   private static final String SNAPSHOT_ID = "snapshot-id";
+  private static final String REF_NAME = "ref-name";
   private static final String UPGRADE = "upgrade-format-version";
 
   /** The updates without which the manifests of its snapshots cannot be read or written. */
@@ -56,6 +57,14 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
           "remove-statistics",
           "assign-uuid");
 
+  /**
+   * A branch that the commit sets, or a snapshot that it only stages.
+   *
+   * @param snapshots those that the commit adds on the way there, newest first
+   * @param baseId the existing snapshot that it builds on or points at, if there is one
+   */
+  record Tip(String name, List<ClientSnapshot> snapshots, @Nullable Long baseId) {}
+
   /** The UUID that it requires the table to have, in lower case. */
   public Optional<String> assertedUuid() {
     return json.path("requirements")
@@ -74,58 +83,58 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
 
   /** The snapshots that it adds to the main branch, newest first. */
   List<ClientSnapshot> snapshotsOnMain() {
-    Map<Long, ClientSnapshot> added = new HashMap<>();
-    snapshots().forEach(snapshot -> added.put(snapshot.id(), snapshot));
-    List<ClientSnapshot> chain = new ArrayList<>();
-    for (ClientSnapshot next = added.remove(newMainSnapshotId());
-        next != null;
-        next = added.remove(next.parentId())) {
-      chain.add(next);
-    }
-    return chain;
+    return branchTips()
+        .getOrDefault(SnapshotRef.MAIN_BRANCH, new Tip("", List.of(), null))
+        .snapshots();
   }
 
-  /** Where it leaves the main branch, if it moves it. */
-  @Nullable Long newMainSnapshotId() {
-    return mainUpdates().reduce((earlier, later) -> later).orElse(null);
+  /** All that it leaves to be read or published. A tag stays where its owner puts it. */
+  List<Tip> tips() {
+    List<Tip> tips = new ArrayList<>(branchTips().values());
+    Set<Long> followed = new HashSet<>();
+    updates(SET_REF).forEach(update -> followed.add(update.path(SNAPSHOT_ID).asLong()));
+    snapshots().forEach(snapshot -> followed.add(snapshot.parentId()));
+    snapshots().stream()
+        .filter(snapshot -> !followed.contains(snapshot.id()))
+        .forEach(snapshot -> tips.add(tip("staged snapshot " + snapshot.id(), snapshot.id())));
+    return tips;
   }
 
+  /** Whether the tip builds on the snapshot at which the commit requires its branch to be. */
+  boolean continues(Tip tip) {
+    return assertedRefs()
+        .getOrDefault(tip.name(), Optional.empty())
+        .filter(id -> id.equals(tip.baseId()))
+        .isPresent();
+  }
+
+  /** Each snapshot at which it sets the main branch. */
   Stream<Long> mainUpdates() {
     return updates(SET_REF)
-        .filter(update -> update.path("ref-name").asText().equals(SnapshotRef.MAIN_BRANCH))
+        .filter(update -> update.path(REF_NAME).asText().equals(SnapshotRef.MAIN_BRANCH))
         .map(update -> update.path(SNAPSHOT_ID).asLong());
   }
 
-  /** The snapshot at which it requires the main branch to be. */
-  @Nullable Long assertedMainId() {
-    return mainAssertions(json)
-        .map(assertion -> assertion.path(SNAPSHOT_ID))
-        .filter(JsonNode::isIntegralNumber)
-        .map(JsonNode::asLong)
-        .findFirst()
-        .orElse(null);
-  }
-
-  /** Whether each ref but main stands where it requires. Sinter moves none of those. */
-  boolean otherRefsMatch(TableMetadata table) {
-    return refAssertions(json)
-        .filter(assertion -> !assertion.path("ref").asText().equals(SnapshotRef.MAIN_BRANCH))
-        .allMatch(
-            assertion -> {
-              SnapshotRef ref = table.ref(assertion.path("ref").asText());
-              JsonNode required = assertion.path(SNAPSHOT_ID);
-              return ref == null
-                  ? !required.isIntegralNumber()
-                  : required.asLong() == ref.snapshotId();
-            });
+  /** Where it requires refs to be. An empty value requires that there is no such ref. */
+  Map<String, Optional<Long>> assertedRefs() {
+    Map<String, Optional<Long>> refs = new HashMap<>();
+    refAssertions(json)
+        .forEach(
+            assertion ->
+                refs.putIfAbsent(
+                    assertion.path("ref").asText(),
+                    Optional.of(assertion.path(SNAPSHOT_ID))
+                        .filter(JsonNode::isIntegralNumber)
+                        .map(JsonNode::asLong)));
+    return refs;
   }
 
   /** A ref that it also removes does not count: replacing a table discards main wherever it is. */
   boolean movesUnassertedRef() {
     Set<String> covered = new HashSet<>();
     refAssertions(json).forEach(assertion -> covered.add(assertion.path("ref").asText()));
-    updates(REMOVE_REF).forEach(update -> covered.add(update.path("ref-name").asText()));
-    return updates(SET_REF).anyMatch(update -> !covered.contains(update.path("ref-name").asText()));
+    updates(REMOVE_REF).forEach(update -> covered.add(update.path(REF_NAME).asText()));
+    return updates(SET_REF).anyMatch(update -> !covered.contains(update.path(REF_NAME).asText()));
   }
 
   /** An update whose meaning could change on a newer head. */
@@ -147,28 +156,54 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
     return stored.at(metadata.build());
   }
 
-  /** The same commit with other versions of its snapshots, for a main branch at {@code main}. */
-  CommitRequest withSnapshots(Map<Long, ClientSnapshot> snapshots, @Nullable Long main) {
+  /** The same commit with other versions of its snapshots, for branches that Sinter has moved. */
+  CommitRequest withSnapshots(Map<Long, ClientSnapshot> snapshots, InterveningSnapshots moved) {
     ObjectNode changed = json.deepCopy();
     for (JsonNode update : changed.path("updates")) {
       if (action(update).equals(ADD_SNAPSHOT)) {
         long id = new ClientSnapshot(update.path("snapshot")).id();
         ((ObjectNode) update).set("snapshot", requireNonNull(snapshots.get(id)).json());
+      } else if (action(update).equals(SET_REF)) {
+        follow(update, moved.bases().get(update.path(REF_NAME).asText()));
       }
     }
-    if (main != null) {
-      mainAssertions(changed).forEach(assertion -> ((ObjectNode) assertion).put(SNAPSHOT_ID, main));
-    }
+    refAssertions(changed)
+        .forEach(
+            assertion -> follow(assertion, moved.asserted().get(assertion.path("ref").asText())));
     return new CommitRequest(table, changed);
+  }
+
+  private static void follow(JsonNode pointer, InterveningSnapshots.@Nullable Path path) {
+    if (path != null && pointer.path(SNAPSHOT_ID).asLong() == path.from()) {
+      ((ObjectNode) pointer).put(SNAPSHOT_ID, path.to());
+    }
+  }
+
+  private Map<String, Tip> branchTips() {
+    Map<String, Long> last = new HashMap<>();
+    updates(SET_REF)
+        .filter(update -> !update.path("type").asText().equalsIgnoreCase("tag"))
+        .forEach(
+            update -> last.put(update.path(REF_NAME).asText(), update.path(SNAPSHOT_ID).asLong()));
+    Map<String, Tip> tips = new HashMap<>();
+    last.forEach((name, id) -> tips.put(name, tip(name, id)));
+    return tips;
+  }
+
+  private Tip tip(String name, long snapshotId) {
+    Map<Long, ClientSnapshot> added = new HashMap<>();
+    snapshots().forEach(snapshot -> added.put(snapshot.id(), snapshot));
+    List<ClientSnapshot> chain = new ArrayList<>();
+    Long base = snapshotId;
+    for (ClientSnapshot next = added.remove(base); next != null; next = added.remove(base)) {
+      chain.add(next);
+      base = next.parentId();
+    }
+    return new Tip(name, chain, base);
   }
 
   private Stream<JsonNode> updates(String action) {
     return json.path("updates").valueStream().filter(update -> action(update).equals(action));
-  }
-
-  private static Stream<JsonNode> mainAssertions(JsonNode commit) {
-    return refAssertions(commit)
-        .filter(requirement -> requirement.path("ref").asText().equals(SnapshotRef.MAIN_BRANCH));
   }
 
   private static Stream<JsonNode> refAssertions(JsonNode commit) {

@@ -14,10 +14,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadataParser;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,6 +38,7 @@ final class TableCommitAttempt {
   private DeleteCheck.Result result = new DeleteCheck.Result(false, null);
   private boolean deletesByPosition;
   private boolean staleByMaintenance;
+  private boolean strandsBranch;
   private boolean rebased;
 
   TableCommitAttempt(
@@ -63,16 +66,52 @@ final class TableCommitAttempt {
     return deletesByPosition;
   }
 
-  /** Whether a loaded table holds one of the commit's snapshots, or did before it expired. */
+  /**
+   * Whether a loaded table holds one of the commit's snapshots, or did before it went out of sight.
+   */
   boolean isCommittedIn(JsonNode loaded) {
     Set<Long> ids = new HashSet<>();
     commit.snapshots().forEach(snapshot -> ids.add(snapshot.id()));
-    return loaded
-        .path("metadata")
-        .path("snapshots")
-        .valueStream()
-        .map(ClientSnapshot::new)
-        .anyMatch(snapshot -> ids.contains(snapshot.id()) || ids.contains(snapshot.parentId()));
+    List<ClientSnapshot> shown =
+        loaded.path("metadata").path("snapshots").valueStream().map(ClientSnapshot::new).toList();
+    if (shown.stream().anyMatch(one -> ids.contains(one.id()) || ids.contains(one.parentId()))) {
+      return true;
+    }
+    // Nessie shows only the head, with no parent, so one of Sinter's snapshots can hide the
+    // client's.
+    return shown.size() == 1
+        && shown.get(0).parentId() == null
+        && !commit.assertedRefs().containsValue(Optional.of(shown.get(0).id()))
+        && wasFollowedBySinter(ids);
+  }
+
+  /**
+   * Whether it starts a branch at a snapshot that only Sinter may have superseded. The catalog
+   * would accept that, and the branch could then never be fast-forwarded to.
+   */
+  boolean mayStartBranchBehindMain() {
+    Set<Long> bases = new HashSet<>();
+    for (CommitRequest.Tip tip : commit.tips()) {
+      // A snapshot with a sequence number is stale in that case, and is rebased once it is
+      // rejected.
+      if (!tip.name().equals(SnapshotRef.MAIN_BRANCH)
+          && tip.baseId() != null
+          && !commit.continues(tip)
+          && tip.snapshots().stream().allMatch(snapshot -> snapshot.sequenceNumber() == 0)) {
+        bases.add(tip.baseId());
+      }
+    }
+    return wasFollowedBySinter(bases);
+  }
+
+  private boolean wasFollowedBySinter(Set<Long> snapshots) {
+    try {
+      return !snapshots.isEmpty()
+          && table.receipts().stream().anyMatch(receipt -> snapshots.contains(receipt.parentId()));
+    } catch (RuntimeException e) {
+      LOG.warn("Cannot read the commit records of {}: {}", commit.table(), Causes.describe(e));
+      return false;
+    }
   }
 
   void checkDeletes(JsonNode loaded) throws CommitConflictException {
@@ -104,7 +143,9 @@ final class TableCommitAttempt {
     InterveningSnapshots intervening =
         InterveningSnapshots.find(commit, head, receipts)
             .orElseThrow(() -> new CommitConflictException("another writer has committed since"));
+    strandsBranch = intervening.strandsBranch();
     if (intervening.isEmpty() && replacedFile() == null) {
+      staleByMaintenance = strandsBranch;
       return commit;
     }
     staleByMaintenance = true;
@@ -152,6 +193,9 @@ final class TableCommitAttempt {
   void countSuccess() {
     if (rebased) {
       table.count(CommitEvent.REBASED);
+    }
+    if (strandsBranch) {
+      table.count(CommitEvent.CONFLICT_FROM_MAINTENANCE);
     }
   }
 

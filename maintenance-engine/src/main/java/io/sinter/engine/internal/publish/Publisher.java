@@ -2,9 +2,9 @@ package io.sinter.engine.internal.publish;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.deletes.DeleteFileWriter;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
@@ -16,12 +16,9 @@ import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -35,15 +32,17 @@ public final class Publisher {
   private static final int LOADS_FOR_UNKNOWN = 5;
   private static final String COMMIT = "commit to this table";
 
+  private final Table table;
   private final GatedCommit commit;
   private final SnapshotFilesCache fileCache;
   private final SnapshotProposal proposal;
+  private final BranchMover branches;
   private final RunContext context;
   private final Duration maxWait;
   private final Instant start;
   private final SnapshotWriter writer;
   private final DeleteFileWriter deletes;
-  private Optional<SnapshotProposal.Draft> draft = Optional.empty();
+  private Optional<PreparedCommit> draft = Optional.empty();
   private @Nullable TableMetadata draftedOn;
 
   private @Nullable CommitReceipt sent;
@@ -58,10 +57,13 @@ public final class Publisher {
       SnapshotFilesCache fileCache,
       Policy policy,
       SnapshotProposal proposal,
+      BranchMover branches,
       RunContext context) {
+    this.table = table;
     this.commit = new GatedCommit(table, context);
     this.fileCache = fileCache;
     this.proposal = proposal;
+    this.branches = branches;
     this.context = context;
     this.maxWait = policy.get(PolicyKeys.MAX_WAIT);
     this.start = context.clock().instant();
@@ -76,14 +78,16 @@ public final class Publisher {
    *
    * @return empty if nothing of it is
    * @throws UnknownOutcomeException if the commit may yet land
+   * @throws UnpublishedWorkException if the commit would strand a branch or a staged snapshot
    */
   public static Optional<CommitReceipt> publish(
       Table table,
       SnapshotFilesCache fileCache,
       Policy policy,
       SnapshotProposal proposal,
+      BranchMover branches,
       RunContext context) {
-    return new Publisher(table, fileCache, policy, proposal, context).run();
+    return new Publisher(table, fileCache, policy, proposal, branches, context).run();
   }
 
   private Optional<CommitReceipt> run() {
@@ -94,12 +98,13 @@ public final class Publisher {
       if (wasCommittedLate(head)) {
         return recordCommitted(requireNonNull(inDoubt));
       }
-      Optional<Snapshot> audited = checkPendingWap(head);
-      if (audited.isPresent()) {
+      if (waitsForBranch(head)) {
         if (!saidAudit) {
           String line =
-              "Waiting up to %s, because the unpublished snapshot %d is based on the main branch."
-                  .formatted(Units.formatDuration(maxWait), audited.get().snapshotId());
+              "Waiting up to %s, because the branch %s builds on main and may be in use."
+                  .formatted(
+                      Units.formatDuration(maxWait),
+                      UnpublishedWork.of(head).branches().firstKey());
           context.progress().log(line);
           saidAudit = true;
         }
@@ -123,17 +128,15 @@ public final class Publisher {
 
   /** The commit for the version that was loaded under the gate, if one is to be sent. */
   private Optional<GatedCommit.Update> update(FrozenTable head) {
-    if (wasCommittedLate(head) || checkPendingWap(head).isPresent() || prepare(head).isEmpty()) {
+    if (wasCommittedLate(head) || waitsForBranch(head) || prepare(head).isEmpty()) {
       return Optional.empty();
     }
-    SnapshotProposal.Draft ready = draft.orElseThrow();
-    CommitReceipt receipt = receipt(ready, head);
+    PreparedCommit ready = draft.orElseThrow();
+    CommitReceipt receipt = ready.receipt().sentAt(context.clock().instant());
     sent = receipt;
     return Optional.of(
         new GatedCommit.Update(
-            TableMetadata.buildFrom(head.metadata())
-                .setBranchSnapshot(ready.snapshot(), SnapshotRef.MAIN_BRANCH)
-                .build(),
+            ready.applyTo(head.metadata()),
             () -> context.journal().openReceipt(receipt),
             () -> {
               if (inDoubt == null) {
@@ -203,46 +206,31 @@ public final class Publisher {
     return inDoubt != null && head.snapshot(inDoubt.snapshotId()) != null;
   }
 
-  private Optional<SnapshotProposal.Draft> prepare(FrozenTable head) {
+  private Optional<PreparedCommit> prepare(FrozenTable head) {
     if (draftedOn == null || !isSameVersion(draftedOn, head.metadata())) {
       Optional<String> unsupported = UnsupportedFeatures.whyNotWritable(head);
       if (unsupported.isPresent()) {
         throw new IllegalStateException(unsupported.get());
       }
-      draft = proposal.draftOn(fileCache.ofHead(head), writer, deletes);
+      UnpublishedWork work = UnpublishedWork.of(head);
+      Optional<String> obstacle = work.whyMainMustStay(context.clock().instant().minus(maxWait));
+      if (obstacle.isPresent()) {
+        throw new UnpublishedWorkException(obstacle.get());
+      }
+      draft =
+          proposal
+              .draftOn(fileCache.ofHead(head), writer, deletes)
+              .map(written -> PreparedCommit.of(written, work, branches, context));
       draftedOn = head.metadata();
     }
     return draft;
   }
 
-  private Optional<Snapshot> checkPendingWap(FrozenTable head) {
+  /** To move a branch would fail a row-level statement that is running on it. */
+  private boolean waitsForBranch(FrozenTable head) {
     Instant now = context.clock().instant();
     return now.isBefore(start.plus(maxWait))
-        ? WapSnapshots.pendingSince(head, now.minus(maxWait))
-        : Optional.empty();
-  }
-
-  private CommitReceipt receipt(SnapshotProposal.Draft ready, FrozenTable head) {
-    Snapshot snapshot = ready.snapshot();
-    List<String> files = new ArrayList<>(List.of(snapshot.manifestListLocation()));
-    snapshot.allManifests(head.io()).stream()
-        .filter(manifest -> Objects.equals(manifest.snapshotId(), snapshot.snapshotId()))
-        .forEach(manifest -> files.add(manifest.path()));
-    ready.edit().added().forEach(file -> files.add(file.location()));
-    ready.moves().forEach(move -> files.add(move.rowMap()));
-    return new CommitReceipt(
-        head.uuid().toString(),
-        snapshot.snapshotId(),
-        snapshot.parentId(),
-        snapshot.sequenceNumber(),
-        context.clock().instant(),
-        ready.effect(),
-        ready.moves(),
-        ready.staged(),
-        files,
-        Totals.of(ready.edit().removed()),
-        Totals.of(ready.edit().added()),
-        ready.carriedOver());
+        && UnpublishedWork.of(head).isActiveSince(now.minus(maxWait));
   }
 
   private boolean resolveUnknown(CommitReceipt receipt, RuntimeException cause) {
@@ -274,7 +262,32 @@ public final class Publisher {
 
   private Optional<CommitReceipt> recordCommitted(CommitReceipt receipt) {
     context.journal().resolve(receipt, true);
+    reportStrandedBranches(receipt);
     return Optional.of(receipt);
+  }
+
+  /**
+   * No commit can assert that there is no new branch, and its creator may have bypassed the gate.
+   */
+  private void reportStrandedBranches(CommitReceipt receipt) {
+    FrozenTable after = FrozenTable.of(table);
+    Long former = receipt.parentId();
+    if (former == null || after.snapshot(receipt.snapshotId()) == null) {
+      return;
+    }
+    after
+        .refs()
+        .forEach(
+            (name, ref) -> {
+              if (ref.isBranch() && ref.snapshotId() == former) {
+                context
+                    .progress()
+                    .log(
+                        "The branch %s was created while this commit was sent, and can no longer be fast-forwarded to. Create it again."
+                            .formatted(name));
+                context.journal().countStrandedBranch();
+              }
+            });
   }
 
   private static boolean isSameVersion(TableMetadata one, TableMetadata other) {

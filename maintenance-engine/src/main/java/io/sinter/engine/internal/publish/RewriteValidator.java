@@ -16,7 +16,10 @@ import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -50,16 +53,44 @@ final class RewriteValidator {
     FrozenTable table = head.table();
     Snapshot newest = head.snapshot();
     Snapshot planned = table.snapshot(origin.snapshotId());
-    if (newest == null
+    if (newest != null && planned == null && VisibleHistory.of(table) == VisibleHistory.HEAD_ONLY) {
+      planned = hiddenSnapshot(origin, table);
+    } else if (newest == null
         || planned == null
         || !SnapshotUtil.isAncestorOf(newest.snapshotId(), planned.snapshotId(), table::snapshot)) {
-      throw new StaleWorkException(VisibleHistory.of(table).whyBaseIsGone());
+      throw new StaleWorkException(
+          "the table was rolled back, or the snapshot that the work was planned on has expired");
     }
     if (table.formatVersion() != origin.formatVersion()) {
       throw new StaleWorkException("the table's format version changed");
     }
     return new RewriteValidator(
         planned.snapshotId() == newest.snapshotId() ? head : fileCache.of(table, planned), head);
+  }
+
+  /**
+   * The planning snapshot, from the metadata file of its time. Whether it is an ancestor of the
+   * head cannot be seen. The checks of each file do not need that, as long as no rollback of the
+   * whole table has freed a sequence number or an id that the outputs use.
+   */
+  private static Snapshot hiddenSnapshot(StagedWork.Origin origin, FrozenTable table)
+      throws StaleWorkException {
+    String file = origin.metadataFile();
+    TableMetadata then = file == null ? null : TableMetadataParser.read(table.io(), file);
+    if (then == null || then.snapshot(origin.snapshotId()) == null) {
+      throw new StaleWorkException(
+          "the catalog shows only the newest snapshot, and no metadata file has the one that the work was planned on");
+    }
+    TableMetadata now = table.metadata();
+    Schema sameId = now.schemasById().get(then.currentSchemaId());
+    if (now.lastSequenceNumber() < then.lastSequenceNumber()
+        || now.currentSchemaId() < then.currentSchemaId()
+        || sameId == null
+        || !sameId.sameSchema(then.schema())
+        || !now.specs().containsAll(then.specs())) {
+      throw new StaleWorkException("the table was rolled back");
+    }
+    return then.snapshot(origin.snapshotId());
   }
 
   /** The sequence number that outputs take, so that newer equality deletes apply to them. */

@@ -30,6 +30,9 @@ public interface RunJournal {
   /** Closes a receipt. If it landed, its files are the table's, or else its work is pending. */
   void resolve(CommitReceipt receipt, boolean landed);
 
+  /** Notes that a commit has left behind a branch that built on main. It need not be durable. */
+  default void countStrandedBranch() {}
+
   /** The announced files that neither a landed or open receipt nor pending work needs. */
   List<String> unusedFiles();
 

@@ -1,6 +1,14 @@
 package io.sinter.engine.internal.publish;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.Json;
+import java.util.Map;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -37,17 +45,26 @@ public enum VisibleHistory {
   }
 
   /**
-   * Whether work can still be validated once another snapshot follows the one it was planned on.
+   * One of Sinter's snapshots, as it must be sent. Where it will hide its parent, it takes over the
+   * summary keys by which streaming writers know what they have committed. It also names no schema
+   * there, because Nessie makes that one current, and would undo a concurrent change.
    */
-  public boolean showsEarlierSnapshots() {
-    return this == COMPLETE;
-  }
-
-  /** Why the snapshot that work was planned on is no ancestor of the head. It follows "because". */
-  String whyBaseIsGone() {
-    return this == COMPLETE
-        ? "the table was rolled back, or the snapshot that the work was planned on has expired"
-        : "the catalog shows only the newest snapshot, so the work cannot be validated against what was committed meanwhile";
+  Snapshot prepareToFollow(FrozenTable table, Snapshot snapshot) {
+    Snapshot parent = table.currentSnapshot();
+    if (this == COMPLETE || parent == null) {
+      return snapshot;
+    }
+    ObjectNode json = Json.read(SnapshotParser.toJson(snapshot, false), ObjectNode.class);
+    json.remove("schema-id");
+    ObjectNode summary = json.withObjectProperty("summary");
+    requireNonNullElse(parent.summary(), Map.<String, String>of())
+        .forEach(
+            (key, value) -> {
+              if (SummaryKeys.mayRecordProgress(key) && !summary.has(key)) {
+                summary.put(key, value);
+              }
+            });
+    return SnapshotParser.fromJson(json.toString());
   }
 
   /** Records a commit that the table does not show as lost, and keeps its files if in doubt. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import io.sinter.engine.internal.storage.FrozenTable;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
@@ -29,8 +31,17 @@ public sealed interface StagedWork {
   /** The files that were written for it. */
   List<String> files();
 
-  /** The state of the table that the work was planned on. */
-  record Origin(long snapshotId, int formatVersion) {}
+  /**
+   * The state of the table that the work was planned on.
+   *
+   * @param metadataFile has the snapshot even when the catalog no longer shows it
+   */
+  record Origin(long snapshotId, int formatVersion, @Nullable String metadataFile) {
+    public static Origin of(FrozenTable table, Snapshot snapshot) {
+      return new Origin(
+          snapshot.snapshotId(), table.formatVersion(), table.metadata().metadataFileLocation());
+    }
+  }
 
   /**
    * Data files that replace others. With no inputs it only drops dead delete files.

@@ -154,12 +154,13 @@ class CommitRebaserTest {
 
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
-  void commitToABranchStaysOnItsOwnParent(int version) {
+  void commitToABranchThatHasDivergedStaysOnItsOwnParent(int version) {
     Table table = fixture.table(version);
     long fork = table.currentSnapshot().snapshotId();
     table.manageSnapshots().createBranch("audit").commit();
     RowDelta delete =
         new TableWriter(table).stageUpdate(row -> row.id() == 3, row -> row.setField("id", 99L));
+    table.newAppend().commit();
 
     fixture.fullMeanwhile(table);
     delete.toBranch("audit").commit();

@@ -52,6 +52,11 @@ final class ExpectedRows {
     verified.remove(branch);
   }
 
+  /** The rows that a branch has not published yet are numbered anew when it is moved. */
+  void forgetUnpublishedRowIds() {
+    rowIds.keySet().retainAll(branches.get(SnapshotRef.MAIN_BRANCH));
+  }
+
   boolean knows(long snapshotId) {
     return atSnapshot.containsKey(snapshotId);
   }

@@ -230,6 +230,10 @@ final class SimulatedMaintenance {
             row -> ExpectedRows.Version.isOld(row.id()) && !left.contains(row),
             List.of());
       }
+      if (!receipt.branchMoves().isEmpty()) {
+        simulation.model.forgetUnpublishedRowIds();
+        simulation.saw("branch moved");
+      }
       if (receipt.carriedOver() > 0) {
         simulation.saw("carry-over");
       }

@@ -27,6 +27,7 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
@@ -73,7 +74,7 @@ final class SimulatedWriters {
 
     Map<String, BiConsumer<SimulatedClient, Table>> kinds = new TreeMap<>();
     kinds.put("appender", (client, loaded) -> append(client, loaded, MAIN));
-    kinds.put("branch writer", (client, loaded) -> append(client, loaded, BRANCH));
+    kinds.put("branch writer", this::writeAuditPublish);
     kinds.put("copy-on-write", this::copyOnWrite);
     kinds.put("rollback", this::rollBack);
     if (simulation.version > 1) {
@@ -112,6 +113,28 @@ final class SimulatedWriters {
         (random.nextBoolean() ? table.newAppend() : table.newFastAppend()).toBranch(branch);
     writer(table).files().data(rows).forEach(append::appendFile);
     client.commit(append::commit, true, () -> model.change(branch, row -> false, versions(rows)));
+  }
+
+  private void writeAuditPublish(SimulatedClient client, Table table) {
+    long tip = table.snapshot(BRANCH).snapshotId();
+    int step = random.nextInt(simulation.version > 1 ? 6 : 4);
+    if (step < 3) {
+      append(client, table, BRANCH);
+    } else if (step == 3 && tip != table.currentSnapshot().snapshotId()) {
+      Transaction transaction = table.newTransaction();
+      transaction.manageSnapshots().fastForwardBranch(MAIN, BRANCH).commit();
+      client.commit(() -> commitOnce(table, transaction), false, () -> model.reset(MAIN, tip));
+    } else if (step > 3) {
+      Set<Version> read = new HashSet<>();
+      List<Record> written = new ArrayList<>();
+      TableWriter writer = writer(table).onBranch(BRANCH);
+      SnapshotUpdate<?> update =
+          step == 4
+              ? writer.stageUpdate(matching(read), row -> restamp(row, written))
+              : writer.stageRewrite(matching(read), row -> restamp(row, written));
+      client.commit(
+          update::commit, false, () -> model.change(BRANCH, read::contains, versions(written)));
+    }
   }
 
   private void upsert(SimulatedClient client, Table table) {

@@ -38,6 +38,7 @@ class SimulationTest {
               "carry-over",
               "sort",
               "carry-over onto a sort",
+              "branch moved",
               "REBASED",
               "FOUND_COMMITTED",
               "rollback",
