@@ -68,7 +68,7 @@ class SimulatedCatalogContractTest {
       catalogs.put(dialect, catalog);
       entries.put(dialect.label(), MultiCatalogServer.Entry.of(catalog, Map.of()));
       try (RESTCatalog direct =
-          ReferenceCatalog.client(catalog.uri(), catalog.properties(ENGINE))) {
+          ReferenceCatalog.client(catalog.uri(), catalog.engineProperties(ENGINE))) {
         SmallFileTables.create(direct, name(dialect, "earlier"), 3);
       }
     }
@@ -79,7 +79,7 @@ class SimulatedCatalogContractTest {
                 dialect,
                 ReferenceCatalog.client(
                     dialect.signs() ? catalog.uri() : lake.uri(dialect.label()),
-                    catalog.properties(ENGINE))));
+                    catalog.engineProperties(ENGINE))));
   }
 
   @AfterAll

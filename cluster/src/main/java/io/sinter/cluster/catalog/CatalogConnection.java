@@ -3,13 +3,18 @@ package io.sinter.cluster.catalog;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.StorageIO;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.rest.RESTCatalogProperties;
+import org.apache.iceberg.rest.RESTClient;
+import org.apache.iceberg.rest.ResourcePaths;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,8 +29,8 @@ final class CatalogConnection implements AutoCloseable {
       Map.of(
           CatalogProperties.FILE_IO_IMPL,
           StorageIO.class.getName(),
-          "header.X-Iceberg-Access-Delegation",
-          "vended-credentials",
+          ClientProperties.HEADER + AccessDelegation.HEADER,
+          AccessDelegation.CREDENTIALS,
           RESTCatalogProperties.METRICS_REPORTING_ENABLED,
           "false",
           // A cached table would come with the storage credentials of its first load.
@@ -42,11 +47,19 @@ final class CatalogConnection implements AutoCloseable {
 
   private final CatalogSettings settings;
   private final Consumer<Map<String, String>> connected;
+  private final AccessDelegation delegation;
+  private final ListingPages pages = new ListingPages();
   private @Nullable RESTCatalog client;
 
   CatalogConnection(CatalogSettings settings, Consumer<Map<String, String>> connected) {
+    this(settings, connected, InstantSource.system());
+  }
+
+  CatalogConnection(
+      CatalogSettings settings, Consumer<Map<String, String>> connected, InstantSource clock) {
     this.settings = settings;
     this.connected = connected;
+    this.delegation = new AccessDelegation(settings.properties(), clock);
   }
 
   CatalogSettings settings() {
@@ -66,7 +79,7 @@ final class CatalogConnection implements AutoCloseable {
       properties.put(CatalogProperties.URI, settings.uri().toString());
       // With "refs", the statistics files of older snapshots are left out, and look like orphans.
       properties.put(RESTCatalogProperties.SNAPSHOT_LOADING_MODE, "all");
-      RESTCatalog fresh = new RESTCatalog(TokenRenewal::client);
+      RESTCatalog fresh = new RESTCatalog(this::http);
       try {
         fresh.initialize(settings.name(), properties);
       } catch (RuntimeException e) {
@@ -77,6 +90,17 @@ final class CatalogConnection implements AutoCloseable {
       connected.accept(fresh.properties());
     }
     return client;
+  }
+
+  /** Empty unless the table has been loaded. */
+  Optional<AccessDelegation.Finding> delegationFor(TableIdentifier table) {
+    return delegation.findingFor(
+        ResourcePaths.forCatalogProperties(client().properties()).table(table));
+  }
+
+  private RESTClient http(Map<String, String> properties) {
+    return RestCall.intercept(
+        RestCall.intercept(TokenRenewal.client(properties), delegation), pages);
   }
 
   @Override

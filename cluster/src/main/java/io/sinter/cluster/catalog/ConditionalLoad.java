@@ -24,7 +24,7 @@ public final class ConditionalLoad {
   /** A table, and its ETag if the catalog gives one. */
   public record Loaded(BaseTable table, @Nullable String etag) {}
 
-  private static final class NotModifiedException extends RuntimeException {
+  static final class NotModifiedException extends RuntimeException {
     NotModifiedException() {
       super(null, null, false, false);
     }

@@ -1,24 +1,29 @@
 package io.sinter.testing.outside;
 
+import io.sinter.testing.simulated.Dialect;
+import io.sinter.testing.simulated.Quirk;
+import io.sinter.testing.simulated.TestCatalog;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
 /**
  * Nessie on a free loopback port, with its commits in memory and its warehouse in a MinIO of its
  * own. It wants a bearer token, vends no keys, and signs its clients' requests to storage.
  */
-public final class Nessie implements AutoCloseable {
+public final class Nessie implements TestCatalog {
   private static final String WAREHOUSE = "warehouse";
   private static final String S3_OPTIONS = "nessie.catalog.service.s3.default-options.";
   private static final Pattern LISTENING =
       Pattern.compile("Listening on: (http://127\\.0\\.0\\.1:\\d+)\\D");
 
   private final SignedTokens tokens = new SignedTokens();
+  private final Map<String, String> issued = new ConcurrentHashMap<>();
   private final S3Server s3;
   private final ChildProcess program;
   private final URI uri;
@@ -33,25 +38,33 @@ public final class Nessie implements AutoCloseable {
     this.uri = URI.create(program.awaitOutput(LISTENING).group(1) + "/iceberg");
   }
 
-  /** Of its Iceberg REST API. */
+  @Override
   public URI uri() {
     return uri;
   }
 
-  /** What Sinter needs to be this user, apart from the URI. Nessie tells it all about storage. */
+  /** Nessie tells Sinter all about storage. */
+  @Override
   public Map<String, String> properties(String user) {
-    return new HashMap<>(Map.of("warehouse", WAREHOUSE, "token", tokens.tokenFor(user)));
+    return new HashMap<>(
+        Map.of("warehouse", WAREHOUSE, "token", issued.computeIfAbsent(user, tokens::tokenFor)));
   }
 
   /**
-   * The same for an engine, with keys of its own for storage. Iceberg 1.12 no longer reads the
-   * properties in which this Nessie names its signer, so the header turns signing off.
+   * An engine has keys of its own for storage. Iceberg 1.12 no longer reads the properties in which
+   * this Nessie names its signer, so the header turns signing off.
    */
+  @Override
   public Map<String, String> engineProperties(String user) {
     Map<String, String> properties = properties(user);
     properties.putAll(s3.direct());
     properties.put("header.X-Iceberg-Access-Delegation", "vended-credentials");
     return properties;
+  }
+
+  @Override
+  public boolean has(Quirk quirk) {
+    return Dialect.NESSIE.has(quirk);
   }
 
   public S3Server s3() {

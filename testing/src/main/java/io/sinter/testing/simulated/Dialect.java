@@ -5,8 +5,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a catalog differs from the reference one, going by its documentation and source. None of this
- * was checked against a running server.
+ * How a catalog differs from the reference one. Nessie and Unity are as their servers behave, the
+ * other open-source catalogs as their source reads, and the services as their makers and users
+ * describe them.
  */
 public enum Dialect {
   POLARIS(
@@ -16,7 +17,9 @@ public enum Dialect {
       SignIn.OAUTH2,
       "Polaris-Realm",
       Quirk.GZIP,
-      Quirk.RESERVED_PROPERTIES),
+      Quirk.RESERVED_PROPERTIES,
+      Quirk.VENDS,
+      Quirk.REFUSES_SIGNING),
   LAKEKEEPER(
       "/catalog",
       "0198c2f1-7d3e-7a41-9c55-3b1f6e2a8d10",
@@ -26,7 +29,8 @@ public enum Dialect {
       Quirk.PREFIX_IN_DEFAULTS,
       Quirk.OVERRIDES_URI,
       Quirk.IDEMPOTENCY_KEYS,
-      Quirk.IGNORES_CASE),
+      Quirk.IGNORES_CASE,
+      Quirk.VENDS),
   NESSIE(
       "/iceberg",
       "main%7Cwarehouse",
@@ -37,23 +41,60 @@ public enum Dialect {
       Quirk.OVERRIDES_URI,
       Quirk.ONE_SNAPSHOT,
       Quirk.NESSIE_PROPERTIES,
-      Quirk.NO_EXPIRY),
-  GRAVITINO("/iceberg", "", null, SignIn.TOKEN, null),
-  UNITY("/api/2.1/unity-catalog/iceberg", "catalogs/main", "main", SignIn.TOKEN, null, Quirk.FLAT),
+      Quirk.NO_EXPIRY,
+      Quirk.SIGNS),
+  GRAVITINO(
+      "/iceberg",
+      "",
+      null,
+      SignIn.TOKEN,
+      null,
+      Quirk.NO_TRANSACTIONS,
+      Quirk.VENDS,
+      Quirk.REFUSES_SIGNING),
+  UNITY(
+      "/api/2.1/unity-catalog/iceberg",
+      "catalogs/main",
+      "main",
+      SignIn.TOKEN,
+      null,
+      Quirk.FLAT,
+      Quirk.NO_TRANSACTIONS,
+      Quirk.VENDS),
+  DATABRICKS(
+      "/api/2.1/unity-catalog/iceberg-rest",
+      "catalogs/main",
+      "main",
+      SignIn.TOKEN,
+      null,
+      Quirk.FLAT,
+      Quirk.VENDS),
   BIGLAKE(
       "/iceberg/v1/restcatalog",
       "projects/123456/catalogs/lake",
       "gs://lake",
       SignIn.TOKEN,
-      "x-goog-user-project"),
-  GLUE("/iceberg", "catalogs/123456789012", "123456789012", SignIn.SIGV4, null, Quirk.FLAT),
+      "x-goog-user-project",
+      Quirk.VENDS,
+      Quirk.STRICT_VENDING),
+  GLUE(
+      "/iceberg",
+      "catalogs/123456789012",
+      "123456789012",
+      SignIn.SIGV4,
+      null,
+      Quirk.FLAT,
+      Quirk.BOUND_TO_HOST,
+      Quirk.SMALL_PAGES),
   S3_TABLES(
       "/iceberg",
       "arn%3Aaws%3As3tables%3Aus-east-1%3A123456789012%3Abucket%2Flake",
       "arn:aws:s3tables:us-east-1:123456789012:bucket/lake",
       SignIn.SIGV4,
       null,
-      Quirk.FLAT);
+      Quirk.FLAT,
+      Quirk.BOUND_TO_HOST,
+      Quirk.CAMEL_CASE_PAGE_TOKEN);
 
   /** How a client proves who it is. */
   public enum SignIn {

@@ -1,6 +1,6 @@
 package io.sinter.testing.simulated;
 
-/** A habit or a limit of a {@link SimulatedCatalog}. */
+/** A habit or a limit of a {@link TestCatalog}. */
 public enum Quirk {
   GZIP,
   PREFIX_IN_DEFAULTS,
@@ -21,6 +21,27 @@ public enum Quirk {
    */
   NESSIE_PROPERTIES,
   NO_EXPIRY,
+  NO_RENAME,
+  /** It has no endpoint for commits to several tables. */
+  NO_TRANSACTIONS,
+  /** It refuses a page of over 100 entries, and sends no more than that unasked. */
+  SMALL_PAGES,
+  /** It calls {@code next-page-token} {@code nextPageToken}. */
+  CAMEL_CASE_PAGE_TOKEN,
+  /** It serves a client that does not say who it is. */
+  OPEN,
+  /** A signature ties each request to the catalog's own host. */
+  BOUND_TO_HOST,
+  /** It gives keys for a table on S3 to a client that asks for them. */
+  VENDS,
+  /** It signs for a table on S3, unless the client has asked only for something else. */
+  SIGNS,
+  /** It refuses to load or create a table for a client that asks for keys. */
+  REFUSES_VENDING,
+  /** The same for a client that asks for signing alone. */
+  REFUSES_SIGNING,
+  /** It refuses a load or a commit unless it asks for keys, or if it does and none are vended. */
+  STRICT_VENDING,
   /** No commit may set or remove a property. */
   NO_PROPERTIES
 }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What quirks make of requests and replies. */
 final class QuirkEffects {
+  private static final int SMALL_PAGE = 100;
+
   private QuirkEffects() {}
 
   static Optional<SimulatedResponse> refusal(
@@ -31,8 +33,34 @@ final class QuirkEffects {
     } else if (quirks.contains(Quirk.RESERVED_PROPERTIES)
         && body.toString().contains("\"polaris.")) {
       return badRequest("Properties that start with polaris. are reserved.");
+    } else if (quirks.contains(Quirk.NO_TRANSACTIONS) && route.equals("/v1/transactions/commit")) {
+      return Optional.of(
+          SimulatedResponse.error(404, "NotFoundException", "There is no such route."));
+    } else if (quirks.contains(Quirk.SMALL_PAGES)
+        && Integer.parseInt(SimulatedCatalog.form(query).getOrDefault("pageSize", "0"))
+            > SMALL_PAGE) {
+      return badRequest("The page size must be at most " + SMALL_PAGE + ".");
     }
     return Optional.empty();
+  }
+
+  /** The query for the catalog behind, with its question mark. */
+  static String adaptQuery(Set<Quirk> quirks, @Nullable String query) {
+    if (query == null) {
+      return "";
+    }
+    boolean unsized = query.contains("pageToken=") && !query.contains("pageSize=");
+    return "?"
+        + query
+        + (unsized && quirks.contains(Quirk.SMALL_PAGES) ? "&pageSize=" + SMALL_PAGE : "");
+  }
+
+  static void adaptPage(Set<Quirk> quirks, JsonNode body) {
+    if (quirks.contains(Quirk.CAMEL_CASE_PAGE_TOKEN)
+        && body instanceof ObjectNode page
+        && page.has("next-page-token")) {
+      page.set("nextPageToken", page.remove("next-page-token"));
+    }
   }
 
   static void adaptConfig(Dialect dialect, URI uri, ObjectNode config) {
@@ -44,10 +72,15 @@ final class QuirkEffects {
           .put("prefix", dialect.prefix);
     }
     if (dialect.has(Quirk.OVERRIDES_URI)) {
-      overrides.put("uri", uri.toString());
+      overrides.put("uri", dialect.has(Quirk.NESSIE_PROPERTIES) ? uri + "/" : uri.toString());
     }
     if (dialect.has(Quirk.NESSIE_PROPERTIES)) {
-      overrides.put("nessie.iceberg-base-uri", uri + "/");
+      overrides.put("nessie.iceberg-base-uri", uri + "/").put("nessie.is-nessie-catalog", "true");
+    }
+    if (dialect.has(Quirk.NO_TRANSACTIONS)) {
+      config
+          .withArrayProperty("endpoints")
+          .removeIf(one -> one.asText().endsWith("/transactions/commit"));
     }
     if (dialect.has(Quirk.IDEMPOTENCY_KEYS)) {
       config.put("idempotency-key-lifetime", "PT30M");
@@ -65,13 +98,14 @@ final class QuirkEffects {
       metadata.withObjectProperty("refs").retain("main");
     }
     if (quirks.contains(Quirk.NESSIE_PROPERTIES)) {
-      metadata.remove("metadata-log");
+      metadata.putArray("metadata-log");
       metadata
           .path("snapshots")
           .forEach(snapshot -> ((ObjectNode) snapshot).remove("parent-snapshot-id"));
       ObjectNode properties = metadata.withObjectProperty("properties");
       properties.put(
           "nessie.commit.id", Long.toHexString(metadata.path("last-updated-ms").asLong()));
+      properties.put("nessie.commit.ref", "main");
       properties.put("gc.enabled", properties.path("gc.enabled").asText("false"));
     }
   }

@@ -28,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.zip.GZIPOutputStream;
 import javax.net.ssl.SSLContext;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.eclipse.jetty.ee10.servlet.ServletContextHandler;
 import org.eclipse.jetty.ee10.servlet.ServletHolder;
 import org.eclipse.jetty.http.UriCompliance;
@@ -40,7 +41,7 @@ import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The reference catalog behind another catalog's base path, prefix, sign-in and quirks. */
-public final class SimulatedCatalog implements AutoCloseable {
+public final class SimulatedCatalog implements TestCatalog {
   private static final String TENANT = "tenant-1";
   private static final String CONFIG = "/v1/config";
   private static final String TOKENS = "/oauth/token";
@@ -86,6 +87,7 @@ public final class SimulatedCatalog implements AutoCloseable {
     reset();
   }
 
+  @Override
   public URI uri() {
     return uri;
   }
@@ -99,7 +101,7 @@ public final class SimulatedCatalog implements AutoCloseable {
     return reference;
   }
 
-  /** What Iceberg's Java client needs to be this user, apart from the URI. */
+  @Override
   public Map<String, String> properties(String user) {
     Map<String, String> properties =
         new HashMap<>(
@@ -131,6 +133,32 @@ public final class SimulatedCatalog implements AutoCloseable {
       properties.put("header." + dialect.header, TENANT);
     }
     return properties;
+  }
+
+  @Override
+  public Map<String, String> engineProperties(String user) {
+    Map<String, String> properties = properties(user);
+    if (has(Quirk.STRICT_VENDING) && !has(Quirk.REFUSES_VENDING)) {
+      properties.put("header." + DelegationEffects.HEADER, DelegationEffects.KEYS);
+    }
+    return properties;
+  }
+
+  @Override
+  public boolean has(Quirk quirk) {
+    return quirks.contains(quirk);
+  }
+
+  @Override
+  public boolean isFrom(String user, String authorization) {
+    return dialect.signs()
+        ? authorization.contains("Credential=" + user + "/")
+        : issuer.userOf(authorization).filter(user::equals).isPresent();
+  }
+
+  @Override
+  public RESTCatalog inspector() {
+    return reference.client();
   }
 
   public List<RecordedRequest> requests() {
@@ -217,15 +245,21 @@ public final class SimulatedCatalog implements AutoCloseable {
       return SimulatedResponse.error(404, "NotFoundException", "There is no such route.");
     }
     String route = "/v1" + path.substring(routes.length());
+    DelegationEffects delegation =
+        new DelegationEffects(quirks, request.getHeader(DelegationEffects.HEADER));
     Optional<SimulatedResponse> refusal =
-        QuirkEffects.refusal(
-            quirks, route, request.getQueryString(), SimulatedResponse.parse(body));
+        QuirkEffects.refusal(quirks, route, request.getQueryString(), SimulatedResponse.parse(body))
+            .or(() -> delegation.refusal(request.getMethod(), route));
     if (refusal.isPresent()) {
       return refusal.get();
     }
     boolean reads =
         Set.of("GET", "HEAD").contains(request.getMethod()) || route.endsWith("/metrics");
-    return reads ? relay(request, route, body) : write(request, route, body, user);
+    SimulatedResponse reply =
+        reads ? relay(request, route, body) : write(request, route, body, user);
+    delegation.grant(reply.body());
+    QuirkEffects.adaptPage(quirks, reply.body());
+    return reply;
   }
 
   private SimulatedResponse config(HttpServletRequest request) {
@@ -235,7 +269,9 @@ public final class SimulatedCatalog implements AutoCloseable {
           404, "NoSuchWarehouseException", "Name a warehouse that exists.");
     }
     SimulatedResponse config = relay(request, CONFIG, new byte[0]);
-    QuirkEffects.adaptConfig(dialect, uri, (ObjectNode) config.body());
+    // Like the real ones, it takes its address from the request.
+    URI asked = URI.create(request.getRequestURL().toString()).resolve(dialect.basePath);
+    QuirkEffects.adaptConfig(dialect, asked, (ObjectNode) config.body());
     return config;
   }
 
@@ -260,7 +296,7 @@ public final class SimulatedCatalog implements AutoCloseable {
   }
 
   private SimulatedResponse relay(HttpServletRequest request, String route, byte[] body) {
-    String query = request.getQueryString() == null ? "" : "?" + request.getQueryString();
+    String query = QuirkEffects.adaptQuery(quirks, request.getQueryString());
     if (!quirks.contains(Quirk.IGNORES_CASE)) {
       return send(request.getMethod(), route + query, body);
     }
