@@ -1,7 +1,5 @@
 package io.sinter.testing.outside;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -9,12 +7,9 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -45,10 +40,11 @@ public final class Spark implements AutoCloseable {
   }
 
   private final ChildProcess program;
-  private int statements;
+  private final Shell shell;
 
   private Spark(ChildProcess program) {
     this.program = program;
+    this.shell = new Shell(program, StatementException::new);
   }
 
   /** As {@link #start}, tuned for short statements on small tables. */
@@ -56,6 +52,7 @@ public final class Spark implements AutoCloseable {
     Map<String, String> all = new TreeMap<>(settings);
     all.put("spark.sql.codegen.wholeStage", "false");
     all.put("spark.driver.extraJavaOptions", ChildProcess.SHORT_LIVED);
+    all.put("spark.sql.streaming.pollingDelay", "250ms");
     return start(folder, catalog, all);
   }
 
@@ -96,19 +93,22 @@ public final class Spark implements AutoCloseable {
 
   /** The statement's rows, each an object that lacks the columns which are null. */
   public synchronized List<JsonNode> sql(String statement) {
-    String number = String.valueOf(++statements);
-    program.writeLine(number + " " + Base64.getEncoder().encodeToString(statement.getBytes(UTF_8)));
-    MatchResult reply =
-        program.awaitOutput(Pattern.compile("(?m)^" + number + " (rows|error) (\\S*)\n"));
-    String text = new String(Base64.getDecoder().decode(reply.group(2)), UTF_8);
-    if (reply.group(1).equals("error")) {
-      throw new StatementException(text);
-    }
+    String text = shell.call("sql", statement);
     try {
       return JSON.readTree(text).valueStream().toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** A streaming query that appends to {@code table}, and keeps its state in {@code folder}. */
+  public SparkStream writeStream(Path folder, String table) {
+    return new SparkStream(shell, "write", folder, table);
+  }
+
+  /** A streaming query that reads the appends to {@code table}, and skips other snapshots. */
+  public SparkStream readStream(Path folder, String table) {
+    return new SparkStream(shell, "read", folder, table);
   }
 
   public long pid() {

@@ -1,52 +1,85 @@
 package io.sinter.testing.outside;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.lang.reflect.InvocationTargetException;
-import java.util.Base64;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /**
  * The far end of {@link Spark}. It calls Spark by reflection, so that no module compiles against
  * it.
  */
 final class SparkShell {
-  private SparkShell() {}
+  private final Object session;
 
-  /** Reads "NUMBER STATEMENT" lines, and answers "NUMBER rows|error TEXT", with texts in Base64. */
-  public static void main(String[] args) throws IOException, ReflectiveOperationException {
+  /** The streaming queries, by their folders. */
+  private final Map<String, Object> queries = new ConcurrentHashMap<>();
+
+  private SparkShell(Object session) {
+    this.session = session;
+  }
+
+  public static void main(String[] args) {
+    Shell.serve(() -> new SparkShell(startSession())::answer);
+  }
+
+  private static Object startSession() throws ReflectiveOperationException {
     Object session =
         call(
             Class.forName("org.apache.spark.sql.SparkSession").getMethod("builder").invoke(null),
             "getOrCreate");
-    Object context = call(session, "sparkContext");
-    context.getClass().getMethod("setLogLevel", String.class).invoke(context, "WARN");
-    BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-    for (String line = in.readLine(); line != null; line = in.readLine()) {
-      String[] request = line.split(" ", 2);
-      String statement = new String(Base64.getDecoder().decode(request[1]), UTF_8);
-      try {
-        Object result =
-            session.getClass().getMethod("sql", String.class).invoke(session, statement);
-        answer(request[0] + " rows ", call(call(result, "toJSON"), "collectAsList").toString());
-      } catch (InvocationTargetException e) {
-        StringWriter trace = new StringWriter();
-        e.getTargetException().printStackTrace(new PrintWriter(trace));
-        answer(request[0] + " error ", trace.toString());
+    call(call(session, "sparkContext"), "setLogLevel", "WARN");
+    return session;
+  }
+
+  private Object answer(String command, List<String> words) throws ReflectiveOperationException {
+    String subject = words.get(0);
+    return switch (command) {
+      case "sql" -> call(call(call(session, "sql", subject), "toJSON"), "collectAsList");
+      case "write" -> startWriter(subject, words.get(1));
+      case "read" -> startReader(subject, words.get(1));
+      case "drain" -> call(Objects.requireNonNull(queries.get(subject)), "processAllAvailable");
+      case "stop" -> call(Objects.requireNonNull(queries.remove(subject)), "stop");
+      default -> throw new IllegalArgumentException("No command " + command);
+    };
+  }
+
+  private Object startWriter(String folder, String table) throws ReflectiveOperationException {
+    Object schema = call(call(session, "table", table), "schema");
+    Object source = call(call(session, "readStream"), "schema", schema);
+    Object sink = sinkOf(call(source, "json", Path.of(folder, "rows").toString()), folder);
+    // A file source takes every column for nullable.
+    queries.put(folder, call(call(sink, "option", "check-nullability", "false"), "toTable", table));
+    return "";
+  }
+
+  private Object startReader(String folder, String table) throws ReflectiveOperationException {
+    Object source =
+        call(call(session, "readStream"), "option", "streaming-skip-delete-snapshots", "true");
+    source = call(source, "option", "streaming-skip-overwrite-snapshots", "true");
+    Object sink = call(sinkOf(call(source, "table", table), folder), "format", "json");
+    queries.put(folder, call(sink, "start", Path.of(folder, "rows").toString()));
+    return "";
+  }
+
+  private static Object sinkOf(Object rows, String folder) throws ReflectiveOperationException {
+    String checkpoint = Path.of(folder, "checkpoint").toString();
+    return call(call(rows, "writeStream"), "option", "checkpointLocation", checkpoint);
+  }
+
+  private static Object call(Object target, String name, Object... arguments)
+      throws ReflectiveOperationException {
+    for (Method method : target.getClass().getMethods()) {
+      Class<?>[] types = method.getParameterTypes();
+      if (method.getName().equals(name)
+          && types.length == arguments.length
+          && IntStream.range(0, types.length).allMatch(i -> types[i].isInstance(arguments[i]))) {
+        return Objects.requireNonNullElse(method.invoke(target, arguments), "");
       }
     }
-    System.exit(0);
-  }
-
-  private static Object call(Object target, String method) throws ReflectiveOperationException {
-    return target.getClass().getMethod(method).invoke(target);
-  }
-
-  private static void answer(String head, String text) {
-    System.out.println(head + Base64.getEncoder().encodeToString(text.getBytes(UTF_8)));
+    throw new NoSuchMethodException(target.getClass().getName() + "." + name);
   }
 }
