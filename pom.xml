@@ -153,6 +153,12 @@
         <artifactId>iceberg-azure</artifactId>
         <version>${iceberg.version}</version>
       </dependency>
+      <!-- The version that iceberg-core names. -->
+      <dependency>
+        <groupId>org.apache.httpcomponents.client5</groupId>
+        <artifactId>httpclient5</artifactId>
+        <version>5.6.4</version>
+      </dependency>
       <dependency>
         <groupId>software.amazon.awssdk</groupId>
         <artifactId>s3</artifactId>

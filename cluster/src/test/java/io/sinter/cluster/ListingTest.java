@@ -130,6 +130,32 @@ class ListingTest {
     assertThat(tables(listing)).contains("a.one", "b.below.one", "c.one").doesNotContain("b.one");
   }
 
+  @Test
+  void emptyObjectIsAnEmptyListingUnlessItIsTheAnswerToEverything() {
+    InterceptingCatalog.Answer empty = new InterceptingCatalog.Answer(200, "{}");
+    catalogs.client("plain");
+
+    front.quirk = (uri, real) -> uri.startsWith("/v1/namespaces?") ? empty : real;
+    assertThat(CatalogListing.of(catalogs, "plain").problem()).isNull();
+
+    front.quirk = (uri, real) -> empty;
+    assertThat(CatalogListing.of(catalogs, "plain").problem()).contains("not a valid Iceberg");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"200, {}", "200, []", "200, null", "200, <html>", "404, <html>"})
+  void nonsenseForAConfigIsAProblemAndIsNotKept(int status, String body) {
+    catalogs.put(front.as("late", Map.of()), properties -> {});
+
+    front.quirk =
+        (uri, real) ->
+            uri.startsWith("/v1/config") ? new InterceptingCatalog.Answer(status, body) : real;
+    assertThat(CatalogListing.of(catalogs, "late").problem()).contains("Cannot connect");
+
+    front.quirk = (uri, real) -> real;
+    assertThat(tables(CatalogListing.of(catalogs, "late"))).hasSize(6);
+  }
+
   private static List<String> tables(CatalogListing listing) {
     return listing.tables().stream().map(TableName::toString).toList();
   }

@@ -55,6 +55,9 @@ public record CatalogListing(
 
     CatalogListing listAll() {
       top = new LinkedHashSet<>(request(RESTCatalog::listNamespaces));
+      if (top.isEmpty() && problems.isEmpty()) {
+        request(Walker::requireCatalog);
+      }
       Set<Namespace> namespaces = new LinkedHashSet<>();
       Set<TableName> tables = new LinkedHashSet<>();
       List<Namespace> level = top.stream().filter(one -> !one.isEmpty()).toList();
@@ -72,6 +75,18 @@ public record CatalogListing(
       }
       namespaces.removeAll(dropped);
       return new CatalogListing(List.copyOf(namespaces), List.copyOf(tables), problems.peek());
+    }
+
+    /** An empty catalog may list {@code {}}, but only a gateway answers that to everything. */
+    private static List<Namespace> requireCatalog(RESTCatalog client) {
+      try {
+        client.loadNamespaceMetadata(Namespace.of("sinter_probe"));
+      } catch (UnreadableAnswerException e) {
+        throw e;
+      } catch (RuntimeException e) {
+        // Catalogs deny a namespace that does not exist in many ways.
+      }
+      return List.of();
     }
 
     private List<TableIdentifier> tables(RESTCatalog client, Namespace namespace) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -103,7 +104,10 @@ public final class Catalogs implements AutoCloseable {
 
   public void requireNamespace(String catalog, List<String> levels) {
     Namespace namespace = Namespace.of(levels.toArray(String[]::new));
-    if (!client(catalog).namespaceExists(namespace)) {
+    try {
+      // The 404 to a HEAD request has no body, and so cannot be told from a gateway's.
+      client(catalog).loadNamespaceMetadata(namespace);
+    } catch (NoSuchNamespaceException e) {
       throw new NoSuchNamespaceException(
           "There is no namespace %s in catalog %s.", namespace, catalog);
     }
@@ -132,8 +136,10 @@ public final class Catalogs implements AutoCloseable {
     List<String> named = settings(name.catalog()).storageRoots();
     StorageRoots roots =
         named.isEmpty() ? StorageRoots.providedByCatalog(base) : StorageRoots.of(named);
+    // A rewrite whose credentials cannot be renewed fails, and is done again.
+    Supplier<Table> reload = () -> client(name.catalog()).loadTable(name.identifier());
     return TableStorage.confine(
-        base, roots, () -> client(name.catalog()).loadTable(name.identifier()));
+        base, roots, () -> CatalogRateLimiter.unlimited().retryWhenThrottled(reload));
   }
 
   /** The identity of the table that has this name now. */

@@ -8,18 +8,19 @@ import org.apache.iceberg.rest.responses.ErrorResponse;
 /**
  * Attaches the HTTP status of one request to its failure. Iceberg's client drops the status, and
  * goes by the code in the body. It also takes any 404 for a missing table or namespace, though a
- * gateway with a bad route sends one too, so a read accepts a 404 only from the catalog.
+ * gateway with a bad route sends one too, so a 404 is accepted only from the catalog.
  */
 final class StatusErrorHandler extends ErrorHandler {
   private static final int NOT_FOUND = 404;
 
   private final ErrorHandler standard;
-  private final boolean isRead;
+  private final boolean hasBody;
   private int status;
+  private boolean sawError;
 
-  StatusErrorHandler(ErrorHandler standard, boolean isRead) {
+  StatusErrorHandler(ErrorHandler standard, boolean hasBody) {
     this.standard = standard;
-    this.isRead = isRead;
+    this.hasBody = hasBody;
   }
 
   @Override
@@ -28,10 +29,16 @@ final class StatusErrorHandler extends ErrorHandler {
     return standard.parseResponse(code, body);
   }
 
+  /** Whether the request's status was that of a failure. */
+  boolean sawError() {
+    return sawError;
+  }
+
   @Override
   public void accept(ErrorResponse error) {
+    sawError = true;
     // A body that is no Iceberg error gets no type, and an empty one gets the client's own.
-    if (isRead
+    if (hasBody
         && error.code() == NOT_FOUND
         && (error.type() == null || error.type().equals(RESTException.class.getSimpleName()))) {
       throw new RESTException(

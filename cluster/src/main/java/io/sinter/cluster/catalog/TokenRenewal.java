@@ -1,24 +1,17 @@
 package io.sinter.cluster.catalog;
 
-import static java.util.Objects.requireNonNull;
-
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
-import org.apache.iceberg.rest.ErrorHandler;
 import org.apache.iceberg.rest.HTTPClient;
 import org.apache.iceberg.rest.RESTClient;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.auth.AuthSession;
 import org.apache.iceberg.rest.auth.OAuth2Util;
-import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,11 +32,12 @@ final class TokenRenewal {
 
   /** Iceberg's own client for these properties, with renewal. */
   static RESTClient client(Map<String, String> properties) {
-    RESTClient http =
+    HTTPClient http =
         HTTPClient.builder(properties)
             .uri(properties.get(CatalogProperties.URI))
             .withHeaders(RESTUtil.configHeaders(properties))
             .build();
+    ThrottleRetries.install(http);
     return new TokenRenewal(http).wrap(http, AuthSession.EMPTY);
   }
 
@@ -65,18 +59,18 @@ final class TokenRenewal {
     if (!(session instanceof OAuth2Util.AuthSession oauth)
         || oauth.credential() == null
         || method.getName().equals("postForm")) {
-      return call(client, method, arguments);
+      return CheckedAnswers.call(client, method, arguments);
     }
     String token = oauth.token();
     try {
-      return call(client, method, arguments);
+      return CheckedAnswers.call(client, method, arguments);
     } catch (NotAuthorizedException e) {
       if (!renew(oauth, token)) {
         throw e;
       }
     }
     try {
-      return call(client, method, arguments);
+      return CheckedAnswers.call(client, method, arguments);
     } catch (NotAuthorizedException e) {
       backOff();
       throw e;
@@ -96,28 +90,5 @@ final class TokenRenewal {
 
   private synchronized void backOff() {
     notBefore = System.nanoTime() + AFTER_FAILURE.toNanos();
-  }
-
-  private static @Nullable Object call(RESTClient client, Method method, Object @Nullable [] given)
-      throws Throwable {
-    boolean isRead = method.getName().equals("get");
-    // A repeated request starts again from Iceberg's own handler.
-    Object[] arguments = given == null ? new Object[0] : given.clone();
-    Arrays.setAll(
-        arguments,
-        index ->
-            arguments[index] instanceof ErrorHandler handler
-                ? new StatusErrorHandler(handler, isRead)
-                : arguments[index]);
-    Optional<LoadTableResponse> loaded =
-        isRead ? ConditionalLoad.intercept(client, arguments) : Optional.empty();
-    if (loaded.isPresent()) {
-      return loaded.get();
-    }
-    try {
-      return method.invoke(client, arguments);
-    } catch (InvocationTargetException e) {
-      throw requireNonNull(e.getCause());
-    }
   }
 }

@@ -44,6 +44,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +63,7 @@ final class RunExecution implements RunProgress {
   private final Clock clock;
   private final AtomicReference<Run.Progress> advance = new AtomicReference<>(Run.Progress.NONE);
   private final CpuTimer cpu = new CpuTimer();
+  private final RunCatalogCalls calls = new RunCatalogCalls(this);
   private final CostCounters costs;
   private volatile @Nullable String stopReason;
   private volatile boolean handingOver;
@@ -118,6 +120,10 @@ final class RunExecution implements RunProgress {
     return store.runs().find(run.id()).orElseThrow();
   }
 
+  boolean isStalled() {
+    return calls.isStalled();
+  }
+
   @Override
   public void log(String line) {
     LOG.debug("Run {} on {}: {}", run.id(), run.name(), line);
@@ -162,12 +168,12 @@ final class RunExecution implements RunProgress {
       log("Resuming after an interruption.");
     }
     Catalogs catalogs = locator.catalogs();
-    TableLocator.NamedTable found = locator.findOne(run);
+    TableLocator.NamedTable found = calls.call(() -> locator.findOne(run));
     Optional<Blocker> paused = Eligibility.pause(found.name(), run.table(), store.pauses().all());
     if (paused.isPresent()) {
       return paused.get().asSkipped();
     }
-    Policy policy = catalogs.policy(found.name(), found.table(), run.settings());
+    Policy policy = calls.call(() -> catalogs.policy(found.name(), found.table(), run.settings()));
     Eligibility eligibility = new Eligibility(store, clock);
     Optional<Blocker> block = eligibility.runBlocker(run, policy);
     if (block.isPresent()) {
@@ -179,15 +185,18 @@ final class RunExecution implements RunProgress {
             run,
             MaintainedTable.of(found.name(), run.table(), policy),
             new RunContext(journal, CommitGate.NONE, this, groups, clock));
-    CleanupContext cleanup = jobs.contexts(catalogs, store).of(found.name(), run.table(), run);
+    CleanupContext cleanup =
+        calls.stoppable(jobs.contexts(catalogs, store).of(found.name(), run.table(), run));
     BudgetedGroupExecutor budgeted =
         new BudgetedGroupExecutor(context, eligibility.budgets(), costs, run, policy);
     RunContext full =
         context
             .withExecutor(budgeted, CpuTimer.wrap(context.groupThreads()))
+            .withGate(calls.failingFastUnder(context.gate()))
             .withOwnership(host.ownership(run, cleanup));
+    Table table = RunTableOperations.wrap(found.table(), calls);
     Outcome outcome =
-        budgeted.withDeferredWork(jobs.runner().run(found.table(), request(policy), cleanup, full));
+        budgeted.withDeferredWork(jobs.runner().run(table, request(policy), cleanup, full));
     if (JobRegistry.describe(run.type()).has(JobDescriptor.Effect.DELETES_FILES)) {
       DeletionStore.Backlog backlog = store.deletions().backlog(run.table());
       if (backlog.firstDue() != null) {

@@ -19,6 +19,8 @@ import io.sinter.engine.internal.rewrite.FileOwnership;
 import io.sinter.engine.internal.storage.Causes;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -43,6 +45,9 @@ public final class Worker implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final Duration LONGEST_RUN = Duration.ofDays(30);
+
+  /** Each keeps a thread and its plan, and all go on at once when their catalog is back. */
+  private static final int MAX_STALLED_RUNS = 16;
 
   /** What a worker works with. */
   public record Dependencies(
@@ -187,13 +192,18 @@ public final class Worker implements AutoCloseable {
 
   /**
    * Half the slots are kept for Lite, which must not wait for long rewrites. A single slot has room
-   * for one Lite beside another run.
+   * for one Lite beside another run. A run that waits for its catalog lends its slot to another.
    */
   private boolean hasRoomFor(RunType type) {
-    long lites = running.values().stream().filter(RunType.LITE::equals).count();
+    List<RunType> working = new ArrayList<>(running.values());
+    running.entrySet().stream()
+        .filter(run -> run.getKey().isStalled())
+        .limit(MAX_STALLED_RUNS)
+        .forEach(run -> working.remove(run.getValue()));
+    long lites = working.stream().filter(RunType.LITE::equals).count();
     return type == RunType.LITE
-        ? running.size() < slots || lites == 0
-        : running.size() < slots && running.size() - lites < Math.max(1, slots / 2);
+        ? working.size() < slots || lites == 0
+        : working.size() < slots && working.size() - lites < Math.max(1, slots / 2);
   }
 
   private void execute(Run run, RunExecution execution) {

@@ -71,19 +71,47 @@ public final class GatedCommit {
     return FrozenTable.reload(table, uuid);
   }
 
-  /** Waits for the gate, and sends what {@code build} gives for the newest version. */
+  /**
+   * Waits for the gate, and sends what {@code build} gives for the newest version. After a 429 it
+   * leaves the gate and starts over. The table's own loads outside the gate set the pace.
+   */
   public Result attempt(Function<FrozenTable, Optional<Update>> build) {
+    while (true) {
+      AtomicReference<Update> built = new AtomicReference<>();
+      Result result = attemptOnce(build.andThen(update -> keep(update, built)));
+      RuntimeException cause = result.cause();
+      if (cause == null || CatalogAnswer.of(cause) != CatalogAnswer.THROTTLED) {
+        return result;
+      }
+      FrozenTable after = reload();
+      Update refused = built.get();
+      if (refused != null) {
+        String before = result.base().metadata().metadataFileLocation();
+        if (before == null || !before.equals(after.metadata().metadataFileLocation())) {
+          // The 429 may be for a gateway's second sending, which callers look into after a
+          // conflict.
+          return new Result(
+              Status.REJECTED,
+              result.base(),
+              new CommitFailedException(cause, "The table changed while the commit was throttled"));
+        }
+        refused.withdraw().run();
+      }
+    }
+  }
+
+  private static Optional<Update> keep(Optional<Update> update, AtomicReference<Update> kept) {
+    update.ifPresent(kept::set);
+    return update;
+  }
+
+  private Result attemptOnce(Function<FrozenTable, Optional<Update>> build) {
     // The gate may call the attempt on another thread, and the attempt must not throw.
     AtomicReference<Supplier<Result>> result = new AtomicReference<>();
     CommitGate.Attempt attempt =
         deadline -> {
           try {
-            FrozenTable head = reload();
-            Update update = build.apply(head).orElse(null);
-            Result sent =
-                update == null
-                    ? new Result(Status.NO_CHANGE, head, null)
-                    : send(head, update, deadline);
+            Result sent = loadAndSend(build, deadline);
             result.set(() -> sent);
             return sent.status() == Status.COMMITTED || sent.status() == Status.UNKNOWN;
           } catch (RuntimeException e) {
@@ -96,6 +124,22 @@ public final class GatedCommit {
         };
     context.gate().commit(attempt);
     return requireNonNull(result.get()).get();
+  }
+
+  private Result loadAndSend(Function<FrozenTable, Optional<Update>> build, Instant deadline) {
+    FrozenTable head;
+    try {
+      head = reload();
+    } catch (RuntimeException e) {
+      if (CatalogAnswer.of(e) == CatalogAnswer.THROTTLED) {
+        return new Result(Status.REJECTED, FrozenTable.of(table), e);
+      }
+      throw e;
+    }
+    return build
+        .apply(head)
+        .map(update -> send(head, update, deadline))
+        .orElseGet(() -> new Result(Status.NO_CHANGE, head, null));
   }
 
   private Result send(FrozenTable head, Update update, Instant deadline) {
@@ -125,7 +169,8 @@ public final class GatedCommit {
       boolean refused =
           answer.isDenial()
               || answer == CatalogAnswer.BAD_REQUEST
-              || answer == CatalogAnswer.TOO_LARGE;
+              || answer == CatalogAnswer.TOO_LARGE
+              || answer == CatalogAnswer.THROTTLED;
       return new Result(refused ? Status.REJECTED : Status.UNKNOWN, head, e);
     }
   }
