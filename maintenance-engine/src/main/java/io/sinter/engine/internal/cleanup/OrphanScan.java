@@ -88,7 +88,7 @@ final class OrphanScan {
 
   /** Data and delete files, as opposed to the metadata that a busy table sheds in great numbers. */
   boolean isContent(String path) {
-    return !isInMetadataFolder(path) && !path.endsWith(".rowmap");
+    return !isInMetadataFolder(path) && !path.endsWith(".rowmap") && !path.endsWith("-rowmap");
   }
 
   /** A file with no time counts as young. */
@@ -111,7 +111,7 @@ final class OrphanScan {
       return;
     }
     String relative = path.substring(folder.length());
-    boolean rowMap = relative.startsWith("/" + OutputFiles.FOLDER + "/");
+    boolean rowMap = OutputFiles.isInOwnFolder(relative);
     if (!needed) {
       noteOtherFormatLog(path, relative, file);
       if (!rowMap && isHidden(relative)) {

@@ -26,7 +26,7 @@ public final class FileNamePatterns {
               UUID + "-m\\d+\\.avro",
               "optimized-m-" + UUID + "\\.avro",
               "\\d{5,}-" + UUID + "(?:\\.gz)?\\.metadata\\.json",
-              UUID + "\\.rowmap"));
+              UUID + "[.-]rowmap"));
 
   private static final Pattern TABLE_FORMAT =
       Pattern.compile(".*\\.(?:parquet|parq|orc|avro|puffin|stats)", Pattern.DOTALL);

@@ -1,5 +1,7 @@
 package io.sinter.engine.internal.storage;
 
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -7,6 +9,7 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.util.LocationUtil;
@@ -15,6 +18,9 @@ import org.apache.iceberg.util.LocationUtil;
 public final class OutputFiles {
   /** Sinter's own folder, under the table's location. */
   public static final String FOLDER = "_sinter";
+
+  /** Where that folder is if storage takes files only under {@code data} and {@code metadata}. */
+  private static final String FOLDER_IN_DATA = "data/" + FOLDER;
 
   private static final String PREFIX = "sinter-";
 
@@ -60,8 +66,38 @@ public final class OutputFiles {
   }
 
   public OutputFile newRowMap() {
-    String root = LocationUtil.stripTrailingSlash(table.location());
-    return register(root + "/" + FOLDER + "/" + UUID.randomUUID() + ".rowmap");
+    String folder = ownFolder(table);
+    // Under data, such storage refuses every extension but those of data files.
+    String suffix = folder.equals(under(table, FOLDER)) ? ".rowmap" : "-rowmap";
+    return register(folder + "/" + UUID.randomUUID() + suffix);
+  }
+
+  /**
+   * Sinter's own folder for this table. A table bucket of SeaweedFS denies every request for a name
+   * outside Iceberg's layout, so it takes one request to find out.
+   */
+  public static String ownFolder(Table table) {
+    String usual = under(table, FOLDER);
+    try {
+      if (usual.startsWith("s3")) {
+        table.io().newInputFile(usual + "/probe").exists();
+      }
+      return usual;
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof AccessDeniedException) {
+        return under(table, FOLDER_IN_DATA);
+      }
+      throw e;
+    }
+  }
+
+  /** Whether a path, which starts at a table's location with a slash, is in Sinter's own folder. */
+  public static boolean isInOwnFolder(String relative) {
+    return Stream.of(FOLDER, FOLDER_IN_DATA).anyMatch(own -> relative.startsWith("/" + own + "/"));
+  }
+
+  private static String under(Table table, String folder) {
+    return LocationUtil.stripTrailingSlash(table.location()) + "/" + folder;
   }
 
   /** The path is URL-encoded, so each character is a byte. No reader goes by it. */

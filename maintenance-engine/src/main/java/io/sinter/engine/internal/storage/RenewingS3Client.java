@@ -2,12 +2,14 @@ package io.sinter.engine.internal.storage;
 
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.iceberg.exceptions.NotFoundException;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.services.s3.DelegatingS3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
@@ -17,8 +19,8 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.S3Request;
 
 /**
- * Signs each request with the keys of the moment, so that an open file, an upload or a listing
- * outlives the keys that it began with. Its failures name the file.
+ * Signs each request with the keys or the signer of the moment, so that an open file, an upload or
+ * a listing outlives the keys that it began with. Its failures name the file.
  */
 final class RenewingS3Client extends DelegatingS3Client {
   private static final int MAX_RENEWALS = 2;
@@ -40,7 +42,7 @@ final class RenewingS3Client extends DelegatingS3Client {
     for (int renewals = 0; ; renewals++) {
       Optional<AwsCredentials> keys = keys(storageAccess);
       try {
-        return operation.apply(keys.map(each -> signed(request, each)).orElse(request));
+        return operation.apply(signed(request, storageAccess));
       } catch (NoSuchKeyException e) {
         throw notFound(request, e);
       } catch (S3Exception e) {
@@ -72,12 +74,14 @@ final class RenewingS3Client extends DelegatingS3Client {
   }
 
   @SuppressWarnings("unchecked")
-  private static <T extends S3Request> T signed(T request, AwsCredentials keys) {
-    return (T)
-        request.toBuilder()
-            .overrideConfiguration(
-                override -> override.credentialsProvider(StaticCredentialsProvider.create(keys)))
-            .build();
+  private <T extends S3Request> T signed(T request, StorageAccess access) {
+    Map<String, String> properties = access.propertiesFor(scope);
+    AwsRequestOverrideConfiguration.Builder signing = AwsRequestOverrideConfiguration.builder();
+    S3Clients.keys(properties)
+        .map(StaticCredentialsProvider::create)
+        .ifPresent(signing::credentialsProvider);
+    S3Clients.signer(properties).ifPresent(signing::signer);
+    return (T) request.toBuilder().overrideConfiguration(signing.build()).build();
   }
 
   /** S3 answers an expired token with 400, and the answer to a HEAD has no body to say why. */

@@ -18,6 +18,9 @@ final class RenewingStorageAccess {
   /** So that storage which denies everything does not flood the catalog. */
   private static final Duration LEAST_GAP = Duration.ofSeconds(1);
 
+  /** The address of Nessie's signer holds a signature that runs out after three hours, unsaid. */
+  private static final Duration SIGNER_AGE = Duration.ofMinutes(30);
+
   private final Supplier<StorageAccess> source;
   private final Clock clock;
   private final ReentrantLock asking = new ReentrantLock();
@@ -74,6 +77,6 @@ final class RenewingStorageAccess {
     return access
         .expiry()
         .map(expiry -> now.plus(Duration.between(now, expiry).dividedBy(2)))
-        .orElse(Instant.MAX);
+        .orElse(S3Clients.signsRemotely(access.properties()) ? now.plus(SIGNER_AGE) : Instant.MAX);
   }
 }

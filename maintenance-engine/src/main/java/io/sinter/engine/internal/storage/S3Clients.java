@@ -13,19 +13,22 @@ import org.apache.iceberg.aws.AwsClientProperties;
 import org.apache.iceberg.aws.S3FileIOAwsClientFactories;
 import org.apache.iceberg.aws.s3.S3FileIOAwsClientFactory;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
+import org.apache.iceberg.aws.s3.signer.S3V4RestSignerClient;
 import org.apache.iceberg.rest.ImmutableRemoteSigningConfig;
 import org.apache.iceberg.rest.RESTCatalogProperties;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.iceberg.rest.RemoteSigningConfig;
 import org.apache.iceberg.rest.RemoteSigningConfigParser;
+import org.apache.iceberg.rest.auth.AuthProperties;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /**
- * The SDK's clients, as Iceberg builds them from properties. Keys go with each request instead, so
- * that thousands of tables share a client, and one look-up of the machine's own credentials.
+ * The SDK's clients, as Iceberg builds them from properties. Keys and signers go with each request
+ * instead, so that thousands of tables share a client, and one look-up of the machine's own
+ * credentials.
  */
 final class S3Clients {
   private static final Set<String> OF_THE_KEYS =
@@ -36,6 +39,10 @@ final class S3Clients {
           AwsClientProperties.REFRESH_CREDENTIALS_ENDPOINT,
           StorageAccess.EXPIRY,
           "expiration-time");
+
+  private static final Set<String> OF_THE_SIGNER =
+      Set.of(
+          "signer.endpoint", "s3.signer.endpoint", RESTCatalogProperties.REMOTE_SIGNING_ENDPOINT);
 
   /** Catalogs and other clients still use the names on the left. */
   private static final Map<String, String> ALIASES =
@@ -51,18 +58,23 @@ final class S3Clients {
   private S3Clients() {}
 
   static S3Client of(Map<String, String> properties) {
-    Map<String, String> settings = new HashMap<>(properties);
-    ALIASES.forEach(
-        (alias, name) -> settings.computeIfAbsent(name, absent -> properties.get(alias)));
+    Map<String, String> settings = settings(properties);
     if (keys(properties).isPresent()) {
       settings.keySet().removeAll(OF_THE_KEYS);
     }
+    // What differs from table to table goes with each request, but Iceberg insists on an endpoint.
+    settings.keySet().removeAll(OF_THE_SIGNER);
     if (signsRemotely(properties)) {
-      moveHeadersToSigner(settings);
-    } else {
-      settings.remove(RESTCatalogProperties.REMOTE_SIGNING_ENDPOINT);
+      settings.put(RESTCatalogProperties.REMOTE_SIGNING_ENDPOINT, "unused");
     }
     return SHARED.get(settings, S3Clients::build);
+  }
+
+  /** The catalog's signer, if the properties turn it on. */
+  static Optional<S3V4RestSignerClient> signer(Map<String, String> properties) {
+    return signsRemotely(properties)
+        ? Optional.of(S3V4RestSignerClient.create(settings(properties)))
+        : Optional.empty();
   }
 
   /** The configured or vended keys, unless the properties name another way to sign. */
@@ -82,8 +94,20 @@ final class S3Clients {
             : AwsSessionCredentials.create(id, secret, token));
   }
 
-  private static boolean signsRemotely(Map<String, String> properties) {
+  static boolean signsRemotely(Map<String, String> properties) {
     return Boolean.parseBoolean(properties.get(S3FileIOProperties.REMOTE_SIGNING_ENABLED));
+  }
+
+  private static Map<String, String> settings(Map<String, String> properties) {
+    Map<String, String> settings = new HashMap<>(properties);
+    ALIASES.forEach(
+        (alias, name) -> settings.computeIfAbsent(name, absent -> properties.get(alias)));
+    if (signsRemotely(properties)) {
+      moveHeadersToSigner(settings);
+      // Iceberg's signers all sign in as the first one did. This kind also does without a token.
+      settings.putIfAbsent(AuthProperties.AUTH_TYPE, AuthProperties.AUTH_TYPE_OAUTH2);
+    }
+    return settings;
   }
 
   /** Iceberg's signers share one HTTP client, which would send one catalog's headers to all. */

@@ -80,6 +80,7 @@ class OrphansTest {
         List.of(
             stray(table, "_sinter/lost.rowmap"),
             stray(table, "data/_p=1/old.parquet"),
+            stray(table, "data/_sinter/lost-rowmap"),
             stray(table, "metadata/old-m0.avro"));
     age(table);
     stray(table, "data/young.parquet");
@@ -97,8 +98,8 @@ class OrphansTest {
     Outcome outcome = jobs.run(ORPHANS);
 
     assertThat(outcome.counts())
-        .containsEntry("deleted-files", 3L)
-        .containsEntry("deleted-bytes", 15L);
+        .containsEntry("deleted-files", 4L)
+        .containsEntry("deleted-bytes", 20L);
     assertThat(TableFiles.onDisk(table)).isEqualTo(expected);
     assertHolds(table, ids(0, 20, 1, 2));
   }
