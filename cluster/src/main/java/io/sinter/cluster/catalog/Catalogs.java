@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
@@ -140,6 +141,11 @@ public final class Catalogs implements AutoCloseable {
     Supplier<Table> reload = () -> client(name.catalog()).loadTable(name.identifier());
     return TableStorage.confine(
         base, roots, () -> CatalogRateLimiter.unlimited().retryWhenThrottled(reload));
+  }
+
+  /** How the catalog gave access to the table's storage, if the table has been loaded. */
+  public Optional<AccessDelegation.Finding> delegationFor(TableName name) {
+    return connection(name.catalog()).delegationFor(name.identifier());
   }
 
   /** The identity of the table that has this name now. */

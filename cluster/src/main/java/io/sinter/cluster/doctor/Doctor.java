@@ -253,6 +253,7 @@ public final class Doctor {
         Table table = limiter.call(() -> catalogs.load(sample.name()));
         StorageProbe probe = new StorageProbe(sample.name(), FrozenTable.of(table), clocks);
         try {
+          catalogs.delegationFor(sample.name()).map(probe::access).ifPresent(checks::add);
           checks.add(probe.read());
           checks.add(probe.write());
         } finally {

@@ -2,6 +2,7 @@ package io.sinter.cluster.doctor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sinter.cluster.catalog.AccessDelegation;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -15,12 +16,30 @@ import java.util.UUID;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
-import org.apache.iceberg.util.LocationUtil;
 
 /** Tries a table's storage with the access that a run would have. It leaves no file behind. */
 record StorageProbe(TableName name, FrozenTable table, ClockSkewCheck clocks) {
+  static final String ACCESS = "storage-access";
   static final String READ = "storage-read";
   static final String WRITE = "storage-write";
+
+  DoctorCheck access(AccessDelegation.Finding found) {
+    String grant =
+        switch (found.grant()) {
+          case VENDED_CREDENTIALS -> "The catalog vends credentials for %s.";
+          case REMOTE_SIGNING -> "The catalog signs Sinter's requests to the storage of %s.";
+          case NONE -> "The catalog grants no access to the storage of %s, so Sinter uses its own.";
+        };
+    String asking =
+        found.header().isEmpty()
+            ? "Sinter asks for none."
+            : "Sinter asks for " + found.header() + ".";
+    String refusal =
+        found.refusal() == null
+            ? ""
+            : " The catalog refused to vend credentials: " + found.refusal();
+    return DoctorCheck.ok(ACCESS, grant.formatted(name) + " " + asking + refusal);
+  }
 
   DoctorCheck read() {
     Snapshot head = table.currentSnapshot();
@@ -38,8 +57,7 @@ record StorageProbe(TableName name, FrozenTable table, ClockSkewCheck clocks) {
   }
 
   DoctorCheck write() {
-    String folder =
-        LocationUtil.stripTrailingSlash(table.location()) + "/" + OutputFiles.FOLDER + "/";
+    String folder = OutputFiles.ownFolder(table) + "/";
     String file = folder + "doctor-" + UUID.randomUUID();
     byte[] content = "Written by sinter doctor. It is safe to delete.\n".getBytes(UTF_8);
     Instant start = clocks.now();
