@@ -193,6 +193,45 @@
         </exclusions>
       </dependency>
       <dependency>
+        <groupId>com.azure</groupId>
+        <artifactId>azure-storage-blob</artifactId>
+        <version>12.35.0</version>
+        <exclusions>
+          <exclusion>
+            <groupId>com.azure</groupId>
+            <artifactId>azure-core-http-netty</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.azure</groupId>
+        <artifactId>azure-storage-file-datalake</artifactId>
+        <version>12.28.0</version>
+        <exclusions>
+          <exclusion>
+            <groupId>com.azure</groupId>
+            <artifactId>azure-core-http-netty</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.azure</groupId>
+        <artifactId>azure-identity</artifactId>
+        <version>1.18.4</version>
+        <exclusions>
+          <exclusion>
+            <groupId>com.azure</groupId>
+            <artifactId>azure-core-http-netty</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <!-- azure-identity would bring in an older one than Testcontainers and its own jna-platform need. -->
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna</artifactId>
+        <version>5.18.1</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.parquet</groupId>
         <artifactId>parquet-column</artifactId>
         <version>${parquet.version}</version>
@@ -473,9 +512,10 @@
                     </requireMavenVersion>
                     <banDuplicatePomDependencyVersions/>
                     <bannedDependencies>
-                      <message>The AWS SDK's Netty client clashes with the Netty of Vert.x.</message>
+                      <message>The Netty clients of the AWS and Azure SDKs clash with the Netty of Vert.x.</message>
                       <excludes>
                         <exclude>software.amazon.awssdk:netty-nio-client</exclude>
+                        <exclude>com.azure:azure-core-http-netty</exclude>
                       </excludes>
                     </bannedDependencies>
                   </rules>

@@ -38,15 +38,10 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
     </dependency>
-    <!-- These two are small. The SDKs that they need are add-ons. -->
+    <!-- It is small. The SDK that it needs is an add-on. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-gcp</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-azure</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>
@@ -158,7 +153,7 @@
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
             <executions>
-              <!-- For AddOnsIT. docs/storage.md names these versions. -->
+              <!-- For AddOnsIT. docs/storage.md names this version. -->
               <execution>
                 <id>addons</id>
                 <phase>pre-integration-test</phase>
@@ -171,11 +166,6 @@
                       <groupId>org.apache.iceberg</groupId>
                       <artifactId>iceberg-gcp-bundle</artifactId>
                       <version>1.11.0</version>
-                    </artifactItem>
-                    <artifactItem>
-                      <groupId>org.apache.iceberg</groupId>
-                      <artifactId>iceberg-azure-bundle</artifactId>
-                      <version>1.10.0</version>
                     </artifactItem>
                   </artifactItems>
                   <outputDirectory>${project.build.directory}/addons</outputDirectory>

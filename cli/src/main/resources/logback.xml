@@ -12,6 +12,7 @@
   <logger name="io.sinter" level="INFO"/>
   <!-- Sinter reports the failures of these itself, and their messages can quote credentials. -->
   <logger name="org.apache.iceberg" level="OFF"/>
+  <logger name="com.azure" level="OFF"/>
   <logger name="com.zaxxer.hikari" level="OFF"/>
   <logger name="org.flywaydb" level="OFF"/>
   <root level="ERROR">

@@ -7,6 +7,7 @@
   </appender>
   <!-- The reference catalog logs a stack trace for each refusal, and tests provoke many. -->
   <logger name="org.apache.iceberg" level="OFF"/>
+  <logger name="com.azure" level="OFF"/>
   <root level="${sinter.test.log:-ERROR}">
     <appender-ref ref="console"/>
   </root>

@@ -24,11 +24,9 @@ import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The SDKs of GCS and Azure load from the add-ons folder, and get as far as a request. */
+/** In the archive, GCS's SDK from the add-ons folder and Azure's own get as far as a request. */
 class AddOnsIT {
   private static final TableIdentifier TABLE = TableIdentifier.of("db", "elsewhere");
-  private static final List<String> FILES =
-      List.of("abfss://box@account.invalid/azure.parquet", "gs://bucket/google.parquet");
 
   @Test
   void eachSdkAsksItsStoreAndReportsADenial(@TempDir Path folder) throws IOException {
@@ -52,11 +50,13 @@ class AddOnsIT {
         });
     store.start();
     String address = "127.0.0.1:" + store.getAddress().getPort();
+    List<String> files =
+        List.of("abfss://box@" + address + "/azure.parquet", "gs://bucket/google.parquet");
 
     try (ReferenceCatalog upstream = ReferenceCatalog.start(folder);
         RESTCatalog client = upstream.client()) {
       Table table = SmallFileTables.create(client, TABLE, 0);
-      for (String file : FILES) {
+      for (String file : files) {
         table
             .newAppend()
             .appendFile(
@@ -79,7 +79,7 @@ class AddOnsIT {
               "gcs.service.host=http://" + address,
               "gcs.project-id=test",
               "gcs.no-auth=true",
-              "adls.connection-string.account.invalid=http://" + address + "/account",
+              "adls.connection-string." + address + "=http://" + address + "/account",
               "adls.auth.shared-key.account.name=account",
               "adls.auth.shared-key.account.key=dGVzdA==")
           .forEach(property -> command.addAll(List.of("--catalog-property", property)));
@@ -91,12 +91,12 @@ class AddOnsIT {
               "GCE_METADATA_HOST",
               address,
               "SINTER_STORAGE_ROOTS",
-              folder + "," + String.join(",", FILES));
+              folder + "," + String.join(",", files));
 
       try (ChildProcess verify =
           sinter.start(folder, environment, command.toArray(String[]::new))) {
         assertThat(verify.awaitExit()).as(verify.err()).isOne();
-        for (String file : FILES) {
+        for (String file : files) {
           assertThat(verify.out()).as(verify.err()).contains(file + " cannot be read: ");
           assertThat(requests)
               .anyMatch(path -> path.endsWith(file.substring(file.lastIndexOf('/'))));

@@ -4,10 +4,7 @@ import java.util.Map;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileInfo;
 
-/**
- * Looks whether a deleted file is gone. Iceberg's Azure module only logs a delete that failed, and
- * its GCS module ignores the results of a batch.
- */
+/** Looks whether a deleted file is gone. Iceberg's GCS module ignores the results of a batch. */
 final class ConfirmedDeletesIO extends RoutingIO implements DelegateFileIO {
   private final DelegateFileIO store;
 

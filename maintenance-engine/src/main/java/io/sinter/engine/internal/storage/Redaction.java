@@ -25,7 +25,8 @@ public final class Redaction implements AutoCloseable {
   /** Tokens that were issued to Sinter, which only their shape gives away. */
   private static final Pattern ISSUED =
       Pattern.compile(
-          "(?<=Bearer )(?=\\S*\\d)[\\w.~+/=-]{8,}|\\beyJ[\\w-]{8,}\\.[\\w-]+\\.[\\w-]*");
+          "(?<=Bearer )(?=\\S*\\d)[\\w.~+/=-]{8,}|\\beyJ[\\w-]{8,}\\.[\\w-]+\\.[\\w-]*"
+              + "|(?<=[?&]sig=)[\\w%+/=-]+");
 
   private static final List<Redaction> OPEN = new CopyOnWriteArrayList<>();
 

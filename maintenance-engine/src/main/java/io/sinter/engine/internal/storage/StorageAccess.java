@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
+import org.apache.iceberg.azure.AzureProperties;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.StorageCredential;
 import org.apache.iceberg.io.SupportsStorageCredentials;
@@ -22,6 +23,8 @@ import org.apache.iceberg.io.SupportsStorageCredentials;
 record StorageAccess(Map<String, String> properties, List<StorageCredential> credentials) {
   static final String EXPIRY = "s3.session-token-expires-at-ms";
   private static final Pattern S3_ALIAS = Pattern.compile("^s3[an]:");
+  private static final Pattern AZURE_ALIAS = Pattern.compile("^(abfss|wasbs?)(?=:|$)");
+  private static final Pattern BLOB_HOST = Pattern.compile("^(abfs://[^/]*)\\.blob\\.");
 
   static StorageAccess of(FileIO io) {
     return new StorageAccess(
@@ -46,10 +49,12 @@ record StorageAccess(Map<String, String> properties, List<StorageCredential> cre
     return all;
   }
 
-  /** When the first of its S3 credentials runs out, if the catalog has said so. */
+  /** When the first of its credentials runs out, if the catalog has said so. */
   Optional<Instant> expiry() {
     return Stream.concat(Stream.of(properties), credentials.stream().map(StorageCredential::config))
-        .map(config -> config.getOrDefault(EXPIRY, ""))
+        .flatMap(config -> config.entrySet().stream())
+        .filter(entry -> isExpiry(entry.getKey()))
+        .map(Map.Entry::getValue)
         .filter(millis -> millis.matches("\\d{1,18}"))
         .map(millis -> Instant.ofEpochMilli(Long.parseLong(millis)))
         .min(Comparator.naturalOrder());
@@ -67,7 +72,13 @@ record StorageAccess(Map<String, String> properties, List<StorageCredential> cre
         .max(Comparator.comparingInt(credential -> normalize(credential.prefix()).length()));
   }
 
+  private static boolean isExpiry(String key) {
+    return key.equals(EXPIRY)
+        || key.startsWith(AzureProperties.ADLS_SAS_TOKEN_EXPIRES_AT_MS_PREFIX);
+  }
+
   private static String normalize(String location) {
-    return S3_ALIAS.matcher(location).replaceFirst("s3:");
+    String s3 = S3_ALIAS.matcher(location).replaceFirst("s3:");
+    return BLOB_HOST.matcher(AZURE_ALIAS.matcher(s3).replaceFirst("abfs")).replaceFirst("$1.dfs.");
   }
 }

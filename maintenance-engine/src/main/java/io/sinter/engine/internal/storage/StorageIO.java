@@ -106,8 +106,8 @@ public class StorageIO extends RoutingIO
         key ->
             switch (scheme) {
               case "s3", "s3a", "s3n" -> S3IO.open(access, scope);
-              case "gs" -> StorageAddOn.GCS.open(first, location);
-              case "abfs", "abfss", "wasb", "wasbs" -> StorageAddOn.AZURE.open(first, location);
+              case "gs" -> GcsAddOn.open(first, location);
+              case "abfs", "abfss", "wasb", "wasbs" -> new AzureIO(access, scope);
               default ->
                   throw new IllegalArgumentException(
                       "Cannot reach %s: it is not on local disk, S3, GCS or Azure. Put a FileIO for it into the addons directory, and name it as the catalog's io-impl."

@@ -134,11 +134,7 @@ class StorageIOTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "gs://bucket/file, iceberg-gcp-bundle",
-    "abfss://box@account.invalid/file, iceberg-azure-bundle",
-    "oss://bucket/file, io-impl"
-  })
+  @CsvSource({"gs://bucket/file, iceberg-gcp-bundle", "oss://bucket/file, io-impl"})
   void otherStoreNamesWhatItNeeds(String location, String needed) {
     assertThatThrownBy(() -> open().newInputFile(location))
         .hasMessageContainingAll(location, needed, "addons");
