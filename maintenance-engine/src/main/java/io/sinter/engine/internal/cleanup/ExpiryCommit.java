@@ -20,7 +20,10 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
-/** Removes a batch of snapshots under the gate, with every ref asserted. It deletes no file. */
+/**
+ * Removes a batch of snapshots, or {@linkplain RootedBranch cuts} branches, under the gate and with
+ * every ref asserted. It deletes no file.
+ */
 final class ExpiryCommit {
   private static final int MAX_TRIES = 50;
 
@@ -80,19 +83,30 @@ final class ExpiryCommit {
   private Optional<GatedCommit.Update> update(FrozenTable head, DeletionQueue.PendingExpiry all) {
     Set<Long> batch = oldest(head.metadata(), all.snapshots());
     rest = all.snapshots().stream().filter(id -> !batch.contains(id)).collect(Collectors.toSet());
-    DeletionQueue.PendingExpiry pending = new DeletionQueue.PendingExpiry(batch, all.refs());
-    if (pending.snapshots().isEmpty() && pending.refs().isEmpty()) {
+    DeletionQueue.PendingExpiry pending =
+        new DeletionQueue.PendingExpiry(batch, all.refs(), all.roots());
+    if (!pending.hasWork()) {
       return Optional.empty();
     }
     sent = pending;
     properties = mayLengthenLog ? MetadataLog.extensionProperties(head.metadata()) : Map.of();
     Set<Long> noted = new HashSet<>(pending.snapshots());
     Optional.ofNullable(earlier).ifPresent(open -> noted.addAll(open.snapshots()));
+    Set<Long> roots =
+        pending.roots().isEmpty() && earlier != null ? earlier.roots() : pending.roots();
+    TableMetadata.Builder updated =
+        SnapshotRestorer.cut(
+            head.metadata(),
+            without(head.metadata(), pending),
+            pending.roots(),
+            context.clock().instant());
     DeletionQueue.PendingExpiry before = queue.pendingExpiry().orElse(null);
     return Optional.of(
         new GatedCommit.Update(
-            without(head.metadata(), pending).setProperties(properties).build(),
-            () -> queue.setPendingExpiry(new DeletionQueue.PendingExpiry(noted, pending.refs())),
+            updated.setProperties(properties).build(),
+            () ->
+                queue.setPendingExpiry(
+                    new DeletionQueue.PendingExpiry(noted, pending.refs(), roots)),
             () -> queue.setPendingExpiry(before)));
   }
 
@@ -116,8 +130,7 @@ final class ExpiryCommit {
     }
     // The reply may be lost, or be the refusal of a second sending.
     FrozenTable after = commit.reload();
-    if (!sent.snapshots().isEmpty()
-        && sent.snapshots().stream().allMatch(id -> after.snapshot(id) == null)) {
+    if (hasLanded(after)) {
       return true;
     }
     boolean unchanged =
@@ -133,10 +146,13 @@ final class ExpiryCommit {
             cause);
       }
       batchSize = sent.snapshots().size() / 2;
-    } else if (answer.isDenial() || (unchanged && answer == CatalogAnswer.BAD_REQUEST)) {
+    } else if (answer.isDenial()
+        || (unchanged && answer == CatalogAnswer.BAD_REQUEST)
+        || (unchanged && !sent.roots().isEmpty() && cause instanceof CommitFailedException)) {
       queue.setPendingExpiry(earlier);
       if (properties.isEmpty()) {
-        throw new CatalogRejectionException("expire snapshots", cause);
+        throw new CatalogRejectionException(
+            sent.roots().isEmpty() ? "expire snapshots" : "take the parent from a snapshot", cause);
       }
       // A catalog may let Sinter remove snapshots, and not set properties.
       mayLengthenLog = false;
@@ -144,6 +160,15 @@ final class ExpiryCommit {
       throw cause;
     }
     return false;
+  }
+
+  private boolean hasLanded(FrozenTable after) {
+    return sent.roots().isEmpty()
+        ? !sent.snapshots().isEmpty()
+            && sent.snapshots().stream().allMatch(id -> after.snapshot(id) == null)
+        : sent.roots().stream()
+            .map(after::snapshot)
+            .allMatch(root -> root != null && root.parentId() == null);
   }
 
   /**

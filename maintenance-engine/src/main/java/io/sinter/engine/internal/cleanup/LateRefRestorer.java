@@ -1,8 +1,11 @@
 package io.sinter.engine.internal.cleanup;
 
 import io.sinter.engine.internal.cleanup.SnapshotRestorer.Timestamps;
+import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.ownership.DeletionQueue;
+import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.CatalogAnswer;
+import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -52,6 +55,29 @@ record LateRefRestorer(
     }
   }
 
+  /** Restores what a commit has lost, and pauses the table's deletions if it cannot. */
+  static void restoreAfterCommit(
+      JobContext context,
+      FrozenTable head,
+      @Nullable TableMetadata base,
+      TableMetadata before,
+      DeletionQueue.PendingExpiry pending) {
+    RetainedSnapshots retained =
+        RetainedSnapshots.of(
+            before, context.request().policy().withHoldsOf(head), Set.of(), context.now());
+    try {
+      for (String name :
+          new LateRefRestorer(context.table(), base, before, retained, context.runContext().clock())
+              .restore(head, pending)) {
+        context.progress().log("Restored the " + name + ", which was set during the expiry.");
+      }
+    } catch (NotRestoredException e) {
+      context.cleanup().queue().suspend(Causes.describe(e));
+      context.cleanup().queue().setPendingExpiry(null);
+      throw new IllegalStateException("Deletes for this table are paused until you resume them", e);
+    }
+  }
+
   /**
    * It takes no gate and no checkpoint: it disturbs no writer, and a cancel must not leave a ref
    * lost.
@@ -61,7 +87,7 @@ record LateRefRestorer(
   List<String> restore(FrozenTable expired, DeletionQueue.PendingExpiry pending) {
     List<String> names = new ArrayList<>();
     damagedRefs(expired.metadata(), pending).keySet().forEach(name -> names.add("ref " + name));
-    Set<Long> lost = expiredHeldSnapshots(expired, pending);
+    Set<Long> lost = lostSnapshots(expired, pending);
     holdPins()
         .filter(hold -> !Collections.disjoint(hold.snapshots(), lost))
         .forEach(hold -> names.add("hold " + hold.name()));
@@ -69,7 +95,7 @@ record LateRefRestorer(
     Timestamps timestamps = Timestamps.ORIGINAL;
     for (int tries = 1, refusals = 0; ; tries++) {
       Map<String, SnapshotRef> refs = damagedRefs(head.metadata(), pending);
-      Set<Long> held = expiredHeldSnapshots(head, pending);
+      Set<Long> held = lostSnapshots(head, pending);
       if (refs.isEmpty() && held.isEmpty()) {
         return names;
       }
@@ -99,12 +125,31 @@ record LateRefRestorer(
     return retained.pins().stream().filter(pin -> pin.kind() == RetainedSnapshots.Kind.HOLD);
   }
 
-  /** A hold is a property, which a commit cannot assert either. */
-  private Set<Long> expiredHeldSnapshots(FrozenTable head, DeletionQueue.PendingExpiry pending) {
-    return holdPins()
-        .flatMap(hold -> hold.snapshots().stream())
-        .filter(id -> pending.snapshots().contains(id) && head.snapshot(id) == null)
-        .collect(Collectors.toSet());
+  /**
+   * A hold is a property, which a commit cannot assert either. A root is lost too, if the history
+   * that was cut from it is needed after all.
+   */
+  private Set<Long> lostSnapshots(FrozenTable head, DeletionQueue.PendingExpiry pending) {
+    Set<Long> lost =
+        holdPins()
+            .flatMap(hold -> hold.snapshots().stream())
+            .filter(id -> pending.snapshots().contains(id) && head.snapshot(id) == null)
+            .collect(Collectors.toCollection(HashSet::new));
+    Set<Long> expiring = ReachableFiles.ids(retained.expiring(before));
+    for (long root : pending.roots()) {
+      Long parent = isCut(head.metadata(), root) ? before.snapshot(root).parentId() : null;
+      if (parent != null && head.snapshot(parent) != null && !expiring.contains(parent)) {
+        lost.add(root);
+      }
+    }
+    return lost;
+  }
+
+  private boolean isCut(TableMetadata head, long id) {
+    return head.snapshot(id) != null
+        && head.snapshot(id).parentId() == null
+        && before.snapshot(id) != null
+        && before.snapshot(id).parentId() != null;
   }
 
   /** The refs that the expiry dropped or reset against the rules, as they should be. */
@@ -118,7 +163,8 @@ record LateRefRestorer(
         boolean dropped =
             pending.refs().containsKey(name)
                 || (pending.snapshots().contains(ref.snapshotId())
-                    && head.snapshot(ref.snapshotId()) == null);
+                    && head.snapshot(ref.snapshotId()) == null)
+                || (pending.roots().contains(ref.snapshotId()) && isCut(head, ref.snapshotId()));
         if (dropped && !retained.agedRefs().containsKey(name)) {
           refs.put(name, ref);
         }
@@ -146,7 +192,7 @@ record LateRefRestorer(
       }
     }
     retained.expiring(before).forEach(snapshot -> needed.remove(snapshot.snapshotId()));
-    needed.removeIf(id -> head.snapshot(id) != null);
+    needed.removeIf(id -> head.snapshot(id) != null && !held.contains(id));
     // A snapshot whose files someone else has deleted would break the table's readers.
     needed.forEach(id -> before.snapshot(id).allManifests(head.io()));
     TableMetadata.Builder updated =

@@ -3,6 +3,7 @@ package io.sinter.engine.internal.cleanup;
 import static org.apache.iceberg.TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED;
 import static org.apache.iceberg.TableProperties.METADATA_PREVIOUS_VERSIONS_MAX;
 
+import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -10,6 +11,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -78,7 +80,7 @@ final class MetadataLog {
    *
    * @param before the version that the lengthening replaced, whose limit may be newer
    */
-  static void restoreLimit(Table table, @Nullable TableMetadata before) {
+  static void restoreLimit(Table table, @Nullable TableMetadata before, Consumer<String> log) {
     TableMetadata current = FrozenTable.of(table).metadata();
     if (!isExtended(current)) {
       return;
@@ -90,7 +92,13 @@ final class MetadataLog {
     } else {
       update.remove(METADATA_PREVIOUS_VERSIONS_MAX);
     }
-    update.commit();
+    try {
+      update.commit();
+    } catch (RuntimeException e) {
+      log.accept(
+          "Cannot restore the limit on the metadata log, so it keeps all versions until the next expiry: "
+              + Causes.describe(e));
+    }
   }
 
   private static boolean isExtended(TableMetadata table) {

@@ -2,6 +2,7 @@ package io.sinter.engine.internal.cleanup;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.sinter.engine.internal.cleanup.StreamingMarkers.Marker;
 import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.policy.HoldPoint;
 import io.sinter.engine.internal.policy.Policy;
@@ -13,12 +14,16 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
@@ -32,18 +37,24 @@ import org.jspecify.annotations.Nullable;
  * @param byAge those that age and {@code retain-last} keep, by Iceberg's rules
  * @param pins what keeps snapshots whatever their age
  * @param agedRefs the branches and tags that are past their own maximum age
+ * @param copyable the markers whose copy at the head would let history expire, with their pins
  * @param problem why nothing may expire
  */
 record RetainedSnapshots(
     Set<Long> byAge,
     List<Pin> pins,
     Map<String, Long> agedRefs,
+    Map<Marker, Pin> copyable,
+    List<RootedBranch> rooted,
     List<String> warnings,
     @Nullable String problem) {
   private static final Duration DEFAULT_AGE = Duration.ofDays(7);
 
   /** A longer branch is a history of its own, which must not grow without end. */
   private static final int LONGEST_UNPUBLISHED = 1000;
+
+  /** Each copy of a marker is a commit, so a run makes only so many. */
+  private static final int MAX_COPIES = 32;
 
   enum Kind {
     TAG,
@@ -63,6 +74,12 @@ record RetainedSnapshots(
   static RetainedSnapshots of(
       TableMetadata table, Policy policy, Set<Long> plannedOn, Instant now) {
     return new Rules(table, policy, now).apply(plannedOn);
+  }
+
+  /** What a run would retain, once it has copied the markers. */
+  RetainedSnapshots afterCopies() {
+    List<Pin> left = pins.stream().filter(pin -> !copyable.containsValue(pin)).toList();
+    return new RetainedSnapshots(byAge, left, agedRefs, copyable, rooted, warnings, problem);
   }
 
   /** The oldest first. */
@@ -86,6 +103,8 @@ record RetainedSnapshots(
     private final Map<String, Long> agedRefs = new TreeMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final List<List<Snapshot>> branches = new ArrayList<>();
+    private final Map<Marker, Pin> superseded = new LinkedHashMap<>();
+    private final List<RootedBranch> rooted = new ArrayList<>();
     private @Nullable String problem;
 
     Rules(TableMetadata table, Policy policy, Instant now) {
@@ -127,6 +146,8 @@ record RetainedSnapshots(
               Math.max(leastAge, requireNonNullElse(ref.maxSnapshotAgeMs(), maxAge)),
               Math.max(leastRetain, requireNonNullElse(ref.minSnapshotsToKeep(), retain)));
           keepMarkers(name, branch);
+          RootedBranch.of(table, name, branch, snapshot -> mayResume(snapshot.timestampMillis()))
+              .ifPresent(rooted::add);
           // A client walks from the branch to main before it fast-forwards.
           UnpublishedWork.snapshotsAfterHead(table, ref.snapshotId())
               .filter(own -> !own.isEmpty() && own.size() <= LONGEST_UNPUBLISHED)
@@ -141,7 +162,26 @@ record RetainedSnapshots(
       plannedOn.stream()
           .filter(id -> table.snapshot(id) != null)
           .forEach(id -> pins.add(new Pin(Kind.REWRITE, "planned on " + id, pathsToHeads(id))));
-      return new RetainedSnapshots(byAge, pins, agedRefs, warnings, problem);
+      return new RetainedSnapshots(byAge, pins, agedRefs, copyable(), rooted, warnings, problem);
+    }
+
+    /** The oldest first, since a copy frees nothing while an older marker is pinned. */
+    private Map<Marker, Pin> copyable() {
+      Set<Long> keptAnyway = new HashSet<>(byAge);
+      pins.stream()
+          .filter(pin -> !superseded.containsValue(pin))
+          .forEach(pin -> keptAnyway.addAll(pin.snapshots()));
+      Map<Marker, Pin> copyable = new LinkedHashMap<>();
+      superseded.entrySet().stream()
+          .filter(entry -> !keptAnyway.contains(entry.getKey().snapshotId()))
+          .sorted(Comparator.comparingInt(entry -> -entry.getValue().snapshots().size()))
+          .limit(MAX_COPIES)
+          .forEach(entry -> copyable.put(entry.getKey(), entry.getValue()));
+      return copyable;
+    }
+
+    private boolean mayResume(long lastCommit) {
+      return now - lastCommit < policy.get(PolicyKeys.MARKER_LIMIT).toMillis();
     }
 
     private void keepRecent(List<Snapshot> branch, long maxAge, long retain) {
@@ -154,25 +194,32 @@ record RetainedSnapshots(
 
     private void keepMarkers(String name, List<Snapshot> branch) {
       Duration limit = policy.get(PolicyKeys.MARKER_LIMIT);
+      boolean isMain = name.equals(SnapshotRef.MAIN_BRANCH);
+      Set<Marker> redeployed = isMain ? Set.copyOf(StreamingMarkers.superseded(branch)) : Set.of();
       Set<String> seen = new HashSet<>();
       for (int depth = 0; depth < branch.size(); depth++) {
         Snapshot marked = branch.get(depth);
-        for (String writer : StreamingMarkers.writers(marked)) {
+        for (Marker marker : StreamingMarkers.of(marked)) {
+          String writer = marker.writer();
           if (!seen.add(writer)) {
             continue;
           }
-          if (isWithin(marked, limit.toMillis())) {
-            pins.add(
+          if (mayResume(marker.time())) {
+            Pin pin =
                 new Pin(
                     Kind.MARKER,
-                    name.equals(SnapshotRef.MAIN_BRANCH) ? writer : writer + " on " + name,
-                    ReachableFiles.ids(branch.subList(0, depth + 1))));
+                    isMain ? writer : writer + " on " + name,
+                    ReachableFiles.ids(branch.subList(0, depth + 1)));
+            pins.add(pin);
+            if (redeployed.contains(marker)) {
+              superseded.put(marker, pin);
+            }
           } else if (!byAge.contains(marked.snapshotId())) {
             warnings.add(
                 "The streaming marker of %s dates from %s, which is older than %s (%s), so it no longer retains snapshots. If that writer resumes, it may write rows twice."
                     .formatted(
                         writer,
-                        Instant.ofEpochMilli(marked.timestampMillis()),
+                        Instant.ofEpochMilli(marker.time()),
                         PolicyKeys.MARKER_LIMIT.property(),
                         Units.formatDuration(limit)));
           }
@@ -191,16 +238,42 @@ record RetainedSnapshots(
         }
         held.addAll(pathsToHeads(at.snapshotId()));
       } else if (point instanceof HoldPoint.AtTime at) {
+        long time = at.time().toEpochMilli();
+        branches.forEach(branch -> held.addAll(backTo(branch, time, Rules::changesRows)));
+      } else if (point instanceof HoldPoint.Behind behind) {
+        long time = now - behind.lag().toMillis();
         for (List<Snapshot> branch : branches) {
-          for (Snapshot snapshot : branch) {
-            held.add(snapshot.snapshotId());
-            if (snapshot.timestampMillis() <= at.time().toEpochMilli()) {
-              break;
-            }
-          }
+          held.addAll(backTo(branch, time, Rules::changesRows));
+          held.addAll(backTo(branch, time, Rules::appends));
         }
       }
       pins.add(new Pin(Kind.HOLD, name, held));
+    }
+
+    /**
+     * The snapshots back to the one that was current at {@code time}, and on to the newest before
+     * it that a reader can be at, if there is one. Spark's streaming reader stays at the last
+     * snapshot that it read, however many it has skipped since.
+     */
+    private static Set<Long> backTo(List<Snapshot> branch, long time, Predicate<Snapshot> isRead) {
+      int current = 0;
+      while (current + 1 < branch.size() && branch.get(current).timestampMillis() > time) {
+        current++;
+      }
+      int position =
+          IntStream.range(current, branch.size())
+              .filter(depth -> isRead.test(branch.get(depth)))
+              .findFirst()
+              .orElse(current);
+      return ReachableFiles.ids(branch.subList(0, position + 1));
+    }
+
+    private static boolean changesRows(Snapshot snapshot) {
+      return !DataOperations.REPLACE.equals(snapshot.operation());
+    }
+
+    private static boolean appends(Snapshot snapshot) {
+      return DataOperations.APPEND.equals(snapshot.operation());
     }
 
     /** The snapshot, and all that lead from it to the head of a branch. */

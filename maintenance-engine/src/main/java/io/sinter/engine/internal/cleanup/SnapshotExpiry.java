@@ -4,6 +4,7 @@ import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.SizedFile;
+import io.sinter.engine.internal.cleanup.StreamingMarkers.Marker;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.ownership.CleanupContext;
 import io.sinter.engine.internal.ownership.DeletionProtection;
@@ -13,8 +14,10 @@ import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.publish.CatalogRejectionException;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.publish.UnpublishedWorkException;
 import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -48,31 +51,40 @@ final class SnapshotExpiry {
   private record Committed(
       DeletionQueue.PendingExpiry pending, @Nullable TableMetadata before, Set<Long> open) {}
 
+  private final JobContext context;
   private final Table table;
   private final Policy policy;
   private final @Nullable PlannedRemovals confirmed;
   private final CleanupContext cleanup;
   private final RunContext runContext;
   private final RunProgress progress;
+  private final BranchCutter cutter;
   private final Map<String, Long> counts = new LinkedHashMap<>();
 
   SnapshotExpiry(JobContext context) {
+    this.context = context;
     this.table = context.table();
     this.policy = context.request().policy();
     this.confirmed = context.request().confirmed();
     this.cleanup = context.cleanup();
     this.runContext = context.runContext();
     this.progress = context.progress();
+    this.cutter = new BranchCutter(context);
   }
 
   JobPlan plan() {
     DeletionProtection protection = cleanup.protection().forPlanning();
     FrozenTable head = FrozenTable.reload(table);
-    return plan(head, protection, ReachableFiles.empty(head, progress::checkpoint));
+    JobPlan plan = plan(head, protection, ReachableFiles.empty(head, progress::checkpoint));
+    return cutter
+        .whyExpiryWaits(retained(head, protection), Set.copyOf(plan.snapshots()))
+        .map(reason -> JobPlan.noWork(ReasonCode.CATALOG_REFUSED, reason))
+        .orElse(plan);
   }
 
   /** Finishes an expiry that was cut off, whose check for lost refs must precede any deletion. */
   void finishInterrupted() {
+    cutter.finishInterrupted();
     Committed landed =
         cleanup.queue().pendingExpiry().isPresent()
             ? restoreLateRefs(FrozenTable.reload(table), null)
@@ -104,19 +116,52 @@ final class SnapshotExpiry {
         progress.log("The %s %s keeps %s.".formatted(pin.kind(), pin.name(), kept));
       }
     }
+    DeletionQueue.PendingExpiry planned =
+        new DeletionQueue.PendingExpiry(Set.copyOf(plan.snapshots()), plan.expiring().refs());
+    Optional<String> waiting = Optional.empty();
+    if (plan.hasWork() || plan.code() == ReasonCode.NO_WORK) {
+      RetainedSnapshots retained = retained(head, protection);
+      copyMarkers(retained, planned.snapshots());
+      waiting =
+          cutter.cut(
+              retained, planned.snapshots(), current -> newRoots(current, planned, protection));
+    }
     if (!plan.hasWork()) {
       return counts.isEmpty() || plan.verdict() == Preview.Verdict.REFUSED
           ? plan.outcome()
           : Outcome.success(counts);
     }
-    DeletionQueue.PendingExpiry planned =
-        new DeletionQueue.PendingExpiry(Set.copyOf(plan.snapshots()), plan.expiring().refs());
     expireInBatches(planned, protection, live);
+    if (waiting.isPresent()) {
+      return Outcome.failed(ReasonCode.CATALOG_REFUSED, waiting.get()).withCounts(counts);
+    }
     return counts.isEmpty()
         ? Outcome.skipped(
             ReasonCode.CONFLICT,
             "Nothing expired, because the table changed during the run and needs its old snapshots again.")
         : Outcome.success(counts);
+  }
+
+  /** A marker that is not copied keeps its history, since each commit checks its plan again. */
+  private void copyMarkers(RetainedSnapshots retained, Set<Long> going) {
+    try {
+      for (Marker marker : markersToCopy(retained, going)) {
+        context.publish(new MarkerProposal(marker, context.snapshotProperties()));
+      }
+    } catch (UnpublishedWorkException | CatalogRejectionException e) {
+      progress.log(
+          "Cannot copy a streaming marker, so it keeps its history: " + Causes.describe(e));
+    }
+  }
+
+  private static List<Marker> markersToCopy(RetainedSnapshots retained, Set<Long> going) {
+    return retained.copyable().keySet().stream()
+        .filter(marker -> going.contains(marker.snapshotId()))
+        .toList();
+  }
+
+  private RetainedSnapshots retained(FrozenTable head, DeletionProtection protection) {
+    return RetainedSnapshots.of(head.metadata(), policy, protection.plannedOn(), context.now());
   }
 
   /**
@@ -154,9 +199,7 @@ final class SnapshotExpiry {
       return JobPlan.noWork(ReasonCode.UNSUPPORTED, obstacle.get());
     }
     TableMetadata metadata = head.metadata();
-    RetainedSnapshots retained =
-        RetainedSnapshots.of(
-            metadata, policy, protection.plannedOn(), runContext.clock().instant());
+    RetainedSnapshots retained = retained(head, protection).afterCopies();
     if (retained.problem() != null) {
       return JobPlan.refused(retained.problem());
     }
@@ -174,6 +217,12 @@ final class SnapshotExpiry {
     List<String> warnings = new ArrayList<>(retained.warnings());
     List<String> unplanned = describeUnconfirmed(old.size() - expiring.size(), retained, going);
     warnings.addAll(unplanned);
+    for (Marker marker : markersToCopy(retained, going.snapshots())) {
+      warnings.add(
+          "The streaming marker of %s is copied to a new snapshot, so that the history behind it can expire."
+              .formatted(marker.writer()));
+    }
+    warnings.addAll(BranchCutter.describe(retained, going.snapshots()));
     boolean work = !expiring.isEmpty() || !going.refs().isEmpty();
     List<SizedFile> files = List.of();
     if (work) {
@@ -226,16 +275,32 @@ final class SnapshotExpiry {
   /** What still holds of the plan at a newer version. It never grows. */
   private DeletionQueue.PendingExpiry revalidate(
       FrozenTable current, DeletionQueue.PendingExpiry planned, DeletionProtection protection) {
-    RetainedSnapshots retained =
-        RetainedSnapshots.of(
-            current.metadata(),
-            policy.withHoldsOf(current),
-            protection.plannedOn(),
-            runContext.clock().instant());
-    if (!current.isGcEnabled() || retained.problem() != null) {
-      return new DeletionQueue.PendingExpiry(Set.of(), Map.of());
-    }
-    return limitToPlanned(planned, current.metadata(), retained);
+    RetainedSnapshots retained = retainedNow(current, protection);
+    DeletionQueue.PendingExpiry going = stillPlanned(current, planned, retained);
+    Set<Long> ids = new HashSet<>(going.snapshots());
+    retained.rooted().stream()
+        .filter(branch -> branch.mustWaitForCut(going.snapshots()))
+        .forEach(branch -> ids.removeAll(ReachableFiles.ids(branch.history())));
+    return new DeletionQueue.PendingExpiry(ids, going.refs());
+  }
+
+  /** The snapshots that must lose their parents at a newer version, for what holds of the plan. */
+  private Set<Long> newRoots(
+      FrozenTable current, DeletionQueue.PendingExpiry planned, DeletionProtection protection) {
+    RetainedSnapshots retained = retainedNow(current, protection);
+    return BranchCutter.newRoots(retained, stillPlanned(current, planned, retained).snapshots());
+  }
+
+  private RetainedSnapshots retainedNow(FrozenTable current, DeletionProtection protection) {
+    return RetainedSnapshots.of(
+        current.metadata(), policy.withHoldsOf(current), protection.plannedOn(), context.now());
+  }
+
+  private static DeletionQueue.PendingExpiry stillPlanned(
+      FrozenTable current, DeletionQueue.PendingExpiry planned, RetainedSnapshots retained) {
+    return !current.isGcEnabled() || retained.problem() != null
+        ? new DeletionQueue.PendingExpiry(Set.of(), Map.of())
+        : limitToPlanned(planned, current.metadata(), retained);
   }
 
   /** What may expire and is planned. An aged ref that is not planned stays, with its snapshots. */
@@ -273,7 +338,7 @@ final class SnapshotExpiry {
       // A commit whose outcome is unknown may yet land, so its intent stays.
       return null;
     } else if (gone.isEmpty() && goneRefs.isEmpty()) {
-      queue.setPendingExpiry(null);
+      leavePending(Set.of(), pending);
       return null;
     }
     Predicate<TableMetadata> stillHasThem =
@@ -283,21 +348,7 @@ final class SnapshotExpiry {
                 : gone.stream().anyMatch(id -> version.snapshot(id) != null);
     TableMetadata before = MetadataLog.findNewest(head, base, stillHasThem).orElse(null);
     if (before != null) {
-      RetainedSnapshots retained =
-          RetainedSnapshots.of(
-              before, policy.withHoldsOf(head), Set.of(), runContext.clock().instant());
-      try {
-        new LateRefRestorer(table, base, before, retained, runContext.clock())
-            .restore(head, pending)
-            .forEach(
-                name ->
-                    progress.log("Restored the " + name + ", which was set during the expiry."));
-      } catch (LateRefRestorer.NotRestoredException e) {
-        queue.suspend(Causes.describe(e));
-        queue.setPendingExpiry(null);
-        throw new IllegalStateException(
-            "Deletes for this table are paused until you resume them", e);
-      }
+      LateRefRestorer.restoreAfterCommit(context, head, base, before, pending);
     }
     Set<Long> open = new HashSet<>(pending.snapshots());
     open.removeAll(gone);
@@ -345,23 +396,18 @@ final class SnapshotExpiry {
               .formatted(Units.plural(expired.size(), "snapshot"), Units.describe(files)));
       done = counts(expired, files);
     }
-    restoreLogLimit(before);
-    DeletionQueue.PendingExpiry open =
-        landed.open().isEmpty() ? null : new DeletionQueue.PendingExpiry(landed.open(), Map.of());
-    cleanup.queue().setPendingExpiry(open);
+    MetadataLog.restoreLimit(table, before, progress::log);
+    leavePending(landed.open(), landed.pending());
     if (confirmed == null || plan != null) {
       done.forEach((name, count) -> counts.merge(name, count, Long::sum));
     }
   }
 
-  private void restoreLogLimit(@Nullable TableMetadata before) {
-    try {
-      MetadataLog.restoreLimit(table, before);
-    } catch (RuntimeException e) {
-      progress.log(
-          "Cannot restore the limit on the metadata log, so it keeps all versions until the next expiry: "
-              + Causes.describe(e));
-    }
+  /** Keeps of an intent only the snapshots that may yet go, and the cuts that may yet land. */
+  private void leavePending(Set<Long> snapshots, DeletionQueue.PendingExpiry pending) {
+    DeletionQueue.PendingExpiry open =
+        new DeletionQueue.PendingExpiry(snapshots, Map.of(), pending.roots());
+    cleanup.queue().setPendingExpiry(open.hasWork() ? open : null);
   }
 
   private static Set<Long> removedSnapshots(DeletionQueue.PendingExpiry pending, FrozenTable head) {

@@ -49,7 +49,8 @@ public record SnapshotHistory(
       Map<Long, String> runsBySnapshot,
       Instant now) {
     TableMetadata metadata = table.metadata();
-    RetainedSnapshots retained = RetainedSnapshots.of(metadata, policy, plannedOn, now);
+    RetainedSnapshots retained =
+        RetainedSnapshots.of(metadata, policy, plannedOn, now).afterCopies();
     Set<Long> expiring =
         table.isGcEnabled() ? ReachableFiles.ids(retained.expiring(metadata)) : Set.of();
     Map<Long, List<String>> refs = new HashMap<>();

@@ -1,6 +1,7 @@
 package io.sinter.engine.internal.cleanup;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.Json;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * any number from one without a parent, and then makes that number the last. So placeholders, which
  * the same commit removes, step the last number down and up again. The table ends with the number
  * that it had, and no writer can tell.
+ *
+ * <p>No update changes a snapshot, so one that is to get another parent is removed and added again.
  */
 final class SnapshotRestorer {
   private static final String PARENT = "parent-snapshot-id";
@@ -38,28 +41,54 @@ final class SnapshotRestorer {
     FRESH
   }
 
-  private SnapshotRestorer(TableMetadata head, Instant now) {
+  private SnapshotRestorer(TableMetadata head, TableMetadata.Builder updated, Instant now) {
     this.head = head;
-    this.updated = TableMetadata.buildFrom(head);
+    this.updated = updated;
     this.now = now;
   }
 
   /** {@code head} with these snapshots of {@code before}, and with their statistics. */
   static TableMetadata.Builder restore(
       TableMetadata head, TableMetadata before, Set<Long> ids, Timestamps timestamps, Instant now) {
-    SnapshotRestorer restored = new SnapshotRestorer(head, now);
-    if (!ids.isEmpty()) {
-      restored.addAll(
-          before.snapshots().stream().filter(old -> ids.contains(old.snapshotId())).toList(),
-          timestamps);
+    List<Snapshot> snapshots =
+        before.snapshots().stream().filter(old -> ids.contains(old.snapshotId())).toList();
+    return new SnapshotRestorer(head, TableMetadata.buildFrom(head), now)
+        .put(snapshots, before, timestamps);
+  }
+
+  /** Adds to {@code updated}, which builds on {@code head}, that these lose their parents. */
+  static TableMetadata.Builder cut(
+      TableMetadata head, TableMetadata.Builder updated, Set<Long> roots, Instant now) {
+    List<Snapshot> snapshots =
+        roots.stream()
+            .map(id -> Json.read(SnapshotParser.toJson(head.snapshot(id)), ObjectNode.class))
+            .map(json -> SnapshotParser.fromJson(json.without(PARENT).toString()))
+            .toList();
+    return new SnapshotRestorer(head, updated, now).put(snapshots, head, Timestamps.ORIGINAL);
+  }
+
+  private TableMetadata.Builder put(
+      List<Snapshot> snapshots, TableMetadata statistics, Timestamps timestamps) {
+    if (snapshots.isEmpty()) {
+      return updated;
     }
-    before.statisticsFiles().stream()
+    Set<Long> ids = ReachableFiles.ids(snapshots);
+    updated.removeSnapshots(ids.stream().filter(id -> head.snapshot(id) != null).toList());
+    addAll(snapshots, timestamps);
+    head.refs()
+        .forEach(
+            (name, ref) -> {
+              if (ids.contains(ref.snapshotId())) {
+                updated.setRef(name, ref);
+              }
+            });
+    statistics.statisticsFiles().stream()
         .filter(file -> ids.contains(file.snapshotId()))
-        .forEach(restored.updated::setStatistics);
-    before.partitionStatisticsFiles().stream()
+        .forEach(updated::setStatistics);
+    statistics.partitionStatisticsFiles().stream()
         .filter(file -> ids.contains(file.snapshotId()))
-        .forEach(restored.updated::setPartitionStatistics);
-    return restored.updated;
+        .forEach(updated::setPartitionStatistics);
+    return updated;
   }
 
   private void addAll(List<Snapshot> snapshots, Timestamps timestamps) {

@@ -41,7 +41,8 @@ public final class TableWarnings {
   public static Optional<String> streamingWriters(FrozenTable table) {
     List<String> writers =
         newestFirst(table)
-            .flatMap(snapshot -> StreamingMarkers.writers(snapshot).stream())
+            .flatMap(snapshot -> StreamingMarkers.of(snapshot).stream())
+            .map(StreamingMarkers.Marker::writer)
             .distinct()
             .toList();
     if (writers.isEmpty()) {

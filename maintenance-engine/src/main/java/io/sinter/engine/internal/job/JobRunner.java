@@ -60,7 +60,9 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
     boolean recovered = false;
     Outcome outcome = Outcome.success(Map.of());
     try {
-      if (job.descriptor().has(JobDescriptor.Effect.ADDS_SNAPSHOTS)) {
+      // Expiry can add a snapshot too, for the copy of a streaming marker.
+      if (job.descriptor().has(JobDescriptor.Effect.ADDS_SNAPSHOTS)
+          || job.descriptor().has(JobDescriptor.Effect.REMOVES_SNAPSHOTS)) {
         recover(context);
         recovered = true;
       }

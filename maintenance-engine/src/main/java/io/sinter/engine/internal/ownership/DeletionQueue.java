@@ -1,5 +1,7 @@
 package io.sinter.engine.internal.ownership;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sinter.engine.api.SizedFile;
 import java.time.Instant;
 import java.util.List;
@@ -14,8 +16,30 @@ public interface DeletionQueue {
    * An expiry that is about to be committed, so that the next run can finish it.
    *
    * @param refs the aged branches and tags that go with it, and the snapshots that they name
+   * @param roots the snapshots that are to stay and lose their parents, until they have
    */
-  record PendingExpiry(Set<Long> snapshots, Map<String, Long> refs) {}
+  record PendingExpiry(Set<Long> snapshots, Map<String, Long> refs, Set<Long> roots) {
+    public PendingExpiry {
+      // A stored one may lack the field.
+      roots = requireNonNullElse(roots, Set.of());
+    }
+
+    public PendingExpiry(Set<Long> snapshots, Map<String, Long> refs) {
+      this(snapshots, refs, Set.of());
+    }
+
+    public static PendingExpiry ofRoots(Set<Long> roots) {
+      return new PendingExpiry(Set.of(), Map.of(), roots);
+    }
+
+    public PendingExpiry withRoots(Set<Long> others) {
+      return new PendingExpiry(snapshots, refs, others);
+    }
+
+    public boolean hasWork() {
+      return !snapshots.isEmpty() || !refs.isEmpty() || !roots.isEmpty();
+    }
+  }
 
   /** Enters files. One that waits already keeps the earlier of its two times. */
   void add(List<SizedFile> files, Instant due);

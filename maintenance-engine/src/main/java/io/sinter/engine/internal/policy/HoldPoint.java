@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.policy;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -11,17 +12,23 @@ public sealed interface HoldPoint {
   /** Holds the snapshot that was current at that time. */
   record AtTime(Instant time) implements HoldPoint {}
 
+  /** A streaming reader that never falls further behind than this. */
+  record Behind(Duration lag) implements HoldPoint {}
+
   static HoldPoint parse(String text) {
     String point = text.strip();
     try {
-      return point.matches("-?\\d+")
-          ? new AtSnapshot(Long.parseLong(point))
-          : new AtTime(OffsetDateTime.parse(point).toInstant());
-    } catch (NumberFormatException | DateTimeParseException e) {
+      if (point.matches("-?\\d+")) {
+        return new AtSnapshot(Long.parseLong(point));
+      }
+      return point.contains(":")
+          ? new AtTime(OffsetDateTime.parse(point).toInstant())
+          : new Behind(Units.parseDuration(point));
+    } catch (IllegalArgumentException | DateTimeParseException e) {
       throw Units.unreadable(
           text,
-          "a snapshot id or a time",
-          "Give a time with its offset, as in 2026-01-31T00:00:00Z.");
+          "a snapshot id, a time or a duration",
+          "Give a time with its offset, as in 2026-01-31T00:00:00Z, or a duration such as 6h.");
     }
   }
 }

@@ -22,6 +22,7 @@ import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.engine.internal.publish.MemoryRunJournal;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.testing.TableWriter;
 import java.io.File;
 import java.time.Duration;
 import java.time.Instant;
@@ -187,6 +188,21 @@ class PinsTest {
         .extracting(SnapshotHistory.Entry::run)
         .containsExactly(null, "run");
     assertThat(history.snapshots().get(1).keptBy()).containsExactly("hold etl");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0s, 1", "1h, 0", "2999-01-01T00:00:00Z, 3"})
+  void holdKeepsTheSnapshotThatAStreamingReaderStaysAt(String hold, int oldestKept) {
+    Table table = WAREHOUSE.table(2, "sinter.hold.stream", hold);
+    appendFragments(table, "a", 0, 2);
+    new TableWriter(table).delete(row -> row.id() == 1);
+    new TableWriter(table).delete(row -> row.id() == 2);
+    assertSucceeded(run(table, RunType.FULL));
+    List<Long> ids = snapshotIds(table);
+
+    Cleanups.of(table).expireAll();
+
+    assertThat(snapshotIds(table)).isEqualTo(ids.subList(oldestKept, 5));
   }
 
   private static Map<String, String> flink(String job) {
