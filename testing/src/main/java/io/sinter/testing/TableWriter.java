@@ -164,6 +164,7 @@ public final class TableWriter {
   }
 
   private List<Row> rows() {
+    table.refresh();
     Snapshot head = table.snapshot(files.branch);
     return head == null ? List.of() : Rows.located(table, head.snapshotId());
   }
