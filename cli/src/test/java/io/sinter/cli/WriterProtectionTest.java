@@ -135,8 +135,9 @@ class WriterProtectionTest extends ServerFixture {
   void replyAfterAPiggybackCommitHasTheMetadataAfterBothAndItsETag() throws Exception {
     Table table = maintained("orders");
     TableWriter writer = new TableWriter(table);
-    writer.delete(row -> row.id() == 0);
-    Snapshot next = writer.stageDelete(row -> row.id() == 1).apply();
+    // Two programs send these commits, so only their application makes them one writer's.
+    writer.stageDelete(row -> row.id() == 0).set("app-id", "updater").commit();
+    Snapshot next = writer.stageDelete(row -> row.id() == 1).set("app-id", "updater").apply();
     TableMetadata base = ((HasTableOperations) table).operations().current();
     List<MetadataUpdate> updates =
         TableMetadata.buildFrom(base).setBranchSnapshot(next, "main").build().changes();

@@ -113,7 +113,7 @@ public final class Server implements AutoCloseable {
             ? closeOnStop(CatalogPort.start(vertx, config.catalogPort(), certificate, registry))
             : null;
     if (port != null) {
-      port.observeReads(new RecordingReadObserver(node.reads()));
+      port.observeReads(new RecordingReadObserver(node.reads(), node.gates()));
       port.expectMounts(added);
       port.expectMounts(configured.stream().map(CatalogSettings::name).toList());
     }

@@ -9,6 +9,7 @@ import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,7 @@ public record TableStatus(
    * @param partitioning a digest of its specs and their types, which its health also goes by
    * @param sizes those that its health goes by
    * @param protectWriters whether its policy asks for that
+   * @param expectsRowLevelWrites whether it has a property that only row-level statements use
    */
   public record Loaded(
       TableId id,
@@ -48,7 +50,10 @@ public record TableStatus(
       String partitioning,
       FileSizes sizes,
       boolean protectWriters,
+      boolean expectsRowLevelWrites,
       CommitRouting commits) {
+    private static final Pattern ROW_LEVEL_PROPERTY =
+        Pattern.compile("write\\.(delete|update|merge)\\.(mode|isolation-level)");
 
     static Loaded of(TableId id, FrozenTable table, Policy policy, CommitRouting commits) {
       return of(id, table, policy.fileSizes(), policy.get(PolicyKeys.PROTECT_WRITERS), commits);
@@ -76,6 +81,7 @@ public record TableStatus(
           HealthCache.partitioningDigest(table),
           sizes,
           protectWriters,
+          table.properties().keySet().stream().anyMatch(ROW_LEVEL_PROPERTY.asMatchPredicate()),
           commits);
     }
 

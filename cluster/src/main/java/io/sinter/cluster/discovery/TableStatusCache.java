@@ -83,6 +83,15 @@ public final class TableStatusCache {
     return lastScan;
   }
 
+  /** Whether the table was last seen with a property that only row-level statements use. */
+  public boolean expectsRowLevelWrites(TableName name) {
+    return statuses
+        .get(name)
+        .map(TableStatus::loaded)
+        .filter(TableStatus.Loaded::expectsRowLevelWrites)
+        .isPresent();
+  }
+
   /** Whether another table was last seen at this location or inside it. */
   public boolean hasOtherTableIn(String location, TableId self) {
     String folder = Locations.resolved(location);
@@ -169,7 +178,7 @@ public final class TableStatusCache {
         old -> Optional.of(old.orElse(Proxied.NONE).with(snapshotIds)));
   }
 
-  Set<Long> proxiedSnapshots(TableName name) {
+  public Set<Long> proxiedSnapshots(TableName name) {
     return Set.copyOf(proxied.get(CaseVariants.foldCase(name)).orElse(Proxied.NONE).snapshotIds());
   }
 

@@ -6,6 +6,9 @@ import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.protect.ClientCommitProcessor;
+import io.sinter.engine.internal.protect.ClientIdentity;
+import io.sinter.engine.internal.protect.ClientSignal;
+import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.engine.internal.protect.ProtectedTable;
 import io.sinter.engine.internal.protect.WriterActivity;
 import io.sinter.engine.internal.storage.Causes;
@@ -79,13 +82,14 @@ public final class CommitGateLease implements AutoCloseable {
    *
    * @return whether maintenance sent a commit, of which the writer should then be told
    */
-  public boolean offerPiggyback(ClientCommitProcessor.RowLevelCommit commit, boolean landed) {
+  public boolean offerPiggyback(
+      ClientCommitProcessor.RowLevelCommit commit, String sender, boolean landed) {
     MaintainedTable table = requireNonNull(tables.get(commit.table()));
     if (!table.policy().get(PolicyKeys.PROTECT_WRITERS)) {
       return false;
     }
     Supplier<Optional<WriterActivity>> record =
-        () -> Optional.of(gates.recordWriter(table, commit.writer()));
+        () -> Optional.of(gates.recordWriter(table, commit.writer(), sender));
     boolean welcome =
         delayClient(left -> BoundedCalls.call(left.plus(BoundedCalls.ROUND_TRIP), record))
             .filter(writers -> writers.allowsPiggyback(clock.instant()))
@@ -124,6 +128,14 @@ public final class CommitGateLease implements AutoCloseable {
       return Optional.empty();
     } finally {
       held = held.plusNanos(System.nanoTime() - start);
+    }
+  }
+
+  /** Notes that the client's statement has ended with this commit. It waits for nothing. */
+  public void recordStatementEnd(ClientIdentity client, CommitRequest commit) {
+    MaintainedTable table = tables.get(commit.table());
+    if (table != null) {
+      gates.observe(table, client, ClientSignal.Commit.of(commit), Duration.ZERO);
     }
   }
 

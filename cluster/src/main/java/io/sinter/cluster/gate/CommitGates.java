@@ -13,6 +13,8 @@ import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.cluster.store.WriterActivityStore;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.protect.ClientIdentity;
+import io.sinter.engine.internal.protect.ClientSignal;
 import io.sinter.engine.internal.protect.CommitEvent;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.engine.internal.protect.ProtectedTable;
@@ -22,7 +24,6 @@ import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.storage.Causes;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -49,7 +50,8 @@ public final class CommitGates {
   private final Catalogs catalogs;
   private final Clock clock;
   private final SharedMap<Boolean> locks;
-  private final SharedMap<WriterActivity> writers;
+  private final RowLevelWriters writers;
+  private final StatementDetector statements;
   private final SharedMap<Boolean> rebased;
   private final SharedReceipts receipts;
   private final WriterActivityStore activity;
@@ -67,10 +69,16 @@ public final class CommitGates {
     this.catalogs = catalogs;
     this.clock = clock;
     this.locks = cluster.map("gates", Boolean.class);
-    this.writers = cluster.map("writers", WriterActivity.class);
     this.rebased = cluster.map("rebased-writers", Boolean.class);
     this.receipts = new SharedReceipts(cluster, store.receipts());
     this.activity = new WriterActivityStore(store.database(), clock);
+    this.writers = new RowLevelWriters(cluster, activity, clock);
+    this.statements =
+        new StatementDetector(
+            writers,
+            statuses::proxiedSnapshots,
+            statuses::expectsRowLevelWrites,
+            StatementDetector.newThread());
     this.piggybacks = new PiggybackCommits(cluster);
     this.meters = new GateMeters(registry, store.counters());
   }
@@ -79,7 +87,7 @@ public final class CommitGates {
   public RunContext attachTo(MaintainedTable table, RunContext plain) {
     return plain
         .withJournal(new ClusterRunJournal(plain.journal(), table, receipts, meters))
-        .withGate(new MaintenanceGate(this, piggybacks, table, plain.progress(), clock));
+        .withGate(new MaintenanceGate(this, writers, piggybacks, table, plain.progress(), clock));
   }
 
   /** Waits for the gates of those of a commit's tables that are maintained, up to their limit. */
@@ -138,6 +146,18 @@ public final class CommitGates {
     }
   }
 
+  /** Notes what a load or a report of this age shows of its client. It waits for nothing. */
+  public void observe(TableName name, ClientIdentity client, ClientSignal signal, Duration age) {
+    statuses
+        .maintainedLocally(name)
+        .or(() -> statuses.maintainedInAnyCase(name))
+        .ifPresent(table -> observe(table, client, signal, age));
+  }
+
+  void observe(MaintainedTable table, ClientIdentity client, ClientSignal signal, Duration age) {
+    statements.observe(table, client, signal, clock.instant().minus(age));
+  }
+
   public ProtectionCounts counts(TableId table) {
     return meters.counts(table);
   }
@@ -146,39 +166,12 @@ public final class CommitGates {
     return activity;
   }
 
-  /** Whether a row-level writer is at work, also one whose proxy is cut off from this node. */
-  boolean hasActiveWriter(MaintainedTable table) {
-    try {
-      return clock.instant().isBefore(writers(table).quietAt())
-          || activity.isSet(writingKey(table));
-    } catch (StoreException e) {
-      // Nothing can be published meanwhile anyway.
-      return true;
-    }
-  }
-
   Optional<SharedMap.Lock> lock(MaintainedTable table, Duration wait) {
     return locks.lock(table.id(), wait, LEASE);
   }
 
-  private static String writingKey(MaintainedTable table) {
-    return "writing " + table.id();
-  }
-
-  private WriterActivity writers(MaintainedTable table) {
-    return writers.get(table.id()).orElse(WriterActivity.NONE);
-  }
-
-  /** A note that is lost to a race, which takes a commit outside the gate, costs one conflict. */
-  WriterActivity recordWriter(MaintainedTable table, String writer) {
-    Instant now = clock.instant();
-    Duration maxWait = table.policy().get(PolicyKeys.MAX_WAIT);
-    // Before any call to the cluster, which may stand still.
-    activity.set(writingKey(table), WriterActivity.NONE.withCommit(writer, now, maxWait).quietAt());
-    WriterActivity noted = writers(table).withCommit(writer, now, maxWait);
-    activity.set(writingKey(table), noted.quietAt());
-    writers.put(table.id(), noted, Duration.between(now, noted.quietAt()).plus(maxWait));
-    return noted;
+  WriterActivity recordWriter(MaintainedTable table, String writer, String sender) {
+    return writers.recordCommit(table, statements.changeOf(table, writer, sender, clock.instant()));
   }
 
   ProtectedTable protectedTable(MaintainedTable table) {

@@ -23,6 +23,7 @@ final class MaintenanceGate implements CommitGate {
   private static final Duration SLOW_COMMIT = Duration.ofSeconds(10);
 
   private final CommitGates gates;
+  private final RowLevelWriters writers;
   private final PiggybackCommits piggybacks;
   private final MaintainedTable table;
   private final RunProgress progress;
@@ -33,11 +34,13 @@ final class MaintenanceGate implements CommitGate {
 
   MaintenanceGate(
       CommitGates gates,
+      RowLevelWriters writers,
       PiggybackCommits piggybacks,
       MaintainedTable table,
       RunProgress progress,
       Clock clock) {
     this.gates = gates;
+    this.writers = writers;
     this.piggybacks = piggybacks;
     this.table = table;
     this.progress = progress;
@@ -53,6 +56,7 @@ final class MaintenanceGate implements CommitGate {
     }
     if (sent.get()) {
       waitingSince = null;
+      writers.recordMaintenanceCommit(table);
     }
   }
 
@@ -94,6 +98,6 @@ final class MaintenanceGate implements CommitGate {
     Instant now = clock.instant();
     return policy.get(PolicyKeys.PROTECT_WRITERS)
         && now.isBefore(requireNonNullElse(waitingSince, now).plus(policy.get(PolicyKeys.MAX_WAIT)))
-        && gates.hasActiveWriter(table);
+        && writers.isAnyActive(table);
   }
 }

@@ -1,5 +1,7 @@
 package io.sinter.cluster.member;
 
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import com.hazelcast.map.IMap;
 import com.hazelcast.map.listener.EntryAddedListener;
@@ -9,6 +11,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
@@ -81,6 +85,14 @@ public final class SharedMap<V> {
         done = fresh == null ? map.remove(name, old) : map.replace(name, old, fresh);
       }
     } while (!done);
+  }
+
+  /** As {@link #update}, for a value that stays for {@code life}. It gives the new value. */
+  public V compute(Object key, Function<Optional<V>, V> change, Duration life) {
+    AtomicReference<V> fresh = new AtomicReference<>();
+    update(key, old -> Optional.of(fresh.updateAndGet(discarded -> change.apply(old))));
+    map.setTtl(Json.write(key), life.toSeconds(), TimeUnit.SECONDS);
+    return requireNonNull(fresh.get());
   }
 
   /**

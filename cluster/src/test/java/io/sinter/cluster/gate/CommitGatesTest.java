@@ -118,7 +118,7 @@ class CommitGatesTest {
     CompletableFuture<Void> run;
     try (CommitGateLease lease = enter(table)) {
       run = publish(table);
-      lease.offerPiggyback(rowLevel(table, "updater"), false);
+      lease.offerPiggyback(rowLevel(table, "updater"), "host", false);
     }
     await().until(() -> !log.isEmpty());
     assertThat(sending.getCount()).isOne();
@@ -153,9 +153,10 @@ class CommitGatesTest {
               lease.offerPiggyback(
                   new ClientCommitProcessor.RowLevelCommit(
                       table.name().identifier(), "updater", false),
+                  "host",
                   true))
           .isFalse();
-      assertThat(lease.offerPiggyback(rowLevel(table, "updater"), false)).isFalse();
+      assertThat(lease.offerPiggyback(rowLevel(table, "updater"), "host", false)).isFalse();
     }
 
     assertThat(sending.getCount()).isOne();
@@ -334,7 +335,7 @@ class CommitGatesTest {
   /** Whether maintenance rode behind it. */
   private boolean commit(MaintainedTable table, String writer) {
     try (CommitGateLease lease = enter(table)) {
-      return lease.offerPiggyback(rowLevel(table, writer), true);
+      return lease.offerPiggyback(rowLevel(table, writer), "host", true);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.sinter.proxy.catalog;
 
 import io.sinter.engine.internal.protect.ClientExchange;
+import io.sinter.engine.internal.protect.ClientIdentity;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -9,6 +10,13 @@ import org.apache.iceberg.catalog.TableIdentifier;
 public interface CommitExchange extends ClientExchange<Reply> {
   /** As {@link #load(TableIdentifier)}, but it waits for a busy catalog no longer than this. */
   Reply load(TableIdentifier table, Duration patience);
+
+  ClientIdentity identity();
+
+  @Override
+  default String sender() {
+    return identity().sender();
+  }
 
   /** Empty unless the catalog refused the commit and it was sent anew. */
   Optional<Duration> timeSinceRejection();

@@ -1,11 +1,18 @@
 package io.sinter.proxy.catalog;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.sinter.engine.internal.protect.ClientSignal;
+import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +24,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,14 +42,16 @@ final class ReadEventQueue implements AutoCloseable {
   private static final int ENTRY_BYTES = 200;
   private static final long INTERVAL_MILLIS = 100;
 
+  /** A load, or a report with its body. Equal loads that wait together are delivered as one. */
   private sealed interface Read {
     int bytes();
   }
 
-  private record Load(MountedCatalog mount, String uri, TenantHeaders tenant) implements Read {
+  private record Load(MountedCatalog mount, String uri, TenantHeaders tenant, RequestOrigin origin)
+      implements Read {
     @Override
     public int bytes() {
-      return ENTRY_BYTES + uri.length();
+      return ENTRY_BYTES + uri.length() + origin.length();
     }
   }
 
@@ -49,17 +59,25 @@ final class ReadEventQueue implements AutoCloseable {
       MountedCatalog mount,
       RestRoute route,
       TenantHeaders tenant,
+      RequestOrigin origin,
       Buffer body,
       @Nullable String encoding)
       implements Read {
     @Override
     public int bytes() {
-      return ENTRY_BYTES + body.length();
+      return ENTRY_BYTES + body.length() + origin.length();
+    }
+  }
+
+  /** {@code nanos} is when the last of them was answered. */
+  private record Answered(Read read, long times, long nanos) {
+    Duration age() {
+      return Duration.ofNanos(System.nanoTime() - nanos);
     }
   }
 
   private final MountedCatalogs mounts;
-  private final Queue<Read> waiting = new ConcurrentLinkedQueue<>();
+  private final Queue<Answered> waiting = new ConcurrentLinkedQueue<>();
   private final AtomicLong waitingBytes = new AtomicLong();
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("sinter-reads", true));
@@ -87,13 +105,19 @@ final class ReadEventQueue implements AutoCloseable {
     }
     HttpServerRequest request = call.request();
     if (request.method().equals(HttpMethod.GET) && call.uri().contains("/tables/")) {
-      offer(new Load(call.mount(), call.uri(), TenantHeaders.ofRequest(request.headers())));
+      offer(
+          new Load(
+              call.mount(),
+              call.uri(),
+              TenantHeaders.ofRequest(request.headers()),
+              RequestOrigin.of(call)));
     } else if (request.method().equals(HttpMethod.POST) && body.length() > 0) {
       offer(
           new Report(
               call.mount(),
               call.route(),
               TenantHeaders.ofRequest(request.headers()),
+              RequestOrigin.of(call),
               body,
               request.getHeader(HttpHeaders.CONTENT_ENCODING)));
     }
@@ -109,7 +133,7 @@ final class ReadEventQueue implements AutoCloseable {
   private void offer(Read read) {
     if (waitingBytes.get() < MAX_WAITING_BYTES) {
       waitingBytes.addAndGet(read.bytes());
-      waiting.add(read);
+      waiting.add(new Answered(read, 1, System.nanoTime()));
     }
   }
 
@@ -118,37 +142,76 @@ final class ReadEventQueue implements AutoCloseable {
     if (to == null) {
       return;
     }
-    List<Read> reads = new ArrayList<>();
-    for (Read read; (read = waiting.poll()) != null; ) {
+    List<Answered> reads = new ArrayList<>();
+    for (Answered read; (read = waiting.poll()) != null; ) {
       reads.add(read);
     }
-    Map<Load, Long> loads = new HashMap<>();
-    for (Read read : reads) {
-      if (read instanceof Report report) {
-        tryDeliver(() -> deliver(report, to));
+    for (Answered answered : withEqualLoadsMerged(reads)) {
+      tryDeliver(
+          () -> {
+            if (answered.read() instanceof Report report) {
+              deliver(report, answered.age(), to);
+            } else {
+              deliver((Load) answered.read(), answered.times(), answered.age(), to);
+            }
+          });
+    }
+    waitingBytes.addAndGet(-reads.stream().mapToLong(answered -> answered.read().bytes()).sum());
+  }
+
+  /** In the order in which they were answered. */
+  private static List<Answered> withEqualLoadsMerged(List<Answered> reads) {
+    List<Answered> merged = new ArrayList<>();
+    Map<Read, Answered> loads = new HashMap<>();
+    for (Answered answered : reads) {
+      if (answered.read() instanceof Load load) {
+        loads.merge(
+            load, answered, (first, next) -> new Answered(load, first.times() + 1, next.nanos()));
       } else {
-        loads.merge((Load) read, 1L, Long::sum);
+        merged.add(answered);
       }
     }
-    loads.forEach((load, times) -> tryDeliver(() -> deliver(load, times, to)));
-    waitingBytes.addAndGet(-reads.stream().mapToLong(Read::bytes).sum());
+    merged.addAll(loads.values());
+    merged.sort(Comparator.comparingLong(Answered::nanos));
+    return merged;
   }
 
-  private void deliver(Load load, long times, ReadObserver to) {
+  private void deliver(Load load, long times, Duration age, ReadObserver to) {
     RestRoute route = RestRoute.ofTableLoad(CatalogRequest.pathOf(load.uri()));
-    if (route != null) {
-      catalogFor(load.mount(), route, load.tenant())
-          .ifPresent(owner -> to.onLoad(owner.name, route.table(owner.prefixes), times));
+    if (route == null) {
+      return;
     }
+    catalogFor(load.mount(), route, load.tenant())
+        .ifPresent(
+            owner -> {
+              TableIdentifier table = route.table(owner.prefixes);
+              ClientSignal signal = ClientSignals.ofLoad(load.uri(), load.origin());
+              to.onSignal(owner.name, table, load.origin().identity(), signal, age);
+              to.onLoad(owner.name, table, times);
+            });
   }
 
-  private void deliver(Report report, ReadObserver to) {
-    RestRoute route = report.route();
-    catalogFor(report.mount(), route, report.tenant())
+  private void deliver(Report report, Duration age, ReadObserver to) {
+    catalogFor(report.mount(), report.route(), report.tenant())
         .ifPresent(
-            owner ->
-                ScanReportParser.parse(report.body(), report.encoding(), MAX_REPORT_BYTES)
-                    .ifPresent(scan -> to.onScan(owner.name, route.table(owner.prefixes), scan)));
+            owner -> {
+              TableIdentifier table = report.route().table(owner.prefixes);
+              JsonNode json = parse(report);
+              ClientSignals.ofReport(json)
+                  .ifPresent(
+                      signal ->
+                          to.onSignal(owner.name, table, report.origin().identity(), signal, age));
+              ScanReportParser.parse(json).ifPresent(scan -> to.onScan(owner.name, table, scan));
+            });
+  }
+
+  /** A missing node if it is malformed or expands too far. */
+  private static JsonNode parse(Report report) {
+    try {
+      return JsonBody.parse(JsonBody.decode(report.body(), report.encoding(), MAX_REPORT_BYTES));
+    } catch (IOException e) {
+      return MissingNode.getInstance();
+    }
   }
 
   /** Empty if the table is of a warehouse that Sinter does not maintain. */

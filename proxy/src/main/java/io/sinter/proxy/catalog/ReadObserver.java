@@ -1,6 +1,9 @@
 package io.sinter.proxy.catalog;
 
+import io.sinter.engine.internal.protect.ClientIdentity;
+import io.sinter.engine.internal.protect.ClientSignal;
 import io.sinter.engine.internal.reads.ReportedScan;
+import java.time.Duration;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
@@ -11,4 +14,12 @@ public interface ReadObserver {
   void onLoad(String catalog, TableIdentifier table, long times);
 
   void onScan(String catalog, TableIdentifier table, ReportedScan scan);
+
+  /** Hears what a load or a report showed of its client's statement, {@code age} ago. */
+  void onSignal(
+      String catalog,
+      TableIdentifier table,
+      ClientIdentity client,
+      ClientSignal signal,
+      Duration age);
 }

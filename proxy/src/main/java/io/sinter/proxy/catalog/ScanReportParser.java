@@ -2,9 +2,6 @@ package io.sinter.proxy.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.internal.reads.ReportedScan;
-import io.sinter.proxy.http.JsonBody;
-import io.vertx.core.buffer.Buffer;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +12,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the REST specification's scan report as loose JSON. Of the filter it takes only the names
@@ -43,14 +39,13 @@ final class ScanReportParser {
     this.report = report;
   }
 
-  /** Empty for another kind of report, and for one that is malformed or expands too far. */
-  static Optional<ReportedScan> parse(Buffer body, @Nullable String encoding, int maxBytes) {
+  /** Empty for another kind of report, and for one that is malformed. */
+  static Optional<ReportedScan> parse(JsonNode json) {
     try {
-      JsonNode json = JsonBody.parse(JsonBody.decode(body, encoding, maxBytes));
       return json.path("report-type").asText().equals("scan-report")
           ? Optional.of(new ScanReportParser(json).scan())
           : Optional.empty();
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IllegalArgumentException e) {
       return Optional.empty();
     }
   }

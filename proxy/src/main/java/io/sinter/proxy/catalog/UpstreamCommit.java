@@ -1,18 +1,14 @@
 package io.sinter.proxy.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.internal.protect.ClientIdentity;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -67,21 +63,8 @@ final class UpstreamCommit implements CommitExchange {
   }
 
   @Override
-  public String sender() {
-    MultiMap headers = call.headers();
-    // Past a forwarder, the last hop is whichever of its machines took the request.
-    String hops = headers.get(TrustedForwarders.FOR);
-    String address =
-        hops != null && hops.contains(",")
-            ? hops.substring(0, hops.lastIndexOf(','))
-            : call.request().remoteAddress().hostAddress();
-    String identity = headers.getAll(HttpHeaders.AUTHORIZATION) + "\n" + address;
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-256").digest(identity.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
+  public ClientIdentity identity() {
+    return RequestOrigin.of(call).identity();
   }
 
   @Override

@@ -57,18 +57,30 @@ public record GatedCommitHandler(String catalog, CommitGates gates, SnapshotFile
       Reply reply = processor.process();
       client.timeSinceRejection().ifPresent(lease::recordRebase);
       // A writer that lost, or does not know whether it did, is at work all the same.
-      if (reply.ok() || reply.status() == 409 || reply.status() == 500) {
-        for (ClientCommitProcessor.RowLevelCommit commit : processor.rowLevelCommits()) {
-          if (lease.offerPiggyback(commit, reply.ok())) {
-            return lease
-                .delayClient(left -> reload(client, commit.table(), left))
-                .map(client::successResponse)
-                .orElse(reply);
-          }
-        }
+      if (!reply.ok() && reply.status() != 409 && reply.status() != 500) {
+        return reply;
       }
-      return reply;
+      Reply answer = offerPiggyback(client, lease, processor.rowLevelCommits(), reply);
+      client.commits().forEach(commit -> lease.recordStatementEnd(client.identity(), commit));
+      return answer;
     }
+  }
+
+  private static Reply offerPiggyback(
+      CommitExchange client,
+      CommitGateLease lease,
+      List<ClientCommitProcessor.RowLevelCommit> commits,
+      Reply reply) {
+    for (ClientCommitProcessor.RowLevelCommit commit : commits) {
+      // The reply to a transaction has no metadata that could be out of date.
+      if (lease.offerPiggyback(commit, client.sender(), reply.ok()) && !client.isTransaction()) {
+        return lease
+            .delayClient(left -> reload(client, commit.table(), left))
+            .map(client::successResponse)
+            .orElse(reply);
+      }
+    }
+    return reply;
   }
 
   /**

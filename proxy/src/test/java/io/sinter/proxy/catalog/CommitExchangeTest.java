@@ -6,6 +6,7 @@ import static io.sinter.proxy.catalog.Bodies.TABLE;
 import static io.sinter.proxy.catalog.Bodies.assertError;
 import static io.sinter.proxy.catalog.Bodies.gzip;
 import static io.sinter.proxy.catalog.Bodies.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -20,6 +21,7 @@ import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -203,13 +205,27 @@ class CommitExchangeTest extends PortFixture {
   }
 
   @Test
-  void senderTellsCredentialsApartWithoutShowingThem() {
+  void senderOutlastsItsTokenAndTellsPrincipalsAndProgramsApart() {
     record();
-    Stream.of("one", "one", "two")
-        .forEach(token -> proxy.post(TABLE, COMMIT, "Authorization: " + token));
+    Stream.of(
+            "Authorization: Bearer one",
+            "Authorization: Bearer two",
+            "Authorization: Bearer not.a!.token",
+            webToken("{'sub':'etl','jti':1}"),
+            webToken("{'sub':'etl','jti':2}"),
+            webToken("{'sub':'analyst','jti':3}"),
+            "User-Agent: duckdb/1.5")
+        .forEach(header -> proxy.post(TABLE, COMMIT, header));
+
     List<String> senders = seen.stream().map(CommitExchange::sender).toList();
     assertThat(senders).allMatch(sender -> sender.matches("[0-9a-f]{64}"));
-    assertThat(senders.get(0)).isEqualTo(senders.get(1)).isNotEqualTo(senders.get(2));
+    assertThat(senders).map(senders::indexOf).containsExactly(0, 0, 0, 3, 3, 5, 6);
+  }
+
+  private static String webToken(String claims) {
+    byte[] json = json(claims).toString().getBytes(UTF_8);
+    return "Authorization: Bearer e30.%s.c2ln"
+        .formatted(Base64.getUrlEncoder().withoutPadding().encodeToString(json));
   }
 
   @ParameterizedTest

@@ -4,6 +4,8 @@ import static io.sinter.proxy.catalog.Bodies.ORDERS;
 import static io.sinter.proxy.catalog.Bodies.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.internal.protect.ClientIdentity;
+import io.sinter.engine.internal.protect.ClientSignal;
 import io.sinter.engine.internal.reads.ReportedScan;
 import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
@@ -14,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -26,6 +29,7 @@ class ReadEventQueueTest extends PortFixture implements ReadObserver {
 
   private final List<TableIdentifier> loads = new CopyOnWriteArrayList<>();
   private final List<ReportedScan> scans = new CopyOnWriteArrayList<>();
+  private final List<ClientSignal> signals = new CopyOnWriteArrayList<>();
 
   @BeforeEach
   void observe() {
@@ -40,6 +44,56 @@ class ReadEventQueueTest extends PortFixture implements ReadObserver {
   @Override
   public void onScan(String catalog, TableIdentifier table, ReportedScan scan) {
     scans.add(scan);
+  }
+
+  @Override
+  public void onSignal(
+      String catalog,
+      TableIdentifier table,
+      ClientIdentity client,
+      ClientSignal signal,
+      Duration age) {
+    signals.add(signal);
+  }
+
+  @Test
+  void loadsAndReportsShowTheirStatementsInOrder() {
+    String java = "X-Client-Version: Apache Iceberg 1.12.0";
+    String spark =
+        "{'report-type':'scan-report','metadata':{'engine-name':'spark','app-id':'job'},'projected-field-ids':%s}";
+    String trino =
+        "{'report-type':'commit-report','metadata':{'engine-name':'trino'},'snapshot-id':5,'metrics':%s}";
+
+    proxy.call("GET", TABLE + "?snapshots=all", Buffer.buffer(), java).await();
+    Stream.of(
+            spark.formatted("[1,2]"),
+            spark.formatted("[2147483646]"),
+            spark.formatted("[2147483646,2147483645]"),
+            trino.formatted("{'added-data-files':{'value':1}}"),
+            trino.formatted(
+                "{'added-delete-files':{'value':2},'added-equality-delete-files':{'value':1}}"),
+            trino.formatted("{'added-delete-files':{'value':1}}"),
+            trino.formatted("{'removed-data-files':{'value':1}}"),
+            report(BY_A))
+        .forEach(report -> proxy.post(METRICS, report.replace('\'', '"')));
+    proxy.call("GET", TABLE, Buffer.buffer(), java).await();
+    proxy.get(TABLE);
+    upstream.answers(403, "");
+    proxy.post(METRICS, spark.formatted("[1,2147483646]").replace('\'', '"'));
+    proxy.close();
+
+    assertThat(signals)
+        .containsExactly(
+            new ClientSignal.Load(),
+            new ClientSignal.OtherReport(),
+            new ClientSignal.OtherReport(),
+            new ClientSignal.RowLevelScan("job"),
+            new ClientSignal.OtherReport(),
+            new ClientSignal.OtherReport(),
+            new ClientSignal.RowLevelSnapshot(null, 5),
+            new ClientSignal.RowLevelSnapshot(null, 5),
+            new ClientSignal.Refresh(),
+            new ClientSignal.Load());
   }
 
   @Test
@@ -153,9 +207,7 @@ class ReadEventQueueTest extends PortFixture implements ReadObserver {
   }
 
   private static ReportedScan read(String filter) {
-    return ScanReportParser.parse(
-            Buffer.buffer(report(filter)), null, ReadEventQueue.MAX_REPORT_BYTES)
-        .orElseThrow();
+    return ScanReportParser.parse(Bodies.json(report(filter))).orElseThrow();
   }
 
   private static String report(String filter) {

@@ -35,7 +35,7 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   /**
    * A commit whose writer would fail if the table's files moved under it.
    *
-   * @param allowsPiggyback false if its writer goes on to read the head's summary as its own
+   * @param allowsPiggyback false if a rewrite right after it would disturb its writer
    */
   public record RowLevelCommit(TableIdentifier table, String writer, boolean allowsPiggyback) {}
 
@@ -114,8 +114,7 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
                 new RowLevelCommit(
                     attempt.commit.table(),
                     attempt.writer,
-                    !exchange.isTransaction()
-                        && !attempt.commit.snapshotsOnMain().get(0).isMetadataOnlyDelete()))
+                    exchange.commits().size() == 1 && attempt.allowsPiggyback()))
         .toList();
   }
 

@@ -23,7 +23,7 @@ public interface ClientExchange<A extends ClientExchange.Answer> {
   /** Whether it came as a multi-table commit, whose answer has no metadata. */
   boolean isTransaction();
 
-  /** A digest of the client's credential and address, which tells clients apart. */
+  /** A digest of the client's address, software and principal, which tells clients apart. */
   String sender();
 
   /** Sends the commit exactly as it came, once: a second call gives the first call's answer. */

@@ -81,6 +81,27 @@ record ClientSnapshot(JsonNode json) {
         && summaryCount(SnapshotSummary.DELETED_FILES_PROP) > 0;
   }
 
+  /** Whether it is another compactor's, which fails if Sinter rewrites the same files first. */
+  boolean compactsData() {
+    return hasOperation(DataOperations.REPLACE)
+        && summaryCount(SnapshotSummary.DELETED_FILES_PROP) > 0;
+  }
+
+  /** Whether it is of a row-level statement that happened to match no row, as its next one may. */
+  boolean matchedNoRows() {
+    JsonNode summary = json.path(SUMMARY);
+    boolean changesNoFile =
+        hasOperation(DataOperations.OVERWRITE)
+            && summary.has(SnapshotSummary.TOTAL_DATA_FILES_PROP)
+            && summaryCount(SnapshotSummary.ADDED_FILES_PROP) == 0
+            && summaryCount(SnapshotSummary.DELETED_FILES_PROP) == 0
+            && summaryCount(SnapshotSummary.ADDED_DELETE_FILES_PROP) == 0
+            && summaryCount(SnapshotSummary.REMOVED_DELETE_FILES_PROP) == 0;
+    return changesNoFile
+        || (hasOperation(DataOperations.APPEND)
+            && summary.has("spark.merge-into.num-target-rows-inserted"));
+  }
+
   boolean isMetadataOnlyDelete() {
     return removesData()
         && summaryCount(SnapshotSummary.ADDED_FILES_PROP) == 0

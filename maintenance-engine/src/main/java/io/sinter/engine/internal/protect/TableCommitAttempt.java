@@ -9,14 +9,12 @@ import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -48,13 +46,7 @@ final class TableCommitAttempt {
     this.fileCache = fileCache;
     this.deletesByPosition =
         commit.snapshots().stream().anyMatch(ClientSnapshot::mayAddPositionDeletes);
-    this.writer =
-        commit.snapshots().stream()
-            .flatMap(snapshot -> snapshot.appId().stream())
-            .findFirst()
-            // Any length of text can stand there, and the name is shared with other nodes.
-            .map(id -> UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).toString())
-            .orElse(sender);
+    this.writer = ClientIdentity.writer(ClientSignal.Commit.of(commit).appId(), sender);
   }
 
   boolean needsDeleteCheck() {
@@ -212,7 +204,18 @@ final class TableCommitAttempt {
   boolean isRowLevel() {
     List<ClientSnapshot> onMain = commit.snapshotsOnMain();
     return !onMain.isEmpty()
-        && (result.deletesFromExisting() || onMain.stream().anyMatch(ClientSnapshot::removesData));
+        && (result.deletesFromExisting()
+            || onMain.stream()
+                .anyMatch(one -> one.removesData() || one.compactsData() || one.matchedNoRows()));
+  }
+
+  /**
+   * The caller of a metadata-only delete goes on to read the head's summary as its own, and a
+   * compactor may have further groups to commit.
+   */
+  boolean allowsPiggyback() {
+    ClientSnapshot last = commit.snapshotsOnMain().get(0);
+    return !last.isMetadataOnlyDelete() && !last.compactsData();
   }
 
   private List<DeleteFile> addedDeletes(FrozenTable changed, ClientFileCheck files) {
