@@ -17,11 +17,72 @@
       <groupId>io.trino</groupId>
       <artifactId>trino-iceberg</artifactId>
       <version>483</version>
+      <!-- Other catalogs, other clouds, Hive's views and a cache, which are most of the download. -->
+      <exclusions>
+        <exclusion>
+          <groupId>com.azure</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.api</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.api.grpc</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.cloud</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.cloud.gcs.analytics</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.trino.coral</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.snowflake</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.alluxio</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-nessie</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-snowflake</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.projectnessie.nessie</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>glue</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.trino</groupId>
       <artifactId>trino-testing</artifactId>
       <version>483</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.trino</groupId>
+          <artifactId>trino-exchange-filesystem</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.trino</groupId>
+          <artifactId>trino-testing-containers</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>
