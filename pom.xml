@@ -594,6 +594,9 @@
     -->
     <profile>
       <id>outside</id>
+      <modules>
+        <module>testing/drivers</module>
+      </modules>
       <properties>
         <test.excluded-tags/>
         <test.few-seeds>false</test.few-seeds>

@@ -148,6 +148,15 @@
   <profiles>
     <profile>
       <id>outside</id>
+      <dependencies>
+        <!-- So that it is built before the tests start Flink and Kafka with it. -->
+        <dependency>
+          <groupId>io.sinter</groupId>
+          <artifactId>sinter-testing-drivers</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
