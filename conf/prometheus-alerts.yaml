@@ -152,6 +152,14 @@ groups:
           summary: "{{ $value | humanizePercentage }} of the enabled tables of catalog {{ $labels.catalog }} score under 70."
           description: Maintenance is not keeping up. Schedule Medium or Full more often, or add workers.
 
+      - alert: SinterMetadataNearLimit
+        expr: max by (job, namespace, catalog) (sinter_catalog_large_metadata_tables) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The metadata of {{ $value }} tables has passed half of what catalog {{ $labels.catalog }} accepts."
+          description: Expire their snapshots while the catalog still serves them. sinter doctor names the tables.
+
       - alert: SinterTablesBlocked
         expr: max by (job, namespace, catalog) (sinter_catalog_problem_tables) > 0
         for: 1h

@@ -76,6 +76,7 @@ public final class DoctorCommand extends MaintenanceCommand {
   private static String heading(DoctorFinding.Kind kind) {
     return switch (kind) {
       case SKIPPED -> "Tables that Sinter will skip";
+      case LARGE_METADATA -> "Tables that the catalog will soon refuse";
       case OVERLAP -> "Overlapping locations";
       case GC_DISABLED -> "Tables whose files may not be deleted";
       case STREAMING -> "Streaming writers";

@@ -34,7 +34,7 @@ public record TableInfo(
     Score health,
     HealthBand band,
     @Nullable Map<String, @Nullable RunSummary> lastRuns) {
-  /** One page of tables. The warnings say why some may be missing. */
+  /** One page of tables. The warnings say why some may be missing, or soon be refused. */
   public record Page(List<TableInfo> tables, int total, List<String> warnings) {}
 
   /** What is known of a table that can be loaded. */

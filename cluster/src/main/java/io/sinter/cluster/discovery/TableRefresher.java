@@ -2,6 +2,7 @@ package io.sinter.cluster.discovery;
 
 import io.sinter.cluster.catalog.CaseVariants;
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.MetadataSize;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -241,7 +242,8 @@ public final class TableRefresher implements AutoCloseable {
     TableStatus known =
         statuses.status(name).filter(last -> last.id().equals(Optional.of(id))).orElse(null);
     TableStatus.Loaded loaded =
-        TableStatus.Loaded.of(id, frozen, policy, routingOf(name, frozen, known));
+        TableStatus.Loaded.of(
+            id, frozen, policy, routingOf(name, frozen, known), largeMetadata(name, frozen, known));
     boolean enabled = policy.get(PolicyKeys.ENABLED);
     MaintainedTable maintained = MaintainedTable.of(name, id, policy);
     updateMaintained(maintained, enabled);
@@ -257,6 +259,16 @@ public final class TableRefresher implements AutoCloseable {
     if (enabled && scored != null) {
       listener.onRefreshed(maintained, table, policy, scored);
     }
+  }
+
+  private @Nullable MetadataSize largeMetadata(
+      TableName name, FrozenTable table, @Nullable TableStatus known) {
+    Optional<MetadataSize> size =
+        MetadataSize.ifNearLimit(catalogs.settings(name.catalog()), table.metadata());
+    if (size.isPresent() && (known == null || known.largeMetadata().isEmpty())) {
+      LOG.warn("{}: {}", name, size.get().warning());
+    }
+    return size.orElse(null);
   }
 
   private CommitRouting routingOf(TableName name, FrozenTable table, @Nullable TableStatus known) {

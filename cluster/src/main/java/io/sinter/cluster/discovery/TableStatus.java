@@ -1,5 +1,6 @@
 package io.sinter.cluster.discovery;
 
+import io.sinter.cluster.catalog.MetadataSize;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.internal.health.TableHealth;
@@ -39,6 +40,7 @@ public record TableStatus(
    * @param sizes those that its health goes by
    * @param protectWriters whether its policy asks for that
    * @param expectsRowLevelWrites whether it has a property that only row-level statements use
+   * @param largeMetadata null unless its metadata nears a limit of its catalog
    */
   public record Loaded(
       TableId id,
@@ -51,17 +53,29 @@ public record TableStatus(
       FileSizes sizes,
       boolean protectWriters,
       boolean expectsRowLevelWrites,
-      CommitRouting commits) {
+      CommitRouting commits,
+      @Nullable MetadataSize largeMetadata) {
     private static final Pattern ROW_LEVEL_PROPERTY =
         Pattern.compile("write\\.(delete|update|merge)\\.(mode|isolation-level)");
 
-    static Loaded of(TableId id, FrozenTable table, Policy policy, CommitRouting commits) {
-      return of(id, table, policy.fileSizes(), policy.get(PolicyKeys.PROTECT_WRITERS), commits);
+    static Loaded of(
+        TableId id,
+        FrozenTable table,
+        Policy policy,
+        CommitRouting commits,
+        @Nullable MetadataSize largeMetadata) {
+      return of(
+          id,
+          table,
+          policy.fileSizes(),
+          policy.get(PolicyKeys.PROTECT_WRITERS),
+          commits,
+          largeMetadata);
     }
 
     /** With what other metadata of the same table says. */
     Loaded at(FrozenTable table) {
-      return of(id, table, sizes, protectWriters, commits);
+      return of(id, table, sizes, protectWriters, commits, largeMetadata);
     }
 
     private static Loaded of(
@@ -69,7 +83,8 @@ public record TableStatus(
         FrozenTable table,
         FileSizes sizes,
         boolean protectWriters,
-        CommitRouting commits) {
+        CommitRouting commits,
+        @Nullable MetadataSize largeMetadata) {
       Snapshot head = table.currentSnapshot();
       return new Loaded(
           id,
@@ -82,7 +97,8 @@ public record TableStatus(
           sizes,
           protectWriters,
           table.properties().keySet().stream().anyMatch(ROW_LEVEL_PROPERTY.asMatchPredicate()),
-          commits);
+          commits,
+          largeMetadata);
     }
 
     /** Whether all its writers are spared conflicts with maintenance; empty if that is unknown. */
@@ -96,6 +112,11 @@ public record TableStatus(
 
   public Optional<TableId> id() {
     return Optional.ofNullable(loaded).map(Loaded::id);
+  }
+
+  /** It outlasts a load that fails, as all do once the catalog's limit is passed. */
+  public Optional<MetadataSize> largeMetadata() {
+    return Optional.ofNullable(loaded).map(Loaded::largeMetadata);
   }
 
   TableStatus unreadable(String cause, Instant time) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import io.sinter.cluster.catalog.CatalogListing;
 import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.MetadataSize;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.discovery.TableStatus;
@@ -161,6 +162,8 @@ public final class Doctor {
     }
     UnsupportedFeatures.whyNotRewritable(table)
         .ifPresent(why -> addFinding(Kind.SKIPPED, name, why));
+    MetadataSize.ifNearLimit(catalogs.settings(catalog), table.metadata())
+        .ifPresent(size -> addFinding(Kind.LARGE_METADATA, name, size.warning()));
     Optional<String> gcDisabled = TableWarnings.gcDisabled(table);
     gcDisabled.ifPresent(text -> addFinding(Kind.GC_DISABLED, name, text));
     TableWarnings.streamingWriters(table).ifPresent(text -> addFinding(Kind.STREAMING, name, text));

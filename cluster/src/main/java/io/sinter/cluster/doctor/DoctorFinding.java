@@ -8,6 +8,7 @@ public record DoctorFinding(Kind kind, List<String> namespace, String name, Stri
   /** In the order in which they are listed. */
   public enum Kind {
     SKIPPED,
+    LARGE_METADATA,
     OVERLAP,
     GC_DISABLED,
     STREAMING,

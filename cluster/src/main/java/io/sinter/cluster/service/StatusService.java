@@ -64,7 +64,7 @@ public record StatusService(
         runs.activity(selection),
         MaintenanceStats.Savings.of(stats.counters(selection)),
         pauses.overlapping(selection),
-        finder.warnings(selection));
+        finder.warnings(selection, all));
   }
 
   public SchedulerStatus scheduler(TableSelection selection) {

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds tables among those that the cluster knows, by name or by {@link TableSelection}. */
 public record TableFinder(
     Catalogs catalogs, TableStatusCache statuses, TableRefresher refresher, CatalogPoller poller) {
+  private static final int MAX_TABLE_WARNINGS = 5;
+
   /**
    * The table as it was last seen, or as it is now if it has not been seen.
    *
@@ -75,6 +77,18 @@ public record TableFinder(
         warnings.add("Catalog " + name + " answers 429, so polling has slowed down.");
       }
     }
+    return warnings;
+  }
+
+  /** The same, and the first few of these tables that their catalog will soon refuse. */
+  List<String> warnings(TableSelection selection, List<TableStatus> tables) {
+    List<String> warnings = warnings(selection);
+    tables.stream()
+        .flatMap(
+            table ->
+                table.largeMetadata().map(size -> table.name() + ": " + size.warning()).stream())
+        .limit(MAX_TABLE_WARNINGS)
+        .forEach(warnings::add);
     return warnings;
   }
 

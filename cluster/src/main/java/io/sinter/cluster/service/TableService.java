@@ -48,7 +48,7 @@ public record TableService(TableFinder finder, CommitGates gates, Store store, C
     List<TableStatus> tables =
         finder.tables(selection).stream().filter(filter).sorted(comparator(sort)).toList();
     return new TableInfo.Page(
-        summarize(window.slice(tables)), tables.size(), finder.warnings(selection));
+        summarize(window.slice(tables)), tables.size(), finder.warnings(selection, tables));
   }
 
   /** The namespaces that have tables in or below them, and whose dotted name passes the filter. */

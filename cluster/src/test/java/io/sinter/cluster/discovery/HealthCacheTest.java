@@ -82,7 +82,8 @@ class HealthCacheTest {
             TableId.of("lake", table),
             frozen,
             Policy.of(table),
-            CommitRouting.initial(frozen.metadata().snapshots(), Set.of()));
+            CommitRouting.initial(frozen.metadata().snapshots(), Set.of()),
+            null);
     return new TableStatus(
         TableName.of("lake", TableIdentifier.parse(table.name())),
         loaded,

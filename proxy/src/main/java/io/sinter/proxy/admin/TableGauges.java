@@ -110,6 +110,10 @@ public final class TableGauges implements MultiCollector {
     GaugeSnapshot.Builder files = gauge("sinter_catalog_files", "Live files, by kind");
     GaugeSnapshot.Builder bytes = gauge("sinter_catalog_bytes", "The size of the live files");
     GaugeSnapshot.Builder refused = gauge("sinter_catalog_refused_files", REFUSED_HELP);
+    GaugeSnapshot.Builder large =
+        gauge(
+            "sinter_catalog_large_metadata_tables",
+            "Tables whose metadata nears the catalog's limit");
     Map<String, List<TableStatus>> byCatalog =
         tables.stream().collect(groupingBy(table -> table.name().catalog()));
     byCatalog.forEach(
@@ -124,6 +128,7 @@ public final class TableGauges implements MultiCollector {
             }
           }
           add(problems, catalog, count(own, table -> table.problem() != null));
+          add(large, catalog, count(own, table -> table.largeMetadata().isPresent()));
           Totals totals =
               own.stream()
                   .flatMap(table -> files(table).stream())
@@ -132,7 +137,7 @@ public final class TableGauges implements MultiCollector {
           add(bytes, catalog, (double) totals.bytes());
           add(refused, catalog, own.stream().mapToDouble(TableStatus::refusedFiles).sum());
         });
-    return Stream.of(bands, problems, files, bytes, refused);
+    return Stream.of(bands, problems, files, bytes, refused, large);
   }
 
   private static double score(TableStatus table) {

@@ -246,7 +246,7 @@ paths:
                 properties:
                   tables: {type: array, items: {$ref: "#/components/schemas/Table"}}
                   total: {type: integer}
-                  warnings: {$ref: "#/components/schemas/Strings", description: Why tables may be missing}
+                  warnings: {$ref: "#/components/schemas/Strings", description: Why tables may be missing or soon be refused by their catalog}
         default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
@@ -920,7 +920,7 @@ components:
           items:
             required: [kind, namespace, name, message]
             properties:
-              kind: {enum: [skipped, overlap, gc-disabled, streaming, other-compactor, unprotected]}
+              kind: {enum: [skipped, large-metadata, overlap, gc-disabled, streaming, other-compactor, unprotected]}
               namespace: {$ref: "#/components/schemas/Strings"}
               name: {type: string}
               message: {type: string}

@@ -32,7 +32,7 @@ class TableGaugesTest {
 
     List<String> series = series();
 
-    assertThat(series).hasSize(250 * 5 + 14);
+    assertThat(series).hasSize(250 * 5 + 15);
     assertThat(series)
         .filteredOn(line -> line.startsWith("sinter_table_health"))
         .allMatch(line -> line.matches(".* [12]\\.0"))
