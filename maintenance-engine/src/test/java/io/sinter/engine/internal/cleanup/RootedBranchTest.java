@@ -41,12 +41,14 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.util.SnapshotUtil;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Expiry beside a writer that commits deletion vectors and names no starting snapshot. */
+@Tag("slow")
 class RootedBranchTest {
   @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.rest();
 
