@@ -1,6 +1,7 @@
 package io.sinter.cli.server;
 
 import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.catalog.SigningKeys;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.catalog.TrustedCertificates;
 import io.sinter.cluster.discovery.TableRefresher;
@@ -38,6 +39,11 @@ record CatalogPortFrontend(
             .orElse(null),
         event -> observe(name, event),
         new GatedCommitHandler(name, gates, fileCache));
+  }
+
+  @Override
+  public void setSigningKeys(String name, SigningKeys keys) {
+    port.setSigningKeys(name, keys);
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.ClientProperties;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
+import io.sinter.cluster.catalog.SigningKeys;
 import io.sinter.cluster.catalog.TrustedCertificates;
 import io.sinter.cluster.discovery.CatalogPoller;
 import io.sinter.cluster.member.Calls;
@@ -44,6 +45,9 @@ public final class CatalogRegistry {
 
     /** Serves the catalog, in place of any other of that name. */
     default void mount(CatalogSettings catalog) {}
+
+    /** The clients whose SigV4 signatures it accepts from now on. */
+    default void setSigningKeys(String name, SigningKeys keys) {}
 
     /** Sinter's own client has connected; these are its properties, merged with the config. */
     default void onConnected(String name, Map<String, String> properties) {}
@@ -241,6 +245,7 @@ public final class CatalogRegistry {
     String reason = "Catalog " + stored.name() + " is not maintained. " + problem.get();
     LOG.warn("{}", reason);
     catalogs.addUnusable(catalog, reason);
+    frontend.setSigningKeys(catalog.name(), SigningKeys.of(catalog));
     frontend.mount(catalog);
     entries.put(catalog.name(), new Entry(catalog, true));
   }
@@ -258,7 +263,9 @@ public final class CatalogRegistry {
   private void serve(Entry entry) {
     CatalogSettings catalog = entry.settings();
     Entry former = entries.get(catalog.name());
+    SigningKeys keys = SigningKeys.of(catalog);
     catalogs.put(catalog, properties -> onConnected(catalog, properties));
+    frontend.setSigningKeys(catalog.name(), keys);
     // A mount knows the prefixes that its clients were given, so new credentials leave it alone.
     if (former == null
         || !former.settings().uri().equals(catalog.uri())
@@ -282,6 +289,7 @@ public final class CatalogRegistry {
     frontend.check(catalog);
     ClientProperties.requireSelfContained(catalog.properties());
     TrustedCertificates.of(catalog.properties());
+    SigningKeys.of(catalog);
     catalogs.requireValidPolicy(catalog);
   }
 

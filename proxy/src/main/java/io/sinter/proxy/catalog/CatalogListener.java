@@ -16,6 +16,7 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.SocketAddress;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -46,6 +47,7 @@ final class CatalogListener {
   private final Shared shared;
   private final UpstreamPool reads;
   private final UpstreamPool commits;
+  private final SigV4Check signatures;
   private final HttpServer server;
 
   CatalogListener(Context eventLoop, Shared shared) {
@@ -56,6 +58,7 @@ final class CatalogListener {
     this.reads = UpstreamPool.forReads(vertx, settings);
     this.commits = UpstreamPool.forCommits(vertx, settings);
 
+    this.signatures = new SigV4Check(settings.publicUrl(), Clock.systemUTC());
     // A connection is also idle while its commit waits for the catalog, which it may do repeatedly.
     Duration idle = MIN_IDLE.plus(settings.timeouts().reply().multipliedBy(4));
     this.server =
@@ -100,7 +103,12 @@ final class CatalogListener {
     if (call.route().kind() == RestRoute.Kind.READ
         && !headers.contains(HttpHeaders.CONTENT_LENGTH)
         && !headers.contains(HttpHeaders.TRANSFER_ENCODING)) {
-      StreamingRelay.start(reads, call, NO_BODY);
+      try {
+        StreamingRelay.start(
+            reads, call, NO_BODY, signatures.verify(request, NO_BODY, call.keys()));
+      } catch (HttpException rejection) {
+        shared.rejector.reject(request, rejection);
+      }
       return;
     }
     BodyBudget.Share memory = shared.budget.newShare();
@@ -155,18 +163,21 @@ final class CatalogListener {
   }
 
   private Future<Void> dispatch(CatalogRequest call, Buffer body, BodyBudget.Share memory) {
+    UpstreamSigner signer = signatures.verify(call.request(), body, call.keys());
     return switch (call.route().kind()) {
-      case READ, OTHER -> StreamingRelay.start(reads, call, body);
-      case CONFIG -> respond(call, fetchConfig(call, body));
-      default -> respond(call, shared.changes.submit(call, body, memory, transport(call.mount())));
+      case READ, OTHER -> StreamingRelay.start(reads, call, body, signer);
+      case CONFIG -> respond(call, fetchConfig(call, body, signer));
+      default ->
+          respond(call, shared.changes.submit(call, body, memory, transport(call.mount(), signer)));
     };
   }
 
-  private Future<Reply> fetchConfig(CatalogRequest call, Buffer body) {
+  private Future<Reply> fetchConfig(CatalogRequest call, Buffer body, UpstreamSigner signer) {
     MountedCatalog mount = call.mount();
     return reads
         .fetch(
             mount,
+            signer,
             HttpMethod.GET,
             call.uri(),
             call.headers(),
@@ -181,7 +192,7 @@ final class CatalogListener {
   }
 
   /** Lets a commit's thread use this loop's connections. */
-  private UpstreamCommit.Transport transport(MountedCatalog mount) {
+  private UpstreamCommit.Transport transport(MountedCatalog mount, UpstreamSigner signer) {
     return (method, uri, headers, body) -> {
       Promise<Void> onLoop = Promise.promise();
       Function<UpstreamFault, Reply> onFault = fault -> fault.replyToWrite(mount);
@@ -190,7 +201,8 @@ final class CatalogListener {
               .future()
               .compose(
                   ready ->
-                      commits.fetch(mount, method, uri, headers, body, Reply.MAX_BYTES, onFault))
+                      commits.fetch(
+                          mount, signer, method, uri, headers, body, Reply.MAX_BYTES, onFault))
               .otherwise(cause -> UnknownOutcomeReply.of("Sinter could not complete the request."));
       eventLoop.runOnContext(ready -> onLoop.complete());
       return reply.toCompletionStage().toCompletableFuture().join();

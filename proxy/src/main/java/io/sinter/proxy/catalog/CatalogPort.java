@@ -2,6 +2,7 @@ package io.sinter.proxy.catalog;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.sinter.cluster.catalog.SigningKeys;
 import io.sinter.proxy.http.PortCertificate;
 import io.sinter.proxy.http.PortOpening;
 import io.vertx.core.Deployable;
@@ -149,6 +150,13 @@ public final class CatalogPort implements AutoCloseable {
     if (mount != null) {
       mount.prefixes.setMaintainedWarehouse(clientProperties);
     }
+  }
+
+  /**
+   * Accepts SigV4 signatures by these keys, and by no earlier ones, for the catalog of this name.
+   */
+  public void setSigningKeys(String name, SigningKeys keys) {
+    shared.mounts().setSigningKeys(name, keys);
   }
 
   /** From now on, tells the one observer of the reads of all catalogs. */

@@ -1,5 +1,6 @@
 package io.sinter.proxy.catalog;
 
+import io.sinter.cluster.catalog.SigningKeys;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -11,6 +12,7 @@ import io.vertx.core.http.HttpServerRequest;
  * @param mountPath where the port serves that catalog: empty, or {@code /catalogs/NAME}
  * @param uri the raw path and query, relative to the catalog's base
  * @param trusted whether a trusted forwarder passed the request on
+ * @param keys those of the catalog that the client asked for, which need not be {@code mount}
  */
 record CatalogRequest(
     HttpServerRequest request,
@@ -18,7 +20,8 @@ record CatalogRequest(
     String mountPath,
     String uri,
     RestRoute route,
-    boolean trusted) {
+    boolean trusted,
+    SigningKeys keys) {
 
   static boolean isRead(HttpServerRequest request) {
     return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);

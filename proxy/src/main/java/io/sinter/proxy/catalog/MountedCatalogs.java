@@ -2,6 +2,7 @@ package io.sinter.proxy.catalog;
 
 import static java.util.stream.Collectors.joining;
 
+import io.sinter.cluster.catalog.SigningKeys;
 import io.sinter.proxy.http.HttpException;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -19,6 +20,7 @@ final class MountedCatalogs {
   private static final String MARK_HEADER = "Sinter-Trial";
 
   private final Map<String, MountedCatalog> byName = new ConcurrentHashMap<>();
+  private final Map<String, SigningKeys> signingKeys = new ConcurrentHashMap<>();
   private final Set<String> expected = ConcurrentHashMap.newKeySet();
   private final String mark = UUID.randomUUID().toString();
   private final TrustedForwarders forwarders;
@@ -39,12 +41,17 @@ final class MountedCatalogs {
     expected.addAll(names);
   }
 
+  void setSigningKeys(String name, SigningKeys keys) {
+    signingKeys.put(name, keys);
+  }
+
   void put(MountedCatalog mount) {
     byName.put(mount.name, mount);
   }
 
   @Nullable MountedCatalog remove(String name) {
     expected.remove(name);
+    signingKeys.remove(name);
     return byName.remove(name);
   }
 
@@ -94,7 +101,14 @@ final class MountedCatalogs {
         CatalogRequest.isRead(request) || route.kind() == RestRoute.Kind.OTHER
             ? mount
             : catalogFor(mount, route, TenantHeaders.ofRequest(request.headers()));
-    return new CatalogRequest(request, owner, mountPath, uri, route, vouchedFor);
+    return new CatalogRequest(
+        request,
+        owner,
+        mountPath,
+        uri,
+        route,
+        vouchedFor,
+        signingKeys.getOrDefault(name, SigningKeys.NONE));
   }
 
   /**
@@ -117,7 +131,7 @@ final class MountedCatalogs {
   }
 
   /** The raw path and query. Bytes past ASCII get escaped, or they would be encoded twice. */
-  private static String originForm(HttpServerRequest request) {
+  static String originForm(HttpServerRequest request) {
     String uri = request.uri();
     if (uri.startsWith("http://") || uri.startsWith("https://")) {
       uri = request.path() + (request.query() == null ? "" : "?" + request.query());

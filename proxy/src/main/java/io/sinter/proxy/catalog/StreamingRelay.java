@@ -13,21 +13,25 @@ final class StreamingRelay {
   private final UpstreamPool pool;
   private final CatalogRequest call;
   private final Buffer body;
+  private final UpstreamSigner signer;
   private final HttpServerResponse answer;
   private final Promise<Void> bodyNeeded = Promise.promise();
   private boolean mayRepeat;
 
-  private StreamingRelay(UpstreamPool pool, CatalogRequest call, Buffer body) {
+  private StreamingRelay(
+      UpstreamPool pool, CatalogRequest call, Buffer body, UpstreamSigner signer) {
     this.pool = pool;
     this.call = call;
     this.body = body;
+    this.signer = signer;
     this.answer = call.request().response();
     this.mayRepeat = CatalogRequest.isRead(call.request());
   }
 
   /** The result completes when the request's body is no longer needed. */
-  static Future<Void> start(UpstreamPool pool, CatalogRequest call, Buffer body) {
-    StreamingRelay relay = new StreamingRelay(pool, call, body);
+  static Future<Void> start(
+      UpstreamPool pool, CatalogRequest call, Buffer body, UpstreamSigner signer) {
+    StreamingRelay relay = new StreamingRelay(pool, call, body, signer);
     relay.connect();
     return relay.bodyNeeded.future();
   }
@@ -40,6 +44,8 @@ final class StreamingRelay {
   private void send(HttpClientRequest request) {
     long sent = System.nanoTime();
     call.copyHeadersTo(request.headers());
+    signer.sign(
+        call.mount().upstream, call.request().method(), call.uri(), request.headers(), body);
     UpstreamPool.send(request, body)
         .onComplete(
             response -> stream(response, sent),

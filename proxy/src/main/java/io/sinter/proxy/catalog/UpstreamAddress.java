@@ -69,6 +69,11 @@ record UpstreamAddress(
     return new UpstreamAddress(tls, address.host(), address.port(), basePath, ssl);
   }
 
+  /** As in a Host header. */
+  String authority() {
+    return port == (tls ? 443 : 80) ? host : host + ":" + port;
+  }
+
   boolean isSameAddress(UpstreamAddress other) {
     return host.equalsIgnoreCase(other.host)
         && port == other.port

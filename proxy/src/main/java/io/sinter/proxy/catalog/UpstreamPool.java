@@ -88,6 +88,7 @@ final class UpstreamPool {
   /** Sends a request once and collects its reply, or what {@code instead} makes of the fault. */
   Future<Reply> fetch(
       MountedCatalog mount,
+      UpstreamSigner signer,
       HttpMethod method,
       String uri,
       MultiMap headers,
@@ -104,6 +105,7 @@ final class UpstreamPool {
             request -> {
               long sent = System.nanoTime();
               request.headers().addAll(ForwardedHeaders.acceptingOnlyGzip(headers));
+              signer.sign(mount.upstream, method, uri, request.headers(), body);
               return send(request, body)
                   .compose(response -> collect(response, maxBytes))
                   .onSuccess(reply -> mount.onUpstreamResponse())
