@@ -33,6 +33,7 @@ import io.sinter.engine.internal.publish.UncommittedFileCleaner;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.StagedWork;
+import io.sinter.engine.internal.storage.CatalogAnswer;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Json;
 import io.sinter.testing.ManualClock;
@@ -60,7 +61,9 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.util.SnapshotUtil;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,6 +168,37 @@ class RecoveryTest {
 
     assertSucceeded(outcome);
     assertCompactedOnce(table);
+  }
+
+  /** More of them than a run allows conflicts. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  @Tag("slow")
+  void noNumberOf429sMakesARunGiveUp(boolean busy) {
+    Table table = fragments(2);
+    Table rival = WAREHOUSE.catalog().loadTable(TestWarehouse.nameOf(table));
+    AtomicInteger sendings = new AtomicInteger();
+    Table throttled =
+        CommitInterceptor.commits(
+            table,
+            commit -> {
+              if (sendings.incrementAndGet() > 101) {
+                commit.run();
+                return;
+              } else if (busy) {
+                rival.newFastAppend().commit();
+              }
+              RESTException refusal = new RESTException("Slow down");
+              CatalogAnswer.attach(refusal, 429, null);
+              throw refusal;
+            });
+
+    assertSucceeded(run(throttled, LITE, context));
+
+    assertThat(sendings).hasValue(102);
+    assertThat(journal.openReceipts()).isEmpty();
+    assertThat(TableFiles.data(table)).hasSize(1);
+    assertHolds(table, ids(0, 30));
   }
 
   @Test

@@ -20,8 +20,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -71,7 +73,7 @@ abstract class CatalogContract {
   /**
    * One catalog, under the name that the server knows it by.
    *
-   * @param engine a client that connects through Sinter, if the catalog lets it
+   * @param engine a client that connects through Sinter
    */
   record Upstream(
       String name,
@@ -106,11 +108,9 @@ abstract class CatalogContract {
       inspector.createNamespace(Namespace.of("sales"));
       SmallFileTables.create(inspector, name(catalog, "earlier"), 3);
       CommitWatcher wire = new CommitWatcher(catalog.uri());
-      put(name, wire, catalog.properties(SINTER), false).expect(201);
+      put(name, catalog, wire, catalog.properties(SINTER), false).expect(201);
       RESTCatalog engine =
-          ReferenceCatalog.client(
-              catalog.has(Quirk.BOUND_TO_HOST) ? catalog.uri() : lake.uri(name),
-              catalog.engineProperties(ENGINE));
+          ReferenceCatalog.client(lake.uri(name), catalog.engineProperties(ENGINE));
       upstreams.put(name, new Upstream(name, catalog, wire, engine, inspector));
     }
   }
@@ -157,9 +157,7 @@ abstract class CatalogContract {
     RESTCatalog engine = upstream.engine();
     TableIdentifier name = name(upstream.catalog(), "forwarded");
     Table table = SmallFileTables.create(engine, name, 1);
-    if (!upstream.has(Quirk.BOUND_TO_HOST)) {
-      assertThat(engine.properties().get("uri")).startsWith(lake.uri(upstream.name()).toString());
-    }
+    assertThat(engine.properties().get("uri")).startsWith(lake.uri(upstream.name()).toString());
     assertThat(engine.listNamespaces()).isEqualTo(upstream.inspector().listNamespaces());
     assertThat(engine.listTables(name.namespace())).contains(name);
 
@@ -180,16 +178,11 @@ abstract class CatalogContract {
 
   @ParameterizedTest
   @MethodSource("upstreams")
-  void commitThatCompactionMadeStaleLandsIfItPassesThrough(Upstream upstream) {
+  void commitThatCompactionMadeStaleLands(Upstream upstream) {
     TableIdentifier name = name(upstream.catalog(), "stale");
     Table table = create(upstream, name);
     Runnable append = StaleCommits.append(table, 4);
     assertThat(run(upstream, name, "full").at("/added/data-files").asInt()).isOne();
-    if (upstream.has(Quirk.BOUND_TO_HOST)) {
-      assertThatThrownBy(append::run).isInstanceOf(CommitFailedException.class);
-      assertWhole(upstream, name, SmallFileTables.ids(4));
-      return;
-    }
     append.run();
 
     SmallFileTables.append(table, 1);
@@ -271,10 +264,12 @@ abstract class CatalogContract {
     wrong.replaceAll(
         (key, value) -> key.matches("token|credential|.*secret.*") ? "not:" + SUCCESSOR : value);
     if (!upstream.has(Quirk.OPEN)) {
-      put(upstream.name(), upstream.wire(), wrong, true).refused(502, "Check the credentials");
+      put(upstream.name(), upstream.catalog(), upstream.wire(), wrong, true)
+          .refused(502, "Check the credentials");
     }
 
-    put(upstream.name(), upstream.wire(), catalog.properties(SUCCESSOR), true).expect(201);
+    put(upstream.name(), upstream.catalog(), upstream.wire(), catalog.properties(SUCCESSOR), true)
+        .expect(201);
     CompletableFuture<String> commit = upstream.wire().beforeNextCommit(() -> {});
     run(upstream, name, "full");
 
@@ -331,7 +326,16 @@ abstract class CatalogContract {
   }
 
   private TestAdminClient.Answer put(
-      String name, CommitWatcher wire, Map<String, String> properties, boolean replace) {
+      String name,
+      TestCatalog catalog,
+      CommitWatcher wire,
+      Map<String, String> own,
+      boolean replace) {
+    Map<String, String> properties = new HashMap<>(own);
+    for (String part : List.of("access-key-id", "secret-access-key")) {
+      Optional.ofNullable(catalog.engineProperties(ENGINE).get("rest." + part))
+          .ifPresent(value -> properties.put("proxy.sigv4.engine." + part, value));
+    }
     return lake.admin.post(
         "/api/v1/catalogs",
         Map.of("name", name, "uri", wire.uri(), "properties", properties, "replace", replace));

@@ -1,10 +1,10 @@
 package io.sinter.proxy.catalog;
 
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.cluster.catalog.SigningKeys;
 import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;

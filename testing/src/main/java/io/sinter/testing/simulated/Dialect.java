@@ -84,7 +84,6 @@ public enum Dialect {
       SignIn.SIGV4,
       null,
       Quirk.FLAT,
-      Quirk.BOUND_TO_HOST,
       Quirk.SMALL_PAGES),
   S3_TABLES(
       "/iceberg",
@@ -93,7 +92,6 @@ public enum Dialect {
       SignIn.SIGV4,
       null,
       Quirk.FLAT,
-      Quirk.BOUND_TO_HOST,
       Quirk.CAMEL_CASE_PAGE_TOKEN);
 
   /** How a client proves who it is. */

@@ -30,8 +30,6 @@ public enum Quirk {
   CAMEL_CASE_PAGE_TOKEN,
   /** It serves a client that does not say who it is. */
   OPEN,
-  /** A signature ties each request to the catalog's own host. */
-  BOUND_TO_HOST,
   /** It gives keys for a table on S3 to a client that asks for them. */
   VENDS,
   /** It signs for a table on S3, unless the client has asked only for something else. */

@@ -183,7 +183,9 @@ public final class Publisher {
       context.journal().resolve(receipt, false);
     }
     inDoubt = null;
-    if (CatalogAnswer.of(cause).isDenial()) {
+    if (CatalogAnswer.of(cause) == CatalogAnswer.THROTTLED) {
+      return false;
+    } else if (CatalogAnswer.of(cause).isDenial()) {
       throw new CatalogRejectionException(COMMIT, cause);
     } else if (unchanged) {
       failIfExhausted(++refusalsWithoutChange, MAX_REFUSALS_WITHOUT_CHANGE, cause);
