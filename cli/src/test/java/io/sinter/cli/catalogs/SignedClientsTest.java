@@ -67,7 +67,9 @@ class SignedClientsTest extends SignedClientsFixture {
 
       assertThat(table.currentSnapshot().operation()).isEqualTo("replace");
       assertThat(Rows.ids(table)).containsExactly(2L, 3L, 11L);
-      assertThat(lake.admin.ended(run).path("status").asText()).isEqualTo("success");
+      // Its next pass, over the carried deletes, would wait for this writer to go quiet.
+      lake.admin.send("POST", "/api/v1/runs/" + run + "/cancel", "");
+      assertThat(lake.admin.ended(run).at("/added/data-files").asInt()).isOne();
     }
     assertThat(counter(dialect, name, "rides")).isOne();
     assertThat(counter(dialect, name, "commits-unchecked")).isZero();

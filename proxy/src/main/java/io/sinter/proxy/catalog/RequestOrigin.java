@@ -58,8 +58,14 @@ record RequestOrigin(
     return address.length() + userAgent.length() + clientVersion.length() + authorization.length();
   }
 
-  /** The issuer and subject of a JSON Web Token. Only the catalog checks that they are true. */
+  /**
+   * The id of a SigV4 key, or the issuer and subject of a JSON Web Token. It is not checked here
+   * that they are true.
+   */
   private String principal() {
+    if (authorization.startsWith("AWS4-")) {
+      return authorization.split("/", 2)[0];
+    }
     String[] parts = authorization.split("\\.", -1);
     if (parts.length != 3) {
       return "";

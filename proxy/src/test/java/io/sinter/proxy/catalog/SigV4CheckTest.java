@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -88,6 +90,25 @@ class SigV4CheckTest extends PortFixture {
         .asString()
         .isNotEqualTo(request.headers.get("Authorization"))
         .contains("Credential=ENGINE/", "=host;x-amz-content-sha256;x-amz-date;x-project,");
+  }
+
+  @Test
+  void writerIsKnownByItsKeyAndNotByItsSignature() {
+    List<String> senders = new CopyOnWriteArrayList<>();
+    proxy.handler =
+        commit -> {
+          senders.add(commit.identity().sender());
+          return commit.forward();
+        };
+    Request later = new Request();
+    later.age = Duration.ZERO;
+    Request other = new Request();
+    other.id = "OTHER";
+    other.secret = "secret-2";
+
+    Stream.of(new Request(), later, other).forEach(request -> request.sign().send());
+
+    assertThat(senders.get(0)).isEqualTo(senders.get(1)).isNotEqualTo(senders.get(2));
   }
 
   static Stream<Arguments> alterations() {
