@@ -164,6 +164,24 @@ final class MergedTable {
     assertRowsAndNoConflict();
   }
 
+  /** Sinter must tell these from row-level statements, before and after a rewrite. */
+  void assertQueriesAndInsertsDelayNoRewrite(String fileColumn) {
+    for (String column : List.of("amount", "due")) {
+      insert();
+      engine.accept("SELECT %s, count(*) FROM %s GROUP BY 1".formatted(fileColumn, name));
+      engine.accept("SELECT * FROM %s WHERE %s IS NULL".formatted(name, column));
+      await()
+          .until(
+              () -> admin.get(TestAdminClient.table(name) + "/reads").toString().contains(column));
+
+      String run = admin.start(name, "full");
+
+      assertThat(admin.ended(run).path("status").asText()).isEqualTo("success");
+      assertThat(admin.get("/api/v1/runs/" + run + "/log").toString())
+          .doesNotContain("row-level writer");
+    }
+  }
+
   /** As Trino prints them, in the order of their ids. */
   List<String> expectedRows() {
     List<String> rows = new ArrayList<>();

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -45,8 +46,18 @@ class SparkMergeIT extends ServerFixture {
     Map<String, String> properties = new HashMap<>(MergedTable.LITE_ON_EVERY_COMMIT);
     properties.putAll(BusyTable.sparkWrites(mode, version));
 
-    new MergedTable(
-            client, admin, name("orders"), folder.resolve("warehouse"), properties, spark::sql)
-        .assertNewMergeJobGetsThrough();
+    table(properties).assertNewMergeJobGetsThrough();
+  }
+
+  @Test
+  void queriesAndInsertsDelayNoRewrite() {
+    spark.sql("USE " + Spark.CATALOG);
+
+    table(BusyTable.sparkWrites("merge-on-read", 2)).assertQueriesAndInsertsDelayNoRewrite("_file");
+  }
+
+  private MergedTable table(Map<String, String> properties) {
+    return new MergedTable(
+        client, admin, name("orders"), folder.resolve("warehouse"), properties, spark::sql);
   }
 }

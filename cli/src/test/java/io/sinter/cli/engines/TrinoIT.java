@@ -87,6 +87,11 @@ class TrinoIT extends ServerFixture {
     table(MergedTable.LITE_ON_EVERY_COMMIT).assertNewMergeJobGetsThrough();
   }
 
+  @Test
+  void queriesAndInsertsDelayNoRewrite() {
+    table(Map.of()).assertQueriesAndInsertsDelayNoRewrite("\"$path\"");
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
   void noStatementFailsBesideAnyJob(int version) throws IOException {
