@@ -47,15 +47,16 @@ class RowLevelWritersTest extends ServerFixture {
   void rewritePiggybacksOnAMergeThatOnlyInsertsAndOnAStatementThatChangesNothing() {
     Table table = maintained();
     TableWriter writer = new TableWriter(table);
-    writer.delete(row -> row.id() == 0);
+    writer.stageDelete(row -> row.id() == 0).set("app-id", "job").commit();
 
-    assertSucceedsAfter("manifests", () -> table.newRowDelta().commit());
+    assertSucceedsAfter("manifests", () -> table.newRowDelta().set("app-id", "job").commit());
     assertSucceedsAfter(
         "full",
         () ->
             table
                 .newRowDelta()
                 .addRows(writer.files().data(List.of(writer.row(4L))).get(0))
+                .set("app-id", "job")
                 .set("spark.merge-into.num-target-rows-inserted", "1")
                 .commit());
 

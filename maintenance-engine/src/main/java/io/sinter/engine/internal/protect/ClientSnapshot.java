@@ -90,9 +90,10 @@ record ClientSnapshot(JsonNode json) {
   /** Whether it is of a row-level statement that happened to match no row, as its next one may. */
   boolean matchedNoRows() {
     JsonNode summary = json.path(SUMMARY);
+    // Flink, which names no application, commits an empty checkpoint among upserts in the same way.
     boolean changesNoFile =
         hasOperation(DataOperations.OVERWRITE)
-            && summary.has(SnapshotSummary.TOTAL_DATA_FILES_PROP)
+            && appId().isPresent()
             && summaryCount(SnapshotSummary.ADDED_FILES_PROP) == 0
             && summaryCount(SnapshotSummary.DELETED_FILES_PROP) == 0
             && summaryCount(SnapshotSummary.ADDED_DELETE_FILES_PROP) == 0
