@@ -36,6 +36,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,6 +93,7 @@ abstract class CatalogContract {
   }
 
   private final Map<String, Upstream> upstreams = new TreeMap<>();
+  private final Map<Upstream, TableIdentifier> created = new HashMap<>();
   MultiCatalogServer lake;
 
   /** Starts the catalogs, and gives them by name. Each must know the {@link #USERS}. */
@@ -113,6 +115,13 @@ abstract class CatalogContract {
           ReferenceCatalog.client(lake.uri(name), catalog.engineProperties(ENGINE));
       upstreams.put(name, new Upstream(name, catalog, wire, engine, inspector));
     }
+  }
+
+  /** Cleanup looks at every table of every catalog, so each test would slow down the next. */
+  @AfterEach
+  void dropCreatedTables() {
+    created.forEach((upstream, name) -> upstream.engine().dropTable(name, false));
+    created.clear();
   }
 
   @AfterAll
@@ -315,7 +324,8 @@ abstract class CatalogContract {
     return lake.run(upstream.name(), name, type, "success");
   }
 
-  static Table create(Upstream upstream, TableIdentifier name) {
+  Table create(Upstream upstream, TableIdentifier name) {
+    created.put(upstream, name);
     return SmallFileTables.create(upstream.engine(), name, 4, MAINTAINED);
   }
 

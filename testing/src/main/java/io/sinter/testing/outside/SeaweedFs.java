@@ -18,13 +18,12 @@ import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.util.JsonUtil;
 
 /**
- * SeaweedFS on free loopback ports, with one table bucket and its Iceberg catalog. Storage wants a
- * user's keys. The catalog takes them too, but as by default it also serves a client without. The
- * program {@code weed} is on the path.
+ * SeaweedFS on free loopback ports, with one table bucket and its Iceberg catalog. A user's keys
+ * sign the requests to both. The program {@code weed} is on the path.
  */
 public final class SeaweedFs implements TestCatalog {
   private static final String BUCKET = "lake";
-  private static final Set<Quirk> QUIRKS = Set.of(Quirk.FLAT, Quirk.NO_RENAME, Quirk.OPEN);
+  private static final Set<Quirk> QUIRKS = Set.of(Quirk.FLAT, Quirk.NO_RENAME);
   private static final List<String> PORT_FLAGS =
       List.of(
           "master.port",
@@ -43,6 +42,8 @@ public final class SeaweedFs implements TestCatalog {
   public SeaweedFs(Path folder, List<String> users) throws IOException {
     Files.createDirectories(folder);
     JsonUtil.mapper().writeValue(folder.resolve("s3.json").toFile(), identities(users));
+    // Without such a file, the catalog serves a request whose signature it has refused.
+    Files.writeString(folder.resolve("iam.json"), "{\"policy\": {\"defaultEffect\": \"Deny\"}}");
     Set<Integer> free = new LinkedHashSet<>();
     while (free.size() < PORT_FLAGS.size()) {
       free.add(Ports.free());
@@ -62,13 +63,15 @@ public final class SeaweedFs implements TestCatalog {
                 "-ip=127.0.0.1",
                 "-ip.bind=127.0.0.1",
                 "-master.telemetry=false",
+                "-master.peers=none",
                 "-master.volumeSizeLimitMB=64",
                 "-volume.max=32",
                 "-volume.minFreeSpace=1MiB",
                 "-volume.preStopSeconds=0",
                 "-filer",
                 "-s3",
-                "-s3.config=s3.json"));
+                "-s3.config=s3.json",
+                "-s3.iam.config=iam.json"));
     ports.forEach((flag, port) -> command.add("-" + flag + "=" + port));
     Map<String, String> environment = Map.of("HOME", folder.toString());
     this.program = new ChildProcess(folder, environment, command);
@@ -102,7 +105,6 @@ public final class SeaweedFs implements TestCatalog {
   @Override
   public Map<String, String> engineProperties(String user) {
     Map<String, String> properties = properties(user);
-    properties.keySet().removeIf(key -> key.startsWith("rest."));
     properties.put(CatalogProperties.FILE_IO_IMPL, S3FileIO.class.getName());
     return properties;
   }
@@ -120,6 +122,12 @@ public final class SeaweedFs implements TestCatalog {
   @Override
   public void close() {
     program.close();
+    // Its services also listen on sockets in /tmp, whose names no flag changes.
+    ports.forEach(
+        (flag, port) -> {
+          String service = flag.replace(".port", "").replace('.', '-');
+          Path.of("/tmp", "seaweedfs-" + service + "-" + port + ".sock").toFile().delete();
+        });
   }
 
   private void createBucket(Path folder, Map<String, String> environment) {

@@ -59,6 +59,7 @@ public enum Dialect {
       SignIn.TOKEN,
       null,
       Quirk.FLAT,
+      Quirk.LISTS_NO_CHILDREN,
       Quirk.NO_TRANSACTIONS,
       Quirk.VENDS),
   DATABRICKS(

@@ -14,6 +14,8 @@ public enum Quirk {
   RESERVED_PROPERTIES,
   /** It has no nested namespaces. */
   FLAT,
+  /** Though it is flat, it answers a request for a namespace's children with an empty list. */
+  LISTS_NO_CHILDREN,
   /** It shows the head of main alone. */
   ONE_SNAPSHOT,
   /**

@@ -18,13 +18,17 @@ final class QuirkEffects {
       Set<Quirk> quirks, String route, @Nullable String query, JsonNode body) {
     boolean nested =
         route.contains("%1F")
-            || SimulatedCatalog.form(query).containsKey("parent")
+            || (SimulatedCatalog.form(query).containsKey("parent")
+                && !quirks.contains(Quirk.LISTS_NO_CHILDREN))
             || body.path("namespace").size() > 1;
     List<String> actions = body.findValuesAsText("action");
     if (quirks.contains(Quirk.FLAT) && nested) {
       return badRequest("Nested namespaces are not supported.");
     } else if (quirks.contains(Quirk.NO_EXPIRY) && actions.contains("remove-snapshots")) {
-      return badRequest("This catalog manages snapshots itself.");
+      String message = "This catalog manages snapshots itself.";
+      return quirks.contains(Quirk.NESSIE_PROPERTIES)
+          ? Optional.of(SimulatedResponse.error(500, "UnsupportedOperationException", message))
+          : badRequest(message);
     } else if (quirks.contains(Quirk.NO_PROPERTIES)
         && (route.endsWith("/properties")
             || actions.contains("set-properties")
