@@ -25,14 +25,31 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.stream.LongStream;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTCatalog;
 
 /** A table that an engine fills with {@link Events}, and the jobs that run on it. */
 record StreamedTable(TableIdentifier name, Table table, Events events, TestAdminClient admin) {
   private static final List<String> JOBS =
       List.of("manifests", "lite", "expire", "retention", "medium", "orphans", "full");
   private static final int MAX_PASSES = 5;
+
+  /** Returns once the server has seen that the table is enabled. */
+  static StreamedTable create(
+      RESTCatalog client,
+      TestAdminClient admin,
+      TableIdentifier name,
+      Events events,
+      Map<String, String> properties) {
+    Table table =
+        client.createTable(name, Events.SCHEMA, PartitionSpec.unpartitioned(), properties);
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> admin.describe(name).path("enabled").asBoolean());
+    return new StreamedTable(name, table, events, admin);
+  }
 
   /** Repeats {@code write}, while the jobs take turns until each has done work. */
   void besideEveryJob(Runnable write) {

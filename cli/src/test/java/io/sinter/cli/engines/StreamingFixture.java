@@ -1,7 +1,6 @@
 package io.sinter.cli.engines;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.sinter.cli.ServerFixture;
 import io.sinter.cli.TestAdminClient;
@@ -13,13 +12,11 @@ import io.sinter.testing.outside.Events;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -84,16 +81,7 @@ abstract class StreamingFixture {
             // On a loaded machine a commit can take longer than the default allows.
             "sinter.publish.max-hold",
             "20s");
-    StreamedTable table =
-        new StreamedTable(
-            id,
-            client.createTable(id, Events.SCHEMA, PartitionSpec.unpartitioned(), properties),
-            events,
-            admin);
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> admin.describe(id).path("enabled").asBoolean());
-    return table;
+    return StreamedTable.create(client, admin, id, events, properties);
   }
 
   /** Runs all to their ends, and reports every failure. */

@@ -3,7 +3,6 @@ package io.sinter.cli.engines;
 import static io.sinter.testing.outside.Events.APPENDS;
 import static io.sinter.testing.outside.Events.UPSERTS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.sinter.cli.ServerFixture;
 import io.sinter.cli.TestAdminClient;
@@ -22,12 +21,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -175,15 +172,6 @@ class StreamsOnNessieIT {
             "sinter.enabled", "true",
             "sinter.lite.on-commit", "false",
             "flink.max-continuous-empty-commits", "1");
-    StreamedTable table =
-        new StreamedTable(
-            id,
-            client.createTable(id, Events.SCHEMA, PartitionSpec.unpartitioned(), properties),
-            events,
-            admin);
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> admin.describe(id).path("enabled").asBoolean());
-    return table;
+    return StreamedTable.create(client, admin, id, events, properties);
   }
 }

@@ -22,7 +22,6 @@ import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,8 +35,6 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.exceptions.NotFoundException;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Removes old snapshots, and queues for deletion the files that only they needed. */
@@ -58,6 +55,7 @@ final class SnapshotExpiry {
   private final CleanupContext cleanup;
   private final RunContext runContext;
   private final RunProgress progress;
+  private final ExpiryPlanner planner;
   private final BranchCutter cutter;
   private final Map<String, Long> counts = new LinkedHashMap<>();
 
@@ -69,15 +67,16 @@ final class SnapshotExpiry {
     this.cleanup = context.cleanup();
     this.runContext = context.runContext();
     this.progress = context.progress();
+    this.planner = new ExpiryPlanner(context);
     this.cutter = new BranchCutter(context);
   }
 
   JobPlan plan() {
     DeletionProtection protection = cleanup.protection().forPlanning();
     FrozenTable head = FrozenTable.reload(table);
-    JobPlan plan = plan(head, protection, ReachableFiles.empty(head, progress::checkpoint));
+    JobPlan plan = planner.plan(head, protection, ReachableFiles.empty(head, progress::checkpoint));
     return cutter
-        .whyExpiryWaits(retained(head, protection), Set.copyOf(plan.snapshots()))
+        .whyExpiryWaits(planner.retained(head, protection), Set.copyOf(plan.snapshots()))
         .map(reason -> JobPlan.noWork(ReasonCode.CATALOG_REFUSED, reason))
         .orElse(plan);
   }
@@ -107,7 +106,7 @@ final class SnapshotExpiry {
     FrozenTable head = FrozenTable.reload(table);
 
     ReachableFiles live = ReachableFiles.empty(head, progress::checkpoint);
-    JobPlan plan = plan(head, protection, live).limitFiles(0);
+    JobPlan plan = planner.plan(head, protection, live).limitFiles(0);
     plan.warnings().forEach(progress::log);
     for (JobPlan.PinUsage pin : plan.expiring().kept()) {
       if (pin.snapshots() > 0) {
@@ -120,11 +119,13 @@ final class SnapshotExpiry {
         new DeletionQueue.PendingExpiry(Set.copyOf(plan.snapshots()), plan.expiring().refs());
     Optional<String> waiting = Optional.empty();
     if (plan.hasWork() || plan.code() == ReasonCode.NO_WORK) {
-      RetainedSnapshots retained = retained(head, protection);
+      RetainedSnapshots retained = planner.retained(head, protection);
       copyMarkers(retained, planned.snapshots());
       waiting =
           cutter.cut(
-              retained, planned.snapshots(), current -> newRoots(current, planned, protection));
+              retained,
+              planned.snapshots(),
+              current -> planner.newRoots(current, planned, protection));
     }
     if (!plan.hasWork()) {
       return counts.isEmpty() || plan.verdict() == Preview.Verdict.REFUSED
@@ -145,23 +146,13 @@ final class SnapshotExpiry {
   /** A marker that is not copied keeps its history, since each commit checks its plan again. */
   private void copyMarkers(RetainedSnapshots retained, Set<Long> going) {
     try {
-      for (Marker marker : markersToCopy(retained, going)) {
+      for (Marker marker : ExpiryPlanner.markersToCopy(retained, going)) {
         context.publish(new MarkerProposal(marker, context.snapshotProperties()));
       }
     } catch (UnpublishedWorkException | CatalogRejectionException e) {
       progress.log(
           "Cannot copy a streaming marker, so it keeps its history: " + Causes.describe(e));
     }
-  }
-
-  private static List<Marker> markersToCopy(RetainedSnapshots retained, Set<Long> going) {
-    return retained.copyable().keySet().stream()
-        .filter(marker -> going.contains(marker.snapshotId()))
-        .toList();
-  }
-
-  private RetainedSnapshots retained(FrozenTable head, DeletionProtection protection) {
-    return RetainedSnapshots.of(head.metadata(), policy, protection.plannedOn(), context.now());
   }
 
   /**
@@ -178,7 +169,8 @@ final class SnapshotExpiry {
     Set<Long> rest = planned.snapshots();
     do {
       DeletionQueue.PendingExpiry left = new DeletionQueue.PendingExpiry(rest, planned.refs());
-      ExpiryCommit.Batch batch = commit.commit(current -> revalidate(current, left, protection));
+      ExpiryCommit.Batch batch =
+          commit.commit(current -> planner.revalidate(current, left, protection));
       // The commit's own answer shows it even where loads come from a replica.
       Committed landed = restoreLateRefs(FrozenTable.of(table), batch.base());
       if (landed == null) {
@@ -191,138 +183,6 @@ final class SnapshotExpiry {
           rest.isEmpty() ? retainedFiles : ReachableFiles.empty(head, progress::checkpoint);
       enqueueFreedFiles(head, landed, loggedAbove -> {}, protection, live);
     } while (!rest.isEmpty());
-  }
-
-  private JobPlan plan(FrozenTable head, DeletionProtection protection, ReachableFiles live) {
-    Optional<String> obstacle = DeletionCheck.whyNoDeletion(head);
-    if (obstacle.isPresent()) {
-      return JobPlan.noWork(ReasonCode.UNSUPPORTED, obstacle.get());
-    }
-    TableMetadata metadata = head.metadata();
-    RetainedSnapshots retained = retained(head, protection).afterCopies();
-    if (retained.problem() != null) {
-      return JobPlan.refused(retained.problem());
-    }
-    List<Snapshot> old = retained.expiring(metadata);
-    DeletionQueue.PendingExpiry going =
-        confirmed == null
-            ? new DeletionQueue.PendingExpiry(ReachableFiles.ids(old), retained.agedRefs())
-            : limitToPlanned(
-                new DeletionQueue.PendingExpiry(confirmed.snapshots(), confirmed.refs()),
-                metadata,
-                retained);
-    List<Snapshot> expiring =
-        old.stream().filter(snapshot -> going.snapshots().contains(snapshot.snapshotId())).toList();
-    List<JobPlan.PinUsage> keepers = SnapshotHistory.measurePins(head, retained, live);
-    List<String> warnings = new ArrayList<>(retained.warnings());
-    List<String> unplanned = describeUnconfirmed(old.size() - expiring.size(), retained, going);
-    warnings.addAll(unplanned);
-    for (Marker marker : markersToCopy(retained, going.snapshots())) {
-      warnings.add(
-          "The streaming marker of %s is copied to a new snapshot, so that the history behind it can expire."
-              .formatted(marker.writer()));
-    }
-    warnings.addAll(BranchCutter.describe(retained, going.snapshots()));
-    boolean work = !expiring.isEmpty() || !going.refs().isEmpty();
-    List<SizedFile> files = List.of();
-    if (work) {
-      Set<Long> ids = ReachableFiles.ids(expiring);
-      live.add(
-          metadata,
-          metadata.snapshots().stream()
-              .filter(snapshot -> !ids.contains(snapshot.snapshotId()))
-              .toList());
-      files =
-          freedFiles(metadata, expiring, live, new DeletionCheck(head, protection, live), warnings);
-    }
-    return new JobPlan(
-        work ? null : ReasonCode.NO_WORK,
-        work
-            ? "Would expire %s of %d, and delete %s."
-                .formatted(
-                    Units.plural(expiring.size(), "snapshot"),
-                    metadata.snapshots().size(),
-                    Units.describe(files))
-            : unplanned.isEmpty()
-                ? "No snapshot can expire. Each is too recent, or is retained by a branch, tag, streaming marker or hold."
-                : "The confirmed plan includes nothing that can expire now. Preview again.",
-        counts(expiring, files),
-        files,
-        warnings,
-        JobPlan.Rewrites.NONE,
-        new JobPlan.Expiring(
-            expiring.stream().map(Snapshot::snapshotId).toList(), going.refs(), keepers),
-        null);
-  }
-
-  /** Names what could go, and stays because the confirmed plan does not have it. */
-  private static List<String> describeUnconfirmed(
-      int snapshots, RetainedSnapshots retained, DeletionQueue.PendingExpiry going) {
-    List<String> lines = new ArrayList<>();
-    retained.agedRefs().keySet().stream()
-        .filter(name -> !going.refs().containsKey(name))
-        .forEach(
-            name ->
-                lines.add(
-                    "Leaving the ref " + name + " in place, because the preview did not show it."));
-    if (snapshots > 0) {
-      lines.add(
-          "Leaving " + Units.plural(snapshots, "old snapshot") + " that the plan does not cover.");
-    }
-    return lines;
-  }
-
-  /** What still holds of the plan at a newer version. It never grows. */
-  private DeletionQueue.PendingExpiry revalidate(
-      FrozenTable current, DeletionQueue.PendingExpiry planned, DeletionProtection protection) {
-    RetainedSnapshots retained = retainedNow(current, protection);
-    DeletionQueue.PendingExpiry going = stillPlanned(current, planned, retained);
-    Set<Long> ids = new HashSet<>(going.snapshots());
-    retained.rooted().stream()
-        .filter(branch -> branch.mustWaitForCut(going.snapshots()))
-        .forEach(branch -> ids.removeAll(ReachableFiles.ids(branch.history())));
-    return new DeletionQueue.PendingExpiry(ids, going.refs());
-  }
-
-  /** The snapshots that must lose their parents at a newer version, for what holds of the plan. */
-  private Set<Long> newRoots(
-      FrozenTable current, DeletionQueue.PendingExpiry planned, DeletionProtection protection) {
-    RetainedSnapshots retained = retainedNow(current, protection);
-    return BranchCutter.newRoots(retained, stillPlanned(current, planned, retained).snapshots());
-  }
-
-  private RetainedSnapshots retainedNow(FrozenTable current, DeletionProtection protection) {
-    return RetainedSnapshots.of(
-        current.metadata(), policy.withHoldsOf(current), protection.plannedOn(), context.now());
-  }
-
-  private static DeletionQueue.PendingExpiry stillPlanned(
-      FrozenTable current, DeletionQueue.PendingExpiry planned, RetainedSnapshots retained) {
-    return !current.isGcEnabled() || retained.problem() != null
-        ? new DeletionQueue.PendingExpiry(Set.of(), Map.of())
-        : limitToPlanned(planned, current.metadata(), retained);
-  }
-
-  /** What may expire and is planned. An aged ref that is not planned stays, with its snapshots. */
-  private static DeletionQueue.PendingExpiry limitToPlanned(
-      DeletionQueue.PendingExpiry planned, TableMetadata metadata, RetainedSnapshots retained) {
-    Set<Long> ids = ReachableFiles.ids(retained.expiring(metadata));
-    ids.retainAll(planned.snapshots());
-    Map<String, Long> refs = new HashMap<>();
-    retained
-        .agedRefs()
-        .forEach(
-            (name, id) -> {
-              if (id.equals(planned.refs().get(name))) {
-                refs.put(name, id);
-              } else if (metadata.ref(name).isTag()) {
-                ids.remove(id);
-              } else {
-                SnapshotUtil.ancestorsOf(id, metadata::snapshot)
-                    .forEach(ancestor -> ids.remove(ancestor.snapshotId()));
-              }
-            });
-    return new DeletionQueue.PendingExpiry(ids, refs);
   }
 
   /** Null if the deletion queue has no pending expiry, or its commit has not landed. */
@@ -383,7 +243,8 @@ final class SnapshotExpiry {
       List<String> warnings = new ArrayList<>();
       live.add(head.metadata());
       List<SizedFile> files =
-          freedFiles(before, expired, live, new DeletionCheck(head, protection, live), warnings);
+          ExpiryPlanner.freedFiles(
+              before, expired, live, new DeletionCheck(head, protection, live), warnings);
       warnings.forEach(warn);
       if (plan != null) {
         files = plan.filterConfirmed(files, progress::log);
@@ -394,7 +255,7 @@ final class SnapshotExpiry {
       progress.log(
           "Expired %s, which frees %s."
               .formatted(Units.plural(expired.size(), "snapshot"), Units.describe(files)));
-      done = counts(expired, files);
+      done = ExpiryPlanner.counts(expired, files);
     }
     MetadataLog.restoreLimit(table, before, progress::log);
     leavePending(landed.open(), landed.pending());
@@ -420,30 +281,5 @@ final class SnapshotExpiry {
     Set<String> names = new HashSet<>(pending.refs().keySet());
     names.removeAll(head.refs().keySet());
     return names;
-  }
-
-  private static List<SizedFile> freedFiles(
-      TableMetadata metadata,
-      List<Snapshot> expired,
-      ReachableFiles live,
-      DeletionCheck check,
-      List<String> warnings) {
-    List<SizedFile> files = new ArrayList<>();
-    try {
-      live.forEachAdditional(metadata, expired, files::add);
-    } catch (NotFoundException e) {
-      // Expiry is the only way to be rid of a broken snapshot, so it goes on.
-      warnings.add(
-          e.getMessage() + ". The files of the expired snapshots are left for orphan removal.");
-      return List.of();
-    }
-    DeletionCheck.Verdict verdict = check.check(files);
-    warnings.addAll(verdict.warnings());
-    return verdict.free();
-  }
-
-  private static Map<String, Long> counts(List<Snapshot> snapshots, List<SizedFile> files) {
-    return JobPlan.counts(
-        "snapshots", snapshots.size(), "files", files.size(), "bytes", Units.totalBytes(files));
   }
 }

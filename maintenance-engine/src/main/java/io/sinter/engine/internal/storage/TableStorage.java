@@ -8,15 +8,13 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 
 /**
  * A table's operations, over storage that is confined to its roots and whose credentials are
  * renewed by loading the table again.
  */
-public final class TableStorage implements TableOperations {
+public final class TableStorage extends ForwardingTableOperations {
   /** A catalog can name one of Iceberg's in its config, which beats Sinter's own choice. */
   private static final Set<String> REPLACED =
       Set.of(
@@ -26,11 +24,10 @@ public final class TableStorage implements TableOperations {
           "org.apache.iceberg.azure.adlsv2.ADLSFileIO",
           "org.apache.iceberg.gcp.gcs.GCSFileIO");
 
-  private final TableOperations catalog;
   private final FileIO io;
 
   private TableStorage(TableOperations catalog, FileIO io) {
-    this.catalog = catalog;
+    super(catalog);
     this.io = io;
   }
 
@@ -63,37 +60,7 @@ public final class TableStorage implements TableOperations {
   }
 
   @Override
-  public TableMetadata current() {
-    return catalog.current();
-  }
-
-  @Override
-  public TableMetadata refresh() {
-    return catalog.refresh();
-  }
-
-  @Override
-  public void commit(TableMetadata base, TableMetadata metadata) {
-    catalog.commit(base, metadata);
-  }
-
-  @Override
-  public EncryptionManager encryption() {
-    return catalog.encryption();
-  }
-
-  @Override
-  public String metadataFileLocation(String fileName) {
-    return catalog.metadataFileLocation(fileName);
-  }
-
-  @Override
-  public LocationProvider locationProvider() {
-    return catalog.locationProvider();
-  }
-
-  @Override
   public TableOperations temp(TableMetadata uncommitted) {
-    return new TableStorage(catalog.temp(uncommitted), io);
+    return new TableStorage(super.temp(uncommitted), io);
   }
 }
