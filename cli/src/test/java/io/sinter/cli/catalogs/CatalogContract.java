@@ -219,7 +219,7 @@ abstract class CatalogContract {
     assertThat(deleted).isCompleted();
     assertThat(lake.admin.get("/api/v1/runs/" + run.path("id").asText() + "/log").toString())
         .as("a sign that the work was dropped and done again")
-        .doesNotContain("shows only the newest snapshot");
+        .doesNotContain("A group was discarded");
     assertWhole(upstream, name, List.of(0L, 2L, 3L));
   }
 
