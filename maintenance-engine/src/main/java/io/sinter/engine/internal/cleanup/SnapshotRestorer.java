@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotIdGeneratorUtil;
 import org.apache.iceberg.SnapshotParser;
@@ -102,6 +103,8 @@ final class SnapshotRestorer {
       ObjectNode json = copy(snapshot);
       if (timestamps == Timestamps.FRESH) {
         json.put(TIMESTAMP, now.toEpochMilli());
+      } else {
+        json.put(TIMESTAMP, timeInOrder(snapshot));
       }
       if (snapshot.sequenceNumber() > 0) {
         addPlaceholder(model, snapshot.sequenceNumber() - 1, null);
@@ -115,6 +118,18 @@ final class SnapshotRestorer {
       addPlaceholder(model, head.lastSequenceNumber(), null);
       updated.removeSnapshots(placeholders);
     }
+  }
+
+  /**
+   * The head of main enters the snapshot log again with its own time, and the log must not go back.
+   * Its last entry is later if a fast-forward or a rollback made that snapshot the head.
+   */
+  private long timeInOrder(Snapshot snapshot) {
+    List<HistoryEntry> log = head.snapshotLog();
+    HistoryEntry last = log.isEmpty() ? null : log.get(log.size() - 1);
+    return last != null && last.snapshotId() == snapshot.snapshotId()
+        ? Math.max(snapshot.timestampMillis(), last.timestampMillis())
+        : snapshot.timestampMillis();
   }
 
   private void addPlaceholder(Snapshot model, long sequenceNumber, @Nullable Long parent) {

@@ -34,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -104,6 +105,24 @@ class RootedBranchTest {
     assertThat(table.refs().get("kept").maxRefAgeMs()).isEqualTo(9_000_000);
     upsert(table, "main");
     upsert(table, "side");
+    assertHolds(table, ids(0, 10));
+  }
+
+  /** Iceberg refuses a log that goes back by more than a minute. */
+  @Test
+  void headThatWasPublishedAfterItsCommitKeepsTheLogInOrder() {
+    Table table = upserted(WAREHOUSE.table(3));
+    table.manageSnapshots().createBranch("audit").commit();
+    upsert(table, "audit");
+    table.manageSnapshots().fastForwardBranch("main", "audit").commit();
+    long published = table.history().get(table.history().size() - 1).timestampMillis();
+    assertThat(published).isGreaterThan(table.currentSnapshot().timestampMillis());
+
+    assertSucceeded(Cleanups.of(table).expireAll());
+
+    table.refresh();
+    assertThat(table.history()).extracting(HistoryEntry::timestampMillis).containsOnly(published);
+    upsert(table, "main");
     assertHolds(table, ids(0, 10));
   }
 
