@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.plan;
 
-import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.internal.files.SnapshotFiles;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.iceberg.DataFile;
@@ -165,11 +163,9 @@ public record UnpublishedWork(FrozenTable table, SortedMap<String, List<Snapshot
    */
   private Optional<String> stagedProblem() {
     Snapshot head = table.currentSnapshot();
-    Set<Long> onBranches =
-        branches.values().stream().flatMap(List::stream).map(Snapshot::snapshotId).collect(toSet());
     return table.metadata().snapshots().stream()
         .filter(one -> head != null && Objects.equals(one.parentId(), head.snapshotId()))
-        .filter(one -> WapUtil.stagedWapId(one) != null && !onBranches.contains(one.snapshotId()))
+        .filter(one -> WapUtil.stagedWapId(one) != null)
         .filter(one -> !DataOperations.APPEND.equals(one.operation()))
         .findFirst()
         .map(

@@ -2,8 +2,11 @@ package io.sinter.engine.internal.protect;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.sinter.engine.internal.files.AddedDeletes;
+import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.publish.BranchMover;
@@ -38,12 +41,19 @@ public record BranchRebaser(SnapshotFilesCache fileCache) implements BranchMover
     Map<Long, Long> copies = new HashMap<>();
     Map<String, InterveningSnapshots.Path> paths = new HashMap<>();
     for (Map.Entry<String, List<Snapshot>> branch : work.branches().entrySet()) {
+      if (receipt.effect() == CommitReceipt.Effect.REPARTITIONS
+          && deletesByKeyInAPartition(work.table(), branch.getValue())) {
+        throw new UnpublishedWorkException(
+            UnpublishedWork.cannotMove(
+                branch.getKey(),
+                "its equality deletes could reach other rows once Full has changed their partition spec"));
+      }
       long tip = base;
       for (Snapshot snapshot : branch.getValue()) {
         if (!copies.containsKey(snapshot.snapshotId())) {
           long id = committed.operations().newSnapshotId();
           copies.put(snapshot.snapshotId(), id);
-          updates.add(addCopy(snapshot, id, tip, receipt));
+          updates.add(addCopy(snapshot, id, tip, committed.schema().schemaId(), receipt));
         }
         tip = requireNonNull(copies.get(snapshot.snapshotId()));
       }
@@ -69,18 +79,32 @@ public record BranchRebaser(SnapshotFilesCache fileCache) implements BranchMover
     }
   }
 
+  /** Such a delete misses the rows that leave its spec, and takes those that enter it. */
+  private static boolean deletesByKeyInAPartition(FrozenTable table, List<Snapshot> snapshots) {
+    return snapshots.stream()
+        .flatMap(one -> AddedDeletes.read(table, one, manifest -> {}, () -> {}).stream())
+        .anyMatch(
+            file -> DeleteIndex.isEquality(file) && table.spec(file.specId()).isPartitioned());
+  }
+
   private static ObjectNode addCopy(
-      Snapshot original, long id, long parentId, CommitReceipt receipt) {
+      Snapshot original, long id, long parentId, int schemaId, CommitReceipt receipt) {
     ObjectNode update = toJson(new MetadataUpdate.AddSnapshot(original));
     ObjectNode copy = update.withObjectProperty("snapshot");
     copy.put("snapshot-id", id).put("parent-snapshot-id", parentId);
+    // Some clients read a branch in its head's schema, and an older one may not fit the new files.
+    copy.put("schema-id", schemaId);
     ObjectNode summary = copy.withObjectProperty("summary");
     summary.put(SummaryKeys.MOVED_AFTER, String.valueOf(receipt.snapshotId()));
     // Iceberg's incremental expiry deletes what an abandoned snapshot added, unless a kept one
-    // names
-    // it, or its source, as its own source.
+    // names it, or its source, as its own source.
     if (!summary.has(SnapshotSummary.SOURCE_SNAPSHOT_ID_PROP)) {
       summary.put(SnapshotSummary.SOURCE_SNAPSHOT_ID_PROP, String.valueOf(original.snapshotId()));
+    }
+    // Spark refuses to publish a WAP id that two snapshots have. A cherry-pick renames it too.
+    JsonNode wapId = summary.remove(SnapshotSummary.STAGED_WAP_ID_PROP);
+    if (wapId != null) {
+      summary.set(SnapshotSummary.PUBLISHED_WAP_ID_PROP, wapId);
     }
     return update;
   }

@@ -8,6 +8,7 @@ import static io.sinter.engine.TestWarehouse.ids;
 import static io.sinter.engine.TestWarehouse.rows;
 import static io.sinter.engine.api.RunType.FULL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.CommitInterceptor;
 import io.sinter.engine.Compactions;
@@ -29,6 +30,9 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -132,6 +136,38 @@ class BranchesTest {
     assertThat(strays(table)).isEmpty();
     publish(table);
     assertHolds(table, ids(0, 41, 3));
+  }
+
+  @Test
+  void rowsAreNotMovedWithinReachOfABranchsEqualityDeletes() {
+    Table table = withBranch(2);
+    table.updateSpec().addField(Expressions.bucket("id", 2)).commit();
+    audit(table).deleteKeys(rows("a", 3, 8), "id");
+    assertThat(idsOn(table, AUDIT)).isEqualTo(ids(0, 40));
+
+    Outcome outcome = Compactions.run(fixture.direct(table), FULL);
+
+    table.refresh();
+    assertThat(idsOn(table, AUDIT)).isEqualTo(ids(0, 40));
+    assertSkipped(outcome, "its equality deletes could reach other rows");
+    assertThat(strays(table)).isEmpty();
+  }
+
+  @Test
+  void copyNamesTheSchemaOfTheCompactedFiles() {
+    Table table = fixture.table(2);
+    table.updateSchema().addColumn("count", Types.IntegerType.get()).commit();
+    TableWriter writer = new TableWriter(table);
+    writer.append(writer.row(40L, "a", "text", 1));
+    table.manageSnapshots().createBranch(AUDIT).commit();
+    audit(table).append(writer.row(41L, "a", "text", 2));
+    table.updateSchema().updateColumn("count", Types.LongType.get()).commit();
+
+    fixture.compact(table, FULL);
+
+    table.refresh();
+    assertThat(table.snapshot(AUDIT).schemaId()).isEqualTo(table.schema().schemaId());
+    assertThat(idsOn(table, AUDIT)).isEqualTo(ids(0, 42));
   }
 
   @Test
@@ -256,6 +292,39 @@ class BranchesTest {
     table.manageSnapshots().cherrypick(staged(table, "2")).commit();
     table.manageSnapshots().cherrypick(staged(table, "1")).commit();
     assertHolds(table, ids(0, 50, 3));
+  }
+
+  @Test
+  void stagedAppendThatIsAuditedOnABranchIsPublishedOnceByItsWapId() {
+    Table table = fixture.table(2);
+    DataFile extra = new TableWriter(table).files().data(rows("a", 40, 50)).get(0);
+    table.newAppend().appendFile(extra).set("wap.id", "1").stageOnly().commit();
+    table.manageSnapshots().createBranch(AUDIT, staged(table, "1")).commit();
+
+    fixture.compact(table, FULL);
+
+    table.refresh();
+    assertThat(table.snapshots()).filteredOn(one -> one.summary().containsKey("wap.id")).hasSize(1);
+    publish(table);
+    assertThatThrownBy(() -> table.manageSnapshots().cherrypick(staged(table, "1")).commit())
+        .isInstanceOf(ValidationException.class);
+    assertHolds(table, ids(0, 50));
+  }
+
+  @Test
+  void stagedOverwriteThatIsAuditedOnABranchHoldsMain() {
+    Table table = fixture.table(2);
+    new TableWriter(table)
+        .stageDelete(row -> row.id() == 3)
+        .set("wap.id", "1")
+        .stageOnly()
+        .commit();
+    table.manageSnapshots().createBranch(AUDIT, staged(table, "1")).commit();
+
+    assertSkipped(Compactions.run(fixture.direct(table), FULL), "The staged snapshot");
+
+    table.manageSnapshots().cherrypick(staged(table, "1")).commit();
+    assertHolds(table, ids(0, 40, 3));
   }
 
   @Test
