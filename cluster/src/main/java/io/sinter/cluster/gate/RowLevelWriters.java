@@ -19,9 +19,6 @@ import org.slf4j.LoggerFactory;
 final class RowLevelWriters {
   private static final Logger LOG = LoggerFactory.getLogger(RowLevelWriters.class);
 
-  /** Long enough to know a weekly job again. */
-  private static final Duration MEMORY = Duration.ofDays(8);
-
   private final SharedMap<WriterActivity> writers;
   private final SharedMap<Instant> lastMaintenance;
   private final WriterActivityStore store;
@@ -58,7 +55,10 @@ final class RowLevelWriters {
     // Most signals are a reader's, and change nothing.
     return change.apply(known).equals(known)
         ? known
-        : writers.compute(table.id(), old -> change.apply(old.orElse(WriterActivity.NONE)), MEMORY);
+        : writers.compute(
+            table.id(),
+            old -> change.apply(old.orElse(WriterActivity.NONE)),
+            WriterActivity.MEMORY);
   }
 
   /** It never fails, because its caller has yet to record the commit's outcome. */

@@ -145,6 +145,36 @@ class StatementDetectorTest {
     assertThat(writers.isAnyActive(table)).isFalse();
   }
 
+  @Test
+  void formerWriterWhoseQueriesGoToTwoNodesByTurnsLeavesGaps() {
+    StatementDetector other =
+        new StatementDetector(writers, statuses::proxiedSnapshots, name -> true, Runnable::run);
+    see(CLIENT, new ClientSignal.RowLevelSnapshot(null, 7));
+    pass(3600);
+    see(CLIENT, LOAD);
+    pass(10);
+
+    for (StatementDetector node : List.of(other, detector, other, detector)) {
+      node.observe(table, CLIENT, LOAD, CLOCK.instant());
+      pass(10);
+    }
+    other.observe(table, CLIENT, LOAD, CLOCK.instant());
+
+    assertActiveFor(5);
+  }
+
+  @Test
+  void formerWriterIsAReaderAfterEightDaysThoughItKeepsLoading() {
+    see(CLIENT, new ClientSignal.RowLevelSnapshot(null, 7));
+
+    for (int day = 1; day <= 9; day++) {
+      pass(86_400);
+      see(CLIENT, LOAD);
+
+      assertThat(writers.isAnyActive(table)).as("day %d", day).isEqualTo(day <= 8);
+    }
+  }
+
   private void see(ClientIdentity client, ClientSignal signal) {
     detector.observe(table, client, signal, CLOCK.instant());
   }

@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 public record WriterActivity(List<Writer> recent, int streak, List<Statement> statements) {
   public static final WriterActivity NONE = new WriterActivity(List.of(), 0, List.of());
 
+  /** Long enough to know a weekly job again. */
+  public static final Duration MEMORY = Duration.ofDays(8);
+
   private static final Duration QUIET = Duration.ofSeconds(30);
   private static final int MARGIN = 3;
   private static final int KEPT = 8;
@@ -37,9 +40,15 @@ public record WriterActivity(List<Writer> recent, int streak, List<Statement> st
    *
    * @param gaps the times between them
    * @param lengths how long their statements ran
+   * @param lastLoad the last one that any node has told of
    */
   public record Writer(
-      String id, String sender, Instant lastCommit, List<Duration> gaps, List<Duration> lengths) {
+      String id,
+      String sender,
+      Instant lastCommit,
+      List<Duration> gaps,
+      List<Duration> lengths,
+      Instant lastLoad) {
     Instant quietAt() {
       return lastCommit.plus(max(QUIET, longest(gaps).multipliedBy(MARGIN)));
     }
@@ -48,13 +57,24 @@ public record WriterActivity(List<Writer> recent, int streak, List<Statement> st
      * How long maintenance stands back after this writer has loaded the table. A load may as well
      * begin a query, so a client that keeps loading and never commits is left gaps.
      */
-    Duration timeAfterLoad(Instant time, Duration pause) {
+    Duration timeAfterLoad(Instant time, Duration pauseAtNode) {
+      Duration pause = min(pauseAtNode, Duration.between(lastLoad, time));
       Duration length = longest(lengths);
       Duration cycle = length.multipliedBy(MARGIN + 1L);
       boolean atWork = !time.isAfter(lastCommit.plus(max(QUIET, cycle)));
       return atWork || pause.compareTo(cycle) > 0
           ? max(length.multipliedBy(MARGIN), min(QUIET, pause.dividedBy(2)))
           : Duration.ZERO;
+    }
+
+    boolean isKnownAs(String client, Instant time) {
+      return sender.equals(client) && !time.isAfter(lastCommit.plus(MEMORY));
+    }
+
+    Writer withLoad(Instant time) {
+      return time.isAfter(lastLoad)
+          ? new Writer(id, sender, lastCommit, gaps, lengths, time)
+          : this;
     }
   }
 
@@ -101,10 +121,15 @@ public record WriterActivity(List<Writer> recent, int streak, List<Statement> st
     Duration expected =
         longest(
             recent.stream()
-                .filter(writer -> writer.sender().equals(sender))
+                .filter(writer -> writer.isKnownAs(sender, time))
                 .map(writer -> writer.timeAfterLoad(time, pause))
                 .toList());
-    return withPossibleStatement(sender, time, min(expected, maxWait));
+    List<Writer> writers =
+        recent.stream()
+            .map(writer -> writer.isKnownAs(sender, time) ? writer.withLoad(time) : writer)
+            .toList();
+    return new WriterActivity(writers, streak, statements)
+        .withPossibleStatement(sender, time, min(expected, maxWait));
   }
 
   /** A client may have lost a statement of this length to a rewrite, and may run it again. */
@@ -166,7 +191,8 @@ public record WriterActivity(List<Writer> recent, int streak, List<Statement> st
             change.sender(),
             change.time(),
             last(gaps, KEPT),
-            last(lengths, KEPT)));
+            last(lengths, KEPT),
+            change.time()));
     return new WriterActivity(last(writers, KEPT), newStreak, statements);
   }
 
