@@ -187,6 +187,25 @@ class FaultyCatalogTest {
     assertThat(dataFilesOnDisk(name)).hasSize(type.equals("full") ? 5 : 4);
   }
 
+  @ParameterizedTest
+  @CsvSource({"429, 600", "503, 1"})
+  void rebaseOutlastsABusyCatalogWhenItAsksForStorage(int status, String retryAfter) {
+    TableIdentifier name = create(4);
+    Runnable stale = StaleCommits.append(client.loadTable(name), 4);
+    lake.run(CATALOG, name, "full", "success");
+    await().until(lake.server.node().refresher()::isIdle);
+    AtomicInteger loads = new AtomicInteger();
+    gateway.script =
+        request ->
+            request.isSinters() && request.isLoad() && loads.incrementAndGet() <= 2
+                ? new Answer(status, "", Map.of("Retry-After", retryAfter))
+                : request.pass();
+
+    assertThat(threads.submit(stale)).succeedsWithin(Duration.ofMinutes(1));
+
+    assertWhole(name, 5);
+  }
+
   @Test
   void throttledPiggybackCommitWaitsForTheNextOneAndIsNotSentInBetween() {
     TableIdentifier name = create(4);

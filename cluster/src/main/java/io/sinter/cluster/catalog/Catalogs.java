@@ -153,9 +153,9 @@ public final class Catalogs implements AutoCloseable {
     return TableId.of(name.catalog(), load(name));
   }
 
-  /** Sinter's access to the table's storage, for a short piece of work. */
+  /** Sinter's access to the table's storage, for a client that waits. A 429 is thrown at once. */
   public FileIO storage(TableName name) {
-    return recent.get(name, this::load).io();
+    return ThrottleRetries.leftToCaller(() -> recent.get(name, this::load), retryAfter -> {}).io();
   }
 
   /**

@@ -2,6 +2,7 @@ package io.sinter.engine.internal.protect;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.storage.CatalogAnswer;
 import io.sinter.engine.internal.storage.Causes;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +10,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +26,7 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   private static final int BAD_REQUEST = 400;
   private static final int UNAUTHORIZED = 401;
   private static final int CONFLICT = 409;
+  private static final int THROTTLED = 429;
   private static final int UNKNOWN = 500;
   private static final String CANNOT_LOAD =
       "Cannot load the table to see whether this commit succeeded.";
@@ -30,7 +34,7 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   /** A catalog that answers a load with one of these would say the same if asked again. */
   private static final Set<Integer> DENIED = Set.of(UNAUTHORIZED, 403, 404);
 
-  private static final Set<Integer> BUSY = Set.of(429, 503);
+  private static final Set<Integer> BUSY = Set.of(THROTTLED, 503);
 
   /**
    * A commit whose writer would fail if the table's files moved under it.
@@ -54,7 +58,25 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
     for (CommitRequest commit : exchange.commits()) {
       ProtectedTable table = tables.get(commit.table());
       if (table != null) {
-        attempts.add(new TableCommitAttempt(commit, table, exchange.sender(), fileCache));
+        attempts.add(
+            new TableCommitAttempt(
+                commit, table, () -> storageOf(table), exchange.sender(), fileCache));
+      }
+    }
+  }
+
+  /** It can take a load under Sinter's identity, which a busy catalog turns away like any other. */
+  private synchronized FileIO storageOf(ProtectedTable table) {
+    while (true) {
+      try {
+        return table.io();
+      } catch (RuntimeException e) {
+        boolean busy =
+            CatalogAnswer.of(e) == CatalogAnswer.THROTTLED
+                || e instanceof ServiceUnavailableException;
+        if (!busy || !exchange.awaitRetry(exchange.error(THROTTLED, "Busy", "It is busy."))) {
+          throw e;
+        }
       }
     }
   }
@@ -223,11 +245,27 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
           (status == CONFLICT || status == BAD_REQUEST)
               && CommitResponses.isDefiniteRejection(status, answer.json());
       if (!conflicted) {
-        return mayLand
-            ? leaveInDoubt("The catalog answered with status " + status + ".")
-            : giveUp(rejection);
+        if (mayLand) {
+          return leaveInDoubt("The catalog answered with status " + status + ".");
+        }
+        return status == THROTTLED ? giveUpUnlessLanded(rejection) : giveUp(rejection);
       }
     }
+  }
+
+  /** A 429 may be the answer to a gateway's second sending, and the table then needs the files. */
+  private A giveUpUnlessLanded(A rejection) {
+    for (TableCommitAttempt attempt : attempts) {
+      A loaded = exchange.load(attempt.commit.table());
+      JsonNode table = loaded.json();
+      if (!isLoaded(loaded, table)) {
+        attempts.forEach(TableCommitAttempt::abandonRebasedFiles);
+      } else if (attempt.isCommittedIn(table)) {
+        attempts.forEach(TableCommitAttempt::countSuccess);
+        return exchange.successResponse(loaded);
+      }
+    }
+    return giveUp(rejection);
   }
 
   /**

@@ -15,10 +15,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +33,7 @@ final class TableCommitAttempt {
   final ProtectedTable table;
   final String writer;
 
+  private final Supplier<FileIO> storage;
   private final SnapshotFilesCache fileCache;
   private final List<String> written = Collections.synchronizedList(new ArrayList<>());
   private DeleteCheck.Result result = new DeleteCheck.Result(false, null);
@@ -40,9 +43,14 @@ final class TableCommitAttempt {
   private boolean rebased;
 
   TableCommitAttempt(
-      CommitRequest commit, ProtectedTable table, String sender, SnapshotFilesCache fileCache) {
+      CommitRequest commit,
+      ProtectedTable table,
+      Supplier<FileIO> storage,
+      String sender,
+      SnapshotFilesCache fileCache) {
     this.commit = commit;
     this.table = table;
+    this.storage = storage;
     this.fileCache = fileCache;
     this.deletesByPosition =
         commit.snapshots().stream().anyMatch(ClientSnapshot::mayAddPositionDeletes);
@@ -235,6 +243,6 @@ final class TableCommitAttempt {
         commit.table().toString(),
         TableMetadataParser.fromJson(
             loaded.path("metadata-location").textValue(), loaded.path("metadata")),
-        new LazyFileIO(table::io));
+        new LazyFileIO(storage));
   }
 }

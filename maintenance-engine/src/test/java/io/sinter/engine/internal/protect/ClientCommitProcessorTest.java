@@ -135,6 +135,29 @@ class ClientCommitProcessorTest {
         .matches(list -> Files.exists(list) == (answered != 409), "is kept unless it cannot land");
   }
 
+  /** A gateway that sends a request twice passes on only the second answer. */
+  @ParameterizedTest
+  @CsvSource({"true,200", "false,409"})
+  void rebasedCommitThatLandedBehindLasting429sKeepsItsFiles(boolean loads, int answered) {
+    Table table = fixture.table(2);
+    CommitRequest append = fixture.unsent(() -> new TableWriter(table).append(rows("a", 40, 50)));
+    fixture.compact(table, RunType.FULL);
+    CatalogResponse throttled = CatalogResponse.error(429, "Throttled", "Slow down.");
+    AtomicInteger sends = new AtomicInteger();
+    fixture.line =
+        new FakeCommitHost.Line(
+            (commits, transaction) -> {
+              CatalogResponse answer = fixture.upstream.commit(commits, transaction);
+              return sends.incrementAndGet() == 1 ? answer : throttled;
+            },
+            name -> loads || sends.get() == 1 ? fixture.upstream.load(name) : throttled);
+
+    int status = fixture.send(List.of(append), false).status();
+
+    assertHolds(table, ids(0, 50));
+    assertThat(status).isEqualTo(answered);
+  }
+
   @ParameterizedTest
   @CsvSource({"landed,200", "hidden,500", "overtaken,409"})
   void conflictAfterA503IsBelievedOnlyOnceTheTableHasMovedOn(String first, int answered) {
