@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExpiryCommit {
   private static final int MAX_TRIES = 50;
+  private static final int MAX_UNEXPLAINED_CONFLICTS = 3;
 
   /** A snapshot takes 68 bytes of a request. Older Lakekeepers accept 2 MB, and nginx 1 MB. */
   private static final int MAX_BATCH = 10_000;
@@ -52,6 +53,7 @@ final class ExpiryCommit {
   private Map<String, String> properties = Map.of();
   private Set<Long> rest = Set.of();
   private boolean mayLengthenLog = true;
+  private int unexplainedConflicts;
   private int batchSize = MAX_BATCH;
 
   ExpiryCommit(Table table, DeletionQueue queue, RunContext context) {
@@ -148,7 +150,7 @@ final class ExpiryCommit {
       batchSize = sent.snapshots().size() / 2;
     } else if (answer.isDenial()
         || (unchanged && answer == CatalogAnswer.BAD_REQUEST)
-        || (unchanged && !sent.roots().isEmpty() && cause instanceof CommitFailedException)) {
+        || (unchanged && refusesCutAsConflict(cause))) {
       queue.setPendingExpiry(earlier);
       if (properties.isEmpty()) {
         throw new CatalogRejectionException(
@@ -160,6 +162,13 @@ final class ExpiryCommit {
       throw cause;
     }
     return false;
+  }
+
+  /** A single conflict that the table does not explain may be a lagging replica's. */
+  private boolean refusesCutAsConflict(RuntimeException cause) {
+    return !sent.roots().isEmpty()
+        && cause instanceof CommitFailedException
+        && ++unexplainedConflicts >= MAX_UNEXPLAINED_CONFLICTS;
   }
 
   private boolean hasLanded(FrozenTable after) {

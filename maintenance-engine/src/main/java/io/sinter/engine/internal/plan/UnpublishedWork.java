@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.plan;
 
-
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.policy.JobDescriptor;
@@ -92,7 +91,7 @@ public record UnpublishedWork(FrozenTable table, SortedMap<String, List<Snapshot
     for (Map.Entry<String, List<Snapshot>> branch : branches.entrySet()) {
       List<Snapshot> own = branch.getValue();
       if (own.stream().anyMatch(one -> DataOperations.REPLACE.equals(one.operation()))) {
-        return Optional.of(cannotMove(branch.getKey(), "another tool has compacted it"));
+        return Optional.of(cannotMove(branch.getKey(), "one of its own snapshots is a compaction"));
       } else if (own.size() > MAX_SNAPSHOTS_WHILE_ACTIVE && isActiveSince(activeSince)) {
         return Optional.of(
             cannotMove(

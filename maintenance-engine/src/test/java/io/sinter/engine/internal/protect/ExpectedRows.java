@@ -69,7 +69,9 @@ final class ExpectedRows {
 
   /** Notes the snapshots of a commit that was just accepted and applied. */
   void observe(Table table) {
-    table.snapshots().forEach(snapshot -> parents.put(snapshot.snapshotId(), snapshot.parentId()));
+    table
+        .snapshots()
+        .forEach(snapshot -> parents.putIfAbsent(snapshot.snapshotId(), snapshot.parentId()));
     branches.forEach(
         (branch, rows) -> {
           assertThat(table.snapshot(branch)).as("the head of " + branch).isNotNull();

@@ -200,6 +200,9 @@ final class SimulatedMaintenance {
         return simulation.repostsInFlight > 0
             ? CatalogResponse.error(409, "CommitFailedException", "Not now.")
             : simulation.send(name, commits, () -> {});
+      } else if (commits.get(0).json().findValuesAsText("action").contains("remove-snapshots")) {
+        // Expiry removes a snapshot and adds it again, to take its parent away.
+        return simulation.send(name, commits, () -> simulation.saw("new root"));
       }
       long id = commits.get(0).snapshots().get(0).id();
       CommitReceipt receipt =
