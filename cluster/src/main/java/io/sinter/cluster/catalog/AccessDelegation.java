@@ -114,11 +114,11 @@ public final class AccessDelegation implements RestCall.Interceptor {
         if (table == null) {
           return null;
         }
-        Optional<LoadTableResponse> signed =
-            header.equals(CREDENTIALS) && needsSigning(table) ? signed(call) : Optional.empty();
-        LoadTableResponse best = signed.orElse(table);
-        remember(call, signed.isPresent() ? SIGNING : header, StorageGrant.of(best), refusal);
-        return best;
+        if (header.equals(CREDENTIALS) && needsSigning(table)) {
+          return signedIfPossible(call, table);
+        }
+        remember(call, header, StorageGrant.of(table), refusal);
+        return table;
       } catch (ConditionalLoad.NotModifiedException e) {
         if (refusal != null) {
           // Otherwise each poll of an idle table would be refused first.
@@ -141,16 +141,26 @@ public final class AccessDelegation implements RestCall.Interceptor {
         && table.tableMetadata().location().startsWith("s3");
   }
 
-  private static Optional<LoadTableResponse> signed(RestCall call) {
+  /** {@code plain} is the table as the catalog has just given it, with no grant. */
+  private LoadTableResponse signedIfPossible(RestCall call, LoadTableResponse plain) {
     try {
-      return Optional.ofNullable(ask(call, SIGNING))
-          .filter(table -> StorageGrant.of(table) != StorageGrant.NONE);
-    } catch (RuntimeException e) {
-      if (refusesHeader(e) || CatalogAnswer.of(e).isDenial()) {
-        return Optional.empty();
+      LoadTableResponse signed = ask(call, SIGNING);
+      if (signed != null && StorageGrant.of(signed) != StorageGrant.NONE) {
+        remember(call, SIGNING, StorageGrant.of(signed), null);
+        return signed;
       }
-      throw e;
+    } catch (RuntimeException e) {
+      CatalogAnswer answer = CatalogAnswer.of(e);
+      if (answer == CatalogAnswer.THROTTLED || e instanceof ConditionalLoad.NotModifiedException) {
+        throw e;
+      } else if (!refusesHeader(e) && !answer.isDenial()) {
+        // That says nothing about signing, so the next load asks again.
+        byPath.invalidate(call.path());
+        return plain;
+      }
     }
+    remember(call, CREDENTIALS, StorageGrant.NONE, null);
+    return plain;
   }
 
   private static @Nullable LoadTableResponse ask(RestCall call, String header) {

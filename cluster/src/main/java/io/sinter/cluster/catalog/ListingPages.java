@@ -2,6 +2,8 @@ package io.sinter.cluster.catalog;
 
 import com.fasterxml.jackson.annotation.JsonAnySetter;
 import io.sinter.engine.internal.storage.CatalogAnswer;
+import java.util.HashSet;
+import java.util.Set;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.responses.ListNamespacesResponse;
 import org.apache.iceberg.rest.responses.ListTablesResponse;
@@ -17,6 +19,9 @@ final class ListingPages implements RestCall.Interceptor {
   /** S3 Tables spells {@code next-page-token} so, and Iceberg's client would stop at one page. */
   private static final String OTHER_SPELLING = "nextPageToken";
 
+  /** Those of the listing in progress. Iceberg's client gets all of its pages on one thread. */
+  private static final ThreadLocal<Set<String>> TOKENS = ThreadLocal.withInitial(HashSet::new);
+
   private volatile boolean refusesSize;
 
   @Override
@@ -30,14 +35,23 @@ final class ListingPages implements RestCall.Interceptor {
   }
 
   private @Nullable Object page(RestCall call) {
+    Set<String> seen = TOKENS.get();
+    if (call.query().getOrDefault("pageToken", "").isEmpty()) {
+      seen.clear();
+    }
     Object response = withAcceptedSize(call);
-    if (response instanceof Page page
-        && page.nextPageToken() != null
-        && page.nextPageToken().equals(call.query().get("pageToken"))) {
-      throw new RESTException(
-          "The catalog answers each request for the next page with the same one");
+    String next = response instanceof Page page ? page.nextPageToken() : null;
+    if (next == null) {
+      TOKENS.remove();
+    } else if (!seen.add(next)) {
+      throw new RESTException("The catalog's listing does not end: it offers the same page again");
     }
     return response;
+  }
+
+  /** An empty token would ask for the first page again. */
+  private static @Nullable String tokenOrNull(@Nullable Object value) {
+    return value instanceof String text && !text.isEmpty() ? text : null;
   }
 
   /** The size is meant as an upper bound, but some catalogs refuse one above their own. */
@@ -67,14 +81,14 @@ final class ListingPages implements RestCall.Interceptor {
 
     @JsonAnySetter
     void unknownField(String name, @Nullable Object value) {
-      if (name.equals(OTHER_SPELLING) && value instanceof String text && !text.isEmpty()) {
-        token = text;
+      if (name.equals(OTHER_SPELLING)) {
+        token = tokenOrNull(value);
       }
     }
 
     @Override
     public @Nullable String nextPageToken() {
-      return token == null ? super.nextPageToken() : token;
+      return token == null ? tokenOrNull(super.nextPageToken()) : token;
     }
   }
 
@@ -83,14 +97,14 @@ final class ListingPages implements RestCall.Interceptor {
 
     @JsonAnySetter
     void unknownField(String name, @Nullable Object value) {
-      if (name.equals(OTHER_SPELLING) && value instanceof String text && !text.isEmpty()) {
-        token = text;
+      if (name.equals(OTHER_SPELLING)) {
+        token = tokenOrNull(value);
       }
     }
 
     @Override
     public @Nullable String nextPageToken() {
-      return token == null ? super.nextPageToken() : token;
+      return token == null ? tokenOrNull(super.nextPageToken()) : token;
     }
   }
 }

@@ -73,6 +73,17 @@ class AccessDelegationTest {
   }
 
   @Test
+  void signerThatFailsCostsNoLoadAndIsAskedAgain() throws Exception {
+    start(Dialect.NESSIE, Map.of());
+    catalog.add(Quirk.FAILS_SIGNING);
+    assertThat(load().io().properties()).containsEntry("s3.remote-signing-enabled", "false");
+
+    catalog.reset();
+
+    assertThat(load().io().properties()).containsEntry("s3.remote-signing-enabled", "true");
+  }
+
+  @Test
   void configuredHeaderIsTheOnlyOneSent() throws Exception {
     start(Dialect.NESSIE, Map.of("header.x-iceberg-access-delegation", "vended-credentials"));
     assertThat(load().io().properties()).containsEntry("s3.remote-signing-enabled", "false");

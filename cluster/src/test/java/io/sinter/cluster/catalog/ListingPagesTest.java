@@ -1,16 +1,26 @@
 package io.sinter.cluster.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.simulated.Dialect;
 import io.sinter.testing.simulated.SimulatedCatalog;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,6 +49,49 @@ class ListingPagesTest {
           .containsExactlyInAnyOrderElementsOf(TABLES);
       assertThat(catalog.requests())
           .noneMatch(seen -> seen.path().endsWith("/tables") && seen.status() != 200);
+    }
+  }
+
+  @Test
+  void emptyTokenEndsAListing() throws IOException {
+    assertThat(namespacesWith(Map.of("", "a", "a", ""))).hasSize(2);
+  }
+
+  @Test
+  void pagesThatGoRoundFailTheListing() {
+    assertThatThrownBy(() -> namespacesWith(Map.of("", "a", "a", "b", "b", "a")))
+        .hasMessageContaining("does not end");
+  }
+
+  /** Lists a catalog that has one namespace on each page, and follows each token with another. */
+  private static List<Namespace> namespacesWith(Map<String, String> nextTokens) throws IOException {
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          String token =
+              String.valueOf(exchange.getRequestURI().getQuery())
+                  .replaceFirst(".*pageToken=(\\w*).*", "$1");
+          String body =
+              exchange.getRequestURI().getPath().endsWith("/config")
+                  ? "{\"defaults\": {}, \"overrides\": {}}"
+                  : "{\"namespaces\": [[\"n%s\"]], \"next-page-token\": \"%s\"}"
+                      .formatted(token, nextTokens.get(token));
+          exchange.sendResponseHeaders(200, body.length());
+          exchange.getResponseBody().write(body.getBytes(UTF_8));
+          exchange.close();
+        });
+    server.start();
+    URI uri = URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+    try (CatalogConnection connection =
+        new CatalogConnection(
+            new CatalogSettings("lake", uri, Map.of(), new PolicyLayer("", Map.of())),
+            merged -> {},
+            Clock.systemUTC())) {
+      return connection.client().listNamespaces();
+    } finally {
+      server.stop(0);
     }
   }
 }

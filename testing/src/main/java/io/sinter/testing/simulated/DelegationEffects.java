@@ -29,6 +29,8 @@ record DelegationEffects(Set<Quirk> quirks, @Nullable String asked) {
       return refuse("No credentials are available.");
     } else if (loads && quirks.contains(Quirk.REFUSES_SIGNING) && SIGNING.equals(asked)) {
       return refuse("Remote signing is not supported.");
+    } else if (loads && quirks.contains(Quirk.FAILS_SIGNING) && SIGNING.equals(asked)) {
+      return Optional.of(SimulatedResponse.error(500, "IllegalStateException", "No signer."));
     }
     return Optional.empty();
   }

@@ -40,6 +40,8 @@ public enum Quirk {
   REFUSES_VENDING,
   /** The same for a client that asks for signing alone. */
   REFUSES_SIGNING,
+  /** It answers a client that asks for signing alone with 500. */
+  FAILS_SIGNING,
   /** It refuses a load or a commit unless it asks for keys, or if it does and none are vended. */
   STRICT_VENDING,
   /** No commit may set or remove a property. */
