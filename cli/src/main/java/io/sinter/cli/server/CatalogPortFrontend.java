@@ -10,6 +10,7 @@ import io.sinter.cluster.registry.CatalogRegistry;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.proxy.catalog.CatalogEvent;
 import io.sinter.proxy.catalog.CatalogPort;
+import io.sinter.proxy.catalog.ClientKeys;
 import io.sinter.proxy.commit.GatedCommitHandler;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ record CatalogPortFrontend(
 
   @Override
   public void setSigningKeys(String name, SigningKeys keys) {
-    port.setSigningKeys(name, keys);
+    port.setSigningKeys(name, new ClientKeys(keys.region(), keys.service(), keys.secrets()));
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.sinter.cluster.catalog;
 
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.util.EnvironmentUtil;
@@ -14,7 +13,7 @@ import org.apache.iceberg.util.EnvironmentUtil;
  * @param secrets by access key id
  */
 public record SigningKeys(String region, String service, Map<String, String> secrets) {
-  public static final SigningKeys NONE = new SigningKeys("", "", Map.of());
+  private static final SigningKeys NONE = new SigningKeys("", "", Map.of());
 
   private static final String PREFIX = "proxy.sigv4.";
   private static final String ID = "access-key-id";
@@ -56,14 +55,6 @@ public record SigningKeys(String region, String service, Map<String, String> sec
             require(catalog, properties, REGION),
             properties.getOrDefault("rest.signing-name", "execute-api"),
             Map.copyOf(secrets));
-  }
-
-  public boolean isEmpty() {
-    return secrets.isEmpty();
-  }
-
-  public Optional<String> secretOf(String accessKeyId) {
-    return Optional.ofNullable(secrets.get(accessKeyId));
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.sinter.proxy.catalog;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.sinter.cluster.catalog.SigningKeys;
 import io.sinter.proxy.http.PortCertificate;
 import io.sinter.proxy.http.PortOpening;
 import io.vertx.core.Deployable;
@@ -155,7 +154,7 @@ public final class CatalogPort implements AutoCloseable {
   /**
    * Accepts SigV4 signatures by these keys, and by no earlier ones, for the catalog of this name.
    */
-  public void setSigningKeys(String name, SigningKeys keys) {
+  public void setSigningKeys(String name, ClientKeys keys) {
     shared.mounts().setSigningKeys(name, keys);
   }
 

@@ -1,6 +1,5 @@
 package io.sinter.proxy.catalog;
 
-import io.sinter.cluster.catalog.SigningKeys;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -21,7 +20,7 @@ record CatalogRequest(
     String uri,
     RestRoute route,
     boolean trusted,
-    SigningKeys keys) {
+    ClientKeys keys) {
 
   static boolean isRead(HttpServerRequest request) {
     return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);

@@ -2,7 +2,6 @@ package io.sinter.proxy.catalog;
 
 import static java.util.stream.Collectors.joining;
 
-import io.sinter.cluster.catalog.SigningKeys;
 import io.sinter.proxy.http.HttpException;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -20,7 +19,7 @@ final class MountedCatalogs {
   private static final String MARK_HEADER = "Sinter-Trial";
 
   private final Map<String, MountedCatalog> byName = new ConcurrentHashMap<>();
-  private final Map<String, SigningKeys> signingKeys = new ConcurrentHashMap<>();
+  private final Map<String, ClientKeys> signingKeys = new ConcurrentHashMap<>();
   private final Set<String> expected = ConcurrentHashMap.newKeySet();
   private final String mark = UUID.randomUUID().toString();
   private final TrustedForwarders forwarders;
@@ -41,7 +40,7 @@ final class MountedCatalogs {
     expected.addAll(names);
   }
 
-  void setSigningKeys(String name, SigningKeys keys) {
+  void setSigningKeys(String name, ClientKeys keys) {
     signingKeys.put(name, keys);
   }
 
@@ -108,7 +107,7 @@ final class MountedCatalogs {
         uri,
         route,
         vouchedFor,
-        signingKeys.getOrDefault(name, SigningKeys.NONE));
+        signingKeys.getOrDefault(name, ClientKeys.NONE));
   }
 
   /**

@@ -3,7 +3,6 @@ package io.sinter.proxy.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.sinter.cluster.catalog.SigningKeys;
 import io.sinter.proxy.http.HttpException;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
@@ -53,7 +52,7 @@ record SigV4Check(@Nullable URI publicUrl, Clock clock) {
    *
    * @throws HttpException if the signature is not that of a known client for this very request
    */
-  UpstreamSigner verify(HttpServerRequest request, Buffer body, SigningKeys keys) {
+  UpstreamSigner verify(HttpServerRequest request, Buffer body, ClientKeys keys) {
     if (keys.isEmpty()) {
       return UpstreamSigner.NONE;
     }

@@ -2,7 +2,6 @@ package io.sinter.proxy.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sinter.cluster.catalog.SigningKeys;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.net.URI;
@@ -28,8 +27,8 @@ import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 
 /** The client here is the SDK's newer signer, which Sinter does not use. */
 class SigV4CheckTest extends PortFixture {
-  private static final SigningKeys KEYS =
-      new SigningKeys("us-east-1", "glue", Map.of("ENGINE", "secret-1", "OTHER", "secret-2"));
+  private static final ClientKeys KEYS =
+      new ClientKeys("us-east-1", "glue", Map.of("ENGINE", "secret-1", "OTHER", "secret-2"));
 
   private final class Request {
     String method = "POST";
