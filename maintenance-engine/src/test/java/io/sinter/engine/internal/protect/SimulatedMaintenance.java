@@ -58,7 +58,11 @@ final class SimulatedMaintenance {
     this.random = simulation.random;
   }
 
-  void start() {
+  void start(long seed) {
+    // After a compaction this job seldom has work, so some seeds start it at once.
+    if (seed % 34 >= 25) {
+      simulation.scheduler.add(new Worker("manifests", List.of(RunType.MANIFESTS), 2));
+    }
     simulation.scheduler.add(new Worker("maintenance", COMPACTIONS, 4));
     if (random.nextBoolean()) {
       simulation.scheduler.add(new Worker("cleanup", CLEANUPS, 3));

@@ -120,7 +120,7 @@ final class Simulation {
         .withProperties(properties)
         .create();
     new SimulatedWriters(this).start();
-    new SimulatedMaintenance(this).start();
+    new SimulatedMaintenance(this).start(seed);
     scheduler.run();
     expireAsUsersDo(1);
     verify();

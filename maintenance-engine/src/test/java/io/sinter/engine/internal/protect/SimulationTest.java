@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** For a longer run, or one seed: {@code -Dsimulation.first=0 -Dsimulation.seeds=2000}. */
 class SimulationTest {
-  private static final int USUAL_SEEDS = 25;
+  private static final int USUAL_SEEDS = 34;
 
   @Test
   void tableHoldsTheModelsRowsWhateverTheOrderOfEvents(@TempDir Path folder) throws IOException {
