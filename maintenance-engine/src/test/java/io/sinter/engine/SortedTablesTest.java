@@ -256,10 +256,12 @@ class SortedTablesTest {
         Compactions.interruptedBy(() -> new TableWriter(writers).delete(row -> row.id() >= 1000));
     JobRequest request = new JobRequest(FULL, Policy.of(table), true);
     GroupExecutor elsewhere =
-        (version, group, here, checkpoint) ->
+        (version, batch, here, checkpoint) ->
             siteOf(table, version)
-                .rewrite(group, request, context.journal()::recordNewFile, checkpoint)
-                .map(staged -> Json.read(Json.write(staged), StagedWork.class));
+                .rewrite(batch, request, context.journal()::recordNewFiles, checkpoint)
+                .stream()
+                .map(staged -> Json.read(Json.write(staged), StagedWork.class))
+                .toList();
 
     assertSucceeded(run(table, FULL, context.withExecutor(elsewhere, Runnable::run)));
 

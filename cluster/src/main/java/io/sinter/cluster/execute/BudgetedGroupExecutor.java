@@ -7,12 +7,13 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInterruptedException;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.api.Outcome;
-import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.publish.GroupExecutor;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.rewrite.StagedWork;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -45,18 +46,19 @@ final class BudgetedGroupExecutor implements GroupExecutor {
   }
 
   @Override
-  public Optional<StagedWork> execute(
+  public List<StagedWork> execute(
       TableVersion version,
-      FileGroup group,
-      Supplier<Optional<StagedWork>> here,
+      GroupBatch batch,
+      Supplier<List<StagedWork>> here,
       Runnable checkpoint) {
     checkpoint.run();
-    if (run.type().isCompaction() && group.rewrites() && !admits(group)) {
-      groupsPutOff.incrementAndGet();
-      return Optional.empty();
+    GroupBatch rewrites = batch.rewrites();
+    if (run.type().isCompaction() && !rewrites.groups().isEmpty() && !admits(rewrites)) {
+      groupsPutOff.addAndGet(rewrites.groups().size());
+      return List.of();
     }
     return executor.execute(
-        version, group, () -> costs.measure(group, checkpoint, here), checkpoint);
+        version, batch, () -> costs.measure(batch, checkpoint, here), checkpoint);
   }
 
   /** The engine takes a group that gave nothing for one that was not worth doing. */
@@ -68,13 +70,13 @@ final class BudgetedGroupExecutor implements GroupExecutor {
             .withCounts(Map.of(BudgetLimiter.GROUPS_PUT_OFF, groupsPutOff.get()));
   }
 
-  private boolean admits(FileGroup group) {
+  private boolean admits(GroupBatch batch) {
     if (putOff.get() != null) {
       return false;
     }
     Optional<Blocker> hold;
     try {
-      hold = budgets.charge(run, policy, group.bytes());
+      hold = budgets.charge(run, policy, batch.bytes());
     } catch (StoreException e) {
       throw RunInterruptedException.storeUnavailable(e);
     }

@@ -7,7 +7,7 @@ import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.PeriodicTasks;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInterruptedException;
-import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.publish.GroupExecutor;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.rewrite.StagedWork;
@@ -16,7 +16,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -83,22 +82,22 @@ final class ClusterGroupExecutor implements GroupExecutor {
   }
 
   @Override
-  public Optional<StagedWork> execute(
+  public List<StagedWork> execute(
       TableVersion version,
-      FileGroup group,
-      Supplier<Optional<StagedWork>> here,
+      GroupBatch batch,
+      Supplier<List<StagedWork>> here,
       Runnable checkpoint) {
     checkpoint.run();
     GroupLog log = new GroupLog(progress, numbers.incrementAndGet());
     RemoteGroupService.GroupRequest request =
         new RemoteGroupService.GroupRequest(
-            new RemoteGroupService.RunAttempt(run.id(), run.attempt(), table, version), group);
+            new RemoteGroupService.RunAttempt(run.id(), run.attempt(), table, version), batch);
     int deaths = 0;
     for (int tries = 0; ; tries++) {
       Cluster.Peer worker = chooseWorker(tries < TRIES_ELSEWHERE);
       try {
-        log.started(group, worker);
-        Optional<StagedWork> staged =
+        log.started(batch, worker);
+        List<StagedWork> staged =
             worker.local()
                 ? limiter.runInLane(run.type(), checkpoint, here)
                 : awaitResult(remoteGroups.send(worker, request), worker, checkpoint);
@@ -149,7 +148,7 @@ final class ClusterGroupExecutor implements GroupExecutor {
   }
 
   /** Once this has thrown, nothing looks at the result again, however late it comes. */
-  private Optional<StagedWork> awaitResult(
+  private List<StagedWork> awaitResult(
       CompletableFuture<RemoteGroupService.Result> result,
       Cluster.Peer worker,
       Runnable checkpoint) {
@@ -164,7 +163,7 @@ final class ClusterGroupExecutor implements GroupExecutor {
         throw e;
       }
     }
-    return Optional.ofNullable(result.join().staged());
+    return result.join().staged();
   }
 
   private static boolean awaitEnd(CompletableFuture<?> result, Duration limit) {

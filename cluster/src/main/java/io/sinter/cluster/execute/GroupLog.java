@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
-import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.rewrite.SerializedDataFile;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.Causes;
-import java.util.Optional;
+import java.util.List;
 
-/** One group's lines in its run's log, each of which starts with the group's number. */
+/** The lines of a group, or of a batch of tiny ones, each of which starts with its number. */
 record GroupLog(RunProgress run, int number) {
 
   /** The highest number that earlier attempts gave out. */
@@ -26,10 +26,16 @@ record GroupLog(RunProgress run, int number) {
             .orElse(0);
   }
 
-  void started(FileGroup group, Cluster.Peer worker) {
-    String files = Units.describe(group.files().size(), group.bytes());
+  void started(GroupBatch batch, Cluster.Peer worker) {
+    String files = Units.describe(batch.fileCount(), batch.bytes());
+    if (batch.groups().size() > 1) {
+      log(
+          "Working on %s in %d tiny groups on %s."
+              .formatted(files, batch.groups().size(), worker.address()));
+      return;
+    }
     String work =
-        switch (group.kind()) {
+        switch (batch.groups().get(0).kind()) {
           case MERGE, REWRITE, REPARTITION -> "Rewriting " + files;
           case CONVERT -> "Matching equality deletes in " + files;
           case SWEEP -> "Dropping delete files that apply to nothing";
@@ -37,13 +43,21 @@ record GroupLog(RunProgress run, int number) {
     log(work + " on " + worker.address() + ".");
   }
 
-  void finished(Optional<StagedWork> result) {
+  void finished(List<StagedWork> result) {
+    List<StagedWork.Rewritten> rewrites =
+        result.stream()
+            .filter(StagedWork.Rewritten.class::isInstance)
+            .map(StagedWork.Rewritten.class::cast)
+            .filter(done -> !done.inputs().isEmpty())
+            .toList();
     if (result.isEmpty()) {
       log("Merging gave no fewer files, or its files were refused.");
-    } else if (result.get() instanceof StagedWork.Rewritten done && !done.inputs().isEmpty()) {
-      long bytes = done.outputs().stream().mapToLong(SerializedDataFile::bytes).sum();
-      long rows = done.outputs().stream().mapToLong(SerializedDataFile::rows).sum();
-      String files = Units.describe(done.outputs().size(), bytes);
+    } else if (!rewrites.isEmpty()) {
+      List<SerializedDataFile> outputs =
+          rewrites.stream().flatMap(done -> done.outputs().stream()).toList();
+      long bytes = outputs.stream().mapToLong(SerializedDataFile::bytes).sum();
+      long rows = outputs.stream().mapToLong(SerializedDataFile::rows).sum();
+      String files = Units.describe(outputs.size(), bytes);
       log("Wrote " + files + " with " + Units.plural(rows, "row") + ".");
     } else {
       log("Done.");

@@ -15,13 +15,14 @@ import io.sinter.cluster.store.CostCounters;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.internal.compaction.RemoteGroupRewriter;
-import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.publish.GroupExecutor;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.CpuTimer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -29,7 +30,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites groups for runs that other workers own. It loads the table itself, so no credential
@@ -42,10 +42,9 @@ final class RemoteGroupService {
   record RunAttempt(
       String runId, int attempt, MaintainedTable table, GroupExecutor.TableVersion basis) {}
 
-  record GroupRequest(RunAttempt job, FileGroup group) {}
+  record GroupRequest(RunAttempt job, GroupBatch batch) {}
 
-  /** {@code staged} is null if the group has nothing to publish. */
-  record Result(@Nullable StagedWork staged) {}
+  record Result(List<StagedWork> staged) {}
 
   private final Worker.Dependencies parts;
   private final GroupLimiter limiter;
@@ -75,7 +74,7 @@ final class RemoteGroupService {
 
   private Result execute(GroupRequest groupRequest) {
     RunAttempt job = groupRequest.job();
-    FileGroup group = groupRequest.group();
+    GroupBatch batch = groupRequest.batch();
     Run run = parts.store().runs().find(job.runId()).orElse(null);
     if (run == null || run.attempt() != job.attempt() || run.status() != Run.Status.RUNNING) {
       throw new CancellationException("The run has ended, or another worker has taken it over.");
@@ -83,16 +82,16 @@ final class RemoteGroupService {
     Runnable checkpoint = checkpointOf(run);
     JobRequest request = new JobRequests(parts.store()).of(run, job.table().policy());
     RunJournal journal = parts.store().receipts().journal(run, Duration.ZERO);
-    Supplier<Optional<StagedWork>> work =
+    Supplier<List<StagedWork>> work =
         () ->
             rewriters
                 .get(job, this::rewriterFor)
-                .rewrite(group, request, journal::recordNewFile, checkpoint);
+                .rewrite(batch, request, journal::recordNewFiles, checkpoint);
     CostCounters costs = new CostCounters(parts.store().counters(), run.table());
     CpuTimer cpu = new CpuTimer();
     try (CpuTimer.Span span = cpu.start()) {
-      Supplier<Optional<StagedWork>> measured = () -> costs.measure(group, checkpoint, work);
-      return new Result(limiter.runInLane(run.type(), checkpoint, measured).orElse(null));
+      Supplier<List<StagedWork>> measured = () -> costs.measure(batch, checkpoint, work);
+      return new Result(limiter.runInLane(run.type(), checkpoint, measured));
     } finally {
       costs.add(cpu);
     }

@@ -33,13 +33,13 @@ record ClusterRunJournal(
   }
 
   @Override
-  public void recordNewFile(String location) {
-    stored.recordNewFile(location);
+  public void recordNewFiles(List<String> locations) {
+    stored.recordNewFiles(locations);
   }
 
   @Override
-  public void stage(StagedWork work) {
-    stored.stage(work);
+  public void stageAll(List<StagedWork> work) {
+    stored.stageAll(work);
   }
 
   @Override

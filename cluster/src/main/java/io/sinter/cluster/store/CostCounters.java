@@ -1,11 +1,11 @@
 package io.sinter.cluster.store;
 
 import io.sinter.cluster.catalog.TableId;
-import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.CpuTimer;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The counters of what maintenance has cost. Each node adds what it has done itself. */
@@ -21,19 +21,20 @@ public record CostCounters(CounterStore counters, TableId table) {
     }
   }
 
-  /** Does a group, and counts it as thrown away if that gives nothing to publish. */
-  public Optional<StagedWork> measure(
-      FileGroup group, Runnable checkpoint, Supplier<Optional<StagedWork>> work) {
+  /** Does a batch, and counts those of its groups as thrown away that give nothing to publish. */
+  public List<StagedWork> measure(
+      GroupBatch batch, Runnable checkpoint, Supplier<List<StagedWork>> work) {
     // One that is stopped before it begins has cost nothing.
     checkpoint.run();
-    Optional<StagedWork> staged = Optional.empty();
+    List<StagedWork> staged = List.of();
     try {
       staged = work.get();
       return staged;
     } finally {
-      if (staged.isEmpty() && group.rewrites()) {
-        counters.add(table, GROUPS_THROWN_AWAY, 1);
-        counters.add(table, BYTES_THROWN_AWAY, group.bytes());
+      GroupBatch wasted = batch.without(staged).rewrites();
+      if (!wasted.groups().isEmpty()) {
+        counters.add(table, GROUPS_THROWN_AWAY, wasted.groups().size());
+        counters.add(table, BYTES_THROWN_AWAY, wasted.bytes());
       }
     }
   }

@@ -26,18 +26,18 @@ record StoredRunJournal(Sql sql, Clock clock, Run run, Duration rowMapAge) imple
   private static final String UNSTAGE = "DELETE FROM staged WHERE run_id = ? AND id = ?";
 
   @Override
-  public void recordNewFile(String location) {
-    update(
-        tx ->
-            tx.execute(
-                "INSERT INTO run_files VALUES (?, ?) ON CONFLICT DO NOTHING", run.id(), location));
+  public void recordNewFiles(List<String> locations) {
+    String insert = "INSERT INTO run_files VALUES (?, ?) ON CONFLICT DO NOTHING";
+    update(tx -> tx.batch(insert, locations, location -> List.of(run.id(), location)));
   }
 
   @Override
-  public void stage(StagedWork work) {
-    String json = Json.write(work);
-    String insert = "INSERT INTO staged VALUES (?, ?, ?, ?)";
-    update(tx -> tx.execute(insert, run.id(), work.id(), clock.millis(), json));
+  public void stageAll(List<StagedWork> work) {
+    List<List<?>> rows =
+        work.stream()
+            .<List<?>>map(group -> List.of(run.id(), group.id(), clock.millis(), Json.write(group)))
+            .toList();
+    update(tx -> tx.batch("INSERT INTO staged VALUES (?, ?, ?, ?)", rows, row -> row));
   }
 
   @Override

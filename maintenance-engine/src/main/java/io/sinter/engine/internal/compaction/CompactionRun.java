@@ -9,6 +9,7 @@ import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.ActiveRefusals;
 import io.sinter.engine.internal.plan.CompactionPlanner;
 import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.plan.ReplanScope;
@@ -24,6 +25,7 @@ import io.sinter.engine.internal.storage.OutputFiles;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +35,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One run: plan, do the groups side by side, publish in slices, and plan what that left. */
@@ -42,7 +45,7 @@ final class CompactionRun {
 
   private static final Duration SLICE = Duration.ofMinutes(1);
 
-  private record Done(FileGroup group, Optional<StagedWork> staged, @Nullable Throwable failure) {}
+  private record Done(GroupBatch batch, List<StagedWork> staged, @Nullable Throwable failure) {}
 
   private final JobContext context;
   private final JobRequest request;
@@ -123,16 +126,14 @@ final class CompactionRun {
   }
 
   private void stage(SnapshotFiles files, List<FileGroup> groups, ReplanScope scope) {
-    OutputFiles outputs = new OutputFiles(files.table(), journal::recordNewFile);
-    GroupRewriter rewriter =
-        new GroupRewriter(files, groups, request, context.merger(), outputs, this::checkpoint);
+    Queue<GroupBatch> waiting = new ArrayDeque<>(GroupBatch.pack(groups, files));
+    Function<GroupBatch, List<StagedWork>> rewriter = rewriterOf(files, waiting);
     GroupExecutor.TableVersion version =
         GroupExecutor.TableVersion.of(files.table(), requireNonNull(files.snapshot()).snapshotId());
     Queue<Done> finished = new ConcurrentLinkedQueue<>();
     Semaphore ended = new Semaphore(0);
     int running = 0;
     boolean unpublished = false;
-    Queue<FileGroup> waiting = new ArrayDeque<>(groups);
     Instant sliceEnd = context.now().plus(SLICE);
     try {
       while (running > 0 || !waiting.isEmpty()) {
@@ -143,10 +144,10 @@ final class CompactionRun {
           unpublished = false;
           sliceEnd = context.now().plus(SLICE);
         } else if (finished.isEmpty() && !waiting.isEmpty()) {
-          FileGroup group = waiting.remove();
+          GroupBatch batch = waiting.remove();
           Runnable task =
               () -> {
-                finished.add(tryGroup(rewriter, version, group));
+                finished.add(tryBatch(rewriter, version, batch));
                 ended.release();
               };
           runContext.groupThreads().execute(task);
@@ -154,7 +155,7 @@ final class CompactionRun {
         } else {
           ended.acquireUninterruptibly();
           running--;
-          collect(finished.remove(), scope);
+          collect(finished.remove(), scope, waiting);
           unpublished = true;
         }
       }
@@ -165,29 +166,53 @@ final class CompactionRun {
     }
   }
 
-  private Done tryGroup(
-      GroupRewriter rewriter, GroupExecutor.TableVersion version, FileGroup group) {
+  /** The groups that go alone share one search for their partition's equality deletes. */
+  private Function<GroupBatch, List<StagedWork>> rewriterOf(
+      SnapshotFiles files, Collection<GroupBatch> batches) {
+    OutputFiles outputs = new OutputFiles(files.table(), journal::recordNewFile);
+    List<FileGroup> alone =
+        batches.stream()
+            .filter(batch -> batch.groups().size() == 1)
+            .map(batch -> batch.groups().get(0))
+            .toList();
+    Set<FileGroup> known = Set.copyOf(alone);
+    GroupRewriter ofPlan =
+        new GroupRewriter(files, alone, request, context.merger(), outputs, this::checkpoint);
+    BatchRewriter ofBatches = new BatchRewriter(files, context.merger(), outputs);
+    return batch ->
+        known.contains(batch.groups().get(0))
+            ? ofPlan.rewriteGroup(batch.groups().get(0)).stream().toList()
+            : ofBatches.rewrite(batch, request, journal::recordNewFiles, this::checkpoint);
+  }
+
+  private Done tryBatch(
+      Function<GroupBatch, List<StagedWork>> rewriter,
+      GroupExecutor.TableVersion version,
+      GroupBatch batch) {
     try {
       GroupExecutor executor = runContext.executor();
-      Optional<StagedWork> staged =
-          executor.execute(version, group, () -> rewriter.rewriteGroup(group), this::checkpoint);
-      staged.ifPresent(journal::stage);
-      progress.addFinished(1, group.bytes());
-      return new Done(group, staged, null);
+      List<StagedWork> staged =
+          executor.execute(version, batch, () -> rewriter.apply(batch), this::checkpoint);
+      if (!staged.isEmpty()) {
+        journal.stageAll(staged);
+      }
+      progress.addFinished(batch.groups().size(), batch.bytes());
+      return new Done(batch, staged, null);
     } catch (RuntimeException | Error e) {
-      return new Done(group, Optional.empty(), e);
+      return new Done(batch, List.of(), e);
     }
   }
 
-  private void collect(Done done, ReplanScope scope) {
+  private void collect(Done done, ReplanScope scope, Queue<GroupBatch> waiting) {
     if (done.failure() instanceof CancellationException cancelled) {
       throw cancelled;
+    } else if (done.failure() instanceof BatchRewriter.GroupFailedException) {
+      done.batch().groups().forEach(group -> waiting.add(GroupBatch.of(group)));
+      return;
     } else if (done.failure() != null) {
       context.fail(done.failure());
     }
-    if (done.staged().isEmpty()) {
-      scope.exclude(done.group());
-    }
+    done.batch().without(done.staged()).groups().forEach(scope::exclude);
   }
 
   /** Conversions go last: they remove equality deletes that rewrites still in progress applied. */

@@ -1,9 +1,7 @@
 package io.sinter.engine.internal.compaction;
 
-import io.sinter.engine.internal.columnar.FileMerger;
-import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.JobRunner;
-import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.publish.GroupExecutor;
 import io.sinter.engine.internal.rewrite.StagedWork;
@@ -11,7 +9,6 @@ import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.lang.ref.Reference;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -19,8 +16,7 @@ import org.apache.iceberg.Table;
 /** Rewrites groups for a run in another process, on the table as that run planned on it. */
 public final class RemoteGroupRewriter {
   private final Table table;
-  private final SnapshotFiles snapshotFiles;
-  private final FileMerger merger;
+  private final BatchRewriter rewriter;
 
   /** Throws {@link IllegalStateException} if the table, as last loaded, does not fit the basis. */
   public RemoteGroupRewriter(Table table, GroupExecutor.TableVersion version, JobRunner runner) {
@@ -32,21 +28,22 @@ public final class RemoteGroupRewriter {
           "The table's snapshot, format version, schema, partition spec or sort order differs from the one that the run was planned on.");
     }
     this.table = table;
-    this.snapshotFiles = runner.fileCache().of(frozen, snapshot);
-    this.merger = runner.merger();
+    this.rewriter =
+        new BatchRewriter(
+            runner.fileCache().of(frozen, snapshot),
+            runner.merger(),
+            new OutputFiles(frozen, location -> {}));
   }
 
   /**
-   * Writes the group's files, and commits nothing.
+   * Writes the batch's files, and commits nothing.
    *
    * @param creating told of each file before it exists
    */
-  public Optional<StagedWork> rewrite(
-      FileGroup group, JobRequest request, Consumer<String> creating, Runnable checkpoint) {
+  public List<StagedWork> rewrite(
+      GroupBatch batch, JobRequest request, Consumer<List<String>> creating, Runnable checkpoint) {
     try {
-      OutputFiles files = new OutputFiles(snapshotFiles.table(), creating);
-      return new GroupRewriter(snapshotFiles, List.of(group), request, merger, files, checkpoint)
-          .rewriteGroup(group);
+      return rewriter.rewrite(batch, request, creating, checkpoint);
     } finally {
       // Iceberg closes a table's FileIO once the table is collected.
       Reference.reachabilityFence(table);

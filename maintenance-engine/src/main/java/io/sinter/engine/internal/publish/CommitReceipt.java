@@ -88,6 +88,6 @@ public record CommitReceipt(
   }
 
   public List<String> rowMaps() {
-    return moves.stream().map(Move::rowMap).toList();
+    return moves.stream().map(Move::rowMap).distinct().toList();
   }
 }

@@ -1,27 +1,24 @@
 package io.sinter.engine.internal.publish;
 
-import io.sinter.engine.internal.plan.FileGroup;
+import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.Optional;
+import java.util.List;
 import java.util.function.Supplier;
 
-/** Decides in which process each group of a compaction is done. */
+/** Decides in which process each batch of a compaction is done. */
 @FunctionalInterface
 public interface GroupExecutor {
-  GroupExecutor HERE = (version, group, here, checkpoint) -> here.get();
+  GroupExecutor HERE = (version, batch, here, checkpoint) -> here.get();
 
   /**
-   * Blocks until the group is done: by {@code here}, or by a {@code RemoteGroupRewriter} of that
+   * Blocks until the batch is done: by {@code here}, or by a {@code RemoteGroupRewriter} of that
    * basis elsewhere. Only what it returns can be published.
    *
    * @param checkpoint throws once the result is no longer wanted
    */
-  Optional<StagedWork> execute(
-      TableVersion version,
-      FileGroup group,
-      Supplier<Optional<StagedWork>> here,
-      Runnable checkpoint);
+  List<StagedWork> execute(
+      TableVersion version, GroupBatch batch, Supplier<List<StagedWork>> here, Runnable checkpoint);
 
   /** All that two loads of a table must agree on, for a group to come out alike on both. */
   record TableVersion(

@@ -18,13 +18,13 @@ public final class MemoryRunJournal implements RunJournal {
   private final List<CommitReceipt> landed = new ArrayList<>();
 
   @Override
-  public synchronized void recordNewFile(String location) {
-    created.add(location);
+  public synchronized void recordNewFiles(List<String> locations) {
+    created.addAll(locations);
   }
 
   @Override
-  public synchronized void stage(StagedWork work) {
-    staged.put(work.id(), work);
+  public synchronized void stageAll(List<StagedWork> work) {
+    work.forEach(group -> staged.put(group.id(), group));
   }
 
   @Override

@@ -10,9 +10,18 @@ import java.util.List;
  */
 public interface RunJournal {
   /** Announces a file before it exists. */
-  void recordNewFile(String location);
+  default void recordNewFile(String location) {
+    recordNewFiles(List.of(location));
+  }
 
-  void stage(StagedWork work);
+  void recordNewFiles(List<String> locations);
+
+  default void stage(StagedWork work) {
+    stageAll(List.of(work));
+  }
+
+  /** Stages all of it or none, since it may share a row map. */
+  void stageAll(List<StagedWork> work);
 
   /** Gives staged work up, which leaves its files unused. */
   void drop(StagedWork work);

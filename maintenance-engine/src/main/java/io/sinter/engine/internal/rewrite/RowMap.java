@@ -6,8 +6,8 @@ import java.util.Map;
 import org.apache.iceberg.io.InputFile;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Where a rewrite put each row, by a row map of either form. */
-public sealed interface RowMap permits MergeRowMap, SortedRowMap {
+/** Where a rewrite put each row, by a row map of any form. */
+public sealed interface RowMap permits CombinedRowMap, MergeRowMap, SortedRowMap {
   /**
    * Adds the new place of each position to {@code byOutput}. Rows that the rewrite left out have
    * none. This may read from storage, and so fail as {@link #read} does.
@@ -17,7 +17,9 @@ public sealed interface RowMap permits MergeRowMap, SortedRowMap {
   static RowMap read(InputFile file) {
     try (PushbackInputStream stored = new PushbackInputStream(file.newStream())) {
       int first = stored.read();
-      if (first != SortedRowMap.FIRST_BYTE) {
+      if (first == CombinedRowMap.FIRST_BYTE) {
+        return CombinedRowMap.read(file.location(), stored);
+      } else if (first != SortedRowMap.FIRST_BYTE) {
         stored.unread(first);
         return MergeRowMap.read(stored);
       }

@@ -63,6 +63,10 @@ public sealed interface StagedWork {
       return Stream.concat(outputLocations().stream(), Stream.ofNullable(rowMap)).toList();
     }
 
+    public Rewritten withRowMap(String location) {
+      return new Rewritten(id, origin, inputs, outputs, columns, location, inputBytesByPath);
+    }
+
     public List<String> outputLocations() {
       return outputs.stream().map(SerializedDataFile::location).toList();
     }

@@ -1,8 +1,11 @@
 package io.sinter.engine.internal.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -13,9 +16,10 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.util.LocationUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Names the files that Sinter writes for a table, and announces each before it exists. */
-public final class OutputFiles {
+public class OutputFiles {
   /** Sinter's own folder, under the table's location. */
   public static final String FOLDER = "_sinter";
 
@@ -32,10 +36,19 @@ public final class OutputFiles {
 
   private final FrozenTable table;
   private final Consumer<String> creating;
+  private final AtomicReference<@Nullable String> ownFolder;
 
   public OutputFiles(FrozenTable table, Consumer<String> creating) {
     this.table = table;
     this.creating = creating;
+    this.ownFolder = new AtomicReference<>();
+  }
+
+  /** For the same table, without asking storage again what {@code other} has found out. */
+  public OutputFiles(OutputFiles other, Consumer<String> creating) {
+    this.table = other.table;
+    this.creating = creating;
+    this.ownFolder = other.ownFolder;
   }
 
   /** Whether a file was named with this label. A hint for planning: anyone can choose a name. */
@@ -46,12 +59,16 @@ public final class OutputFiles {
   /** A data or delete file, where the table's {@code write.*} properties put it. */
   public OutputFile newContentFile(
       String label, FileFormat format, PartitionSpec spec, StructLike partition) {
+    return register(contentLocation(label, format, spec, partition));
+  }
+
+  protected final String contentLocation(
+      String label, FileFormat format, PartitionSpec spec, StructLike partition) {
     String name = format.addExtension(PREFIX + label + "-" + UUID.randomUUID());
     LocationProvider locations = table.locationProvider();
-    return register(
-        spec.isUnpartitioned() || !fitsNameLimit(spec.partitionToPath(partition))
-            ? locations.newDataLocation(name)
-            : locations.newDataLocation(spec, partition, name));
+    return spec.isUnpartitioned() || !fitsNameLimit(spec.partitionToPath(partition))
+        ? locations.newDataLocation(name)
+        : locations.newDataLocation(spec, partition, name);
   }
 
   public OutputFile newManifest() {
@@ -66,10 +83,15 @@ public final class OutputFiles {
   }
 
   public OutputFile newRowMap() {
-    String folder = ownFolder(table);
+    return register(rowMapLocation());
+  }
+
+  protected final String rowMapLocation() {
+    String folder =
+        requireNonNull(ownFolder.updateAndGet(known -> known == null ? ownFolder(table) : known));
     // Under data, such storage refuses every extension but those of data files.
     String suffix = folder.equals(under(table, FOLDER)) ? ".rowmap" : "-rowmap";
-    return register(folder + "/" + UUID.randomUUID() + suffix);
+    return folder + "/" + UUID.randomUUID() + suffix;
   }
 
   /**

@@ -40,6 +40,11 @@ public final class Parallel {
    * delays a small one. No work goes on after it has returned or thrown.
    */
   public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
+    return map(items, WIDTH, work);
+  }
+
+  /** As {@link #map(List, Function)}, with up to {@code width} items at a time. */
+  public static <T, R> List<R> map(List<T> items, int width, Function<T, R> work) {
     AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
     AtomicInteger next = new AtomicInteger();
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -55,7 +60,7 @@ public final class Parallel {
           }
         };
     List<CompletableFuture<Void>> others =
-        IntStream.range(1, Math.min(WIDTH, items.size()))
+        IntStream.range(1, Math.min(width, items.size()))
             .mapToObj(index -> CompletableFuture.runAsync(lane, CpuTimer.wrap(THREADS)))
             .toList();
     lane.run();

@@ -161,6 +161,34 @@ class DeleteCheckTest {
   }
 
   @Test
+  @Tag("slow")
+  void deleteIsTranslatedThroughTheRowMapOfABatchUnlessThatIsDamaged() throws IOException {
+    Table table = fixture.table(2);
+    new TableWriter(table)
+        .append(
+            LongStream.range(40, 80)
+                .mapToObj(id -> TestWarehouse.rows("p" + id, id, id + 1).get(0))
+                .toList());
+    table.replaceSortOrder().desc("id").commit();
+    List<Row> index = Rows.located(table);
+    fixture.compact(table, RunType.FULL);
+    assertThat(fixture.host.receipts().get(0).rowMaps()).hasSize(21);
+
+    deleteByIndex(table, index, 5, 35, 41, 79);
+    for (String location : fixture.host.receipts().get(0).rowMaps()) {
+      try (RandomAccessFile map = new RandomAccessFile(location, "rw")) {
+        map.seek(map.length() / 2);
+        map.writeLong(-1);
+      }
+    }
+
+    assertThatThrownBy(() -> deleteByIndex(table, index, 6))
+        .isInstanceOf(CommitFailedException.class)
+        .hasMessageContaining("which was compacted");
+    assertHolds(table, ids(0, 80, 5, 35, 41, 79));
+  }
+
+  @Test
   void deleteIsRefusedWhenItsBlockOfASortsMapIsDamaged() throws IOException {
     Table table = fixture.table(2, "sinter.layout", "zorder(text, id)");
     List<Row> index = Rows.located(table);
