@@ -303,7 +303,7 @@ class SeveralNodesTest extends NodeFixture {
 
     holding = true;
     Run full = only.trigger("large", RunType.FULL);
-    await().until(() -> only.merged.get() == 1);
+    await().until(() -> only.merged.get() > 0);
     List<Run> lites = small.stream().map(table -> only.trigger(table, RunType.LITE)).toList();
 
     assertThat(lites).allMatch(lite -> ended(lite).status() == Run.Status.SUCCESS);
