@@ -1,8 +1,6 @@
 package io.sinter.engine.internal.columnar;
 
-import it.unimi.dsi.fastutil.longs.LongArrayList;
-import java.util.Arrays;
-import java.util.List;
+import io.sinter.engine.internal.columnar.PackedNumbers.Packing;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlockColumn {
   /** The objects round the array. */
-  private static final int OVERHEAD_BYTES = 256;
+  static final int OVERHEAD_BYTES = 256;
+
+  /** A copy of one length is quicker than a shorter one whose length cannot be foreseen. */
+  static final int SLACK_BYTES = 48;
 
   final byte[] bytes;
 
@@ -28,49 +29,60 @@ final class BlockColumn {
   /** For each entry its value, its id in the column's dictionary, or its offset. */
   final PackedNumbers numbers;
 
-  BlockColumn(byte[] bytes) {
+  private final int length;
+
+  BlockColumn(byte[] bytes, int offset, int length) {
     this.bytes = bytes;
-    this.plain = bytes[0] != 0;
-    this.firstEntries = new PackedNumbers(bytes, 1);
+    this.length = length;
+    this.plain = bytes[offset] != 0;
+    this.firstEntries = new PackedNumbers(bytes, offset + 1);
     this.repetitions = new PackedNumbers(bytes, firstEntries.end);
     this.definitions = new PackedNumbers(bytes, repetitions.end);
     this.numbers = new PackedNumbers(bytes, definitions.end);
   }
 
   /** A number for each row. */
-  static BlockColumn of(long[] numbers) {
-    return of(LongArrayList.wrap(numbers), null);
+  static BlockColumn of(long[] numbers, int rows) {
+    return of(Packing.NONE, new Packing(numbers, 0, rows), null);
   }
 
-  /**
-   * A required column: numbers, or with {@code data} the offsets of each slice and of their end.
-   */
-  static BlockColumn of(LongArrayList numbers, @Nullable ByteArrayBuilder data) {
-    LongArrayList none = new LongArrayList();
-    return of(none, none, none, numbers, data);
+  /** A column that is not repeated. */
+  static BlockColumn of(Packing definitions, Packing numbers, @Nullable ByteArrayBuilder data) {
+    return of(Packing.NONE, Packing.NONE, definitions, numbers, data);
   }
 
+  /** With {@code data}, the numbers are the offsets of each slice and of their end. */
   static BlockColumn of(
-      LongArrayList firstEntries,
-      LongArrayList repetitions,
-      LongArrayList definitions,
-      LongArrayList numbers,
+      Packing firstEntries,
+      Packing repetitions,
+      Packing definitions,
+      Packing numbers,
       @Nullable ByteArrayBuilder data) {
-    ByteArrayBuilder head = new ByteArrayBuilder();
-    head.addByte(data == null ? 0 : 1);
-    for (LongArrayList list : List.of(firstEntries, repetitions, definitions, numbers)) {
-      PackedNumbers.write(list.elements(), list.size(), head);
+    Packing[] parts = {firstEntries, repetitions, definitions, numbers};
+    int length = data == null ? 1 + Long.BYTES : Math.addExact(1 + SLACK_BYTES, data.size);
+    for (Packing part : parts) {
+      length = Math.addExact(length, part.bytes());
     }
-    int dataBytes = data == null ? 0 : data.size;
-    byte[] bytes = Arrays.copyOf(head.array, Math.addExact(head.size + Long.BYTES, dataBytes));
+    byte[] bytes = new byte[length];
+    int at = 1;
+    for (Packing part : parts) {
+      at = part.writeTo(bytes, at);
+    }
     if (data != null) {
-      System.arraycopy(data.array, 0, bytes, head.size, dataBytes);
+      bytes[0] = 1;
+      System.arraycopy(data.array, 0, bytes, at, data.size);
     }
-    return new BlockColumn(bytes);
+    return new BlockColumn(bytes, 0, length);
+  }
+
+  /** It may overwrite {@link #SLACK_BYTES} after the slice, for which the target must have room. */
+  static void copySlice(byte[] source, int start, int length, byte[] target, int at) {
+    boolean padded = length <= SLACK_BYTES && start <= source.length - SLACK_BYTES;
+    System.arraycopy(source, start, target, at, padded ? SLACK_BYTES : length);
   }
 
   long heldBytes() {
-    return OVERHEAD_BYTES + (long) bytes.length;
+    return OVERHEAD_BYTES + (long) length;
   }
 
   /** Where in {@link #bytes} a plain value begins, and the one before it ends. */
@@ -78,12 +90,21 @@ final class BlockColumn {
     return numbers.end + numbers.getInt(entry);
   }
 
+  /** Whether the values are slices, all of them empty. */
+  boolean isBlank() {
+    return plain && numbers.allEqual(0);
+  }
+
   /**
    * Eight bytes of a plain value from an offset on, with the first on top and zeros past its end.
    */
   long prefixAt(int entry, int offset) {
     int start = start(entry) + offset;
-    int left = start(entry + 1) - start;
+    return prefixOf(bytes, start, start(entry + 1) - start);
+  }
+
+  /** As {@link #prefixAt}, of {@code left} bytes in an array that goes on for eight past them. */
+  static long prefixOf(byte[] bytes, int start, int left) {
     if (left <= 0) {
       return 0;
     }

@@ -1,6 +1,8 @@
 package io.sinter.engine.internal.columnar;
 
+import io.sinter.engine.internal.columnar.PackedNumbers.Packing;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -15,30 +17,35 @@ final class BlockColumnBuilder {
   private final LongArrayList definitions = new LongArrayList();
 
   /** Until {@link #build}, only for the entries that have a value. */
-  private final LongArrayList numbers;
+  private long[] numbers;
+
+  private int count;
 
   /** Null unless the values are plain slices. */
   private @Nullable ByteArrayBuilder data;
 
   private int entries;
 
-  BlockColumnBuilder(LeafColumn leaf, int rows, boolean plain) {
+  BlockColumnBuilder(LeafColumn leaf, int rows, boolean plain, SortBuffers buffers) {
     this.leaf = leaf;
     this.rows = rows;
-    this.numbers = new LongArrayList(rows + 1);
-    this.data = plain ? new ByteArrayBuilder() : null;
+    this.numbers = buffers.numbers(rows + 1);
+    this.data = plain ? buffers.emptyData() : null;
   }
 
   void addValues(ColumnBatch batch) {
     int first = addLevels(batch);
-    long[] target = numbers.elements();
+    long[] target = numbers;
     ValueVector values = batch.values;
     ByteArrayBuilder slices = data;
     if (slices != null) {
       for (int value = 0; value < batch.present; value++) {
         int index = batch.indexOf(value);
+        int length = values.lengths[index];
+        byte[] array = slices.reserve(length + BlockColumn.SLACK_BYTES);
+        BlockColumn.copySlice(values.data.array, values.starts[index], length, array, slices.size);
         target[first + value] = slices.size;
-        slices.add(values.data.array, values.starts[index], values.lengths[index]);
+        slices.size += length;
       }
     } else if (batch.indexed) {
       for (int value = 0; value < batch.present; value++) {
@@ -52,7 +59,7 @@ final class BlockColumnBuilder {
   /** Takes the batch's levels, with {@code ids} in the place of its values. */
   void addIds(ColumnBatch batch, int[] ids) {
     int first = addLevels(batch);
-    long[] target = numbers.elements();
+    long[] target = numbers;
     for (int value = 0; value < batch.present; value++) {
       target[first + value] = ids[value];
     }
@@ -61,8 +68,9 @@ final class BlockColumnBuilder {
   /** Turns the ids so far into plain values. */
   void decodeIds(ValueVector dictionary) {
     ByteArrayBuilder slices = new ByteArrayBuilder();
-    for (int value = 0; value < numbers.size(); value++) {
-      int id = (int) numbers.set(value, slices.size);
+    for (int value = 0; value < count; value++) {
+      int id = (int) numbers[value];
+      numbers[value] = slices.size;
       slices.add(dictionary.data.array, dictionary.starts[id], dictionary.lengths[id]);
     }
     data = slices;
@@ -77,14 +85,24 @@ final class BlockColumnBuilder {
     }
     firstEntries.add(entries);
     if (data != null) {
-      numbers.add(data.size);
+      numbers = LongArrays.grow(numbers, count + 1);
+      numbers[count++] = data.size;
     }
     if (definitions.isEmpty()) {
       definitions.add(leaf.maxDefinition());
     } else {
       fillNullSlots();
     }
-    return BlockColumn.of(firstEntries, repetitions, definitions, numbers, data);
+    return BlockColumn.of(
+        pack(firstEntries),
+        pack(repetitions),
+        pack(definitions),
+        new Packing(numbers, 0, count),
+        data);
+  }
+
+  private static Packing pack(LongArrayList list) {
+    return new Packing(list.elements(), 0, list.size());
   }
 
   /** Makes room for the batch's numbers, and gives the index of the first. */
@@ -105,19 +123,21 @@ final class BlockColumnBuilder {
       }
     }
     entries += batch.entries;
-    int first = numbers.size();
-    grow(numbers, first + batch.present);
+    int first = count;
+    count += batch.present;
+    numbers = LongArrays.grow(numbers, count);
     return first;
   }
 
   /** Gives each null the number after it: an empty slice, or a value that widens no range. */
   private void fillNullSlots() {
-    int next = data == null ? numbers.size() : numbers.size() - 1;
-    long following = numbers.isEmpty() ? 0 : numbers.getLong(numbers.size() - 1);
-    grow(numbers, data == null ? entries : entries + 1);
-    long[] all = numbers.elements();
+    int next = data == null ? count : count - 1;
+    long following = count == 0 ? 0 : numbers[count - 1];
+    count = data == null ? entries : entries + 1;
+    numbers = LongArrays.grow(numbers, count);
+    long[] all = numbers;
     long[] levels = definitions.elements();
-    for (int entry = numbers.size() - 1; entry >= 0; entry--) {
+    for (int entry = count - 1; entry >= 0; entry--) {
       if (entry < entries && levels[entry] == leaf.maxDefinition()) {
         following = all[--next];
       }

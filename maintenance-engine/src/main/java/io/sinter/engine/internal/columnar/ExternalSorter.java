@@ -1,43 +1,60 @@
 package io.sinter.engine.internal.columnar;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /**
- * Takes the rows of a sort and gives them back in order. What does not fit into memory is sorted
- * and spilled as a run. Runs are merged as soon as there are as many of one level as may be read at
- * once, so few files are open, and a row is spilled a logarithmic number of times.
+ * Takes the rows of a sort and gives them back in order. It sorts them into runs that are small
+ * enough for the processor's cache, unless that would make more than it can merge at once. If the
+ * runs will not fit into memory, each is spilled while the next is read. Runs are merged as soon as
+ * there are as many of one level as may be read at once, so a row is spilled a logarithmic number
+ * of times.
  */
 final class ExternalSorter implements MergeSink, AutoCloseable {
+  private static final int CACHED_RUN_ROWS = 1 << 18;
+  private static final int MAX_RUN_ROWS = 1 << 24;
+
   private final SortColumns columns;
   private final SortKeys keys;
+  private final SortResources resources;
   private final SortMemory memory;
-  private final Path folder;
-  private final Runnable checkpoint;
-  private final Runnable whenIdle;
-  private final List<SpilledRun> spilled = new ArrayList<>();
-  private List<SortBlock> held = new ArrayList<>();
-  private long heldBytes;
-  private long heldRows;
-  private long allRows;
-  private long allWeight;
-  private long largestSpilledBlock;
+  private final long expectedRows;
+  private final long keptBytesLimit;
+  private final List<SortedRun> runs = new ArrayList<>();
+  private final List<SortBlock> held = new ArrayList<>();
+  private Future<?> spilling = CompletableFuture.completedFuture(null);
+  private boolean spilled;
 
-  /** {@code whenIdle} is called whenever {@link SortMemory#mainBytes} are not in use. */
+  /** What it takes to make a run of {@link #held}. */
+  private long neededBytes;
+
+  private int heldRows;
+
+  /** The runs that stay in memory. */
+  private long keptBytes;
+
+  private long seenRows;
+  private long sortedRows;
+  private long allWeight;
+  private long largestBlock;
+
+  /** {@code outputBytes} is what the output can put to use. */
   ExternalSorter(
       SortColumns columns,
       SortKeys keys,
-      SortMemory memory,
-      Path folder,
-      Runnable checkpoint,
-      Runnable whenIdle) {
-    this.memory = memory;
+      SortResources resources,
+      long expectedRows,
+      long outputBytes) {
     this.columns = columns;
     this.keys = keys;
-    this.folder = folder;
-    this.checkpoint = checkpoint;
-    this.whenIdle = whenIdle;
+    this.resources = resources;
+    this.memory = resources.memory();
+    this.expectedRows = expectedRows;
+    this.keptBytesLimit = memory.keptRunsBytes(outputBytes);
   }
 
   /** Each step is decoded whole, so it must fit into a {@link SortBlock}. */
@@ -53,23 +70,37 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
     if (rows == 0) {
       return;
     }
-    SortBlock block = columns.block(cells, rows, keys.of(cells, rows), allRows);
+    SortBlock block = columns.block(cells, rows, keys.of(cells, rows), seenRows);
+    // In one run with plain values, ids would turn plain too, and could grow without bound.
+    if (!held.isEmpty() && !block.isEncodedAs(held.get(0))) {
+      endRun();
+    }
+    long weight = 0;
     for (int row = 0; row < rows; row++) {
-      allWeight += block.weights.get(row);
+      weight += block.weights.get(row);
     }
     held.add(block);
-    heldBytes += block.heldBytes();
     heldRows += rows;
-    allRows += rows;
-    // The limit on blocks also keeps the rows within an array's length.
-    if (heldBytes + heldRows * SortedBlocks.ROW_BYTES >= memory.mainBytes()
+    seenRows += rows;
+    allWeight += weight;
+    neededBytes += bytesToSort(block, weight);
+    if (heldRows >= runRows()
+        || keptBytes + neededBytes >= memory.mainBytes()
         || held.size() == SortBlock.MAX_BLOCKS) {
-      spillBuffered();
-      while (spilled.size() >= fanIn()
-          && lastRuns(fanIn()).get(0).level == lastRuns(1).get(0).level) {
-        mergeLast(fanIn());
-      }
+      endRun();
     }
+  }
+
+  /** Sorts the last rows, and gives the memory that the output may have. */
+  long finish() {
+    if (!held.isEmpty()) {
+      endRun();
+    }
+    MergeThreads.join(spilling);
+    while (spilled && runs.size() > fanIn()) {
+      mergeLast(Math.min(fanIn(), runs.size() - fanIn() + 1));
+    }
+    return spilled ? memory.mainBytes() : memory.outputBytesBeside(keptBytes);
   }
 
   /** The sum of all {@link SortBlock#weights}. */
@@ -77,70 +108,107 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
     return allWeight;
   }
 
-  /** Spills the last rows if they cannot stay beside the output, and gives what that may have. */
-  long makeRoomFor(long outputBytes) {
-    long room = memory.outputBytesBeside(heldBytes + heldRows * Integer.BYTES);
-    if (spilled.isEmpty() && room >= Math.min(outputBytes, memory.mainBytes())) {
-      return room;
-    }
-    if (!held.isEmpty()) {
-      spillBuffered();
-    }
-    while (spilled.size() > fanIn()) {
-      mergeLast(Math.min(fanIn(), spilled.size() - fanIn() + 1));
-    }
-    return memory.mainBytes();
-  }
-
   boolean hasSpilled() {
-    return !spilled.isEmpty();
+    return spilled;
   }
 
-  /** All rows, after {@link #makeRoomFor}. */
-  SortedRows sorted() {
-    return spilled.isEmpty()
-        ? new SortedBlocks(held, checkpoint)
-        : new SpillMerger(spilled, memory.mergeStepBytes());
+  /** All rows, after {@link #finish}. */
+  RunMerger sorted() {
+    return new RunMerger(runs, memory);
   }
 
   @Override
   public void close() {
-    held = List.of();
-    spilled.forEach(SpilledRun::close);
+    MergeThreads.awaitEnd(spilling);
+    held.clear();
+    runs.forEach(SortedRun::close);
   }
 
-  private void spillBuffered() {
-    spill(new SortedBlocks(held, checkpoint), 0, () -> {});
-    held = new ArrayList<>();
-    heldBytes = 0;
-    heldRows = 0;
-    whenIdle.run();
+  /** The block, its copy in the run, whose numbers may be wider, and the arrays in between. */
+  private long bytesToSort(SortBlock block, long weight) {
+    int buffers = Math.min(resources.threads().count(), columns.size()) * SortBuffers.ROW_BYTES;
+    long blocks = Math.min(block.rows, weight / memory.runBlockWeight(columns.size()));
+    return 2 * block.heldBytes()
+        + (long) block.rows * (RadixSort.ROW_BYTES + buffers + Integer.BYTES * columns.size())
+        + blocks * columns.size() * BlockColumn.OVERHEAD_BYTES;
   }
 
-  private void mergeLast(int count) {
-    List<SpilledRun> runs = List.copyOf(lastRuns(count));
-    spill(new SpillMerger(runs, memory.mergeStepBytes()), runs.get(0).level + 1, whenIdle);
-    runs.forEach(SpilledRun::close);
-    spilled.removeAll(runs);
+  private long runRows() {
+    return Math.max(CACHED_RUN_ROWS, Math.min(MAX_RUN_ROWS, expectedRows / fanIn() / 7 * 8));
   }
 
-  private void spill(SortedRows rows, int level, Runnable afterStep) {
-    SpilledRun run = new SpilledRun(folder, columns, level);
-    spilled.add(run);
-    long weight = memory.spilledBlockWeight(columns.size());
-    for (SortedRows.Selection selection;
-        (selection = rows.next(Integer.MAX_VALUE, Long.MAX_VALUE)) != null; ) {
-      long largest = run.add(selection.split(memory.blockRows(), weight), checkpoint);
-      largestSpilledBlock = Math.max(largestSpilledBlock, largest);
-      afterStep.run();
+  private void endRun() {
+    MergeThreads.join(spilling);
+    SortedRun run = new SortedRun(columns.size(), 0);
+    runs.add(run);
+    long bytes = add(run, sortHeld());
+    columns.releaseBuffers();
+    sortedRows += run.rows();
+    if (!spilled) {
+      keptBytes += bytes;
+      if (keptBytes * Math.max(1, expectedRows / (double) sortedRows) <= keptBytesLimit) {
+        return;
+      }
+      spilled = true;
+      keptBytes = 0;
+      runs.subList(0, runs.size() - 1).forEach(this::spill);
+    }
+    spilling = resources.threads().start(Executors.callable(() -> spill(run)));
+    resources.idle().accept(Math.min(bytes, memory.mainBytes() / 2));
+    while (runs.size() >= fanIn() && lastRuns(fanIn()).get(0).level == lastRuns(1).get(0).level) {
+      MergeThreads.join(spilling);
+      mergeLast(fanIn());
     }
   }
 
-  private int fanIn() {
-    return memory.fanIn(largestSpilledBlock);
+  private RowSelection sortHeld() {
+    SortBlock[] blocks = held.toArray(SortBlock[]::new);
+    int[] places = new int[heldRows];
+    for (int block = 0, at = 0; block < blocks.length; block++) {
+      for (int row = 0; row < blocks[block].rows; row++) {
+        places[at++] = block << SortBlock.ROW_BITS | row;
+      }
+    }
+    held.clear();
+    heldRows = 0;
+    neededBytes = 0;
+    int[] sorted = RadixSort.sort(blocks, places, resources.checkpoint());
+    return new RowSelection(blocks, sorted, 0, sorted.length, 0);
   }
 
-  private List<SpilledRun> lastRuns(int count) {
-    return spilled.subList(spilled.size() - count, spilled.size());
+  private void mergeLast(int count) {
+    List<SortedRun> sources = List.copyOf(lastRuns(count));
+    SortedRun run = new SortedRun(columns.size(), sources.get(0).level + 1);
+    runs.add(run);
+    RunMerger merger = new RunMerger(sources, memory);
+    for (RowSelection selection; (selection = merger.next()) != null; ) {
+      add(run, selection);
+      spill(run);
+      resources.idle().accept(0);
+    }
+    runs.removeAll(sources);
+  }
+
+  /** Gives the bytes that were added. */
+  private long add(SortedRun run, RowSelection rows) {
+    long weight = memory.runBlockWeight(columns.size());
+    List<SortBlock> blocks = columns.copy(rows, memory.blockRows(), weight, resources.checkpoint());
+    run.add(blocks);
+    LongSummaryStatistics sizes =
+        blocks.stream().mapToLong(SortBlock::heldBytes).summaryStatistics();
+    largestBlock = Math.max(largestBlock, sizes.getMax());
+    return sizes.getSum();
+  }
+
+  private void spill(SortedRun run) {
+    run.spill(resources.folder());
+  }
+
+  private int fanIn() {
+    return memory.fanIn(largestBlock);
+  }
+
+  private List<SortedRun> lastRuns(int count) {
+    return runs.subList(runs.size() - count, runs.size());
   }
 }

@@ -35,6 +35,10 @@ final class MergeThreads implements AutoCloseable {
     return CpuTimer.wrap(storage);
   }
 
+  int count() {
+    return threads;
+  }
+
   boolean hasIdleThread() {
     return unfinished.get() < threads;
   }

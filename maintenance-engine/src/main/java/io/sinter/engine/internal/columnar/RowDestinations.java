@@ -40,7 +40,7 @@ final class RowDestinations implements PrimitiveIterator.OfLong, AutoCloseable {
   RowDestinations(long rows, SortMemory memory, Path folder) {
     this.rows = rows;
     this.folder = folder;
-    long fitting = Math.max(1, memory.mainBytes() / 2 / Long.BYTES);
+    long fitting = Math.max(1, memory.mergeBytes() / Long.BYTES);
     this.rangeBits = Math.min(MAX_RANGE_BITS, Long.SIZE - 1 - Long.numberOfLeadingZeros(fitting));
     for (long row = 0; row < rows; row += 1L << rangeBits) {
       ranges.add(new Range());
@@ -50,16 +50,15 @@ final class RowDestinations implements PrimitiveIterator.OfLong, AutoCloseable {
   }
 
   /** Notes the next rows of the outputs. */
-  void add(SortedRows.Selection selection) {
-    for (int pick = selection.from; pick < selection.to; pick++) {
-      int place = selection.places[pick];
-      long origin =
-          selection.blocks[place >>> SortBlock.ROW_BITS].origins.get(place & SortBlock.ROW_MASK);
+  void add(RowSelection selection) {
+    long[] origins = selection.scatter(block -> block.origins, new long[selection.rows() + 1]);
+    for (int row = 0; row < selection.rows(); row++) {
+      long origin = origins[row];
       Range range = ranges.get((int) (origin >>> rangeBits));
       ByteArrayBuilder page = range.page;
       if (page.size == pageBytes) {
         file = file == null ? new SpillFile(folder) : file;
-        range.spilledPages.add(file.append(page.copy()));
+        range.spilledPages.add(file.append(page.array, page.size));
         page.size = 0;
       }
       ByteArrayBuilder.setLong(

@@ -53,24 +53,51 @@ final class SortKeyField {
     } else if (column.leaf.isBytes()) {
       writeSlice(column.array(cells), column.start(cells, row), column.length(cells, row), key);
     } else {
-      writeNumber(cells.numbers.get(row), key);
+      writeSigned(ordered(cells.numbers.get(row)), column.leaf.width(), key);
     }
     for (int at = start; descending && at < key.size; at++) {
       key.array[at] ^= (byte) 0xff;
     }
   }
 
+  /** The length of what {@link #write} gives for any row of the block, or 0 if that may vary. */
+  int fixedBytes(BlockColumn[] block) {
+    boolean fixed =
+        transform == null
+            && !column.leaf.isBytes()
+            && block[index].definitions.allEqual(column.leaf.maxDefinition());
+    return fixed ? 1 + column.leaf.width() : 0;
+  }
+
+  /**
+   * As {@link #write} for all rows, where the field has {@link #fixedBytes}. It goes into the first
+   * sixteen bytes of the keys, from an offset on, and must fit there.
+   */
+  void writeAll(BlockColumn[] block, int rows, int offset, long[] highs, long[] lows) {
+    PackedNumbers numbers = block[index].numbers;
+    int width = column.leaf.width();
+    long marker = 1L << (Long.SIZE - Byte.SIZE * (offset % Long.BYTES + 1));
+    long highMarker = offset < Long.BYTES ? marker : 0;
+    long lowMarker = offset < Long.BYTES ? 0 : marker;
+    long flip = descending ? -1L << (Long.SIZE - Byte.SIZE * width) : 0;
+    int shift = Byte.SIZE * (offset + 1);
+    for (int row = 0; row < rows; row++) {
+      long word = topAligned(ordered(numbers.get(row)), width) ^ flip;
+      highs[row] |= highMarker | (shift < Long.SIZE ? word >>> shift : 0);
+      lows[row] |= lowMarker | (shift < Long.SIZE ? word << -shift : word >>> shift);
+    }
+  }
+
   /** As in Java, every NaN is the same and above infinity, and minus zero is below zero. */
-  private void writeNumber(long number, ByteArrayBuilder key) {
+  private long ordered(long number) {
     if (typeId == Type.TypeID.FLOAT) {
       int bits = Float.floatToIntBits(Float.intBitsToFloat((int) number));
-      writeSigned(bits ^ ((bits >> 31) >>> 1), Integer.BYTES, key);
+      return bits ^ ((bits >> 31) >>> 1);
     } else if (typeId == Type.TypeID.DOUBLE) {
       long bits = Double.doubleToLongBits(Double.longBitsToDouble(number));
-      writeSigned(bits ^ ((bits >> 63) >>> 1), Long.BYTES, key);
-    } else {
-      writeSigned(number, column.leaf.width(), key);
+      return bits ^ ((bits >> 63) >>> 1);
     }
+    return number;
   }
 
   private void writeSlice(byte[] bytes, int start, int length, ByteArrayBuilder key) {
@@ -124,8 +151,13 @@ final class SortKeyField {
     }
   }
 
+  /** A signed number of that many bytes as an unsigned one, in the top bytes of the result. */
+  private static long topAligned(long number, int width) {
+    return (number << (Long.SIZE - Byte.SIZE * width)) ^ Long.MIN_VALUE;
+  }
+
   private static void writeSigned(long number, int width, ByteArrayBuilder key) {
-    long unsigned = (number << (Long.SIZE - Byte.SIZE * width)) ^ Long.MIN_VALUE;
+    long unsigned = topAligned(number, width);
     ByteArrayBuilder.setLong(key.reserve(Long.BYTES), key.size, Long.reverseBytes(unsigned));
     key.size += width;
   }

@@ -1,9 +1,10 @@
 package io.sinter.engine.internal.columnar;
 
+import io.sinter.engine.internal.columnar.PackedNumbers.Packing;
 import io.sinter.engine.internal.policy.RowOrder;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SortKeys {
   private static final int ROWS_PER_TASK = 4096;
+  private static final int HEAD_BYTES = 2 * Long.BYTES;
 
   private final List<SortKeyField> fields;
   private final List<ZOrderRanks> ranks;
@@ -37,24 +39,56 @@ final class SortKeys {
     }
   }
 
-  BlockColumn of(BlockColumn[] block, int rows) {
+  /** The three columns of a {@link SortBlock}'s keys. */
+  BlockColumn[] of(BlockColumn[] block, int rows) {
+    long[] highs = new long[rows];
+    long[] lows = new long[rows];
+    BlockColumn rests;
+    int[] sizes = fields.stream().mapToInt(field -> field.fixedBytes(block)).toArray();
+    if (ranks.isEmpty()
+        && IntStream.of(sizes).allMatch(size -> size > 0)
+        && IntStream.of(sizes).sum() <= HEAD_BYTES) {
+      for (int field = 0, offset = 0; field < sizes.length; offset += sizes[field++]) {
+        fields.get(field).writeAll(block, rows, offset, highs, lows);
+      }
+      rests = BlockColumn.of(Packing.NONE, Packing.NONE, new ByteArrayBuilder());
+    } else {
+      rests = writeByRows(block, rows, highs, lows);
+    }
+    return new BlockColumn[] {BlockColumn.of(highs, rows), BlockColumn.of(lows, rows), rests};
+  }
+
+  private BlockColumn writeByRows(BlockColumn[] block, int rows, long[] highs, long[] lows) {
     long[] offsets = new long[rows + 1];
     List<ByteArrayBuilder> parts = new ArrayList<>();
     List<Runnable> work = new ArrayList<>();
-    for (int row = 0; row < rows; row += ROWS_PER_TASK) {
+    for (int first = 0; first < rows; first += ROWS_PER_TASK) {
       ByteArrayBuilder part = new ByteArrayBuilder();
-      int from = row;
+      int from = first;
       parts.add(part);
-      work.add(() -> write(block, from, Math.min(rows, from + ROWS_PER_TASK), part, offsets));
+      work.add(
+          () -> {
+            ByteArrayBuilder key = new ByteArrayBuilder();
+            for (int row = from; row < Math.min(rows, from + ROWS_PER_TASK); row++) {
+              write(block, row, key);
+              byte[] bytes = key.reserve(HEAD_BYTES);
+              highs[row] = BlockColumn.prefixOf(bytes, 0, key.size);
+              lows[row] = BlockColumn.prefixOf(bytes, Long.BYTES, key.size - Long.BYTES);
+              if (key.size > HEAD_BYTES) {
+                part.add(bytes, HEAD_BYTES, key.size - HEAD_BYTES);
+                offsets[row + 1] = (long) key.size - HEAD_BYTES;
+              }
+            }
+          });
     }
     threads.runAll(work);
-    ByteArrayBuilder keys = new ByteArrayBuilder();
-    keys.reserve(parts.stream().mapToInt(part -> part.size).sum());
-    parts.forEach(part -> keys.add(part.array, 0, part.size));
+    ByteArrayBuilder rests = new ByteArrayBuilder();
+    rests.reserve(parts.stream().mapToInt(part -> part.size).sum());
+    parts.forEach(part -> rests.add(part.array, 0, part.size));
     for (int row = 0; row < rows; row++) {
       offsets[row + 1] += offsets[row];
     }
-    return BlockColumn.of(LongArrayList.wrap(offsets), keys);
+    return BlockColumn.of(Packing.NONE, new Packing(offsets, 0, rows + 1), rests);
   }
 
   /** What each field gives for a row. */
@@ -64,29 +98,26 @@ final class SortKeys {
     return results;
   }
 
-  /** Each key's length goes to the element after its row's. */
-  private void write(BlockColumn[] block, int from, int to, ByteArrayBuilder keys, long[] lengths) {
+  /** Replaces the content of {@code key} with a row's. */
+  private void write(BlockColumn[] block, int row, ByteArrayBuilder key) {
     int width = ranks.size();
-    for (int row = from; row < to; row++) {
-      int start = keys.size;
-      keys.reserve(2 * width);
-      keys.size += 2 * width;
-      long high = 0;
-      long low = 0;
-      for (int field = 0; field < fields.size(); field++) {
-        int value = keys.size;
-        fields.get(field).write(block, row, keys);
-        if (width > 0) {
-          int rank = ranks.get(field).rankOf(keys.array, value, keys.size);
-          high = high << 1 | spread[rank >>> Byte.SIZE];
-          low = low << 1 | spread[rank & 0xff];
-        }
+    key.size = 0;
+    key.reserve(2 * width);
+    key.size = 2 * width;
+    long high = 0;
+    long low = 0;
+    for (int field = 0; field < fields.size(); field++) {
+      int value = key.size;
+      fields.get(field).write(block, row, key);
+      if (width > 0) {
+        int rank = ranks.get(field).rankOf(key.array, value, key.size);
+        high = high << 1 | spread[rank >>> Byte.SIZE];
+        low = low << 1 | spread[rank & 0xff];
       }
-      for (int at = start + width - 1; at >= start; at--, high >>>= Byte.SIZE, low >>>= Byte.SIZE) {
-        keys.array[at] = (byte) high;
-        keys.array[at + width] = (byte) low;
-      }
-      lengths[row + 1] = (long) keys.size - start;
+    }
+    for (int at = width - 1; at >= 0; at--, high >>>= Byte.SIZE, low >>>= Byte.SIZE) {
+      key.array[at] = (byte) high;
+      key.array[at + width] = (byte) low;
     }
   }
 }

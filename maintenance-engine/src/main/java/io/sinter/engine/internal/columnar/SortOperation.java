@@ -8,6 +8,10 @@ import io.sinter.engine.internal.storage.MemoryBudget;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * their map.
  */
 final class SortOperation {
-  private static final int MAX_STEP_ROWS = 1 << 18;
 
   private final MergeTask task;
   private final RowOrder order;
@@ -49,50 +52,69 @@ final class SortOperation {
     try (MemoryBudget.Lease lease = budget.reserveLongRunning(wanted, task.checkpoint())) {
       SortMemory memory = new SortMemory(lease.bytes());
       ReadLimits limits = ReadLimits.of(threads, MergeMemory.of(lease.bytes(), width), budget);
-      try (RowDestinations destinations = new RowDestinations(task.liveRows(), memory, folder)) {
-        MergeResult merged =
-            rewrite(
-                memory,
-                limits,
-                destinations,
-                () -> lease.lend(memory.mainBytes(), task.checkpoint()));
-        SortedRowMap.write(rowMap, task.sources(), merged.outputs(), destinations);
-        return merged;
+      LongConsumer idle = used -> lease.lend(memory.mainBytes() - used, task.checkpoint());
+      return sort(
+          new SortResources(memory, threads, folder, task.checkpoint(), idle), limits, rowMap);
+    }
+  }
+
+  private MergeResult sort(SortResources resources, ReadLimits limits, OutputFile rowMap) {
+    SortMemory memory = resources.memory();
+    List<ZOrderRanks> ranks =
+        order.interleaved()
+            ? ZOrderSampler.sample(
+                task, order, memory, limits, threads, () -> resources.idle().accept(0))
+            : List.of();
+    SortColumns columns = new SortColumns(carried.leaves(), memory.lookupBytes(), threads);
+    SortKeys keys = new SortKeys(order, task.schema(), columns, ranks, threads);
+    try (RowDestinations destinations = new RowDestinations(task.liveRows(), memory, folder);
+        ExternalSorter sorter =
+            new ExternalSorter(columns, keys, resources, task.liveRows(), outputBytes())) {
+      Map<String, Long> paths = new MergeOperation(task, carried, limits, sorter).run();
+      MergeMemory shares = MergeMemory.forOutput(sorter.finish(), carried.leaves().size());
+      try (SortedOutput output = open(columns, keys, shares)) {
+        writeRows(sorter, destinations, output, resources);
+        return new MergeResult(finish(output, destinations, rowMap), paths);
       }
     }
   }
 
-  private MergeResult rewrite(
-      SortMemory memory, ReadLimits limits, RowDestinations destinations, Runnable whenIdle) {
-    List<ZOrderRanks> ranks =
-        order.interleaved()
-            ? ZOrderSampler.sample(task, order, memory, limits, threads, whenIdle)
-            : List.of();
-    SortColumns columns = new SortColumns(carried.leaves(), memory.lookupBytes(), threads);
-    SortKeys keys = new SortKeys(order, task.schema(), columns, ranks, threads);
-    try (ExternalSorter sorter =
-        new ExternalSorter(columns, keys, memory, folder, task.checkpoint(), whenIdle)) {
-      Map<String, Long> paths = new MergeOperation(task, carried, limits, sorter).run();
-      double inputBytesPerWeight =
-          task.bytesPerRow() * task.liveRows() / Math.max(1, sorter.totalWeight());
-      MergeMemory shares =
-          MergeMemory.forOutput(sorter.makeRoomFor(outputBytes()), carried.leaves().size());
-      SortedRows rows = sorter.sorted();
-      try (SortedOutput output = open(columns, keys, shares)) {
-        while (true) {
+  private void writeRows(
+      ExternalSorter sorter,
+      RowDestinations destinations,
+      SortedOutput output,
+      SortResources resources) {
+    double inputBytesPerWeight =
+        task.bytesPerRow() * task.liveRows() / Math.max(1, sorter.totalWeight());
+    try (StepsAhead steps = new StepsAhead(sorter.sorted(), destinations, threads)) {
+      for (RowSelection step; (step = steps.next()) != null; ) {
+        for (int from = step.from; from < step.to; ) {
           task.checkpoint().run();
-          double weight =
-              Math.min(output.stepBytes() / inputBytesPerWeight, (double) memory.mergeStepBytes());
-          SortedRows.Selection selection = rows.next(MAX_STEP_ROWS, (long) weight);
-          if (selection == null) {
-            return new MergeResult(output.finish(), paths);
-          }
-          destinations.add(selection);
-          output.write(selection, inputBytesPerWeight);
+          RowSelection rows =
+              step.take(from, step.rows(), (long) (output.stepBytes() / inputBytesPerWeight));
+          output.write(rows, inputBytesPerWeight);
+          from = rows.to;
           if (sorter.hasSpilled() && output.isBetweenFiles()) {
-            whenIdle.run();
+            resources.idle().accept(0);
           }
         }
+      }
+    }
+  }
+
+  /** Writes the row map while the last file goes to storage. */
+  private List<DataFile> finish(
+      SortedOutput output, RowDestinations destinations, OutputFile rowMap) {
+    try (SortedRowMap.Writer map = new SortedRowMap.Writer(rowMap)) {
+      Future<?> mapping =
+          CompletableFuture.runAsync(() -> map.add(destinations), threads.ioExecutor());
+      try {
+        List<DataFile> outputs = output.finish();
+        MergeThreads.join(mapping);
+        map.finish(task.sources(), outputs);
+        return outputs;
+      } finally {
+        MergeThreads.awaitEnd(mapping);
       }
     }
   }
@@ -101,6 +123,7 @@ final class SortOperation {
     Repartitioner spec = partitioning;
     return new SortedOutput(
         task,
+        task.liveRows(),
         columns,
         (partition, rows) ->
             new RollingOutput(

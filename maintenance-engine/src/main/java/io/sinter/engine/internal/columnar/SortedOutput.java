@@ -2,7 +2,6 @@ package io.sinter.engine.internal.columnar;
 
 import io.sinter.engine.internal.rewrite.MergeTask;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.iceberg.DataFile;
@@ -24,18 +23,23 @@ final class SortedOutput implements AutoCloseable {
 
   private final List<DataFile> files = new ArrayList<>();
   private RollingOutput output;
-  private byte @Nullable [] key;
+
+  /** A row of the open partition. */
+  private @Nullable SortBlock keyBlock;
+
+  private int keyRow;
   private long rowsToCome;
 
   SortedOutput(
       MergeTask task,
+      long rows,
       SortColumns columns,
       Opener opener,
       @Nullable BiFunction<SortBlock, Integer, StructLike> partitions) {
     this.columns = columns;
     this.opener = opener;
     this.partitions = partitions;
-    this.rowsToCome = task.liveRows();
+    this.rowsToCome = rows;
     this.output = opener.open(task.partition(), rowsToCome);
   }
 
@@ -48,9 +52,9 @@ final class SortedOutput implements AutoCloseable {
     return output.isBetweenFiles();
   }
 
-  void write(SortedRows.Selection selection, double inputBytesPerWeight) {
+  void write(RowSelection selection, double inputBytesPerWeight) {
     for (int from = selection.from; from < selection.to; ) {
-      SortedRows.Selection part =
+      RowSelection part =
           partitions == null ? selection : nextPartition(selection, from, partitions);
       output.write(List.of(columns.slice(part)), part.rows(), part.weight * inputBytesPerWeight);
       rowsToCome -= part.rows();
@@ -70,29 +74,24 @@ final class SortedOutput implements AutoCloseable {
   }
 
   /** The rows that share a key with the first, for whose partition the output is then open. */
-  private SortedRows.Selection nextPartition(
-      SortedRows.Selection selection,
-      int from,
-      BiFunction<SortBlock, Integer, StructLike> partitionOf) {
+  private RowSelection nextPartition(
+      RowSelection selection, int from, BiFunction<SortBlock, Integer, StructLike> partitionOf) {
     if (!hasCurrentKey(selection, from)) {
-      SortBlock block = selection.blocks[selection.places[from] >>> SortBlock.ROW_BITS];
-      int row = selection.places[from] & SortBlock.ROW_MASK;
-      key = Arrays.copyOfRange(block.keys.bytes, block.keys.start(row), block.keys.start(row + 1));
+      SortBlock block = selection.blockAt(from);
+      keyBlock = block;
+      keyRow = selection.rowAt(from);
       files.addAll(output.finish());
-      output = opener.open(partitionOf.apply(block, row), rowsToCome);
+      output = opener.open(partitionOf.apply(block, keyRow), rowsToCome);
     }
     int to = from + 1;
     while (to < selection.to && hasCurrentKey(selection, to)) {
       to++;
     }
-    return SortedRows.Selection.take(
-        selection.blocks, selection.places, from, to - from, Long.MAX_VALUE);
+    return selection.take(from, to - from, Long.MAX_VALUE);
   }
 
-  private boolean hasCurrentKey(SortedRows.Selection selection, int pick) {
-    BlockColumn keys = selection.blocks[selection.places[pick] >>> SortBlock.ROW_BITS].keys;
-    int row = selection.places[pick] & SortBlock.ROW_MASK;
-    return key != null
-        && Arrays.equals(key, 0, key.length, keys.bytes, keys.start(row), keys.start(row + 1));
+  private boolean hasCurrentKey(RowSelection selection, int pick) {
+    return keyBlock != null
+        && keyBlock.compareKeys(keyRow, selection.blockAt(pick), selection.rowAt(pick)) == 0;
   }
 }

@@ -39,11 +39,11 @@ final class SpillFile implements AutoCloseable {
   }
 
   /** Gives the offset at which the bytes went. Any thread may call it. */
-  long append(byte[] bytes) {
-    long offset = size.getAndAdd(bytes.length);
+  long append(byte[] bytes, int length) {
+    long offset = size.getAndAdd(length);
     try {
-      for (int done = 0; done < bytes.length; ) {
-        done += channel.write(part(bytes, done), offset + done);
+      for (int done = 0; done < length; ) {
+        done += channel.write(part(bytes, done, length), offset + done);
       }
     } catch (IOException e) {
       throw failure(folder, e);
@@ -56,7 +56,7 @@ final class SpillFile implements AutoCloseable {
     byte[] bytes = new byte[length];
     try {
       for (int done = 0; done < length; ) {
-        int count = channel.read(part(bytes, done), offset + done);
+        int count = channel.read(part(bytes, done, length), offset + done);
         if (count < 0) {
           throw new EOFException("a spill file is truncated");
         }
@@ -77,8 +77,8 @@ final class SpillFile implements AutoCloseable {
     }
   }
 
-  private static ByteBuffer part(byte[] bytes, int start) {
-    return ByteBuffer.wrap(bytes, start, Math.min(MAX_TRANSFER_BYTES, bytes.length - start));
+  private static ByteBuffer part(byte[] bytes, int start, int end) {
+    return ByteBuffer.wrap(bytes, start, Math.min(MAX_TRANSFER_BYTES, end - start));
   }
 
   private static RuntimeException failure(Path folder, IOException cause) {

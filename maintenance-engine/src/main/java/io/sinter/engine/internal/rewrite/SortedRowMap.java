@@ -89,33 +89,66 @@ public final class SortedRowMap implements RowMap {
     }
   }
 
-  /**
-   * Stores the map of a sort.
-   *
-   * @param destinations for each live row of the sources in turn, its number among the outputs'
-   *     rows
-   */
+  /** Stores the map of a sort. Without {@link #finish} the file is no map. */
+  public static final class Writer implements AutoCloseable {
+    private final OutputFile file;
+    private final DataOutputStream out;
+    private final List<Block> blocks = new ArrayList<>();
+    private long offset = HEADER_BYTES;
+
+    public Writer(OutputFile file) {
+      this.file = file;
+      this.out = new DataOutputStream(new BufferedOutputStream(file.create(), 1 << 16));
+    }
+
+    /** Takes for each live row of the sources in turn its number among the outputs' rows, once. */
+    public void add(PrimitiveIterator.OfLong destinations) {
+      try {
+        out.writeInt(MergeRowMap.MAGIC);
+        out.writeInt(VERSION);
+        while (destinations.hasNext()) {
+          byte[] block = encode(destinations);
+          out.write(block);
+          blocks.add(new Block(offset, block.length, checksum(block)));
+          offset += block.length;
+        }
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+
+    public void finish(List<MergeInput> sources, List<DataFile> outputs) {
+      try {
+        out.write(index(sources, outputs, blocks));
+        out.writeLong(offset);
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+
+    @Override
+    public void close() {
+      try {
+        out.close();
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+
+    private UncheckedIOException failure(IOException cause) {
+      return new UncheckedIOException("Cannot write " + file.location(), cause);
+    }
+  }
+
+  /** As a {@link Writer} does, at one go. */
   public static void write(
       OutputFile file,
       List<MergeInput> sources,
       List<DataFile> outputs,
       PrimitiveIterator.OfLong destinations) {
-    try (DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(file.create(), 1 << 16))) {
-      out.writeInt(MergeRowMap.MAGIC);
-      out.writeInt(VERSION);
-      List<Block> blocks = new ArrayList<>();
-      long offset = HEADER_BYTES;
-      while (destinations.hasNext()) {
-        byte[] block = encode(destinations);
-        out.write(block);
-        blocks.add(new Block(offset, block.length, checksum(block)));
-        offset += block.length;
-      }
-      out.write(index(sources, outputs, blocks));
-      out.writeLong(offset);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot write " + file.location(), e);
+    try (Writer writer = new Writer(file)) {
+      writer.add(destinations);
+      writer.finish(sources, outputs);
     }
   }
 
