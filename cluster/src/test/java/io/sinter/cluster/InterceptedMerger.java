@@ -5,12 +5,19 @@ import io.sinter.engine.internal.deletes.EqualityDeleteMatcher;
 import io.sinter.engine.internal.policy.RowOrder;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
+import io.sinter.engine.internal.rewrite.SortPart;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
 
 /** A merger whose plain merges go through a test's own function. */
-public record InterceptedMerger(Function<MergeTask, MergeResult> merging) implements FileMerger {
+public record InterceptedMerger(
+    Function<MergeTask, MergeResult> merging, Consumer<MergeTask> afterPart) implements FileMerger {
+  public InterceptedMerger(Function<MergeTask, MergeResult> merging) {
+    this(merging, task -> {});
+  }
+
   @Override
   public MergeResult merge(MergeTask task) {
     return merging.apply(task);
@@ -19,6 +26,13 @@ public record InterceptedMerger(Function<MergeTask, MergeResult> merging) implem
   @Override
   public MergeResult sort(MergeTask task, RowOrder order, OutputFile rowMap) {
     return NodeFixture.MERGER.sort(task, order, rowMap);
+  }
+
+  @Override
+  public MergeResult sortPart(MergeTask task, RowOrder order, SortPart part, OutputFile rowMap) {
+    MergeResult result = NodeFixture.MERGER.sortPart(task, order, part, rowMap);
+    afterPart.accept(task);
+    return result;
   }
 
   @Override

@@ -21,6 +21,7 @@ import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
+import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,6 +39,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.awaitility.Awaitility;
@@ -76,7 +78,7 @@ class SeveralNodesTest extends NodeFixture {
               cluster,
               catalogs,
               store,
-              new Jobs(new InterceptedMerger(this::merge), List.of()),
+              new Jobs(new InterceptedMerger(this::merge, this::afterPart), List.of()),
               new SimpleMeterRegistry(),
               clock);
       members.add(this);
@@ -96,6 +98,11 @@ class SeveralNodesTest extends NodeFixture {
     void leaveInMidGroup() {
       Awaitility.doNotCatchUncaughtExceptionsByDefault();
       leave();
+    }
+
+    private void afterPart(MergeTask task) {
+      merged.incrementAndGet();
+      afterMerge.accept(task);
     }
 
     private MergeResult merge(MergeTask task) {
@@ -200,6 +207,38 @@ class SeveralNodesTest extends NodeFixture {
 
     assertThat(TableFiles.reachable(orders)).isEqualTo(published);
     assertCompacted(orders, 4);
+    await().untilAsserted(() -> assertThat(strayDataFiles(orders)).isEmpty());
+  }
+
+  @Test
+  @Tag("slow")
+  void sortIsDividedAndThePartOfAWorkerThatDiedIsDoneAgain() {
+    Member owner = new Member(1, 4);
+    Member dying = new Member(1, 0);
+    Semaphore wake = new Semaphore(0);
+    dying.afterMerge = task -> wake.acquireUninterruptibly();
+    Table orders = create("orders", 0, "sinter.target-file-size", "4KB");
+    orders.replaceSortOrder().desc("id").commit();
+    TableWriter writer = new TableWriter(orders);
+    for (long file = 0; file < 4; file++) {
+      long offset = file;
+      writer.append(TableWriter.rows(0, 4000, row -> writer.row(row * 1237 % 4000 * 4 + offset)));
+    }
+    long before = orders.currentSnapshot().snapshotId();
+
+    Run run = owner.trigger("orders", RunType.FULL);
+    await().until(() -> owner.merged.get() == 1 && dying.merged.get() == 1);
+    dying.leaveInMidGroup();
+
+    assertThat(ended(run).status()).isEqualTo(Run.Status.SUCCESS);
+    wake.release();
+    assertThat(owner.merged).hasValue(2);
+    assertThat(store.logs().after(run.id(), 0, 100))
+        .extracting(RunLogs.Line::message)
+        .anyMatch(line -> line.contains("Sorting key range 2 of 2"));
+    orders.refresh();
+    assertThat(orders.currentSnapshot().parentId()).isEqualTo(before);
+    assertThat(Rows.ids(orders)).isEqualTo(LongStream.range(0, 16_000).boxed().toList());
     await().untilAsserted(() -> assertThat(strayDataFiles(orders)).isEmpty());
   }
 

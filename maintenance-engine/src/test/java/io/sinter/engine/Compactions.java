@@ -17,6 +17,7 @@ import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.RefusedFiles;
+import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import java.util.List;
@@ -129,6 +130,12 @@ public final class Compactions {
       @Override
       public MergeResult sort(MergeTask task, RowOrder order, OutputFile rowMap) {
         return MERGER.sort(task, order, rowMap);
+      }
+
+      @Override
+      public MergeResult sortPart(
+          MergeTask task, RowOrder order, SortPart part, OutputFile rowMap) {
+        return MERGER.sortPart(task, order, part, rowMap);
       }
 
       @Override

@@ -16,8 +16,10 @@ import io.sinter.engine.internal.rewrite.StagedWork;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,9 @@ final class BudgetedGroupExecutor implements GroupExecutor {
   private final RunProgress progress;
   private final AtomicReference<@Nullable Blocker> putOff = new AtomicReference<>();
   private final AtomicLong groupsPutOff = new AtomicLong();
+
+  /** By the label of each divided sort, whose parts are of use only together. */
+  private final Map<String, Boolean> admittedSorts = new ConcurrentHashMap<>();
 
   BudgetedGroupExecutor(
       RunContext context, BudgetLimiter budgets, CostCounters costs, Run run, Policy policy) {
@@ -53,12 +58,21 @@ final class BudgetedGroupExecutor implements GroupExecutor {
       Runnable checkpoint) {
     checkpoint.run();
     GroupBatch rewrites = batch.rewrites();
-    if (run.type().isCompaction() && !rewrites.groups().isEmpty() && !admits(rewrites)) {
-      groupsPutOff.addAndGet(rewrites.groups().size());
+    BooleanSupplier decide =
+        () -> !run.type().isCompaction() || rewrites.groups().isEmpty() || admitOrCount(rewrites);
+    if (!batch
+        .part()
+        .map(part -> admittedSorts.computeIfAbsent(part.label(), label -> decide.getAsBoolean()))
+        .orElseGet(decide::getAsBoolean)) {
       return List.of();
     }
     return executor.execute(
         version, batch, () -> costs.measure(batch, checkpoint, here), checkpoint);
+  }
+
+  @Override
+  public int workers() {
+    return executor.workers();
   }
 
   /** The engine takes a group that gave nothing for one that was not worth doing. */
@@ -68,6 +82,12 @@ final class BudgetedGroupExecutor implements GroupExecutor {
         ? outcome
         : (outcome.status() == Outcome.Status.SKIPPED ? block.asSkipped() : outcome)
             .withCounts(Map.of(BudgetLimiter.GROUPS_PUT_OFF, groupsPutOff.get()));
+  }
+
+  private boolean admitOrCount(GroupBatch batch) {
+    boolean admitted = admits(batch);
+    groupsPutOff.addAndGet(admitted ? 0 : batch.groups().size());
+    return admitted;
   }
 
   private boolean admits(GroupBatch batch) {

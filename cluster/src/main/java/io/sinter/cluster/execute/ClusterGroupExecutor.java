@@ -46,6 +46,10 @@ final class ClusterGroupExecutor implements GroupExecutor {
   private final RunProgress progress;
   private final AtomicInteger numbers;
   private final Map<String, Integer> sent = new HashMap<>();
+
+  /** A large sort takes all of a worker's memory, so two parts on one would only take turns. */
+  private final Map<String, Integer> partsSent = new HashMap<>();
+
   private final Cache<String, Boolean> failedLately =
       Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(30)).build();
 
@@ -94,7 +98,7 @@ final class ClusterGroupExecutor implements GroupExecutor {
             new RemoteGroupService.RunAttempt(run.id(), run.attempt(), table, version), batch);
     int deaths = 0;
     for (int tries = 0; ; tries++) {
-      Cluster.Peer worker = chooseWorker(tries < TRIES_ELSEWHERE);
+      Cluster.Peer worker = chooseWorker(batch, tries < TRIES_ELSEWHERE);
       try {
         log.started(batch, worker);
         List<StagedWork> staged =
@@ -115,29 +119,41 @@ final class ClusterGroupExecutor implements GroupExecutor {
         }
         failedLately.put(worker.id(), true);
       } finally {
-        release(worker);
+        count(batch, worker, -1);
       }
     }
   }
 
-  private synchronized Cluster.Peer chooseWorker(boolean anywhere) {
+  @Override
+  public int workers() {
+    return usableWorkers().size();
+  }
+
+  private List<Cluster.Peer> usableWorkers() {
     Predicate<Cluster.Peer> usable =
         peer -> peer.profile().hasWorkerRole() && failedLately.getIfPresent(peer.id()) == null;
-    List<Cluster.Peer> workers =
-        cluster.peers().stream().filter(peer -> peer.local() || usable.test(peer)).toList();
+    return cluster.peers().stream().filter(peer -> peer.local() || usable.test(peer)).toList();
+  }
+
+  private synchronized Cluster.Peer chooseWorker(GroupBatch batch, boolean anywhere) {
+    List<Cluster.Peer> workers = usableWorkers();
+    Comparator<Cluster.Peer> byParts =
+        Comparator.comparingInt(
+            peer -> batch.part().isPresent() ? partsSent.getOrDefault(peer.id(), 0) : 0);
     threads.setCorePoolSize(
         Math.max(1, workers.stream().mapToInt(peer -> peer.profile().lanes()).sum()));
     Cluster.Peer chosen =
         workers.stream()
             .filter(peer -> anywhere || peer.local())
-            .min(Comparator.comparingDouble(this::loadOf).thenComparing(peer -> !peer.local()))
+            .min(byParts.thenComparingDouble(this::loadOf).thenComparing(peer -> !peer.local()))
             .orElseThrow(() -> new RunInterruptedException("The worker is rejoining the cluster."));
-    sent.merge(chosen.id(), 1, Integer::sum);
+    count(batch, chosen, 1);
     return chosen;
   }
 
-  private synchronized void release(Cluster.Peer worker) {
-    sent.merge(worker.id(), -1, Integer::sum);
+  private synchronized void count(GroupBatch batch, Cluster.Peer worker, int change) {
+    sent.merge(worker.id(), change, Integer::sum);
+    batch.part().ifPresent(part -> partsSent.merge(worker.id(), change, Integer::sum));
   }
 
   /** Of this worker all the load is known, and of the others what this run gave them. */

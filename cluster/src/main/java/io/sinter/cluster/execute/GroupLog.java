@@ -36,7 +36,14 @@ record GroupLog(RunProgress run, int number) {
     }
     String work =
         switch (batch.groups().get(0).kind()) {
-          case MERGE, REWRITE, REPARTITION -> "Rewriting " + files;
+          case MERGE, REWRITE, REPARTITION ->
+              batch
+                  .part()
+                  .map(
+                      part ->
+                          "Sorting key range %d of %d of %s"
+                              .formatted(part.index() + 1, part.count(), files))
+                  .orElse("Rewriting " + files);
           case CONVERT -> "Matching equality deletes in " + files;
           case SWEEP -> "Dropping delete files that apply to nothing";
         };

@@ -88,13 +88,14 @@ public final class RewriteVerifier {
           "the outputs have %d rows, but the inputs have %d".formatted(written, task.liveRows()));
     }
     Map<String, DataFile> entries = manifestEntries();
-    for (MergeInput source : task.sources()) {
-      if (!isParquet(source)) {
-        addEntry(source, entries);
-      } else if (!counted.contains(source.file().location())) {
-        addFooter(source, footers.read(source.file()));
-      }
-    }
+    task.sources().stream()
+        .filter(source -> !isParquet(source))
+        .forEach(source -> addEntry(source, entries));
+    Parallel.forEach(
+        task.sources().stream()
+            .filter(source -> isParquet(source) && !counted.contains(source.file().location()))
+            .toList(),
+        source -> addFooter(source, footers.read(source.file())));
     Map<CheckedColumn, ColumnSummary> inOutputs = summariesFromFooters(outputs);
     for (CheckedColumn column : columns) {
       List<ColumnSummary> before = new ArrayList<>(List.of(requireNonNull(claimed.get(column))));

@@ -5,6 +5,7 @@ import io.sinter.engine.internal.policy.RowOrder;
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
+import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.storage.MemoryBudget;
 import java.nio.file.Path;
 import java.util.Map;
@@ -53,6 +54,7 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
         table,
         key -> new ColumnScan(table, key.schema(), mergeThreads.ioExecutor(), memory),
         memory,
+        spillFolder,
         checkpoint);
   }
 
@@ -76,7 +78,13 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
 
   @Override
   public MergeResult sort(MergeTask task, RowOrder order, OutputFile rowMap) {
-    return new SortOperation(task, order, null, settings(task), mergeThreads, spillFolder)
+    return new SortOperation(task, order, null, null, settings(task), mergeThreads, spillFolder)
+        .run(memory, rowMap);
+  }
+
+  @Override
+  public MergeResult sortPart(MergeTask task, RowOrder order, SortPart part, OutputFile rowMap) {
+    return new SortOperation(task, order, null, part, settings(task), mergeThreads, spillFolder)
         .run(memory, rowMap);
   }
 
@@ -88,7 +96,13 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
       partitioning.requireUnambiguous(source);
     }
     return new SortOperation(
-            task, partitioning.order(), partitioning, settings(task), mergeThreads, spillFolder)
+            task,
+            partitioning.order(),
+            partitioning,
+            null,
+            settings(task),
+            mergeThreads,
+            spillFolder)
         .run(memory, rowMap);
   }
 

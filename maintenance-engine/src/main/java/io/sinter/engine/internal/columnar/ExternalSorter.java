@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.columnar;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -20,6 +21,7 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
 
   private final SortColumns columns;
   private final SortKeys keys;
+  private final KeyBound.Range range;
   private final SortResources resources;
   private final SortMemory memory;
   private final long expectedRows;
@@ -32,7 +34,8 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
   /** What it takes to make a run of {@link #held}. */
   private long neededBytes;
 
-  private int heldRows;
+  /** The rows of {@link #held} that are in the range. */
+  private IntArrayList places = new IntArrayList();
 
   /** The runs that stay in memory. */
   private long keptBytes;
@@ -42,15 +45,17 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
   private long allWeight;
   private long largestBlock;
 
-  /** {@code outputBytes} is what the output can put to use. */
+  /** It drops the rows outside the range. {@code outputBytes} is what the output can put to use. */
   ExternalSorter(
       SortColumns columns,
       SortKeys keys,
+      KeyBound.Range range,
       SortResources resources,
       long expectedRows,
       long outputBytes) {
     this.columns = columns;
     this.keys = keys;
+    this.range = range;
     this.resources = resources;
     this.memory = resources.memory();
     this.expectedRows = expectedRows;
@@ -71,20 +76,29 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
       return;
     }
     SortBlock block = columns.block(cells, rows, keys.of(cells, rows), seenRows);
+    seenRows += rows;
     // In one run with plain values, ids would turn plain too, and could grow without bound.
     if (!held.isEmpty() && !block.isEncodedAs(held.get(0))) {
       endRun();
     }
+    int before = places.size();
     long weight = 0;
     for (int row = 0; row < rows; row++) {
       weight += block.weights.get(row);
+      if (range.contains(block, row)) {
+        places.add(held.size() << SortBlock.ROW_BITS | row);
+      }
+    }
+    allWeight += weight;
+    if (places.size() == before) {
+      return;
     }
     held.add(block);
-    heldRows += rows;
-    seenRows += rows;
-    allWeight += weight;
-    neededBytes += bytesToSort(block, weight);
-    if (heldRows >= runRows()
+    neededBytes +=
+        block.heldBytes()
+            + (long) Integer.BYTES * rows
+            + bytesToSort(block, weight) * (places.size() - before) / rows;
+    if (places.size() >= runRows()
         || keptBytes + neededBytes >= memory.mainBytes()
         || held.size() == SortBlock.MAX_BLOCKS) {
       endRun();
@@ -103,7 +117,12 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
     return spilled ? memory.mainBytes() : memory.outputBytesBeside(keptBytes);
   }
 
-  /** The sum of all {@link SortBlock#weights}. */
+  /** The rows in the range, after {@link #finish}. */
+  long rows() {
+    return sortedRows;
+  }
+
+  /** The sum of all {@link SortBlock#weights}, in the range or not. */
   long totalWeight() {
     return allWeight;
   }
@@ -124,11 +143,11 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
     runs.forEach(SortedRun::close);
   }
 
-  /** The block, its copy in the run, whose numbers may be wider, and the arrays in between. */
+  /** A block's copy in the run, whose numbers may be wider, and the arrays in between. */
   private long bytesToSort(SortBlock block, long weight) {
     int buffers = Math.min(resources.threads().count(), columns.size()) * SortBuffers.ROW_BYTES;
     long blocks = Math.min(block.rows, weight / memory.runBlockWeight(columns.size()));
-    return 2 * block.heldBytes()
+    return block.heldBytes()
         + (long) block.rows * (RadixSort.ROW_BYTES + buffers + Integer.BYTES * columns.size())
         + blocks * columns.size() * BlockColumn.OVERHEAD_BYTES;
   }
@@ -163,16 +182,11 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
 
   private RowSelection sortHeld() {
     SortBlock[] blocks = held.toArray(SortBlock[]::new);
-    int[] places = new int[heldRows];
-    for (int block = 0, at = 0; block < blocks.length; block++) {
-      for (int row = 0; row < blocks[block].rows; row++) {
-        places[at++] = block << SortBlock.ROW_BITS | row;
-      }
-    }
+    int[] unsorted = places.toIntArray();
     held.clear();
-    heldRows = 0;
+    places = new IntArrayList();
     neededBytes = 0;
-    int[] sorted = RadixSort.sort(blocks, places, resources.checkpoint());
+    int[] sorted = RadixSort.sort(blocks, unsorted, resources.checkpoint());
     return new RowSelection(blocks, sorted, 0, sorted.length, 0);
   }
 

@@ -4,6 +4,8 @@ import io.sinter.engine.internal.deletes.EqualityDeleteMatcher;
 import io.sinter.engine.internal.policy.RowOrder;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
+import io.sinter.engine.internal.rewrite.SortPart;
+import io.sinter.engine.internal.rewrite.SortedParts;
 import io.sinter.engine.internal.rewrite.SortedRowMap;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
@@ -25,6 +27,12 @@ public interface FileMerger {
    * the {@link SortedRowMap}.
    */
   MergeResult sort(MergeTask task, RowOrder order, OutputFile rowMap);
+
+  /**
+   * As {@link #sort}, for only the rows in one range of keys. Its map is of use only to {@link
+   * SortedParts}, which joins it with those of the other parts.
+   */
+  MergeResult sortPart(MergeTask task, RowOrder order, SortPart part, OutputFile rowMap);
 
   /** As {@link #sort}, with each row in its partition of the task's spec, whichever that names. */
   MergeResult repartition(MergeTask task, OutputFile rowMap);

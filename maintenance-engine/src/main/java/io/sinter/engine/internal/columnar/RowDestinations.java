@@ -2,6 +2,8 @@ package io.sinter.engine.internal.columnar;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.internal.rewrite.SortedRowMap;
+import io.sinter.engine.internal.storage.SpillFile;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Learns where each row came from in the order of the outputs, and tells where each went in the
- * order of the inputs. The pairs are filed by ranges of origins, each of which fits into memory.
+ * order of the inputs. The pairs are filed by ranges of origins, each of which fits into memory. A
+ * row that another part of the sort has taken goes to {@link SortedRowMap#ELSEWHERE}.
  */
 final class RowDestinations implements PrimitiveIterator.OfLong, AutoCloseable {
   private static final int MAX_RANGE_BITS = 21;
@@ -30,6 +33,7 @@ final class RowDestinations implements PrimitiveIterator.OfLong, AutoCloseable {
   private @Nullable SpillFile file;
   private long added;
   private long told;
+  private long found;
   private long[] current = new long[0];
 
   private static final class Range {
@@ -78,7 +82,8 @@ final class RowDestinations implements PrimitiveIterator.OfLong, AutoCloseable {
       load(ranges.get((int) (told >>> rangeBits)));
     }
     long destination = current[offsetInRange(told++)];
-    if (destination < 0 || added != rows) {
+    found += ~destination >>> 63;
+    if (told == rows && found != added) {
       throw new IllegalStateException(
           "Cannot publish a sort that did not write each row exactly once");
     }
@@ -98,7 +103,7 @@ final class RowDestinations implements PrimitiveIterator.OfLong, AutoCloseable {
 
   private void load(Range range) {
     current = told == 0 ? new long[(int) Math.min(rows, 1L << rangeBits)] : current;
-    Arrays.fill(current, -1);
+    Arrays.fill(current, SortedRowMap.ELSEWHERE);
     for (int page = 0; page < range.spilledPages.size(); page++) {
       scatter(requireNonNull(file).read(range.spilledPages.getLong(page), pageBytes), pageBytes);
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SortKeys {
   private static final int ROWS_PER_TASK = 4096;
-  private static final int HEAD_BYTES = 2 * Long.BYTES;
+  static final int HEAD_BYTES = 2 * Long.BYTES;
 
   private final List<SortKeyField> fields;
   private final List<ZOrderRanks> ranks;
@@ -69,8 +69,9 @@ final class SortKeys {
       work.add(
           () -> {
             ByteArrayBuilder key = new ByteArrayBuilder();
+            int[] ends = new int[fields.size()];
             for (int row = from; row < Math.min(rows, from + ROWS_PER_TASK); row++) {
-              write(block, row, key);
+              write(block, row, key, ends);
               byte[] bytes = key.reserve(HEAD_BYTES);
               highs[row] = BlockColumn.prefixOf(bytes, 0, key.size);
               lows[row] = BlockColumn.prefixOf(bytes, Long.BYTES, key.size - Long.BYTES);
@@ -98,22 +99,44 @@ final class SortKeys {
     return results;
   }
 
+  /** The key for what each field has written. */
+  ByteArrayBuilder of(List<byte[]> values) {
+    ByteArrayBuilder key = new ByteArrayBuilder();
+    int[] ends = new int[values.size()];
+    begin(key);
+    for (int field = 0; field < ends.length; field++) {
+      key.add(values.get(field), 0, values.get(field).length);
+      ends[field] = key.size;
+    }
+    interleaveRanks(key, ends);
+    return key;
+  }
+
   /** Replaces the content of {@code key} with a row's. */
-  private void write(BlockColumn[] block, int row, ByteArrayBuilder key) {
-    int width = ranks.size();
+  private void write(BlockColumn[] block, int row, ByteArrayBuilder key, int[] ends) {
+    begin(key);
+    for (int field = 0; field < ends.length; field++) {
+      fields.get(field).write(block, row, key);
+      ends[field] = key.size;
+    }
+    interleaveRanks(key, ends);
+  }
+
+  /** Leaves room for the ranks. */
+  private void begin(ByteArrayBuilder key) {
     key.size = 0;
-    key.reserve(2 * width);
-    key.size = 2 * width;
+    key.reserve(2 * ranks.size());
+    key.size = 2 * ranks.size();
+  }
+
+  private void interleaveRanks(ByteArrayBuilder key, int[] ends) {
+    int width = ranks.size();
     long high = 0;
     long low = 0;
-    for (int field = 0; field < fields.size(); field++) {
-      int value = key.size;
-      fields.get(field).write(block, row, key);
-      if (width > 0) {
-        int rank = ranks.get(field).rankOf(key.array, value, key.size);
-        high = high << 1 | spread[rank >>> Byte.SIZE];
-        low = low << 1 | spread[rank & 0xff];
-      }
+    for (int field = 0, start = 2 * width; field < width; start = ends[field++]) {
+      int rank = ranks.get(field).rankOf(key.array, start, ends[field]);
+      high = high << 1 | spread[rank >>> Byte.SIZE];
+      low = low << 1 | spread[rank & 0xff];
     }
     for (int at = width - 1; at >= 0; at--, high >>>= Byte.SIZE, low >>>= Byte.SIZE) {
       key.array[at] = (byte) high;

@@ -3,6 +3,7 @@ package io.sinter.engine.internal.columnar;
 import io.sinter.engine.internal.policy.RowOrder;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
+import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.rewrite.SortedRowMap;
 import io.sinter.engine.internal.storage.MemoryBudget;
 import java.nio.file.Path;
@@ -24,22 +25,28 @@ final class SortOperation {
   private final MergeTask task;
   private final RowOrder order;
   private final @Nullable Repartitioner partitioning;
+  private final @Nullable SortPart part;
   private final WriteSettings settings;
   private final OutputColumns carried;
   private final MergeThreads threads;
   private final Path folder;
 
-  /** With {@code partitioning}, the order must be its own. */
+  /**
+   * With {@code partitioning}, the order must be its own. With {@code part}, it writes only the
+   * rows of that.
+   */
   SortOperation(
       MergeTask task,
       RowOrder order,
       @Nullable Repartitioner partitioning,
+      @Nullable SortPart part,
       WriteSettings settings,
       MergeThreads threads,
       Path folder) {
     this.task = task;
     this.order = order;
     this.partitioning = partitioning;
+    this.part = part;
     this.settings = settings;
     this.carried = new OutputColumns(task.table(), task.schema());
     this.threads = threads;
@@ -60,19 +67,22 @@ final class SortOperation {
 
   private MergeResult sort(SortResources resources, ReadLimits limits, OutputFile rowMap) {
     SortMemory memory = resources.memory();
-    List<ZOrderRanks> ranks =
-        order.interleaved()
-            ? ZOrderSampler.sample(
-                task, order, memory, limits, threads, () -> resources.idle().accept(0))
-            : List.of();
+    KeySampler sample =
+        order.interleaved() || part != null
+            ? KeySampler.sample(task, order, part, resources, limits)
+            : null;
+    List<ZOrderRanks> ranks = sample != null && order.interleaved() ? sample.ranks() : List.of();
     SortColumns columns = new SortColumns(carried.leaves(), memory.lookupBytes(), threads);
     SortKeys keys = new SortKeys(order, task.schema(), columns, ranks, threads);
+    KeyBound.Range range =
+        sample != null && part != null ? sample.rangeOf(part, keys) : KeyBound.Range.ALL;
+    long expectedRows = task.liveRows() / (part == null ? 1 : part.count());
     try (RowDestinations destinations = new RowDestinations(task.liveRows(), memory, folder);
         ExternalSorter sorter =
-            new ExternalSorter(columns, keys, resources, task.liveRows(), outputBytes())) {
+            new ExternalSorter(columns, keys, range, resources, expectedRows, outputBytes())) {
       Map<String, Long> paths = new MergeOperation(task, carried, limits, sorter).run();
       MergeMemory shares = MergeMemory.forOutput(sorter.finish(), carried.leaves().size());
-      try (SortedOutput output = open(columns, keys, shares)) {
+      try (SortedOutput output = open(columns, keys, shares, sorter.rows())) {
         writeRows(sorter, destinations, output, resources);
         return new MergeResult(finish(output, destinations, rowMap), paths);
       }
@@ -119,11 +129,11 @@ final class SortOperation {
     }
   }
 
-  private SortedOutput open(SortColumns columns, SortKeys keys, MergeMemory shares) {
+  private SortedOutput open(SortColumns columns, SortKeys keys, MergeMemory shares, long allRows) {
     Repartitioner spec = partitioning;
     return new SortedOutput(
         task,
-        task.liveRows(),
+        allRows,
         columns,
         (partition, rows) ->
             new RollingOutput(

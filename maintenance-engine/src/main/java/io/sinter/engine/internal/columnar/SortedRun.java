@@ -2,6 +2,7 @@ package io.sinter.engine.internal.columnar;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.internal.storage.SpillFile;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

@@ -36,6 +36,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run: plan, do the groups side by side, publish in slices, and plan what that left. */
@@ -130,6 +131,12 @@ final class CompactionRun {
     Function<GroupBatch, List<StagedWork>> rewriter = rewriterOf(files, waiting);
     GroupExecutor.TableVersion version =
         GroupExecutor.TableVersion.of(files.table(), requireNonNull(files.snapshot()).snapshotId());
+    DividedSorts sorts = new DividedSorts(files, groups, request, runContext, this::checkpoint);
+    Function<GroupBatch, List<StagedWork>> execute =
+        batch ->
+            runContext
+                .executor()
+                .execute(version, batch, () -> rewriter.apply(batch), this::checkpoint);
     Queue<Done> finished = new ConcurrentLinkedQueue<>();
     Semaphore ended = new Semaphore(0);
     int running = 0;
@@ -147,7 +154,7 @@ final class CompactionRun {
           GroupBatch batch = waiting.remove();
           Runnable task =
               () -> {
-                finished.add(tryBatch(rewriter, version, batch));
+                finished.add(tryBatch(batch, () -> sorts.run(batch, execute)));
                 ended.release();
               };
           runContext.groupThreads().execute(task);
@@ -185,14 +192,9 @@ final class CompactionRun {
             : ofBatches.rewrite(batch, request, journal::recordNewFiles, this::checkpoint);
   }
 
-  private Done tryBatch(
-      Function<GroupBatch, List<StagedWork>> rewriter,
-      GroupExecutor.TableVersion version,
-      GroupBatch batch) {
+  private Done tryBatch(GroupBatch batch, Supplier<List<StagedWork>> work) {
     try {
-      GroupExecutor executor = runContext.executor();
-      List<StagedWork> staged =
-          executor.execute(version, batch, () -> rewriter.apply(batch), this::checkpoint);
+      List<StagedWork> staged = work.get();
       if (!staged.isEmpty()) {
         journal.stageAll(staged);
       }

@@ -21,6 +21,7 @@ import io.sinter.engine.internal.rewrite.MergeRowMap;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.engine.internal.rewrite.SerializedDataFile;
+import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
@@ -122,7 +123,7 @@ public final class GroupRewriter {
   private Optional<StagedWork> rewrite(FileGroup group) {
     List<MergeInput> sources = sources(inputs(group));
     try {
-      return rewrite(group.kind(), sources);
+      return rewrite(group, sources);
     } catch (RefusedFileException first) {
       refusals.add(first);
       // To begin again after each would read a group of many such files many times.
@@ -135,18 +136,20 @@ public final class GroupRewriter {
           }
         }
       }
-      return rewrite(
-          group.kind(), sources.stream().filter(source -> !isRefused(source.file())).toList());
+      return rewrite(group, sources.stream().filter(source -> !isRefused(source.file())).toList());
     }
   }
 
-  private Optional<StagedWork> rewrite(FileGroup.Kind kind, List<MergeInput> sources) {
+  private Optional<StagedWork> rewrite(FileGroup group, List<MergeInput> sources) {
     List<DataFile> inputs = sources.stream().map(MergeInput::file).toList();
-    boolean mustShrink = kind == FileGroup.Kind.MERGE && !hasDeletes(inputs);
+    boolean mustShrink = group.kind() == FileGroup.Kind.MERGE && !hasDeletes(inputs);
     if (inputs.size() < (mustShrink ? 2 : 1)) {
       return Optional.empty();
     }
-    Written written = write(kind, sources);
+    Written written =
+        group.part() == null
+            ? write(group.kind(), sources)
+            : sortPart(group.kind(), group.part(), sources);
     List<DataFile> outputs = written.merged().outputs();
     if (mustShrink && outputs.size() >= inputs.size()) {
       return Optional.empty();
@@ -183,6 +186,14 @@ public final class GroupRewriter {
         task(kind, sources, label + "-" + mark),
         (task, rowMap) -> merger.sort(task, order.get(), rowMap),
         order.get().sortOrderId());
+  }
+
+  /** A part's statistics say nothing by themselves, so {@link DividedSorts} verifies the whole. */
+  private Written sortPart(FileGroup.Kind kind, SortPart part, List<MergeInput> sources) {
+    RowOrder order = RowOrder.of(table, request.policy()).orElseThrow();
+    MergeTask task = task(kind, sources, request.type() + "-" + part.label());
+    OutputFile rowMap = files.newRowMap();
+    return new Written(merger.sortPart(task, order, part, rowMap), rowMap, order.sortOrderId());
   }
 
   private Written merge(MergeTask task) {

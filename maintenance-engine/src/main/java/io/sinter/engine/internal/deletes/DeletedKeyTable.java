@@ -15,6 +15,9 @@ final class DeletedKeyTable {
   /** A key's share of the slots and of the filter, and its rank. */
   static final int OVERHEAD_BYTES = 20;
 
+  /** The rank of a key that is not here. */
+  static final int ABSENT = -1;
+
   private static final int PAGE_BITS = 16;
   private static final int MAX_PAGES = (1 << (Integer.SIZE - 1 - PAGE_BITS)) - 1;
   private static final int MAX_KEYS = 1 << 28;
@@ -27,7 +30,7 @@ final class DeletedKeyTable {
   private final long[] slots;
 
   /** Most rows are not deleted, and this Bloom filter says so without leaving the cache. */
-  private final long[] filter;
+  private final KeyFilter filter;
 
   /** For each key its rank, then its bytes. */
   private final List<ByteBuffer> pages = new ArrayList<>();
@@ -44,76 +47,94 @@ final class DeletedKeyTable {
             Math.max(
                 1, Math.min(Math.min(expectedKeys, MAX_KEYS), bytes / (OVERHEAD_BYTES + keyBytes)));
     this.slots = new long[maxKeys / 4 * 7 + 8];
-    this.filter = new long[maxKeys / KEYS_PER_FILTER_WORD + 1];
-    this.maxPageBytes = bytes - (long) Long.BYTES * (slots.length + filter.length);
+    this.filter = new KeyFilter(maxKeys / KEYS_PER_FILTER_WORD + 1);
+    this.maxPageBytes = bytes - (long) Long.BYTES * slots.length - filter.bytes();
   }
 
-  /** Adds rows from {@code from} on until it is full, and gives the first that is left. */
-  int add(KeyBlock block, int from, int rank) {
-    long[] hashes = block.hashes();
-    for (int row = from; row < block.rows(); row++) {
-      long hash = hashes[row];
-      ByteBuffer key = block.encode(row);
-      int slot = find(hash, key);
-      if (slots[slot] != 0) {
-        int address = (int) slots[slot] - 1;
-        page(address).putInt(offset(address), Math.max(rank, rankAt(address)));
-      } else if (keys == maxKeys || !hasRoomFor(key)) {
-        return row;
-      } else {
-        slots[slot] = hash << Integer.SIZE | (append(key, rank) + 1);
-        filter[slotOf(hash, filter.length)] |= filterBits(hash);
-        keys++;
-      }
+  /** False if the key is new and the table is full. The key is a slice of {@code bytes}. */
+  boolean add(long hash, byte[] bytes, int start, int length, int rank) {
+    int slot = find(hash, bytes, start, length);
+    if (slots[slot] != 0) {
+      int address = (int) slots[slot] - 1;
+      page(address).putInt(offset(address), Math.max(rank, rankAt(address)));
+      return true;
+    } else if (keys == maxKeys || !hasRoomFor(Integer.BYTES + length)) {
+      return false;
     }
-    return block.rows();
+    ByteBuffer page = pages.get(pages.size() - 1);
+    int address = (pages.size() - 1) << PAGE_BITS | page.position();
+    page.putInt(rank).put(bytes, start, length);
+    slots[slot] = hash << Integer.SIZE | (address + 1);
+    filter.add(hash);
+    keys++;
+    return true;
+  }
+
+  void clear() {
+    Arrays.fill(slots, 0);
+    filter.clear();
+    pages.clear();
+    pageBytes = 0;
+    keys = 0;
+  }
+
+  int size() {
+    return keys;
+  }
+
+  boolean mayContain(long hash) {
+    return filter.mayContain(hash);
+  }
+
+  int rankOf(long hash, byte[] bytes, int start, int length) {
+    long slot = slots[find(hash, bytes, start, length)];
+    return slot == 0 ? ABSENT : rankAt((int) slot - 1);
   }
 
   /** Adds the position of each row whose key is deleted at {@code minRank} or later. */
   void match(KeyBlock block, int firstPosition, int minRank, RoaringBitmap matched) {
     long[] hashes = block.hashes();
     int rows = block.rows();
-    for (int row = 0; row < rows; row++) {
-      long hash = hashes[row];
-      long bits = filterBits(hash);
-      if ((filter[slotOf(hash, filter.length)] & bits) == bits) {
-        long slot = slots[find(hash, block.encode(row))];
-        if (slot != 0 && rankAt((int) slot - 1) >= minRank) {
-          matched.add(firstPosition + row);
-        }
+    for (int row = nextCandidate(hashes, 0, rows);
+        row < rows;
+        row = nextCandidate(hashes, row + 1, rows)) {
+      ByteBuffer key = block.encode(row);
+      if (rankOf(hashes[row], key.array(), 0, key.position()) >= minRank) {
+        matched.add(firstPosition + row);
       }
     }
   }
 
-  void clear() {
-    Arrays.fill(slots, 0);
-    Arrays.fill(filter, 0);
-    pages.clear();
-    pageBytes = 0;
-    keys = 0;
+  /** A loop of its own, since nearly all rows pass through nothing else. */
+  private int nextCandidate(long[] hashes, int from, int to) {
+    int row = from;
+    while (row < to && !filter.mayContain(hashes[row])) {
+      row++;
+    }
+    return row;
   }
 
   /** The slot that holds the key, or else the empty one where it belongs. */
-  private int find(long hash, ByteBuffer key) {
-    int slot = slotOf(hash, slots.length);
+  private int find(long hash, byte[] bytes, int start, int length) {
+    int slot = KeyFilter.slotOf(hash, slots.length);
     for (long entry; (entry = slots[slot]) != 0; slot = slot + 1 == slots.length ? 0 : slot + 1) {
-      if ((int) (entry >>> Integer.SIZE) == (int) hash && keyEquals((int) entry - 1, key)) {
+      if ((int) (entry >>> Integer.SIZE) == (int) hash
+          && keyEquals((int) entry - 1, bytes, start, length)) {
         break;
       }
     }
     return slot;
   }
 
-  private boolean keyEquals(int address, ByteBuffer key) {
+  private boolean keyEquals(int address, byte[] bytes, int start, int length) {
     byte[] page = page(address).array();
-    int start = offset(address) + Integer.BYTES;
+    int own = offset(address) + Integer.BYTES;
     return Arrays.equals(
-        page, start, Math.min(page.length, start + key.position()), key.array(), 0, key.position());
+        page, own, Math.min(page.length, own + length), bytes, start, start + length);
   }
 
-  /** An empty table takes any key, so that each pass gets further. */
-  private boolean hasRoomFor(ByteBuffer key) {
-    int length = Integer.BYTES + key.position();
+  /** An empty table takes any key, so that whoever fills one after another gets further. */
+  private boolean hasRoomFor(int length) {
     if (!pages.isEmpty() && pages.get(pages.size() - 1).remaining() >= length) {
       return true;
     }
@@ -126,13 +147,6 @@ final class DeletedKeyTable {
     return true;
   }
 
-  private int append(ByteBuffer key, int rank) {
-    ByteBuffer page = pages.get(pages.size() - 1);
-    int address = (pages.size() - 1) << PAGE_BITS | page.position();
-    page.putInt(rank).put(key.array(), 0, key.position());
-    return address;
-  }
-
   private int rankAt(int address) {
     return page(address).getInt(offset(address));
   }
@@ -143,14 +157,5 @@ final class DeletedKeyTable {
 
   private static int offset(int address) {
     return address & ((1 << PAGE_BITS) - 1);
-  }
-
-  private static int slotOf(long hash, int length) {
-    return (int) (((hash >>> Integer.SIZE) * length) >>> Integer.SIZE);
-  }
-
-  /** A shift takes only the six lowest bits of its distance. */
-  private static long filterBits(long hash) {
-    return 1L << hash | 1L << (hash >>> 6) | 1L << (hash >>> 12);
   }
 }

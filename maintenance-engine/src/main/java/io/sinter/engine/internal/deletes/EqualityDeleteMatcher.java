@@ -3,6 +3,8 @@ package io.sinter.engine.internal.deletes;
 import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.engine.internal.storage.MemoryBudget;
 import io.sinter.engine.internal.storage.Parallel;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,16 +24,19 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Finds the rows of data files that equality deletes remove, reading only the key columns. Each
- * delete file is read once. Whenever its memory is full of keys, it makes a pass over the data
- * files that those keys can apply to, and begins again.
+ * file is read once. The deleted keys that do not fit into memory go to {@link PartitionedKeys}.
  */
 public final class EqualityDeleteMatcher {
   /** For the buffers of the files that are being read. */
   private static final long READER_BYTES = 16 << 20;
 
+  /** For keys that turn out larger than was guessed. It comes out of what the readers have. */
+  private static final long MIN_SPILL_BYTES = 4 << 20;
+
   private final Table table;
   private final Function<KeyColumns, KeyReader> readers;
   private final MemoryBudget memory;
+  private final Path spillFolder;
   private final Runnable checkpoint;
 
   private record Target(DataFile file, RoaringBitmap matched) {}
@@ -52,10 +57,12 @@ public final class EqualityDeleteMatcher {
       Table table,
       Function<KeyColumns, KeyReader> readers,
       MemoryBudget memory,
+      Path spillFolder,
       Runnable checkpoint) {
     this.table = table;
     this.readers = readers;
     this.memory = memory;
+    this.spillFolder = spillFolder;
     this.checkpoint = checkpoint;
   }
 
@@ -117,80 +124,126 @@ public final class EqualityDeleteMatcher {
             + 2 * storedBytes
             + READER_BYTES;
     try (MemoryBudget.Lease lease = memory.reserve(wanted, checkpoint)) {
-      long tableBytes = Math.max(lease.bytes() / 2, lease.bytes() - READER_BYTES);
-      new Passes(
-              reader, new DeletedKeyTable(keys, key.expectedBytes(), tableBytes), deletes, targets)
-          .run();
+      long spillBytes = lease.bytes() < wanted ? lease.bytes() / 4 : MIN_SPILL_BYTES;
+      long tableBytes =
+          Math.max(lease.bytes() / 2, lease.bytes() - READER_BYTES + MIN_SPILL_BYTES - spillBytes);
+      try (Search search = new Search(reader, deletes, targets, keys, spillBytes)) {
+        search.matchInMemory(new DeletedKeyTable(keys, key.expectedBytes(), tableBytes));
+        search.matchSpilled(tableBytes);
+      }
     }
   }
 
-  private final class Passes {
+  @SuppressWarnings("ByteBufferBackingArray") // A key's buffer begins where its array does.
+  private final class Search implements AutoCloseable {
     private final KeyReader reader;
-    private final DeletedKeyTable keys;
     private final List<Deletes> deletes;
-    private final List<Target> targets;
+    private final List<MatchedFile> targets;
+    private final long allKeys;
+    private final long spillBytes;
 
     /** A sequence number's place in here is its rank, which takes half the room. */
     private final long[] sequenceNumbers;
 
-    /** The targets of the keys in memory. */
-    private final RoaringBitmap due = new RoaringBitmap();
+    /** The targets of the keys that were spilled. */
+    private final RoaringBitmap ofSpilled = new RoaringBitmap();
 
-    private @Nullable RuntimeException failure;
+    private @Nullable PartitionedKeys spilled;
 
-    Passes(KeyReader reader, DeletedKeyTable keys, List<Deletes> deletes, List<Target> targets) {
+    Search(
+        KeyReader reader,
+        List<Deletes> deletes,
+        List<Target> files,
+        long allKeys,
+        long spillBytes) {
       this.reader = reader;
-      this.keys = keys;
       this.deletes = deletes;
-      this.targets = targets;
+      this.allKeys = allKeys;
+      this.spillBytes = spillBytes;
       this.sequenceNumbers =
           deletes.stream()
               .mapToLong(each -> each.file().dataSequenceNumber())
               .distinct()
               .sorted()
               .toArray();
+      this.targets =
+          files.stream()
+              .map(
+                  each ->
+                      new MatchedFile(
+                          each.file(),
+                          rankFrom(each.file().dataSequenceNumber() + 1),
+                          each.matched()))
+              .toList();
     }
 
-    void run() {
-      Parallel.forEach(deletes, each -> reader.read(each.file(), block -> load(block, each)));
-      probeAll();
-    }
-
-    private synchronized void load(KeyBlock block, Deletes source) {
-      if (failure != null) {
-        throw failure;
+    /** Reads all files. It matches the keys that fit into the table, and spills the others. */
+    void matchInMemory(DeletedKeyTable keys) {
+      Parallel.forEach(deletes, each -> reader.read(each.file(), block -> load(block, each, keys)));
+      if (spilled != null) {
+        spilled.endDeletes();
       }
+      RoaringBitmap due = RoaringBitmap.or(deletes.stream().map(Deletes::targets).iterator());
+      Parallel.forEach(due.stream().boxed().toList(), target -> probe(target, keys));
+    }
+
+    /** The first table must be gone by now, since this takes its memory. */
+    void matchSpilled(long tableBytes) {
+      if (spilled != null) {
+        spilled.match(targets, tableBytes);
+      }
+    }
+
+    @Override
+    public void close() {
+      if (spilled != null) {
+        spilled.close();
+      }
+    }
+
+    private void load(KeyBlock block, Deletes source, DeletedKeyTable keys) {
       checkpoint.run();
       int rank = rankFrom(source.file().dataSequenceNumber());
-      due.or(source.targets());
-      for (int row = keys.add(block, 0, rank);
-          row < block.rows();
-          row = keys.add(block, row, rank)) {
-        try {
-          probeAll();
-        } catch (RuntimeException e) {
-          failure = e;
-          throw e;
+      long[] hashes = block.hashes();
+      int row = 0;
+      PartitionedKeys overflow;
+      synchronized (this) {
+        while (spilled == null && row < block.rows()) {
+          ByteBuffer key = block.encode(row);
+          if (keys.add(hashes[row], key.array(), 0, key.position(), rank)) {
+            row++;
+          } else {
+            spilled =
+                new PartitionedKeys(
+                    Math.max(1, allKeys - keys.size()),
+                    keys.size(),
+                    spillBytes,
+                    spillFolder,
+                    checkpoint);
+          }
         }
-        keys.clear();
-        due.clear();
-        due.or(source.targets());
+        overflow = spilled;
+        if (overflow == null) {
+          return;
+        }
+        ofSpilled.or(source.targets());
       }
+      overflow.addDeletes(block, row, rank);
     }
 
-    private void probeAll() {
-      Parallel.forEach(due.stream().mapToObj(targets::get).toList(), this::probe);
-    }
-
-    private void probe(Target target) {
-      DataFile file = target.file();
-      int minRank = rankFrom(file.dataSequenceNumber() + 1);
+    private void probe(int index, DeletedKeyTable keys) {
+      MatchedFile target = targets.get(index);
+      PartitionedKeys overflow = ofSpilled.contains(index) ? spilled : null;
       AtomicInteger rows = new AtomicInteger();
       reader.read(
-          file,
+          target.file(),
           block -> {
             checkpoint.run();
-            keys.match(block, rows.getAndAdd(block.rows()), minRank, target.matched());
+            int first = rows.getAndAdd(block.rows());
+            keys.match(block, first, target.minRank(), target.matched());
+            if (overflow != null) {
+              overflow.addRows(block, index, first);
+            }
           });
     }
 

@@ -18,6 +18,7 @@ public final class KeyBlock {
 
   private final Column[] columns;
   private final long[] hashes = new long[ROWS];
+  private int hashedRows;
   private ByteBuffer encoded = ByteBuffer.allocate(0);
 
   /** The values of one key column. */
@@ -100,6 +101,7 @@ public final class KeyBlock {
   }
 
   public void clear() {
+    hashedRows = 0;
     for (Column column : columns) {
       column.rows = 0;
       column.bytes.clear();
@@ -113,6 +115,10 @@ public final class KeyBlock {
   /** A hash of each row's key. */
   long[] hashes() {
     int rows = rows();
+    if (hashedRows == rows) {
+      return hashes;
+    }
+    hashedRows = rows;
     Arrays.fill(hashes, 0, rows, 0);
     for (Column column : columns) {
       long[] numbers = column.numbers;

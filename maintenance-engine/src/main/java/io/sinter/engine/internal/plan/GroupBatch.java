@@ -1,11 +1,13 @@
 package io.sinter.engine.internal.plan;
 
 import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -57,6 +59,11 @@ public record GroupBatch(List<FileGroup> groups) {
 
   public long bytes() {
     return groups.stream().mapToLong(FileGroup::bytes).sum();
+  }
+
+  /** The range of keys, if the batch is a part of a divided sort. */
+  public Optional<SortPart> part() {
+    return groups.size() == 1 ? Optional.ofNullable(groups.get(0).part()) : Optional.empty();
   }
 
   public int fileCount() {

@@ -20,6 +20,11 @@ public interface GroupExecutor {
   List<StagedWork> execute(
       TableVersion version, GroupBatch batch, Supplier<List<StagedWork>> here, Runnable checkpoint);
 
+  /** How many processes can take batches at present. */
+  default int workers() {
+    return 1;
+  }
+
   /** All that two loads of a table must agree on, for a group to come out alike on both. */
   record TableVersion(
       long snapshotId, int formatVersion, int schemaId, int specId, int sortOrderId) {

@@ -39,12 +39,16 @@ import org.roaringbitmap.RoaringBitmap;
  * index's offset.
  */
 public final class SortedRowMap implements RowMap {
+  /** In the map of a {@link SortPart}, the destination of the other parts' rows. */
+  public static final long ELSEWHERE = -1;
+
   /** A {@link MergeRowMap} begins as gzip does. */
   static final int FIRST_BYTE = MergeRowMap.MAGIC >>> 24;
 
   private static final int VERSION = 2;
   private static final int HEADER_BYTES = 2 * Integer.BYTES;
   private static final int BLOCK_ROWS = 1 << 14;
+  private static final byte[] EMPTY_PLANE = new byte[BLOCK_ROWS];
 
   /** Small inputs share blocks, and a commit that is tried again asks for the same ones. */
   private static final int CACHED_BYTES = 8 << 20;
@@ -176,7 +180,7 @@ public final class SortedRowMap implements RowMap {
         RoaringBitmap.andNot(positions, source.deleted()).selectRange(0, source.rows());
     PeekableIntIterator deleted = source.deleted().getIntIterator();
     long row = source.firstRow();
-    try (Reader reader = new Reader()) {
+    try (Reader reader = new Reader(fetched)) {
       for (int position : live) {
         for (; deleted.hasNext() && deleted.peekNext() < position; deleted.next()) {
           row--;
@@ -193,11 +197,31 @@ public final class SortedRowMap implements RowMap {
     }
   }
 
+  /** The rows of an input that the sort left out as deleted. */
+  RoaringBitmap deletedRows(String input) {
+    return requireNonNull(inputs.get(input), () -> "The row map does not cover " + input).deleted();
+  }
+
+  /** Whether both number the live rows of the same inputs alike. */
+  boolean hasInputsOf(SortedRowMap other) {
+    return inputs.equals(other.inputs);
+  }
+
+  /** For one pass over all rows, which would only flush the cache. */
+  Reader scan() {
+    return new Reader(Caffeine.newBuilder().executor(Runnable::run).maximumSize(0).build());
+  }
+
   /** Goes forward through the blocks, over one stream that it opens only if it must. */
-  private final class Reader implements AutoCloseable {
+  final class Reader implements AutoCloseable {
+    private final Cache<Block, byte[]> cache;
     private @Nullable SeekableInputStream stream;
     private long[] destinations = new long[0];
     private int current = -1;
+
+    private Reader(Cache<Block, byte[]> cache) {
+      this.cache = cache;
+    }
 
     long destinationOf(long row) throws IOException {
       if (row / BLOCK_ROWS != current) {
@@ -208,14 +232,14 @@ public final class SortedRowMap implements RowMap {
     }
 
     private byte[] fetch(Block block) throws IOException {
-      byte[] bytes = fetched.getIfPresent(block);
+      byte[] bytes = cache.getIfPresent(block);
       if (bytes == null) {
         stream = stream == null ? file.newStream() : stream;
         bytes = read(stream, block.offset(), block.bytes());
         if (checksum(bytes) != block.checksum()) {
           throw new IOException("a block fails its checksum");
         }
-        fetched.put(block, bytes);
+        cache.put(block, bytes);
       }
       return bytes;
     }
@@ -259,14 +283,19 @@ public final class SortedRowMap implements RowMap {
    * to nothing, and so does all of it where the input was in order already.
    */
   private static byte[] encode(PrimitiveIterator.OfLong destinations) {
-    byte[] planes = new byte[Long.BYTES * BLOCK_ROWS];
+    long[] zigzags = new long[BLOCK_ROWS];
     long last = 0;
+    long used = 0;
     for (int row = 0; row < BLOCK_ROWS && destinations.hasNext(); row++) {
       long step = destinations.nextLong() - last;
       last += step;
-      long zigzag = (step << 1) ^ (step >> 63);
-      for (int at = row; zigzag != 0; at += BLOCK_ROWS, zigzag >>>= Byte.SIZE) {
-        planes[at] = (byte) zigzag;
+      zigzags[row] = (step << 1) ^ (step >> 63);
+      used |= zigzags[row];
+    }
+    byte[] planes = new byte[Long.BYTES * BLOCK_ROWS];
+    for (int plane = 0; used != 0; plane++, used >>>= Byte.SIZE) {
+      for (int row = 0; row < BLOCK_ROWS; row++) {
+        planes[plane * BLOCK_ROWS + row] = (byte) (zigzags[row] >>> (plane * Byte.SIZE));
       }
     }
     return Zstd.compress(planes, 1);
@@ -275,13 +304,17 @@ public final class SortedRowMap implements RowMap {
   private static long[] decode(byte[] block) {
     byte[] planes = Zstd.decompress(block, Long.BYTES * BLOCK_ROWS);
     long[] destinations = new long[BLOCK_ROWS];
+    for (int plane = 0; plane < Long.BYTES; plane++) {
+      int start = plane * BLOCK_ROWS;
+      if (!Arrays.equals(planes, start, start + BLOCK_ROWS, EMPTY_PLANE, 0, BLOCK_ROWS)) {
+        for (int row = 0; row < BLOCK_ROWS; row++) {
+          destinations[row] |= (planes[start + row] & 0xffL) << (plane * Byte.SIZE);
+        }
+      }
+    }
     long last = 0;
     for (int row = 0; row < BLOCK_ROWS; row++) {
-      long zigzag = 0;
-      for (int plane = 0; plane < Long.BYTES; plane++) {
-        zigzag |= (planes[plane * BLOCK_ROWS + row] & 0xffL) << (plane * Byte.SIZE);
-      }
-      last += (zigzag >>> 1) ^ -(zigzag & 1);
+      last += (destinations[row] >>> 1) ^ -(destinations[row] & 1);
       destinations[row] = last;
     }
     return destinations;

@@ -2,6 +2,7 @@ package io.sinter.engine.internal.columnar;
 
 import static io.sinter.engine.TestWarehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.TestWarehouse;
 import io.sinter.engine.internal.files.SnapshotFiles;
@@ -12,11 +13,13 @@ import io.sinter.testing.RandomValues;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.LongFunction;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -90,7 +93,7 @@ class EqualityKeysTest {
   }
 
   @Test
-  void keysBeyondTheBudgetTakePassesAndEachDeleteFileIsReadOnce() {
+  void keysBeyondTheBudgetAreSpilledAndEachFileIsReadOnce() {
     Table table = WAREHOUSE.table(2);
     TableWriter writer = new TableWriter(table);
     DataFile old = writer.append(rows("a", 0, 30_000)).get(0);
@@ -113,8 +116,27 @@ class EqualityKeysTest {
     assertThat(match(tight.over(table), TIGHT)).isEqualTo(expected);
 
     assertThat(roomy.bytesOf(old)).isLessThan(old.fileSizeInBytes() * 3 / 2);
-    assertThat(tight.bytesOf(old)).isGreaterThan(2 * roomy.bytesOf(old));
+    assertThat(List.of(old, again))
+        .allSatisfy(file -> assertThat(tight.bytesOf(file)).isEqualTo(roomy.bytesOf(file)));
+    Path absent = WAREHOUSE.folder().resolve("absent");
+    try (ColumnarMerger nowhere = new ColumnarMerger(2, 1 << 20, absent)) {
+      assertThatThrownBy(() -> match(FrozenTable.of(table), nowhere))
+          .hasMessageStartingWith("Cannot spill to " + absent);
+    }
     assertThat(deletes).allSatisfy(file -> assertThat(tight.of(file)).isEqualTo(roomy.of(file)));
+  }
+
+  @Test
+  void spilledKeysThatAreFarLargerThanTheFirstStillMatch() {
+    Table table = WAREHOUSE.table(2, TableProperties.DEFAULT_WRITE_METRICS_MODE, "none");
+    TableWriter writer = new TableWriter(table);
+    LongFunction<Record> row =
+        id -> writer.row(id, null, id < 12_000 ? "k" + id : "x".repeat(30_000) + id);
+    DataFile file = writer.append(TableWriter.rows(11_000, 12_300, row)).get(0);
+    writer.deleteKeys(TableWriter.rows(0, 12_200, row), "text");
+
+    assertThat(match(FrozenTable.of(table), TIGHT))
+        .isEqualTo(Map.of(file.location(), RoaringBitmap.bitmapOfRange(0, 1200)));
   }
 
   @Test

@@ -237,7 +237,7 @@ class SortOperationTest {
     Path absent = spills.resolve("absent");
     try (ColumnarMerger merger = new ColumnarMerger(1, LEAST_MEMORY, absent)) {
       assertThatThrownBy(() -> sortLarge(merger, () -> {}))
-          .hasMessageStartingWith("Cannot spill a sort to " + absent);
+          .hasMessageStartingWith("Cannot spill to " + absent);
       merger.memory().reserve(LEAST_MEMORY, () -> fail("The memory is still held")).close();
     }
   }

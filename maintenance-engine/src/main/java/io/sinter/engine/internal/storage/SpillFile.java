@@ -1,4 +1,4 @@
-package io.sinter.engine.internal.columnar;
+package io.sinter.engine.internal.storage;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * Arrays on local disk. The file is opened for deletion, which on Linux and macOS removes its name
  * at once, so that not even a killed process leaves it behind.
  */
-final class SpillFile implements AutoCloseable {
+public final class SpillFile implements AutoCloseable {
   /** The JDK keeps, for each thread, native memory as large as its largest read or write. */
   private static final int MAX_TRANSFER_BYTES = 1 << 20;
 
@@ -24,12 +24,12 @@ final class SpillFile implements AutoCloseable {
   private final FileChannel channel;
   private final AtomicLong size = new AtomicLong();
 
-  SpillFile(Path folder) {
+  public SpillFile(Path folder) {
     this.folder = folder;
     try {
       this.channel =
           FileChannel.open(
-              Files.createTempFile(folder, "sinter-sort-", ".spill"),
+              Files.createTempFile(folder, "sinter-", ".spill"),
               StandardOpenOption.READ,
               StandardOpenOption.WRITE,
               StandardOpenOption.DELETE_ON_CLOSE);
@@ -39,7 +39,7 @@ final class SpillFile implements AutoCloseable {
   }
 
   /** Gives the offset at which the bytes went. Any thread may call it. */
-  long append(byte[] bytes, int length) {
+  public long append(byte[] bytes, int length) {
     long offset = size.getAndAdd(length);
     try {
       for (int done = 0; done < length; ) {
@@ -52,7 +52,7 @@ final class SpillFile implements AutoCloseable {
     return offset;
   }
 
-  byte[] read(long offset, int length) {
+  public byte[] read(long offset, int length) {
     byte[] bytes = new byte[length];
     try {
       for (int done = 0; done < length; ) {
@@ -83,9 +83,9 @@ final class SpillFile implements AutoCloseable {
 
   private static RuntimeException failure(Path folder, IOException cause) {
     return cause instanceof ClosedByInterruptException
-        ? new CancellationException("Interrupted while sorting.")
+        ? new CancellationException("Interrupted while spilling.")
         : new UncheckedIOException(
-            "Cannot spill a sort to %s, which must be a directory with room for the partition's rows uncompressed: %s"
+            "Cannot spill to %s, which must be a directory with room for a group's rows uncompressed: %s"
                 .formatted(folder, cause),
             cause);
   }
