@@ -2,6 +2,7 @@ package io.sinter.engine.internal.columnar;
 
 import static java.util.Objects.requireNonNull;
 
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageType;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** Decodes column chunks of one type into batches, one chunk after another, in the same buffers. */
 final class ChunkReader implements EntrySource {
   private static final RleDecoder NO_NUMBERS = new RleDecoder(ByteCursor.empty(), 0);
+
+  /** A page up to this size is always read whole. */
+  private static final int SMALL_PAGE_BYTES = PageStream.HELD_BYTES;
 
   private final LeafColumn leaf;
   private final ValueDecoder decoder;
@@ -20,6 +24,17 @@ final class ChunkReader implements EntrySource {
   private RleDecoder repetitions = NO_NUMBERS;
   private RleDecoder definitions = NO_NUMBERS;
   private @Nullable RleDecoder ids;
+  private ValueSource values;
+  private @Nullable PageStream streamedPage;
+  private @Nullable SpilledDictionary spilledDictionary;
+
+  /**
+   * What the chunk's largest page so far and its dictionary count for in the {@link ReadMemory}.
+   */
+  private long pageBytes;
+
+  private long dictionaryBytes;
+  private double shareOfMemory;
   private long leftInChunk;
   private int leftInPage;
   private int aheadStart;
@@ -28,7 +43,13 @@ final class ChunkReader implements EntrySource {
   ChunkReader(LeafColumn leaf) {
     this.leaf = leaf;
     this.decoder = new ValueDecoder(leaf);
+    this.values = decoder;
     this.repetitionsAhead = new int[leaf.maxRepetition() > 0 ? ColumnBatch.CAPACITY : 0];
+  }
+
+  /** What the arrays of a batch's values take. */
+  static long vectorBytes(ColumnMetaData chunk) {
+    return Long.BYTES * Math.max(0, Math.min(ColumnBatch.CAPACITY, chunk.getNum_values()));
   }
 
   LeafColumn leaf() {
@@ -53,8 +74,24 @@ final class ChunkReader implements EntrySource {
       throw new BadInputException(
           "the column " + leaf.name() + " holds more rows than its row group");
     }
+    endStreamedPage();
+    if (spilledDictionary != null) {
+      spilledDictionary.close();
+      spilledDictionary = null;
+    }
+    ReadMemory memory = requireNonNull(stream).memory();
+    long held = pageBytes + dictionaryBytes;
+    memory.hold(-held, "a column");
+    shareOfMemory = Math.max(held, pageBuffer.array.length) / (double) memory.bytes();
+    pageBytes = 0;
+    dictionaryBytes = 0;
     stream = null;
     dictionary = null;
+  }
+
+  @Override
+  public boolean isWorthKeeping(int columns) {
+    return shareOfMemory * columns <= 1;
   }
 
   @Override
@@ -66,7 +103,7 @@ final class ChunkReader implements EntrySource {
       throw new BadInputException(
           "the column " + leaf.name() + " holds fewer rows than its row group");
     }
-    int most = Math.min(leftInPage, ids == null ? decoder.maxCount() : ColumnBatch.CAPACITY);
+    int most = Math.min(leftInPage, ids == null ? values.maxCount() : ColumnBatch.CAPACITY);
     if (repeated) {
       takeRepetitions(batch, Math.min(most, aheadEnd - aheadStart), maxRows);
     } else {
@@ -124,7 +161,7 @@ final class ChunkReader implements EntrySource {
   private void readValues(ColumnBatch batch) {
     batch.indexed = ids != null;
     if (ids == null) {
-      batch.values = decoder.read(batch.present);
+      batch.values = values.read(batch.present);
     } else {
       batch.values = requireNonNull(dictionary);
       ids.read(batch.ids, 0, batch.present);
@@ -133,17 +170,24 @@ final class ChunkReader implements EntrySource {
   }
 
   private void readPage(ChunkStream chunk) {
+    endStreamedPage();
     PageHeader header = chunk.takeHeader();
-    ByteCursor page = chunk.take(header.compressedBytes);
-    header.validate(page, chunk, leaf);
+    header.checkSizes(chunk, leaf);
+    if (header.type == PageType.DICTIONARY_PAGE
+        && (dictionary != null
+            || spilledDictionary != null
+            || (header.encoding() != Encoding.PLAIN
+                && header.encoding() != Encoding.PLAIN_DICTIONARY))) {
+      throw new BadInputException(
+          "the column " + leaf.name() + " has a dictionary that is not valid");
+    } else if (needsStreaming(header, chunk)) {
+      streamPage(header, chunk);
+      return;
+    }
+    hold(header, chunk);
+    ByteCursor page = header.takePage(chunk, leaf);
     CompressionCodec codec = chunk.chunk().getCodec();
     if (header.type == PageType.DICTIONARY_PAGE) {
-      if (dictionary != null
-          || (header.encoding() != Encoding.PLAIN
-              && header.encoding() != Encoding.PLAIN_DICTIONARY)) {
-        throw new BadInputException(
-            "the column " + leaf.name() + " has a dictionary that is not valid");
-      }
       ByteArrayBuilder buffer = leaf.isBytes() ? new ByteArrayBuilder() : pageBuffer;
       dictionary =
           ValueDecoder.dictionary(
@@ -161,6 +205,75 @@ final class ChunkReader implements EntrySource {
     }
   }
 
+  private boolean needsStreaming(PageHeader header, ChunkStream chunk) {
+    long size = Math.max(header.uncompressedBytes, header.compressedBytes);
+    ReadMemory memory = chunk.memory();
+    if (size <= SMALL_PAGE_BYTES || memory.allows(memory.heldBytes() - pageBytes + 3.0 * size)) {
+      return false;
+    } else if (PageStream.canRead(header, chunk.chunk().getCodec(), leaf)) {
+      return true;
+    }
+    memory.require("a page of the column " + leaf.name(), size, 2 * size + header.compressedBytes);
+    return false;
+  }
+
+  private void hold(PageHeader header, ChunkStream chunk) {
+    long size = header.uncompressedBytes;
+    if (header.type == PageType.DICTIONARY_PAGE) {
+      holdDictionary(size + Long.BYTES * Math.max(0, Math.min(header.entries, size)), chunk);
+    } else {
+      holdPage(size + header.compressedBytes + vectorBytes(chunk.chunk()), chunk);
+    }
+  }
+
+  private void holdDictionary(long bytes, ChunkStream chunk) {
+    dictionaryBytes = bytes;
+    chunk.memory().hold(bytes, "a dictionary");
+  }
+
+  private void holdPage(long bytes, ChunkStream chunk) {
+    if (bytes > pageBytes) {
+      chunk.memory().hold(bytes - pageBytes, "a page");
+      pageBytes = bytes;
+    }
+  }
+
+  private void streamPage(PageHeader header, ChunkStream chunk) {
+    holdPage(PageStream.HELD_BYTES, chunk);
+    PageStream page = new PageStream(header, chunk, leaf);
+    streamedPage = page;
+    if (header.type == PageType.DICTIONARY_PAGE) {
+      page.decompress(header.uncompressedBytes);
+      spilledDictionary = new SpilledDictionary(page, header.entries, leaf, chunk.memory());
+      holdDictionary(spilledDictionary.heldBytes(), chunk);
+      return;
+    } else if (header.type == PageType.DATA_PAGE) {
+      page.decompress(header.uncompressedBytes);
+      repetitions = streamedLevels(page, leaf.maxRepetition());
+      definitions = streamedLevels(page, leaf.maxDefinition());
+    } else {
+      repetitions = levels(page.take(header.repetitionBytes), leaf.maxRepetition());
+      definitions = levels(page.take(header.definitionBytes), leaf.maxDefinition());
+      if (header.compressed) {
+        page.decompress(header.uncompressedBytes - header.repetitionBytes - header.definitionBytes);
+      }
+    }
+    openValues(header, ByteCursor.empty());
+    values = new StreamedValues(page, leaf, chunk.memory());
+  }
+
+  private static RleDecoder streamedLevels(PageStream page, int maximum) {
+    return maximum == 0 ? NO_NUMBERS : levels(page.take(page.readInt()), maximum);
+  }
+
+  private void endStreamedPage() {
+    if (streamedPage != null) {
+      streamedPage.finish();
+      streamedPage = null;
+    }
+    values = decoder;
+  }
+
   private void openValues(PageHeader header, ByteCursor body) {
     if (header.entries < 0 || header.entries > leftInChunk) {
       throw new BadInputException(
@@ -173,6 +286,9 @@ final class ChunkReader implements EntrySource {
         || (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY)) {
       ids = null;
       decoder.open(encoding, body, header.entries);
+    } else if (spilledDictionary != null) {
+      ids = null;
+      values = spilledDictionary.valuesOf(new RleDecoder(body, body.readByte()));
     } else if (dictionary == null) {
       throw new BadInputException("the column " + leaf.name() + " lacks its dictionary");
     } else {
@@ -192,7 +308,11 @@ final class ChunkReader implements EntrySource {
   }
 
   private static RleDecoder levels(ByteCursor page, int length, int maximum) {
-    return new RleDecoder(page.slice(length), RleDecoder.widthOf(maximum));
+    return levels(page.slice(length), maximum);
+  }
+
+  private static RleDecoder levels(ByteCursor encoded, int maximum) {
+    return new RleDecoder(encoded, RleDecoder.widthOf(maximum));
   }
 
   private static ByteCursor decompress(

@@ -70,8 +70,8 @@ final class ChunkStream {
     return chunk;
   }
 
-  int maxPageBytes() {
-    return input.limits().maxPageBytes();
+  ReadMemory memory() {
+    return input.limits().memory();
   }
 
   long remaining() {
@@ -112,6 +112,9 @@ final class ChunkStream {
     } else if (current().remaining() >= length) {
       return block.slice((int) length);
     }
+    if (length > ValueSource.PIECE_BYTES) {
+      memory().require("a page", length, length);
+    }
     byte[] joined = new byte[(int) length];
     for (int filled = 0; filled < length; ) {
       int count = Math.min(current().remaining(), joined.length - filled);
@@ -121,11 +124,15 @@ final class ChunkStream {
     return new ByteCursor(joined, 0, joined.length);
   }
 
-  private void require(long length) {
+  /** The next bytes, as far as the block goes in which they begin. */
+  ByteCursor takeUpTo(int length) {
+    require(1);
+    return take(Math.min(length, current().remaining()));
+  }
+
+  void require(long length) {
     if (length < 0 || length > remaining) {
       throw new BadInputException("a page runs past the end of its column");
-    } else if (length > maxPageBytes()) {
-      throw new MemoryExceededException(length);
     }
   }
 

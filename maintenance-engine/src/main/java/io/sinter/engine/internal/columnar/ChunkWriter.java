@@ -21,15 +21,22 @@ import org.jspecify.annotations.Nullable;
  * when that grows too large, or saves nothing on the first page.
  */
 final class ChunkWriter {
+  /** A row is split over pages beyond these sizes, although its chunk can then have no indexes. */
+  private static final int MAX_PAGE_BYTES = 8 << 20;
+
+  private static final int MAX_PAGE_ENTRIES = 1 << 20;
+
   private final LeafColumn leaf;
   private final WriteSettings settings;
   private final MergeThreads threads;
   private final int pageBytes;
+  private final int pageEntries;
   private final int dictionaryBytes;
+  private final MergeMemory shares;
   private final boolean keepsStatistics;
   private final Statistics<?> chunkStatistics;
   private final PageBuffer page;
-  private final ValueVector values;
+  private ValueVector values;
   private final OutputDictionary dictionary;
   private final @Nullable FloatMetrics floats;
   private final ByteArrayBuilder encoded = new ByteArrayBuilder();
@@ -37,6 +44,7 @@ final class ChunkWriter {
   private final List<EncodedChunk.Page> unsettled = new ArrayList<>();
   private @Nullable BloomFilter bloomFilter;
   private boolean indexing = true;
+  private boolean beginsInRow;
   private int[] ids = new int[0];
   private boolean[] used = new boolean[0];
 
@@ -51,6 +59,8 @@ final class ChunkWriter {
     this.settings = settings;
     this.threads = threads;
     this.pageBytes = Math.min(settings.pageBytes, shares.columnBytes());
+    this.shares = shares;
+    this.pageEntries = shares.columnBytes() / Long.BYTES;
     this.dictionaryBytes = Math.min(settings.dictionaryBytes, shares.columnBytes());
     this.keepsStatistics = settings.keepsStatistics(leaf);
     this.chunkStatistics = Statistics.createStats(leaf.type());
@@ -66,10 +76,16 @@ final class ChunkWriter {
   void write(ColumnBatch batch) {
     int value = 0;
     for (int entry = 0; entry < batch.entries; ) {
-      if (isPageFull() && (leaf.maxRepetition() == 0 || batch.repetitions[entry] == 0)) {
-        finishPage();
+      boolean inRow = leaf.maxRepetition() > 0 && batch.repetitions[entry] != 0;
+      if (isPageFull()
+          && (!inRow || page.bytes() >= MAX_PAGE_BYTES || page.entries >= MAX_PAGE_ENTRIES)) {
+        finishPage(inRow);
       }
-      int end = endOfRows(batch, entry, isPageFull() ? 0 : settings.pageRows - page.rows);
+      int end =
+          endOfRows(
+              batch,
+              entry,
+              isPageFull() ? 0 : Math.min(settings.pageRows, pageEntries) - page.rows);
       long room = Math.max(pageBytes - page.bytes(), pageBytes / 8);
       int count = valuesIn(batch, entry, end);
       long bytes = plainBytes(batch, value, value + count);
@@ -78,12 +94,18 @@ final class ChunkWriter {
         count = valuesIn(batch, entry, end);
         bytes = plainBytes(batch, value, value + count);
       }
+      if (indexing && count == 1 && bytes > dictionaryBytes) {
+        abandonDictionary();
+      }
       int offset = page.present;
       page.add(batch, entry, end, count);
       page.plainBytes += bytes;
       addValues(batch, value, value + count, offset);
       entry = end;
       value += count;
+      if (leaf.maxRepetition() == 0 && isPageOversized()) {
+        finishPage(false);
+      }
     }
   }
 
@@ -126,6 +148,7 @@ final class ChunkWriter {
 
   long heldBytes() {
     return finishedBytes
+        + (long) EncodedChunk.Page.HELD_BYTES * pages.size()
         + page.heldBytes()
         + values.heldBytes()
         + dictionary.heldBytes()
@@ -136,7 +159,7 @@ final class ChunkWriter {
 
   @SuppressWarnings("deprecation") // Files with version 1 pages name their dictionaries so.
   EncodedChunk finish() {
-    finishPage();
+    finishPage(false);
     awaitCompression();
     DictionaryPage dictionaryPage = null;
     if (entriesInUse > 0) {
@@ -157,7 +180,14 @@ final class ChunkWriter {
   }
 
   private boolean isPageFull() {
-    return page.rows >= settings.pageRows || page.bytes() >= pageBytes;
+    return page.rows >= settings.pageRows
+        || page.bytes() >= pageBytes
+        || page.entries >= pageEntries;
+  }
+
+  /** Whether one value or row has made it so large that its buffers should not stay. */
+  private boolean isPageOversized() {
+    return page.bytes() > 2L * pageBytes;
   }
 
   /** The end of the entries, from {@code from} on, that begin no more than {@code rows} rows. */
@@ -200,7 +230,8 @@ final class ChunkWriter {
     }
     ids = IntArrays.grow(ids, offset + to - from);
     dictionary.encode(batch, from, to, ids, offset);
-    if (dictionary.plainBytes() > dictionaryBytes) {
+    if (dictionary.plainBytes() > dictionaryBytes
+        || dictionary.heldBytes() > shares.dictionaryHeldBytes()) {
       abandonDictionary();
     }
   }
@@ -213,20 +244,24 @@ final class ChunkWriter {
     dictionary.seal(entriesInUse);
     // A chunk that is all in its dictionary needs no filter: readers look there.
     if (settings.wantsBloomFilter(leaf)) {
-      bloomFilter = settings.newBloomFilter(leaf);
+      bloomFilter = settings.newBloomFilter(leaf, shares.bloomFilterBytes());
       addToBloomFilter(dictionary.entries());
     }
   }
 
   @SuppressWarnings("deprecation") // Files with version 1 pages name their dictionaries so.
-  private void finishPage() {
+  private void finishPage(boolean endsInRow) {
     if (page.entries == 0) {
       return;
     }
+    boolean wholeRows = !beginsInRow && !endsInRow;
+    boolean isV2 = settings.pagesV2 && wholeRows;
+    boolean oversized = isPageOversized();
+    beginsInRow = endsInRow;
     encoded.size = 0;
-    page.writeRepetitions(encoded, !settings.pagesV2);
+    page.writeRepetitions(encoded, !isV2);
     int repetitionsEnd = encoded.size;
-    page.writeDefinitions(encoded, !settings.pagesV2);
+    page.writeDefinitions(encoded, !isV2);
     int levelsEnd = encoded.size;
     Encoding encoding = settings.pagesV2 ? Encoding.RLE_DICTIONARY : Encoding.PLAIN_DICTIONARY;
     if (indexing) {
@@ -238,26 +273,33 @@ final class ChunkWriter {
       addToBloomFilter(values);
     }
     List<BytesInput> levels =
-        settings.pagesV2
-            ? List.of(copy(0, repetitionsEnd), copy(repetitionsEnd, levelsEnd))
-            : List.of();
-    int start = settings.pagesV2 ? levelsEnd : 0;
+        isV2 ? List.of(copy(0, repetitionsEnd), copy(repetitionsEnd, levelsEnd)) : List.of();
+    int start = isV2 ? levelsEnd : 0;
+    Statistics<?> statistics = statistics();
+    if (oversized) {
+      values = new ValueVector(leaf);
+    }
     EncodedChunk.Page finished =
         new EncodedChunk.Page(
             page.entries,
             page.rows,
+            wholeRows,
             page.entries - page.present,
             encoding,
-            statistics(),
+            statistics,
             page.sizes(),
             levels,
             encoded.size - start,
-            compress(start));
+            compress(start, !oversized && threads.hasIdleThread()));
     pages.add(finished);
     finishedRawBytes += encoded.size;
     unsettled.add(finished);
     page.clear();
     values.clear();
+    if (oversized) {
+      encoded.array = new byte[0];
+      encoded.size = 0;
+    }
   }
 
   private int idWidth() {
@@ -303,7 +345,7 @@ final class ChunkWriter {
     if (floats != null) {
       floats.addPage(values, page.entries, statistics);
     } else if (keepsStatistics) {
-      PageBounds.update(statistics, leaf, values);
+      PageBounds.update(statistics, leaf, values, settings.boundBytes);
     }
     if (!keepsStatistics) {
       return Statistics.getBuilderForReading(leaf.type()).build();
@@ -315,9 +357,8 @@ final class ChunkWriter {
   }
 
   /** An idle thread takes the page, so that one heavy column does not hold up the rest. */
-  private FutureTask<byte[]> compress(int start) {
+  private FutureTask<byte[]> compress(int start, boolean handOver) {
     int end = encoded.size;
-    boolean handOver = threads.hasIdleThread();
     byte[] bytes = handOver ? encoded.copy() : encoded.array;
     Callable<byte[]> work =
         () -> Compression.compress(settings.codec, settings.level, bytes, start, end);

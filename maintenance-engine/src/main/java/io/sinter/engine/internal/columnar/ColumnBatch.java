@@ -1,6 +1,8 @@
 package io.sinter.engine.internal.columnar;
 
 import java.util.BitSet;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Types;
 
 /**
  * Consecutive entries of one column. An entry is a value, a null or an empty collection. A batch is
@@ -9,6 +11,14 @@ import java.util.BitSet;
 final class ColumnBatch {
   static final int CAPACITY = 2048;
   static final int EMPTY_BYTES = 3 * CAPACITY * Integer.BYTES;
+
+  private static final LeafColumn ANY_COLUMN =
+      LeafColumn.of(
+              Types.buildMessage().required(PrimitiveTypeName.INT32).named("any").named("any"))
+          .get(0);
+  private static final ValueVector NO_VALUES = new ValueVector(ANY_COLUMN);
+  private static final ThreadLocal<ColumnBatch> OF_THREAD =
+      ThreadLocal.withInitial(() -> new ColumnBatch(ANY_COLUMN));
 
   /** Unused where the column is not repeated. */
   final int[] repetitions = new int[CAPACITY];
@@ -33,6 +43,27 @@ final class ColumnBatch {
 
   ColumnBatch(LeafColumn leaf) {
     this.values = new ValueVector(leaf);
+  }
+
+  /**
+   * The batch that this thread reads into, so that a column needs none of its own. Whoever uses it
+   * calls {@link #forgetValues} at the end, and reads no other column meanwhile.
+   */
+  static ColumnBatch ofThread() {
+    return OF_THREAD.get();
+  }
+
+  void forgetValues() {
+    values = NO_VALUES;
+  }
+
+  /** The lengths of its strings or bytes together. */
+  long valueBytes() {
+    long bytes = 0;
+    for (int value = 0; value < present; value++) {
+      bytes += values.lengths[indexOf(value)];
+    }
+    return bytes;
   }
 
   boolean isDense() {

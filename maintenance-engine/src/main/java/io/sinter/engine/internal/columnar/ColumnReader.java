@@ -12,11 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the batches of one output column, row group after row group, by each file's mapping. */
 final class ColumnReader {
+  /** For the converted values of all columns together. */
+  private static final int MAX_KEPT_BYTES = 4 << 20;
+
   private final int column;
   private final LeafColumn output;
   private final String name;
-  private final ColumnBatch batch;
-  private final ValueVector computed;
+  private final int columns;
+
+  /** The batch of the thread that is reading. */
+  private ColumnBatch batch = ColumnBatch.ofThread();
+
+  private ValueVector computed;
   private @Nullable EntrySource entries;
   private int[] definitions = new int[0];
   private @Nullable ValueVector storedDictionary;
@@ -24,11 +31,11 @@ final class ColumnReader {
   /** Null if the stored one has a value that cannot be converted. */
   private @Nullable ValueVector convertedDictionary;
 
-  private ColumnReader(int column, LeafColumn output, String name) {
+  private ColumnReader(int column, LeafColumn output, String name, int columns) {
     this.name = name;
     this.column = column;
     this.output = output;
-    this.batch = new ColumnBatch(output);
+    this.columns = columns;
     this.computed = new ValueVector(output);
   }
 
@@ -37,7 +44,8 @@ final class ColumnReader {
     return IntStream.range(0, leaves.size())
         .mapToObj(
             column ->
-                new ColumnReader(column, leaves.get(column), columns.nameOf(leaves.get(column))))
+                new ColumnReader(
+                    column, leaves.get(column), columns.nameOf(leaves.get(column)), leaves.size()))
         .toList();
   }
 
@@ -47,6 +55,7 @@ final class ColumnReader {
    * @param deleted the rows to leave out, counted from {@code from}
    */
   void read(InputRowGroup group, int from, int rows, BitSet deleted, Consumer<ColumnBatch> sink) {
+    batch = ColumnBatch.ofThread();
     try {
       ColumnMapping mapping = group.mapping(column);
       if (from == 0) {
@@ -66,9 +75,17 @@ final class ColumnReader {
       }
       if (stored != null && from + rows == group.rows()) {
         stored.finish();
+        entries = stored.isWorthKeeping(columns) ? stored : null;
+        storedDictionary = null;
+        convertedDictionary = null;
       }
     } catch (RuntimeException e) {
       throw BadInputException.withFile(group.file(), e);
+    } finally {
+      batch.forgetValues();
+      if (computed.heldBytes() * columns > MAX_KEPT_BYTES) {
+        computed = new ValueVector(output);
+      }
     }
   }
 

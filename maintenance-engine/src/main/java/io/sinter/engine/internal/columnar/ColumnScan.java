@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.ContentFile;
@@ -26,7 +27,8 @@ public final class ColumnScan implements KeyReader {
 
   private final OutputColumns columns;
   private final List<Type> types = new ArrayList<>();
-  private final ReadLimits limits;
+  private final Executor storage;
+  private final MemoryBudget memory;
 
   /** Buffers outlast a file, since most files of an upsert table are smaller than they are. */
   private final Queue<Buffers> idle = new ConcurrentLinkedQueue<>();
@@ -40,7 +42,8 @@ public final class ColumnScan implements KeyReader {
 
   ColumnScan(Table table, Schema schema, Executor storage, MemoryBudget memory) {
     this.columns = new OutputColumns(table, schema);
-    this.limits = ReadLimits.forScans(storage, memory);
+    this.storage = storage;
+    this.memory = memory;
     collectTypes(schema.asStruct());
   }
 
@@ -49,10 +52,13 @@ public final class ColumnScan implements KeyReader {
     Buffers buffers =
         Objects.requireNonNullElseGet(
             idle.poll(), () -> new Buffers(ColumnReader.of(columns), new KeyBlock(types.size())));
-    try (ProjectedFile projected = columns.open(file, limits)) {
+    try (ReadLimits limits = ReadLimits.forScans(storage, memory);
+        ProjectedFile projected = columns.open(file, limits)) {
       for (InputRowGroup group; (group = projected.next()) != null; ) {
-        for (int from = 0; from < group.rows(); from += KeyBlock.ROWS) {
-          fill(buffers, group, from, Math.min(KeyBlock.ROWS, group.rows() - from));
+        double fitting = limits.windowBytes() / Math.max(1, group.decodedBytes() / group.rows());
+        int rows = (int) Math.max(1, Math.min(KeyBlock.ROWS, fitting));
+        for (int from = 0; from < group.rows(); from += rows) {
+          fill(buffers, group, from, Math.min(rows, group.rows() - from), limits.memory());
           sink.accept(buffers.block());
         }
       }
@@ -60,7 +66,7 @@ public final class ColumnScan implements KeyReader {
     idle.add(buffers);
   }
 
-  private void fill(Buffers buffers, InputRowGroup group, int from, int rows) {
+  private void fill(Buffers buffers, InputRowGroup group, int from, int rows, ReadMemory room) {
     buffers.block().clear();
     int column = 0;
     for (int position = 0; position < types.size(); position++) {
@@ -69,10 +75,16 @@ public final class ColumnScan implements KeyReader {
         IntStream.range(0, rows).forEach(row -> keys.addNull());
       } else {
         LeafColumn leaf = columns.leaves().get(column);
-        buffers
-            .readers()
-            .get(column++)
-            .read(group, from, rows, NONE_DELETED, batch -> add(batch, leaf, keys));
+        AtomicLong bytes = new AtomicLong();
+        Consumer<ColumnBatch> sink =
+            batch -> {
+              if (leaf.width() == 0) {
+                long size = bytes.addAndGet(batch.valueBytes());
+                room.require("a block of keys", size, ReadMemory.VALUE_COPIES * size);
+              }
+              add(batch, leaf, keys);
+            };
+        buffers.readers().get(column++).read(group, from, rows, NONE_DELETED, sink);
       }
     }
   }

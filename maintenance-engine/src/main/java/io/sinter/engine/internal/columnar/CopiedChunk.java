@@ -128,6 +128,12 @@ record CopiedChunk(
     return described.getStatistics();
   }
 
+  @Override
+  public long footerBytes() {
+    return OutputChunk.footerBytes(statistics(), offsets.getPageCount())
+        + stored.getColumn_index_length();
+  }
+
   long bytes() {
     return described.getTotalSize();
   }
@@ -160,7 +166,7 @@ record CopiedChunk(
   }
 
   private static InputStream read(ParquetInput input, long start, int length) {
-    if (length > input.limits().maxPageBytes()) {
+    if (length > input.limits().memory().bytes()) {
       throw new BadInputException("an index claims " + length + " bytes");
     }
     ByteCursor bytes = input.range(start, length);
@@ -219,7 +225,11 @@ record CopiedChunk(
     private void checkPage() {
       try {
         PageHeader header = chunk.takeHeader();
-        header.validate(chunk.take(header.compressedBytes), chunk, leaf);
+        header.checkSizes(chunk, leaf);
+        // Its blocks wait to be written while it is joined for its checksum.
+        chunk.memory().hold(2L * header.compressedBytes, "a page");
+        header.takePage(chunk, leaf);
+        chunk.memory().hold(-2L * header.compressedBytes, "a page");
         entries += header.type == PageType.DICTIONARY_PAGE ? 0 : header.entries;
       } catch (RuntimeException e) {
         throw BadInputException.withFile(input.file(), e);

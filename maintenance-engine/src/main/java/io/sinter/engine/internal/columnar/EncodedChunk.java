@@ -27,11 +27,13 @@ record EncodedChunk(
   /**
    * A data page.
    *
+   * @param wholeRows whether it begins and ends with a row, as indexes and version 2 pages require
    * @param levels of a version 2 page, which keeps them outside its compressed body
    */
   record Page(
       int entries,
       int rows,
+      boolean wholeRows,
       int nulls,
       Encoding encoding,
       Statistics<?> statistics,
@@ -39,6 +41,9 @@ record EncodedChunk(
       List<BytesInput> levels,
       int uncompressedBytes,
       FutureTask<byte[]> body) {
+    /** What it takes in memory beside its body. */
+    static final int HELD_BYTES = 512;
+
     /** A header, and an entry in each of the two indexes. */
     private static final int OVERHEAD_BYTES = 56;
 
@@ -51,8 +56,15 @@ record EncodedChunk(
     }
   }
 
+  @Override
+  public long footerBytes() {
+    return OutputChunk.footerBytes(statistics, pages.size())
+        + (bloomFilter == null ? 0 : bloomFilter.getBitsetSize());
+  }
+
   /** Frees each page as it goes. */
   @Override
+  @SuppressWarnings("deprecation") // No other method writes a page that no index can describe.
   public void writeTo(ParquetFileWriter file, WriteSettings settings) throws IOException {
     file.startColumn(
         leaf.descriptor(),
@@ -73,7 +85,16 @@ record EncodedChunk(
         bounds.mergeStatistics(wider);
         wider = null;
       }
-      if (settings.pagesV2) {
+      if (!page.wholeRows()) {
+        file.writeDataPage(
+            page.entries(),
+            page.uncompressedBytes(),
+            body,
+            bounds,
+            Encoding.RLE,
+            Encoding.RLE,
+            page.encoding());
+      } else if (settings.pagesV2) {
         file.writeDataPageV2(
             page.rows(),
             page.nulls(),

@@ -10,4 +10,9 @@ interface EntrySource {
 
   /** Lets go of the entries, after all rows of the row group have been read. */
   void finish();
+
+  /** Whether, once finished, it has buffers that are small enough to keep for another row group. */
+  default boolean isWorthKeeping(int columns) {
+    return false;
+  }
 }

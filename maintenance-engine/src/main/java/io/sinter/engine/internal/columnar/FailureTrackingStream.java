@@ -3,6 +3,7 @@ package io.sinter.engine.internal.columnar;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import org.apache.avro.SystemLimitException;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SeekableInputStream;
@@ -33,6 +34,10 @@ final class FailureTrackingStream extends SeekableInputStream {
     Exception storage = failure;
     if (storage != null) {
       return new IllegalStateException(storage.getMessage(), storage);
+    }
+    if (thrown instanceof SystemLimitException) {
+      // Avro sets its limits by the size of the heap.
+      return new IllegalStateException(thrown.getMessage() + ". Give Sinter a larger heap", thrown);
     }
     return thrown instanceof BadInputException || thrown instanceof MemoryExceededException
         ? (RuntimeException) thrown

@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.apache.iceberg.FileFormat;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -21,6 +22,7 @@ final class MergeOperation {
   private final ReadLimits limits;
   private final MergeSink output;
   private final List<ColumnReader> readers;
+  private final StepMeter meter;
   private final Map<String, Long> bytesByPath = new TreeMap<>();
   private final List<OutputRowGroup.Slice> step = new ArrayList<>();
 
@@ -37,11 +39,13 @@ final class MergeOperation {
     this.limits = limits;
     this.output = output;
     this.readers = ColumnReader.of(columns);
+    this.meter = new StepMeter(limits, (long) limits.windowBytes() * output.maxExpansion());
     this.wantedBytes = output.stepBytes();
   }
 
   /** Gives the input bytes by the path that they took. */
   Map<String, Long> run() {
+    requireRoomForColumns();
     try (FilePrefetcher files = new FilePrefetcher(task, columns, limits)) {
       while (files.hasNext()) {
         task.checkpoint().run();
@@ -61,10 +65,21 @@ final class MergeOperation {
     return bytesByPath;
   }
 
+  private void requireRoomForColumns() {
+    long bytes = (long) readers.size() * MergeMemory.FIXED_COLUMN_BYTES;
+    if (!task.sources().isEmpty() && bytes > limits.memory().mostBytes()) {
+      throw BadInputException.withFile(
+          task.sources().get(0).file(),
+          limits
+              .memory()
+              .exceeded("the state of its " + readers.size() + " columns", bytes, bytes));
+    }
+  }
+
   private void add(MergeInput source, ProjectedFile file, long heldBytes) {
     ShreddedVariants variants =
         file instanceof ProjectedParquetFile parquet ? parquet.variants() : null;
-    boolean mayCopy = task.mayCopyRowGroups() && variants == null;
+    boolean mayCopy = task.mayCopyRowGroups() && variants == null && !limits.spillsAll();
     double used = 0;
     for (InputRowGroup group; (group = file.next()) != null; ) {
       long first = group.firstRow();
@@ -74,8 +89,8 @@ final class MergeOperation {
               && mayCopy
               && group instanceof ParquetRowGroup stored
               && tryCopy(stored))) {
-        addRowGroup(group, source.deleted(), variants);
-        used += group.compressedBytes();
+        addOrSpill(group, source.deleted(), variants);
+        used += group.heldBytes();
       }
     }
     // A small file stays in memory whole, footer and all, until its step is done.
@@ -96,15 +111,43 @@ final class MergeOperation {
     if (!files.canCopy(group)) {
       return false;
     }
+    StepMeter whole = new StepMeter(limits, group.compressedBytes() * output.maxExpansion());
     files.copy(
         copies,
-        (column, sink) -> readers.get(column).read(group, 0, group.rows(), NONE_DELETED, sink),
+        (column, sink) ->
+            readers
+                .get(column)
+                .read(
+                    group,
+                    0,
+                    group.rows(),
+                    NONE_DELETED,
+                    whole.watch(columns.leaves().get(column), sink)),
         group.rows());
     wantedBytes = output.stepBytes();
     long bytes = copies.values().stream().mapToLong(CopiedChunk::bytes).sum();
     bytesByPath.merge("copied", bytes, Long::sum);
     bytesByPath.merge("columnar", -bytes, Long::sum);
     return true;
+  }
+
+  private void addOrSpill(
+      InputRowGroup group, RoaringBitmap deleted, @Nullable ShreddedVariants variants) {
+    InputRowGroup rows = group;
+    if (group instanceof ParquetRowGroup stored && stored.needsSpilling()) {
+      encodeStep();
+      rows = stored.spill();
+      bytesByPath.merge("spilled", stored.compressedBytes(), Long::sum);
+      bytesByPath.merge("columnar", -stored.compressedBytes(), Long::sum);
+    }
+    if (rows instanceof SpilledRowGroup spilled) {
+      spilled.requireRoom(output.rowCopies());
+      addRowGroup(spilled, deleted, variants);
+      encodeStep();
+      spilled.close();
+    } else {
+      addRowGroup(rows, deleted, variants);
+    }
   }
 
   private void addRowGroup(
@@ -121,7 +164,10 @@ final class MergeOperation {
               (wantedBytes - liveBytes) / bytesPerRow,
               (limits.windowBytes() - usedBytes) / usePerRow);
       int from = done;
-      int rows = (int) Math.min(group.rows() - from, Math.max(1, Math.ceil(fitting)));
+      int most = (int) Math.min(group.rows() - from, Math.max(1, Math.ceil(fitting)));
+      RowSizes sizes = group instanceof SpilledRowGroup spilled ? spilled.sizes() : null;
+      double room = (limits.windowBytes() - usedBytes) * output.maxExpansion();
+      int rows = sizes == null ? most : sizes.rowsWithin(from, most, room);
       BitSet mask = deletedMask(deleted, group.firstRow() + from, rows);
       InputRowGroup whole = variants == null ? null : variants.read(group.firstRow() + from, rows);
       step.add(
@@ -129,15 +175,36 @@ final class MergeOperation {
             if (whole != null && group.mapping(column) instanceof ColumnMapping.Unshred) {
               readers.get(column).read(whole, 0, rows, mask, sink);
             } else {
-              readers.get(column).read(group, from, rows, mask, sink);
+              read(column, group, from, rows, mask, sink);
             }
           });
       int live = rows - mask.cardinality();
       liveRows += live;
       liveBytes += live * bytesPerRow;
-      usedBytes += rows * usePerRow;
+      double exactUse =
+          sizes == null ? 0 : sizes.bytesOf(from, rows) / (double) output.maxExpansion();
+      usedBytes += Math.max(rows * usePerRow, exactUse);
       done += rows;
       encodeStepIfFull();
+    }
+  }
+
+  private void read(
+      int column,
+      InputRowGroup group,
+      int from,
+      int rows,
+      BitSet mask,
+      Consumer<ColumnBatch> sink) {
+    ColumnReader reader = readers.get(column);
+    if (group instanceof ParquetRowGroup) {
+      reader.read(group, from, rows, mask, meter.watch(columns.leaves().get(column), sink));
+    } else if (group instanceof SpilledRowGroup spilled && spilled.hasLargeRows(column)) {
+      synchronized (this) {
+        reader.read(group, from, rows, mask, sink);
+      }
+    } else {
+      reader.read(group, from, rows, mask, sink);
     }
   }
 
@@ -168,6 +235,7 @@ final class MergeOperation {
       output.write(step, liveRows, liveBytes);
     }
     step.clear();
+    meter.endStep();
     liveRows = 0;
     liveBytes = 0;
     usedBytes = 0;

@@ -16,6 +16,11 @@ interface MergeSink {
     return 1;
   }
 
+  /** How many times its decoded size a row takes here. A sort holds it, and copies it to spill. */
+  default int rowCopies() {
+    return 5;
+  }
+
   /** The input bytes that the next step should take. */
   default double stepBytes() {
     return Double.MAX_VALUE;

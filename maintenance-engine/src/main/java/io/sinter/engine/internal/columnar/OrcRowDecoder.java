@@ -15,10 +15,17 @@ import org.apache.hadoop.fs.FSInputStream;
 import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.orc.BinaryColumnStatistics;
+import org.apache.orc.ColumnStatistics;
+import org.apache.orc.CompressionKind;
 import org.apache.orc.OrcFile;
+import org.apache.orc.OrcProto;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
+import org.apache.orc.StringColumnStatistics;
+import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
+import org.apache.orc.impl.RecordReaderImpl;
 import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
 import org.apache.orc.storage.ql.exec.vector.ColumnVector;
 import org.apache.orc.storage.ql.exec.vector.DecimalColumnVector;
@@ -42,6 +49,12 @@ final class OrcRowDecoder implements RowDecoder {
 
   private static final long SECONDS_PER_DAY = 86_400;
 
+  /** A value's place in a vector. */
+  private static final int CELL_BYTES = 24;
+
+  /** A guess at how much larger a dictionary is than its compressed streams. */
+  private static final int DICTIONARY_GROWTH = 16;
+
   /** Takes one value of a vector apart into the entries of its columns. */
   private interface FieldReader {
     void read(ColumnVector vector, int row, int repetition, RowShredder sink);
@@ -53,7 +66,8 @@ final class OrcRowDecoder implements RowDecoder {
   private final Reader file;
   private final List<Field> fields;
   private final StoredField schema;
-  private final VectorizedRowBatch batch;
+  private final ColumnStatistics[] statistics;
+  private VectorizedRowBatch batch = new VectorizedRowBatch(0, 0);
   private final byte[] timestamp = new byte[INT96_BYTES];
   private int columns;
   private @Nullable RecordReader rows;
@@ -71,7 +85,7 @@ final class OrcRowDecoder implements RowDecoder {
     options.convertToProlepticGregorian(file.writerUsedProlepticGregorian());
     this.fields = children(file.getSchema(), 0, 0, 0);
     this.schema = StoredField.nested("", null, false, Shape.STRUCT, stored(fields));
-    this.batch = file.getSchema().createRowBatch();
+    this.statistics = file.getStatistics();
   }
 
   @Override
@@ -97,6 +111,37 @@ final class OrcRowDecoder implements RowDecoder {
     return true;
   }
 
+  /** The library holds a stripe's streams whole, a buffer for each, and the dictionaries. */
+  @Override
+  public List<FieldCost> fieldCosts() throws IOException {
+    int ids = file.getSchema().getMaximumId() + 1;
+    long[] most = new long[ids];
+    try (RecordReaderImpl nothing = (RecordReaderImpl) file.rows(file.options().range(0, 0))) {
+      for (StripeInformation stripe : file.getStripes()) {
+        long[] bytes = new long[ids];
+        for (OrcProto.Stream stream : nothing.readStripeFooter(stripe).getStreamsList()) {
+          bytes[stream.getColumn()] += heldBytes(stream);
+        }
+        Arrays.setAll(most, id -> Math.max(most[id], bytes[id]));
+      }
+    }
+    List<FieldCost> costs = new ArrayList<>();
+    for (Field field : fields) {
+      TypeDescription type = file.getSchema().getChildren().get(costs.size());
+      long streams = Arrays.stream(most, type.getId(), type.getMaximumId() + 1).sum();
+      costs.add(new FieldCost(field.first(), field.end(), streams + (long) bytesPerRow(type)));
+    }
+    return costs;
+  }
+
+  @Override
+  public void rewind() throws IOException {
+    if (rows != null) {
+      rows.close();
+    }
+    rows = null;
+  }
+
   @Override
   public void close() throws IOException {
     try (file) {
@@ -113,11 +158,48 @@ final class OrcRowDecoder implements RowDecoder {
             .toArray();
     boolean[] ids = new boolean[file.getSchema().getMaximumId() + 1];
     ids[0] = true;
+    double rowBytes = (double) CELL_BYTES * ids.length;
     for (int field : included) {
       TypeDescription type = file.getSchema().getChildren().get(field);
+      rowBytes += 4 * bytesPerRow(type);
       Arrays.fill(ids, type.getId(), type.getMaximumId() + 1, true);
     }
+    double fitting = Math.min(VectorizedRowBatch.DEFAULT_SIZE, sink.windowBytes() / rowBytes);
+    batch = file.getSchema().createRowBatch((int) Math.max(1, fitting));
+    nextRow = 0;
     return file.rows(file.options().include(ids));
+  }
+
+  private long heldBytes(OrcProto.Stream stream) {
+    long buffer = file.getCompressionKind() == CompressionKind.NONE ? 0 : file.getCompressionSize();
+    long length = stream.getLength();
+    return switch (stream.getKind()) {
+      case ROW_INDEX, BLOOM_FILTER, BLOOM_FILTER_UTF8 -> 0;
+      case DICTIONARY_DATA ->
+          length
+              + buffer
+              + Math.min(
+                  DICTIONARY_GROWTH * length, Math.max(length, textBytes(stream.getColumn())));
+      default -> length == 0 ? 0 : length + buffer;
+    };
+  }
+
+  /** What a field's values take in vectors, on average. */
+  private double bytesPerRow(TypeDescription type) {
+    double bytes = 0;
+    for (int id = type.getId(); id <= type.getMaximumId() && id < statistics.length; id++) {
+      bytes += (double) CELL_BYTES * statistics[id].getNumberOfValues() + (double) textBytes(id);
+    }
+    return bytes / Math.max(1, file.getNumberOfRows());
+  }
+
+  /** The lengths of a column's strings or bytes together. */
+  private long textBytes(int id) {
+    ColumnStatistics column = id < statistics.length ? statistics[id] : null;
+    if (column instanceof StringColumnStatistics strings) {
+      return strings.getSum();
+    }
+    return column instanceof BinaryColumnStatistics bytes ? bytes.getSum() : 0;
   }
 
   private List<Field> children(TypeDescription parent, int repetition, int definition, int depth) {

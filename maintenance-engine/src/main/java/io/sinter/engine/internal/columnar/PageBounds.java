@@ -6,6 +6,7 @@ import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** Finds the least and greatest values of pages, in the order that Parquet defines for the type. */
@@ -13,14 +14,15 @@ final class PageBounds {
   private PageBounds() {}
 
   /** Not for floating-point columns, which {@link FloatMetrics} takes. */
-  static void update(Statistics<?> statistics, LeafColumn leaf, ValueVector values) {
+  static void update(Statistics<?> statistics, LeafColumn leaf, ValueVector values, int maxBytes) {
     if (values.count == 0) {
       return;
     } else if (leaf.isBytes()) {
       ofBytes(
           statistics,
           values,
-          leaf.type().getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation);
+          leaf.type().getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation,
+          leaf.width() == 0 ? maxBytes : Integer.MAX_VALUE);
       return;
     }
     long[] numbers = values.numbers;
@@ -87,7 +89,8 @@ final class PageBounds {
   }
 
   /** The first eight bytes, taken as a number, settle nearly every comparison. */
-  private static void ofBytes(Statistics<?> statistics, ValueVector values, boolean signed) {
+  private static void ofBytes(
+      Statistics<?> statistics, ValueVector values, boolean signed, int maxBytes) {
     long flip = signed ? 0 : Long.MIN_VALUE;
     int least = 0;
     int greatest = 0;
@@ -104,8 +107,33 @@ final class PageBounds {
         greatestHead = head;
       }
     }
-    statistics.updateStats(Binary.fromConstantByteArray(values.copyOf(least)));
-    statistics.updateStats(Binary.fromConstantByteArray(values.copyOf(greatest)));
+    statistics.updateStats(Binary.fromConstantByteArray(head(values, least, maxBytes)));
+    statistics.updateStats(upperBound(values, greatest, maxBytes, statistics.type()));
+  }
+
+  /** A value, or of a longer one some more than {@code bytes}, up to the end of a character. */
+  private static byte[] head(ValueVector values, int index, int bytes) {
+    int start = values.starts[index];
+    int length = values.lengths[index];
+    int kept = (int) Math.min(length, bytes + 1L);
+    for (int left = 3;
+        left > 0 && kept < length && (values.data.array[start + kept] & 0xc0) == 0x80;
+        left--) {
+      kept++;
+    }
+    return Arrays.copyOfRange(values.data.array, start, start + kept);
+  }
+
+  private static Binary upperBound(ValueVector values, int index, int bytes, PrimitiveType type) {
+    Binary head = Binary.fromConstantByteArray(head(values, index, bytes));
+    if (head.length() == values.lengths[index]) {
+      return head;
+    }
+    Binary raised = BinaryTruncator.getTruncator(type).truncateMax(head, bytes);
+    // A value that begins with nothing but the highest bytes has no shorter bound.
+    return type.comparator().compare(raised, head) > 0
+        ? raised
+        : Binary.fromConstantByteArray(values.copyOf(index));
   }
 
   private static long prefix(ValueVector values, int index) {

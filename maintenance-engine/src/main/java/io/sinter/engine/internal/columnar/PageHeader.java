@@ -58,20 +58,30 @@ final class PageHeader {
     return known;
   }
 
-  /** Holds the sizes against what is possible, and the page against its checksum. */
-  void validate(ByteCursor page, ChunkStream chunk, LeafColumn leaf) {
+  /** Holds the sizes against what is possible. It comes before the page is taken. */
+  void checkSizes(ChunkStream chunk, LeafColumn leaf) {
+    chunk.require(compressedBytes);
     if (uncompressedBytes > Math.max(TRUSTED_BYTES, chunk.chunk().getTotal_uncompressed_size())) {
       throw new BadInputException(
           "a page of %s claims %d bytes, more than its whole column"
               .formatted(leaf.name(), uncompressedBytes));
-    } else if (uncompressedBytes > chunk.maxPageBytes()) {
-      throw new MemoryExceededException(uncompressedBytes);
-    } else if (checksum.isPresent()) {
+    }
+  }
+
+  /** Takes the page whole, and holds it against its checksum. */
+  ByteCursor takePage(ChunkStream chunk, LeafColumn leaf) {
+    ByteCursor page = chunk.take(compressedBytes);
+    if (checksum.isPresent()) {
       CRC32 actual = new CRC32();
       actual.update(page.array, page.position, page.remaining());
-      if ((int) actual.getValue() != checksum.getAsInt()) {
-        throw new BadInputException("a page of " + leaf.name() + " fails its checksum");
-      }
+      checkChecksum(actual, leaf);
+    }
+    return page;
+  }
+
+  void checkChecksum(CRC32 actual, LeafColumn leaf) {
+    if (checksum.isPresent() && (int) actual.getValue() != checksum.getAsInt()) {
+      throw new BadInputException("a page of " + leaf.name() + " fails its checksum");
     }
   }
 

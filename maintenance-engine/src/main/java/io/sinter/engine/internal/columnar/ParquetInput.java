@@ -2,10 +2,12 @@ package io.sinter.engine.internal.columnar;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.sinter.engine.internal.storage.ParquetFooters;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.IntSummaryStatistics;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -18,7 +20,6 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
-import org.apache.parquet.format.Util;
 
 /** A Parquet file whose footer has been read, and ranged reads of the rest. */
 final class ParquetInput {
@@ -37,6 +38,8 @@ final class ParquetInput {
   private final long tailStart;
   private final byte[] tail;
   private final FileMetaData footer;
+  private final IntSummaryStatistics columnCounts = new IntSummaryStatistics();
+  private int footerBytes;
 
   static ParquetInput open(FileIO io, ContentFile<?> file, ReadLimits limits) {
     try {
@@ -63,6 +66,15 @@ final class ParquetInput {
 
   FileMetaData footer() {
     return footer;
+  }
+
+  int footerBytes() {
+    return footerBytes;
+  }
+
+  /** Whether every row group that has rows has so many columns. */
+  boolean hasColumns(int count) {
+    return columnCounts.getMin() >= count && columnCounts.getMax() <= count;
   }
 
   Set<CompressionCodec> codecs() {
@@ -142,16 +154,18 @@ final class ParquetInput {
     long start = file.fileSizeInBytes() - TRAILER_BYTES - length;
     if (length <= 0 || start < Integer.BYTES) {
       throw new BadInputException("it claims a footer of " + length + " bytes");
-    } else if (length > limits.maxPageBytes()) {
-      throw new MemoryExceededException(length);
+    } else if (length > limits.memory().mostBytes()) {
+      // One string may be nearly all of it.
+      throw limits.memory().exceeded("its footer", length, length);
     }
-    ByteCursor bytes = range(start, length);
-    try {
-      return Util.readFileMetaData(
-          new ByteArrayInputStream(bytes.array, bytes.position, length), length);
-    } catch (IOException | RuntimeException e) {
-      throw new BadInputException("its footer is not valid", e);
-    }
+    footerBytes = length;
+    return ParquetFooters.read(
+        (offset, count) -> {
+          ByteCursor bytes = range(start + offset, count);
+          return new ByteArrayInputStream(bytes.array, bytes.position, count);
+        },
+        length,
+        cause -> new BadInputException("its footer is not valid", cause));
   }
 
   private void checkRowGroups() {
@@ -164,6 +178,9 @@ final class ParquetInput {
         throw new BadInputException("it claims a row group of " + group.getNum_rows() + " rows");
       }
       rows += group.getNum_rows();
+      if (group.getNum_rows() > 0) {
+        columnCounts.accept(group.getColumnsSize());
+      }
       for (ColumnChunk chunk : group.getColumns()) {
         if (!chunk.isSetMeta_data()) {
           throw new BadInputException("its footer does not describe every column");

@@ -1,7 +1,9 @@
 package io.sinter.engine.internal.columnar;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.sinter.engine.internal.storage.ParquetFooters;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,11 +11,15 @@ import java.util.concurrent.Future;
 import org.apache.iceberg.ContentFile;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.PageEncodingStats;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
-/** A row group of a Parquet file, whose wanted chunks are on their way from storage. */
+/**
+ * A row group of a Parquet file. Its wanted chunks are on their way from storage, unless they
+ * cannot all be open at once.
+ */
 final class ParquetRowGroup implements InputRowGroup {
   /** Reading over a gap this small is quicker than another request to object storage. */
   private static final int MAX_GAP_BYTES = 64 << 10;
@@ -23,11 +29,16 @@ final class ParquetRowGroup implements InputRowGroup {
   /** Before version 1.2.9, parquet-java left a dictionary's header out of the size of its chunk. */
   private static final int MAX_UNCOUNTED_BYTES = 100;
 
+  /** A chunk's parsed entry in the footer, and its stream. */
+  private static final int CHUNK_BYTES = 1 << 10;
+
   private final ParquetInput input;
   private final RowGroup group;
   private final int firstRow;
   private final List<ColumnMapping> mappings;
   private final @Nullable ChunkStream[] streams;
+  private final List<Integer> wanted = new ArrayList<>();
+  private final boolean needsSpilling;
   private long compressedBytes;
 
   ParquetRowGroup(ParquetInput input, RowGroup group, int firstRow, List<ColumnMapping> mappings) {
@@ -36,7 +47,6 @@ final class ParquetRowGroup implements InputRowGroup {
     this.firstRow = firstRow;
     this.mappings = mappings;
     this.streams = new ChunkStream[mappings.size()];
-    List<Integer> wanted = new ArrayList<>();
     for (int column = 0; column < mappings.size(); column++) {
       if (mappings.get(column).storedColumn() != null) {
         wanted.add(column);
@@ -44,15 +54,40 @@ final class ParquetRowGroup implements InputRowGroup {
       }
     }
     wanted.sort(Comparator.comparingLong(this::start));
-    if (compressedBytes <= input.limits().windowBytes()) {
-      fetchCoalesced(wanted);
-    } else {
-      double share = input.limits().windowBytes() / (double) compressedBytes;
-      for (int column : wanted) {
-        int block = (int) (length(column) * share);
-        streams[column] =
-            new ChunkStream(input, chunk(column), length(column), Math.max(MIN_BLOCK_BYTES, block));
+    if (hasShreddedVariants()) {
+      requireRoomForVariants();
+    }
+    ReadLimits limits = input.limits();
+    this.needsSpilling = limits.spillsAll() || (limits.spilling() != null && !fitsInMemory());
+    if (!needsSpilling) {
+      fetch(wanted);
+    }
+  }
+
+  boolean needsSpilling() {
+    return needsSpilling;
+  }
+
+  /**
+   * Decodes the columns in the order of the file. While one slice is decoded, the next is fetched.
+   */
+  SpilledRowGroup spill() {
+    try {
+      SpilledRowGroup spilled =
+          new SpilledRowGroup(
+              file(), firstRow, rows(), compressedBytes, variantBytes(), mappings, input.limits());
+      List<Integer> next = sliceFrom(0);
+      fetch(next);
+      for (int done = 0; done < wanted.size(); ) {
+        List<Integer> slice = next;
+        done += slice.size();
+        next = sliceFrom(done);
+        fetch(next);
+        spilled.add(this, slice);
       }
+      return spilled;
+    } catch (RuntimeException e) {
+      throw BadInputException.withFile(file(), e);
     }
   }
 
@@ -80,12 +115,9 @@ final class ParquetRowGroup implements InputRowGroup {
     return compressedBytes;
   }
 
-  /** Shredded variants are held once they have been put together. */
   @Override
   public long heldBytes() {
-    return mappings.stream().anyMatch(ColumnMapping.Unshred.class::isInstance)
-        ? Math.max(compressedBytes, group.getTotal_byte_size())
-        : compressedBytes;
+    return Math.max(compressedBytes, variantBytes()) + (long) CHUNK_BYTES * group.getColumnsSize();
   }
 
   @Override
@@ -133,6 +165,9 @@ final class ParquetRowGroup implements InputRowGroup {
         spare instanceof ChunkReader used && used.leaf().isSameAs(leaf)
             ? used
             : new ChunkReader(leaf);
+    if (streams[column] == null) {
+      fetch(List.of(column));
+    }
     ChunkStream stream = requireNonNull(streams[column]);
     streams[column] = null;
     reader.open(stream);
@@ -173,16 +208,109 @@ final class ParquetRowGroup implements InputRowGroup {
     compressedBytes += length;
   }
 
-  private void fetchCoalesced(List<Integer> wanted) {
-    for (int first = 0; first < wanted.size(); ) {
-      long start = start(wanted.get(first));
+  private boolean hasShreddedVariants() {
+    return mappings.stream().anyMatch(ColumnMapping.Unshred.class::isInstance);
+  }
+
+  /** Shredded variants are held once they have been put together. */
+  private long variantBytes() {
+    return hasShreddedVariants() ? group.getTotal_byte_size() : 0;
+  }
+
+  /** Iceberg's reader holds the whole footer, and the whole chunks of the columns that it reads. */
+  private void requireRoomForVariants() {
+    double stored = 0;
+    double open = (double) ParquetFooters.PARSED_GROWTH * input.footerBytes();
+    for (ColumnChunk chunk : group.getColumns()) {
+      stored += (double) chunk.getMeta_data().getTotal_compressed_size();
+      open += openBytes(chunk.getMeta_data());
+    }
+    for (int column : wanted) {
+      open -= openBytes(chunk(column));
+    }
+    long size = (long) stored - compressedBytes;
+    input.limits().memory().require("a row group of shredded variants", size, (long) (size + open));
+  }
+
+  private boolean fitsInMemory() {
+    ReadLimits limits = input.limits();
+    // Where the window is divided too finely, each column has blocks beyond its share.
+    double bytes =
+        compressedBytes <= limits.windowBytes()
+            ? 0
+            : 3.0 * Math.max(0, (long) MIN_BLOCK_BYTES * wanted.size() - limits.windowBytes());
+    for (int column : wanted) {
+      ColumnMetaData chunk = chunk(column);
+      if (chunk.getTotal_uncompressed_size() / Math.max(1, chunk.getNum_values())
+          > limits.largeValueBytes()) {
+        return false;
+      }
+      bytes += openBytes(chunk);
+    }
+    return limits.memory().allows(bytes);
+  }
+
+  /** About what a chunk's dictionary and one of its pages take, by what the footer says of them. */
+  private static double openBytes(ColumnMetaData chunk) {
+    double bytes = (double) Math.max(0, chunk.getTotal_uncompressed_size());
+    double inDictionary =
+        (double) Math.max(0, chunk.getData_page_offset() - ChunkStream.startOffset(chunk))
+            / Math.max(1, chunk.getTotal_compressed_size());
+    double dictionary = bytes * Math.min(1, inDictionary);
+    long pages = 0;
+    for (PageEncodingStats kind :
+        requireNonNullElse(chunk.getEncoding_stats(), List.<PageEncodingStats>of())) {
+      pages += kind.getPage_type() == PageType.DICTIONARY_PAGE ? 0 : kind.getCount();
+    }
+    return 2 * (dictionary + (bytes - dictionary) / Math.max(1, pages))
+        + (double) ChunkReader.vectorBytes(chunk);
+  }
+
+  /** The next columns that may be open together whatever their pages are like, or else one. */
+  private List<Integer> sliceFrom(int first) {
+    double stored = 0;
+    double open = 0;
+    int end = first;
+    for (; end < wanted.size(); end++) {
+      ColumnMetaData chunk = chunk(wanted.get(end));
+      stored += (double) chunk.getTotal_compressed_size();
+      open += 3.0 * chunk.getTotal_uncompressed_size() + SpilledRowGroup.WRITER_BYTES;
+      if (end > first
+          && (stored > input.limits().windowBytes()
+              || open > input.limits().memory().bytes() / 2.0)) {
+        break;
+      }
+    }
+    return wanted.subList(first, end);
+  }
+
+  private void fetch(List<Integer> columns) {
+    long bytes = 0;
+    for (int column : columns) {
+      bytes += chunk(column).getTotal_compressed_size();
+    }
+    if (bytes <= input.limits().windowBytes()) {
+      fetchCoalesced(columns);
+      return;
+    }
+    double share = input.limits().windowBytes() / (double) bytes;
+    for (int column : columns) {
+      int block = (int) (length(column) * share);
+      streams[column] =
+          new ChunkStream(input, chunk(column), length(column), Math.max(MIN_BLOCK_BYTES, block));
+    }
+  }
+
+  private void fetchCoalesced(List<Integer> columns) {
+    for (int first = 0; first < columns.size(); ) {
+      long start = start(columns.get(first));
       long end = start;
       int next = first;
-      for (; next < wanted.size() && start(wanted.get(next)) <= end + MAX_GAP_BYTES; next++) {
-        end = Math.max(end, start(wanted.get(next)) + length(wanted.get(next)));
+      for (; next < columns.size() && start(columns.get(next)) <= end + MAX_GAP_BYTES; next++) {
+        end = Math.max(end, start(columns.get(next)) + length(columns.get(next)));
       }
       Future<ByteCursor> range = input.fetch(start, Math.toIntExact(end - start));
-      for (int column : wanted.subList(first, next)) {
+      for (int column : columns.subList(first, next)) {
         streams[column] = new ChunkStream(input, chunk(column), length(column), range, start);
       }
       first = next;

@@ -17,15 +17,12 @@ final class ProjectedParquetFile implements ProjectedFile {
 
   ProjectedParquetFile(OutputColumns columns, ParquetInput input) {
     StoredField schema = ParquetSchemaReader.read(input.footer().getSchema());
-    int storedColumns = schema.columnCount();
-    List<RowGroup> filled =
-        input.footer().getRow_groups().stream().filter(group -> group.getNum_rows() > 0).toList();
-    if (filled.stream().anyMatch(group -> group.getColumnsSize() != storedColumns)) {
+    if (!input.hasColumns(schema.columnCount())) {
       throw new BadInputException("a row group does not have the columns of the schema");
     }
     this.input = input;
     this.mappings = columns.mappings(input.file(), schema);
-    this.groups = filled.iterator();
+    this.groups = input.footer().getRow_groups().iterator();
     this.variants =
         mappings.stream().anyMatch(ColumnMapping.Unshred.class::isInstance)
             ? new ShreddedVariants(columns, input.file(), mappings)
@@ -62,9 +59,12 @@ final class ProjectedParquetFile implements ProjectedFile {
 
   private void fetchAhead() {
     ahead = null;
-    if (groups.hasNext()) {
-      ahead = new ParquetRowGroup(input, groups.next(), nextRow, mappings);
-      nextRow += ahead.rows();
+    while (ahead == null && groups.hasNext()) {
+      RowGroup group = groups.next();
+      if (group.getNum_rows() > 0) {
+        ahead = new ParquetRowGroup(input, group, nextRow, mappings);
+        nextRow += ahead.rows();
+      }
     }
   }
 }

@@ -1,7 +1,9 @@
 package io.sinter.engine.internal.columnar;
 
 import io.sinter.engine.internal.storage.MemoryBudget;
+import java.nio.file.Path;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How files are read.
@@ -9,20 +11,62 @@ import java.util.concurrent.Executor;
  * @param storage where ranges are fetched
  * @param wholeFileBytes a file up to this size is read in one request
  * @param windowBytes about how much of a row group is fetched at a time
- * @param maxPageBytes the largest page or footer that is taken into memory
+ * @param spilling null where only a few columns are read, which are never spilled
  */
-record ReadLimits(Executor storage, int wholeFileBytes, int windowBytes, int maxPageBytes) {
+record ReadLimits(
+    Executor storage,
+    int wholeFileBytes,
+    int windowBytes,
+    ReadMemory memory,
+    @Nullable Spilling spilling)
+    implements AutoCloseable {
+  /**
+   * What it takes to make a {@link SpilledRowGroup}.
+   *
+   * @param always whether a row group is spilled even if its footer shows no need
+   */
+  record Spilling(MergeThreads threads, Runnable checkpoint, boolean always) {}
+
   static ReadLimits of(MergeThreads threads, MergeMemory shares, MemoryBudget memory) {
     return new ReadLimits(
-        threads.ioExecutor(), shares.windowBytes(), shares.windowBytes(), maxPageBytes(memory));
+        threads.ioExecutor(),
+        shares.windowBytes(),
+        shares.windowBytes(),
+        new ReadMemory(
+            shares.readerBytes(),
+            memory,
+            more -> true,
+            Path.of(System.getProperty("java.io.tmpdir"))),
+        new Spilling(threads, () -> {}, false));
   }
 
-  /** For a few columns. Of all but a tiny file, only the footer and those columns are fetched. */
-  static ReadLimits forScans(Executor storage, MemoryBudget memory) {
-    return new ReadLimits(storage, 128 << 10, 1 << 20, maxPageBytes(memory));
+  /**
+   * For a few columns of one file. Of all but a tiny file, only the footer and those columns are
+   * fetched. A scan cannot wait for memory, since its caller may hold a lease.
+   */
+  static ReadLimits forScans(Executor storage, MemoryBudget budget) {
+    MemoryBudget.Lease lease = budget.emptyLease();
+    ReadMemory memory =
+        new ReadMemory(
+            Math.max(ReadMemory.LEAST_BUDGET_BYTES, budget.bytes() / 16),
+            budget,
+            lease::tryGrow,
+            Path.of(System.getProperty("java.io.tmpdir")));
+    memory.atClose(lease::close);
+    return new ReadLimits(storage, 128 << 10, 1 << 20, memory, null);
   }
 
-  private static int maxPageBytes(MemoryBudget memory) {
-    return (int) Math.min(1 << 30, Math.max(16 << 20, memory.bytes()));
+  boolean spillsAll() {
+    return spilling != null && spilling.always();
+  }
+
+  /** Values above this size are encoded one at a time, since each takes several copies. */
+  int largeValueBytes() {
+    return Math.max(1 << 20, windowBytes / 2);
+  }
+
+  @Override
+  public void close() {
+    memory.close();
   }
 }

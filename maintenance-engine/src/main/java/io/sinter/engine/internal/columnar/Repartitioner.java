@@ -105,8 +105,8 @@ final class Repartitioner {
     AtomicBoolean found = new AtomicBoolean();
     if (structLevel > 0) {
       ColumnReader reader = ColumnReader.of(columns).get(0);
-      try (ProjectedFile file =
-          columns.open(source.file(), ReadLimits.forScans(Runnable::run, MemoryBudget.ofHeap()))) {
+      try (ReadLimits limits = ReadLimits.forScans(Runnable::run, MemoryBudget.ofHeap());
+          ProjectedFile file = columns.open(source.file(), limits)) {
         for (InputRowGroup group; (group = file.next()) != null; ) {
           reader.read(
               group,

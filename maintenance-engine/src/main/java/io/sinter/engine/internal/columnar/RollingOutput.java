@@ -25,6 +25,9 @@ final class RollingOutput implements MergeSink, AutoCloseable {
   /** A column chunk's entry in the footer. */
   private static final int FOOTER_BYTES_PER_CHUNK = 80;
 
+  /** However small the share of memory, a footer may take this much. */
+  private static final int MIN_FOOTER_BYTES = 4 << 20;
+
   /** A file or row group within this fraction of its size is full. */
   private static final double NEARLY = 0.95;
 
@@ -44,6 +47,9 @@ final class RollingOutput implements MergeSink, AutoCloseable {
   private long rowsToCome;
   private long fileRows;
   private long fileBytes;
+
+  /** What the open file holds in memory for its footer, its page indexes and its bloom filters. */
+  private long footerBytes;
 
   /** What compression last made of open pages and dictionaries. */
   private double shrinkage = 1;
@@ -80,10 +86,15 @@ final class RollingOutput implements MergeSink, AutoCloseable {
     return MAX_EXPANSION;
   }
 
+  @Override
+  public int rowCopies() {
+    return 1;
+  }
+
   /** Steps shrink as a limit draws near. */
   @Override
   public double stepBytes() {
-    double limit = Math.min(rowGroupBytes, (double) shares.rowGroupBytes());
+    double limit = Math.min(rowGroupBytes, (double) memoryBytes());
     double room = limit - groupBytes();
     if (!absorbsRemainder()) {
       room = Math.min(room, task.targetFileSize() - fileBytes - groupBytes());
@@ -121,7 +132,7 @@ final class RollingOutput implements MergeSink, AutoCloseable {
       rowGroupBytes = settings.rowGroupBytes * groupBytes() / Math.max(1, group.rawBytes());
     }
     if (groupBytes() >= rowGroupBytes * NEARLY
-        || group.heldBytes() >= shares.rowGroupBytes()
+        || group.heldBytes() >= memoryBytes()
         || isFileFull(NEARLY)) {
       endRowGroup();
       endFileIfFull();
@@ -170,6 +181,7 @@ final class RollingOutput implements MergeSink, AutoCloseable {
     List<OutputChunk> chunks = finishChunks();
     copies.forEach(chunks::set);
     fileBytes += copies.values().stream().mapToLong(CopiedChunk::bytes).sum();
+    footerBytes += copies.values().stream().mapToLong(CopiedChunk::footerBytes).sum();
     // On this thread, since copying waits for reads from storage.
     openFile().write(rows, chunks);
     endFileIfFull();
@@ -195,12 +207,18 @@ final class RollingOutput implements MergeSink, AutoCloseable {
     }
   }
 
+  /** What the open row group may hold. */
+  private long memoryBytes() {
+    return shares.rowGroupBytes() - Math.min(footerBytes, shares.rowGroupBytes() / 2);
+  }
+
   private double groupBytes() {
     return group.finishedBytes() + group.openBytes() * shrinkage;
   }
 
   private boolean isFileFull(double fraction) {
     return fileRows + group.rows() >= MAX_FILE_ROWS
+        || footerBytes > Math.max(MIN_FOOTER_BYTES, shares.rowGroupBytes() / 2)
         || (fileBytes + groupBytes() >= task.targetFileSize() * fraction && !absorbsRemainder());
   }
 
@@ -233,6 +251,7 @@ final class RollingOutput implements MergeSink, AutoCloseable {
   private List<OutputChunk> finishChunks() {
     List<OutputChunk> chunks = new ArrayList<>(group.finish());
     fileBytes += group.finishedBytes() + (long) FOOTER_BYTES_PER_CHUNK * chunks.size();
+    footerBytes += chunks.stream().mapToLong(OutputChunk::footerBytes).sum();
     fileRows += group.rows();
     group = new OutputRowGroup(columns, settings, shares, threads);
     return chunks;
@@ -262,5 +281,6 @@ final class RollingOutput implements MergeSink, AutoCloseable {
     file = null;
     fileRows = 0;
     fileBytes = 0;
+    footerBytes = 0;
   }
 }

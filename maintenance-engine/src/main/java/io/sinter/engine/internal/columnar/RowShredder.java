@@ -12,12 +12,17 @@ final class RowShredder {
   private static final int ENTRY_BYTES = 24;
 
   private final List<@Nullable BufferedEntries> columns = new ArrayList<>();
-  private final int maxBytes;
+  private final ReadLimits limits;
   private long bytes;
+  private long longest;
+
+  /** Up to this size, the rows are known to have room. */
+  private long allowedBytes;
 
   /** It keeps only the columns that the mappings read. */
-  RowShredder(int storedColumns, List<ColumnMapping> mappings, int maxBytes) {
-    this.maxBytes = maxBytes;
+  RowShredder(int storedColumns, List<ColumnMapping> mappings, ReadLimits limits) {
+    this.limits = limits;
+    this.allowedBytes = 2L * limits.windowBytes();
     columns.addAll(Collections.nCopies(storedColumns, null));
     for (ColumnMapping mapping : mappings) {
       StoredField.Column stored = mapping.storedColumn();
@@ -36,6 +41,11 @@ final class RowShredder {
     return bytes;
   }
 
+  /** About how much is decoded at a time. */
+  int windowBytes() {
+    return limits.windowBytes();
+  }
+
   boolean keepsAny(int from, int to) {
     return columns.subList(from, to).stream().anyMatch(Objects::nonNull);
   }
@@ -44,8 +54,14 @@ final class RowShredder {
   void checkLength(long length) {
     if (length < 0) {
       throw new BadInputException("a value has a negative length");
-    } else if (length > maxBytes - bytes) {
-      throw new MemoryExceededException(bytes + length);
+    } else if (length > allowedBytes - bytes) {
+      longest = Math.max(longest, Math.min(length, Integer.MAX_VALUE));
+      long size = bytes + Math.min(length, longest);
+      allowedBytes = size + size / 16;
+      limits.memory().require("a row", size, 2 * allowedBytes + ReadMemory.VALUE_COPIES * longest);
+      if (length >= Integer.MAX_VALUE) {
+        throw new BadInputException("a value claims " + length + " bytes");
+      }
     }
   }
 

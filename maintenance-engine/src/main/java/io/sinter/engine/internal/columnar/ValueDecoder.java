@@ -5,7 +5,7 @@ import org.apache.parquet.format.Encoding;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** Decodes the values of pages that use no dictionary. Slices last until the next call. */
-final class ValueDecoder {
+final class ValueDecoder implements ValueSource {
   private static final int MAX_REBUILT_BYTES = 1 << 20;
 
   private final LeafColumn leaf;
@@ -62,12 +62,13 @@ final class ValueDecoder {
     }
   }
 
-  /** The most values to ask for at once. */
-  int maxCount() {
+  @Override
+  public int maxCount() {
     return maxCount;
   }
 
-  ValueVector read(int count) {
+  @Override
+  public ValueVector read(int count) {
     values.count = 0;
     values.reserve(count);
     values.count = count;

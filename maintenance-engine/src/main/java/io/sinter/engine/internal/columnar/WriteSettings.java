@@ -46,6 +46,7 @@ final class WriteSettings {
 
   private final Map<String, String> properties;
   private final Schema schema;
+  private final long bloomFilters;
 
   final CompressionCodec codec;
   final OptionalInt level;
@@ -60,10 +61,19 @@ final class WriteSettings {
   final int dictionaryBytes;
   final int indexTruncateLength;
 
+  /** Longer bounds are shortened. A footer leaves them out, so only full metrics could use them. */
+  final int boundBytes;
+
   /** {@code lz4} says which of the two codecs of that name is meant. */
   WriteSettings(Map<String, String> properties, Schema schema, Supplier<CompressionCodec> lz4) {
     this.properties = properties;
     this.schema = schema;
+    this.bloomFilters =
+        properties.keySet().stream()
+            .filter(
+                key ->
+                    key.startsWith(PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX) && flag(key, false))
+            .count();
     String name = properties.getOrDefault(PARQUET_COMPRESSION, PARQUET_COMPRESSION_DEFAULT);
     this.codec =
         switch (name.toLowerCase(Locale.ROOT)) {
@@ -93,6 +103,8 @@ final class WriteSettings {
     this.dictionaryBytes = positiveInt(PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT);
     this.indexTruncateLength =
         positiveInt(INDEX_TRUNCATE_LENGTH, ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH);
+    this.boundBytes =
+        properties.values().stream().anyMatch("full"::equalsIgnoreCase) ? 1 << 20 : 8 << 10;
   }
 
   /** As in parquet-java, so that every reader of Iceberg's own files can read these. */
@@ -112,9 +124,15 @@ final class WriteSettings {
         && flag(key(PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX, leaf), false);
   }
 
-  BloomFilter newBloomFilter(LeafColumn leaf) {
-    int maxBytes =
-        positiveInt(PARQUET_BLOOM_FILTER_MAX_BYTES, PARQUET_BLOOM_FILTER_MAX_BYTES_DEFAULT);
+  /** The most that the filters of one row group take together. */
+  long bloomFilterBytes() {
+    return bloomFilters == 0 ? 0 : bloomFilters * maxBloomFilterBytes();
+  }
+
+  /** Where the table's filters would not fit into {@code sharedBytes} together, each is smaller. */
+  BloomFilter newBloomFilter(LeafColumn leaf, long sharedBytes) {
+    long share = Long.highestOneBit(Math.max(1 << 10, sharedBytes / Math.max(1, bloomFilters)));
+    int maxBytes = (int) Math.min(share, maxBloomFilterBytes());
     double falsePositives =
         PropertyUtil.propertyAsDouble(
             properties,
@@ -134,6 +152,10 @@ final class WriteSettings {
           leaf.descriptor());
     }
     return new BlockSplitBloomFilter(maxBytes, maxBytes);
+  }
+
+  private int maxBloomFilterBytes() {
+    return positiveInt(PARQUET_BLOOM_FILTER_MAX_BYTES, PARQUET_BLOOM_FILTER_MAX_BYTES_DEFAULT);
   }
 
   private String key(String prefix, LeafColumn leaf) {

@@ -41,6 +41,11 @@ public final class MemoryBudget {
       }
     }
 
+    /** Adds to the lease if so much is free. It never waits, so holders cannot block each other. */
+    public boolean tryGrow(long more) {
+      return grow(this, more);
+    }
+
     public long bytes() {
       return size;
     }
@@ -83,6 +88,13 @@ public final class MemoryBudget {
    */
   public Lease reserveLongRunning(long wanted, Runnable checkpoint) {
     return take(new Lease(Math.min(wanted, bytes), wanted >= bytes), checkpoint);
+  }
+
+  /** A lease of nothing, at once, for work that takes only what it finds free. */
+  public Lease emptyLease() {
+    Lease lease = new Lease(0, false);
+    lease.granted = true;
+    return lease;
   }
 
   private Lease take(Lease lease, Runnable checkpoint) {
@@ -137,6 +149,15 @@ public final class MemoryBudget {
     lease.granted = true;
     free -= lease.size;
     notifyAll();
+    return true;
+  }
+
+  private synchronized boolean grow(Lease lease, long more) {
+    if (lease.closed || more > free) {
+      return false;
+    }
+    lease.size += more;
+    free -= more;
     return true;
   }
 

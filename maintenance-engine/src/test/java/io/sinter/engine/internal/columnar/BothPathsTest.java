@@ -91,7 +91,7 @@ class BothPathsTest {
     Map<String, Long> paths = new HashMap<>(actual.inputBytesByPath());
     assertThat(paths.values().stream().mapToLong(Long::longValue).sum())
         .isEqualTo(sources.stream().mapToLong(source -> source.file().fileSizeInBytes()).sum());
-    paths.keySet().removeAll(Set.of("columnar", "copied"));
+    paths.keySet().removeAll(Set.of("columnar", "copied", "spilled"));
     assertThat(paths)
         .as(story)
         .isEqualTo(avroBytes == 0 ? Map.of() : Map.of("record: the file is AVRO", avroBytes));
