@@ -10,6 +10,7 @@ import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,6 +84,7 @@ final class VerificationBenchmark {
         RewriteVerifier.rewriteAndVerify(
             fileCache.ofHead(table),
             task,
+            MemoryBudget.ofHeap(),
             checked -> {
               footers.forEach(checked.footers());
               return merged;

@@ -6,6 +6,7 @@ import io.sinter.engine.internal.policy.RowOrder;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.SortPart;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
@@ -38,6 +39,11 @@ public record InterceptedMerger(
   @Override
   public MergeResult repartition(MergeTask task, OutputFile rowMap) {
     return NodeFixture.MERGER.repartition(task, rowMap);
+  }
+
+  @Override
+  public MemoryBudget memory() {
+    return NodeFixture.MERGER.memory();
   }
 
   @Override

@@ -18,6 +18,7 @@ import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.RefusedFiles;
 import io.sinter.engine.internal.rewrite.SortPart;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import java.util.List;
@@ -141,6 +142,11 @@ public final class Compactions {
       @Override
       public MergeResult repartition(MergeTask task, OutputFile rowMap) {
         return MERGER.repartition(task, rowMap);
+      }
+
+      @Override
+      public MemoryBudget memory() {
+        return MERGER.memory();
       }
 
       @Override

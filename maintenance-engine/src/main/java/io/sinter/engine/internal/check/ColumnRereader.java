@@ -2,6 +2,7 @@ package io.sinter.engine.internal.check;
 
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.storage.GenericRows;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.Schema;
@@ -17,6 +18,9 @@ import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.PrimitiveType;
@@ -27,13 +31,51 @@ import org.roaringbitmap.RoaringBitmap;
  * Sums up a column of an input by reading it again, with parquet-java's decoders or Iceberg's. It
  * settles whether statistics that disagree with a rewrite are wrong, or the rewrite is.
  */
-record ColumnRereader(Table table, Runnable checkpoint) {
+record ColumnRereader(Table table, MemoryBudget memory, Runnable checkpoint) {
   private static final int ROWS_PER_CHECKPOINT = 1 << 16;
 
-  /** Over the live rows of a Parquet file. */
-  ColumnSummary summarizeParquet(MergeInput source, ColumnDescriptor column) throws IOException {
+  /** A smaller budget counts as this one, since ordinary pages would not fit into it. */
+  private static final long LEAST_BYTES = 16 << 20;
+
+  /** A column chunk's entry in the footer, as parquet-java holds it. */
+  private static final int CHUNK_BYTES = 2 << 10;
+
+  /** A page, the dictionary, and the least and greatest value. */
+  private static final int PAGE_COPIES = 4;
+
+  /** The most that is set aside for a block or a stripe, whose sizes no footer here shows. */
+  private static final long ROW_FILE_BYTES = 128 << 20;
+
+  /** Over the live rows of a Parquet file. It fails if the budget has no room for the column. */
+  ColumnSummary summarizeParquet(MergeInput source, FileMetaData footer, FooterColumns.Found found)
+      throws IOException {
+    long footerBytes = 0;
+    long stored = 0;
+    long decoded = 0;
+    for (RowGroup group : footer.getRow_groups()) {
+      footerBytes += (long) CHUNK_BYTES * group.getColumnsSize();
+      if (group.getNum_rows() > 0) {
+        ColumnMetaData chunk = group.getColumns().get(found.index()).getMeta_data();
+        stored = Math.max(stored, chunk.getTotal_compressed_size());
+        decoded = Math.max(decoded, chunk.getTotal_uncompressed_size());
+      }
+    }
+    // parquet-java holds the whole footer, and a chunk as it is stored.
+    long fixed = footerBytes + stored;
+    long pages = Math.max(LEAST_BYTES, Math.min(PAGE_COPIES * decoded, memory.bytes() / 2));
+    try (MemoryBudget.Lease lease = memory.reserve(fixed + pages, checkpoint)) {
+      long maxPageBytes = (Math.max(LEAST_BYTES, lease.bytes()) - fixed) / PAGE_COPIES;
+      if (maxPageBytes <= 0) {
+        throw new IOException("the column takes " + fixed + " bytes, more than the memory budget");
+      }
+      return summarizeParquet(source, found.descriptor(), maxPageBytes);
+    }
+  }
+
+  private ColumnSummary summarizeParquet(
+      MergeInput source, ColumnDescriptor column, long maxPageBytes) throws IOException {
     ColumnSummary.Builder builder = new ColumnSummary.Builder();
-    try (ParquetFileReader file = ParquetJavaFiles.open(table.io(), source.file())) {
+    try (ParquetFileReader file = ParquetJavaFiles.open(table.io(), source.file(), maxPageBytes)) {
       file.setRequestedSchema(List.of(column));
       int position = -1;
       for (int group = 0; group < file.getRowGroups().size(); group++) {
@@ -61,7 +103,9 @@ record ColumnRereader(Table table, Runnable checkpoint) {
         new Schema(Types.NestedField.required(field.fieldId(), field.name(), field.type()));
     InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
     int position = 0;
-    try (CloseableIterable<Record> rows = GenericRows.open(table, source.file(), schema)) {
+    long wanted = Math.min(ROW_FILE_BYTES, LEAST_BYTES + source.file().fileSizeInBytes());
+    try (MemoryBudget.Lease lease = memory.reserve(wanted, checkpoint);
+        CloseableIterable<Record> rows = GenericRows.open(table, source.file(), schema)) {
       for (Record row : rows) {
         if (position % ROWS_PER_CHECKPOINT == 0) {
           checkpoint.run();

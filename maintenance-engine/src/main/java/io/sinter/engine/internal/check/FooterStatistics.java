@@ -1,15 +1,19 @@
 package io.sinter.engine.internal.check;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.engine.internal.check.ValueRange.Extent;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.ParquetFooters;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +29,6 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Statistics;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
@@ -54,16 +57,17 @@ final class FooterStatistics {
 
   FileMetaData read(DataFile file) {
     long size = file.fileSizeInBytes();
-    try (SeekableInputStream stream = table.io().newInputFile(file.location(), size).newStream()) {
-      byte[] tail = readTail(stream, size, (int) Math.min(size, GUESSED_BYTES));
-      ByteBuffer trailer = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN);
-      int length = TRAILER_BYTES + trailer.getInt(tail.length - TRAILER_BYTES);
-      tail = length > tail.length ? readTail(stream, size, length) : tail;
-      return Util.readFileMetaData(
-          new ByteArrayInputStream(tail, tail.length - length, length), length);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot read the footer of " + file.location(), e);
-    }
+    int guess = (int) Math.min(size, GUESSED_BYTES);
+    byte[] tail = read(file, size - guess, guess);
+    int length = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(guess - TRAILER_BYTES);
+    int before = length + TRAILER_BYTES;
+    return ParquetFooters.read(
+        (offset, count) ->
+            before <= guess
+                ? new ByteArrayInputStream(tail, guess - before + offset, count)
+                : new ByteArrayInputStream(read(file, size - before + offset, count)),
+        length,
+        cause -> new IllegalStateException("Cannot read the footer of " + file.location(), cause));
   }
 
   /** Empty if parquet-java does not understand the schema, as with a type newer than it is. */
@@ -75,17 +79,28 @@ final class FooterStatistics {
     }
   }
 
-  /** Over all rows of the file, deleted or not. */
-  static ColumnSummary summary(
-      FileMetaData footer, FooterColumns.Found found, CheckedColumn column) {
-    ColumnSummary sum = ColumnSummary.NO_ROWS;
+  /** Of those columns that the file has, over all its rows, deleted or not. */
+  static Map<CheckedColumn, ColumnSummary> summaries(
+      FileMetaData footer, FooterColumns stored, List<CheckedColumn> columns) {
+    List<CheckedColumn> present =
+        columns.stream().filter(each -> stored.find(each) != null).toList();
+    ColumnSummary[] sums = new ColumnSummary[present.size()];
+    Arrays.fill(sums, ColumnSummary.NO_ROWS);
+    // Row groups are the outer loop, since those of a large footer are read for each pass.
     for (RowGroup group : footer.getRow_groups()) {
-      if (group.getNum_rows() > 0) {
+      for (int at = 0; group.getNum_rows() > 0 && at < sums.length; at++) {
+        FooterColumns.Found found = requireNonNull(stored.find(present.get(at)));
         ColumnMetaData chunk = group.getColumns().get(found.index()).getMeta_data();
-        sum = sum.plus(summary(chunk, found.type(), column));
+        sums[at] = sums[at].plus(summary(chunk, found.type(), present.get(at)));
       }
     }
-    return column.field().type().isVariantType() ? sum.withoutBounds() : sum;
+    Map<CheckedColumn, ColumnSummary> byColumn = new IdentityHashMap<>();
+    for (int at = 0; at < sums.length; at++) {
+      CheckedColumn column = present.get(at);
+      byColumn.put(
+          column, column.field().type().isVariantType() ? sums[at].withoutBounds() : sums[at]);
+    }
+    return byColumn;
   }
 
   private static ColumnSummary summary(
@@ -153,11 +168,15 @@ final class FooterStatistics {
     }
   }
 
-  private static byte[] readTail(SeekableInputStream stream, long size, int length)
-      throws IOException {
-    byte[] bytes = new byte[length];
-    stream.seek(size - length);
-    IOUtil.readFully(stream, bytes, 0, length);
-    return bytes;
+  private byte[] read(DataFile file, long start, int length) {
+    try (SeekableInputStream stream =
+        table.io().newInputFile(file.location(), file.fileSizeInBytes()).newStream()) {
+      byte[] bytes = new byte[length];
+      stream.seek(start);
+      IOUtil.readFully(stream, bytes, 0, length);
+      return bytes;
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read the footer of " + file.location(), e);
+    }
   }
 }

@@ -22,24 +22,28 @@ import org.brotli.dec.BrotliInputStream;
 public final class ParquetJavaFiles {
   private ParquetJavaFiles() {}
 
-  static ParquetFileReader open(FileIO io, DataFile file) throws IOException {
-    return open(io, file.location(), file.fileSizeInBytes());
+  /** Its reader fails at a page that would decompress to more than {@code maxPageBytes}. */
+  static ParquetFileReader open(FileIO io, DataFile file, long maxPageBytes) throws IOException {
+    return open(io, file.location(), file.fileSizeInBytes(), maxPageBytes);
   }
 
   /** Whether its columns have field ids; empty if it is no whole Parquet file. */
   public static Optional<Boolean> hasFieldIds(FileIO io, String location, long bytes) {
-    try (ParquetFileReader reader = open(io, location, bytes)) {
+    try (ParquetFileReader reader = open(io, location, bytes, 0)) {
       return Optional.of(ParquetSchemaUtil.hasIds(reader.getFileMetaData().getSchema()));
     } catch (IOException | RuntimeException e) {
       return Optional.empty();
     }
   }
 
-  private static ParquetFileReader open(FileIO io, String location, long bytes) throws IOException {
+  private static ParquetFileReader open(FileIO io, String location, long bytes, long maxPageBytes)
+      throws IOException {
     PlainParquetConfiguration settings = new PlainParquetConfiguration();
     return ParquetFileReader.open(
         new Input(io, location, bytes),
-        ParquetReadOptions.builder(settings).withCodecFactory(new Codecs(settings)).build());
+        ParquetReadOptions.builder(settings)
+            .withCodecFactory(new Codecs(settings, maxPageBytes))
+            .build());
   }
 
   private record Input(FileIO io, String location, long bytes) implements InputFile {
@@ -66,19 +70,26 @@ public final class ParquetJavaFiles {
   }
 
   private static final class Codecs extends CodecFactory {
-    Codecs(PlainParquetConfiguration settings) {
+    private final long maxPageBytes;
+
+    Codecs(PlainParquetConfiguration settings, long maxPageBytes) {
       super(settings, 0);
+      this.maxPageBytes = maxPageBytes;
     }
 
     @Override
     @SuppressWarnings("deprecation") // The method to override is declared with this type.
     protected BytesDecompressor createDecompressor(CompressionCodecName codec) {
-      if (codec != CompressionCodecName.BROTLI) {
-        return super.createDecompressor(codec);
-      }
+      BytesDecompressor own =
+          codec == CompressionCodecName.BROTLI ? null : super.createDecompressor(codec);
       return new BytesDecompressor() {
         @Override
         public BytesInput decompress(BytesInput page, int length) throws IOException {
+          if (length > maxPageBytes) {
+            throw new IOException("a page has " + length + " bytes, more than there is room for");
+          } else if (own != null) {
+            return own.decompress(page, length);
+          }
           try (InputStream stream = new BrotliInputStream(page.toInputStream())) {
             return BytesInput.from(stream.readNBytes(length));
           }
@@ -90,7 +101,11 @@ public final class ParquetJavaFiles {
         }
 
         @Override
-        public void release() {}
+        public void release() {
+          if (own != null) {
+            own.release();
+          }
+        }
       };
     }
   }

@@ -7,6 +7,7 @@ import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import io.sinter.engine.internal.storage.Parallel;
 import io.sinter.engine.internal.storage.ParquetWriteSchema;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ public final class RewriteVerifier {
   private final SnapshotFiles files;
   private final Table table;
   private final MergeTask task;
+  private final MemoryBudget memory;
   private final List<CheckedColumn> columns;
   private final FooterStatistics footers;
   private final FooterColumns asWritten;
@@ -56,11 +58,12 @@ public final class RewriteVerifier {
   /** Columns that a rewrite could get wrong in a way that their statistics would not show. */
   private final Set<CheckedColumn> unverified = new HashSet<>();
 
-  private RewriteVerifier(SnapshotFiles files, MergeTask task) {
+  private RewriteVerifier(SnapshotFiles files, MergeTask task, MemoryBudget memory) {
     Schema schema = task.table().schema();
     this.files = files;
     this.table = task.table();
     this.task = task;
+    this.memory = memory;
     this.columns = CheckedColumn.of(schema);
     this.footers = new FooterStatistics(table, schema);
     this.asWritten = new FooterColumns(ParquetWriteSchema.of(schema), schema, NameMapping.empty());
@@ -70,14 +73,23 @@ public final class RewriteVerifier {
    * Does a rewrite, and gives its outputs only if they pass.
    *
    * @param files the snapshot that lists the task's sources
+   * @param memory for columns that are read again, once the rewrite has given its own share back
    * @throws RewriteMismatchException if they do not
    */
   public static MergeResult rewriteAndVerify(
-      SnapshotFiles files, MergeTask task, Function<MergeTask, MergeResult> rewrite) {
-    RewriteVerifier check = new RewriteVerifier(files, task);
+      SnapshotFiles files,
+      MergeTask task,
+      MemoryBudget memory,
+      Function<MergeTask, MergeResult> rewrite) {
+    RewriteVerifier check = new RewriteVerifier(files, task, memory);
     MergeResult merged = rewrite.apply(task.withFooters(check::addFooter));
     check.verify(merged.outputs());
     return merged;
+  }
+
+  public static MergeResult rewriteAndVerify(
+      SnapshotFiles files, MergeTask task, Function<MergeTask, MergeResult> rewrite) {
+    return rewriteAndVerify(files, task, MemoryBudget.ofHeap(), rewrite);
   }
 
   private void verify(List<DataFile> outputs) {
@@ -134,8 +146,10 @@ public final class RewriteVerifier {
       return;
     }
     FooterColumns stored = footers.columnsOf(footer).orElse(null);
+    Function<CheckedColumn, ColumnSummary> summaries =
+        summariesFromFooter(source.file(), footer, stored, columns);
     for (CheckedColumn column : columns) {
-      ColumnSummary summary = summaryFromFooter(source.file(), footer, stored, column);
+      ColumnSummary summary = summaries.apply(column);
       FooterColumns.Found found = stored == null ? null : stored.find(column);
       if (found != null && needsRereading(source.file(), column, found, summary)) {
         unverified.add(column);
@@ -184,15 +198,18 @@ public final class RewriteVerifier {
                 found.type().getLogicalTypeAnnotation(), written.getLogicalTypeAnnotation()));
   }
 
-  private ColumnSummary summaryFromFooter(
-      DataFile file, FileMetaData footer, @Nullable FooterColumns stored, CheckedColumn column) {
+  private Function<CheckedColumn, ColumnSummary> summariesFromFooter(
+      DataFile file,
+      FileMetaData footer,
+      @Nullable FooterColumns stored,
+      List<CheckedColumn> wanted) {
     if (stored == null) {
-      return ColumnSummary.UNKNOWN;
+      return column -> ColumnSummary.UNKNOWN;
     }
-    FooterColumns.Found found = stored.find(column);
-    return found == null
-        ? column.summaryWhenMissing(table, file)
-        : FooterStatistics.summary(footer, found, column);
+    Map<CheckedColumn, ColumnSummary> found = FooterStatistics.summaries(footer, stored, wanted);
+    return column ->
+        Objects.requireNonNullElseGet(
+            found.get(column), () -> column.summaryWhenMissing(table, file));
   }
 
   /** The outputs' footers are read back from the storage. */
@@ -203,9 +220,10 @@ public final class RewriteVerifier {
         file -> {
           FileMetaData footer = footers.read(file);
           FooterColumns stored = footers.columnsOf(footer).orElseThrow();
+          Function<CheckedColumn, ColumnSummary> summaries =
+              summariesFromFooter(file, footer, stored, columns);
           for (CheckedColumn column : columns) {
-            ColumnSummary summary = summaryFromFooter(file, footer, stored, column);
-            sums.merge(column, summary, ColumnSummary::plus);
+            sums.merge(column, summaries.apply(column), ColumnSummary::plus);
           }
         });
     return sums;
@@ -214,7 +232,7 @@ public final class RewriteVerifier {
   /** Where the other reader cannot read the column, the file's statistics stand. */
   private ColumnSummary reread(
       MergeInput source, Map<String, DataFile> entries, CheckedColumn column) {
-    ColumnRereader reading = new ColumnRereader(table, task.checkpoint());
+    ColumnRereader reading = new ColumnRereader(table, memory, task.checkpoint());
     if (!isParquet(source)) {
       ColumnSummary stated = summaryFromManifest(source, entries, column);
       // A column with no count may be nested, or of a kind that Iceberg's reader gets wrong.
@@ -225,11 +243,13 @@ public final class RewriteVerifier {
     FileMetaData footer = footers.read(source.file());
     FooterColumns stored = footers.columnsOf(footer).orElse(null);
     ColumnSummary stated =
-        summaryFromFooter(source.file(), footer, stored, column).ofLiveRows(source, column);
+        summariesFromFooter(source.file(), footer, stored, List.of(column))
+            .apply(column)
+            .ofLiveRows(source, column);
     FooterColumns.Found found = stored == null ? null : stored.find(column);
     return found == null
         ? stated
-        : rereadOrElse(() -> reading.summarizeParquet(source, found.descriptor()), stated);
+        : rereadOrElse(() -> reading.summarizeParquet(source, footer, found), stated);
   }
 
   private static ColumnSummary rereadOrElse(Callable<ColumnSummary> reading, ColumnSummary stated) {

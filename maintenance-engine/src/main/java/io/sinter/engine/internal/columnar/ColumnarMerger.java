@@ -31,7 +31,7 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
     this(threads, memoryBudgetBytes, Path.of(System.getProperty("java.io.tmpdir")));
   }
 
-  /** With a folder other than {@code java.io.tmpdir} for what a sort cannot hold in memory. */
+  /** With a folder other than {@code java.io.tmpdir} for what a rewrite cannot hold in memory. */
   public ColumnarMerger(int threads, long memoryBudgetBytes, Path spillFolder) {
     this.memory = new MemoryBudget(memoryBudgetBytes);
     if (threads < 1) {
@@ -43,7 +43,7 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
     this.mergeThreads = new MergeThreads(threads);
   }
 
-  /** The budget that merges share with the matching of equality deletes. */
+  @Override
   public MemoryBudget memory() {
     return memory;
   }
@@ -60,14 +60,18 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
 
   @Override
   public MergeResult merge(MergeTask task) {
+    return attempt(task).run(attempt -> merge(task, attempt));
+  }
+
+  MergeResult merge(MergeTask task, RewriteAttempt attempt) {
     WriteSettings settings = settings(task);
     OutputColumns columns = new OutputColumns(task.table(), task.schema());
     int width = columns.leaves().size();
     long wanted =
         MergeMemory.bytesWanted(task.inputBytes(), width, settings, task.targetFileSize());
-    try (MemoryBudget.Lease lease = memory.reserve(wanted, task.checkpoint())) {
-      MergeMemory shares = MergeMemory.of(lease.bytes(), width);
-      ReadLimits limits = ReadLimits.of(mergeThreads, shares, memory);
+    try (MemoryBudget.Lease lease = attempt.reserve(wanted)) {
+      MergeMemory shares = MergeMemory.of(attempt.bytesOf(lease), width);
+      ReadLimits limits = attempt.limits(lease, shares);
       try (RollingOutput output =
           new RollingOutput(task, task.liveRows(), columns, settings, shares, mergeThreads)) {
         Map<String, Long> paths = new MergeOperation(task, columns, limits, output).run();
@@ -78,14 +82,16 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
 
   @Override
   public MergeResult sort(MergeTask task, RowOrder order, OutputFile rowMap) {
-    return new SortOperation(task, order, null, null, settings(task), mergeThreads, spillFolder)
-        .run(memory, rowMap);
+    SortOperation sort =
+        new SortOperation(task, order, null, null, settings(task), mergeThreads, spillFolder);
+    return attempt(task).run(attempt -> sort.run(attempt, rowMap));
   }
 
   @Override
   public MergeResult sortPart(MergeTask task, RowOrder order, SortPart part, OutputFile rowMap) {
-    return new SortOperation(task, order, null, part, settings(task), mergeThreads, spillFolder)
-        .run(memory, rowMap);
+    SortOperation sort =
+        new SortOperation(task, order, null, part, settings(task), mergeThreads, spillFolder);
+    return attempt(task).run(attempt -> sort.run(attempt, rowMap));
   }
 
   @Override
@@ -95,15 +101,16 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
       task.checkpoint().run();
       partitioning.requireUnambiguous(source);
     }
-    return new SortOperation(
+    SortOperation sort =
+        new SortOperation(
             task,
             partitioning.order(),
             partitioning,
             null,
             settings(task),
             mergeThreads,
-            spillFolder)
-        .run(memory, rowMap);
+            spillFolder);
+    return attempt(task).run(attempt -> sort.run(attempt, rowMap));
   }
 
   @Override
@@ -112,17 +119,24 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
     task.sources().stream()
         .filter(source -> source.file().specId() != task.spec().specId())
         .forEach(partitioning::requireUnambiguous);
+    attempt(task).run(attempt -> read(task, attempt));
+  }
+
+  RewriteAttempt attempt(MergeTask task) {
+    return new RewriteAttempt(memory, mergeThreads, spillFolder, task.checkpoint());
+  }
+
+  private Map<String, Long> read(MergeTask task, RewriteAttempt attempt) {
     OutputColumns columns = new OutputColumns(task.table(), task.schema());
     int width = columns.leaves().size();
     try (MemoryBudget.Lease lease =
-        memory.reserve(
-            MergeMemory.bytesWantedToRead(task.inputBytes(), width), task.checkpoint())) {
-      ReadLimits limits = ReadLimits.of(mergeThreads, MergeMemory.of(lease.bytes(), width), memory);
+        attempt.reserve(MergeMemory.bytesWantedToRead(task.inputBytes(), width))) {
+      ReadLimits limits = attempt.limits(lease, MergeMemory.of(attempt.bytesOf(lease), width));
       ParallelColumnTasks tasks = new ParallelColumnTasks(columns.leaves(), mergeThreads);
       MergeSink discard =
           (slices, rows, bytes) ->
               tasks.run(column -> slices.forEach(slice -> slice.read(column, batch -> {})));
-      new MergeOperation(task, columns, limits, discard).run();
+      return new MergeOperation(task, columns, limits, discard).run();
     }
   }
 
@@ -141,14 +155,15 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
    * read by whoever reads the table. Failing that, Hadoop's framing is deprecated.
    */
   private CompressionCodec lz4CodecFor(MergeTask task) {
-    ReadLimits limits = ReadLimits.forScans(Runnable::run, memory);
-    return task.sources().stream()
-        .map(MergeInput::file)
-        .filter(file -> file.format() == FileFormat.PARQUET)
-        .map(file -> ParquetInput.open(task.table().io(), file, limits).codecs())
-        .flatMap(Set::stream)
-        .filter(codec -> codec == CompressionCodec.LZ4 || codec == CompressionCodec.LZ4_RAW)
-        .findFirst()
-        .orElse(CompressionCodec.LZ4_RAW);
+    try (ReadLimits limits = ReadLimits.forScans(Runnable::run, memory)) {
+      return task.sources().stream()
+          .map(MergeInput::file)
+          .filter(file -> file.format() == FileFormat.PARQUET)
+          .map(file -> ParquetInput.open(task.table().io(), file, limits).codecs())
+          .flatMap(Set::stream)
+          .filter(codec -> codec == CompressionCodec.LZ4 || codec == CompressionCodec.LZ4_RAW)
+          .findFirst()
+          .orElse(CompressionCodec.LZ4_RAW);
+    }
   }
 }

@@ -7,6 +7,7 @@ import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.rewrite.SortedParts;
 import io.sinter.engine.internal.rewrite.SortedRowMap;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
 
@@ -39,6 +40,9 @@ public interface FileMerger {
 
   /** Reads the sources as a rewrite would, and writes nothing. */
   void checkReadable(MergeTask task);
+
+  /** The budget that its work shares with whatever else reads rows. */
+  MemoryBudget memory();
 
   /** Matches with this merger's way of reading keys, and within its budget. */
   EqualityDeleteMatcher deleteMatcher(Table table, Runnable checkpoint);

@@ -76,6 +76,13 @@ record MergeMemory(int windowBytes, long readerBytes, long rowGroupBytes, int co
     return of(MAX_WINDOW_BYTES, 0, bytes, columns);
   }
 
+  /** For the inputs of a sort, whose windows and readers have about a quarter of its memory. */
+  static MergeMemory forSort(long leasedBytes, int columns) {
+    int window = of(leasedBytes, columns).windowBytes();
+    long readers = Math.max(leasedBytes / 8, leasedBytes / 4 - (long) WINDOWS * window);
+    return of(window, readers, 0, columns);
+  }
+
   private static MergeMemory of(int window, long readers, long rest, int columns) {
     // A quarter more is held while the row group before is still being written.
     long rowGroup = rest * 4 / 5;

@@ -27,19 +27,6 @@ record ReadLimits(
    */
   record Spilling(MergeThreads threads, Runnable checkpoint, boolean always) {}
 
-  static ReadLimits of(MergeThreads threads, MergeMemory shares, MemoryBudget memory) {
-    return new ReadLimits(
-        threads.ioExecutor(),
-        shares.windowBytes(),
-        shares.windowBytes(),
-        new ReadMemory(
-            shares.readerBytes(),
-            memory,
-            more -> true,
-            Path.of(System.getProperty("java.io.tmpdir"))),
-        new Spilling(threads, () -> {}, false));
-  }
-
   /**
    * For a few columns of one file. Of all but a tiny file, only the footer and those columns are
    * fetched. A scan cannot wait for memory, since its caller may hold a lease.

@@ -1,6 +1,7 @@
 package io.sinter.engine.internal.columnar;
 
 import io.sinter.engine.internal.storage.MemoryBudget;
+import io.sinter.engine.internal.storage.SpillFile;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

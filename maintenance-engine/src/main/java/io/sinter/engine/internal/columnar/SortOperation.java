@@ -53,12 +53,12 @@ final class SortOperation {
     this.folder = folder;
   }
 
-  MergeResult run(MemoryBudget budget, OutputFile rowMap) {
+  MergeResult run(RewriteAttempt attempt, OutputFile rowMap) {
     int width = carried.leaves().size();
     long wanted = SortMemory.bytesWanted(task.inputBytes(), task.liveRows(), width, outputBytes());
-    try (MemoryBudget.Lease lease = budget.reserveLongRunning(wanted, task.checkpoint())) {
-      SortMemory memory = new SortMemory(lease.bytes());
-      ReadLimits limits = ReadLimits.of(threads, MergeMemory.of(lease.bytes(), width), budget);
+    try (MemoryBudget.Lease lease = attempt.reserveLongRunning(wanted)) {
+      SortMemory memory = new SortMemory(attempt.bytesOf(lease));
+      ReadLimits limits = attempt.limits(lease, MergeMemory.forSort(memory.bytes(), width));
       LongConsumer idle = used -> lease.lend(memory.mainBytes() - used, task.checkpoint());
       return sort(
           new SortResources(memory, threads, folder, task.checkpoint(), idle), limits, rowMap);

@@ -2,6 +2,7 @@ package io.sinter.engine.internal.columnar;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.internal.storage.SpillFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.columnar;
 
+import io.sinter.engine.internal.storage.SpillFile;
 import org.apache.parquet.format.Encoding;
 
 /** An input's dictionary that is too large for memory. Its entries are read from local disk. */

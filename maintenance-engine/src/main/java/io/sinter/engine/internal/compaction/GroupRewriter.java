@@ -197,7 +197,8 @@ public final class GroupRewriter {
   }
 
   private Written merge(MergeTask task) {
-    MergeResult merged = RewriteVerifier.rewriteAndVerify(snapshotFiles, task, merger::merge);
+    MergeResult merged =
+        RewriteVerifier.rewriteAndVerify(snapshotFiles, task, merger.memory(), merger::merge);
     OutputFile rowMap = files.newRowMap();
     MergeRowMap.inOrder(task.sources(), merged.outputs()).write(rowMap);
     return new Written(merged, rowMap, SortOrder.unsorted().orderId());
@@ -208,7 +209,7 @@ public final class GroupRewriter {
     OutputFile rowMap = files.newRowMap();
     return new Written(
         RewriteVerifier.rewriteAndVerify(
-            snapshotFiles, task, checked -> sort.apply(checked, rowMap)),
+            snapshotFiles, task, merger.memory(), checked -> sort.apply(checked, rowMap)),
         rowMap,
         sortOrderId);
   }

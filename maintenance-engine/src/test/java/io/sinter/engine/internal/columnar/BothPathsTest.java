@@ -74,7 +74,9 @@ class BothPathsTest {
     MergeResult actual;
     try (ColumnarMerger merger =
         new ColumnarMerger(random.nextInt(1, 4), pick(1L << 20, 64L << 20))) {
-      actual = merger.merge(task);
+      RewriteAttempt attempt = merger.attempt(task);
+      actual =
+          (seed % 3 == 0 ? attempt.spillingAll() : attempt).run(each -> merger.merge(task, each));
     }
     List<DataFile> expected = GenericMerge.of(task);
 
