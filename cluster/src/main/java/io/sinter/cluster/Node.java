@@ -32,6 +32,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -144,6 +145,15 @@ public final class Node implements AutoCloseable {
     tasks.repeat(second.multipliedBy(5), "save what was seen of reads", reads::save);
     tasks.repeat(second, "try the store", store.database()::checkHealth);
     tasks.repeat(second, "catch up with the cluster", this::followMembers);
+    tasks.repeat(second, "remove outdated metrics", this::removeOutdatedMetrics);
+  }
+
+  /** Each node looks for itself, since only one of them hears of a drop. */
+  void removeOutdatedMetrics() {
+    Set<String> current = Set.copyOf(catalogs.names());
+    gates.removeOutdatedMetrics(current);
+    poller.retainCatalogs(current);
+    meters.retainCatalogs(current);
   }
 
   private void followMembers() {
@@ -163,6 +173,11 @@ public final class Node implements AutoCloseable {
         loads.callEach(cluster.peers(), true, Duration.ofSeconds(1)),
         queue.order(),
         store.database().isUp());
+  }
+
+  /** What has stopped for good on this node. It asks no other member. */
+  public Optional<String> fatalProblem() {
+    return cluster.isRunning() ? tasks.problem() : Optional.of("It has left the cluster.");
   }
 
   /** Why the cluster starts no maintenance. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.search.Search;
 import io.sinter.cluster.catalog.CatalogListing;
 import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.Catalogs;
@@ -111,6 +112,25 @@ public final class CatalogPoller implements AutoCloseable {
               statuses.names().stream(), statuses.maintained().stream().map(MaintainedTable::name))
           .filter(name -> name.catalog().equals(catalog))
           .forEach(statuses::remove);
+    }
+  }
+
+  /** Forgets the rate limits and the metrics of all others, once their last round has ended. */
+  public void retainCatalogs(Set<String> current) {
+    for (String catalog : refreshesByCatalog.keySet()) {
+      if (!current.contains(catalog) && !inRound.contains(catalog)) {
+        refreshesByCatalog.computeIfPresent(
+            catalog,
+            (name, gone) -> {
+              Search.in(registry)
+                  .name(meter -> meter.startsWith("sinter.poll."))
+                  .tag("catalog", name)
+                  .meters()
+                  .forEach(registry::remove);
+              return null;
+            });
+        rounds.remove(catalog);
+      }
     }
   }
 

@@ -3,16 +3,21 @@ package io.sinter.cluster.execute;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.search.Search;
 import io.sinter.cluster.store.Run;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.policy.JobRegistry;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The metrics of runs. Counters start at zero, or their first increase would not show. */
 public final class RunMeters {
   private final MeterRegistry registry;
+  private final Set<String> catalogs = ConcurrentHashMap.newKeySet();
 
   public RunMeters(MeterRegistry registry) {
     this.registry = registry;
@@ -44,6 +49,20 @@ public final class RunMeters {
       Run.Result result = type == run.type() ? run.result() : Run.Result.NONE;
       countFiles(catalog.and("type", type.toString(), "change", "removed"), result.removed());
       countFiles(catalog.and("type", type.toString(), "change", "added"), result.added());
+    }
+    catalogs.add(run.name().catalog());
+  }
+
+  /** Removes the series of all others. */
+  public void retainCatalogs(Set<String> current) {
+    for (String catalog : List.copyOf(catalogs)) {
+      if (!current.contains(catalog) && catalogs.remove(catalog)) {
+        Search.in(registry)
+            .name(name -> name.startsWith("sinter.runs"))
+            .tag("catalog", catalog)
+            .meters()
+            .forEach(registry::remove);
+      }
     }
   }
 

@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.io.FileIO;
 import org.slf4j.Logger;
@@ -156,6 +157,11 @@ public final class CommitGates {
 
   void observe(MaintainedTable table, ClientIdentity client, ClientSignal signal, Duration age) {
     statements.observe(table, client, signal, clock.instant().minus(age));
+  }
+
+  /** Those of tables that are no longer maintained under their names, and of other catalogs. */
+  public void removeOutdatedMetrics(Set<String> currentCatalogs) {
+    meters.retain(name -> statuses.maintainedLocally(name).isPresent(), currentCatalogs);
   }
 
   public ProtectionCounts counts(TableId table) {

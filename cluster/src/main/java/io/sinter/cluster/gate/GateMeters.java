@@ -2,11 +2,14 @@ package io.sinter.cluster.gate;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.store.CounterStore;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /** Counts each event in this process's metrics, and in the table's lifetime counters. */
@@ -35,6 +38,10 @@ final class GateMeters {
   void recordRebase(MaintainedTable table, Duration time) {
     series.recordRebase(table.name(), time);
     counters.add(table.id(), REBASING, TimeUnit.MICROSECONDS.convert(time));
+  }
+
+  void retain(Predicate<TableName> tables, Set<String> catalogs) {
+    series.retain(tables, catalogs);
   }
 
   ProtectionCounts counts(TableId table) {

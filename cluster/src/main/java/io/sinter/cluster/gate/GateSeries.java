@@ -13,10 +13,11 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The gates' metrics in this process. The first tables that it sees get series of their own, and
- * the rest of each catalog share one. No series is ever taken back, as its counts would go with it.
+ * the rest of each catalog share one. A table keeps its place for as long as it is maintained.
  */
 final class GateSeries {
   private static final int NAMED = 200;
@@ -60,6 +61,21 @@ final class GateSeries {
 
   void recordRebase(TableName table, Duration time) {
     of(table, NAMED).rebasing().record(time);
+  }
+
+  /** Removes the series of all others. Their events stay in the totals. */
+  synchronized void retain(Predicate<TableName> tables, Set<String> catalogs) {
+    retain(named, name -> catalogs.contains(name.catalog()) && tables.test(name));
+    retain(others, catalogs::contains);
+  }
+
+  private <K> void retain(Map<K, Series> all, Predicate<K> stays) {
+    for (K key : all.keySet().stream().filter(stays.negate()).toList()) {
+      Series series = requireNonNull(all.remove(key));
+      series.counters().values().forEach(registry::remove);
+      registry.remove(series.held());
+      registry.remove(series.rebasing());
+    }
   }
 
   private synchronized Series of(TableName table, int places) {

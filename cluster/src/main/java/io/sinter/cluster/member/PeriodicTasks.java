@@ -3,6 +3,9 @@ package io.sinter.cluster.member;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.storage.Causes;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -22,6 +25,7 @@ public final class PeriodicTasks implements AutoCloseable {
 
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(0, threadFactory("chore"));
+  private final Map<Future<?>, String> verbs = new ConcurrentHashMap<>();
 
   /** Daemon threads, numbered under a name. */
   public static ThreadFactory threadFactory(String name) {
@@ -54,7 +58,7 @@ public final class PeriodicTasks implements AutoCloseable {
     // A thread for each, so that one that waits for a silent member holds up no other.
     timer.setCorePoolSize(timer.getCorePoolSize() + 1);
     AtomicReference<String> lastFailure = new AtomicReference<>("");
-    Future<?> unused =
+    Future<?> turns =
         timer.scheduleWithFixedDelay(
             () -> {
               try {
@@ -70,6 +74,17 @@ public final class PeriodicTasks implements AutoCloseable {
             0,
             pause.toMillis(),
             TimeUnit.MILLISECONDS);
+    verbs.put(turns, verb);
+  }
+
+  /**
+   * Names a task that will never run again, as when memory ran out even for logging its failure.
+   */
+  public Optional<String> problem() {
+    return verbs.entrySet().stream()
+        .filter(task -> task.getKey().isDone() && !timer.isShutdown())
+        .map(task -> "It has stopped trying to " + task.getValue() + ", after a fatal error.")
+        .findFirst();
   }
 
   @Override

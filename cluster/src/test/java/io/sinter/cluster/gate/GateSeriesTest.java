@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sinter.cluster.catalog.TableName;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class GateSeriesTest {
@@ -50,6 +51,26 @@ class GateSeriesTest {
     assertThat(conflicts("ns.t999")).isOne();
     assertThat(conflicts("ns.t0")).isZero();
     assertThat(registry.get("sinter.commits.held").tag("table", "ns.t999").timer().count()).isOne();
+  }
+
+  @Test
+  void tableThatIsGoneLosesItsSeriesAndFreesItsPlace() {
+    for (int i = 0; i < 201; i++) {
+      series.count(table(i), CommitCounter.REBASED, 1);
+    }
+    series.retain(name -> !name.equals(table(7)), Set.of("lake"));
+    series.count(table(300), CommitCounter.REBASED, 1);
+
+    assertThat(registry.getMeters())
+        .extracting(meter -> meter.getId().getTag("table"))
+        .contains("ns.t6", "ns.t300", "(other)")
+        .doesNotContain("ns.t7");
+    series.retain(name -> true, Set.of("another"));
+    assertThat(registry.getMeters())
+        .extracting(meter -> meter.getId().getName())
+        .containsOnly("sinter.gate.events");
+    assertThat(registry.get("sinter.gate.events").tag("event", "commits-rebased").counter().count())
+        .isEqualTo(202);
   }
 
   private double conflicts(String table) {
