@@ -54,6 +54,9 @@ log-level: info
 #rewrite-threads: 4
 #rewrite-memory: 512MB
 
+# For parsed table metadata, of which one table may use a third. By default: 30% of the heap.
+#metadata-memory: 384MB
+
 # Defaults for all tables. A catalog's policy overrides them, a namespace's properties override
 # that, and a table's properties override all three. As a property, each key starts with "sinter.".
 policy:

@@ -29,6 +29,7 @@ public final class Benchmarks implements Callable<Integer> {
     STREAM,
     PROXY,
     WRITERS,
+    BURST,
     DISCOVERY,
     DELETION,
     WORKERS
@@ -85,6 +86,7 @@ public final class Benchmarks implements Callable<Integer> {
           case STREAM -> new CommitStreamBenchmark(env).run();
           case PROXY -> new TableLoadBenchmark(env).run();
           case WRITERS -> new WritersBenchmark(env).run();
+          case BURST -> new BurstBenchmark(env).run();
           case DISCOVERY -> new DiscoveryBenchmark(env).run();
           case DELETION -> new DeletionBenchmark(env).run();
           case WORKERS -> new WorkersBenchmark(env).run();

@@ -32,13 +32,21 @@ final class SinterServer implements AutoCloseable {
   }
 
   SinterServer(PackagedSinter packaged, Path folder, List<String> flags) {
-    String options = "-Xmx1g " + System.getenv().getOrDefault("SINTER_JAVA_OPTS", "");
+    this(packaged, folder, "-Xmx1g", flags);
+  }
+
+  SinterServer(PackagedSinter packaged, Path folder, String heap, List<String> flags) {
+    String options = heap + " " + System.getenv().getOrDefault("SINTER_JAVA_OPTS", "");
     this.server =
         packaged.serve(folder, Map.of("SINTER_JAVA_OPTS", options), flags.toArray(String[]::new));
   }
 
   URI catalogUri() {
     return server.catalogUri();
+  }
+
+  URI adminUri() {
+    return server.adminUri();
   }
 
   long pid() {

@@ -87,6 +87,21 @@ class DistributionIT {
   }
 
   @Test
+  void nativeLibrariesNeedNoTemporaryFolderAndOutlastNoKill() throws IOException {
+    Path temporary = folder.resolve("tmp");
+    for (int start = 0; start < 2; start++) {
+      Map<String, String> options =
+          Map.of("SINTER_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + temporary);
+      try (PackagedSinter.Serving server = sinter.serve(folder, options)) {
+        assertThat(Files.readString(Path.of("/proc/" + server.process().pid() + "/maps")))
+            .contains("libzstd-jni", "libsnappyjava", "libsqlitejdbc");
+      }
+      assertThat(Files.createDirectories(temporary)).isEmptyDirectory();
+      assertThat(folder.resolve("data")).isDirectoryNotContaining("glob:**/sinter-native*");
+    }
+  }
+
+  @Test
   void demoClearsUpWhenItIsStopped() {
     try (ChildProcess demo =
         sinter.start(folder, Map.of(), "demo", "--port", "0", "--admin-port", "0")) {

@@ -7,6 +7,7 @@ import io.sinter.cluster.store.Store;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.storage.MetadataBudget;
 import io.sinter.proxy.catalog.CatalogPort;
 import io.sinter.proxy.catalog.CatalogPortSettings;
 import io.sinter.proxy.http.PortCertificate;
@@ -108,6 +109,12 @@ public record Configuration(
 
   public static Optional<String> storePassword(SettingSources sources) {
     return sources.find(Setting.STORE_PASSWORD);
+  }
+
+  public static long metadataMemory(SettingSources sources) {
+    return sources
+        .find(Setting.METADATA_MEMORY, RewriteLimits::memory)
+        .orElseGet(MetadataBudget::defaultMemory);
   }
 
   public static Duration historyAge(SettingSources sources) {
@@ -261,7 +268,8 @@ public record Configuration(
             limits.headerBytes(),
             bodyBytes,
             Math.max(limits.bufferedBytes(), 2L * bodyBytes),
-            limits.commits()),
+            limits.commits(),
+            metadataMemory(sources)),
         CatalogPortSettings.Timeouts.DEFAULT);
   }
 

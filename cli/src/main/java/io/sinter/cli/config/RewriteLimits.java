@@ -17,7 +17,7 @@ public record RewriteLimits(int threads, long memoryBytes) {
             .orElse(runtime.maxMemory() / 5 * 2));
   }
 
-  private static long memory(String text) {
+  static long memory(String text) {
     long bytes = Units.parseSize(text);
     long most = Runtime.getRuntime().maxMemory() / 4 * 3;
     if (bytes < MIN_MEMORY_BYTES || bytes > most) {

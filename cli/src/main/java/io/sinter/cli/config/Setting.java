@@ -37,6 +37,7 @@ public enum Setting {
   SLOTS("N", "4", "How many runs this node executes at the same time."),
   REWRITE_THREADS("N", null, "The threads that all rewrites share. Default: one for each core"),
   REWRITE_MEMORY("SIZE", null, "The heap that all rewrites share. Default: 40%% of the heap"),
+  METADATA_MEMORY("SIZE", null, "The heap for parsed table metadata. Default: 30%% of the heap"),
   POLL_INTERVAL("TIME", "1m", "The time between two polling rounds of a catalog."),
   POLL_RATE("N", "50", "The most listings and table loads per second while polling."),
   LOG_LEVEL("LEVEL", "info", "The log level: error, warn, info or debug."),

@@ -29,6 +29,7 @@ import io.sinter.cluster.store.ServedCatalogs;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.internal.columnar.ColumnarMerger;
 import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.NativeLibraries;
 import io.sinter.proxy.admin.AdminPort;
 import io.sinter.proxy.admin.AdminRoute;
 import io.sinter.proxy.admin.AdminRoutes;
@@ -42,14 +43,17 @@ import io.sinter.proxy.http.PortCertificate;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.internal.VertxInternal;
 import java.net.URI;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,13 +82,17 @@ public final class Server implements AutoCloseable {
     this.parts = parts;
     DataDirectory folder = config.folder();
     closeOnStop(folder.lock());
+    NativeLibraries.load(folder.path());
     this.adminToken = config.adminToken().or(folder::token).orElseGet(folder::generateToken);
     AdminTokens tokens = new AdminTokens(adminToken, config.readToken().orElse(null));
     PrometheusMeterRegistry registry = registry();
     Vertx vertx =
         Vertx.vertx(
             new VertxOptions()
-                .setFileSystemOptions(new FileSystemOptions().setClassPathResolvingEnabled(false)));
+                .setFileSystemOptions(
+                    new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
     closeOnStop(() -> vertx.close().await());
     PortCertificate certificate = config.certificate().map(files -> files.read(vertx)).orElse(null);
 
@@ -97,7 +105,8 @@ public final class Server implements AutoCloseable {
     List<CatalogSettings> upstreams = config.embedded() ? List.of() : config.catalogs();
     List<CatalogSettings> configured =
         embedded ? List.of(startEmbeddedCatalog(vertx, config)) : upstreams;
-    Catalogs catalogs = closeOnStop(new Catalogs(config.policy()));
+    Catalogs catalogs =
+        closeOnStop(new Catalogs(config.policy(), config.catalogPort().limits().metadataMemory()));
     Jobs jobs = new Jobs(closeOnStop(merger(config.rewrites())), List.of(folder.path()));
     ClusterSettings membership = config.membership();
     Map<String, String> facts = ClusterFacts.of(config, store, embedded);
@@ -131,7 +140,9 @@ public final class Server implements AutoCloseable {
     served.start(configured);
     TableGauges.register(registry.getPrometheusRegistry(), node.statuses());
     this.services = Services.of(node, served, new TextImporter());
-    ServerRoutes own = new ServerRoutes(cluster::isRunning, () -> ready, registry, clock);
+    Liveness liveness =
+        new Liveness(eventLoops(vertx), List.of(node::fatalProblem, NativeLibraries::problem));
+    ServerRoutes own = new ServerRoutes(liveness::problem, () -> ready, registry, clock);
     this.routes = AdminRoutes.of(services, own, Console.routes());
     AdminPort admin =
         closeOnStop(
@@ -150,6 +161,7 @@ public final class Server implements AutoCloseable {
     saveServedCatalogs(store, config, configured);
     node.start();
     Duration second = Duration.ofSeconds(1);
+    node.repeat(second, "watch the ports", liveness::pingEventLoops);
     node.repeat(second, "follow the added catalogs", served::syncFromStore);
     node.repeat(
         second,
@@ -295,6 +307,13 @@ public final class Server implements AutoCloseable {
   private <T extends AutoCloseable> T closeOnStop(T part) {
     parts.push(part);
     return part;
+  }
+
+  private static List<Executor> eventLoops(Vertx vertx) {
+    List<Executor> loops = new ArrayList<>();
+    ((VertxInternal) vertx).acceptorEventLoopGroup().forEach(loops::add);
+    ((VertxInternal) vertx).eventLoopGroup().forEach(loops::add);
+    return loops;
   }
 
   private static PrometheusMeterRegistry registry() {

@@ -39,6 +39,7 @@ import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.columnar.ColumnarMerger;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.NativeLibraries;
 import java.net.URI;
 import java.time.Clock;
 import java.util.List;
@@ -70,7 +71,9 @@ public final class StandaloneMaintenance implements MaintenanceClient {
     this.sources = sources;
     this.own = settings;
     this.binding = StoreBinding.of(sources);
-    this.catalogs = new Catalogs(Configuration.policy(sources, Map.of()));
+    this.catalogs =
+        new Catalogs(
+            Configuration.policy(sources, Map.of()), Configuration.metadataMemory(sources));
     this.terminal = terminal;
     this.merger = Server.merger(RewriteLimits.read(sources));
     this.jobs = new Jobs(merger, List.of(sources.dataFolder().path()));
@@ -87,6 +90,7 @@ public final class StandaloneMaintenance implements MaintenanceClient {
       Map<String, String> properties,
       Terminal terminal) {
     Logging.setLevel("error");
+    NativeLibraries.load(sources.dataFolder().path());
     return new StandaloneMaintenance(
         sources, Configuration.catalog(sources, name, uri, properties), terminal);
   }

@@ -48,15 +48,16 @@ final class CatalogConnection implements AutoCloseable {
   private final CatalogSettings settings;
   private final Consumer<Map<String, String>> connected;
   private final AccessDelegation delegation;
+  private final MetadataReader metadata;
   private final ListingPages pages = new ListingPages();
   private @Nullable RESTCatalog client;
 
-  CatalogConnection(CatalogSettings settings, Consumer<Map<String, String>> connected) {
-    this(settings, connected, InstantSource.system());
-  }
-
   CatalogConnection(
-      CatalogSettings settings, Consumer<Map<String, String>> connected, InstantSource clock) {
+      CatalogSettings settings,
+      Consumer<Map<String, String>> connected,
+      MetadataReader metadata,
+      InstantSource clock) {
+    this.metadata = metadata;
     this.settings = settings;
     this.connected = connected;
     this.delegation = new AccessDelegation(settings.properties(), clock);
@@ -100,7 +101,7 @@ final class CatalogConnection implements AutoCloseable {
 
   private RESTClient http(Map<String, String> properties) {
     return RestCall.intercept(
-        RestCall.intercept(TokenRenewal.client(properties), delegation), pages);
+        RestCall.intercept(TokenRenewal.client(properties, metadata), delegation), pages);
   }
 
   @Override

@@ -4,10 +4,13 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MetadataBudget;
 import io.sinter.engine.internal.storage.Redaction;
 import io.sinter.engine.internal.storage.StorageRoots;
 import io.sinter.engine.internal.storage.TableStorage;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -38,17 +42,29 @@ public final class Catalogs implements AutoCloseable {
     }
   }
 
+  private static final long RECENT_KILOBYTES = Runtime.getRuntime().maxMemory() / 16 / 1024;
+
   private final PolicyLayer defaults;
+  private final MetadataReader metadata;
   private final Map<String, Entry> members = new ConcurrentSkipListMap<>();
   private final Cache<NamespaceKey, PolicyLayer> namespaces =
       Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(10)).maximumSize(10_000).build();
 
   // It holds the tables, because Iceberg closes a table's FileIO once the table is collected.
   private final Cache<TableName, Table> recent =
-      Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).maximumSize(100).build();
+      Caffeine.newBuilder()
+          .expireAfterWrite(Duration.ofMinutes(1))
+          .maximumWeight(RECENT_KILOBYTES)
+          .<TableName, Table>weigher((name, table) -> kilobytes(table))
+          .build();
 
   /** {@code defaults} is the lowest layer of every table's policy. */
   public Catalogs(PolicyLayer defaults) {
+    this(defaults, MetadataBudget.defaultMemory());
+  }
+
+  public Catalogs(PolicyLayer defaults, long metadataMemory) {
+    this.metadata = new MetadataReader(metadataMemory);
     Policy.of(List.of(defaults));
     this.defaults = defaults;
   }
@@ -129,7 +145,10 @@ public final class Catalogs implements AutoCloseable {
 
   /** The table as it is now, in an object of the caller's own, confined to the storage roots. */
   public Table load(TableName name) {
-    Table table = client(name.catalog()).loadTable(name.identifier());
+    Supplier<Table> load =
+        () ->
+            MetadataReader.loading(name, () -> client(name.catalog()).loadTable(name.identifier()));
+    Table table = load.get();
     if (!(table instanceof BaseTable base)) {
       throw new NoSuchTableException(
           "%s is a metadata table. Name the table that it describes.", name);
@@ -138,9 +157,14 @@ public final class Catalogs implements AutoCloseable {
     StorageRoots roots =
         named.isEmpty() ? StorageRoots.providedByCatalog(base) : StorageRoots.of(named);
     // A rewrite whose credentials cannot be renewed fails, and is done again.
-    Supplier<Table> reload = () -> client(name.catalog()).loadTable(name.identifier());
+
     return TableStorage.confine(
-        base, roots, () -> CatalogRateLimiter.unlimited().retryWhenThrottled(reload));
+        base, roots, () -> CatalogRateLimiter.unlimited().retryWhenThrottled(load));
+  }
+
+  /** Waits for the memory in which this thread can load the table and keep it. */
+  public MetadataReader.Reservation reserve(TableName name) {
+    return metadata.reserve(name);
   }
 
   /** How the catalog gave access to the table's storage, if the table has been loaded. */
@@ -207,9 +231,19 @@ public final class Catalogs implements AutoCloseable {
       CatalogSettings settings,
       Consumer<Map<String, String>> connected,
       @Nullable String unusable) {
-    CatalogConnection connection = new CatalogConnection(settings, connected);
+    CatalogConnection connection =
+        new CatalogConnection(settings, connected, metadata, InstantSource.system());
     Entry entry = new Entry(connection, ClientProperties.redact(settings.properties()), unusable);
     closeReplaced(settings.name(), members.put(settings.name(), entry));
+  }
+
+  /** At least a hundredth of the cache, and never so much that it would not be kept at all. */
+  private static int kilobytes(Table table) {
+    TableMetadata parsed = FrozenTable.of(table).metadata();
+    long estimate =
+        2L * parsed.snapshots().size()
+            + (long) parsed.schemas().size() * parsed.schema().idToName().size() / 4;
+    return (int) Math.min(Math.max(estimate, RECENT_KILOBYTES / 100), RECENT_KILOBYTES / 2);
   }
 
   private void closeReplaced(String catalog, @Nullable Entry former) {

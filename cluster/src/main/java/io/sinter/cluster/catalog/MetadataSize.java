@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
@@ -38,10 +39,15 @@ public record MetadataSize(long bytes, Limit limit) {
 
   /** Empty unless the catalog has a limit, and the metadata has passed half of it. */
   public static Optional<MetadataSize> ifNearLimit(CatalogSettings catalog, TableMetadata table) {
+    return ifNearLimit(catalog, () -> jsonBytes(table));
+  }
+
+  /** The same, for a caller that has seen the size go by. */
+  public static Optional<MetadataSize> ifNearLimit(CatalogSettings catalog, LongSupplier bytes) {
     return Stream.of(Limit.values())
         .filter(limit -> limit.appliesTo(catalog))
         .findFirst()
-        .map(limit -> new MetadataSize(jsonBytes(table), limit))
+        .map(limit -> new MetadataSize(bytes.getAsLong(), limit))
         .filter(size -> size.bytes() > size.limit().bytes / 2);
   }
 

@@ -31,10 +31,11 @@ final class TokenRenewal {
   }
 
   /** Iceberg's own client for these properties, with renewal. */
-  static RESTClient client(Map<String, String> properties) {
+  static RESTClient client(Map<String, String> properties, MetadataReader metadata) {
     HTTPClient http =
         HTTPClient.builder(properties)
             .uri(properties.get(CatalogProperties.URI))
+            .withObjectMapper(metadata.mapper())
             .withHeaders(RESTUtil.configHeaders(properties))
             .build();
     ThrottleRetries.install(http);

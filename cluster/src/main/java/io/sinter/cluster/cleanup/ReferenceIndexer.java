@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.ConditionalLoad;
+import io.sinter.cluster.catalog.MetadataReader;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.IndexedTable;
 import io.sinter.cluster.store.ReferenceStore;
@@ -72,12 +73,16 @@ final class ReferenceIndexer {
    */
   IndexedTable update(
       TableName name, @Nullable IndexedTable known, Function<String, FolderHistory> histories) {
-    return update(name, known, histories, false);
+    try (MetadataReader.Reservation memory = catalogs.reserve(name)) {
+      return update(name, known, histories, false);
+    }
   }
 
   /** Makes the entry afresh, so that it holds no file of a snapshot that has expired. */
   IndexedTable rebuild(IndexedTable known) {
-    return update(known.name(), known, uuid -> FolderHistory.NONE, true);
+    try (MetadataReader.Reservation memory = catalogs.reserve(known.name())) {
+      return update(known.name(), known, uuid -> FolderHistory.NONE, true);
+    }
   }
 
   private IndexedTable update(

@@ -2,6 +2,7 @@ package io.sinter.cluster.discovery;
 
 import io.sinter.cluster.catalog.CaseVariants;
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.MetadataReader;
 import io.sinter.cluster.catalog.MetadataSize;
 import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.catalog.TableId;
@@ -135,10 +136,13 @@ public final class TableRefresher implements AutoCloseable {
    * @throws RuntimeException if a table that is not yet known cannot be loaded, or on a 429
    */
   public Optional<TableStatus> refresh(TableName name) {
-    return refresh(name, name);
+    try (MetadataReader.Reservation memory = catalogs.reserve(name)) {
+      return refresh(name, name, memory);
+    }
   }
 
-  private Optional<TableStatus> refresh(TableName asked, TableName name) {
+  private Optional<TableStatus> refresh(
+      TableName asked, TableName name, MetadataReader.Reservation memory) {
     Instant start = clock.instant();
     Table table;
     try {
@@ -155,12 +159,13 @@ public final class TableRefresher implements AutoCloseable {
       statuses.put(known.unreadable(Causes.describe(e), start));
       return statuses.status(name);
     }
+    long jsonBytes = memory.jsonBytes();
     TableId id = TableId.of(name.catalog(), table);
     List<TableName> listed = names.resolve(name, id);
     if (!listed.contains(name) && name.equals(asked)) {
-      return refresh(asked, listed.get(0));
+      return refresh(asked, listed.get(0), memory);
     }
-    statusOf(name, table, start);
+    statusOf(name, table, jsonBytes, start);
     if (!listed.containsAll(statuses.namesOf(id))) {
       // Another look has recorded the table meanwhile.
       statuses.namesOf(id).forEach(this::refreshSoon);
@@ -226,7 +231,7 @@ public final class TableRefresher implements AutoCloseable {
     }
   }
 
-  private void statusOf(TableName name, Table table, Instant start) {
+  private void statusOf(TableName name, Table table, long jsonBytes, Instant start) {
     FrozenTable frozen = FrozenTable.of(table);
     String problem = null;
     Policy policy;
@@ -243,7 +248,11 @@ public final class TableRefresher implements AutoCloseable {
         statuses.status(name).filter(last -> last.id().equals(Optional.of(id))).orElse(null);
     TableStatus.Loaded loaded =
         TableStatus.Loaded.of(
-            id, frozen, policy, routingOf(name, frozen, known), largeMetadata(name, frozen, known));
+            id,
+            frozen,
+            policy,
+            routingOf(name, frozen, known),
+            largeMetadata(name, jsonBytes, known));
     boolean enabled = policy.get(PolicyKeys.ENABLED);
     MaintainedTable maintained = MaintainedTable.of(name, id, policy);
     updateMaintained(maintained, enabled);
@@ -262,9 +271,9 @@ public final class TableRefresher implements AutoCloseable {
   }
 
   private @Nullable MetadataSize largeMetadata(
-      TableName name, FrozenTable table, @Nullable TableStatus known) {
+      TableName name, long jsonBytes, @Nullable TableStatus known) {
     Optional<MetadataSize> size =
-        MetadataSize.ifNearLimit(catalogs.settings(name.catalog()), table.metadata());
+        MetadataSize.ifNearLimit(catalogs.settings(name.catalog()), () -> jsonBytes);
     if (size.isPresent() && (known == null || known.largeMetadata().isEmpty())) {
       LOG.warn("{}: {}", name, size.get().warning());
     }

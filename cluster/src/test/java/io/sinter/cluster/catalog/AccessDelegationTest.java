@@ -137,6 +137,7 @@ class AccessDelegationTest {
         new CatalogConnection(
             new CatalogSettings("lake", catalog.uri(), properties, new PolicyLayer("", Map.of())),
             merged -> {},
+            new MetadataReader(64 << 20),
             clock);
   }
 

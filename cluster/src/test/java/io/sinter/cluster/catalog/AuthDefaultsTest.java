@@ -11,6 +11,7 @@ import io.sinter.testing.simulated.Dialect;
 import io.sinter.testing.simulated.SimulatedCatalog;
 import io.sinter.testing.simulated.TokenIssuer;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
 import org.apache.iceberg.HasTableOperations;
@@ -141,6 +142,8 @@ class AuthDefaultsTest {
     return new CatalogConnection(
         new CatalogSettings(
             "default", catalog.uri(), properties, new PolicyLayer("catalog default", Map.of())),
-        merged -> {});
+        merged -> {},
+        new MetadataReader(64 << 20),
+        Clock.systemUTC());
   }
 }

@@ -131,7 +131,7 @@ class CatalogAnswerTest {
     // Iceberg's client repeats a 429, by default for half a minute.
     Map<String, String> properties =
         Map.of("uri", uri().toString(), "rest.client.max-retries", "1");
-    try (RESTClient client = TokenRenewal.client(properties)) {
+    try (RESTClient client = TokenRenewal.client(properties, new MetadataReader(64 << 20))) {
       return catchThrowable(
           () ->
               client

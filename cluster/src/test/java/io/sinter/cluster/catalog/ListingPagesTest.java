@@ -88,6 +88,7 @@ class ListingPagesTest {
         new CatalogConnection(
             new CatalogSettings("lake", uri, Map.of(), new PolicyLayer("", Map.of())),
             merged -> {},
+            new MetadataReader(64 << 20),
             Clock.systemUTC())) {
       return connection.client().listNamespaces();
     } finally {

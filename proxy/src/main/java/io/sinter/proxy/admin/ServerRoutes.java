@@ -3,6 +3,7 @@ package io.sinter.proxy.admin;
 import static io.sinter.proxy.admin.AdminRoute.get;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sinter.cluster.api.Session;
 import io.vertx.core.buffer.Buffer;
@@ -11,29 +12,43 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The routes about the server itself: health checks, metrics, the API's description and the caller.
  *
- * @param live whether the process works
+ * @param broken why the process needs a restart
  * @param ready whether the server takes traffic
  */
 public record ServerRoutes(
-    BooleanSupplier live, BooleanSupplier ready, PrometheusMeterRegistry registry, Clock clock) {
-  private record Probe(String status) {}
+    Supplier<Optional<String>> broken,
+    BooleanSupplier ready,
+    PrometheusMeterRegistry registry,
+    Clock clock) {
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  private record Probe(String status, @Nullable String problem) {}
 
   List<AdminRoute> routes() {
     return List.of(
-        AdminRoute.raw("/health/live", Access.OPEN, request -> probe(live.getAsBoolean())),
+        AdminRoute.raw("/health/live", Access.OPEN, request -> live()),
         AdminRoute.raw("/health/ready", Access.OPEN, request -> probe(ready.getAsBoolean())),
         AdminRoute.raw("/metrics", Access.OPEN, this::metrics),
         AdminRoute.raw(AdminRoute.API + "/openapi.yaml", Access.READ, request -> openApi()),
         get("/session", Session.class, request -> session(request.caller())));
   }
 
+  private AdminReply live() {
+    return broken
+        .get()
+        .map(problem -> AdminReply.json(503, new Probe("down", problem)))
+        .orElseGet(() -> probe(true));
+  }
+
   private static AdminReply probe(boolean up) {
-    return AdminReply.json(up ? 200 : 503, new Probe(up ? "up" : "down"));
+    return AdminReply.json(up ? 200 : 503, new Probe(up ? "up" : "down", null));
   }
 
   /** Serves one scrape at a time, since anyone may ask and thousands of tables take megabytes. */

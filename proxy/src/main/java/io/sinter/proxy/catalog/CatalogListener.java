@@ -182,7 +182,7 @@ final class CatalogListener {
             call.uri(),
             call.headers(),
             body,
-            ConfigRewriter.MAX_BYTES,
+            response -> UpstreamPool.collect(response, ConfigRewriter.MAX_BYTES),
             fault -> fault.replyToRead(mount))
         .map(reply -> ConfigRewriter.rewrite(call, reply, settings.publicUrl()));
   }
@@ -202,7 +202,7 @@ final class CatalogListener {
               .compose(
                   ready ->
                       commits.fetch(
-                          mount, signer, method, uri, headers, body, Reply.MAX_BYTES, onFault))
+                          mount, signer, method, uri, headers, body, UpstreamPool::begin, onFault))
               .otherwise(cause -> UnknownOutcomeReply.of("Sinter could not complete the request."));
       eventLoop.runOnContext(ready -> onLoop.complete());
       return reply.toCompletionStage().toCompletableFuture().join();

@@ -1,5 +1,6 @@
 package io.sinter.proxy.catalog;
 
+import io.sinter.engine.internal.storage.MetadataBudget;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -50,10 +51,17 @@ public record CatalogPortSettings(
    * @param bodyBytes one request's body, as sent and after gzip is undone
    * @param bufferedBytes the bodies of all requests that are held in memory at one time
    * @param commits commits in progress at one time, each of which takes a thread
+   * @param metadataMemory the setting of which commits may fill half with table metadata
    */
   public record Limits(
-      int requestLineBytes, int headerBytes, int bodyBytes, long bufferedBytes, int commits) {
-    public static final Limits DEFAULT = new Limits(16 << 10, 64 << 10, 16 << 20, 128 << 20, 1024);
+      int requestLineBytes,
+      int headerBytes,
+      int bodyBytes,
+      long bufferedBytes,
+      int commits,
+      long metadataMemory) {
+    public static final Limits DEFAULT =
+        new Limits(16 << 10, 64 << 10, 16 << 20, 128 << 20, 1024, MetadataBudget.defaultMemory());
 
     public Limits {
       requirePositive("request line limit", requestLineBytes);
@@ -61,6 +69,7 @@ public record CatalogPortSettings(
       requirePositive("body limit", bodyBytes);
       requirePositive("buffer limit", bufferedBytes);
       requirePositive("commit limit", commits);
+      requirePositive("memory for metadata", metadataMemory);
     }
   }
 

@@ -91,7 +91,7 @@ final class ReadEventQueue implements AutoCloseable {
     observer = wanted;
     Future<?> unused =
         thread.scheduleWithFixedDelay(
-            this::deliver, INTERVAL_MILLIS, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
+            this::deliverInTurn, INTERVAL_MILLIS, INTERVAL_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   /**
@@ -137,6 +137,15 @@ final class ReadEventQueue implements AutoCloseable {
     }
   }
 
+  /** Anything that it threw would be the end of all deliveries. */
+  private void deliverInTurn() {
+    try {
+      deliver();
+    } catch (RuntimeException | Error e) {
+      LOG.warn("Cannot observe some reads: {}", e.getClass().getName());
+    }
+  }
+
   private synchronized void deliver() {
     ReadObserver to = observer;
     if (to == null) {
@@ -144,6 +153,7 @@ final class ReadEventQueue implements AutoCloseable {
     }
     List<Answered> reads = new ArrayList<>();
     for (Answered read; (read = waiting.poll()) != null; ) {
+      waitingBytes.addAndGet(-read.read().bytes());
       reads.add(read);
     }
     for (Answered answered : withEqualLoadsMerged(reads)) {
@@ -156,7 +166,6 @@ final class ReadEventQueue implements AutoCloseable {
             }
           });
     }
-    waitingBytes.addAndGet(-reads.stream().mapToLong(answered -> answered.read().bytes()).sum());
   }
 
   /** In the order in which they were answered. */

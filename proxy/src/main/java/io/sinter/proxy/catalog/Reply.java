@@ -3,9 +3,9 @@ package io.sinter.proxy.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.sinter.engine.internal.protect.ClientExchange;
+import io.sinter.engine.internal.storage.LoadedTable;
 import io.sinter.proxy.http.ErrorBody;
 import io.sinter.proxy.http.JsonBody;
-import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -13,10 +13,25 @@ import io.vertx.core.http.HttpServerResponse;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable HTTP answer, whose headers and raw body reach the client untouched. */
-public record Reply(int status, MultiMap headers, Buffer body) implements ClientExchange.Answer {
-  /** The most that a reply may take in memory, as it came or after gzip is undone. */
-  static final int MAX_BYTES = 256 << 20;
+/**
+ * An HTTP answer, whose headers and raw body reach the client untouched.
+ *
+ * @param remainder what follows {@code body}, if that is only the start
+ * @param table the answer to one of Sinter's loads, which takes the place of the body
+ */
+public record Reply(
+    int status,
+    MultiMap headers,
+    Buffer body,
+    @Nullable ReplyRemainder remainder,
+    @Nullable LoadedTable table)
+    implements ClientExchange.Answer {
+  /** The most that {@link #json()} lets gzip expand to. */
+  private static final int MAX_BYTES = 16 << 20;
+
+  public Reply(int status, MultiMap headers, Buffer body) {
+    this(status, headers, body, null, null);
+  }
 
   public static Reply empty(int status) {
     return new Reply(status, HttpHeaders.headers(), Buffer.buffer());
@@ -56,24 +71,42 @@ public record Reply(int status, MultiMap headers, Buffer body) implements Client
   /** This reply with a header set, or removed if {@code value} is null. */
   public Reply withHeader(String name, @Nullable String value) {
     MultiMap changed = HttpHeaders.headers().addAll(headers).remove(name);
-    return new Reply(status, value == null ? changed : changed.add(name, value), body);
+    return new Reply(
+        status, value == null ? changed : changed.add(name, value), body, remainder, table);
   }
 
   /** This reply with another body, and without the headers that described the old one. */
   public Reply withJson(JsonNode json) {
-    MultiMap changed =
-        HttpHeaders.headers()
-            .addAll(headers)
-            .remove(HttpHeaders.CONTENT_LENGTH)
-            .remove(HttpHeaders.CONTENT_ENCODING)
-            .remove(HttpHeaders.ETAG)
-            .set(HttpHeaders.CONTENT_TYPE, JsonBody.CONTENT_TYPE);
-    return new Reply(status, changed, JsonBody.write(json));
+    return withJson(JsonBody.write(json));
   }
 
-  Future<Void> writeTo(HttpServerResponse response) {
+  Reply withJson(Buffer json) {
+    MultiMap changed =
+        headersWithoutBody()
+            .remove(HttpHeaders.ETAG)
+            .set(HttpHeaders.CONTENT_TYPE, JsonBody.CONTENT_TYPE);
+    return new Reply(status, changed, json);
+  }
+
+  Reply withTable(@Nullable LoadedTable loaded) {
+    return new Reply(status, headersWithoutBody(), Buffer.buffer(), null, loaded);
+  }
+
+  void writeTo(HttpServerResponse response) {
     response.setStatusCode(status).headers().addAll(headers);
-    return response.end(body);
+    if (remainder == null) {
+      response.end(body);
+    } else {
+      response.setChunked(!headers.contains(HttpHeaders.CONTENT_LENGTH)).write(body);
+      remainder.relayTo(response);
+    }
+  }
+
+  private MultiMap headersWithoutBody() {
+    return HttpHeaders.headers()
+        .addAll(headers)
+        .remove(HttpHeaders.CONTENT_LENGTH)
+        .remove(HttpHeaders.CONTENT_ENCODING);
   }
 
   /** Leaves out headers and body, which can hold credentials. */

@@ -1,13 +1,18 @@
 package io.sinter.proxy.catalog;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.internal.protect.ClientIdentity;
 import io.sinter.engine.internal.protect.CommitRequest;
+import io.sinter.engine.internal.storage.LoadedTable;
+import io.sinter.engine.internal.storage.MetadataBudget;
 import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -18,13 +23,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A change on its way to the catalog, which is sent only when somebody asks. */
 final class UpstreamCommit implements CommitExchange {
-  /** Sends one request and waits for the reply. */
+  /** Sends one request and waits for the start of the reply. */
   @FunctionalInterface
   interface Transport {
     Reply send(HttpMethod method, String uri, MultiMap headers, Buffer body);
   }
 
   private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration WAIT_FOR_MEMORY = Duration.ofSeconds(60);
   private static final String DELEGATION = "X-Iceberg-Access-Delegation";
   private static final Set<Integer> BUSY = Set.of(429, 503);
   private static final Set<Integer> FAULTS = Set.of(408, 500, 502, 504);
@@ -36,6 +42,8 @@ final class UpstreamCommit implements CommitExchange {
   private final WriteRequest change;
   private final List<CommitRequest> commits;
   private final Transport transport;
+  private final CommitReplies replies;
+  private volatile @Nullable ClientIdentity identity;
 
   private @Nullable Reply forwarded;
   private @Nullable Reply last;
@@ -44,12 +52,18 @@ final class UpstreamCommit implements CommitExchange {
   private boolean resent;
   private volatile boolean asksForAccess;
 
-  UpstreamCommit(CatalogRequest call, Buffer body, WriteRequest change, Transport transport) {
+  UpstreamCommit(
+      CatalogRequest call,
+      Buffer body,
+      WriteRequest change,
+      Transport transport,
+      MetadataBudget budget) {
     this.call = call;
     this.body = body;
     this.change = change;
     this.commits = change.commits();
     this.transport = transport;
+    this.replies = new CommitReplies(call.mount(), budget);
   }
 
   @Override
@@ -64,7 +78,12 @@ final class UpstreamCommit implements CommitExchange {
 
   @Override
   public ClientIdentity identity() {
-    return RequestOrigin.of(call).identity();
+    ClientIdentity known = identity;
+    if (known == null) {
+      known = RequestOrigin.of(call).identity();
+      identity = known;
+    }
+    return known;
   }
 
   @Override
@@ -96,19 +115,23 @@ final class UpstreamCommit implements CommitExchange {
 
   @Override
   public Reply load(TableIdentifier table) {
-    return load(table, backoff);
+    return load(table, backoff, WAIT_FOR_MEMORY);
   }
 
   @Override
   public Reply load(TableIdentifier table, Duration patience) {
-    return load(table, new ThrottleBackoff(patience));
+    return load(table, new ThrottleBackoff(patience), patience);
   }
 
-  private Reply load(TableIdentifier table, ThrottleBackoff pauses) {
+  private Reply load(TableIdentifier table, ThrottleBackoff pauses, Duration forMemory) {
     String uri = call.route().pathOf(table, call.mount().prefixes) + "?snapshots=all";
     for (int faults = 0; ; ) {
       long start = System.nanoTime();
-      Reply reply = transport.send(HttpMethod.GET, uri, loadHeaders(), Buffer.buffer());
+      Reply reply =
+          replies.load(
+              table,
+              forMemory,
+              () -> transport.send(HttpMethod.GET, uri, loadHeaders(), Buffer.buffer()));
       int status = reply.status();
       if (status == 400 && !asksForAccess) {
         asksForAccess = true;
@@ -144,8 +167,19 @@ final class UpstreamCommit implements CommitExchange {
     if (isTransaction()) {
       return Reply.empty(204);
     }
-    ObjectNode table = ((ObjectNode) loaded.json()).retain("metadata-location", "metadata");
-    return Reply.json(200, table).withHeader("ETag", loaded.header("ETag"));
+    LoadedTable table = requireNonNull(loaded.table());
+    JsonNode location = table.json().get("metadata-location");
+    String start = "{" + (location == null ? "" : "\"metadata-location\":" + location + ",");
+    ByteBuffer metadata = table.metadataJson();
+    Buffer json =
+        Buffer.buffer(metadata.remaining() + 3 * start.length() + 16)
+            .appendString(start + "\"metadata\":")
+            .appendBytes(
+                metadata.array(),
+                metadata.arrayOffset() + metadata.position(),
+                metadata.remaining())
+            .appendString("}");
+    return Reply.empty(200).withJson(json).withHeader("ETag", loaded.header("ETag"));
   }
 
   @Override
@@ -168,10 +202,16 @@ final class UpstreamCommit implements CommitExchange {
     return mayHaveLanded;
   }
 
+  /** Gives back its memory, and the connections of all replies but the client's answer. */
+  void close(@Nullable Reply answer) {
+    replies.close(answer);
+  }
+
   private Reply submit(MultiMap headers, Buffer bytes) {
     // Set first, so that no failure from here on leads to a second sending.
     last = UnknownOutcomeReply.of("Sinter failed while it sent the change.");
-    Reply reply = transport.send(call.request().method(), call.uri(), headers, bytes);
+    Reply reply =
+        replies.collect(transport.send(call.request().method(), call.uri(), headers, bytes));
     if (call.route().kind().isCommit()) {
       reply = UnknownOutcomeReply.replaceIfAmbiguous(reply);
       if (reply.status() == UnknownOutcomeReply.STATUS) {

@@ -22,13 +22,20 @@ import java.util.function.Function;
 final class UpstreamPool {
   private static final int READ_CONNECTIONS = 256;
   private static final int WAITING_REQUESTS = 2048;
-  private static final int PIECE_BYTES = 256 << 10;
+  private static final int READ_PIECE_BYTES = 256 << 10;
+
+  /** Vert.x buffers sixteen pieces of a reply that waits for memory. */
+  private static final int COMMIT_PIECE_BYTES = 16 << 10;
 
   private final HttpClient client;
   private final CatalogPortSettings.Timeouts timeouts;
 
   private UpstreamPool(
-      Vertx vertx, CatalogPortSettings settings, int connections, int keepAliveSeconds) {
+      Vertx vertx,
+      CatalogPortSettings settings,
+      int connections,
+      int keepAliveSeconds,
+      int pieceBytes) {
     this.timeouts = settings.timeouts();
     HttpClientOptions options =
         new HttpClientOptions()
@@ -37,7 +44,7 @@ final class UpstreamPool {
             .setIdleTimeoutUnit(TimeUnit.MILLISECONDS)
             .setKeepAliveTimeout(keepAliveSeconds)
             .setMaxHeaderSize(settings.limits().headerBytes())
-            .setMaxChunkSize(PIECE_BYTES);
+            .setMaxChunkSize(pieceBytes);
     this.client =
         vertx
             .httpClientBuilder()
@@ -52,7 +59,7 @@ final class UpstreamPool {
   }
 
   static UpstreamPool forReads(Vertx vertx, CatalogPortSettings settings) {
-    return new UpstreamPool(vertx, settings, READ_CONNECTIONS, 30);
+    return new UpstreamPool(vertx, settings, READ_CONNECTIONS, 30, READ_PIECE_BYTES);
   }
 
   /**
@@ -60,7 +67,7 @@ final class UpstreamPool {
    * are given up sooner than servers give them up.
    */
   static UpstreamPool forCommits(Vertx vertx, CatalogPortSettings settings) {
-    return new UpstreamPool(vertx, settings, settings.limits().commits(), 1);
+    return new UpstreamPool(vertx, settings, settings.limits().commits(), 1, COMMIT_PIECE_BYTES);
   }
 
   static int millis(Duration duration) {
@@ -85,7 +92,7 @@ final class UpstreamPool {
         : UpstreamFault.CUT_OFF;
   }
 
-  /** Sends a request once and collects its reply, or what {@code instead} makes of the fault. */
+  /** Sends a request once and has its reply read, or what {@code instead} makes of the fault. */
   Future<Reply> fetch(
       MountedCatalog mount,
       UpstreamSigner signer,
@@ -93,7 +100,7 @@ final class UpstreamPool {
       String uri,
       MultiMap headers,
       Buffer body,
-      int maxBytes,
+      Function<HttpClientResponse, Future<Reply>> reader,
       Function<UpstreamFault, Reply> instead) {
     Function<UpstreamFault, Reply> failed =
         fault -> {
@@ -107,7 +114,7 @@ final class UpstreamPool {
               request.headers().addAll(ForwardedHeaders.acceptingOnlyGzip(headers));
               signer.sign(mount.upstream, method, uri, request.headers(), body);
               return send(request, body)
-                  .compose(response -> collect(response, maxBytes))
+                  .compose(reader)
                   .onSuccess(reply -> mount.onUpstreamResponse())
                   .otherwise(
                       cause -> {
@@ -121,7 +128,23 @@ final class UpstreamPool {
             cause -> Future.succeededFuture(failed.apply(UpstreamFault.ofConnectFailure(cause))));
   }
 
-  private static Future<Reply> collect(HttpClientResponse response, int maxBytes) {
+  /** Reads a short reply whole, and only the start of a long one. */
+  static Future<Reply> begin(HttpClientResponse response) {
+    MultiMap headers = ForwardedHeaders.copy(response.headers(), HttpHeaders.headers(), true);
+    ReplyRemainder remainder = new ReplyRemainder(response);
+    return remainder
+        .next()
+        .map(
+            start ->
+                new Reply(
+                    response.statusCode(),
+                    headers,
+                    start,
+                    remainder.isEmpty() ? null : remainder,
+                    null));
+  }
+
+  static Future<Reply> collect(HttpClientResponse response, int maxBytes) {
     MultiMap headers = ForwardedHeaders.copy(response.headers(), HttpHeaders.headers(), true);
     return BoundedBody.read(response, maxBytes)
         .map(body -> new Reply(response.statusCode(), headers, body));

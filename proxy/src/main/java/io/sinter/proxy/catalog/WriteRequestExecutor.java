@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.sinter.engine.internal.storage.Json;
+import io.sinter.engine.internal.storage.MetadataBudget;
 import io.sinter.proxy.http.HttpException;
 import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.Context;
@@ -26,12 +28,14 @@ final class WriteRequestExecutor {
 
   private final CatalogPortSettings.Limits limits;
   private final Semaphore slots;
+  private final MetadataBudget metadata;
   private final Semaphore parsers = new Semaphore(Runtime.getRuntime().availableProcessors());
   private final ExecutorService threads =
       Executors.newCachedThreadPool(new DefaultThreadFactory("sinter-commit", true));
 
   WriteRequestExecutor(CatalogPortSettings.Limits limits) {
     this.limits = limits;
+    this.metadata = new MetadataBudget(limits.metadataMemory());
     this.slots = new Semaphore(limits.commits());
   }
 
@@ -72,17 +76,24 @@ final class WriteRequestExecutor {
       BodyBudget.Share memory,
       UpstreamCommit.Transport transport) {
     MountedCatalog mount = call.mount();
-    RestRoute.Kind kind = call.route().kind();
-    if (mount.prefixes.isOtherWarehouse(
-        call.route().prefix(), TenantHeaders.ofRequest(call.request().headers()))) {
-      WriteRequest unread =
-          new WriteRequest(call.route(), mount.prefixes, MissingNode.getInstance());
-      return new UpstreamCommit(call, body, unread, transport).forward();
+    boolean observed =
+        !mount.prefixes.isOtherWarehouse(
+            call.route().prefix(), TenantHeaders.ofRequest(call.request().headers()));
+    JsonNode json = observed ? parse(call, body, memory) : MissingNode.getInstance();
+    WriteRequest change = new WriteRequest(call.route(), mount.prefixes, json);
+    UpstreamCommit commit = new UpstreamCommit(call, body, change, transport, metadata);
+    Reply reply = null;
+    try {
+      reply = observed ? observe(mount, change, commit) : commit.forward();
+      return reply;
+    } finally {
+      commit.close(reply);
     }
+  }
 
-    WriteRequest change = new WriteRequest(call.route(), mount.prefixes, parse(call, body, memory));
+  private static Reply observe(MountedCatalog mount, WriteRequest change, UpstreamCommit commit) {
+    RestRoute.Kind kind = change.route().kind();
     List<? extends CatalogEvent> events = change.events();
-    UpstreamCommit commit = new UpstreamCommit(call, body, change, transport);
     Reply reply;
     if (commit.commits().isEmpty()) {
       if (kind == RestRoute.Kind.COMMIT || kind == RestRoute.Kind.TRANSACTION) {
@@ -114,7 +125,7 @@ final class WriteRequestExecutor {
     try {
       String encoding = call.request().getHeader(HttpHeaders.CONTENT_ENCODING);
       byte[] json = JsonBody.decode(body, encoding, limits.bodyBytes());
-      memory.take(json.length + BYTES_PER_VALUE * countJsonValues(json));
+      memory.take(json.length + BYTES_PER_VALUE * Json.countValues(json));
       return JsonBody.parse(json);
     } catch (StreamConstraintsException e) {
       throw HttpException.tooLarge("Cannot accept the body. " + e.getOriginalMessage() + ".");
@@ -123,15 +134,5 @@ final class WriteRequestExecutor {
     } finally {
       parsers.release();
     }
-  }
-
-  private static long countJsonValues(byte[] json) {
-    long count = 0;
-    for (byte character : json) {
-      if (character == ',' || character == '{' || character == '[') {
-        count++;
-      }
-    }
-    return count;
   }
 }

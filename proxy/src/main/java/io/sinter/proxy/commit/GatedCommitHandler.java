@@ -92,6 +92,6 @@ public record GatedCommitHandler(String catalog, CommitGates gates, SnapshotFile
     return CompletableFuture.supplyAsync(() -> Optional.of(client.load(table, limit)), LOADS)
         .completeOnTimeout(Optional.empty(), limit.toNanos(), TimeUnit.NANOSECONDS)
         .join()
-        .filter(loaded -> loaded.ok() && loaded.json().path("metadata").isObject());
+        .filter(loaded -> loaded.table() != null);
   }
 }

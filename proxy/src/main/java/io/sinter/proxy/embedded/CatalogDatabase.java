@@ -2,11 +2,15 @@ package io.sinter.proxy.embedded;
 
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.iceberg.actions.Action;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.jdbc.UncheckedInterruptedException;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
@@ -48,14 +52,37 @@ final class CatalogDatabase extends JdbcClientPool {
     }
   }
 
-  private void execute(String sql) {
-    try {
-      run(
-          connection -> {
-            try (Statement statement = connection.createStatement()) {
-              return statement.execute(sql);
+  /** The metadata file of a table or a view. */
+  Optional<String> metadataLocation(TableIdentifier name) {
+    String sql =
+        "SELECT metadata_location FROM iceberg_tables WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?";
+    return perform(
+        sql,
+        connection -> {
+          try (PreparedStatement query = connection.prepareStatement(sql)) {
+            query.setString(1, LocalJdbcCatalog.NAME);
+            query.setString(2, name.namespace().toString());
+            query.setString(3, name.name());
+            try (ResultSet row = query.executeQuery()) {
+              return Optional.ofNullable(row.next() ? row.getString(1) : null);
             }
-          });
+          }
+        });
+  }
+
+  private void execute(String sql) {
+    perform(
+        sql,
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            return statement.execute(sql);
+          }
+        });
+  }
+
+  private <R> R perform(String sql, Action<R, Connection, SQLException> action) {
+    try {
+      return run(action);
     } catch (SQLException e) {
       throw new UncheckedSQLException(e, "Cannot run %s on the catalog's database", sql);
     } catch (InterruptedException e) {

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,7 @@ public final class EmbeddedCatalog implements AutoCloseable {
 
   private final LocalJdbcCatalog catalog;
   private final Endpoints endpoints;
+  private final TableAdmission admission;
   private final List<String> tokens;
   private final HttpServer server;
 
@@ -57,6 +59,7 @@ public final class EmbeddedCatalog implements AutoCloseable {
     this.catalog = catalog;
     this.tokens = List.copyOf(tokens);
     this.endpoints = new Endpoints(catalog, database);
+    this.admission = new TableAdmission(database, Runtime.getRuntime().maxMemory());
     this.server =
         vertx.createHttpServer(
             new HttpServerOptions()
@@ -157,8 +160,17 @@ public final class EmbeddedCatalog implements AutoCloseable {
               http.getHeader(HttpHeaders.CONTENT_ENCODING),
               body);
       boolean loads = http.method().equals(HttpMethod.GET);
-      return EmbeddedResponse.of(
-          match.action().apply(request), loads ? http.getHeader(HttpHeaders.IF_NONE_MATCH) : null);
+      Supplier<EmbeddedResponse> answer =
+          () ->
+              EmbeddedResponse.of(
+                  match.action().apply(request),
+                  loads ? http.getHeader(HttpHeaders.IF_NONE_MATCH) : null);
+      boolean onlyDrops =
+          http.method().equals(HttpMethod.DELETE)
+              && !Boolean.parseBoolean(request.parameter("purgeRequested", "false"));
+      return request.variables().size() == 2 && !onlyDrops
+          ? admission.admit(request.identifier(), answer)
+          : answer.get();
     } catch (RuntimeException e) {
       return EmbeddedResponse.of(e);
     }

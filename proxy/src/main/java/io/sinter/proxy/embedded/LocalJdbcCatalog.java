@@ -13,6 +13,8 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
 
 /** A {@link JdbcCatalog} that gives each table a folder of its own under a local one. */
 final class LocalJdbcCatalog extends JdbcCatalog {
+  static final String NAME = "sinter";
+
   private static final Pattern UNSAFE = Pattern.compile("[^A-Za-z0-9_-]");
   private static final int MAX_NAME_LENGTH = 64;
   private static final int MAX_LEVELS = 8;
@@ -23,7 +25,7 @@ final class LocalJdbcCatalog extends JdbcCatalog {
     super(null, properties -> database, true);
     this.folder = folder;
     initialize(
-        "sinter",
+        NAME,
         Map.of(
             CatalogProperties.URI,
             "jdbc:sqlite:",

@@ -132,7 +132,8 @@ class LimitsTest extends PortFixture {
   @Test
   void partOfABodyIsNeverForwardedAndItsMemoryComesBack() throws IOException {
     restartWith(
-        ProxiedCatalog.withLimits(new CatalogPortSettings.Limits(4096, 8192, 2000, 2000, 10)));
+        ProxiedCatalog.withLimits(
+            new CatalogPortSettings.Limits(4096, 8192, 2000, 2000, 10, 64 << 20)));
     String body = "\"" + "x".repeat(700) + "\"";
     try (Socket socket = proxy.open(POST + "Content-Length: 1999\r\n\r\n" + " ".repeat(1500))) {
       await().until(() -> buffered() == 1500);
@@ -147,7 +148,8 @@ class LimitsTest extends PortFixture {
   @Test
   void commitBeyondTheLimitIsTurnedAwayUnsent() {
     restartWith(
-        ProxiedCatalog.withLimits(new CatalogPortSettings.Limits(4096, 8192, 2000, 20_000, 1)));
+        ProxiedCatalog.withLimits(
+            new CatalogPortSettings.Limits(4096, 8192, 2000, 20_000, 1, 64 << 20)));
     Promise<HttpServerRequest> arrived = Promise.promise();
     upstream.script = arrived::complete;
     Future<Reply> first = proxy.call("POST", TABLE, Buffer.buffer(COMMIT));

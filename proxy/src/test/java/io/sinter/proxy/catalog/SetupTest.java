@@ -43,7 +43,7 @@ class SetupTest extends PortFixture {
         .hasMessageContaining("127.0.0.1/99");
     assertThatThrownBy(() -> ProxiedCatalog.withPublicUrl(URI.create("lake.example")))
         .hasMessageContaining("public URL");
-    assertThatThrownBy(() -> new CatalogPortSettings.Limits(1, 1, 0, 1, 1))
+    assertThatThrownBy(() -> new CatalogPortSettings.Limits(1, 1, 0, 1, 1, 1))
         .hasMessageContaining("body");
     assertThatThrownBy(
             () ->

@@ -1,9 +1,9 @@
 package io.sinter.engine.internal.protect;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.storage.CatalogAnswer;
 import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.LoadedTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,13 +26,14 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   private static final int BAD_REQUEST = 400;
   private static final int UNAUTHORIZED = 401;
   private static final int CONFLICT = 409;
+  private static final int TOO_LARGE = 413;
   private static final int THROTTLED = 429;
   private static final int UNKNOWN = 500;
   private static final String CANNOT_LOAD =
       "Cannot load the table to see whether this commit succeeded.";
 
   /** A catalog that answers a load with one of these would say the same if asked again. */
-  private static final Set<Integer> DENIED = Set.of(UNAUTHORIZED, 403, 404);
+  private static final Set<Integer> DENIED = Set.of(UNAUTHORIZED, 403, 404, TOO_LARGE);
 
   private static final Set<Integer> BUSY = Set.of(THROTTLED, 503);
 
@@ -144,9 +145,12 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   private @Nullable A checkDeletes(TableCommitAttempt attempt) {
     // The client's own load proves that it may see the table whose storage is about to be read.
     A loaded = exchange.load(attempt.commit.table());
-    String problem = "the catalog answered a load with status " + loaded.status();
-    JsonNode table = loaded.json();
-    if (isLoaded(loaded, table)) {
+    String problem =
+        loaded.status() == TOO_LARGE
+            ? "its table's metadata is too large to load"
+            : "the catalog answered a load with status " + loaded.status();
+    LoadedTable table = loaded.table();
+    if (table != null) {
       try {
         if (!attempt.isCommittedIn(table)) {
           attempt.checkDeletes(table);
@@ -175,7 +179,7 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
       // Nothing was sent, and the client knows what to do about a busy catalog.
       return loaded;
     }
-    return isLoaded(loaded, table) || DENIED.contains(loaded.status())
+    return table != null || DENIED.contains(loaded.status())
         ? rejection(
             attempt, "its deletes cannot be checked, and its writer may not know of a compaction")
         : unknownOutcome(CANNOT_LOAD);
@@ -190,15 +194,15 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   private A recoverFromRejection(A rejection) {
     boolean mayChangeAnswer =
         attempts.stream().anyMatch(attempt -> attempt.table.protectsWriters());
-    List<JsonNode> tried = List.of();
+    List<LoadedTable.Version> tried = List.of();
     boolean conflicted = false;
     boolean mayLand = false;
     for (int rebases = 0; ; rebases++) {
-      List<JsonNode> tables = new ArrayList<>();
+      List<LoadedTable> tables = new ArrayList<>();
       for (TableCommitAttempt attempt : attempts) {
         A loaded = exchange.load(attempt.commit.table());
-        JsonNode table = loaded.json();
-        if (!isLoaded(loaded, table)) {
+        LoadedTable table = loaded.table();
+        if (table == null) {
           if (mayLand) {
             return leaveInDoubt(CANNOT_LOAD);
           }
@@ -214,7 +218,7 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
         }
         tables.add(table);
       }
-      List<JsonNode> versions = tables.stream().map(table -> table.path("metadata")).toList();
+      List<LoadedTable.Version> versions = tables.stream().map(LoadedTable::version).toList();
       if (mayLand && !anyTableAdvanced(tried, versions)) {
         return leaveInDoubt("The catalog was unavailable, and may still apply the commit.");
       }
@@ -234,7 +238,9 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
       do {
         answer = exchange.send(commits);
         // Even a 503 that invites a second try may have been processed in part.
-        mayLand |= !CommitResponses.isDefiniteRejection(answer.status(), answer.json());
+        mayLand |=
+            answer.status() / 100 == 2
+                || !CommitResponses.isDefiniteRejection(answer.status(), answer.json());
       } while (exchange.awaitRetry(answer));
       int status = answer.status();
       if (status / 100 == 2) {
@@ -257,8 +263,8 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   private A giveUpUnlessLanded(A rejection) {
     for (TableCommitAttempt attempt : attempts) {
       A loaded = exchange.load(attempt.commit.table());
-      JsonNode table = loaded.json();
-      if (!isLoaded(loaded, table)) {
+      LoadedTable table = loaded.table();
+      if (table == null) {
         attempts.forEach(TableCommitAttempt::abandonRebasedFiles);
       } else if (attempt.isCommittedIn(table)) {
         attempts.forEach(TableCommitAttempt::countSuccess);
@@ -297,19 +303,14 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   }
 
   /** Whether one of the tables is in a later version than before. */
-  private static boolean anyTableAdvanced(List<JsonNode> before, List<JsonNode> after) {
+  private static boolean anyTableAdvanced(
+      List<LoadedTable.Version> before, List<LoadedTable.Version> after) {
     return IntStream.range(0, before.size())
-        .anyMatch(index -> versionOf(after.get(index)) > versionOf(before.get(index)));
-  }
-
-  /** Format version 1 has no sequence numbers. */
-  private static long versionOf(JsonNode metadata) {
-    long sequenceNumber = metadata.path("last-sequence-number").asLong();
-    return sequenceNumber > 0 ? sequenceNumber : metadata.path("last-updated-ms").asLong();
+        .anyMatch(index -> after.get(index).order() > before.get(index).order());
   }
 
   /** All of the commit, for the tables as they were loaded; null if that would not help. */
-  private @Nullable List<CommitRequest> rebase(List<JsonNode> tables) {
+  private @Nullable List<CommitRequest> rebase(List<LoadedTable> tables) {
     List<CommitRequest> commits = new ArrayList<>(exchange.commits());
     for (int index = 0; index < attempts.size(); index++) {
       TableCommitAttempt attempt = attempts.get(index);
@@ -324,10 +325,6 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
       }
     }
     return commits.equals(exchange.commits()) ? null : commits;
-  }
-
-  private boolean isLoaded(A loaded, JsonNode json) {
-    return loaded.status() / 100 == 2 && json.path("metadata").isObject();
   }
 
   private A rejection(TableCommitAttempt attempt, @Nullable String reason) {

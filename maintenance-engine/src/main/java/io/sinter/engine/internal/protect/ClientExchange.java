@@ -1,8 +1,10 @@
 package io.sinter.engine.internal.protect;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.sinter.engine.internal.storage.LoadedTable;
 import java.util.List;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One client's commit, and the catalog as that client may use it. No call throws for a fault of the
@@ -15,7 +17,11 @@ public interface ClientExchange<A extends ClientExchange.Answer> {
   interface Answer {
     int status();
 
+    /** The body of an error. */
     JsonNode json();
+
+    /** What {@link #load} gave; null unless the catalog sent a table. */
+    @Nullable LoadedTable table();
   }
 
   List<CommitRequest> commits();
@@ -41,7 +47,9 @@ public interface ClientExchange<A extends ClientExchange.Answer> {
 
   /**
    * Loads a table with all its snapshots, with the client's credentials and routing headers. It
-   * asks again for a while if the catalog is busy or fails.
+   * asks again for a while if the catalog is busy or fails. The caller must let go of an earlier
+   * load of the same table, whose memory this one takes over. A table that cannot fit gives status
+   * 413.
    */
   A load(TableIdentifier table);
 

@@ -93,10 +93,12 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
     List<Tip> tips = new ArrayList<>(branchTips().values());
     Set<Long> followed = new HashSet<>();
     updates(SET_REF).forEach(update -> followed.add(update.path(SNAPSHOT_ID).asLong()));
+    Map<Long, ClientSnapshot> added = snapshotsById();
     snapshots().forEach(snapshot -> followed.add(snapshot.parentId()));
     snapshots().stream()
         .filter(snapshot -> !followed.contains(snapshot.id()))
-        .forEach(snapshot -> tips.add(tip("staged snapshot " + snapshot.id(), snapshot.id())));
+        .forEach(
+            snapshot -> tips.add(tip("staged snapshot " + snapshot.id(), snapshot.id(), added)));
     return tips;
   }
 
@@ -186,16 +188,25 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
         .forEach(
             update -> last.put(update.path(REF_NAME).asText(), update.path(SNAPSHOT_ID).asLong()));
     Map<String, Tip> tips = new HashMap<>();
-    last.forEach((name, id) -> tips.put(name, tip(name, id)));
+    Map<Long, ClientSnapshot> added = snapshotsById();
+    last.forEach((name, id) -> tips.put(name, tip(name, id, added)));
     return tips;
   }
 
-  private Tip tip(String name, long snapshotId) {
+  private Map<Long, ClientSnapshot> snapshotsById() {
     Map<Long, ClientSnapshot> added = new HashMap<>();
     snapshots().forEach(snapshot -> added.put(snapshot.id(), snapshot));
+    return added;
+  }
+
+  private static Tip tip(String name, long snapshotId, Map<Long, ClientSnapshot> added) {
     List<ClientSnapshot> chain = new ArrayList<>();
+    // A client can send parents that go round.
+    Set<Long> passed = new HashSet<>();
     Long base = snapshotId;
-    for (ClientSnapshot next = added.remove(base); next != null; next = added.remove(base)) {
+    for (ClientSnapshot next = added.get(base);
+        next != null && passed.add(base);
+        next = added.get(base)) {
       chain.add(next);
       base = next.parentId();
     }

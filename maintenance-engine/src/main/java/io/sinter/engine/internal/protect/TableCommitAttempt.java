@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.protect;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.internal.files.AddedDeletes;
 import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
@@ -9,6 +8,7 @@ import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.LoadedTable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -19,7 +19,6 @@ import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -69,11 +68,10 @@ final class TableCommitAttempt {
   /**
    * Whether a loaded table holds one of the commit's snapshots, or did before it went out of sight.
    */
-  boolean isCommittedIn(JsonNode loaded) {
+  boolean isCommittedIn(LoadedTable loaded) {
     Set<Long> ids = new HashSet<>();
     commit.snapshots().forEach(snapshot -> ids.add(snapshot.id()));
-    List<ClientSnapshot> shown =
-        loaded.path("metadata").path("snapshots").valueStream().map(ClientSnapshot::new).toList();
+    List<LoadedTable.SnapshotLink> shown = loaded.snapshots();
     if (shown.stream().anyMatch(one -> ids.contains(one.id()) || ids.contains(one.parentId()))) {
       return true;
     }
@@ -114,7 +112,7 @@ final class TableCommitAttempt {
     }
   }
 
-  void checkDeletes(JsonNode loaded) throws CommitConflictException {
+  void checkDeletes(LoadedTable loaded) throws CommitConflictException {
     FrozenTable stored = parse(loaded);
     if (!deletesByPosition) {
       // Most upserts end here, without a look at the table's own files.
@@ -135,7 +133,7 @@ final class TableCommitAttempt {
   }
 
   /** The commit for the loaded table, which is the client's own if Sinter is not in its way. */
-  CommitRequest rebase(JsonNode loaded) throws CommitConflictException {
+  CommitRequest rebase(LoadedTable loaded) throws CommitConflictException {
     staleByMaintenance = false;
     rebased = false;
     FrozenTable head = parse(loaded);
@@ -238,11 +236,7 @@ final class TableCommitAttempt {
     return deletes;
   }
 
-  private FrozenTable parse(JsonNode loaded) {
-    return new FrozenTable(
-        commit.table().toString(),
-        TableMetadataParser.fromJson(
-            loaded.path("metadata-location").textValue(), loaded.path("metadata")),
-        new LazyFileIO(storage));
+  private FrozenTable parse(LoadedTable loaded) {
+    return new FrozenTable(commit.table().toString(), loaded.metadata(), new LazyFileIO(storage));
   }
 }

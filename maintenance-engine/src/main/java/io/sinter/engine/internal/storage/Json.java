@@ -33,6 +33,17 @@ public final class Json {
     }
   }
 
+  /** How many values a text holds at most, without parsing it. */
+  public static long countValues(byte[] json) {
+    long count = 0;
+    for (byte character : json) {
+      if (character == ',' || character == '{' || character == '[') {
+        count++;
+      }
+    }
+    return count;
+  }
+
   public static <T> T read(String json, Class<T> type) {
     try {
       return MAPPER.readValue(json, type);

@@ -1,0 +1,118 @@
+package io.sinter.proxy.catalog;
+
+import static io.sinter.proxy.catalog.Bodies.COMMIT;
+import static io.sinter.proxy.catalog.Bodies.ORDERS;
+import static io.sinter.proxy.catalog.Bodies.TABLE;
+import static io.sinter.proxy.catalog.Bodies.assertError;
+import static io.sinter.proxy.catalog.Bodies.gzip;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClosedException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LargeRepliesTest extends PortFixture {
+  private static final int FITS = 700_000;
+  private static final int TOO_LARGE = 3 << 20;
+
+  /** One commit may take 3 MB, and all others 1.5 MB together. */
+  @BeforeEach
+  void limitMemory() {
+    restartWith(
+        ProxiedCatalog.withLimits(
+            new CatalogPortSettings.Limits(4096, 8192, 2000, 1 << 20, 100, 9 << 20)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({FITS + ",true", FITS + ",false", TOO_LARGE + ",true", TOO_LARGE + ",false"})
+  void replyToACommitReachesTheClientWhateverItsSize(int size, boolean chunked) {
+    String body = table(size);
+    upstream.script = request -> request.response().setChunked(chunked).end(body);
+
+    Reply reply = proxy.post(TABLE, COMMIT);
+
+    assertThat(reply.status()).isEqualTo(200);
+    assertThat(reply.body().equals(Buffer.buffer(body))).isTrue();
+  }
+
+  @Test
+  void longReplyThatIsCutOffIsNeverPassedOffAsWhole() {
+    cutOffAfter(FITS);
+    assertError(proxy.post(TABLE, COMMIT), 500, "before its reply was complete");
+
+    cutOffAfter(TOO_LARGE);
+    assertThatThrownBy(() -> proxy.post(TABLE, COMMIT)).isInstanceOf(HttpClosedException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void loadIsMeasuredAfterGzipIsUndone(boolean compressed) {
+    proxy.handler =
+        commit -> {
+          Reply loaded = commit.load(ORDERS);
+          return loaded.ok() ? commit.successResponse(loaded) : loaded;
+        };
+
+    serve(table(FITS), compressed);
+    assertThat(proxy.post(TABLE, COMMIT).body().equals(Buffer.buffer(table(FITS)))).isTrue();
+    serve(table(TOO_LARGE), compressed);
+    assertError(
+        proxy.post(TABLE, COMMIT), 413, "table sales.orders in catalog default has 3.0MB of JSON");
+  }
+
+  @Test
+  void commitsTakeTurnsWithATableThatFillsTheMemory() {
+    serve(table(FITS), false);
+    AtomicInteger holding = new AtomicInteger();
+    AtomicInteger most = new AtomicInteger();
+    proxy.handler =
+        commit -> {
+          boolean loaded = commit.load(ORDERS).table() != null;
+          most.accumulateAndGet(holding.incrementAndGet(), Math::max);
+          boolean again = commit.load(ORDERS).table() != null;
+          holding.decrementAndGet();
+          return Reply.empty(loaded && again ? 204 : 409);
+        };
+
+    List<Future<Reply>> replies =
+        Stream.generate(() -> proxy.call("POST", TABLE, Buffer.buffer(COMMIT))).limit(16).toList();
+
+    assertThat(replies).map(reply -> reply.await().status()).containsOnly(204);
+    assertThat(most.get()).isBetween(1, 2);
+  }
+
+  private void serve(String body, boolean compressed) {
+    Buffer bytes = compressed ? gzip(body) : Buffer.buffer(body);
+    upstream.script =
+        request ->
+            request
+                .response()
+                .putHeader("Content-Encoding", compressed ? "gzip" : "identity")
+                .end(bytes);
+  }
+
+  private void cutOffAfter(int size) {
+    upstream.script =
+        request ->
+            request
+                .response()
+                .setChunked(true)
+                .write(table(size))
+                .onComplete(sent -> request.connection().close());
+  }
+
+  private static String table(int size) {
+    return "{\"metadata-location\":\"/é\",\"metadata\":{\"a\":\""
+        + "0123456".repeat(size / 7)
+        + "\"}}";
+  }
+}
