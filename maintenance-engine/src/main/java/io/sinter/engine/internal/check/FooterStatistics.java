@@ -13,7 +13,7 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -94,7 +94,7 @@ final class FooterStatistics {
         sums[at] = sums[at].plus(summary(chunk, found.type(), present.get(at)));
       }
     }
-    Map<CheckedColumn, ColumnSummary> byColumn = new IdentityHashMap<>();
+    Map<CheckedColumn, ColumnSummary> byColumn = new HashMap<>();
     for (int at = 0; at < sums.length; at++) {
       CheckedColumn column = present.get(at);
       byColumn.put(
