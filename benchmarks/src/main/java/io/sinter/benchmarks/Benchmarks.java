@@ -26,6 +26,7 @@ public final class Benchmarks implements Callable<Integer> {
     GROWTH,
     SORT,
     SPILL,
+    SHAPES,
     STREAM,
     PROXY,
     WRITERS,
@@ -83,6 +84,7 @@ public final class Benchmarks implements Callable<Integer> {
           case GROWTH -> new GrowthBenchmark(env).run();
           case SORT -> new RewriteBenchmark(env).sort();
           case SPILL -> new GrowthBenchmark(env).sorted();
+          case SHAPES -> new ShapesBenchmark(env).run();
           case STREAM -> new CommitStreamBenchmark(env).run();
           case PROXY -> new TableLoadBenchmark(env).run();
           case WRITERS -> new WritersBenchmark(env).run();
