@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sinter.engine.DroppedColumns.Deletes;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.cleanup.Cleanups;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.health.HealthReader;
 import io.sinter.engine.internal.health.TableHealth;
 import io.sinter.engine.internal.policy.Policy;
@@ -244,7 +245,8 @@ class DroppedPartitionColumnTest {
     drop(table);
 
     TableHealth health =
-        new HealthReader().read(FrozenTable.of(table), Policy.of(table).fileSizes());
+        new HealthReader(new SnapshotFilesCache())
+            .read(FrozenTable.of(table), Policy.of(table).fileSizes());
 
     assertThat(health.worstPartitions())
         .extracting(TableHealth.PartitionHealth::partition)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.health.HealthReader;
 import io.sinter.engine.internal.health.TableHealth;
 import io.sinter.engine.internal.policy.Policy;
@@ -62,7 +63,8 @@ class RandomTablesTest {
             .as(story)
             .allMatch(file -> file.specId() == table.spec().specId());
         TableHealth health =
-            new HealthReader().read(FrozenTable.of(table), Policy.of(table).fileSizes());
+            new HealthReader(new SnapshotFilesCache())
+                .read(FrozenTable.of(table), Policy.of(table).fileSizes());
         assertThat(health.score().score()).as("%s: %s", health, story).isEqualTo(100);
       }
       Outcome again =

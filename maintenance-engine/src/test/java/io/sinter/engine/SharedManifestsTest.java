@@ -74,7 +74,7 @@ class SharedManifestsTest {
   void healthOfOneTableDoesNotServeAnother() {
     Table table = twoPartitions();
     Table other = TableCopies.register(WAREHOUSE, table, TableCopies::renumberPartitionField);
-    HealthReader reader = new HealthReader();
+    HealthReader reader = new HealthReader(new SnapshotFilesCache());
 
     reader.read(FrozenTable.of(other), Policy.of(other).fileSizes());
 

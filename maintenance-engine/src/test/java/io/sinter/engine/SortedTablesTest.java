@@ -219,11 +219,8 @@ class SortedTablesTest {
     appendFragments(table, "a", 20, 3);
 
     assertThat(
-            CompactionPlanner.plan(
-                    new SnapshotFilesCache().ofHead(FrozenTable.of(table)),
-                    again,
-                    null,
-                    Instant.now())
+            CompactionPlanner.preview(
+                    new SnapshotFilesCache().ofHead(FrozenTable.of(table)), again, Instant.now())
                 .verdict())
         .isEqualTo(Preview.Verdict.NOTHING);
   }

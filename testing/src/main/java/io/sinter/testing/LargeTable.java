@@ -48,9 +48,11 @@ public final class LargeTable {
           Types.NestedField.optional(2, "part", Types.IntegerType.get()),
           Types.NestedField.optional(3, "note", Types.StringType.get()));
 
+  /** The rows of each file that is only listed. */
+  public static final long LISTED_ROWS = 5_000_000;
+
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final long LISTED_BYTES = 512L << 20;
-  private static final long LISTED_ROWS = 5_000_000;
 
   private final int files;
   private final Map<String, String> properties = new HashMap<>();

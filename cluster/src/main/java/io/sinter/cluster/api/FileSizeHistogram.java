@@ -3,6 +3,7 @@ package io.sinter.cluster.api;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.files.ManifestSummary;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.policy.FileSizes;
 import java.util.ArrayList;
@@ -10,8 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
+import java.util.function.Consumer;
 
 /** A table's live files by size, in buckets that reach from the smallest to the target. */
 public record FileSizeHistogram(
@@ -24,9 +24,10 @@ public record FileSizeHistogram(
 
   public static FileSizeHistogram of(TableName table, SnapshotFiles files, FileSizes sizes) {
     NavigableMap<Long, Totals> byEnd = new TreeMap<>(Map.of(end(sizes.target()), Totals.NONE));
-    Stream.<ContentFile<?>>concat(files.dataFiles().stream(), files.deletes().all().stream())
-        .map(Totals::of)
-        .forEach(file -> byEnd.merge(end(file.bytes()), file, Totals::plus));
+    Consumer<ManifestSummary.Entry> count =
+        file -> byEnd.merge(end(file.bytes()), file.totals(), Totals::plus);
+    files.index().forEachDataFile(count);
+    files.index().forEachDeleteFile(count);
     List<Bucket> buckets = new ArrayList<>();
     for (long end = byEnd.firstKey(); end > 0 && end <= byEnd.lastKey(); end *= 2) {
       buckets.add(bucket(end, byEnd.getOrDefault(end, Totals.NONE)));

@@ -3,6 +3,7 @@ package io.sinter.cluster.discovery;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.catalog.TableId;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.health.HealthReader;
 import io.sinter.engine.internal.health.TableHealth;
 import io.sinter.engine.internal.policy.FileSizes;
@@ -29,12 +30,16 @@ final class HealthCache {
 
   private record Detail(CacheKey basis, TableHealth health) {}
 
-  private final HealthReader reader = new HealthReader();
+  private final HealthReader reader;
   private final Cache<TableId, Detail> details =
       Caffeine.newBuilder()
           .maximumWeight(Runtime.getRuntime().maxMemory() / 50 / BYTES_PER_PARTITION)
           .<TableId, Detail>weigher((id, detail) -> 2 + detail.health().worstPartitions().size())
           .build();
+
+  HealthCache(SnapshotFilesCache fileCache) {
+    this.reader = new HealthReader(fileCache);
+  }
 
   /** Alike on every node. It reads no storage. */
   static String partitioningDigest(FrozenTable table) {

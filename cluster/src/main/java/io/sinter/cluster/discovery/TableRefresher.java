@@ -63,7 +63,7 @@ public final class TableRefresher implements AutoCloseable {
   private final RefusedFileCounter refusals;
   private final Listener listener;
   private final Clock clock;
-  private final HealthCache scores = new HealthCache();
+  private final HealthCache scores;
   private final ScheduledExecutorService threads =
       new ScheduledThreadPoolExecutor(
           8, PeriodicTasks.threadFactory("watch"), new ThreadPoolExecutor.DiscardPolicy());
@@ -80,6 +80,7 @@ public final class TableRefresher implements AutoCloseable {
       Listener listener,
       Clock clock) {
     this.cluster = cluster;
+    this.scores = new HealthCache(runner.fileCache());
     this.namespaces =
         cluster.registerService(
             "namespaces",

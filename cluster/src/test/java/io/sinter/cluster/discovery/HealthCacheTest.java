@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.health.TableHealth;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class HealthCacheTest {
-  private final HealthCache scores = new HealthCache();
+  private final HealthCache scores = new HealthCache(new SnapshotFilesCache());
 
   @Test
   void twinsAtOneSnapshotEachGetPartitionsInTheirOwnTypes(@TempDir Path folder) {
@@ -88,7 +89,7 @@ class HealthCacheTest {
         TableName.of("lake", TableIdentifier.parse(table.name())),
         loaded,
         true,
-        new HealthCache().summary(frozen, loaded, null),
+        new HealthCache(new SnapshotFilesCache()).summary(frozen, loaded, null),
         0,
         null,
         Instant.EPOCH);

@@ -32,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,7 +44,10 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.types.TypeUtil;
 
-/** In one commit, drops the files whose rows are all old, and rewrites those that hold some. */
+/**
+ * Drops the files whose rows are all old, and rewrites those that hold some. That is one commit for
+ * each batch of files.
+ */
 public final class RetentionJob implements Job {
   static final PolicyKey<String> COLUMN =
       new PolicyKey<>("retention.column", String.class, RetentionJob::parseColumn, null);
@@ -91,18 +95,19 @@ public final class RetentionJob implements Job {
   public Outcome run(JobContext context) {
     ActiveRefusals.dropOutdated(context.refresh(), context.request());
     Instant now = context.now();
-    List<RetentionPlan.FileRemoval> done = new ArrayList<>();
-    for (int pass = 0; pass < MAX_PASSES; pass++) {
-      SnapshotFiles files = context.refresh();
-      RetentionPlan plan = RetentionPlan.of(files, context.request(), now, context);
+    Map<String, Long> done = new LinkedHashMap<>();
+    for (int conflicts = 0; conflicts < MAX_PASSES; ) {
+      RetentionPlan plan = RetentionPlan.of(context.refresh(), context.request(), now, context);
       plan.preview().warnings().forEach(context.progress()::log);
       if (plan.cuts().isEmpty()) {
         return done.isEmpty() || plan.preview().verdict() == Preview.Verdict.REFUSED
             ? plan.preview().outcome()
-            : Outcome.success(RetentionPlan.counts(done));
+            : Outcome.success(done);
       }
-      if (publish(files, plan.cuts(), context, done)) {
-        return Outcome.success(RetentionPlan.counts(done));
+      if (!publish(plan.files(), plan.cuts(), context, done)) {
+        conflicts++;
+      } else if (!plan.partial()) {
+        return Outcome.success(done);
       }
     }
     return Outcome.failed(
@@ -110,12 +115,12 @@ public final class RetentionJob implements Job {
         "Some old rows remain, because writers kept changing their files. The next run tries again.");
   }
 
-  /** Whether all of it landed. */
+  /** Whether all of it landed. It adds the counts of what did to {@code done}. */
   private static boolean publish(
       SnapshotFiles files,
       List<RetentionPlan.FileRemoval> cuts,
       JobContext context,
-      List<RetentionPlan.FileRemoval> done) {
+      Map<String, Long> done) {
     List<List<RetentionPlan.FileRemoval>> groups = new ArrayList<>();
     List<RetentionPlan.FileRemoval> whole =
         cuts.stream().filter(RetentionPlan.FileRemoval::removesWholeFile).toList();
@@ -139,14 +144,14 @@ public final class RetentionJob implements Job {
     if (staged.isEmpty()) {
       return false;
     }
-    StagedProposal proposal =
-        StagedProposal.ofRemovals(staged, context.fileCache(), context.snapshotProperties());
+    StagedProposal proposal = StagedProposal.ofRemovals(staged, context.snapshotProperties());
     Set<String> landed =
         Set.copyOf(context.publish(proposal).map(CommitReceipt::staged).orElse(List.of()));
     for (int index = 0; index < staged.size(); index++) {
       StagedWork work = staged.get(index);
       if (landed.contains(work.id())) {
-        done.addAll(groups.get(index));
+        RetentionPlan.counts(groups.get(index))
+            .forEach((name, count) -> done.merge(name, count, Long::sum));
       } else {
         context.runContext().journal().drop(work);
         Optional<String> reason = proposal.whyRejected(work);

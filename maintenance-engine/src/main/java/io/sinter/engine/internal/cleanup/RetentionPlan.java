@@ -6,7 +6,7 @@ import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.deletes.EqualityDeleteMatcher;
-import io.sinter.engine.internal.files.LiveManifestEntries;
+import io.sinter.engine.internal.files.LocationHash;
 import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.PositionDeleteReader;
 import io.sinter.engine.internal.files.SnapshotFiles;
@@ -24,32 +24,32 @@ import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.RefusedFile;
-import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
-import io.sinter.engine.internal.storage.Parallel;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The rows that are past their retention, file by file.
  *
  * @param cuts none unless the preview's verdict is work
+ * @param files a selection that has the files of the cuts
+ * @param partial whether the cuts are one batch, and further files may have old rows
  */
-record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
+record RetentionPlan(
+    JobPlan preview, List<FileRemoval> cuts, SnapshotFiles files, boolean partial) {
   /** A file, the positions to leave out (old or already deleted), and how many were live. */
   record FileRemoval(MergeInput source, long rows) {
     boolean removesWholeFile() {
@@ -57,14 +57,13 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
     }
   }
 
-  static RetentionPlan of(
-      SnapshotFiles files, JobRequest request, Instant now, JobContext context) {
+  static RetentionPlan of(SnapshotFiles head, JobRequest request, Instant now, JobContext context) {
     RunContext runContext = context.runContext();
     Runnable checkpoint = runContext.progress()::checkpoint;
-    FrozenTable table = files.table();
+    FrozenTable table = head.table();
     Optional<JobPlan> obstacle = checkPreconditions(table, request);
     if (obstacle.isPresent()) {
-      return new RetentionPlan(obstacle.get(), List.of());
+      return idle(obstacle.get(), head);
     }
     PlannedRemovals confirmed = request.confirmed();
     PlannedRemovals.Rows shown = confirmed == null ? null : confirmed.rows();
@@ -72,21 +71,24 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
     try {
       cutoff = new RetentionCutoff(table, request.policy(), shown == null ? now : shown.asOf());
     } catch (IllegalArgumentException e) {
-      return refused(Causes.describe(e));
+      return refused(head, Causes.describe(e));
     }
     if (shown != null && !cutoff.matches(shown)) {
       return refused(
+          head,
           "The plan is for rows with %s, and the table's retention settings or that column have changed since. Nothing is removed. Preview again."
               .formatted(shown.cutoff()));
     }
     List<String> warnings = new ArrayList<>();
+    OldRows found = OldRows.find(head, cutoff, request, warnings, runContext);
+    Map<String, RoaringBitmap> old = found.byFile();
+    SnapshotFiles files = head.select(old.keySet());
     ActiveRefusals refusals = new ActiveRefusals(files, request.refused());
-    Map<String, RoaringBitmap> old = oldRows(files, cutoff, refusals, warnings, runContext);
     List<DataFile> touched =
         files.dataFiles().stream().filter(file -> old.containsKey(file.location())).toList();
     EqualityDeleteMatcher equalities = context.merger().deleteMatcher(files.table(), checkpoint);
     Map<String, RoaringBitmap> deleted =
-        deletedRows(files, withoutRefused(touched, refusals), equalities, refusals);
+        deletedRows(files, OldRows.withoutRefused(touched, refusals), equalities, refusals);
     List<FileRemoval> cuts = new ArrayList<>();
     List<RefusedFile> inTheWay =
         touched.stream()
@@ -94,7 +96,7 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
             .distinct()
             .toList();
     ActiveRefusals.describe(inTheWay).ifPresent(text -> warnings.add("Old rows may stay. " + text));
-    for (DataFile file : withoutRefused(touched, refusals)) {
+    for (DataFile file : OldRows.withoutRefused(touched, refusals)) {
       RoaringBitmap before = requireNonNull(deleted.get(file.location()));
       RoaringBitmap after = RoaringBitmap.or(before, requireNonNull(old.get(file.location())));
       cuts.add(
@@ -108,25 +110,36 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
     long rows = rows(cuts);
     if (shown != null && rows > shown.count()) {
       return refused(
+          head,
           "The plan is for %s, but its files now contain %d old rows, which can happen after a rollback. Nothing is removed. Preview again."
               .formatted(Units.plural(shown.count(), "row"), rows));
+    }
+    if (found.partial() && !cuts.isEmpty()) {
+      warnings.add(
+          "This is one batch of %s, and further files may have old rows."
+              .formatted(Units.plural(cuts.size(), "file")));
     }
     JobPlan preview = preview(cutoff, cuts, warnings);
     if (rows > 0
         && !request.policy().get(RetentionJob.ALLOW_EMPTY)
-        && !keepsAYoungRow(files, cutoff, cuts, equalities, refusals, checkpoint)) {
+        && !keepsAYoungRow(head, cutoff, found.allOld(), cuts, equalities, request, checkpoint)) {
       String reason =
           "Every row of the table has %s or null, so nothing is removed. To empty the table, pass --allow-empty or set %s to true."
               .formatted(cutoff, RetentionJob.ALLOW_EMPTY.property());
-      return new RetentionPlan(preview.refuse(reason), List.of());
+      return idle(preview.refuse(reason), head);
     }
     JobPlan allowed = UnpublishedWork.of(table).holdBack(preview, request, now);
-    return new RetentionPlan(
-        allowed, allowed.code() == ReasonCode.UNPUBLISHED_WORK ? List.of() : cuts);
+    return allowed.code() == ReasonCode.UNPUBLISHED_WORK
+        ? idle(allowed, head)
+        : new RetentionPlan(allowed, cuts, files, found.partial() && confirmed == null);
   }
 
-  private static RetentionPlan refused(String reason) {
-    return new RetentionPlan(JobPlan.refused(reason), List.of());
+  private static RetentionPlan refused(SnapshotFiles head, String reason) {
+    return idle(JobPlan.refused(reason), head);
+  }
+
+  private static RetentionPlan idle(JobPlan preview, SnapshotFiles head) {
+    return new RetentionPlan(preview, List.of(), head, false);
   }
 
   /** A file never changes, so those of the preview hold no row that has arrived since. */
@@ -182,73 +195,6 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
         .map(reason -> JobPlan.noWork(ReasonCode.UNSUPPORTED, reason));
   }
 
-  /**
-   * The positions of the old rows of each file that has any. A refused file that may is listed too.
-   */
-  private static Map<String, RoaringBitmap> oldRows(
-      SnapshotFiles files,
-      RetentionCutoff cutoff,
-      ActiveRefusals refusals,
-      List<String> warnings,
-      RunContext context) {
-    Runnable checkpoint = context.progress()::checkpoint;
-    Map<String, RoaringBitmap> old = new ConcurrentHashMap<>();
-    List<DataFile> unknown = new ArrayList<>();
-    for (ManifestFile manifest : files.manifests()) {
-      checkpoint.run();
-      if (manifest.content() == ManifestContent.DATA) {
-        LiveManifestEntries.forEachLive(
-            files.table(),
-            manifest,
-            entry -> {
-              RetentionCutoff.RowAges side = cutoff.classify(entry);
-              if (side == RetentionCutoff.RowAges.NONE_OLD) {
-                return;
-              }
-              DataFile file = files.dataFile(entry.location()).orElseThrow();
-              Optional<String> obstacle = UnsupportedFeatures.whyNotRewritable(files, file);
-              if (obstacle.isPresent()) {
-                warnings.add("Old rows may stay because " + obstacle.get());
-              } else if (side == RetentionCutoff.RowAges.ALL_OLD) {
-                old.put(file.location(), RoaringBitmap.bitmapOfRange(0, file.recordCount()));
-              } else {
-                unknown.add(file);
-              }
-            });
-      }
-    }
-    refusals.refuseForeign(withoutRefused(unknown, refusals), context.ownership());
-    Parallel.map(
-            unknown,
-            file -> {
-              checkpoint.run();
-              RoaringBitmap positions =
-                  readUnlessRefused(file, cutoff::oldRows, refusals)
-                      .orElseGet(() -> RoaringBitmap.bitmapOf(0));
-              positions.runOptimize();
-              return Map.entry(file.location(), positions);
-            })
-        .stream()
-        .filter(file -> !file.getValue().isEmpty())
-        .forEach(file -> old.put(file.getKey(), file.getValue()));
-    return old;
-  }
-
-  /** Empty if the file was refused before, or is now. */
-  private static Optional<RoaringBitmap> readUnlessRefused(
-      DataFile file, Function<DataFile, RoaringBitmap> reader, ActiveRefusals refusals) {
-    try {
-      return withoutRefused(List.of(file), refusals).stream().map(reader).findAny();
-    } catch (RefusedFileException e) {
-      refusals.add(e);
-      return Optional.empty();
-    }
-  }
-
-  private static List<DataFile> withoutRefused(List<DataFile> files, ActiveRefusals refusals) {
-    return files.stream().filter(file -> refusals.find(file, RunType.RETENTION).isEmpty()).toList();
-  }
-
   /** It can refuse some of the files, for which the result then means nothing. */
   private static Map<String, RoaringBitmap> deletedRows(
       SnapshotFiles snapshotFiles,
@@ -272,29 +218,54 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
 
   /** Rows with a null do not count, or one of them would let a wrong unit take all the others. */
   private static boolean keepsAYoungRow(
+      SnapshotFiles head,
+      RetentionCutoff cutoff,
+      LongSet allOld,
+      List<FileRemoval> cuts,
+      EqualityDeleteMatcher equalities,
+      JobRequest request,
+      Runnable checkpoint) {
+    LongSet dropped =
+        LocationHash.of(
+            cuts.stream()
+                .filter(FileRemoval::removesWholeFile)
+                .map(cut -> cut.source().file().location())
+                .toList());
+    LongList others = new LongArrayList();
+    head.index()
+        .forEachDataFile(
+            file -> {
+              if (!dropped.contains(file.hash()) && !allOld.contains(file.hash())) {
+                others.add(file.hash());
+              }
+            });
+    for (int end = others.size(); end > 0; end -= head.batchFiles()) {
+      SnapshotFiles files =
+          head.selectHashes(
+              new LongOpenHashSet(others.subList(Math.max(0, end - head.batchFiles()), end)));
+      ActiveRefusals refusals = new ActiveRefusals(files, request.refused());
+      if (hasAYoungRow(files, cutoff, equalities, refusals, checkpoint)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean hasAYoungRow(
       SnapshotFiles files,
       RetentionCutoff cutoff,
-      List<FileRemoval> cuts,
       EqualityDeleteMatcher equalities,
       ActiveRefusals refusals,
       Runnable checkpoint) {
-    Set<String> dropped =
-        cuts.stream()
-            .filter(FileRemoval::removesWholeFile)
-            .map(cut -> cut.source().file().location())
-            .collect(Collectors.toSet());
     return files.dataFiles().stream()
-        .filter(
-            file ->
-                !dropped.contains(file.location())
-                    && UnsupportedFeatures.whyNotRewritable(files, file).isEmpty())
+        .filter(file -> UnsupportedFeatures.whyNotRewritable(files, file).isEmpty())
         // The newest file is the likeliest to have one.
         .sorted(Comparator.comparingLong(DataFile::dataSequenceNumber).reversed())
         .anyMatch(
             file -> {
               checkpoint.run();
               RoaringBitmap young =
-                  readUnlessRefused(file, cutoff::youngRows, refusals)
+                  OldRows.readUnlessRefused(file, cutoff::youngRows, refusals)
                       .orElseGet(RoaringBitmap::new);
               if (young.isEmpty()) {
                 return false;
@@ -303,7 +274,7 @@ record RetentionPlan(JobPlan preview, List<FileRemoval> cuts) {
                   requireNonNull(
                       deletedRows(files, List.of(file), equalities, refusals)
                           .get(file.location())));
-              return !young.isEmpty() && !withoutRefused(List.of(file), refusals).isEmpty();
+              return !young.isEmpty() && !OldRows.withoutRefused(List.of(file), refusals).isEmpty();
             });
   }
 

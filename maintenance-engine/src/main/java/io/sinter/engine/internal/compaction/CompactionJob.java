@@ -72,7 +72,7 @@ public abstract class CompactionJob implements Job {
 
   @Override
   public JobPlan plan(JobContext context) {
-    return CompactionPlanner.plan(context.head(), context.request(), null, context.now());
+    return CompactionPlanner.preview(context.head(), context.request(), context.now());
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.ActiveRefusals;
+import io.sinter.engine.internal.plan.BatchPlan;
 import io.sinter.engine.internal.plan.CompactionPlanner;
 import io.sinter.engine.internal.plan.FileGroup;
 import io.sinter.engine.internal.plan.GroupBatch;
@@ -39,7 +40,10 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One run: plan, do the groups side by side, publish in slices, and plan what that left. */
+/**
+ * One run. For each batch of the table: plan, do the groups side by side, publish in slices, and
+ * plan what that left.
+ */
 final class CompactionRun {
   /** Leftover files, dropped groups and newly converted deletes can each need another pass. */
   private static final int MAX_PASSES = 4;
@@ -53,7 +57,14 @@ final class CompactionRun {
   private final RunContext runContext;
   private final RunJournal journal;
   private final RunProgress progress;
-  private final Set<String> fromEarlierTries = new HashSet<>();
+  private final CompactionPlanner planner;
+
+  /** What earlier tries and batches have published. */
+  private final Set<String> written = new HashSet<>();
+
+  private final Set<String> warned = new HashSet<>();
+  private Set<String> leavingDeletes = Set.of();
+  private boolean hadWork;
   private @Nullable ReplanScope scope;
   private Outcome ifNothingLands =
       Outcome.skipped(ReasonCode.NO_WORK, "Merging would not reduce the number of files.");
@@ -65,39 +76,43 @@ final class CompactionRun {
     this.runContext = context.runContext();
     this.journal = runContext.journal();
     this.progress = runContext.progress();
+    this.planner = new CompactionPlanner(request.withPublished(written));
   }
 
   /** The result is the outcome if no commit lands. Any commit makes the run a success. */
   Outcome run() {
     // An interrupted attempt may have left staged work.
     publish(true);
-    journal.committedReceipts().forEach(receipt -> fromEarlierTries.addAll(receipt.files()));
+    journal.committedReceipts().forEach(receipt -> written.addAll(receipt.files()));
     ActiveRefusals.dropOutdated(context.head(), request);
-    for (int pass = 0; pass < MAX_PASSES && runPass(); pass++) {
-      publish(true);
-    }
+    do {
+      scope = null;
+      for (int pass = 0; pass < MAX_PASSES && runPass(); pass++) {
+        publish(true);
+      }
+    } while (scope != null && planner.endBatch());
     return ifNothingLands;
   }
 
   /** Plans and stages; false if there is nothing to do. */
   private boolean runPass() {
-    SnapshotFiles files = context.head();
-    JobPlan plan = plan(files);
-    if (refuseForeign(files, plan)) {
-      plan = plan(files);
-      // The new plan can take in other files. Its groups leave out what is refused now.
-      refuseForeign(files, plan);
-    }
+    BatchPlan planned = plan();
+    SnapshotFiles files = planned.files();
+    JobPlan plan = planned.plan();
     if (!plan.hasWork()) {
-      if (scope == null) {
+      if (!hadWork) {
         ifNothingLands = plan.outcome();
+      } else if (scope == null && plan.code() != ReasonCode.NO_WORK) {
+        progress.log("The other batches are left. " + plan.summary());
       }
       return false;
     }
     if (scope == null) {
-      scope = new ReplanScope(files, plan, request);
-      plan.warnings().forEach(progress::log);
+      scope = planner.begin(planned);
+      hadWork = true;
+      plan.warnings().stream().filter(warned::add).forEach(progress::log);
     }
+    leavingDeletes = planned.leavingDeletes();
     long bytes = plan.groups().stream().mapToLong(FileGroup::bytes).sum();
     progress.addPlanned(plan.groups().size(), bytes);
     progress.log(
@@ -110,9 +125,15 @@ final class CompactionRun {
     return true;
   }
 
-  private JobPlan plan(SnapshotFiles files) {
-    return CompactionPlanner.plan(
-        files, request.withPublished(fromEarlierTries), scope, context.now());
+  private BatchPlan plan() {
+    SnapshotFiles head = context.head();
+    BatchPlan planned = planner.plan(head, context.now());
+    if (refuseForeign(planned.files(), planned.plan())) {
+      planned = planner.plan(head, context.now());
+      // The new plan can take in other files. Its groups leave out what is refused now.
+      refuseForeign(planned.files(), planned.plan());
+    }
+    return planned;
   }
 
   private boolean refuseForeign(SnapshotFiles files, JobPlan plan) {
@@ -222,10 +243,10 @@ final class CompactionRun {
     List<StagedWork> pending = journal.pending();
     Map<String, String> notes = context.snapshotProperties();
     List<StagedWork.Rewritten> rewrites = filter(StagedWork.Rewritten.class, pending);
-    publish(rewrites, StagedProposal.ofRewrites(rewrites, context.fileCache(), notes));
+    publish(rewrites, StagedProposal.ofRewrites(rewrites, leavingDeletes, notes));
     if (withConversions) {
       List<StagedWork.Converted> conversions = filter(StagedWork.Converted.class, pending);
-      publish(conversions, StagedProposal.ofConversions(conversions, context.fileCache(), notes));
+      publish(conversions, StagedProposal.ofConversions(conversions, notes));
     }
   }
 
@@ -244,6 +265,7 @@ final class CompactionRun {
         ifNothingLands = Outcome.skipped(ReasonCode.CONFLICT, reason);
       } else if (group instanceof StagedWork.Rewritten rewritten) {
         context.countRewritten(rewritten.inputBytesByPath());
+        written.addAll(rewritten.outputLocations());
         if (scope != null) {
           scope.recordRewrite(rewritten.inputs(), rewritten.outputLocations());
         }

@@ -1,5 +1,7 @@
 package io.sinter.engine.internal.compaction;
 
+import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.JobRunner;
 import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.plan.JobRequest;
@@ -16,7 +18,9 @@ import org.apache.iceberg.Table;
 /** Rewrites groups for a run in another process, on the table as that run planned on it. */
 public final class RemoteGroupRewriter {
   private final Table table;
-  private final BatchRewriter rewriter;
+  private final SnapshotFiles snapshotFiles;
+  private final FileMerger merger;
+  private final OutputFiles outputs;
 
   /** Throws {@link IllegalStateException} if the table, as last loaded, does not fit the basis. */
   public RemoteGroupRewriter(Table table, GroupExecutor.TableVersion version, JobRunner runner) {
@@ -28,11 +32,9 @@ public final class RemoteGroupRewriter {
           "The table's snapshot, format version, schema, partition spec or sort order differs from the one that the run was planned on.");
     }
     this.table = table;
-    this.rewriter =
-        new BatchRewriter(
-            runner.fileCache().of(frozen, snapshot),
-            runner.merger(),
-            new OutputFiles(frozen, location -> {}));
+    this.snapshotFiles = runner.fileCache().of(frozen, snapshot);
+    this.merger = runner.merger();
+    this.outputs = new OutputFiles(frozen, location -> {});
   }
 
   /**
@@ -43,7 +45,11 @@ public final class RemoteGroupRewriter {
   public List<StagedWork> rewrite(
       GroupBatch batch, JobRequest request, Consumer<List<String>> creating, Runnable checkpoint) {
     try {
-      return rewriter.rewrite(batch, request, creating, checkpoint);
+      SnapshotFiles inputs =
+          snapshotFiles.select(
+              batch.groups().stream().flatMap(group -> group.files().stream()).toList());
+      return new BatchRewriter(inputs, merger, outputs)
+          .rewrite(batch, request, creating, checkpoint);
     } finally {
       // Iceberg closes a table's FileIO once the table is collected.
       Reference.reachabilityFence(table);

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -33,8 +34,17 @@ final class KeyRanges {
   }
 
   boolean mayMatch(DeleteFile deletes, DataFile data) {
+    return mayMatch(deletes, decoded.computeIfAbsent(data, this::ranges));
+  }
+
+  /** For a data file that is only passing by, and is not to be remembered. */
+  Predicate<DeleteFile> matcherOf(DataFile data) {
+    Map<Integer, Range> present = ranges(data);
+    return deletes -> mayMatch(deletes, present);
+  }
+
+  private boolean mayMatch(DeleteFile deletes, Map<Integer, Range> present) {
     Map<Integer, Range> deleted = decoded.computeIfAbsent(deletes, this::ranges);
-    Map<Integer, Range> present = decoded.computeIfAbsent(data, this::ranges);
     for (int column : deletes.equalityFieldIds()) {
       Range left = deleted.get(column);
       Range right = present.get(column);

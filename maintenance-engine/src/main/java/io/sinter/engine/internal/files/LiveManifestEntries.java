@@ -11,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Predicate;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
@@ -66,12 +67,29 @@ public final class LiveManifestEntries {
   /** Visits the live files. */
   public static void forEachLive(
       Table table, ManifestFile manifest, Consumer<ContentFile<?>> visitor) {
+    forEachLive(table, manifest, column -> true, visitor);
+  }
+
+  /** Most of an entry is its stats, which are all its maps. */
+  static void forEachLiveWithoutStats(
+      Table table, ManifestFile manifest, Consumer<ContentFile<?>> visitor) {
+    forEachLive(table, manifest, column -> !column.type().isMapType(), visitor);
+  }
+
+  private static void forEachLive(
+      Table table,
+      ManifestFile manifest,
+      Predicate<Types.NestedField> columns,
+      Consumer<ContentFile<?>> visitor) {
     try (ManifestReader<? extends ContentFile<?>> reader =
         manifest.content() == ManifestContent.DATA
             ? ManifestFiles.read(manifest, table.io(), table.specs())
             : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
       long live = 0;
-      Iterator<? extends ContentFile<?>> files = reader.iterator();
+      Iterator<? extends ContentFile<?>> files =
+          reader
+              .project(new Schema(reader.schema().columns().stream().filter(columns).toList()))
+              .iterator();
       for (ContentFile<?> file = next(files); file != null; file = next(files)) {
         checkFixedPartitionValues(reader.spec().partitionType().fields(), file.partition());
         visitor.accept(file);

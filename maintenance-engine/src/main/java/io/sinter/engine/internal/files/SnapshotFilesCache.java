@@ -10,31 +10,46 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Makes {@link SnapshotFiles}, and caches what it read. Manifests and delete files never change, so
  * after a commit it reads only what that commit wrote.
  */
 public final class SnapshotFilesCache {
-  // About a kilobyte each, and as much again for the stats of every four columns.
-  private static final long CACHED_ENTRIES = Runtime.getRuntime().maxMemory() / 8 / 1024;
+  private static final long HEAP = Runtime.getRuntime().maxMemory();
 
-  private record EntriesKey(ManifestCacheKey manifest, Set<Integer> statsColumns) {}
+  // About a kilobyte each, and as much again for the stats of every four columns.
+  private static final long CACHED_ENTRIES = HEAP / 16 / 1024;
+
+  /** {@code positions} is null for the whole manifest. */
+  private record EntriesKey(
+      ManifestCacheKey manifest, @Nullable RoaringBitmap positions, Set<Integer> statsColumns) {}
 
   private record TargetsKey(FrozenTable.Identity table, String location, long bytes, long rows) {}
 
+  private final int batchFiles;
+
+  private final Cache<ManifestCacheKey, ManifestSummary> summaries =
+      Caffeine.newBuilder()
+          .maximumWeight(HEAP / 8)
+          .<ManifestCacheKey, ManifestSummary>weigher((key, summary) -> summary.heapBytes())
+          .build();
   private final Cache<EntriesKey, List<ContentFile<?>>> entries =
       Caffeine.newBuilder()
           .maximumWeight(CACHED_ENTRIES)
           .<EntriesKey, List<ContentFile<?>>>weigher(
-              (key, files) -> files.size() * (1 + key.statsColumns().size() / 4) + 1)
+              (key, files) -> (int) weight(files.size(), key.statsColumns()) + 1)
           .expireAfterAccess(Duration.ofMinutes(30))
           .build();
   private final Cache<TargetsKey, Map<String, Long>> targets =
@@ -43,6 +58,29 @@ public final class SnapshotFilesCache {
           .<TargetsKey, Map<String, Long>>weigher((key, counts) -> counts.size() / 4 + 1)
           .expireAfterAccess(Duration.ofMinutes(30))
           .build();
+
+  /** So that to publish again on a newer head reads no manifest for the deletes' sake. */
+  final Cache<UnloadedTargets.MatchKey, RoaringBitmap> matches =
+      Caffeine.newBuilder()
+          .maximumWeight(HEAP / 64)
+          .<UnloadedTargets.MatchKey, RoaringBitmap>weigher(
+              (key, positions) -> 200 + positions.getSizeInBytes())
+          .expireAfterAccess(Duration.ofMinutes(30))
+          .build();
+
+  /** A batch takes a few kilobytes for each file, and so about a tenth of the heap. */
+  public SnapshotFilesCache() {
+    this((int) Math.min(1 << 20, HEAP / (32 << 10)));
+  }
+
+  public SnapshotFilesCache(int batchFiles) {
+    this.batchFiles = batchFiles;
+  }
+
+  /** How many files a job should load at a time. */
+  public int batchFiles() {
+    return batchFiles;
+  }
 
   /** The files of the main branch. */
   public SnapshotFiles ofHead(FrozenTable table) {
@@ -53,16 +91,76 @@ public final class SnapshotFilesCache {
     return new SnapshotFiles(this, table, snapshot);
   }
 
-  /** The live files of a manifest. Data files keep stats only for the given columns. */
-  List<ContentFile<?>> files(FrozenTable table, ManifestFile manifest, Set<Integer> statsColumns) {
-    return entries.get(
-        new EntriesKey(ManifestCacheKey.of(table, manifest), statsColumns),
+  /** The main branch, for a caller that will load none of its files. */
+  public SnapshotIndex indexOfHead(FrozenTable table) {
+    return new SnapshotIndex(this, table, ofHead(table).manifests(), false);
+  }
+
+  /** With {@code statsToKeep}, reading a small manifest caches its files as well. */
+  ManifestSummary summary(
+      FrozenTable table, ManifestFile manifest, @Nullable Set<Integer> statsToKeep) {
+    return summaries.get(
+        ManifestCacheKey.of(table, manifest),
         key -> {
-          List<ContentFile<?>> files = new ArrayList<>();
-          LiveManifestEntries.forEachLive(
-              table, manifest, file -> files.add(withOnlyStats(file, statsColumns)));
-          return files;
+          ManifestSummary.Builder builder = new ManifestSummary.Builder();
+          List<ContentFile<?>> kept = new ArrayList<>();
+          read(
+              table,
+              manifest,
+              statsToKeep == null ? Set.of() : statsToKeep,
+              file -> {
+                builder.add(file);
+                if (statsToKeep != null && isCachedWhole(kept.size() + 1, statsToKeep)) {
+                  kept.add(withOnlyStats(file, statsToKeep));
+                }
+              });
+          ManifestSummary summary = builder.build();
+          if (statsToKeep != null && kept.size() == summary.size()) {
+            entries.put(new EntriesKey(key, null, statsToKeep), kept);
+          }
+          return summary;
         });
+  }
+
+  /**
+   * Some live files of a manifest. Data files keep stats only for the given columns.
+   *
+   * @param likely positions that others will ask for, which one reading of the manifest may serve
+   */
+  List<ContentFile<?>> files(
+      FrozenTable table,
+      SnapshotIndex.Manifest manifest,
+      RoaringBitmap wanted,
+      RoaringBitmap likely,
+      Set<Integer> statsColumns) {
+    List<ContentFile<?>> files = new ArrayList<>(wanted.getCardinality());
+    if (isCachedWhole(manifest.summary.size(), statsColumns)) {
+      List<ContentFile<?>> all = cached(table, manifest.file, null, statsColumns);
+      wanted.forEach((int position) -> files.add(all.get(position)));
+    } else {
+      RoaringBitmap read =
+          likely.contains(wanted)
+                  && weight(likely.getCardinality(), statsColumns) <= 2L * batchFiles
+              ? likely
+              : wanted;
+      List<ContentFile<?>> some = cached(table, manifest.file, read, statsColumns);
+      wanted.forEach((int position) -> files.add(some.get(read.rank(position) - 1)));
+    }
+    return files;
+  }
+
+  /** Visits the live files with their positions, and holds none of a large manifest. */
+  void scan(
+      FrozenTable table,
+      SnapshotIndex.Manifest manifest,
+      Set<Integer> statsColumns,
+      ObjIntConsumer<ContentFile<?>> visitor) {
+    Consumer<ContentFile<?>> counting = counting(visitor);
+    if (isCachedWhole(manifest.summary.size(), statsColumns)) {
+      cached(table, manifest.file, null, statsColumns).forEach(counting);
+    } else {
+      read(table, manifest.file, statsColumns, counting);
+    }
   }
 
   /** For each data file that a position-delete file or vector names, how many rows it deletes. */
@@ -80,6 +178,55 @@ public final class SnapshotFilesCache {
         key ->
             PositionDeleteReader.read(table, positionDeletes).entrySet().stream()
                 .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().getLongCardinality())));
+  }
+
+  private List<ContentFile<?>> cached(
+      FrozenTable table,
+      ManifestFile manifest,
+      @Nullable RoaringBitmap positions,
+      Set<Integer> statsColumns) {
+    return entries.get(
+        new EntriesKey(ManifestCacheKey.of(table, manifest), positions, statsColumns),
+        key -> {
+          List<ContentFile<?>> files = new ArrayList<>();
+          read(
+              table,
+              manifest,
+              statsColumns,
+              counting(
+                  (file, position) -> {
+                    if (positions == null || positions.contains(position)) {
+                      files.add(withOnlyStats(file, statsColumns));
+                    }
+                  }));
+          return files;
+        });
+  }
+
+  private boolean isCachedWhole(int files, Set<Integer> statsColumns) {
+    return weight(files, statsColumns) <= batchFiles / 4;
+  }
+
+  private static long weight(long files, Set<Integer> statsColumns) {
+    return files * (1 + statsColumns.size() / 4);
+  }
+
+  private static Consumer<ContentFile<?>> counting(ObjIntConsumer<ContentFile<?>> visitor) {
+    int[] position = {0};
+    return file -> visitor.accept(file, position[0]++);
+  }
+
+  /** A delete file needs its stats, which can name its data file. */
+  private static void read(
+      FrozenTable table,
+      ManifestFile manifest,
+      Set<Integer> statsColumns,
+      Consumer<ContentFile<?>> visitor) {
+    if (manifest.content() == ManifestContent.DATA && statsColumns.isEmpty()) {
+      LiveManifestEntries.forEachLiveWithoutStats(table, manifest, visitor);
+    } else {
+      LiveManifestEntries.forEachLive(table, manifest, visitor);
+    }
   }
 
   private static ContentFile<?> withOnlyStats(ContentFile<?> file, Set<Integer> statsColumns) {

@@ -21,7 +21,6 @@ import io.sinter.engine.internal.publish.SnapshotProposal;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,8 +36,10 @@ public final class JobContext {
   private final RunContext runContext;
   private final SnapshotFilesCache fileCache;
   private final FileMerger merger;
-  private final List<CommitReceipt> landed = new ArrayList<>();
   private final Map<String, Long> inputBytesByPath = new TreeMap<>();
+  private boolean committed;
+  private Totals removed = Totals.NONE;
+  private Totals added = Totals.NONE;
   private @Nullable Outcome failure;
 
   JobContext(
@@ -110,7 +111,7 @@ public final class JobContext {
             table, fileCache, request.policy(), proposal, new BranchRebaser(fileCache), runContext);
     if (result.isPresent()) {
       CommitReceipt receipt = result.get();
-      landed.add(receipt);
+      addCommitted(List.of(receipt));
       String files =
           ": removed %s, added %s"
               .formatted(Units.describe(receipt.removed()), Units.describe(receipt.added()));
@@ -135,15 +136,19 @@ public final class JobContext {
     }
   }
 
-  /** Adds commits of an earlier attempt that turn out to have landed. */
+  /** Counts commits that have landed. A receipt names all its input files, so none is kept. */
   void addCommitted(List<CommitReceipt> receipts) {
-    landed.addAll(receipts);
+    for (CommitReceipt receipt : receipts) {
+      committed = true;
+      removed = removed.plus(receipt.removed());
+      added = added.plus(receipt.added());
+    }
   }
 
   /** Completes the job's own outcome with the run's failure and commits. */
   Outcome completeOutcome(Outcome ofJob) {
     Outcome outcome = requireNonNullElse(failure, ofJob);
-    if (outcome.status() == Outcome.Status.SKIPPED && !landed.isEmpty()) {
+    if (outcome.status() == Outcome.Status.SKIPPED && committed) {
       outcome = Outcome.success(outcome.counts());
     }
     inputBytesByPath.forEach(
@@ -152,8 +157,8 @@ public final class JobContext {
         outcome.status(),
         outcome.code(),
         outcome.reason(),
-        landed.stream().map(CommitReceipt::removed).reduce(Totals.NONE, Totals::plus),
-        landed.stream().map(CommitReceipt::added).reduce(Totals.NONE, Totals::plus),
+        removed,
+        added,
         inputBytesByPath,
         outcome.counts());
   }

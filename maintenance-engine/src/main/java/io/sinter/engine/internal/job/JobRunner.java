@@ -87,7 +87,7 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
 
   /** The live files that runs leave alone, on the table as it was last loaded. */
   public List<RefusedFile> refusedFiles(Table table, RefusedFiles store) {
-    return new ActiveRefusals(fileCache.ofHead(FrozenTable.of(table)), store).all();
+    return ActiveRefusals.ofTable(fileCache.ofHead(FrozenTable.of(table)), store).all();
   }
 
   private static void recover(JobContext context) {

@@ -26,7 +26,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
-/** The refusals that are in force for one snapshot of a table. */
+/** The refusals that are in force for a selection of one snapshot's files. */
 public final class ActiveRefusals {
   private final SnapshotFiles snapshotFiles;
   private final RefusedFiles store;
@@ -51,6 +51,12 @@ public final class ActiveRefusals {
                 }
               });
     }
+  }
+
+  /** Those of the whole snapshot, for which it loads the refused files alone. */
+  public static ActiveRefusals ofTable(SnapshotFiles files, RefusedFiles store) {
+    return new ActiveRefusals(
+        files.select(store.all().stream().map(RefusedFile::location).toList()), store);
   }
 
   public synchronized List<RefusedFile> all() {
@@ -98,7 +104,7 @@ public final class ActiveRefusals {
    * that were written again in their place, and those that were another table's.
    */
   public static void dropOutdated(SnapshotFiles files, JobRequest request) {
-    ActiveRefusals refusals = new ActiveRefusals(files, request.refused());
+    ActiveRefusals refusals = ofTable(files, request.refused());
     boolean thorough = request.manual() || request.type() != RunType.LITE;
     List<String> lapsed =
         request.refused().all().stream()

@@ -1,13 +1,11 @@
 package io.sinter.engine.internal.plan;
 
-import static java.util.stream.Collectors.toCollection;
-
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.FileId;
 import io.sinter.engine.internal.policy.FileSizes;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -42,7 +40,11 @@ record FileSelector(DeleteIndex deletes, FileSizes sizes, Predicate<DataFile> ow
   }
 
   boolean isHeavilyDeleted(DataFile file) {
-    return deletes.deletedRows(file) * 10 > file.recordCount();
+    return isHeavilyDeleted(deletes.deletedRows(file), file.recordCount());
+  }
+
+  static boolean isHeavilyDeleted(long deletedRows, long rows) {
+    return deletedRows * 10 > rows;
   }
 
   long filesSaved(List<DataFile> group) {
@@ -50,21 +52,27 @@ record FileSelector(DeleteIndex deletes, FileSizes sizes, Predicate<DataFile> ow
   }
 
   /**
-   * Leaves out each fragment that is larger than the smaller ones together. A row's file then at
-   * least doubles whenever it is rewritten.
+   * How many of the smallest to take. It leaves out each fragment that is larger than the smaller
+   * ones together. A row's file then at least doubles whenever it is rewritten.
    */
+  static int fragmentsWorthMerging(long[] ascendingSizes) {
+    long bytes = Arrays.stream(ascendingSizes).sum();
+    int count = ascendingSizes.length;
+    while (count > 0 && 2 * ascendingSizes[count - 1] > bytes) {
+      bytes -= ascendingSizes[--count];
+    }
+    return count;
+  }
+
   private List<DataFile> fragments(List<DataFile> files, int limit) {
     List<DataFile> bySize =
         files.stream()
             .filter(file -> sizes.isFragment(file.fileSizeInBytes()))
             .sorted(Comparator.comparingLong(DataFile::fileSizeInBytes))
             .limit(limit)
-            .collect(toCollection(ArrayList::new));
-    long bytes = Totals.of(bySize).dataBytes();
-    while (!bySize.isEmpty() && 2 * bySize.get(bySize.size() - 1).fileSizeInBytes() > bytes) {
-      bytes -= bySize.remove(bySize.size() - 1).fileSizeInBytes();
-    }
-    Set<FileId> kept = FileId.of(bySize);
+            .toList();
+    long[] bytes = bySize.stream().mapToLong(DataFile::fileSizeInBytes).toArray();
+    Set<FileId> kept = FileId.of(bySize.subList(0, fragmentsWorthMerging(bytes)));
     return files.stream().filter(file -> kept.contains(FileId.of(file))).toList();
   }
 }

@@ -20,21 +20,35 @@ final class RecentWrites {
   static Set<PartitionId> partitionsWrittenSince(SnapshotFiles files, Instant time) {
     Table table = files.table();
     Set<PartitionId> partitions = new HashSet<>();
+    Set<ManifestFile> allNew = new HashSet<>();
     for (ManifestFile manifest : files.manifests()) {
+      Snapshot writer =
+          manifest.snapshotId() == null ? null : table.snapshot(manifest.snapshotId());
       // A manifest is no older than any of its entries.
-      if (manifest.snapshotId() != null && isAfter(table.snapshot(manifest.snapshotId()), time)) {
+      if (!isAfter(writer, time)) {
+        continue;
+      }
+      if (manifest.hasExistingFiles()) {
         LiveManifestEntries.forEachLiveEntry(
             table,
             manifest,
             (file, snapshotId) -> {
-              Snapshot added = table.snapshot(snapshotId);
-              if (isAfter(added, time) && !DataOperations.REPLACE.equals(added.operation())) {
+              if (isWriteAfter(table.snapshot(snapshotId), time)) {
                 partitions.add(PartitionId.of(file));
               }
             });
+      } else if (isWriteAfter(writer, time)) {
+        allNew.add(manifest);
       }
     }
+    files.index().forEachFileOf(allNew, file -> partitions.add(file.partition()));
     return partitions;
+  }
+
+  private static boolean isWriteAfter(@Nullable Snapshot snapshot, Instant time) {
+    return snapshot != null
+        && isAfter(snapshot, time)
+        && !DataOperations.REPLACE.equals(snapshot.operation());
   }
 
   private static boolean isAfter(@Nullable Snapshot snapshot, Instant time) {

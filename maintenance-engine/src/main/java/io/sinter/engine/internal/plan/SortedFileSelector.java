@@ -36,8 +36,12 @@ final class SortedFileSelector {
       } else if (files.size() <= limit) {
         return List.of(files);
       }
-      // To sort a part would settle nothing, but merging brings the partition nearer to the limit.
     }
+    return merges(files, limit);
+  }
+
+  /** To sort a part would settle nothing, but merging brings a partition nearer to a limit. */
+  List<List<DataFile>> merges(List<DataFile> files, int limit) {
     return merges.groups(RunType.MEDIUM, files, limit).stream()
         .filter(group -> !isFullySorted(group) || group.stream().anyMatch(merges::isHeavilyDeleted))
         .toList();

@@ -2,22 +2,26 @@ package io.sinter.engine.internal.plan;
 
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.files.SnapshotIndex;
 import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.storage.FrozenTable;
+import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -127,9 +131,9 @@ public record UnpublishedWork(FrozenTable table, SortedMap<String, List<Snapshot
         : plan;
   }
 
-  /** A note on the result of {@link #removedFiles}. */
-  static Optional<String> describe(Map<String, String> removed) {
-    return removed.values().stream()
+  /** A note on the values of {@link #removedFiles}. */
+  static Optional<String> describe(Collection<String> removed) {
+    return removed.stream()
         .sorted()
         .findFirst()
         .map(
@@ -139,19 +143,19 @@ public record UnpublishedWork(FrozenTable table, SortedMap<String, List<Snapshot
   }
 
   /**
-   * The head's data files that a branch has removed, each with that branch. The removal could not
-   * be repeated once they were merged with others.
+   * The hashes of the head's data files that a branch has removed, each with that branch. The
+   * removal could not be repeated once they were merged with others.
    */
-  Map<String, String> removedFiles(SnapshotFiles head) {
-    Map<String, String> removed = new HashMap<>();
+  Long2ObjectMap<String> removedFiles(SnapshotFiles head) {
+    Long2ObjectMap<String> removed = new Long2ObjectOpenHashMap<>();
     branches.forEach(
         (name, own) -> {
           if (!own.stream().allMatch(one -> DataOperations.APPEND.equals(one.operation()))) {
-            SnapshotFiles tip = head.at(own.get(own.size() - 1));
-            head.dataFiles().stream()
-                .map(DataFile::location)
-                .filter(location -> tip.dataFile(location).isEmpty())
-                .forEach(location -> removed.putIfAbsent(location, name));
+            SnapshotIndex tip = head.at(own.get(own.size() - 1)).index();
+            LongSet gone = new LongOpenHashSet();
+            head.index().forEachDataFileOfManifestsNotIn(tip, file -> gone.add(file.hash()));
+            tip.forEachDataFile(new LongOpenHashSet(gone), file -> gone.remove(file.hash()));
+            gone.forEach(hash -> removed.putIfAbsent(hash, name));
           }
         });
     return removed;

@@ -12,8 +12,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -42,8 +43,9 @@ record UpsertSpecs(Set<Integer> specs, Evidence evidence) {
   static UpsertSpecs of(SnapshotFiles files) {
     FrozenTable table = files.table();
     Set<Integer> old =
-        files.dataFiles().stream()
-            .map(DataFile::specId)
+        files.manifests().stream()
+            .filter(manifest -> manifest.content() == ManifestContent.DATA)
+            .map(ManifestFile::partitionSpecId)
             .filter(id -> id != table.spec().specId() && table.spec(id).isPartitioned())
             .collect(Collectors.toCollection(TreeSet::new));
     if (old.isEmpty() || table.formatVersion() < 2) {

@@ -70,7 +70,7 @@ final class ClientFileCheck {
   void countEntry() {
     if (++entries > MAX_ENTRIES) {
       throw new IllegalArgumentException(
-          "its new manifests list more than " + MAX_ENTRIES + " files");
+          "its manifests add, keep or remove more than " + MAX_ENTRIES + " files");
     }
   }
 

@@ -91,12 +91,13 @@ final class DeleteCheck {
               + ". Restart its writer, so that it uses the table's current spec and schema");
     }
     Set<FileId> removed = FileId.of(change.removed());
+    SnapshotFiles named = base.select(existing);
     List<String> gone = new ArrayList<>();
     for (String target : existing) {
-      DataFile file = base.dataFile(target).orElse(null);
+      DataFile file = named.dataFile(target).orElse(null);
       if (file == null) {
         gone.add(target);
-      } else if (vectors.contains(target) && keepsVector(base, file, removed)) {
+      } else if (vectors.contains(target) && keepsVector(named, file, removed)) {
         throw duplicateVector(target);
       }
     }

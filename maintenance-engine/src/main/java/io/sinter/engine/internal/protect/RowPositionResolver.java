@@ -89,7 +89,7 @@ final class RowPositionResolver {
     open.add(Map.entry(location, positions));
     while (!open.isEmpty()) {
       Map.Entry<String, RoaringBitmap> rows = open.remove();
-      if (files.dataFile(rows.getKey()).isPresent()) {
+      if (files.isLive(rows.getKey())) {
         byLiveFile.computeIfAbsent(rows.getKey(), key -> new RoaringBitmap()).or(rows.getValue());
       } else {
         open.addAll(remap(rows.getKey(), rows.getValue(), location).entrySet());

@@ -3,14 +3,16 @@ package io.sinter.engine.internal.protect;
 import io.sinter.engine.internal.files.FileId;
 import io.sinter.engine.internal.files.LiveManifestEntries;
 import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.ArrayDeque;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -27,12 +29,8 @@ import org.jspecify.annotations.Nullable;
  * writer may merge manifests, or drop one without a trace.
  */
 record SnapshotDiff(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
-  /** One listing of a file. A writer that commits a file twice lists it twice. */
-  private record Entry(FileId file, @Nullable Long sequenceNumber) {
-    static Entry of(ContentFile<?> file) {
-      return new Entry(FileId.of(file), file.dataSequenceNumber());
-    }
-  }
+  /** If the replaced manifests list more files, they are read twice rather than held. */
+  private static final int MAX_HELD = 10_000;
 
   /** {@code parent} is null for the first snapshot of a branch. */
   static SnapshotDiff between(
@@ -47,16 +45,18 @@ record SnapshotDiff(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
         fresh.add(manifest);
       }
     }
-    Map<Entry, Deque<ContentFile<?>>> before = new LinkedHashMap<>();
-    for (ManifestFile manifest : dropped.values()) {
-      LiveManifestEntries.forEachLive(
-          table,
-          manifest,
-          file ->
-              before
-                  .computeIfAbsent(Entry.of(file), key -> new ArrayDeque<>(1))
-                  .add((ContentFile<?>) file.copyWithoutStats()));
-    }
+    Consumer<Consumer<ContentFile<?>>> readDropped =
+        visitor ->
+            dropped.values().forEach(one -> LiveManifestEntries.forEachLive(table, one, visitor));
+    Object2IntOpenHashMap<UUID> unmatched = new Object2IntOpenHashMap<>();
+    List<ContentFile<?>> held = new ArrayList<>();
+    readDropped.accept(
+        file -> {
+          unmatched.addTo(digest(file), 1);
+          if (held.size() < MAX_HELD) {
+            held.add((ContentFile<?>) file.copyWithoutStats());
+          }
+        });
     List<ContentFile<?>> added = new ArrayList<>();
     for (ManifestFile manifest : fresh) {
       files.check(manifest.path());
@@ -65,13 +65,25 @@ record SnapshotDiff(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
           manifest,
           file -> {
             files.countEntry();
-            Deque<ContentFile<?>> same = before.get(Entry.of(file));
-            if (same == null || same.poll() == null) {
+            if (!take(unmatched, file)) {
               added.add(file);
             }
           });
     }
-    return checked(added, before.values().stream().flatMap(Deque::stream).toList(), files);
+    List<ContentFile<?>> removed = new ArrayList<>();
+    Consumer<ContentFile<?>> collect =
+        file -> {
+          if (take(unmatched, file)) {
+            files.countEntry();
+            removed.add((ContentFile<?>) file.copyWithoutStats());
+          }
+        };
+    if (held.size() < MAX_HELD) {
+      held.forEach(collect);
+    } else if (!unmatched.isEmpty()) {
+      readDropped.accept(collect);
+    }
+    return checked(added, removed, files);
   }
 
   /** For a snapshot whose parent has expired, so that only its additions can be known. */
@@ -119,6 +131,22 @@ record SnapshotDiff(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
         .filter(DeleteFile.class::isInstance)
         .map(DeleteFile.class::cast)
         .toList();
+  }
+
+  /** One listing of a file, in 16 bytes. A writer that commits a file twice lists it twice. */
+  private static UUID digest(ContentFile<?> file) {
+    String listing =
+        file.dataSequenceNumber() + " " + FileId.of(file).offset() + " " + file.location();
+    return UUID.nameUUIDFromBytes(listing.getBytes(StandardCharsets.UTF_8));
+  }
+
+  private static boolean take(Object2IntOpenHashMap<UUID> listings, ContentFile<?> file) {
+    UUID listing = digest(file);
+    int count = listings.removeInt(listing);
+    if (count > 1) {
+      listings.put(listing, count - 1);
+    }
+    return count > 0;
   }
 
   private static <F> List<F> filter(

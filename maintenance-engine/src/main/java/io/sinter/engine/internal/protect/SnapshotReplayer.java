@@ -50,12 +50,12 @@ final class SnapshotReplayer {
       ParsedCommit.Step step,
       DeleteFileWriter files) {
     this.fileCache = fileCache;
-    this.head = head;
     this.table = head.table();
     this.step = step;
     this.change = step.change();
     this.own = change.addedData();
-    this.positions = new PositionDeleteEdit(head, edit, files);
+    this.head = head.select(namedFiles(change.addedPositionDeletes()));
+    this.positions = new PositionDeleteEdit(this.head, edit, files);
   }
 
   SnapshotEdit replay(List<CommitReceipt> receipts) throws CommitConflictException {
@@ -78,6 +78,14 @@ final class SnapshotReplayer {
     return edit;
   }
 
+  /** The files that the client removes, and those that these position deletes name. */
+  private Set<String> namedFiles(List<DeleteFile> positionDeletes) {
+    Set<String> named = new HashSet<>();
+    change.removed().forEach(file -> named.add(file.location()));
+    positionDeletes.forEach(deletes -> named.addAll(targets(deletes)));
+    return named;
+  }
+
   /** A reader numbers the rows from the client's stale first row id. They are numbered anew. */
   private DataFile withoutRowIds(DataFile file) {
     return file.firstRowId() == null
@@ -96,9 +104,17 @@ final class SnapshotReplayer {
     Set<FileId> removed = FileId.of(change.removed());
     Set<String> superseded = new HashSet<>();
     change.addedPositionDeletes().forEach(deletes -> superseded.addAll(targets(deletes)));
-    for (DeleteFile deletes : base.deletes().all()) {
-      if (removed.contains(FileId.of(deletes))
-          && base.deletes()
+    List<DeleteFile> byPosition =
+        base.select(namedFiles(List.of())).deletes().all().stream()
+            .filter(file -> removed.contains(FileId.of(file)) && !DeleteIndex.isEquality(file))
+            .toList();
+    DeleteIndex before = base.select(namedFiles(byPosition)).deletes();
+    List<DeleteFile> gone =
+        before.all().stream().filter(file -> removed.contains(FileId.of(file))).toList();
+    Set<DeleteFile> neededElsewhere = before.reachingOutside(gone);
+    for (DeleteFile deletes : gone) {
+      if (neededElsewhere.contains(deletes)
+          || before
               .targets(deletes)
               .filter(target -> !removed.contains(FileId.of(target)))
               .anyMatch(
@@ -144,7 +160,7 @@ final class SnapshotReplayer {
                   addRows(inOwn, target, rows);
                 } else if (moved.contains(target)) {
                   addRows(inMoved, target, rows);
-                } else if (head.dataFile(target).isPresent()) {
+                } else if (head.isLive(target)) {
                   addRows(rewritten, target, rows);
                 }
               });
@@ -166,8 +182,9 @@ final class SnapshotReplayer {
         edit.add(deletes);
       }
     }
+    SnapshotFiles holders = head.covering(rewritten.keySet());
     for (String target : rewritten.keySet()) {
-      if (edit.removes(head.dataFile(target).orElseThrow())) {
+      if (edit.removes(holders.dataFile(target).orElseThrow())) {
         throw new CommitConflictException(
             "it both replaces " + target + " and deletes rows that were moved there");
       }

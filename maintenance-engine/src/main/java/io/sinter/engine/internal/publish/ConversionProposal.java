@@ -2,7 +2,6 @@ package io.sinter.engine.internal.publish;
 
 import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.SnapshotFiles;
-import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.snapshot.PositionDeleteEdit;
 import io.sinter.engine.internal.snapshot.SnapshotEdit;
@@ -27,10 +26,14 @@ import org.roaringbitmap.RoaringBitmap;
 final class ConversionProposal extends StagedProposal {
   private final List<StagedWork.Converted> work;
 
-  ConversionProposal(
-      List<StagedWork.Converted> work, SnapshotFilesCache fileCache, Map<String, String> notes) {
-    super(fileCache, notes);
+  ConversionProposal(List<StagedWork.Converted> work, Map<String, String> notes) {
+    super(notes);
     this.work = work;
+  }
+
+  @Override
+  SnapshotFiles select(SnapshotFiles head) {
+    return head.select(work.stream().flatMap(group -> group.matched().keySet().stream()).toList());
   }
 
   @Override
@@ -61,7 +64,9 @@ final class ConversionProposal extends StagedProposal {
                 .allMatch(
                     file -> covered.getOrDefault(file.location(), other -> false).test(deletes));
     List<DeleteFile> replaced =
-        index.removable(deletes -> DeleteIndex.isEquality(deletes) && isConverted.test(deletes));
+        index.removable(
+            deletes ->
+                DeleteIndex.isEquality(deletes) && wasKnown(deletes) && isConverted.test(deletes));
     if (covered.isEmpty() || replaced.isEmpty()) {
       return Optional.empty();
     }

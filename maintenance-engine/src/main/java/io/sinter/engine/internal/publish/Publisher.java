@@ -45,6 +45,7 @@ public final class Publisher {
   private Optional<PreparedCommit> draft = Optional.empty();
   private @Nullable TableMetadata draftedOn;
 
+  private @Nullable UnpublishedWork unpublished;
   private @Nullable CommitReceipt sent;
   private int conflicts;
   private int refusalsWithoutChange;
@@ -103,8 +104,7 @@ public final class Publisher {
           String line =
               "Waiting up to %s, because the branch %s builds on main and may be in use."
                   .formatted(
-                      Units.formatDuration(maxWait),
-                      UnpublishedWork.of(head).branches().firstKey());
+                      Units.formatDuration(maxWait), unpublishedWork(head).branches().firstKey());
           context.progress().log(line);
           saidAudit = true;
         }
@@ -214,7 +214,7 @@ public final class Publisher {
       if (unsupported.isPresent()) {
         throw new IllegalStateException(unsupported.get());
       }
-      UnpublishedWork work = UnpublishedWork.of(head);
+      UnpublishedWork work = unpublishedWork(head);
       Optional<String> obstacle = work.whyMainMustStay(context.clock().instant().minus(maxWait));
       if (obstacle.isPresent()) {
         throw new UnpublishedWorkException(obstacle.get());
@@ -228,11 +228,18 @@ public final class Publisher {
     return draft;
   }
 
+  private UnpublishedWork unpublishedWork(FrozenTable head) {
+    if (unpublished == null || !isSameVersion(unpublished.table().metadata(), head.metadata())) {
+      unpublished = UnpublishedWork.of(head);
+    }
+    return unpublished;
+  }
+
   /** To move a branch would fail a row-level statement that is running on it. */
   private boolean waitsForBranch(FrozenTable head) {
     Instant now = context.clock().instant();
     return now.isBefore(start.plus(maxWait))
-        && UnpublishedWork.of(head).isActiveSince(now.minus(maxWait));
+        && unpublishedWork(head).isActiveSince(now.minus(maxWait));
   }
 
   private boolean resolveUnknown(CommitReceipt receipt, RuntimeException cause) {

@@ -3,8 +3,8 @@ package io.sinter.engine.internal.publish;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.internal.files.DeleteIndex;
+import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.SnapshotFiles;
-import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.rewrite.RowMap;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.snapshot.PositionDeleteEdit;
@@ -13,9 +13,11 @@ import io.sinter.engine.internal.snapshot.SnapshotWriter;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
@@ -34,16 +36,32 @@ final class RewriteProposal extends StagedProposal {
 
   private final List<StagedWork.Rewritten> work;
   private final boolean removesRows;
+  private final Set<String> suspectDeletes;
   private final Map<String, RowMap> rowMaps = new HashMap<>();
 
   RewriteProposal(
       List<StagedWork.Rewritten> work,
       boolean removesRows,
-      SnapshotFilesCache fileCache,
+      Set<String> suspectDeletes,
       Map<String, String> notes) {
-    super(fileCache, notes);
+    super(notes);
+    this.suspectDeletes = suspectDeletes;
     this.removesRows = removesRows;
     this.work = work;
+  }
+
+  @Override
+  SnapshotFiles select(SnapshotFiles head) {
+    List<String> locations = new ArrayList<>(suspectDeletes);
+    Set<PartitionId> partitions = new HashSet<>();
+    for (StagedWork.Rewritten group : work) {
+      locations.addAll(group.inputs());
+      // Outputs in another spec come under other equality deletes than their inputs.
+      group.outputs().stream()
+          .filter(file -> head.table().specs().containsKey(file.specId()))
+          .forEach(file -> partitions.add(PartitionId.of(file.toDataFile(head.table()))));
+    }
+    return head.select(locations, partitions);
   }
 
   @Override
@@ -70,7 +88,12 @@ final class RewriteProposal extends StagedProposal {
       return Optional.empty();
     }
     DeleteIndex staying = head.deletes().forDataFiles(file -> !edit.removes(file));
-    staying.removable(file -> isDangling(file, staying, valid)).forEach(edit::remove);
+    staying
+        .removable(
+            file ->
+                (!DeleteIndex.isEquality(file) || wasKnown(file))
+                    && isDangling(file, staying, valid))
+        .forEach(edit::remove);
     positions.moveSharedVectors();
     if (edit.isEmpty()) {
       return Optional.empty();

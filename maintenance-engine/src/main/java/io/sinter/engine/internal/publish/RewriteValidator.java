@@ -7,7 +7,6 @@ import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.FileId;
 import io.sinter.engine.internal.files.PositionDeleteReader;
 import io.sinter.engine.internal.files.SnapshotFiles;
-import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.List;
@@ -47,8 +46,8 @@ final class RewriteValidator {
     }
   }
 
-  static RewriteValidator of(
-      StagedWork.Origin origin, SnapshotFiles head, SnapshotFilesCache fileCache)
+  /** {@code head} is a selection that has the files of the work. */
+  static RewriteValidator of(StagedWork.Origin origin, SnapshotFiles head)
       throws StaleWorkException {
     FrozenTable table = head.table();
     Snapshot newest = head.snapshot();
@@ -65,7 +64,7 @@ final class RewriteValidator {
       throw new StaleWorkException("the table's format version changed");
     }
     return new RewriteValidator(
-        planned.snapshotId() == newest.snapshotId() ? head : fileCache.of(table, planned), head);
+        planned.snapshotId() == newest.snapshotId() ? head : head.at(planned), head);
   }
 
   /**

@@ -2,8 +2,8 @@ package io.sinter.engine.internal.reads;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.files.LiveManifestEntries;
+import io.sinter.engine.internal.files.LocationHash;
 import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
@@ -27,9 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.MetricsModes;
@@ -47,6 +45,9 @@ public final class LayoutAdvisor {
 
   private static final int MAX_COLUMNS = 4;
   private static final int MAX_EXAMINED = 16;
+
+  /** The bounds of about this many files are held, and stand for all. */
+  private static final int MAX_SAMPLE = 20_000;
 
   /** The scans that filter on just these columns. */
   private record ScanGroup(Set<Integer> columns, double share) {}
@@ -99,6 +100,7 @@ public final class LayoutAdvisor {
       }
     }
     // The snapshot's cached files have no bounds, which would take too much room.
+    long oneIn = overlaps.isEmpty() ? 1 : 1 + snapshotFiles.index().dataFileCount() / MAX_SAMPLE;
     Parallel.forEach(
         snapshotFiles.manifests().stream()
             .filter(manifest -> !overlaps.isEmpty() && manifest.content() == ManifestContent.DATA)
@@ -108,8 +110,10 @@ public final class LayoutAdvisor {
                 table,
                 manifest,
                 file -> {
-                  synchronized (overlaps) {
-                    overlaps.values().forEach(overlap -> overlap.add(file));
+                  if (LocationHash.of(file.location()) % oneIn == 0) {
+                    synchronized (overlaps) {
+                      overlaps.values().forEach(overlap -> overlap.add(file));
+                    }
                   }
                 }));
     for (FilterColumn column : columns) {
@@ -159,7 +163,7 @@ public final class LayoutAdvisor {
     String finding =
         "%s of scans could skip files if the rows were in another order."
             .formatted(Rounding.percent(share));
-    if (snapshotFiles.dataFiles().isEmpty()) {
+    if (snapshotFiles.index().dataFileCount() == 0) {
       return advice("The table has no files.", 0, null);
     } else if (share <= 0.5) {
       return advice(
@@ -247,10 +251,11 @@ public final class LayoutAdvisor {
 
   private LayoutAdvice.Suggestion suggest(List<Integer> ids) {
     List<String> names = ids.stream().map(table.schema()::findColumnName).toList();
-    Collection<Long> partitions =
-        snapshotFiles.dataFiles().stream()
-            .collect(Collectors.toMap(PartitionId::of, DataFile::fileSizeInBytes, Long::sum))
-            .values();
+    Map<PartitionId, Long> sizes = new HashMap<>();
+    snapshotFiles
+        .index()
+        .forEachDataFile(file -> sizes.merge(file.partition(), file.bytes(), Long::sum));
+    Collection<Long> partitions = sizes.values();
     long files = 0;
     double opened = 0;
     for (long bytes : partitions) {
@@ -267,8 +272,8 @@ public final class LayoutAdvisor {
         (ids.size() == 1 ? "sort" : "zorder") + LayoutSetting.formatColumns(names),
         names,
         new LayoutAdvice.Cost(
-            snapshotFiles.dataFiles().size(),
-            Totals.of(snapshotFiles.dataFiles()).dataBytes(),
+            snapshotFiles.index().dataFileCount(),
+            partitions.stream().mapToLong(Long::longValue).sum(),
             partitions.size()),
         new LayoutAdvice.Estimate(files, Rounding.rounded(opened / files)),
         effects(ids));

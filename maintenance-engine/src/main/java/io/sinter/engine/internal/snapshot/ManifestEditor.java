@@ -12,6 +12,7 @@ import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
 import io.sinter.engine.internal.storage.Parallel;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestContent;
@@ -62,16 +64,26 @@ final class ManifestEditor {
       manifests.addAll(parent.manifests());
       return manifests;
     }
-    Parallel.map(parent.manifests(), manifest -> writeSurvivors(parent, manifest, edit))
+    IdentityHashMap<ManifestFile, SnapshotFiles.Listed> touched =
+        parent.listingsOf(edit.removed().stream().map(ContentFile::location).toList());
+    Parallel.map(
+            parent.manifests(),
+            manifest -> {
+              SnapshotFiles.Listed listed = touched.get(manifest);
+              return listed == null
+                  ? List.of(manifest)
+                  : writeSurvivors(table, manifest, listed, edit);
+            })
         .forEach(manifests::addAll);
+
     // The removals get manifests of their own, which scans skip and the next snapshot can drop.
     Map<Kind, List<ContentFile<?>>> removed = new LinkedHashMap<>();
-    for (ManifestFile manifest : parent.manifests()) {
-      parent.filesOf(manifest).stream()
-          .filter(edit::removes)
-          .forEach(
-              file -> removed.computeIfAbsent(Kind.of(file), kind -> new ArrayList<>()).add(file));
-    }
+    parent.manifests().stream()
+        .flatMap(manifest -> Stream.ofNullable(touched.get(manifest)))
+        .flatMap(listed -> listed.files().stream())
+        .filter(edit::removes)
+        .forEach(
+            file -> removed.computeIfAbsent(Kind.of(file), kind -> new ArrayList<>()).add(file));
     if (removed.values().stream().mapToInt(list -> FileId.of(list).size()).sum()
         < edit.removed().size()) {
       throw new IllegalStateException(
@@ -139,17 +151,14 @@ final class ManifestEditor {
   }
 
   private List<ManifestFile> writeSurvivors(
-      SnapshotFiles parent, ManifestFile manifest, SnapshotEdit edit) {
-    List<ContentFile<?>> live = parent.filesOf(manifest);
-    List<ContentFile<?>> gone = live.stream().filter(edit::removes).toList();
+      FrozenTable table, ManifestFile manifest, SnapshotFiles.Listed listed, SnapshotEdit edit) {
+    List<ContentFile<?>> gone = listed.files().stream().filter(edit::removes).toList();
     if (gone.isEmpty()) {
       return List.of(manifest);
     }
     UnsupportedManifests.requireNone(
-        UnsupportedManifests.whyNotRewritable(parent.table(), manifest, gone.get(0)));
-    return gone.size() == live.size()
-        ? List.of()
-        : copyWithout(parent.table(), manifest, FileId.of(gone));
+        UnsupportedManifests.whyNotRewritable(table, manifest, gone.get(0)));
+    return gone.size() == listed.live() ? List.of() : copyWithout(table, manifest, FileId.of(gone));
   }
 
   private List<ManifestFile> copyWithout(

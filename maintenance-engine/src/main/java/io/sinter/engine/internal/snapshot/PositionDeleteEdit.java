@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.internal.deletes.DeleteFileWriter;
+import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.PositionDeleteReader;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -45,24 +46,26 @@ public final class PositionDeleteEdit {
 
   /** Deletes rows of live files, by location. Call it once for a file. */
   public void deleteFromLiveFiles(Map<String, RoaringBitmap> positions) {
+    SnapshotFiles live = parent.covering(positions.keySet());
+    DeleteIndex deletes = live.deletes();
     List<DataFile> targets =
         positions.entrySet().stream()
             .filter(entry -> !entry.getValue().isEmpty())
-            .map(entry -> parent.dataFile(entry.getKey()).orElseThrow())
+            .map(entry -> live.dataFile(entry.getKey()).orElseThrow())
             .toList();
     Map<String, RoaringBitmap> before =
-        PositionDeleteReader.readAll(table, targets, parent.deletes()::positionDeletesOf);
+        PositionDeleteReader.readAll(table, targets, deletes::positionDeletesOf);
     Map<String, RoaringBitmap> absorbed =
         table.formatVersion() >= 3
             ? before
-            : PositionDeleteReader.readAll(table, targets, this::replacedDeletes);
+            : PositionDeleteReader.readAll(table, targets, file -> replacedDeletes(deletes, file));
     for (DataFile target : targets) {
       String location = target.location();
       RoaringBitmap fresh =
           RoaringBitmap.andNot(
               requireNonNull(positions.get(location)), requireNonNull(before.get(location)));
       if (!fresh.isEmpty()) {
-        replacedDeletes(target).forEach(edit::remove);
+        replacedDeletes(deletes, target).forEach(edit::remove);
         edit.add(
             files.write(
                 table, target, RoaringBitmap.or(fresh, requireNonNull(absorbed.get(location)))));
@@ -88,23 +91,37 @@ public final class PositionDeleteEdit {
             .filter(file -> file.format() == FileFormat.PUFFIN)
             .map(ContentFile::location)
             .collect(toSet());
-    for (DeleteFile vector : parent.deletes().all()) {
-      if (doomed.contains(vector.location()) && !edit.removes(vector)) {
-        edit.remove(vector);
-        Optional<DataFile> staying =
-            parent.deletes().targets(vector).filter(target -> !edit.removes(target)).findAny();
-        if (staying.isPresent()) {
-          RoaringBitmap rows =
-              PositionDeleteReader.read(table, vector).get(staying.get().location());
-          edit.add(files.write(table, staying.get(), requireNonNull(rows)));
-        }
+    if (doomed.isEmpty()) {
+      return;
+    }
+    List<DeleteFile> others =
+        parent.select(doomed).deletes().all().stream()
+            .filter(vector -> doomed.contains(vector.location()) && !edit.removes(vector))
+            .toList();
+    // They can be for data files of any partition.
+    SnapshotFiles owners =
+        parent.select(
+            others.stream()
+                .map(
+                    vector -> requireNonNull(vector.referencedDataFile(), "A vector names no file"))
+                .toList());
+    for (DeleteFile vector : others) {
+      if (edit.removes(vector)) {
+        continue;
+      }
+      edit.remove(vector);
+      Optional<DataFile> staying =
+          owners.deletes().targets(vector).filter(target -> !edit.removes(target)).findAny();
+      if (staying.isPresent()) {
+        RoaringBitmap rows = PositionDeleteReader.read(table, vector).get(staying.get().location());
+        edit.add(files.write(table, staying.get(), requireNonNull(rows)));
       }
     }
   }
 
   /** Before version 3 a writer's files stay, since that writer may be about to replace them. */
-  private List<DeleteFile> replacedDeletes(DataFile target) {
-    return parent.deletes().positionDeletesOf(target).stream()
+  private List<DeleteFile> replacedDeletes(DeleteIndex deletes, DataFile target) {
+    return deletes.positionDeletesOf(target).stream()
         .filter(ContentFileUtil::isFileScoped)
         .filter(
             file ->

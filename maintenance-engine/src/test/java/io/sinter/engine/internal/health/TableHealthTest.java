@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.sinter.engine.MetadataOnlyFiles;
 import io.sinter.engine.TestWarehouse;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.policy.FileSizes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ class TableHealthTest {
 
   private final Table table = WAREHOUSE.table(2, SCHEMA, BY_PART);
   private final MetadataOnlyFiles listed = new MetadataOnlyFiles(table);
-  private final HealthReader reader = new HealthReader();
+  private final HealthReader reader = new HealthReader(new SnapshotFilesCache());
 
   @Test
   void emptyTableIsPerfect() {
@@ -125,7 +126,8 @@ class TableHealthTest {
     assertThat(
             reader.read(FrozenTable.of(table), new FileSizes(16 * MB, 2 * MB)).counts().fragments())
         .isEqualTo(1);
-    assertThatThrownBy(() -> new HealthReader().read(FrozenTable.of(table), SIZES))
+    assertThatThrownBy(
+            () -> new HealthReader(new SnapshotFilesCache()).read(FrozenTable.of(table), SIZES))
         .isInstanceOf(NotFoundException.class);
   }
 

@@ -260,10 +260,9 @@ class CompactionPlannerTest {
             List.of(
                 new PolicyLayer("the table", table.properties()),
                 PolicyLayer.ofSettings("the test", settings)));
-    return CompactionPlanner.plan(
+    return CompactionPlanner.preview(
         new SnapshotFilesCache().ofHead(FrozenTable.of(table)),
         new JobRequest(type, policy, byPerson),
-        null,
         now);
   }
 

@@ -1,0 +1,198 @@
+package io.sinter.engine.internal.plan;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.files.DeleteIndex;
+import io.sinter.engine.internal.files.PartitionId;
+import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.plan.PartitionPlanner.PartitionFiles;
+import io.sinter.engine.internal.plan.PartitionPlanner.PartitionPlan;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.snapshot.UnsupportedManifests;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+
+/** Chooses among the partitions of one batch, and cuts their work into groups. */
+final class BatchPlanner {
+  private final SnapshotFiles files;
+  private final JobRequest request;
+  private final PartitionPlanner partitions;
+  private final Predicate<DataFile> isRefused;
+  private final SkippedWork skipped;
+  private final Set<PartitionId> blocked = new HashSet<>();
+
+  BatchPlanner(
+      SnapshotFiles files,
+      JobRequest request,
+      PartitionPlanner partitions,
+      Predicate<DataFile> isRefused,
+      SkippedWork skipped) {
+    this.files = files;
+    this.request = request;
+    this.partitions = partitions;
+    this.isRefused = isRefused;
+    this.skipped = skipped;
+  }
+
+  /**
+   * Empty if the batch has no work.
+   *
+   * @param inBatch the selection also has files that only bear on those of the batch
+   * @param young the partitions that {@code min-age} protects
+   */
+  Optional<BatchPlan> plan(
+      Predicate<ContentFile<?>> inBatch, Set<PartitionId> young, int inputsLeft) {
+    List<PartitionPlan> qualified = new ArrayList<>();
+    for (PartitionFiles contents : byPartition(inBatch)) {
+      PartitionPlan part = partitions.plan(contents, Integer.MAX_VALUE);
+      if (part.isEmpty() || isBlocked(contents) || partitions.isUnchangedSinceFull(part)) {
+        continue;
+      }
+      if (!partitions.gainsEnough(part)) {
+        skipped.belowMinFiles(part.gain());
+      } else if (young.contains(contents.partition())) {
+        skipped.belowMinAge();
+      } else {
+        skipped.qualified();
+        qualified.add(part);
+      }
+    }
+    qualified.sort(Comparator.comparingLong(PartitionPlan::gain).reversed());
+    List<PartitionPlan> parts = withinLimit(qualified, inputsLeft);
+    List<FileGroup> groups = rewrites(parts);
+    List<DeleteFile> leaving = parts.stream().flatMap(part -> part.deletes().stream()).toList();
+    DeleteRemovalPlan removal =
+        DeleteRemovalPlan.of(
+            files,
+            leaving,
+            groups.stream().flatMap(group -> group.files().stream()).collect(toSet()),
+            file -> blocked.contains(PartitionId.of(file)) || isRefused.test(file),
+            skipped);
+    groups.addAll(removal.groups());
+    return groups.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new BatchPlan(
+                describe(groups, parts),
+                removal.files(),
+                leaving.stream().map(DeleteFile::location).collect(toSet())));
+  }
+
+  private Collection<PartitionFiles> byPartition(Predicate<ContentFile<?>> inBatch) {
+    Map<PartitionId, PartitionFiles> found = new LinkedHashMap<>();
+    Function<ContentFile<?>, PartitionFiles> home =
+        file ->
+            found.computeIfAbsent(
+                PartitionId.of(file),
+                key -> new PartitionFiles(key, new ArrayList<>(), new ArrayList<>()));
+    files.dataFiles().stream()
+        .filter(file -> inBatch.test(file) && !isRefused.test(file))
+        .forEach(file -> home.apply(file).data().add(file));
+    DeleteIndex overRefused = files.deletes().forDataFiles(isRefused);
+    files.deletes().all().stream()
+        .filter(file -> inBatch.test(file) && !overRefused.hasTargets(file))
+        .filter(
+            file ->
+                UnsupportedManifests.whyNotWritable(files.table().spec(file.specId())).isEmpty())
+        .forEach(file -> home.apply(file).deletes().add(file));
+    return found.values();
+  }
+
+  private boolean isBlocked(PartitionFiles contents) {
+    Optional<String> obstacle =
+        contents.data().stream()
+            .flatMap(file -> UnsupportedFeatures.whyNotRewritable(files, file).stream())
+            .findFirst();
+    obstacle.ifPresent(
+        text -> {
+          skipped.unsupported("A partition is skipped because " + text);
+          blocked.add(contents.partition());
+        });
+    return obstacle.isPresent();
+  }
+
+  private List<PartitionPlan> withinLimit(List<PartitionPlan> qualified, int inputsLeft) {
+    int most = request.policy().find(PolicyKeys.MAX_INPUT_FILES).orElse(Integer.MAX_VALUE);
+    int left = inputsLeft;
+    int tooLarge = 0;
+    List<PartitionPlan> parts = new ArrayList<>();
+    for (PartitionPlan whole : qualified) {
+      PartitionPlan part =
+          whole.files().size() <= left
+              ? whole
+              : partitions.plan(whole.contents(), Math.max(0, left));
+      left -= part.files().size();
+      if (partitions.sortsWholePartition(whole.files()) && whole.files().size() > most) {
+        tooLarge++;
+      }
+      if (!part.isEmpty()) {
+        parts.add(part);
+      }
+    }
+    if (tooLarge > 0) {
+      skipped.overLimit(
+          "%s cannot be sorted, because a sort needs more input files than %s allows. Raise that limit."
+              .formatted(
+                  Units.plural(tooLarge, "partition"), PolicyKeys.MAX_INPUT_FILES.property()));
+    }
+    return parts;
+  }
+
+  private List<FileGroup> rewrites(List<PartitionPlan> parts) {
+    List<FileGroup> groups = new ArrayList<>();
+    List<DataFile> inOldSpecs = new ArrayList<>();
+    for (PartitionPlan part : parts) {
+      for (List<DataFile> group : part.groups()) {
+        if (partitions.changesSpec(group.get(0))) {
+          inOldSpecs.addAll(group);
+        } else {
+          boolean rewrites = partitions.isWorthRewriting(group);
+          groups.add(FileGroup.of(rewrites ? FileGroup.Kind.REWRITE : FileGroup.Kind.MERGE, group));
+        }
+      }
+    }
+    BinPacking.pack(inOldSpecs, request.policy().fileSizes())
+        .forEach(group -> groups.add(FileGroup.of(FileGroup.Kind.REPARTITION, group)));
+    return groups;
+  }
+
+  private JobPlan describe(List<FileGroup> groups, List<PartitionPlan> parts) {
+    long count = groups.stream().mapToLong(group -> group.files().size()).sum();
+    long bytes = groups.stream().mapToLong(FileGroup::bytes).sum();
+    return new JobPlan(
+        null,
+        "Would work on %s in %s."
+            .formatted(Units.describe(count, bytes), Units.plural(parts.size(), "partition")),
+        JobPlan.counts("files", count, "bytes", bytes),
+        List.of(),
+        skipped.warnings(),
+        new JobPlan.Rewrites(groups, parts.stream().map(this::candidate).toList()),
+        JobPlan.Expiring.NONE,
+        null);
+  }
+
+  private Preview.PartitionWork candidate(PartitionPlan part) {
+    List<DataFile> inputs = part.files();
+    return new Preview.PartitionWork(
+        part.contents().partition().path(files.table()),
+        inputs.size(),
+        Totals.of(inputs).dataBytes(),
+        part.deletes().size(),
+        part.gain());
+  }
+}
