@@ -186,8 +186,7 @@ final class ExternalSorter implements MergeSink, AutoCloseable {
     held.clear();
     places = new IntArrayList();
     neededBytes = 0;
-    int[] sorted = RadixSort.sort(blocks, unsorted, resources.checkpoint());
-    return new RowSelection(blocks, sorted, 0, sorted.length, 0);
+    return RowSelection.sorted(blocks, RadixSort.sort(blocks, unsorted, resources.checkpoint()));
   }
 
   private void mergeLast(int count) {

@@ -1,5 +1,7 @@
 package io.sinter.engine.internal.columnar;
 
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.function.Function;
 
@@ -8,6 +10,8 @@ import java.util.function.Function;
  * block from first to last and scattering its values, within an array that fits into the cache.
  */
 final class RowSelection {
+  private static final int CACHED_ROWS = 1 << 14;
+
   final SortBlock[] blocks;
 
   /** From {@link #from} up to {@link #to}, each as {@link SortBlock#ROW_BITS} says. */
@@ -17,43 +21,65 @@ final class RowSelection {
   final int to;
   final long weight;
 
-  private final int[] firstRows;
-  private final int[] rowCounts;
+  /** For each stretch of a block that has selected rows: the block, its first row and its rows. */
+  private final IntArrayList spans = new IntArrayList();
 
   /**
-   * For each row from a block's first selected one to its last, block after block, its number in
-   * the selection. A row that is not selected has the number after the last.
+   * For each row of each span, its number in the selection. A row that is not selected has the
+   * number after the last.
    */
-  private final int[] ranks;
+  private int[] ranks;
 
-  RowSelection(SortBlock[] blocks, int[] places, int from, int to, long weight) {
+  private int spanned;
+
+  /** The spans of each {@code window} of rows come before those of the next. */
+  private RowSelection(
+      SortBlock[] blocks, int[] places, int from, int to, long weight, int window) {
     this.blocks = blocks;
     this.places = places;
     this.from = from;
     this.to = to;
     this.weight = weight;
-    this.firstRows = new int[blocks.length];
-    this.rowCounts = new int[blocks.length];
+    this.ranks = new int[to - from];
+    for (int first = from; first < to; first += window) {
+      addSpans(first, Math.min(to, first + window));
+    }
+  }
+
+  /** Rows of blocks that are in no order themselves. Their weight is not counted. */
+  static RowSelection sorted(SortBlock[] blocks, int[] places) {
+    return new RowSelection(blocks, places, 0, places.length, 0, places.length);
+  }
+
+  /** Rows of sorted blocks, so that each window of them takes one short stretch of each block. */
+  static RowSelection merged(SortBlock[] blocks, int[] places, int from, int to, long weight) {
+    return new RowSelection(blocks, places, from, to, weight, CACHED_ROWS);
+  }
+
+  private void addSpans(int first, int end) {
+    int[] firstRows = new int[blocks.length];
     int[] ends = new int[blocks.length];
     Arrays.fill(firstRows, SortBlock.ROW_MASK);
-    for (int pick = from; pick < to; pick++) {
+    for (int pick = first; pick < end; pick++) {
       int block = places[pick] >>> SortBlock.ROW_BITS;
-      int row = places[pick] & SortBlock.ROW_MASK;
-      firstRows[block] = Math.min(firstRows[block], row);
-      ends[block] = Math.max(ends[block], row + 1);
+      firstRows[block] = Math.min(firstRows[block], rowAt(pick));
+      ends[block] = Math.max(ends[block], rowAt(pick) + 1);
     }
     int[] shifts = new int[blocks.length];
-    int spanned = 0;
+    int before = spanned;
     for (int block = 0; block < blocks.length; block++) {
-      rowCounts[block] = Math.max(0, ends[block] - firstRows[block]);
-      shifts[block] = spanned - firstRows[block];
-      spanned += rowCounts[block];
+      if (ends[block] > 0) {
+        spans.add(block);
+        spans.add(firstRows[block]);
+        spans.add(ends[block] - firstRows[block]);
+        shifts[block] = spanned - firstRows[block];
+        spanned += ends[block] - firstRows[block];
+      }
     }
-    this.ranks = new int[spanned];
-    Arrays.fill(ranks, to - from);
-    for (int pick = from; pick < to; pick++) {
-      int place = places[pick];
-      ranks[shifts[place >>> SortBlock.ROW_BITS] + (place & SortBlock.ROW_MASK)] = pick - from;
+    ranks = IntArrays.ensureCapacity(ranks, spanned);
+    Arrays.fill(ranks, before, spanned, rows());
+    for (int pick = first; pick < end; pick++) {
+      ranks[shifts[places[pick] >>> SortBlock.ROW_BITS] + rowAt(pick)] = pick - from;
     }
   }
 
@@ -74,7 +100,7 @@ final class RowSelection {
     return places[pick] & SortBlock.ROW_MASK;
   }
 
-  /** The rows from a pick on: at least one, and no more once a limit is reached. */
+  /** Of merged rows, those from a pick on: at least one, and no more once a limit is reached. */
   RowSelection take(int first, int maxRows, long maxWeight) {
     if (first == from && rows() <= maxRows && weight <= maxWeight) {
       return this;
@@ -84,14 +110,13 @@ final class RowSelection {
     do {
       taken += blockAt(end).weights.get(rowAt(end));
     } while (++end < to && end - first < maxRows && taken < maxWeight);
-    return new RowSelection(blocks, places, first, end, taken);
+    return merged(blocks, places, first, end, taken);
   }
 
   void forEachSpan(SpanVisitor visitor) {
-    for (int block = 0, rank = 0; block < blocks.length; rank += rowCounts[block++]) {
-      if (rowCounts[block] > 0) {
-        visitor.visit(block, firstRows[block], rowCounts[block], ranks, rank);
-      }
+    for (int span = 0, rank = 0; span < spans.size(); rank += spans.getInt(span + 2), span += 3) {
+      visitor.visit(
+          spans.getInt(span), spans.getInt(span + 1), spans.getInt(span + 2), ranks, rank);
     }
   }
 

@@ -79,7 +79,7 @@ final class RunMerger {
       moveTo(run, row);
       replay(run);
     }
-    return new RowSelection(touched.toArray(SortBlock[]::new), places, 0, count, weight);
+    return RowSelection.merged(touched.toArray(SortBlock[]::new), places, 0, count, weight);
   }
 
   private void moveTo(int run, int row) {

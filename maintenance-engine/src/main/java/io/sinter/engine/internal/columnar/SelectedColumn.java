@@ -5,6 +5,8 @@ import java.util.function.Consumer;
 
 /** One column of a {@link RowSelection}, which it gives in order, as batches or as new blocks. */
 final class SelectedColumn {
+  private static final int FETCHED_SLICES = 128;
+
   private final SortColumn column;
   private final LeafColumn leaf;
   private final RowSelection selection;
@@ -19,6 +21,9 @@ final class SelectedColumn {
   private boolean dense = true;
 
   private boolean blank = true;
+
+  @SuppressWarnings("UnusedVariable") // Without it the compiler would drop the reads.
+  private int fetched;
 
   SelectedColumn(SortColumn column, RowSelection selection, SortBuffers buffers) {
     this.column = column;
@@ -38,6 +43,7 @@ final class SelectedColumn {
   }
 
   void read(Consumer<ColumnBatch> sink) {
+
     ColumnBatch batch = new ColumnBatch(leaf);
     if (leaf.maxRepetition() > 0) {
       readRepeated(selection.from, selection.to, batch, sink);
@@ -105,6 +111,14 @@ final class SelectedColumn {
     byte[] target = data.reserve(bytesFor(slices, first, end - first, 0));
     int size = 0;
     for (int row = first; row < end; row++) {
+      if ((row - first) % FETCHED_SLICES == 0) {
+        fetch(
+            slices,
+            row,
+            Math.min(FETCHED_SLICES, end - row),
+            selection.places,
+            selection.from + row);
+      }
       byte[] source = arrays[selection.places[selection.from + row] >>> SortBlock.ROW_BITS];
       offsets[row - first] = size;
       BlockColumn.copySlice(source, startOf(slices[row]), (int) slices[row], target, size);
@@ -212,6 +226,14 @@ final class SelectedColumn {
     byte[] target = vector.data.reserve(bytesFor(values, first, count, prefix));
     int size = 0;
     for (int value = 0; value < count; value++) {
+      if (value % FETCHED_SLICES == 0) {
+        fetch(
+            values,
+            first + value,
+            Math.min(FETCHED_SLICES, count - value),
+            places,
+            firstPlace + value);
+      }
       long slice = values[first + value];
       byte[] source = arrays[places[firstPlace + value] >>> SortBlock.ROW_BITS];
       // Where the encoding has no length, the value overwrites it.
@@ -223,6 +245,19 @@ final class SelectedColumn {
       size += (int) slice;
     }
     vector.data.size = size;
+  }
+
+  /** Reads into the cache many slices at once, where to copy them would wait for each in turn. */
+  private void fetch(long[] slices, int first, int count, int[] places, int firstPlace) {
+    int sum = 0;
+    for (int value = 0; value < count; value++) {
+      byte[] source = arrays[places[firstPlace + value] >>> SortBlock.ROW_BITS];
+      int start = startOf(slices[first + value]);
+      if (start <= source.length - BlockColumn.SLACK_BYTES) {
+        sum += source[start] + source[start + BlockColumn.SLACK_BYTES - 1];
+      }
+    }
+    fetched = sum;
   }
 
   private static int bytesFor(long[] slices, int first, int count, int prefix) {

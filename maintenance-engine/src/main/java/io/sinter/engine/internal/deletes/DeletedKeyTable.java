@@ -38,6 +38,10 @@ final class DeletedKeyTable {
   private long pageBytes;
   private int keys;
 
+  @SuppressWarnings(
+      "UnusedVariable") // Without it the compiler would drop reads that fill the cache.
+  private long fetched;
+
   /**
    * @param keyBytes the expected size of a key; larger ones fill the table sooner
    */
@@ -82,10 +86,6 @@ final class DeletedKeyTable {
     return keys;
   }
 
-  boolean mayContain(long hash) {
-    return filter.mayContain(hash);
-  }
-
   int rankOf(long hash, byte[] bytes, int start, int length) {
     long slot = slots[find(hash, bytes, start, length)];
     return slot == 0 ? ABSENT : rankAt((int) slot - 1);
@@ -94,10 +94,15 @@ final class DeletedKeyTable {
   /** Adds the position of each row whose key is deleted at {@code minRank} or later. */
   void match(KeyBlock block, int firstPosition, int minRank, RoaringBitmap matched) {
     long[] hashes = block.hashes();
-    int rows = block.rows();
-    for (int row = nextCandidate(hashes, 0, rows);
-        row < rows;
-        row = nextCandidate(hashes, row + 1, rows)) {
+    int[] candidates = block.candidates();
+    int count = 0;
+    for (int row = 0, rows = block.rows(); row < rows; row++) {
+      candidates[count] = row;
+      count += filter.mayContain(hashes[row]) ? 1 : 0;
+    }
+    fetch(hashes, candidates, count);
+    for (int index = 0; index < count; index++) {
+      int row = candidates[index];
       ByteBuffer key = block.encode(row);
       if (rankOf(hashes[row], key.array(), 0, key.position()) >= minRank) {
         matched.add(firstPosition + row);
@@ -105,13 +110,27 @@ final class DeletedKeyTable {
     }
   }
 
-  /** A loop of its own, since nearly all rows pass through nothing else. */
-  private int nextCandidate(long[] hashes, int from, int to) {
-    int row = from;
-    while (row < to && !filter.mayContain(hashes[row])) {
-      row++;
+  /** Reads into the cache the slots at which the search for each of the block's keys begins. */
+  void fetchSlots(KeyBlock block) {
+    long[] hashes = block.hashes();
+    long sum = 0;
+    for (int row = 0, rows = block.rows(); row < rows; row++) {
+      sum += slots[KeyFilter.slotOf(hashes[row], slots.length)];
     }
-    return row;
+    fetched = sum;
+  }
+
+  /** Reads many slots and then many keys at once, where a search would wait for each in turn. */
+  private void fetch(long[] hashes, int[] rows, int count) {
+    long sum = 0;
+    for (int index = 0; index < count; index++) {
+      sum += slots[KeyFilter.slotOf(hashes[rows[index]], slots.length)];
+    }
+    for (int index = 0; index < count; index++) {
+      long entry = slots[KeyFilter.slotOf(hashes[rows[index]], slots.length)];
+      sum += entry == 0 ? 0 : rankAt((int) entry - 1);
+    }
+    fetched = sum;
   }
 
   /** The slot that holds the key, or else the empty one where it belongs. */

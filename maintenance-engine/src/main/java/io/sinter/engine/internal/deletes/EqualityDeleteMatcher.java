@@ -208,6 +208,9 @@ public final class EqualityDeleteMatcher {
       int row = 0;
       PartitionedKeys overflow;
       synchronized (this) {
+        if (spilled == null) {
+          keys.fetchSlots(block);
+        }
         while (spilled == null && row < block.rows()) {
           ByteBuffer key = block.encode(row);
           if (keys.add(hashes[row], key.array(), 0, key.position(), rank)) {

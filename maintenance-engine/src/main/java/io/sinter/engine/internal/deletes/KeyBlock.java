@@ -18,6 +18,7 @@ public final class KeyBlock {
 
   private final Column[] columns;
   private final long[] hashes = new long[ROWS];
+  private final int[] candidates = new int[ROWS];
   private int hashedRows;
   private ByteBuffer encoded = ByteBuffer.allocate(0);
 
@@ -127,6 +128,11 @@ public final class KeyBlock {
       }
     }
     return hashes;
+  }
+
+  /** Room for a list of rows, for whoever is given the block. */
+  int[] candidates() {
+    return candidates;
   }
 
   /** One row's key, from the start of the buffer to its position. No key begins with another. */

@@ -131,12 +131,12 @@ class EqualityKeysTest {
     Table table = WAREHOUSE.table(2, TableProperties.DEFAULT_WRITE_METRICS_MODE, "none");
     TableWriter writer = new TableWriter(table);
     LongFunction<Record> row =
-        id -> writer.row(id, null, id < 12_000 ? "k" + id : "x".repeat(30_000) + id);
-    DataFile file = writer.append(TableWriter.rows(11_000, 12_300, row)).get(0);
-    writer.deleteKeys(TableWriter.rows(0, 12_200, row), "text");
+        id -> writer.row(id, null, id < 12_000 ? "k" + id : "x".repeat(1500) + id);
+    DataFile file = writer.append(TableWriter.rows(11_000, 13_100, row)).get(0);
+    writer.deleteKeys(TableWriter.rows(0, 13_000, row), "text");
 
     assertThat(match(FrozenTable.of(table), TIGHT))
-        .isEqualTo(Map.of(file.location(), RoaringBitmap.bitmapOfRange(0, 1200)));
+        .isEqualTo(Map.of(file.location(), RoaringBitmap.bitmapOfRange(0, 2000)));
   }
 
   @Test
