@@ -68,7 +68,7 @@ record PlanBatch(Extent extent, Set<PartitionId> partitions, LongList hashes) {
     int most = Math.max(2, candidate.deletes().size() > limit / 8 ? limit / 2 : limit);
     List<PlanBatch> slices = new ArrayList<>();
     for (LongList files : List.of(candidate.data(), candidate.deletes())) {
-      long count = (files.size() + most - 1) / most;
+      long count = (files.size() + most - 1L) / most;
       for (long slice = 0; slice < count; slice++) {
         slices.add(
             new PlanBatch(
