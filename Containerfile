@@ -12,6 +12,10 @@ RUN groupadd --gid 10001 sinter \
   && install --directory --owner 10001 --group 10001 /var/lib/sinter
 COPY --from=unpacked /opt/sinter /opt/sinter
 
+# A short demo shows which classes to archive. The archive is root's, so no container can change it.
+ENV SINTER_CACHE_DIR=/opt/sinter/cache
+RUN SINTER_JAVA_OPTS=-Xmx1g /opt/sinter/bin/sinter archive-classes
+
 # It writes to the data folder, and to /tmp, where SQLite and zstd unpack their native libraries.
 ENV PATH=/opt/sinter/bin:${PATH}
 # On this address the embedded catalog asks for a token: set SINTER_EMBEDDED_TOKEN for engines.

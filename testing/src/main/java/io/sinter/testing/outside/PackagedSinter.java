@@ -38,20 +38,25 @@ public final class PackagedSinter {
   private final Path launcher;
   private final List<String> wrapper;
   private final String javaOptions;
+  private final String cache;
 
-  private PackagedSinter(Path launcher, List<String> wrapper, String javaOptions) {
+  private PackagedSinter(Path launcher, List<String> wrapper, String javaOptions, String cache) {
+    this.cache = cache;
     this.launcher = launcher;
     this.wrapper = wrapper;
     this.javaOptions = javaOptions;
   }
 
-  /** The archive is the one that the system property {@code sinter.test.archive} names. */
+  /**
+   * The archive is the one that the system property {@code sinter.test.archive} names. The copy has
+   * no class archive, unless a command is given {@code SINTER_CACHE_DIR}.
+   */
   public static PackagedSinter unpack(Path folder) {
     try (ChildProcess tar =
         new ChildProcess(folder, Map.of(), List.of("tar", "-xzf", archive().toString()))) {
       tar.awaitSuccess();
     }
-    return in(folder, "");
+    return in(folder, "", "");
   }
 
   /**
@@ -60,31 +65,31 @@ public final class PackagedSinter {
    */
   public static synchronized PackagedSinter shared() {
     Path folder = archive().resolveSibling("unpacked");
-    Path classes = folder.resolve("classes.jsa");
+    Path ready = folder.resolve("ready");
+    PackagedSinter sinter =
+        in(folder, ChildProcess.SHORT_LIVED, folder.resolve("cache").toString());
     try (FileChannel forks =
             FileChannel.open(folder.resolveSibling("unpacked.lock"), CREATE, WRITE);
         FileLock turn = forks.lock()) {
-      if (classes.toFile().lastModified() < archive().toFile().lastModified()) {
-        Files.deleteIfExists(classes);
+      if (ready.toFile().lastModified() < archive().toFile().lastModified()) {
         unpack(folder);
-        try (Serving sample =
-            in(folder, ChildProcess.SHORT_LIVED + " -XX:ArchiveClassesAtExit=../classes.jsa")
-                .serve(Files.createTempDirectory(folder, "sample"))) {
-          sample.process().stop();
+        String[] command = "archive-classes demo --duration 1s --port 0 --admin-port 0".split(" ");
+        try (ChildProcess archiving = sinter.start(folder, Map.of(), command)) {
+          // It fails where others can write to the build's folder, and tests are only slower then.
+          archiving.awaitExit();
         }
+        Files.writeString(ready, "");
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    // The launcher splits its options at spaces.
-    boolean usable = !classes.toString().contains(" ");
-    return in(
-        folder, ChildProcess.SHORT_LIVED + (usable ? " -XX:SharedArchiveFile=" + classes : ""));
+    return sinter;
   }
 
-  private static PackagedSinter in(Path folder, String javaOptions) {
+  private static PackagedSinter in(Path folder, String javaOptions, String cache) {
     String name = archive().getFileName().toString().replace(".tar.gz", "");
-    return new PackagedSinter(folder.resolve(name).resolve("bin/sinter"), List.of(), javaOptions);
+    return new PackagedSinter(
+        folder.resolve(name).resolve("bin/sinter"), List.of(), javaOptions, cache);
   }
 
   private static Path archive() {
@@ -93,7 +98,7 @@ public final class PackagedSinter {
 
   /** The same, started by a command that turns into it, such as {@code taskset}. */
   public PackagedSinter under(String... command) {
-    return new PackagedSinter(launcher, List.of(command), javaOptions);
+    return new PackagedSinter(launcher, List.of(command), javaOptions, cache);
   }
 
   /** The folder that holds {@code bin}. */
@@ -106,6 +111,7 @@ public final class PackagedSinter {
     Map<String, String> all = new HashMap<>(environment);
     all.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
 
+    all.putIfAbsent("SINTER_CACHE_DIR", cache);
     all.merge("SINTER_JAVA_OPTS", javaOptions, (given, own) -> own + " " + given);
     return new ChildProcess(
         folder,
