@@ -1,7 +1,10 @@
 package io.sinter.engine.internal.columnar;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.UuidBounds;
+import io.sinter.engine.internal.storage.FrozenTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -25,9 +28,16 @@ import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.DelegatingPositionOutputStream;
+import org.apache.parquet.schema.MessageType;
 
 /** One output file. parquet-java lays out its pages, indexes and footer. */
 final class ParquetOutput implements AutoCloseable {
+  private record Modes(MessageType type, MetricsConfig config) {}
+
+  /** To work them out takes longer than to write a tiny file. A frozen table never changes. */
+  private static final Cache<FrozenTable, Modes> LAST_MODES =
+      Caffeine.newBuilder().executor(Runnable::run).weakKeys().maximumSize(16).build();
+
   private final MergeTask task;
   private final WriteSettings settings;
   private final String location;
@@ -99,16 +109,25 @@ final class ParquetOutput implements AutoCloseable {
                 ParquetUtil.footerMetrics(
                     footer,
                     floats.values().stream().map(FloatMetrics::toFieldMetrics),
-                    metricsModes(footer)))
+                    metricsModes(footer.getFileMetaData().getSchema())))
             .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
             .build();
     return uuids.applyTo(file, task.spec());
   }
 
+  private MetricsConfig metricsModes(MessageType type) {
+    Modes known = LAST_MODES.getIfPresent(task.table());
+    if (known == null || !known.type().equals(type)) {
+      known = new Modes(type, modesByStoredName(type));
+      LAST_MODES.put(task.table(), known);
+    }
+    return known.config();
+  }
+
   /** The table's modes under the names of the footer, in which {@code a-b} is {@code a_x2Db}. */
-  private MetricsConfig metricsModes(ParquetMetadata footer) {
+  private MetricsConfig modesByStoredName(MessageType type) {
     MetricsConfig modes = MetricsConfig.forTable(task.table());
-    Schema stored = ParquetSchemaUtil.convert(footer.getFileMetaData().getSchema());
+    Schema stored = ParquetSchemaUtil.convert(type);
     Map<String, String> properties = new HashMap<>();
     stored
         .idToName()

@@ -100,7 +100,7 @@ public final class MergeRowMap implements RowMap {
   /** Bitmaps hardly repeat, and the default level looks long for repeats. */
   static final class QuickGzip extends GZIPOutputStream {
     QuickGzip(OutputStream target) throws IOException {
-      super(target, 1 << 16);
+      super(target, 1 << 13);
       def.setLevel(Deflater.BEST_SPEED);
     }
   }

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -27,7 +28,7 @@ import org.apache.iceberg.io.SeekableInputStream;
 /** One local file. Only a missing file is "not found": a denied read stays an I/O error. */
 record LocalFile(String location) implements InputFile, OutputFile {
   private static final int BUFFER_BYTES = 8192;
-  private static final int WRITE_BUFFER_BYTES = 256 << 10;
+  private static final int WRITE_BUFFER_BYTES = 64 << 10;
 
   @Override
   public long getLength() {
@@ -75,7 +76,11 @@ record LocalFile(String location) implements InputFile, OutputFile {
   private PositionOutputStream open(OpenOption... options) {
     Path path = LocalIO.path(location);
     try {
-      Files.createDirectories(path.getParent());
+      Path folder = requireNonNull(path.getParent());
+      // For a folder that exists, createDirectories throws and catches an exception.
+      if (!Files.isDirectory(folder)) {
+        Files.createDirectories(folder);
+      }
       return new Output(FileChannel.open(path, options));
     } catch (FileAlreadyExistsException e) {
       throw new AlreadyExistsException(e, "Cannot create %s: it exists", location);
