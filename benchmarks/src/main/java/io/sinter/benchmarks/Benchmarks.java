@@ -24,6 +24,8 @@ public final class Benchmarks implements Callable<Integer> {
     SCANS,
     S3,
     GROWTH,
+    PARTITIONS,
+    COLD,
     SORT,
     SPILL,
     SHAPES,
@@ -82,6 +84,8 @@ public final class Benchmarks implements Callable<Integer> {
           case SCANS -> new RewriteBenchmark(env).scans();
           case S3 -> new RewriteBenchmark(env).onS3();
           case GROWTH -> new GrowthBenchmark(env).run();
+          case PARTITIONS -> new PartitionsBenchmark(env).run();
+          case COLD -> new ColdStartBenchmark(env).run();
           case SORT -> new RewriteBenchmark(env).sort();
           case SPILL -> new GrowthBenchmark(env).sorted();
           case SHAPES -> new ShapesBenchmark(env).run();
