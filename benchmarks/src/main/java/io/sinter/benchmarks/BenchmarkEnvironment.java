@@ -1,5 +1,7 @@
 package io.sinter.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sinter.testing.DiskIO;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.outside.Spark;
@@ -31,6 +33,7 @@ final class BenchmarkEnvironment implements AutoCloseable {
   final SinterServer sinter;
   private final @Nullable DistantS3 s3;
   private @Nullable Spark spark;
+  private @Nullable DuckDb duckDb;
 
   /** The folder is deleted at the end. */
   BenchmarkEnvironment(Path folder, double scale, int rounds, boolean onS3) {
@@ -47,6 +50,17 @@ final class BenchmarkEnvironment implements AutoCloseable {
 
   boolean onS3() {
     return s3 != null;
+  }
+
+  DistantS3 s3() {
+    return requireNonNull(s3);
+  }
+
+  DuckDb duckDb() {
+    if (duckDb == null) {
+      duckDb = new DuckDb(folder);
+    }
+    return duckDb;
   }
 
   /** It bypasses Sinter too, and starts at its first use. */
@@ -77,6 +91,9 @@ final class BenchmarkEnvironment implements AutoCloseable {
   public void close() throws IOException {
     if (spark != null) {
       spark.close();
+    }
+    if (duckDb != null) {
+      duckDb.close();
     }
     sinter.close();
     catalog.close();

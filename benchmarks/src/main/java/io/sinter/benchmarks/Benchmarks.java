@@ -23,6 +23,7 @@ public final class Benchmarks implements Callable<Integer> {
     CHECK,
     SCANS,
     S3,
+    LARGE,
     GROWTH,
     PARTITIONS,
     COLD,
@@ -53,7 +54,7 @@ public final class Benchmarks implements Callable<Integer> {
   @Option(names = "--rounds", description = "The measured rounds, of which the median counts.")
   private int rounds = 5;
 
-  @Option(names = "--folder", description = "Where to keep the tables meanwhile. It needs 10 GB.")
+  @Option(names = "--folder", description = "Where to keep the tables meanwhile. It needs 25 GB.")
   private Path parent = Path.of(System.getProperty("java.io.tmpdir"));
 
   @Option(names = "--help", usageHelp = true, description = "Shows this.")
@@ -75,7 +76,7 @@ public final class Benchmarks implements Callable<Integer> {
               Files.createTempDirectory(parent.toAbsolutePath(), "sinter-benchmark"),
               scale,
               rounds,
-              name == Name.S3)) {
+              name == Name.S3 || name == Name.LARGE)) {
         switch (name) {
           case FULL -> new RewriteBenchmark(env).full();
           case LITE -> new RewriteBenchmark(env).lite();
@@ -83,6 +84,7 @@ public final class Benchmarks implements Callable<Integer> {
           case CHECK -> new VerificationBenchmark(env).run();
           case SCANS -> new RewriteBenchmark(env).scans();
           case S3 -> new RewriteBenchmark(env).onS3();
+          case LARGE -> new LargeS3Benchmark(env).run();
           case GROWTH -> new GrowthBenchmark(env).run();
           case PARTITIONS -> new PartitionsBenchmark(env).run();
           case COLD -> new ColdStartBenchmark(env).run();

@@ -5,6 +5,7 @@ import io.sinter.testing.outside.S3Server;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /** MinIO, with 20 ms added to each request of Sinter and of Spark. */
@@ -25,6 +26,11 @@ final class DistantS3 implements AutoCloseable {
 
   Map<String, String> properties() {
     return server.properties(front.uri());
+  }
+
+  /** The first lines of the requests since the last call. */
+  List<String> drainRequests() {
+    return front.drain().stream().map(seen -> seen.request().line()).toList();
   }
 
   @Override

@@ -11,16 +11,13 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableProperties;
 
-/** Sinter's compactions against Spark's {@code rewrite_data_files}, turn by turn. */
+/** Sinter's compactions against Spark's {@code rewrite_data_files} and DuckDB, turn by turn. */
 final class RewriteBenchmark {
   private static final String EVERYTHING = "'rewrite-all', 'true'";
   private static final String DELETED_FROM = "'delete-file-threshold', '1'";
 
   /** Spark is warmed up by its tries, and Sinter by as many runs. */
   private static final int WARM_UPS = 8;
-
-  /** After eight runs this short, compiling still takes much of the server's CPU. */
-  private static final int LITE_WARM_UPS = 40;
 
   private static final int SECOND_TRIES = 3;
 
@@ -107,7 +104,10 @@ final class RewriteBenchmark {
         "Sinter's CPU",
         "Times less CPU",
         "Size against Spark's",
-        "Codec floor");
+        "Codec floor",
+        "DuckDB",
+        "Times faster",
+        "Size against DuckDB's");
   }
 
   private void compare(Report report, String work, SampleTable sample, String type) {
@@ -116,7 +116,9 @@ final class RewriteBenchmark {
         full
             ? bestOptions(sample, EVERYTHING, Cost::seconds)
             : bestOptions(sample, DELETED_FROM, Cost::cpuSeconds);
-    IntStream.range(0, full ? WARM_UPS : LITE_WARM_UPS).forEach(round -> sample.warmUpSinter(type));
+    IntStream.range(0, WARM_UPS).forEach(round -> sample.warmUpSinter(type));
+    DuckDbCopy duckDb = full && !env.onS3() ? new DuckDbCopy(env, sample) : null;
+    List<Cost> copies = new ArrayList<>();
     List<Cost> sparks = new ArrayList<>();
     List<Cost> sinters = new ArrayList<>();
     long sparkBytes = 0;
@@ -125,7 +127,14 @@ final class RewriteBenchmark {
       sparkBytes = SampleTable.bytes(sample.files());
       sinters.add(sample.compactWithSinter(type));
       Report.progress("%s: Spark %s, Sinter %s", work, sparks.get(round), sinters.get(round));
+      if (duckDb != null) {
+        copies.add(duckDb.copy());
+      }
     }
+    if (duckDb != null) {
+      duckDb.checkAgainst(sample.files());
+    }
+    double bytes = (double) SampleTable.bytes(sample.files());
     Cost spark = Cost.median(sparks);
     Cost sinter = Cost.median(sinters);
     report.row(
@@ -137,10 +146,11 @@ final class RewriteBenchmark {
         Report.seconds(spark.cpuSeconds()),
         Report.seconds(sinter.cpuSeconds()),
         Report.ratio(spark.cpuSeconds(), sinter.cpuSeconds()),
-        full ? Report.ratio((double) SampleTable.bytes(sample.files()), (double) sparkBytes) : "",
-        full && !env.onS3()
-            ? Report.seconds(CodecFloor.seconds(sample.inputs(), sample.files()))
-            : "");
+        full ? Report.ratio(bytes, (double) sparkBytes) : "",
+        duckDb == null ? "" : Report.seconds(CodecFloor.seconds(sample.inputs(), sample.files())),
+        duckDb == null ? "" : Report.seconds(Cost.median(copies).seconds()),
+        duckDb == null ? "" : Report.ratio(Cost.median(copies).seconds(), sinter.seconds()),
+        duckDb == null ? "" : Report.ratio(bytes, (double) duckDb.bytes()));
   }
 
   /**

@@ -6,6 +6,7 @@ import io.sinter.testing.outside.Spark;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ final class SampleTable {
   private final Table table;
   private final long original;
   private final List<DataFile> inputs;
+  private final List<DeleteFile> equalityDeletes;
   private @Nullable List<JsonNode> rows;
 
   SampleTable(BenchmarkEnvironment env, TableIdentifier name) {
@@ -25,10 +27,24 @@ final class SampleTable {
     this.table = env.catalog.loadTable(name);
     this.original = table.currentSnapshot().snapshotId();
     this.inputs = TableFiles.data(table);
+    this.equalityDeletes = TableFiles.equalityDeletes(table);
   }
 
   List<DataFile> inputs() {
     return inputs;
+  }
+
+  /** Those of the first snapshot. */
+  List<DeleteFile> equalityDeletes() {
+    return equalityDeletes;
+  }
+
+  String columnName(int fieldId) {
+    return table.schema().findColumnName(fieldId);
+  }
+
+  List<String> sortColumns() {
+    return table.sortOrder().fields().stream().map(field -> columnName(field.sourceId())).toList();
   }
 
   /** The data files of the table as it stands. */
