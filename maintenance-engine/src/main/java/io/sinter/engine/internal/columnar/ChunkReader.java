@@ -24,6 +24,7 @@ final class ChunkReader implements EntrySource {
   private RleDecoder repetitions = NO_NUMBERS;
   private RleDecoder definitions = NO_NUMBERS;
   private @Nullable RleDecoder ids;
+  private @Nullable StoredPage storedPage;
   private ValueSource values;
   private @Nullable PageStream streamedPage;
   private @Nullable SpilledDictionary spilledDictionary;
@@ -86,6 +87,7 @@ final class ChunkReader implements EntrySource {
     pageBytes = 0;
     dictionaryBytes = 0;
     stream = null;
+    storedPage = null;
     dictionary = null;
   }
 
@@ -111,6 +113,8 @@ final class ChunkReader implements EntrySource {
       batch.rows = batch.entries;
     }
     leftInPage -= batch.entries;
+    batch.storedPage = storedPage;
+    batch.leftInStoredPage = leftInPage;
     readDefinitions(batch);
     readValues(batch);
     return true;
@@ -171,6 +175,7 @@ final class ChunkReader implements EntrySource {
 
   private void readPage(ChunkStream chunk) {
     endStreamedPage();
+    storedPage = null;
     PageHeader header = chunk.takeHeader();
     header.checkSizes(chunk, leaf);
     if (header.type == PageType.DICTIONARY_PAGE
@@ -194,6 +199,9 @@ final class ChunkReader implements EntrySource {
               leaf, decompress(codec, page, header.uncompressedBytes, buffer), header.entries);
     } else if (header.type == PageType.DATA_PAGE) {
       ByteCursor body = decompress(codec, page, header.uncompressedBytes, pageBuffer);
+      if (header.encoding() == Encoding.PLAIN && leaf.maxRepetition() == 0) {
+        storedPage = StoredPage.of(codec, page, body, header.entries);
+      }
       repetitions = v1Levels(body, header.repetitionEncoding, header.entries, leaf.maxRepetition());
       definitions = v1Levels(body, header.definitionEncoding, header.entries, leaf.maxDefinition());
       openValues(header, body);

@@ -29,6 +29,7 @@ final class ChunkWriter {
   private final LeafColumn leaf;
   private final WriteSettings settings;
   private final MergeThreads threads;
+  private final PageCompressor compressor;
   private final int pageBytes;
   private final int pageEntries;
   private final int dictionaryBytes;
@@ -54,7 +55,13 @@ final class ChunkWriter {
   private long finishedBytes;
   private long finishedRawBytes;
 
-  ChunkWriter(LeafColumn leaf, WriteSettings settings, MergeMemory shares, MergeThreads threads) {
+  ChunkWriter(
+      LeafColumn leaf,
+      WriteSettings settings,
+      MergeMemory shares,
+      MergeThreads threads,
+      PageCompressor compressor) {
+    this.compressor = compressor;
     this.leaf = leaf;
     this.settings = settings;
     this.threads = threads;
@@ -74,6 +81,9 @@ final class ChunkWriter {
   }
 
   void write(ColumnBatch batch) {
+    if (tryFollowStoredPage(batch)) {
+      return;
+    }
     int value = 0;
     for (int entry = 0; entry < batch.entries; ) {
       boolean inRow = leaf.maxRepetition() > 0 && batch.repetitions[entry] != 0;
@@ -179,6 +189,34 @@ final class ChunkWriter {
     return new EncodedChunk(leaf, dictionaryPage, pages, chunkStatistics, bloomFilter, floats);
   }
 
+  /** Begins and ends a page where the input does, so that it may come out the same as that one. */
+  private boolean tryFollowStoredPage(ColumnBatch batch) {
+    StoredPage stored = batch.storedPage;
+    if (stored == null || indexing || !compressor.mayReuse(stored) || !isNearlyFull(stored)) {
+      return false;
+    }
+    int before = stored.entries() - batch.entries - batch.leftInStoredPage;
+    if (before == 0) {
+      finishPage(false);
+    } else if (before != page.entries) {
+      return false;
+    }
+    page.add(batch, 0, batch.entries, batch.present);
+    page.plainBytes += plainBytes(batch, 0, batch.present);
+    values.addFrom(batch, 0, batch.present);
+    if (batch.leftInStoredPage == 0) {
+      finishPage(false, stored);
+    }
+    return true;
+  }
+
+  /** Writers look at a page's size only now and then, so they go a little beyond it. */
+  private boolean isNearlyFull(StoredPage stored) {
+    double rows = stored.entries() / (double) Math.min(settings.pageRows, pageEntries);
+    double bytes = stored.body().remaining() / (double) pageBytes;
+    return rows <= 1 && bytes <= 1.25 && Math.max(rows, bytes) >= 0.5;
+  }
+
   private boolean isPageFull() {
     return page.rows >= settings.pageRows
         || page.bytes() >= pageBytes
@@ -249,8 +287,12 @@ final class ChunkWriter {
     }
   }
 
-  @SuppressWarnings("deprecation") // Files with version 1 pages name their dictionaries so.
   private void finishPage(boolean endsInRow) {
+    finishPage(endsInRow, null);
+  }
+
+  @SuppressWarnings("deprecation") // Files with version 1 pages name their dictionaries so.
+  private void finishPage(boolean endsInRow, @Nullable StoredPage stored) {
     if (page.entries == 0) {
       return;
     }
@@ -290,7 +332,7 @@ final class ChunkWriter {
             page.sizes(),
             levels,
             encoded.size - start,
-            compress(start, !oversized && threads.hasIdleThread()));
+            compress(start, stored, !oversized && threads.hasIdleThread()));
     pages.add(finished);
     finishedRawBytes += encoded.size;
     unsettled.add(finished);
@@ -357,13 +399,19 @@ final class ChunkWriter {
   }
 
   /** An idle thread takes the page, so that one heavy column does not hold up the rest. */
-  private FutureTask<byte[]> compress(int start, boolean handOver) {
-    int end = encoded.size;
-    byte[] bytes = handOver ? encoded.copy() : encoded.array;
-    Callable<byte[]> work =
-        () -> Compression.compress(settings.codec, settings.level, bytes, start, end);
-    if (handOver) {
-      return threads.start(work);
+  private FutureTask<byte[]> compress(int start, @Nullable StoredPage stored, boolean handOver) {
+    Callable<byte[]> work;
+    if (stored != null && stored.hasBody(encoded)) {
+      work = compressor.ofStored(stored, encoded.array, start, encoded.size);
+    } else {
+      byte[] bytes = handOver ? encoded.copy() : encoded.array;
+      work =
+          indexing
+              ? compressor.ofIds(bytes, start, encoded.size)
+              : compressor.ofValues(bytes, start, encoded.size);
+      if (handOver) {
+        return threads.start(work);
+      }
     }
     FutureTask<byte[]> task = new FutureTask<>(work);
     task.run();

@@ -3,6 +3,7 @@ package io.sinter.engine.internal.columnar;
 import java.util.BitSet;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Consecutive entries of one column. An entry is a value, a null or an empty collection. A batch is
@@ -41,6 +42,12 @@ final class ColumnBatch {
   /** A dictionary is never changed, so its identity stands for its content. */
   boolean indexed;
 
+  /** The page that these entries are from, unless its compressed bytes cannot serve again. */
+  @Nullable StoredPage storedPage;
+
+  /** How many entries of {@link #storedPage} follow. */
+  int leftInStoredPage;
+
   ColumnBatch(LeafColumn leaf) {
     this.values = new ValueVector(leaf);
   }
@@ -55,6 +62,7 @@ final class ColumnBatch {
 
   void forgetValues() {
     values = NO_VALUES;
+    storedPage = null;
   }
 
   /** The lengths of its strings or bytes together. */
@@ -86,6 +94,7 @@ final class ColumnBatch {
 
   /** Drops deleted rows. {@code firstRow} is the position of the first row that begins here. */
   void removeDeleted(BitSet deleted, int firstRow, LeafColumn leaf) {
+    storedPage = deleted.isEmpty() ? storedPage : null;
     boolean repeated = leaf.maxRepetition() > 0;
     int next = deleted.nextSetBit(repeated && repetitions[0] != 0 ? firstRow - 1 : firstRow);
     if (next < 0 || next >= firstRow + rows) {

@@ -16,7 +16,7 @@ final class OutputDictionary {
 
   private @Nullable ValueVector translated;
 
-  /** For each entry of {@link #translated}, its id here, or -1 while no row has used it. */
+  /** For each entry of {@link #translated}, its id here, or -1 if that is not yet known. */
   private int[] translation = new int[0];
 
   OutputDictionary(LeafColumn leaf) {
@@ -50,7 +50,7 @@ final class OutputDictionary {
     if (source != translated) {
       translated = source;
       translation = translation.length < source.count ? new int[source.count] : translation;
-      Arrays.fill(translation, 0, source.count, -1);
+      translateKnown(source);
     }
     int[] table = translation;
     int[] stored = batch.ids;
@@ -78,16 +78,37 @@ final class OutputDictionary {
         : idOf(source.numbers[index]);
   }
 
+  /**
+   * In a small file most rows have a value of their own, so that looking each up at its first use
+   * would mispredict a branch for every other row. No entry is added, since no row may have it.
+   */
+  private void translateKnown(ValueVector source) {
+    if (isBytes || source.count > entries.count) {
+      Arrays.fill(translation, 0, source.count, -1);
+      return;
+    }
+    for (int entry = 0; entry < source.count; entry++) {
+      translation[entry] = slots[slotOf(source.numbers[entry])] - 1;
+    }
+  }
+
   private int idOf(long number) {
-    int mask = slots.length - 1;
-    int slot = (int) ByteArrayBuilder.mix(number) & mask;
-    for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & mask) {
-      if (entries.numbers[id] == number) {
-        return id;
-      }
+    int slot = slotOf(number);
+    if (slots[slot] != 0) {
+      return slots[slot] - 1;
     }
     entries.add(number);
     return register(slot);
+  }
+
+  /** The slot that has this number, or else the free one where it belongs. */
+  private int slotOf(long number) {
+    int mask = slots.length - 1;
+    int slot = (int) ByteArrayBuilder.mix(number) & mask;
+    while (slots[slot] != 0 && entries.numbers[slots[slot] - 1] != number) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
   }
 
   private int idOf(byte[] bytes, int start, int length) {

@@ -3,6 +3,7 @@ package io.sinter.engine.internal.columnar;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** The row group being built. Its columns are encoded side by side, a step of input at a time. */
 final class OutputRowGroup {
@@ -12,16 +13,29 @@ final class OutputRowGroup {
   }
 
   private final ParallelColumnTasks tasks;
+  private final CompressionBudget compression;
   private final List<ChunkWriter> writers;
 
   private long rows;
 
   OutputRowGroup(
-      OutputColumns columns, WriteSettings settings, MergeMemory shares, MergeThreads threads) {
+      OutputColumns columns,
+      WriteSettings settings,
+      MergeMemory shares,
+      MergeThreads threads,
+      CompressionBudget compression) {
+    this.compression = compression;
     this.tasks = new ParallelColumnTasks(columns.leaves(), threads);
     this.writers =
-        columns.leaves().stream()
-            .map(leaf -> new ChunkWriter(leaf, settings, shares, threads))
+        IntStream.range(0, columns.leaves().size())
+            .mapToObj(
+                column ->
+                    new ChunkWriter(
+                        columns.leaves().get(column),
+                        settings,
+                        shares,
+                        threads,
+                        compression.of(column)))
             .toList();
   }
 
@@ -33,6 +47,7 @@ final class OutputRowGroup {
           writer.awaitCompression();
         });
     rows += sliceRows;
+    compression.review();
   }
 
   List<EncodedChunk> finish() {

@@ -36,6 +36,7 @@ final class RollingOutput implements MergeSink, AutoCloseable {
   private final WriteSettings settings;
   private final MergeMemory shares;
   private final MergeThreads threads;
+  private final CompressionBudget compression;
   private final List<DataFile> files = new ArrayList<>();
   private OutputRowGroup group;
   private @Nullable ParquetOutput file;
@@ -75,7 +76,8 @@ final class RollingOutput implements MergeSink, AutoCloseable {
     this.settings = settings;
     this.shares = shares;
     this.threads = threads;
-    this.group = new OutputRowGroup(columns, settings, shares, threads);
+    this.compression = new CompressionBudget(columns.leaves().size(), settings);
+    this.group = new OutputRowGroup(columns, settings, shares, threads, compression);
     this.rowsToCome = rows;
     this.rowGroupBytes =
         (double) settings.rowGroupBytes / (settings.sizesUncompressed ? BEST_COMPRESSION : 1);
@@ -253,7 +255,7 @@ final class RollingOutput implements MergeSink, AutoCloseable {
     fileBytes += group.finishedBytes() + (long) FOOTER_BYTES_PER_CHUNK * chunks.size();
     footerBytes += chunks.stream().mapToLong(OutputChunk::footerBytes).sum();
     fileRows += group.rows();
-    group = new OutputRowGroup(columns, settings, shares, threads);
+    group = new OutputRowGroup(columns, settings, shares, threads, compression);
     return chunks;
   }
 

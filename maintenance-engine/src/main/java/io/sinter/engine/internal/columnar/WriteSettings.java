@@ -25,6 +25,7 @@ import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES;
 import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT;
 import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_TRACK_UNCOMPRESSED;
 
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -43,6 +44,21 @@ import org.jspecify.annotations.Nullable;
 final class WriteSettings {
   private static final String DICTIONARY_ENABLED = "parquet.enable.dictionary";
   private static final String INDEX_TRUNCATE_LENGTH = "parquet.columnindex.truncate.length";
+
+  /** The levels from -1 to 9 by Hadoop's names, which are all that Iceberg's Java writer takes. */
+  private static final List<String> GZIP_LEVELS =
+      List.of(
+          "DEFAULT_COMPRESSION",
+          "NO_COMPRESSION",
+          "BEST_SPEED",
+          "TWO",
+          "THREE",
+          "FOUR",
+          "FIVE",
+          "SIX",
+          "SEVEN",
+          "EIGHT",
+          "BEST_COMPRESSION");
 
   private final Map<String, String> properties;
   private final Schema schema;
@@ -169,6 +185,8 @@ final class WriteSettings {
   private OptionalInt level(@Nullable String text) {
     if (text == null || (codec != CompressionCodec.ZSTD && codec != CompressionCodec.GZIP)) {
       return OptionalInt.empty();
+    } else if (codec == CompressionCodec.GZIP && GZIP_LEVELS.contains(text)) {
+      return OptionalInt.of(GZIP_LEVELS.indexOf(text) - 1);
     } else if (!text.matches(codec == CompressionCodec.GZIP ? "\\d" : "-?\\d{1,6}")) {
       throw invalid(PARQUET_COMPRESSION_LEVEL, text, "a level of that codec");
     }

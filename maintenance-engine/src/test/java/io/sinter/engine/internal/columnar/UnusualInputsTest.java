@@ -240,12 +240,15 @@ class UnusualInputsTest {
     ColumnBatch batch = new ColumnBatch(columns.leaves().get(1));
     texts.open().next(batch, 40);
     try (MergeThreads threads = new MergeThreads(1)) {
+      WriteSettings settings =
+          new WriteSettings(Map.of(), task.schema(), () -> CompressionCodec.LZ4_RAW);
       ChunkWriter chunk =
           new ChunkWriter(
               columns.leaves().get(1),
-              new WriteSettings(Map.of(), task.schema(), () -> CompressionCodec.LZ4_RAW),
+              settings,
               MergeMemory.of(64 << 20, 2),
-              threads);
+              threads,
+              new PageCompressor(settings));
       chunk.write(batch);
       return List.copyOf(chunk.finish().pages());
     }
