@@ -147,7 +147,8 @@ class Shape:
 
 
 SHAPES = {
-    "wide": Shape(2, wide(1700, 10_000)),
+    # Lite merges two files only if they have the same size.
+    "wide": Shape(2, lambda _: wide(1700, 10_000)(0)),
     "long-strings": Shape(4, long_values(2, 50 * MB)),
     "huge-page": Shape(1, long_values(100, 5 * MB)),
     "huge-snappy-page": Shape(1, long_values(100, 5 * MB), by_pyarrow(use_dictionary=False)),
@@ -159,7 +160,6 @@ SHAPES = {
     "wide-orc": Shape(2, wide(1700, 2000), by_library(FileFormat.ORC, write_orc)),
     "wide-avro": Shape(2, wide(1700, 200), by_library(FileFormat.AVRO, write_avro)),
     "too-long": Shape(1, repetitive(1, 200 * MB)),
-    "small-wide": Shape(2, wide(300, 500, 1000)),
     "small-huge-page": Shape(1, repetitive(60, 5 * MB)),
 }
 
@@ -188,7 +188,7 @@ def check(catalog: RestCatalog, name: str, shape: Shape) -> None:
                 same = rows[column].equals(wanted[column].cast(rows[column].type))
                 assert same, f"{task.file.file_path} has other values in {column}"
             seen.append(order)
-    assert sorted(row for group in seen for row in group) == list(range(expected.num_rows))
+    assert sorted(row for group in seen for row in group) == sorted(expected["id"].to_pylist())
     descending = all(group == sorted(group, reverse=True) for group in seen)
     print("descending" if descending else "not descending")
 

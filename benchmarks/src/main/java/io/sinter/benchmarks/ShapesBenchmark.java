@@ -11,6 +11,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -89,10 +90,19 @@ final class ShapesBenchmark {
             "Most heap after a collection",
             "Slowest answer",
             "Peak resident memory so far");
+    List<String> failed = new ArrayList<>();
     for (Case each : CASES) {
-      if (picked.matcher(each.name()).find()) {
-        run(each, collections, report);
+      try {
+        if (picked.matcher(each.name()).find()) {
+          run(each, collections, report);
+        }
+      } catch (RuntimeException | AssertionError e) {
+        Report.progress("%s failed: %s", each.name(), e);
+        failed.add(each.name());
       }
+    }
+    if (!failed.isEmpty()) {
+      throw new IllegalStateException("These cases failed: " + failed);
     }
   }
 

@@ -87,11 +87,6 @@ public final class RewriteVerifier {
     return merged;
   }
 
-  public static MergeResult rewriteAndVerify(
-      SnapshotFiles files, MergeTask task, Function<MergeTask, MergeResult> rewrite) {
-    return rewriteAndVerify(files, task, MemoryBudget.ofHeap(), rewrite);
-  }
-
   private void verify(List<DataFile> outputs) {
     long written = outputs.stream().mapToLong(DataFile::recordCount).sum();
     if (written != task.liveRows()) {

@@ -202,7 +202,9 @@ public final class RetentionJob implements Job {
             files,
             context.request().type().toString(),
             context.progress()::checkpoint);
-    return RewriteVerifier.rewriteAndVerify(snapshotFiles, task, context.merger()::merge).outputs();
+    return RewriteVerifier.rewriteAndVerify(
+            snapshotFiles, task, context.merger().memory(), context.merger()::merge)
+        .outputs();
   }
 
   private static long bytes(List<RetentionPlan.FileRemoval> group) {

@@ -152,7 +152,9 @@ final class CompactionRun {
     Function<GroupBatch, List<StagedWork>> rewriter = rewriterOf(files, waiting);
     GroupExecutor.TableVersion version =
         GroupExecutor.TableVersion.of(files.table(), requireNonNull(files.snapshot()).snapshotId());
-    DividedSorts sorts = new DividedSorts(files, groups, request, runContext, this::checkpoint);
+    DividedSorts sorts =
+        new DividedSorts(
+            files, groups, request, runContext, context.merger().memory(), this::checkpoint);
     Function<GroupBatch, List<StagedWork>> execute =
         batch ->
             runContext

@@ -17,6 +17,7 @@ import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.rewrite.SortedParts;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import io.sinter.engine.internal.storage.OutputFiles;
 import io.sinter.engine.internal.storage.Parallel;
 import java.util.List;
@@ -41,6 +42,7 @@ final class DividedSorts {
   private final GroupExecutor executor;
   private final OutputFiles outputs;
   private final Runnable checkpoint;
+  private final MemoryBudget memory;
   private final long planBytes;
 
   DividedSorts(
@@ -48,8 +50,10 @@ final class DividedSorts {
       List<FileGroup> plan,
       JobRequest request,
       RunContext context,
+      MemoryBudget memory,
       Runnable checkpoint) {
     this.files = files;
+    this.memory = memory;
     this.table = files.table();
     this.request = request;
     this.executor = context.executor();
@@ -112,7 +116,8 @@ final class DividedSorts {
             "",
             checkpoint);
     List<DataFile> written = parts.outputs().stream().map(file -> file.toDataFile(table)).toList();
-    RewriteVerifier.rewriteAndVerify(files, whole, task -> new MergeResult(written, Map.of()));
+    RewriteVerifier.rewriteAndVerify(
+        files, whole, memory, task -> new MergeResult(written, Map.of()));
     OutputFile rowMap = outputs.newRowMap();
     parts.writeRowMap(rowMap, sources, checkpoint);
     return new StagedWork.Rewritten(
