@@ -34,6 +34,7 @@ public final class Benchmarks implements Callable<Integer> {
     PROXY,
     WRITERS,
     BURST,
+    EXPIRY,
     DISCOVERY,
     DELETION,
     WORKERS
@@ -95,6 +96,7 @@ public final class Benchmarks implements Callable<Integer> {
           case PROXY -> new TableLoadBenchmark(env).run();
           case WRITERS -> new WritersBenchmark(env).run();
           case BURST -> new BurstBenchmark(env).run();
+          case EXPIRY -> new ExpiryBenchmark(env).run();
           case DISCOVERY -> new DiscoveryBenchmark(env).run();
           case DELETION -> new DeletionBenchmark(env).run();
           case WORKERS -> new WorkersBenchmark(env).run();

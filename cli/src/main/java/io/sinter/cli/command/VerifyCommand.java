@@ -28,7 +28,10 @@ public final class VerifyCommand extends MaintenanceCommand {
 
   private void show(FileVerification result) {
     result.problems().forEach(file -> terminal.print(file.location() + " " + file.problem()));
-    int problems = result.problems().size();
+    if (result.moreProblems() > 0) {
+      terminal.print("... and " + result.moreProblems() + " more");
+    }
+    int problems = result.problems().size() + result.moreProblems();
     String files = Units.describe(result.files(), result.bytes());
     String found = problems == 0 ? "nothing wrong" : plural(problems, "problem");
     terminal.printf(

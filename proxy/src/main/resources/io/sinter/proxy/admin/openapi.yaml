@@ -1305,12 +1305,13 @@ components:
         warnings: {$ref: "#/components/schemas/Strings"}
     Verification:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [snapshots, files, bytes, problems]
+      required: [snapshots, files, bytes, problems, more-problems]
       properties:
         snapshots: {type: integer}
         files: {type: integer}
         bytes: {type: integer}
         problems: {type: array, items: {required: [location, problem], properties: {location: {type: string}, problem: {type: string}}}}
+        more-problems: {type: integer, description: How many there are beyond the first 10000}
     Deletions:
       required: [waiting, files]
       properties:

@@ -30,6 +30,9 @@ final class DeletionCheck {
   static final String GC_DISABLED =
       "The table has gc.enabled=false, so its files may belong to another table, and Sinter deletes none.";
 
+  /** Checking a file takes more memory than naming it. */
+  private static final int PAGE = 50_000;
+
   private static final String HIDDEN_HISTORY =
       "The catalog shows only the newest snapshot, so Sinter cannot tell which files its history needs, and deletes none. Use the catalog's own garbage collection.";
 
@@ -87,6 +90,16 @@ final class DeletionCheck {
 
   Verdict check(List<SizedFile> files) {
     Map<String, List<SizedFile>> spared = new TreeMap<>();
+    List<SizedFile> free = new ArrayList<>();
+    for (int from = 0; from < files.size(); from += PAGE) {
+      free.addAll(sift(files.subList(from, Math.min(files.size(), from + PAGE)), spared));
+    }
+    return new Verdict(
+        free, spared, free.isEmpty() ? Optional.empty() : protection.references().whyIncomplete());
+  }
+
+  /** Gives those that may go, and adds the others to {@code spared}. */
+  private List<SizedFile> sift(List<SizedFile> files, Map<String, List<SizedFile>> spared) {
     List<Optional<String>> reasons = Parallel.map(files, this::whyKeep);
     List<SizedFile> free = new ArrayList<>();
     for (int index = 0; index < files.size(); index++) {
@@ -107,8 +120,7 @@ final class DeletionCheck {
       }
     }
     free.removeIf(file -> named.containsKey(file.location()));
-    return new Verdict(
-        free, spared, free.isEmpty() ? Optional.empty() : protection.references().whyIncomplete());
+    return free;
   }
 
   /** In words that follow "because". */

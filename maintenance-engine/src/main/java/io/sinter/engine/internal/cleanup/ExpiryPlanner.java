@@ -38,13 +38,17 @@ final class ExpiryPlanner {
   }
 
   /** {@code live} learns of the files that the other snapshots need. */
-  JobPlan plan(FrozenTable head, DeletionProtection protection, ReachableFiles live) {
+  JobPlan plan(
+      FrozenTable head,
+      DeletionProtection protection,
+      RetainedSnapshots beforeCopies,
+      ReachableFiles live) {
     Optional<String> obstacle = DeletionCheck.whyNoDeletion(head);
     if (obstacle.isPresent()) {
       return JobPlan.noWork(ReasonCode.UNSUPPORTED, obstacle.get());
     }
     TableMetadata metadata = head.metadata();
-    RetainedSnapshots retained = retained(head, protection).afterCopies();
+    RetainedSnapshots retained = beforeCopies.afterCopies();
     if (retained.problem() != null) {
       return JobPlan.refused(retained.problem());
     }

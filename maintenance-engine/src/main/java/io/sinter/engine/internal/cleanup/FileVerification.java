@@ -3,6 +3,7 @@ package io.sinter.engine.internal.cleanup;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reachable.ManifestLocationReader;
+import io.sinter.engine.internal.reachable.ManifestWalker;
 import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -12,10 +13,10 @@ import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
@@ -28,9 +29,12 @@ import org.apache.iceberg.io.InputFile;
  * Whether every file of every kept snapshot exists with its recorded size.
  *
  * @param files how many were checked; those that an unreadable manifest names cannot be
+ * @param problems the first 10,000, in the order of their locations
+ * @param moreProblems how many others there are
  */
-public record FileVerification(int snapshots, long files, long bytes, List<Problem> problems) {
-  private static final int BATCH = 16;
+public record FileVerification(
+    int snapshots, long files, long bytes, List<Problem> problems, int moreProblems) {
+  private static final int MAX_PROBLEMS = 10_000;
 
   /** A file that is missing, has another size or cannot be read. */
   public record Problem(String location, String problem) {}
@@ -50,7 +54,8 @@ public record FileVerification(int snapshots, long files, long bytes, List<Probl
     private final FrozenTable table;
     private final Set<String> manifests = new HashSet<>();
     private final LongSet seen = new LongOpenHashSet();
-    private final Map<String, String> problems = new ConcurrentSkipListMap<>();
+    private final NavigableMap<String, String> problems = new TreeMap<>();
+    private final LongSet troubled = new LongOpenHashSet();
     private long bytes;
 
     Verifier(FrozenTable table) {
@@ -72,7 +77,8 @@ public record FileVerification(int snapshots, long files, long bytes, List<Probl
           bytes,
           problems.entrySet().stream()
               .map(entry -> new Problem(entry.getKey(), entry.getValue()))
-              .toList());
+              .toList(),
+          troubled.size() - problems.size());
     }
 
     private void check(ManifestLocationReader.ManifestList list) {
@@ -85,9 +91,9 @@ public record FileVerification(int snapshots, long files, long bytes, List<Probl
                   Stream.ofNullable(list.file()),
                   fresh.stream().map(ManifestLocationReader.Manifest::file))
               .toList());
-      for (int from = 0; from < fresh.size(); from += BATCH) {
+      for (List<ManifestLocationReader.Manifest> batch : ManifestWalker.batches(fresh)) {
         Parallel.map(
-                fresh.subList(from, Math.min(fresh.size(), from + BATCH)),
+                batch,
                 manifest ->
                     read(
                         manifest.file().location(),
@@ -112,19 +118,28 @@ public record FileVerification(int snapshots, long files, long bytes, List<Probl
       }
       long length = input.getLength();
       if (file.bytes() >= 0 && length != file.bytes()) {
-        problems.putIfAbsent(
+        report(
             file.location(), "has " + length + " bytes, but the metadata records " + file.bytes());
       }
       return length;
+    }
+
+    private synchronized void report(String location, String problem) {
+      if (troubled.add(Locations.hash(location))) {
+        problems.put(location, problem);
+        if (problems.size() > MAX_PROBLEMS) {
+          problems.pollLastEntry();
+        }
+      }
     }
 
     private <T> Optional<T> read(String location, Supplier<T> reader) {
       try {
         return Optional.of(reader.get());
       } catch (NotFoundException e) {
-        problems.putIfAbsent(location, "is missing");
+        report(location, "is missing");
       } catch (RuntimeException e) {
-        problems.putIfAbsent(
+        report(
             location,
             "cannot be read: " + Causes.describe(e).replace("Cannot read " + location + ": ", ""));
       }

@@ -5,6 +5,7 @@ import static org.apache.iceberg.TableProperties.METADATA_PREVIOUS_VERSIONS_MAX;
 
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MetadataFiles;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -15,7 +16,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +52,7 @@ final class MetadataLog {
         version =
             known != null && location.equals(known.metadataFileLocation())
                 ? known
-                : TableMetadataParser.read(head.io(), location);
+                : MetadataFiles.read(head.io(), location);
       } catch (NotFoundException e) {
         break;
       }

@@ -74,9 +74,11 @@ final class SnapshotExpiry {
   JobPlan plan() {
     DeletionProtection protection = cleanup.protection().forPlanning();
     FrozenTable head = FrozenTable.reload(table);
-    JobPlan plan = planner.plan(head, protection, ReachableFiles.empty(head, progress::checkpoint));
+    RetainedSnapshots retained = planner.retained(head, protection);
+    JobPlan plan =
+        planner.plan(head, protection, retained, ReachableFiles.empty(head, progress::checkpoint));
     return cutter
-        .whyExpiryWaits(planner.retained(head, protection), Set.copyOf(plan.snapshots()))
+        .whyExpiryWaits(retained, Set.copyOf(plan.snapshots()))
         .map(reason -> JobPlan.noWork(ReasonCode.CATALOG_REFUSED, reason))
         .orElse(plan);
   }
@@ -106,7 +108,8 @@ final class SnapshotExpiry {
     FrozenTable head = FrozenTable.reload(table);
 
     ReachableFiles live = ReachableFiles.empty(head, progress::checkpoint);
-    JobPlan plan = planner.plan(head, protection, live).limitFiles(0);
+    RetainedSnapshots retained = planner.retained(head, protection);
+    JobPlan plan = planner.plan(head, protection, retained, live).limitFiles(0);
     plan.warnings().forEach(progress::log);
     for (JobPlan.PinUsage pin : plan.expiring().kept()) {
       if (pin.snapshots() > 0) {
@@ -119,7 +122,6 @@ final class SnapshotExpiry {
         new DeletionQueue.PendingExpiry(Set.copyOf(plan.snapshots()), plan.expiring().refs());
     Optional<String> waiting = Optional.empty();
     if (plan.hasWork() || plan.code() == ReasonCode.NO_WORK) {
-      RetainedSnapshots retained = planner.retained(head, protection);
       copyMarkers(retained, planned.snapshots());
       waiting =
           cutter.cut(

@@ -9,6 +9,7 @@ import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Json;
 import io.sinter.engine.internal.storage.Locations;
+import io.sinter.engine.internal.storage.MetadataFiles;
 import io.sinter.engine.internal.storage.Parallel;
 import java.io.EOFException;
 import java.io.IOException;
@@ -29,7 +30,6 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
@@ -84,7 +84,7 @@ final class UnloggedMetadata {
               "%s is the metadata of a table that no catalog lists (UUID %s). If that table was dropped, delete its metadata files, and its other files become orphans."
                   .formatted(newest.location(), uuid);
           try {
-            TableMetadata other = TableMetadataParser.read(io, newest.location());
+            TableMetadata other = MetadataFiles.read(io, newest.location());
             if (isOld.test(newest) && wasPurged(other, io)) {
               return;
             }

@@ -1,11 +1,13 @@
 package io.sinter.engine.internal.ownership;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.check.ParquetJavaFiles;
 import io.sinter.engine.internal.reachable.ManifestWalker;
 import io.sinter.engine.internal.reachable.TableFolders;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Locations;
+import io.sinter.engine.internal.storage.MetadataFiles;
 import io.sinter.engine.internal.storage.OutputFiles;
 import io.sinter.engine.internal.storage.Parallel;
 import io.sinter.engine.internal.storage.StorageRoots;
@@ -19,11 +21,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -148,8 +149,10 @@ public final class FileProvenance {
       if (!StorageRoots.allows(table.io(), version)) {
         return List.of();
       }
-      TableMetadata metadata = TableMetadataParser.read(table.io(), version);
-      return TableFolders.currentFolders(metadata.location(), metadata.properties());
+      JsonNode metadata = MetadataFiles.readJson(table.io(), version);
+      return TableFolders.currentFolders(
+          JsonUtil.getString("location", metadata),
+          metadata.has("properties") ? JsonUtil.getStringMap("properties", metadata) : Map.of());
     } catch (NotFoundException | UncheckedIOException | IllegalArgumentException e) {
       // Knowing fewer folders only keeps files.
       return List.of();

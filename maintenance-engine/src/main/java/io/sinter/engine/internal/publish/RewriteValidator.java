@@ -9,6 +9,7 @@ import io.sinter.engine.internal.files.PositionDeleteReader;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MetadataFiles;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,7 +19,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -75,7 +75,7 @@ final class RewriteValidator {
   private static Snapshot hiddenSnapshot(StagedWork.Origin origin, FrozenTable table)
       throws StaleWorkException {
     String file = origin.metadataFile();
-    TableMetadata then = file == null ? null : TableMetadataParser.read(table.io(), file);
+    TableMetadata then = file == null ? null : MetadataFiles.read(table.io(), file);
     if (then == null || then.snapshot(origin.snapshotId()) == null) {
       throw new StaleWorkException(
           "the catalog shows only the newest snapshot, and no metadata file has the one that the work was planned on");

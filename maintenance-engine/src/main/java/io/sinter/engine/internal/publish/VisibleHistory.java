@@ -6,11 +6,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Json;
+import io.sinter.engine.internal.storage.MetadataFiles;
 import java.util.Map;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.NotFoundException;
 
 /** How much of a table's history its catalog shows, and all that follows from that. */
@@ -80,7 +80,7 @@ public enum VisibleHistory {
     String location = table.metadata().metadataFileLocation();
     try {
       return location != null
-          && TableMetadataParser.read(table.io(), location).snapshots().stream()
+          && MetadataFiles.read(table.io(), location).snapshots().stream()
               .anyMatch(snapshot -> table.snapshot(snapshot.snapshotId()) == null);
     } catch (NotFoundException e) {
       return false;

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -24,6 +25,12 @@ import org.apache.iceberg.io.FileIO;
  */
 public record ManifestWalker(FileIO io, Predicate<String> isNew, Runnable checkpoint) {
   private static final int BATCH = 16;
+
+  /** The files that the manifests of one batch may list together, at 250 bytes of heap each. */
+  private static final long BATCH_FILES = 100_000;
+
+  /** The least that an entry with a random name takes in a manifest, whose counts may be absent. */
+  private static final int STORED_BYTES_PER_FILE = 32;
 
   /** Visits the new lists and manifests, and the live files in them. A file can come repeatedly. */
   public void visit(Collection<Snapshot> snapshots, Consumer<SizedFile> visitor) {
@@ -42,12 +49,14 @@ public record ManifestWalker(FileIO io, Predicate<String> isNew, Runnable checkp
       Consumer<NotFoundException> onMissing) {
     List<ManifestLocationReader.Manifest> unread = new ArrayList<>();
     inBatches(
-        snapshots.stream()
-            .filter(
-                snapshot ->
-                    snapshot.manifestListLocation() == null
-                        || isNew.test(snapshot.manifestListLocation()))
-            .toList(),
+        batches(
+            snapshots.stream()
+                .filter(
+                    snapshot ->
+                        snapshot.manifestListLocation() == null
+                            || isNew.test(snapshot.manifestListLocation()))
+                .toList(),
+            snapshot -> 0),
         snapshot -> ManifestLocationReader.manifests(io, snapshot),
         onMissing,
         list -> {
@@ -60,7 +69,7 @@ public record ManifestWalker(FileIO io, Predicate<String> isNew, Runnable checkp
           }
         });
     inBatches(
-        unread,
+        batches(unread),
         manifest -> ManifestLocationReader.liveFiles(io, manifest),
         onMissing,
         files -> files.forEach(visitor));
@@ -76,8 +85,39 @@ public record ManifestWalker(FileIO io, Predicate<String> isNew, Runnable checkp
         .toList();
   }
 
+  /** Those that can be read side by side. A large manifest is read alone. */
+  public static List<List<ManifestLocationReader.Manifest>> batches(
+      List<ManifestLocationReader.Manifest> manifests) {
+    return batches(
+        manifests,
+        manifest ->
+            Math.max(manifest.liveFiles(), manifest.file().bytes() / STORED_BYTES_PER_FILE));
+  }
+
+  private static <T> List<List<T>> batches(List<T> items, ToLongFunction<T> files) {
+    List<List<T>> batches = new ArrayList<>();
+    int from = 0;
+    long held = 0;
+    for (int next = 0; next < items.size(); next++) {
+      long more = files.applyAsLong(items.get(next));
+      if (next > from && (next - from == BATCH || held + more > BATCH_FILES)) {
+        batches.add(items.subList(from, next));
+        from = next;
+        held = 0;
+      }
+      held += more;
+    }
+    if (from < items.size()) {
+      batches.add(items.subList(from, items.size()));
+    }
+    return batches;
+  }
+
   private <T, R> void inBatches(
-      List<T> items, Function<T, R> read, Consumer<NotFoundException> onMissing, Consumer<R> take) {
+      List<List<T>> batches,
+      Function<T, R> read,
+      Consumer<NotFoundException> onMissing,
+      Consumer<R> take) {
     Function<T, Optional<R>> ifThere =
         item -> {
           try {
@@ -87,10 +127,9 @@ public record ManifestWalker(FileIO io, Predicate<String> isNew, Runnable checkp
             return Optional.empty();
           }
         };
-    for (int from = 0; from < items.size(); from += BATCH) {
+    for (List<T> batch : batches) {
       checkpoint.run();
-      Parallel.map(items.subList(from, Math.min(items.size(), from + BATCH)), ifThere)
-          .forEach(result -> result.ifPresent(take));
+      Parallel.map(batch, ifThere).forEach(result -> result.ifPresent(take));
     }
   }
 }

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 public final class Locations {
   private static final Pattern URL =
       Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/]*))?(.*)", Pattern.DOTALL);
-  private static final Pattern SLASHES = Pattern.compile("/(?:\\.?/)+");
+
   private static final Pattern S3_TABLES = Pattern.compile("s3[an]?://[^/]+--table-s3(/|$)");
   private static final Map<String, String> ALIASES =
       Map.of(
@@ -41,8 +41,14 @@ public final class Locations {
     } else if (scheme.equals("abfs")) {
       authority = authority.replace(".blob.", ".dfs.");
     }
-    path = SLASHES.matcher("/" + path + "/").replaceAll("/");
-    return scheme + "://" + authority + path.substring(0, path.length() - 1);
+    StringBuilder canonical =
+        new StringBuilder(location.length() + 8).append(scheme).append("://").append(authority);
+    for (String segment : path.split("/", -1)) {
+      if (!segment.isEmpty() && !segment.equals(".")) {
+        canonical.append('/').append(segment);
+      }
+    }
+    return canonical.toString();
   }
 
   /** Whether one canonical location is the other, or lies below it. */
