@@ -76,6 +76,17 @@ final class MillionBenchmark {
           require(fragments - saved <= 2 * expected, run);
           return String.format(Locale.ROOT, "%,d files into %,d", fragments, fragments - saved);
         });
+    // Expiry is the same whatever the partitions.
+    if (filesPerPartition > 0) {
+      expire(title, name);
+    }
+    table.refresh();
+    long rows = Long.parseLong(table.currentSnapshot().summary().get("total-records"));
+    require(rows == fragments + (FILES - fragments) * LargeTable.LISTED_ROWS, "rows: " + rows);
+    env.catalog.dropTable(name, false);
+  }
+
+  private void expire(String title, TableIdentifier name) {
     step(
         title,
         "Expiry",
@@ -89,10 +100,6 @@ final class MillionBenchmark {
           require(run.at("/counts/snapshots").asLong() >= SNAPSHOTS - 1, run);
           return run.path("counts").toString();
         });
-    table.refresh();
-    long rows = Long.parseLong(table.currentSnapshot().summary().get("total-records"));
-    require(rows == fragments + (FILES - fragments) * LargeTable.LISTED_ROWS, "rows: " + rows);
-    env.catalog.dropTable(name, false);
   }
 
   private JsonNode awaitScore(TableIdentifier name) {

@@ -16,6 +16,8 @@ import io.sinter.engine.internal.ownership.CleanupContext;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.rewrite.MemoryRefusedFiles;
+import io.sinter.engine.internal.rewrite.RefusedFiles;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.testing.LargeTable;
 import io.sinter.testing.RandomTable;
@@ -23,9 +25,14 @@ import io.sinter.testing.Rows;
 import io.sinter.testing.Seeds;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
@@ -120,6 +127,22 @@ class BatchesTest {
     assertSucceeded(run(table, RunType.FULL, true));
     assertThat(Rows.ids(table)).isEqualTo(ids(0, 90, 0, 45, 89));
     assertThat(TableFiles.deletes(table)).isEmpty();
+  }
+
+  @Test
+  void refusedEqualityDeleteOfHealthyFilesIsNotPlannedAgain() throws IOException {
+    Table table = WAREHOUSE.table(2, "sinter.small-file-size", "1KB");
+    appendFragments(table, "a", 0, 2);
+    DeleteFile keys = new TableWriter(table).deleteKeys(List.of(row(5)), "id").get(0);
+    Files.write(Path.of(keys.location()), new byte[(int) keys.fileSizeInBytes()]);
+    RefusedFiles refused = new MemoryRefusedFiles();
+    Compactions.run(table, RunType.LITE, refused);
+    assertThat(refused.all()).hasSize(1);
+
+    JobRequest request = new JobRequest(RunType.LITE, Policy.of(table), true, refused);
+
+    assertThat(runner.plan(table, request, CleanupContext.standalone(), Clock.systemUTC()).code())
+        .isEqualTo(ReasonCode.NO_WORK);
   }
 
   @Test

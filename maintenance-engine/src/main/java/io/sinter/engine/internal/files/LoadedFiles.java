@@ -135,9 +135,12 @@ final class LoadedFiles {
         positions.put(manifest, found);
       }
     }
+    List<Manifest> touched = manifests.stream().filter(positions::containsKey).toList();
+    long among = touched.stream().mapToLong(manifest -> manifest.summary.size()).sum();
     return Parallel.map(
-            manifests.stream().filter(positions::containsKey).toList(),
-            manifest -> owner.source().files(table, manifest, positionsIn(manifest), NONE, stats))
+            touched,
+            manifest ->
+                owner.source().files(table, manifest, positionsIn(manifest), NONE, among, stats))
         .stream()
         .flatMap(List::stream);
   }

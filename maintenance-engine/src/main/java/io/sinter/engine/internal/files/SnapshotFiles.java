@@ -213,6 +213,7 @@ public final class SnapshotFiles {
         parts.add(new Part(manifest, positions));
       }
     }
+    long among = parts.stream().mapToLong(part -> part.manifest().summary.size()).sum();
     LoadedFiles known = loadedSoFar();
     IdentityHashMap<ManifestFile, Listed> listings = new IdentityHashMap<>();
     Parallel.map(
@@ -225,6 +226,7 @@ public final class SnapshotFiles {
                       manifest,
                       part.positions(),
                       known == null ? part.positions() : known.positionsIn(manifest),
+                      among,
                       manifest.file.content() == ManifestContent.DATA ? columns : Set.of());
               return Map.entry(manifest.file, new Listed(files, manifest.summary.size()));
             })

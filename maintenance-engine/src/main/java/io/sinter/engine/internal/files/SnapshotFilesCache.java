@@ -126,15 +126,19 @@ public final class SnapshotFilesCache {
    * Some live files of a manifest. Data files keep stats only for the given columns.
    *
    * @param likely positions that others will ask for, which one reading of the manifest may serve
+   * @param among how many files all manifests have that are read with this one
    */
   List<ContentFile<?>> files(
       FrozenTable table,
       SnapshotIndex.Manifest manifest,
       RoaringBitmap wanted,
       RoaringBitmap likely,
+      long among,
       Set<Integer> statsColumns) {
     List<ContentFile<?>> files = new ArrayList<>(wanted.getCardinality());
-    if (isCachedWhole(manifest.summary.size(), statsColumns)) {
+    // Were too many cached whole, each would push out another, and a retry would read them all.
+    if (isCachedWhole(manifest.summary.size(), statsColumns)
+        && weight(among, statsColumns) <= batchFiles) {
       List<ContentFile<?>> all = cached(table, manifest.file, null, statsColumns);
       wanted.forEach((int position) -> files.add(all.get(position)));
     } else {

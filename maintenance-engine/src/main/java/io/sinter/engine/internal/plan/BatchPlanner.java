@@ -32,7 +32,7 @@ final class BatchPlanner {
   private final SnapshotFiles files;
   private final JobRequest request;
   private final PartitionPlanner partitions;
-  private final Predicate<DataFile> isRefused;
+  private final Function<SnapshotFiles, Predicate<DataFile>> refusedIn;
   private final SkippedWork skipped;
   private final Set<PartitionId> blocked = new HashSet<>();
 
@@ -40,12 +40,12 @@ final class BatchPlanner {
       SnapshotFiles files,
       JobRequest request,
       PartitionPlanner partitions,
-      Predicate<DataFile> isRefused,
+      Function<SnapshotFiles, Predicate<DataFile>> refusedIn,
       SkippedWork skipped) {
     this.files = files;
     this.request = request;
     this.partitions = partitions;
-    this.isRefused = isRefused;
+    this.refusedIn = refusedIn;
     this.skipped = skipped;
   }
 
@@ -81,7 +81,8 @@ final class BatchPlanner {
             files,
             leaving,
             groups.stream().flatMap(group -> group.files().stream()).collect(toSet()),
-            file -> blocked.contains(PartitionId.of(file)) || isRefused.test(file),
+            selection ->
+                refusedIn.apply(selection).or(file -> blocked.contains(PartitionId.of(file))),
             skipped);
     groups.addAll(removal.groups());
     return groups.isEmpty()
@@ -94,6 +95,7 @@ final class BatchPlanner {
   }
 
   private Collection<PartitionFiles> byPartition(Predicate<ContentFile<?>> inBatch) {
+    Predicate<DataFile> isRefused = refusedIn.apply(files);
     Map<PartitionId, PartitionFiles> found = new LinkedHashMap<>();
     Function<ContentFile<?>, PartitionFiles> home =
         file ->

@@ -207,16 +207,18 @@ public final class CompactionPlanner {
           LocationHash.of(request.refused().all().stream().map(RefusedFile::location).toList());
       selected.addAll(hashes);
       SnapshotFiles files = head.selectHashes(selected);
-      ActiveRefusals refusals = new ActiveRefusals(files, request.refused());
-      Predicate<DataFile> isRefused =
-          file ->
-              (!removedOnBranches.isEmpty()
-                      && removedOnBranches.containsKey(LocationHash.of(file.location())))
-                  || refusals.find(file, type).isPresent();
       PartitionPlanner partitions =
           new PartitionPlanner(files, request, scope, batch.extent(), lagging);
-      return new BatchPlanner(files, request, partitions, isRefused, skipped)
+      return new BatchPlanner(files, request, partitions, this::refusedIn, skipped)
           .plan(inBatch, young, inputs);
+    }
+
+    private Predicate<DataFile> refusedIn(SnapshotFiles files) {
+      ActiveRefusals refusals = new ActiveRefusals(files, request.refused());
+      return file ->
+          (!removedOnBranches.isEmpty()
+                  && removedOnBranches.containsKey(LocationHash.of(file.location())))
+              || refusals.find(file, type).isPresent();
     }
 
     private BatchPlan withWarnings(BatchPlan planned) {

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -23,12 +24,12 @@ import org.apache.iceberg.DeleteFile;
  * @param files the batch's selection, with the files that those groups read
  */
 record DeleteRemovalPlan(SnapshotFiles files, List<FileGroup> groups) {
-  /** {@code isUnreadable} tells the files whose equality deletes must stay. */
+  /** {@code unreadableIn} tells the files of a selection whose equality deletes must stay. */
   static DeleteRemovalPlan of(
       SnapshotFiles batch,
       List<DeleteFile> leaving,
       Set<String> rewritten,
-      Predicate<DataFile> isUnreadable,
+      Function<SnapshotFiles, Predicate<DataFile>> unreadableIn,
       SkippedWork skipped) {
     // One commit must convert a delete for all of its files, so this cannot be done in slices.
     int limit = 2 * batch.batchFiles();
@@ -53,7 +54,7 @@ record DeleteRemovalPlan(SnapshotFiles files, List<FileGroup> groups) {
               .formatted(
                   Units.plural(all.size() - equalities.size(), "equality-delete file"), limit));
     }
-    List<FileGroup> groups = conversions(files, equalities, rewritten, isUnreadable);
+    List<FileGroup> groups = conversions(files, equalities, rewritten, unreadableIn.apply(files));
     DeleteIndex index = files.deletes();
     if (!equalities.stream().allMatch(index::hasTargets)
         || !leaving.stream().filter(not(DeleteIndex::isEquality)).allMatch(index::hasTargets)) {

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.protect;
 
+import io.sinter.engine.internal.files.RemovedDataFiles;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.rewrite.RowMap;
@@ -16,7 +17,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class RowPositionResolver {
   private final List<Snapshot> ancestors = new ArrayList<>();
   private final Map<String, String> rowMapOfInput = new HashMap<>();
   private final Map<String, RowMap> rowMaps = new HashMap<>();
-  private @Nullable Set<String> removedByWriters;
+  private @Nullable RemovedDataFiles removedByWriters;
 
   RowPositionResolver(SnapshotFiles files, List<CommitReceipt> receipts) {
     this.files = files;
@@ -118,16 +118,15 @@ final class RowPositionResolver {
     }
   }
 
-  private Set<String> removedByWriters() {
+  private RemovedDataFiles removedByWriters() {
     if (removedByWriters == null) {
-      Set<String> removed = new HashSet<>();
-      ancestors.stream()
-          .filter(RowPositionResolver::mayBeWritersRemoval)
-          .limit(MAX_SNAPSHOTS_SEARCHED)
-          .map(snapshot -> SnapshotChanges.builderFor(table).snapshot(snapshot).build())
-          .forEach(
-              changes -> changes.removedDataFiles().forEach(file -> removed.add(file.location())));
-      removedByWriters = removed;
+      removedByWriters =
+          new RemovedDataFiles(
+              table,
+              ancestors.stream()
+                  .filter(RowPositionResolver::mayBeWritersRemoval)
+                  .limit(MAX_SNAPSHOTS_SEARCHED)
+                  .toList());
     }
     return removedByWriters;
   }
