@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * until they are spilled.
  */
 final class SortedRun implements AutoCloseable {
+  /** Small columns share a write, and a huge value is not copied once more for that. */
+  private static final int MAX_GATHERED_BYTES = 1 << 20;
+
   /** How many merges its rows have been through. */
   final int level;
 
@@ -53,7 +56,13 @@ final class SortedRun implements AutoCloseable {
         bytes.addInt(column.bytes.length);
       }
       for (BlockColumn column : block.columns) {
-        bytes.add(column.bytes, 0, column.bytes.length);
+        if (bytes.size + column.bytes.length <= MAX_GATHERED_BYTES) {
+          bytes.add(column.bytes, 0, column.bytes.length);
+        } else {
+          file.append(bytes.array, bytes.size);
+          file.append(column.bytes, column.bytes.length);
+          bytes.size = 0;
+        }
       }
       offsets.add(file.append(bytes.array, bytes.size) + bytes.size);
     }

@@ -233,6 +233,30 @@ class SortOperationTest {
   }
 
   @Test
+  void valuesLargerThanOneWriteComeBackFromASpill() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    TableWriter writer = new TableWriter(table);
+    List<Record> records =
+        TableWriter.rows(0, 12, id -> writer.row(id, "p" + id, id + "x".repeat(1_100_000)));
+    records.forEach(writer::append);
+    table.replaceSortOrder().desc("id").commit();
+    MergeTask task = Merges.task(table, Merges.sources(table), Merges.ONE_FILE, false);
+
+    try (ColumnarMerger nowhere = new ColumnarMerger(1, 24 << 20, spills.resolve("absent"));
+        ColumnarMerger merger = new ColumnarMerger(1, 24 << 20, spills)) {
+      assertThatThrownBy(() -> sort(nowhere, task, orderOf(table), "none"))
+          .hasMessageContaining("Cannot spill");
+      List<DataFile> outputs = sort(merger, task, orderOf(table), "map").outputs();
+
+      assertThat(Merges.rows(task, outputs).stream().map(row -> row.get("text").hashCode()))
+          .isEqualTo(
+              IntStream.range(0, 12)
+                  .mapToObj(row -> records.get(11 - row).get(2).hashCode())
+                  .toList());
+    }
+  }
+
+  @Test
   void spillFolderThatCannotBeWrittenIsNamedAndTheMemoryReturned() {
     Path absent = spills.resolve("absent");
     try (ColumnarMerger merger = new ColumnarMerger(1, LEAST_MEMORY, absent)) {
