@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.UuidBounds;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.StreamOutputFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -27,7 +28,6 @@ import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
-import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.schema.MessageType;
 
 /** One output file. parquet-java lays out its pages, indexes and footer. */
@@ -151,37 +151,5 @@ final class ParquetOutput implements AutoCloseable {
 
   private UncheckedIOException failure(IOException cause) {
     return new UncheckedIOException("Cannot write " + location + ": " + cause.getMessage(), cause);
-  }
-
-  private record StreamOutputFile(PositionOutputStream stream)
-      implements org.apache.parquet.io.OutputFile {
-    @Override
-    public org.apache.parquet.io.PositionOutputStream create(long blockSizeHint) {
-      return new DelegatingPositionOutputStream(stream) {
-        @Override
-        public long getPos() throws IOException {
-          return stream.getPos();
-        }
-
-        // Thrift flushes after each page header.
-        @Override
-        public void flush() {}
-      };
-    }
-
-    @Override
-    public org.apache.parquet.io.PositionOutputStream createOrOverwrite(long blockSizeHint) {
-      return create(blockSizeHint);
-    }
-
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
-
-    @Override
-    public long defaultBlockSize() {
-      return 0;
-    }
   }
 }

@@ -8,19 +8,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.data.GenericFileWriterFactory;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
-import org.apache.iceberg.deletes.PositionDelete;
-import org.apache.iceberg.deletes.PositionDeleteWriter;
-import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.io.OutputFile;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -74,35 +67,6 @@ public final class DeleteFileWriter {
       Table table, PartitionSpec spec, DataFile target, RoaringBitmap positions)
       throws IOException {
     OutputFile file = files.newContentFile(LABEL, FileFormat.PARQUET, spec, target.partition());
-    PositionDeleteWriter<Record> writer =
-        new GenericFileWriterFactory.Builder(table)
-            .deleteFileFormat(FileFormat.PARQUET)
-            .writerProperties(codec(table))
-            .build()
-            .newPositionDeleteWriter(
-                EncryptedFiles.plainAsEncryptedOutput(file), spec, target.partition());
-    try (writer) {
-      PositionDelete<Record> delete = PositionDelete.create();
-      for (int position : positions) {
-        writer.write(delete.set(target.location(), position));
-      }
-    }
-    return writer.toDeleteFile();
-  }
-
-  /** Iceberg's writer has no Brotli, and for {@code lz4} a framing that many readers lack. */
-  private static Map<String, String> codec(Table table) {
-    Map<String, String> properties = table.properties();
-    String name =
-        properties.getOrDefault(
-            TableProperties.DELETE_PARQUET_COMPRESSION,
-            properties.getOrDefault(TableProperties.PARQUET_COMPRESSION, ""));
-    return Stream.of("lz4", "brotli", "none").anyMatch(name::equalsIgnoreCase)
-        ? Map.of(
-            TableProperties.DELETE_PARQUET_COMPRESSION,
-            "zstd",
-            TableProperties.PARQUET_COMPRESSION,
-            "zstd")
-        : Map.of();
+    return PositionDeleteFile.write(file, table.properties(), spec, target, positions);
   }
 }
