@@ -36,6 +36,8 @@ public final class Benchmarks implements Callable<Integer> {
     BURST,
     EXPIRY,
     DISCOVERY,
+    CHANGES,
+    MILLION,
     DELETION,
     WORKERS
   }
@@ -98,6 +100,8 @@ public final class Benchmarks implements Callable<Integer> {
           case BURST -> new BurstBenchmark(env).run();
           case EXPIRY -> new ExpiryBenchmark(env).run();
           case DISCOVERY -> new DiscoveryBenchmark(env).run();
+          case CHANGES -> new ChangesBenchmark(env).run();
+          case MILLION -> new MillionBenchmark(env).run();
           case DELETION -> new DeletionBenchmark(env).run();
           case WORKERS -> new WorkersBenchmark(env).run();
         }
