@@ -31,6 +31,7 @@ import io.sinter.engine.internal.publish.RunContext;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -274,6 +275,10 @@ public final class Node implements AutoCloseable {
   }
 
   private RunContext runContext(MaintainedTable table, RunContext plain) {
+    // Its name may still stand for a table that was dropped behind the proxy's back.
+    if (statuses.maintained(table.name()).filter(old -> !old.id().equals(table.id())).isPresent()) {
+      statuses.markMaintained(new MaintainedTable(table.name(), table.id(), Map.of()));
+    }
     statuses.markMaintainedByDefault(table.name(), table.id());
     return gates.attachTo(table, plain);
   }
