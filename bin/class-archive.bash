@@ -1,8 +1,10 @@
+# shellcheck shell=bash
 # Sourced by bin/sinter. Keeps a class-data archive, from which a JVM maps its classes in place of
 # loading them from the jars. A standalone command lists the classes that it loads, and the next
 # one archives them. Nothing here may fail a command or write to standard output.
 #
 # It reads java, jar, home, main and extra, and adds to options.
+# shellcheck disable=SC2154
 
 # A dump takes seconds, so it waits until there is something to gain.
 MIN_NEW_CLASSES=400
@@ -82,11 +84,13 @@ update_archive() {
       esac
     done
     # An empty archive records a failure, so that the next command does not repeat it.
-    JAVA_TOOL_OPTIONS='' JDK_JAVA_OPTIONS='' "$java" -Xshare:dump -XX:+UseSerialGC -XX:-UsePerfData "${heap[@]}" \
-      -XX:SharedClassListFile="$own.txt" -XX:SharedArchiveFile="$own.jsa" "${main[@]}" </dev/null &&
-      sync "$own.jsa" || { rm -f "$own.jsa" && : >"$own.jsa"; }
+    if ! JAVA_TOOL_OPTIONS='' JDK_JAVA_OPTIONS='' "$java" -Xshare:dump -XX:+UseSerialGC -XX:-UsePerfData "${heap[@]}" \
+      -XX:SharedClassListFile="$own.txt" -XX:SharedArchiveFile="$own.jsa" "${main[@]}" </dev/null ||
+      ! sync "$own.jsa"; then
+      rm -f "$own.jsa" && : >"$own.jsa"
+    fi
     chmod 444 "$own.jsa" && mv -f "$own.jsa" "$archive_dir/classes.jsa" && mv -f "$own.txt" "$archive_dir/classes.txt"
-    # shellcheck disable=SC2012 # The names are a word and a number.
+    # shellcheck disable=SC2010 # It keeps only names that are a word and a number.
     (cd "$archive_dir/.." && ls -dt classes-[0-9]* | grep -x 'classes-[0-9]*' | tail -n +$((KEPT_ARCHIVES + 1)) | xargs rm -rf)
   fi
   rm -f "$own".*
