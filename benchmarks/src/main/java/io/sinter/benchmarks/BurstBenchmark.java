@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.HasTableOperations;
@@ -111,12 +110,10 @@ record BurstBenchmark(BenchmarkEnvironment env) {
 
     Duration cpu = Cost.cpu(sinter.pid());
     long start = System.nanoTime();
+    PortWatch ports = new PortWatch(sinter);
     List<CompletableFuture<Integer>> answers = appends.stream().map(BurstBenchmark::send).toList();
-    double slowest = 0;
-    while (!answers.stream().allMatch(CompletableFuture::isDone)) {
-      slowest = Math.max(slowest, probe(sinter.adminUri().resolve("/health/live")));
-      slowest = Math.max(slowest, probe(sinter.catalogUri().resolve("/v1/config")));
-      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    try (ports) {
+      answers.forEach(CompletableFuture::join);
     }
     double seconds = (System.nanoTime() - start) / 1e9;
     Map<Integer, Long> statuses =
@@ -127,7 +124,7 @@ record BurstBenchmark(BenchmarkEnvironment env) {
         statuses,
         Report.seconds(seconds),
         Report.seconds(Cost.cpu(sinter.pid()).minus(cpu).toNanos() / 1e9),
-        Report.seconds(slowest),
+        Report.seconds(ports.slowestSeconds()),
         Cost.peakMegabytes(sinter.pid()) + " MB");
     // The first append to each table lands, and is then another writer's commit to the rest.
     if (!statuses.equals(
@@ -204,15 +201,6 @@ record BurstBenchmark(BenchmarkEnvironment env) {
         .header("Content-Type", "application/json")
         .POST(HttpRequest.BodyPublishers.ofString(body))
         .build();
-  }
-
-  private static double probe(URI uri) {
-    long start = System.nanoTime();
-    int status = send(HttpRequest.newBuilder(uri).timeout(Duration.ofSeconds(30)).build()).join();
-    if (status != 200) {
-      throw new IllegalStateException(uri + " answered " + status);
-    }
-    return (System.nanoTime() - start) / 1e9;
   }
 
   private static CompletableFuture<Integer> send(HttpRequest request) {

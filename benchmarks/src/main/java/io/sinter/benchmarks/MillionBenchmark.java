@@ -6,15 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.testing.LargeTable;
 import io.sinter.testing.ReferenceCatalog;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -30,8 +24,6 @@ final class MillionBenchmark {
   private static final int FRAGMENTS_AT_SCALE_ONE = 200_000;
 
   private final BenchmarkEnvironment env;
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Report report =
       new Report(
           "Table", "Step", "Result", "Time", "CPU", "Slowest answer", "Peak resident memory");
@@ -113,31 +105,19 @@ final class MillionBenchmark {
   private void step(String title, String step, Supplier<String> work) {
     long start = System.nanoTime();
     Duration cpu = Cost.cpu(env.sinter.pid());
-    CompletableFuture<String> result = CompletableFuture.supplyAsync(work);
-    double slowest = 0;
-    while (!result.isDone()) {
-      slowest = Math.max(slowest, probe(env.sinter.adminUri().resolve("/health/live")));
-      slowest = Math.max(slowest, probe(env.sinter.catalogUri().resolve("/v1/config")));
-      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    PortWatch ports = new PortWatch(env.sinter);
+    String result;
+    try (ports) {
+      result = work.get();
     }
     report.row(
         title,
         step,
-        result.join(),
+        result,
         Report.seconds((System.nanoTime() - start) / 1e9),
         Report.seconds(Cost.cpu(env.sinter.pid()).minus(cpu).toMillis() / 1000.0),
-        Report.seconds(slowest),
+        Report.seconds(ports.slowestSeconds()),
         Cost.peakMegabytes(env.sinter.pid()) + " MB");
-  }
-
-  /** The seconds that a port takes to answer 200. */
-  private double probe(URI uri) {
-    long start = System.nanoTime();
-    HttpRequest request = HttpRequest.newBuilder(uri).timeout(Duration.ofSeconds(30)).build();
-    int status =
-        http.sendAsync(request, HttpResponse.BodyHandlers.discarding()).join().statusCode();
-    require(status == 200, uri + " answered " + status);
-    return (System.nanoTime() - start) / 1e9;
   }
 
   private static void require(boolean expected, Object found) {

@@ -4,10 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.testing.outside.ChildProcess;
 import io.sinter.testing.outside.Python;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,9 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.apache.iceberg.ReplaceSortOrder;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -28,7 +21,6 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * PyArrow finds every value afterwards. {@code SINTER_SHAPES} can hold a pattern that picks cases.
  */
 final class ShapesBenchmark {
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
   private static final Pattern HEAP_AFTER_COLLECTION = Pattern.compile("->(\\d+)M\\(");
 
   private enum Work {
@@ -68,8 +60,6 @@ final class ShapesBenchmark {
           new Case(Work.FULL, "wide", "long-strings", "huge-page", "giant-collections"));
 
   private final BenchmarkEnvironment env;
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Map<String, SampleTable> tables = new HashMap<>();
 
   ShapesBenchmark(BenchmarkEnvironment env) {
@@ -110,14 +100,11 @@ final class ShapesBenchmark {
     List<SampleTable> used =
         each.shapes().stream().map(shape -> prepare(shape, each.work())).toList();
     int logged = Files.readString(collections).length();
-    AtomicBoolean ended = new AtomicBoolean();
-    CompletableFuture<Long> slowest = CompletableFuture.supplyAsync(() -> pollPorts(ended));
+    PortWatch ports = new PortWatch(env.sinter);
     Duration cpu = Cost.cpu(env.sinter.pid());
     long start = System.nanoTime();
-    try {
+    try (ports) {
       compact(used, each.work());
-    } finally {
-      ended.set(true);
     }
     double seconds = (System.nanoTime() - start) / 1e9;
     cpu = Cost.cpu(env.sinter.pid()).minus(cpu);
@@ -142,7 +129,7 @@ final class ShapesBenchmark {
         Report.seconds(seconds),
         Report.seconds(cpu.toMillis() / 1e3),
         heap,
-        Report.millis(slowest.join() / 1e6),
+        Report.seconds(ports.slowestSeconds()),
         Cost.peakMegabytes(env.sinter.pid()) + " MB");
   }
 
@@ -176,29 +163,6 @@ final class ShapesBenchmark {
         throw new IllegalStateException("A run ended unexpectedly: " + outcome);
       }
     }
-  }
-
-  /** Gives the nanoseconds of the slowest answer. */
-  private long pollPorts(AtomicBoolean ended) {
-    List<URI> routes =
-        List.of(
-            env.sinter.catalogUri().resolve("/v1/config"),
-            env.sinter.adminUri().resolve("/health/live"));
-    long slowest = 0;
-    do {
-      for (URI route : routes) {
-        long start = System.nanoTime();
-        HttpRequest request = HttpRequest.newBuilder(route).timeout(PATIENCE).build();
-        int status =
-            http.sendAsync(request, HttpResponse.BodyHandlers.discarding()).join().statusCode();
-        if (status != 200) {
-          throw new IllegalStateException(route + " answered " + status);
-        }
-        slowest = Math.max(slowest, System.nanoTime() - start);
-      }
-      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-    } while (!ended.get());
-    return slowest;
   }
 
   private void logCollections(Path file) {
