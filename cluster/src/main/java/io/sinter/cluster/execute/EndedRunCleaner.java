@@ -92,7 +92,7 @@ public final class EndedRunCleaner {
   }
 
   private void expireRowMaps(ReceiptStore.Expiring aged, Table table) {
-    List<String> maps = aged.receipt().rowMaps();
+    List<String> maps = aged.rowMaps();
     Optional<String> forbidden =
         maps.stream().flatMap(map -> BulkDeletion.whyForbidden(table.io(), map).stream()).findAny();
     if (forbidden.isPresent()) {

@@ -19,7 +19,7 @@ import io.sinter.engine.internal.protect.CommitEvent;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.engine.internal.protect.ProtectedTable;
 import io.sinter.engine.internal.protect.WriterActivity;
-import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.storage.Causes;
 import java.time.Clock;
@@ -193,7 +193,7 @@ public final class CommitGates {
       }
 
       @Override
-      public List<CommitReceipt> receipts() {
+      public List<CompactReceipt> receipts() {
         return receipts.live(table.id());
       }
 

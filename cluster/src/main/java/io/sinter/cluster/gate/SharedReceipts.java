@@ -8,6 +8,7 @@ import io.sinter.cluster.store.ReceiptStore;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.storage.Causes;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,12 +28,12 @@ final class SharedReceipts {
   private record Latest(List<Long> snapshotIds) {}
 
   private final ReceiptStore stored;
-  private final SharedMap<CommitReceipt> receipts;
+  private final SharedMap<CompactReceipt> receipts;
   private final SharedMap<Latest> latest;
 
   SharedReceipts(Cluster cluster, ReceiptStore stored) {
     this.stored = stored;
-    this.receipts = cluster.map("receipts", CommitReceipt.class);
+    this.receipts = cluster.map("receipts", CompactReceipt.class);
     this.latest = cluster.map("latest-receipts", Latest.class);
   }
 
@@ -45,7 +46,7 @@ final class SharedReceipts {
     if (ids.size() > KEPT) {
       receipts.remove(new Entry(table.id(), ids.remove(0)));
     }
-    receipts.put(new Entry(table.id(), receipt.snapshotId()), receipt, age);
+    receipts.put(new Entry(table.id(), receipt.snapshotId()), CompactReceipt.of(receipt), age);
     latest.put(table.id(), new Latest(ids), age);
   }
 
@@ -53,7 +54,7 @@ final class SharedReceipts {
     receipts.remove(new Entry(table.id(), receipt.snapshotId()));
   }
 
-  List<CommitReceipt> live(TableId table) {
+  List<CompactReceipt> live(TableId table) {
     return BoundedCalls.call(PATIENCE, () -> fromStore(table))
         .or(() -> BoundedCalls.call(PATIENCE, () -> Optional.of(fromCluster(table))))
         .orElseThrow(
@@ -62,7 +63,7 @@ final class SharedReceipts {
                     "Neither the store nor the cluster returned the commit records."));
   }
 
-  private Optional<List<CommitReceipt>> fromStore(TableId table) {
+  private Optional<List<CompactReceipt>> fromStore(TableId table) {
     try {
       return Optional.of(stored.live(table));
     } catch (StoreException e) {
@@ -71,7 +72,7 @@ final class SharedReceipts {
     }
   }
 
-  private List<CommitReceipt> fromCluster(TableId table) {
+  private List<CompactReceipt> fromCluster(TableId table) {
     return latestOf(table).stream()
         .flatMap(id -> receipts.get(new Entry(table, id)).stream())
         .toList();

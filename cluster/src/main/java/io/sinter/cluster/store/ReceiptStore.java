@@ -3,9 +3,12 @@ package io.sinter.cluster.store;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.Json;
@@ -15,17 +18,41 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The records of Sinter's commits. */
-public record ReceiptStore(Sql sql, Clock clock) {
+/**
+ * The records of Sinter's commits. One can name many thousands of files, so they are read singly.
+ */
+public final class ReceiptStore {
   /** A receipt whose row maps are due to go. */
-  public record Expiring(String runId, CommitReceipt receipt, Instant due) {}
+  public record Expiring(String runId, long snapshotId, List<String> rowMaps, Instant due) {}
+
+  private record Key(String runId, long snapshotId) {}
+
+  private record Listed(Key key, boolean open, Instant due) {}
 
   private static final String OF_TABLE =
       " FROM receipts JOIN runs ON run_id = id WHERE catalog = ? AND table_uuid = ?";
+
+  private final Sql sql;
+  private final Clock clock;
+
+  /** A receipt that has landed stays the same until it expires. */
+  private final Cache<Key, Optional<CompactReceipt>> landed =
+      Caffeine.newBuilder()
+          .maximumWeight(Runtime.getRuntime().maxMemory() / 32)
+          .<Key, Optional<CompactReceipt>>weigher(
+              (key, receipt) -> receipt.map(CompactReceipt::heapBytes).orElse(100))
+          .expireAfterAccess(Duration.ofHours(1))
+          .build();
+
+  ReceiptStore(Sql sql, Clock clock) {
+    this.sql = sql;
+    this.clock = clock;
+  }
 
   /**
    * The journal of a running attempt, or of a run that has ended.
@@ -37,8 +64,14 @@ public record ReceiptStore(Sql sql, Clock clock) {
   }
 
   /** The table's receipts that are open, or have landed and not expired. */
-  public List<CommitReceipt> live(TableId table) {
-    return ofTable(table, "state <> 'expired' ORDER BY expires_at");
+  public List<CompactReceipt> live(TableId table) {
+    return list(
+            OF_TABLE + " AND state <> 'expired' ORDER BY expires_at", table.catalog(), table.uuid())
+        .stream()
+        .flatMap(
+            row ->
+                (row.open() ? compact(row.key()) : landed.get(row.key(), this::compact)).stream())
+        .toList();
   }
 
   public boolean anyLive(TableId table) {
@@ -60,16 +93,14 @@ public record ReceiptStore(Sql sql, Clock clock) {
 
   /** What a run's landed commits came to, over all its attempts. */
   public Run.Result resultOf(Run run, Map<String, Long> inputBytesByPath) {
-    List<CommitReceipt> landed =
-        sql.documents(
-            CommitReceipt.class,
-            "SELECT receipt FROM receipts WHERE run_id = ? AND state <> 'open'",
-            run.id());
-    return new Run.Result(
-        landed.stream().map(CommitReceipt::removed).reduce(Totals.NONE, Totals::plus),
-        landed.stream().map(CommitReceipt::added).reduce(Totals.NONE, Totals::plus),
-        inputBytesByPath,
-        Map.of());
+    Totals removed = Totals.NONE;
+    Totals added = Totals.NONE;
+    for (Listed row : list(" FROM receipts WHERE run_id = ? AND state <> 'open'", run.id())) {
+      Optional<CommitReceipt> receipt = read(row.key());
+      removed = removed.plus(receipt.map(CommitReceipt::removed).orElse(Totals.NONE));
+      added = added.plus(receipt.map(CommitReceipt::added).orElse(Totals.NONE));
+    }
+    return new Run.Result(removed, added, inputBytesByPath, Map.of());
   }
 
   /** The files that the table's runs have written and not yet committed, and its live row maps. */
@@ -91,25 +122,60 @@ public record ReceiptStore(Sql sql, Clock clock) {
   }
 
   public List<Expiring> dueToExpire() {
-    return sql.list(
-        row ->
-            new Expiring(
-                row.getString(1),
-                Json.read(row.getString(2), CommitReceipt.class),
-                Instant.ofEpochMilli(row.getLong(3))),
-        "SELECT run_id, receipt, expires_at FROM receipts WHERE state = 'landed' AND expires_at <= ?",
-        clock.millis());
+    return list(" FROM receipts WHERE state = 'landed' AND expires_at <= ?", clock.millis())
+        .stream()
+        .flatMap(
+            row ->
+                landed.get(row.key(), this::compact).stream()
+                    .map(
+                        receipt ->
+                            new Expiring(
+                                row.key().runId(),
+                                receipt.snapshotId(),
+                                receipt.rowMaps(),
+                                row.due())))
+        .toList();
   }
 
   /** Keeps of a receipt only what history shows. */
   public void expire(Expiring aged) {
-    ObjectNode brief = Json.MAPPER.valueToTree(aged.receipt());
-    List.of("moves", "staged", "files").forEach(brief::putArray);
-    sql.execute(
-        "UPDATE receipts SET state = 'expired', receipt = ? WHERE run_id = ? AND snapshot_id = ?",
-        brief.toString(),
-        aged.runId(),
-        aged.receipt().snapshotId());
+    Key key = new Key(aged.runId(), aged.snapshotId());
+    read(key)
+        .ifPresent(
+            receipt -> {
+              ObjectNode brief = Json.MAPPER.valueToTree(receipt);
+              List.of("moves", "staged", "files").forEach(brief::putArray);
+              sql.execute(
+                  "UPDATE receipts SET state = 'expired', receipt = ? WHERE run_id = ? AND snapshot_id = ?",
+                  brief.toString(),
+                  key.runId(),
+                  key.snapshotId());
+            });
+    landed.invalidate(key);
+  }
+
+  private List<Listed> list(String from, Object... values) {
+    return sql.list(
+        row ->
+            new Listed(
+                new Key(row.getString(1), row.getLong(2)),
+                row.getString(3).equals("open"),
+                Instant.ofEpochMilli(row.getLong(4))),
+        "SELECT run_id, snapshot_id, state, expires_at" + from,
+        values);
+  }
+
+  /** Empty if it has gone since it was listed. */
+  private Optional<CommitReceipt> read(Key key) {
+    return sql.document(
+        CommitReceipt.class,
+        "SELECT receipt FROM receipts WHERE run_id = ? AND snapshot_id = ?",
+        key.runId(),
+        key.snapshotId());
+  }
+
+  private Optional<CompactReceipt> compact(Key key) {
+    return read(key).map(CompactReceipt::of);
   }
 
   private List<String> selectStrings(String query, TableId table) {

@@ -21,6 +21,7 @@ import io.sinter.engine.internal.protect.ClientCommitProcessor;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.engine.internal.publish.CommitGate;
 import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.publish.RunProgress;
@@ -279,7 +280,8 @@ class CommitGatesTest {
         .hasMessageStartingWith("The store failed: ");
     try (CommitGateLease lease = enter(table)) {
       assertThat(lease.tables().get(table.name().identifier()).receipts())
-          .containsExactly(receipt(table, 1));
+          .usingRecursiveFieldByFieldElementComparator()
+          .containsExactly(CompactReceipt.of(receipt(table, 1)));
     }
   }
 

@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.columnar;
 
-
 import java.util.List;
 
 /**

@@ -11,6 +11,7 @@ import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.publish.BranchMover;
 import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.publish.UnpublishedWorkException;
 import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -39,6 +40,7 @@ public record BranchRebaser(SnapshotFilesCache fileCache) implements BranchMover
     ArrayNode updates = json.putArray("updates");
     // Branches that share snapshots go on sharing them.
     Map<Long, Long> copies = new HashMap<>();
+    List<CompactReceipt> receipts = List.of(CompactReceipt.of(receipt));
     Map<String, InterveningSnapshots.Path> paths = new HashMap<>();
     for (Map.Entry<String, List<Snapshot>> branch : work.branches().entrySet()) {
       if (receipt.effect() == CommitReceipt.Effect.REPARTITIONS
@@ -59,13 +61,12 @@ public record BranchRebaser(SnapshotFilesCache fileCache) implements BranchMover
       }
       updates.add(setRef(branch.getKey(), work.table().metadata().ref(branch.getKey()), tip));
       paths.put(
-          branch.getKey(),
-          new InterveningSnapshots.Path(base, receipt.snapshotId(), List.of(receipt)));
+          branch.getKey(), new InterveningSnapshots.Path(base, receipt.snapshotId(), receipts));
     }
     CommitRequest commit = new CommitRequest(TableIdentifier.of("branches"), json);
     InterveningSnapshots intervening = new InterveningSnapshots(Map.of(), paths, false, false);
     try {
-      return new CommitRebaser(commit, intervening, List.of(receipt), fileCache, creating)
+      return new CommitRebaser(commit, intervening, receipts, fileCache, creating)
           .replayOnto(committed)
           .json()
           .path("updates")

@@ -5,6 +5,7 @@ import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.snapshot.SnapshotWriter;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 record CommitRebaser(
     CommitRequest commit,
     InterveningSnapshots intervening,
-    List<CommitReceipt> receipts,
+    List<CompactReceipt> receipts,
     SnapshotFilesCache fileCache,
     Consumer<String> creating) {
   /** A branch that exists only in memory, and stands wherever the next snapshot is to follow. */

@@ -4,7 +4,7 @@ import io.sinter.engine.internal.files.FileId;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.files.StaleEqualityDeletes;
-import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -112,7 +112,7 @@ final class DeleteCheck {
   }
 
   /** The file is known to be gone, so the commit must not pass as one that cannot be checked. */
-  private List<CommitReceipt> receipts() {
+  private List<CompactReceipt> receipts() {
     try {
       return maintained.receipts();
     } catch (RuntimeException e) {

@@ -1,6 +1,7 @@
 package io.sinter.engine.internal.protect;
 
 import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,19 +31,19 @@ record InterveningSnapshots(
     boolean strandsBranch) {
 
   /** Sinter's commits that led from one snapshot to the head of a branch. */
-  record Path(long from, long to, List<CommitReceipt> receipts) {
+  record Path(long from, long to, List<CompactReceipt> receipts) {
     boolean hasEffect(CommitReceipt.Effect effect) {
       return receipts.stream().anyMatch(receipt -> receipt.effect() == effect);
     }
 
     boolean movesRows() {
-      return receipts.stream().anyMatch(receipt -> !receipt.moves().isEmpty());
+      return receipts.stream().anyMatch(receipt -> !receipt.rowMaps().isEmpty());
     }
   }
 
   /** Empty if another writer moved a branch, so that the commit would have lost anyway. */
   static Optional<InterveningSnapshots> find(
-      CommitRequest commit, FrozenTable table, List<CommitReceipt> receipts) {
+      CommitRequest commit, FrozenTable table, List<CompactReceipt> receipts) {
     OwnCommits own = new OwnCommits(table, receipts);
     Map<String, Path> asserted = new HashMap<>();
     for (Map.Entry<String, Optional<Long>> required : commit.assertedRefs().entrySet()) {
@@ -96,15 +97,15 @@ record InterveningSnapshots(
 
   /** Sinter's commits to one table, by the snapshots at which they left a branch. */
   private static final class OwnCommits {
-    private record Link(long from, CommitReceipt receipt) {}
+    private record Link(long from, CompactReceipt receipt) {}
 
     private final FrozenTable table;
-    private final List<CommitReceipt> receipts = new ArrayList<>();
+    private final List<CompactReceipt> receipts = new ArrayList<>();
     private final Map<Long, Link> links = new HashMap<>();
 
-    OwnCommits(FrozenTable table, List<CommitReceipt> all) {
+    OwnCommits(FrozenTable table, List<CompactReceipt> all) {
       this.table = table;
-      for (CommitReceipt receipt : all) {
+      for (CompactReceipt receipt : all) {
         Snapshot snapshot = table.snapshot(receipt.snapshotId());
         Long parent = receipt.parentId();
         if (receipt.tableUuid().equals(table.uuid().toString())
@@ -122,7 +123,7 @@ record InterveningSnapshots(
 
     /** It walks back from the head, which proves that each commit on the way has landed. */
     Optional<Path> path(long from, long head) {
-      List<CommitReceipt> passed = new ArrayList<>();
+      List<CompactReceipt> passed = new ArrayList<>();
       for (Link link = links.get(head);
           link != null && passed.size() < links.size();
           link = links.get(link.from())) {
@@ -155,7 +156,7 @@ record InterveningSnapshots(
 
     boolean tookFrom(long sequenceNumber) {
       return receipts.stream()
-          .mapToLong(CommitReceipt::sequenceNumber)
+          .mapToLong(CompactReceipt::sequenceNumber)
           .anyMatch(own -> own >= sequenceNumber && own <= table.metadata().lastSequenceNumber());
     }
 
@@ -163,7 +164,7 @@ record InterveningSnapshots(
      * A lost attempt has the same id as the one that landed, and another parent. Nessie shows no
      * parent, and there the sequence number tells them apart.
      */
-    private static boolean matchesReceipt(Snapshot snapshot, CommitReceipt receipt) {
+    private static boolean matchesReceipt(Snapshot snapshot, CompactReceipt receipt) {
       return Objects.equals(snapshot.parentId(), receipt.parentId())
           || (snapshot.parentId() == null
               && receipt.sequenceNumber() > 0

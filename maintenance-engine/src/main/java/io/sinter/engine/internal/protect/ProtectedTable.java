@@ -1,6 +1,6 @@
 package io.sinter.engine.internal.protect;
 
-import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import java.util.List;
 import org.apache.iceberg.io.FileIO;
 
@@ -13,7 +13,7 @@ public interface ProtectedTable {
   boolean protectsWriters();
 
   /** The receipts that are open, or have landed and still have their row maps. */
-  List<CommitReceipt> receipts();
+  List<CompactReceipt> receipts();
 
   /** Whether Sinter has hidden one of its snapshots from this writer. */
   boolean wasRebased(String writer);

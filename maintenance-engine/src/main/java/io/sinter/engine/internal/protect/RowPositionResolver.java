@@ -1,8 +1,9 @@
 package io.sinter.engine.internal.protect;
 
+import io.sinter.engine.internal.files.LocationHash;
 import io.sinter.engine.internal.files.RemovedDataFiles;
 import io.sinter.engine.internal.files.SnapshotFiles;
-import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.rewrite.RowMap;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.io.UncheckedIOException;
@@ -14,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
@@ -29,11 +29,12 @@ final class RowPositionResolver {
   private final SnapshotFiles files;
   private final FrozenTable table;
   private final List<Snapshot> ancestors = new ArrayList<>();
-  private final Map<String, String> rowMapOfInput = new HashMap<>();
+  private final List<CompactReceipt> ofAncestors;
+  private final List<CompactReceipt> ofExpired;
   private final Map<String, RowMap> rowMaps = new HashMap<>();
   private @Nullable RemovedDataFiles removedByWriters;
 
-  RowPositionResolver(SnapshotFiles files, List<CommitReceipt> receipts) {
+  RowPositionResolver(SnapshotFiles files, List<CompactReceipt> receipts) {
     this.files = files;
     this.table = files.table();
     for (Snapshot next = files.snapshot();
@@ -43,26 +44,10 @@ final class RowPositionResolver {
     }
     Set<Long> ancestorIds = new HashSet<>();
     ancestors.forEach(snapshot -> ancestorIds.add(snapshot.snapshotId()));
-    // A rewrite that was rolled back left out rows that may be live again, so its map must not be
-    // used. Once its snapshot has expired, only a second map for the same file betrays it.
-    Set<String> ambiguous = new HashSet<>();
-    for (CommitReceipt receipt : receipts) {
-      if (table.snapshot(receipt.snapshotId()) == null) {
-        forEachInput(
-            receipt,
-            (input, map) -> {
-              if (!rowMapOfInput.computeIfAbsent(input, key -> map).equals(map)) {
-                ambiguous.add(input);
-              }
-            });
-      }
-    }
-    rowMapOfInput.keySet().removeAll(ambiguous);
-    for (CommitReceipt receipt : receipts) {
-      if (ancestorIds.contains(receipt.snapshotId())) {
-        forEachInput(receipt, rowMapOfInput::put);
-      }
-    }
+    this.ofAncestors =
+        receipts.stream().filter(receipt -> ancestorIds.contains(receipt.snapshotId())).toList();
+    this.ofExpired =
+        receipts.stream().filter(receipt -> table.snapshot(receipt.snapshotId()) == null).toList();
   }
 
   /**
@@ -72,7 +57,7 @@ final class RowPositionResolver {
    * @throws CommitConflictException if its rows may live on, and nothing says where
    */
   boolean needsRemapping(String location) throws CommitConflictException {
-    if (rowMapOfInput.containsKey(location)) {
+    if (rowMapOf(location) != null) {
       return true;
     }
     if (removedByWriters().contains(location)) {
@@ -99,7 +84,7 @@ final class RowPositionResolver {
 
   private Map<String, RoaringBitmap> remap(String input, RoaringBitmap positions, String origin)
       throws CommitConflictException {
-    String location = rowMapOfInput.get(input);
+    String location = rowMapOf(input);
     if (location == null) {
       throw new CommitConflictException(
           "it deletes rows of "
@@ -139,9 +124,19 @@ final class RowPositionResolver {
         && snapshot.summary().containsKey(SnapshotSummary.DELETED_FILES_PROP);
   }
 
-  private static void forEachInput(CommitReceipt receipt, BiConsumer<String, String> visitor) {
-    receipt
-        .moves()
-        .forEach(move -> move.inputs().forEach(input -> visitor.accept(input, move.rowMap())));
+  private @Nullable String rowMapOf(String input) {
+    List<String> maps = rowMapsOf(input, ofAncestors);
+    if (!maps.isEmpty()) {
+      return maps.get(maps.size() - 1);
+    }
+    // A rewrite that was rolled back left out rows that may be live again, so its map must not be
+    // used. Once its snapshot has expired, only a second map for the same file betrays it.
+    maps = rowMapsOf(input, ofExpired);
+    return Set.copyOf(maps).size() == 1 ? maps.get(0) : null;
+  }
+
+  private static List<String> rowMapsOf(String input, List<CompactReceipt> receipts) {
+    long hash = LocationHash.of(input);
+    return receipts.stream().flatMap(receipt -> receipt.rowMapOf(hash).stream()).toList();
   }
 }

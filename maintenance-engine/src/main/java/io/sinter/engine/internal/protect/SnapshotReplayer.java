@@ -9,7 +9,7 @@ import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.PositionDeleteReader;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
-import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.snapshot.PositionDeleteEdit;
 import io.sinter.engine.internal.snapshot.SnapshotEdit;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -58,7 +58,7 @@ final class SnapshotReplayer {
     this.positions = new PositionDeleteEdit(this.head, edit, files);
   }
 
-  SnapshotEdit replay(List<CommitReceipt> receipts) throws CommitConflictException {
+  SnapshotEdit replay(List<CompactReceipt> receipts) throws CommitConflictException {
     for (ContentFile<?> file : change.added()) {
       if (!Objects.equals(file.dataSequenceNumber(), step.snapshot().sequenceNumber())) {
         throw new CommitConflictException("it sets the sequence number of " + file.location());
@@ -143,7 +143,7 @@ final class SnapshotReplayer {
     }
   }
 
-  private void addPositionDeletes(List<CommitReceipt> receipts) throws CommitConflictException {
+  private void addPositionDeletes(List<CompactReceipt> receipts) throws CommitConflictException {
     Set<String> moved = movedTargets(receipts);
     Map<String, RoaringBitmap> inOwn = new HashMap<>();
     List<DeleteFile> untouched = new ArrayList<>();
@@ -209,7 +209,7 @@ final class SnapshotReplayer {
   }
 
   /** The files that it deletes from, whose rows are now in others. */
-  private Set<String> movedTargets(List<CommitReceipt> receipts) throws CommitConflictException {
+  private Set<String> movedTargets(List<CompactReceipt> receipts) throws CommitConflictException {
     Set<String> gone = new HashSet<>();
     for (DeleteFile deletes : change.addedPositionDeletes()) {
       targets(deletes).stream()

@@ -5,7 +5,7 @@ import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.files.StaleEqualityDeletes;
 import io.sinter.engine.internal.policy.PolicyKeys;
-import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.LoadedTable;
@@ -137,7 +137,7 @@ final class TableCommitAttempt {
     staleByMaintenance = false;
     rebased = false;
     FrozenTable head = parse(loaded);
-    List<CommitReceipt> receipts = table.receipts();
+    List<CompactReceipt> receipts = table.receipts();
     InterveningSnapshots intervening =
         InterveningSnapshots.find(commit, head, receipts)
             .orElseThrow(() -> new CommitConflictException("another writer has committed since"));

@@ -2,6 +2,7 @@ package io.sinter.engine.internal.protect;
 
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.publish.MemoryRunJournal;
 import io.sinter.engine.internal.storage.Json;
 import io.sinter.engine.internal.storage.LocalIO;
@@ -73,13 +74,14 @@ final class FakeCommitHost implements ProtectedTable {
   }
 
   @Override
-  public List<CommitReceipt> receipts() {
+  public List<CompactReceipt> receipts() {
     if (receiptsOutOfReach) {
       throw new IllegalStateException("Nothing gave the receipts.");
     }
     return journals.stream()
         .flatMap(journal -> journal.receipts().stream())
         .map(receipt -> Json.read(Json.write(receipt), CommitReceipt.class))
+        .map(receipt -> Json.read(Json.write(CompactReceipt.of(receipt)), CompactReceipt.class))
         .toList();
   }
 
