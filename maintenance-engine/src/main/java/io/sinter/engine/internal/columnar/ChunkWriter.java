@@ -152,8 +152,10 @@ final class ChunkWriter {
       values.writePlain(leaf, encoded);
     }
     dictionary.entries().writePlain(leaf, encoded);
-    return Compression.compress(settings.codec, settings.level, encoded.array, 0, encoded.size)
-        .length;
+    int bytes =
+        Compression.compress(settings.codec, settings.level, encoded.array, 0, encoded.size).length;
+    releaseEncoded(false);
+    return bytes;
   }
 
   long heldBytes() {
@@ -184,6 +186,7 @@ final class ChunkWriter {
               entriesInUse,
               settings.pagesV2 ? Encoding.PLAIN : Encoding.PLAIN_DICTIONARY);
       finishedBytes += body.length;
+      releaseEncoded(false);
     }
     finishedBytes += bloomFilter == null ? 0 : bloomFilter.getBitsetSize();
     return new EncodedChunk(leaf, dictionaryPage, pages, chunkStatistics, bloomFilter, floats);
@@ -338,7 +341,12 @@ final class ChunkWriter {
     unsettled.add(finished);
     page.clear();
     values.clear();
-    if (oversized) {
+    releaseEncoded(oversized);
+  }
+
+  /** Where memory caps the pages, a spare one for each column would crowd out the finished ones. */
+  private void releaseEncoded(boolean oversized) {
+    if (oversized || pageBytes < settings.pageBytes) {
       encoded.array = new byte[0];
       encoded.size = 0;
     }

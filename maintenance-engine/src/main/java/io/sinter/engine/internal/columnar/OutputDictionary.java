@@ -67,6 +67,7 @@ final class OutputDictionary {
   /** Keeps the first entries, and takes no more. */
   void seal(int kept) {
     entries.truncate(kept);
+    entries.trim();
     slots = new int[0];
     translation = new int[0];
     translated = null;

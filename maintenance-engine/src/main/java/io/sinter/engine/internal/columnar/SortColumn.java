@@ -111,7 +111,6 @@ final class SortColumn {
       indexing = false;
       builder.decodeIds(dictionary.entries());
       dictionary.seal(entriesInUse);
-      dictionary.entries().trim();
     }
   }
 }

@@ -38,11 +38,15 @@ final class ValueVector {
     data.size = isBytes && kept > 0 ? starts[kept - 1] + lengths[kept - 1] : 0;
   }
 
-  /** Lets go of the room that the slices do not need. */
+  /** Lets go of the room that the values do not need. */
   void trim() {
-    data.array = data.copy();
-    starts = Arrays.copyOf(starts, count);
-    lengths = Arrays.copyOf(lengths, count);
+    if (isBytes) {
+      data.array = data.copy();
+      starts = Arrays.copyOf(starts, count);
+      lengths = Arrays.copyOf(lengths, count);
+    } else {
+      numbers = Arrays.copyOf(numbers, count);
+    }
   }
 
   void reserve(int more) {

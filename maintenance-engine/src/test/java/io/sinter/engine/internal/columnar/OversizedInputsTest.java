@@ -127,6 +127,18 @@ class OversizedInputsTest {
         .isEqualTo(Stream.concat(rows.stream().limit(10), rows.stream().skip(20)).toList());
   }
 
+  /** The pages compress to next to nothing, so only the writers' buffers could fill the share. */
+  @Test
+  void buffersOfManyColumnsLeaveRoomForTheRowGroup() throws IOException {
+    Table table = wideTable(60);
+    TableWriter writer = new TableWriter(table);
+    writer.append(wideRows(writer, 60, 300, "x".repeat(400)));
+
+    DataFile output = assertMerges(table).outputs().get(0);
+
+    assertThat(OutputAudit.footer(output).getBlocks()).hasSize(1);
+  }
+
   /** On average a row is small, and each step of the first attempt takes thousands. */
   @Test
   void hugeEntryInManyRowsTogetherStaysWithinTheBudget() throws IOException {
