@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -29,6 +30,7 @@ public final class ColumnScan implements KeyReader {
   private final List<Type> types = new ArrayList<>();
   private final Executor storage;
   private final MemoryBudget memory;
+  private final long reservedBytes;
 
   /** Buffers outlast a file, since most files of an upsert table are smaller than they are. */
   private final Queue<Buffers> idle = new ConcurrentLinkedQueue<>();
@@ -44,15 +46,47 @@ public final class ColumnScan implements KeyReader {
     this.columns = new OutputColumns(table, schema);
     this.storage = storage;
     this.memory = memory;
+    this.reservedBytes = 0;
     collectTypes(schema.asStruct());
+  }
+
+  private ColumnScan(ColumnScan failed, long reservedBytes) {
+    this.columns = failed.columns;
+    this.storage = failed.storage;
+    this.memory = failed.memory;
+    this.reservedBytes = reservedBytes;
+    types.addAll(failed.types);
+  }
+
+  @Override
+  public long reservedBytes() {
+    return reservedBytes;
+  }
+
+  @Override
+  public Optional<KeyReader> withMoreMemory(RuntimeException failure) {
+    return MemoryExceededException.behind(failure)
+        .flatMap(exceeded -> exceeded.bytesAfter(reservedBytes))
+        .map(bytes -> new ColumnScan(this, bytes));
   }
 
   @Override
   public void read(ContentFile<?> file, Consumer<KeyBlock> sink) {
+    if (reservedBytes == 0) {
+      scan(file, sink);
+      return;
+    }
+    // What is reserved is enough for one file at a time.
+    synchronized (this) {
+      scan(file, sink);
+    }
+  }
+
+  private void scan(ContentFile<?> file, Consumer<KeyBlock> sink) {
     Buffers buffers =
         Objects.requireNonNullElseGet(
             idle.poll(), () -> new Buffers(ColumnReader.of(columns), new KeyBlock(types.size())));
-    try (ReadLimits limits = ReadLimits.forScans(storage, memory);
+    try (ReadLimits limits = ReadLimits.forScans(storage, memory, reservedBytes);
         ProjectedFile projected = columns.open(file, limits)) {
       for (InputRowGroup group; (group = projected.next()) != null; ) {
         double fitting = limits.windowBytes() / Math.max(1, group.decodedBytes() / group.rows());

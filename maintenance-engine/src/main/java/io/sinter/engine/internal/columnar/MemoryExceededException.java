@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 /** It refuses no file: the file may be sound, and more memory all that it needs. */
 final class MemoryExceededException extends RuntimeException {
   private final long neededBytes;
+  private final long mostBytes;
   private boolean avoidableBySpilling;
 
   MemoryExceededException(String what, long size, long neededBytes, long budgetBytes) {
@@ -19,6 +20,7 @@ final class MemoryExceededException extends RuntimeException {
                 budgetBytes >> 20,
                 megabytes(Math.max(neededBytes / 7 * 8 + 8, budgetBytes + budgetBytes / 8))));
     this.neededBytes = neededBytes;
+    this.mostBytes = ReadMemory.mostBytes(budgetBytes);
   }
 
   /** Finds one among the causes of a failure. */
@@ -39,8 +41,13 @@ final class MemoryExceededException extends RuntimeException {
     return avoidableBySpilling;
   }
 
-  long neededBytes() {
-    return neededBytes;
+  /** What to set aside for reading, where so much was too little. Empty if no more would help. */
+  Optional<Long> bytesAfter(long setAside) {
+    if (neededBytes > mostBytes || setAside == mostBytes) {
+      return Optional.empty();
+    }
+    // Doubling keeps the attempts few where each value is larger than the last.
+    return Optional.of(Math.min(mostBytes, Math.max(neededBytes + neededBytes / 16, 2 * setAside)));
   }
 
   private static long megabytes(long bytes) {

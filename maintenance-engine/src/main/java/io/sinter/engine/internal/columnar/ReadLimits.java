@@ -32,10 +32,15 @@ record ReadLimits(
    * fetched. A scan cannot wait for memory, since its caller may hold a lease.
    */
   static ReadLimits forScans(Executor storage, MemoryBudget budget) {
+    return forScans(storage, budget, 0);
+  }
+
+  /** For a scan whose caller has reserved so many bytes for it. */
+  static ReadLimits forScans(Executor storage, MemoryBudget budget, long reservedBytes) {
     MemoryBudget.Lease lease = budget.emptyLease();
     ReadMemory memory =
         new ReadMemory(
-            Math.max(ReadMemory.LEAST_BUDGET_BYTES, budget.bytes() / 16),
+            Math.max(reservedBytes, Math.max(ReadMemory.LEAST_BUDGET_BYTES, budget.bytes() / 16)),
             budget,
             lease::tryGrow,
             Path.of(System.getProperty("java.io.tmpdir")));

@@ -4,6 +4,7 @@ import io.sinter.engine.internal.storage.MemoryBudget;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -91,13 +92,8 @@ final class RewriteAttempt {
       spillingAll();
       return true;
     }
-    long most = ReadMemory.mostBytes(budget.bytes());
-    long needed = failure.neededBytes();
-    if (needed > most || extraBytes == most) {
-      return false;
-    }
-    // Doubling keeps the attempts few where each value is larger than the last.
-    extraBytes = Math.min(most, Math.max(needed + needed / 16, 2 * extraBytes));
-    return true;
+    Optional<Long> more = failure.bytesAfter(extraBytes);
+    extraBytes = more.orElse(extraBytes);
+    return more.isPresent();
   }
 }

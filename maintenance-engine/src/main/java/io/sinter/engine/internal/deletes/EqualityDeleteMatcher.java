@@ -103,12 +103,28 @@ public final class EqualityDeleteMatcher {
                 (left, right) -> RoaringBitmap.or(left, right)));
   }
 
+  /** It begins again if its reader needs more memory. What it had matched by then stays right. */
   private void match(
       KeyColumns key,
       List<Deletes> deletes,
       List<Target> targets,
       Consumer<RefusedFileException> refused) {
-    KeyReader strict = readers.apply(key);
+    for (KeyReader reader = readers.apply(key); ; ) {
+      try {
+        search(key, reader, deletes, targets, refused);
+        return;
+      } catch (RuntimeException e) {
+        reader = reader.withMoreMemory(e).orElseThrow(() -> e);
+      }
+    }
+  }
+
+  private void search(
+      KeyColumns key,
+      KeyReader strict,
+      List<Deletes> deletes,
+      List<Target> targets,
+      Consumer<RefusedFileException> refused) {
     KeyReader reader =
         (file, sink) -> {
           try {
@@ -123,10 +139,10 @@ public final class EqualityDeleteMatcher {
         keys * (DeletedKeyTable.OVERHEAD_BYTES + key.expectedBytes())
             + 2 * storedBytes
             + READER_BYTES;
-    try (MemoryBudget.Lease lease = memory.reserve(wanted, checkpoint)) {
-      long spillBytes = lease.bytes() < wanted ? lease.bytes() / 4 : MIN_SPILL_BYTES;
-      long tableBytes =
-          Math.max(lease.bytes() / 2, lease.bytes() - READER_BYTES + MIN_SPILL_BYTES - spillBytes);
+    try (MemoryBudget.Lease lease = memory.reserve(wanted + strict.reservedBytes(), checkpoint)) {
+      long bytes = Math.max(lease.bytes() - strict.reservedBytes(), lease.bytes() / 8);
+      long spillBytes = bytes < wanted ? bytes / 4 : MIN_SPILL_BYTES;
+      long tableBytes = Math.max(bytes / 2, bytes - READER_BYTES + MIN_SPILL_BYTES - spillBytes);
       try (Search search = new Search(reader, deletes, targets, keys, spillBytes)) {
         search.matchInMemory(new DeletedKeyTable(keys, key.expectedBytes(), tableBytes));
         search.matchSpilled(tableBytes);

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.deletes;
 
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.ContentFile;
 
@@ -7,4 +8,14 @@ import org.apache.iceberg.ContentFile;
 public interface KeyReader {
   /** Gives the key of every row, in order. A block is only valid during the call that gets it. */
   void read(ContentFile<?> file, Consumer<KeyBlock> sink);
+
+  /** What its user must reserve for it in the memory budget. */
+  default long reservedBytes() {
+    return 0;
+  }
+
+  /** A reader with more {@link #reservedBytes}, if that may avoid a failure of this one. */
+  default Optional<KeyReader> withMoreMemory(RuntimeException failure) {
+    return Optional.empty();
+  }
 }

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sinter.engine.TestWarehouse;
+import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.RefusedFileException;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.GenericRows;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
@@ -19,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -42,6 +46,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Sound files whose pages, columns, rows or footers are too much for the memory budget at once. */
 @Tag("slow")
@@ -105,6 +110,29 @@ class OversizedInputsTest {
 
     assertThat(keys.equals(LongStream.range(0, 240).mapToObj(OversizedInputsTest::text).toList()))
         .isTrue();
+  }
+
+  /** Their pages take more than a scan may have without a reservation. */
+  @Test
+  void keysOfManyColumnsAreMatched() {
+    Table table = wideTable(20);
+    table.updateProperties().set(TableProperties.PARQUET_COMPRESSION, "zstd").commit();
+    TableWriter writer = new TableWriter(table);
+    List<Record> rows = wideRows(writer, 20, 220, "x".repeat(5000));
+    DataFile file = writer.append(rows).get(0);
+    writer.deleteKeys(
+        rows.subList(7, 9),
+        IntStream.range(0, 20).mapToObj(column -> "c" + column).toArray(String[]::new));
+    FrozenTable frozen = FrozenTable.of(table);
+    SnapshotFiles files = new SnapshotFilesCache().ofHead(frozen);
+
+    try (ColumnarMerger merger = new ColumnarMerger(1, 32 << 20)) {
+      assertThat(
+              merger
+                  .deleteMatcher(frozen, () -> {})
+                  .match(files.dataFiles(), files.deletes()::equalityDeletesOf, refusal -> {}))
+          .isEqualTo(Map.of(file.location(), RoaringBitmap.bitmapOf(7, 8)));
+    }
   }
 
   @ParameterizedTest
