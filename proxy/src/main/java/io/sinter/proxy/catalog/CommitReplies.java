@@ -63,10 +63,12 @@ final class CommitReplies {
 
   /**
    * Waits for memory, and loads a table in place of any that this commit has loaded under its name.
-   * Without room the answer is that of a catalog that declines the load: 503 for now, 413 for good.
+   * The reply to the commit does not count against the table's limit, since a load that follows a
+   * piggyback commit replaces it. Without room the answer is that of a catalog that declines the
+   * load: 503 for now, 413 for good.
    */
   Reply load(TableIdentifier identifier, Duration patience, Supplier<Reply> request) {
-    String table = "table " + identifier + " in catalog " + mount.name;
+    String table = describe(identifier);
     if (!memory.holdUsual(table, patience)) {
       return busy(table);
     }
@@ -81,7 +83,7 @@ final class CommitReplies {
           LoadedTable.read(
               table,
               body,
-              memory.roomFor(table),
+              memory.roomFor(table, REPLY),
               bytes -> {
                 if (bytes == 0) {
                   memory.release(table);
@@ -109,6 +111,10 @@ final class CommitReplies {
     }
   }
 
+  void release(TableIdentifier identifier) {
+    memory.release(describe(identifier));
+  }
+
   /** Lets go of everything but the reply that the client is to get. */
   void close(@Nullable Reply answer) {
     closed = true;
@@ -116,6 +122,10 @@ final class CommitReplies {
     unread.stream()
         .filter(remainder -> answer == null || !remainder.equals(answer.remainder()))
         .forEach(ReplyRemainder::abandon);
+  }
+
+  private String describe(TableIdentifier identifier) {
+    return "table " + identifier + " in catalog " + mount.name;
   }
 
   private static InputStream decoded(Reply start) throws IOException {

@@ -123,6 +123,11 @@ final class UpstreamCommit implements CommitExchange {
     return load(table, new ThrottleBackoff(patience), patience);
   }
 
+  @Override
+  public void release(TableIdentifier table) {
+    replies.release(table);
+  }
+
   private Reply load(TableIdentifier table, ThrottleBackoff pauses, Duration forMemory) {
     String uri = call.route().pathOf(table, call.mount().prefixes) + "?snapshots=all";
     for (int faults = 0; ; ) {

@@ -14,6 +14,7 @@ import io.vertx.core.http.HttpClosedException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,6 +89,32 @@ class LargeRepliesTest extends PortFixture {
 
     assertThat(replies).map(reply -> reply.await().status()).containsOnly(204);
     assertThat(most.get()).isBetween(1, 2);
+  }
+
+  /** As when maintenance has committed right behind the client, who must be told of it. */
+  @Test
+  void tableThatFitsCanBeLoadedAfterTheReplyToItsCommit() {
+    serve(table(1_000_000), false);
+    proxy.handler =
+        commit -> {
+          commit.forward();
+          return Reply.empty(commit.load(ORDERS).status());
+        };
+
+    assertThat(proxy.post(TABLE, COMMIT).status()).isEqualTo(200);
+  }
+
+  @Test
+  void releasedTableMakesRoomForTheNext() {
+    serve(table(1_000_000), false);
+    proxy.handler =
+        commit -> {
+          commit.load(ORDERS);
+          commit.release(ORDERS);
+          return Reply.empty(commit.load(TableIdentifier.of("sales", "returns")).status());
+        };
+
+    assertThat(proxy.post(TABLE, COMMIT).status()).isEqualTo(200);
   }
 
   private void serve(String body, boolean compressed) {

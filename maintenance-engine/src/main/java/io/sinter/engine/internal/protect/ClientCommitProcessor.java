@@ -99,6 +99,9 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
       A stopped = attempt.needsDeleteCheck() ? checkDeletes(attempt) : null;
       if (stopped != null) {
         return stopped;
+      } else if (attempts.size() > 1) {
+        // A table that did not fit beside this one would pass unchecked.
+        exchange.release(attempt.commit.table());
       }
     }
     for (TableCommitAttempt attempt : attempts) {

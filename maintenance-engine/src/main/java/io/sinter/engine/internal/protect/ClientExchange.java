@@ -53,6 +53,9 @@ public interface ClientExchange<A extends ClientExchange.Answer> {
    */
   A load(TableIdentifier table);
 
+  /** Gives back the memory of a load, which the caller must have let go of. */
+  void release(TableIdentifier table);
+
   /** Tells the client that its commit landed, given an answer of {@link #load}. */
   A successResponse(A loaded);
 

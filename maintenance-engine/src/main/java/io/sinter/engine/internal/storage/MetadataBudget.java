@@ -76,10 +76,14 @@ public final class MetadataBudget {
       }
     }
 
-    /** The most that this use can get beside the share's others. */
-    public long roomFor(String use) {
+    /** The most that this use can get beside the share's others, apart from {@code uncounted}. */
+    public long roomFor(String use, String... uncounted) {
       synchronized (MetadataBudget.this) {
-        return Math.max(0, limit - bytes + byUse.getOrDefault(use, 0L));
+        long others = bytes - byUse.getOrDefault(use, 0L);
+        for (String other : uncounted) {
+          others -= byUse.getOrDefault(other, 0L);
+        }
+        return Math.max(0, limit - others);
       }
     }
 

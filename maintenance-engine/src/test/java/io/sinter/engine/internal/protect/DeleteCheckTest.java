@@ -95,6 +95,24 @@ class DeleteCheckTest {
   }
 
   @Test
+  void transactionIsCheckedThoughItsTablesDoNotFitInMemoryTogether() {
+    Table first = fixture.table(2);
+    Table second = fixture.table(2);
+    List<Row> index = Rows.located(second);
+    fixture.compact(second, RunType.FULL);
+    List<CommitRequest> commits =
+        List.of(
+            fixture.unsent(() -> new TableWriter(first).delete(row -> row.id() == 5)),
+            fixture.unsent(() -> deleteByIndex(second, index, 5)));
+    fixture.host.tablesThatFit = 1;
+
+    assertThat(fixture.send(commits, true).status()).isEqualTo(409);
+
+    assertHolds(first, ids(0, 40));
+    assertThat(fixture.host.incidents).doesNotContain(CommitEvent.UNCHECKED);
+  }
+
+  @Test
   void upsertThatCannotBeCheckedLandsThoughItsWriterWasRebased() {
     Table table = fixture.table(2);
     fixture.fullMeanwhile(table);

@@ -39,6 +39,8 @@ final class FakeCommitHost implements ProtectedTable {
   private final Set<Long> rebasedSnapshots = new HashSet<>();
   private final Set<Long> inDoubt = new HashSet<>();
   FileIO io = new LocalIO();
+  int batchFiles = new SnapshotFilesCache().batchFiles();
+  int tablesThatFit = Integer.MAX_VALUE;
   boolean protectsWriters = true;
   boolean receiptsOutOfReach;
 
@@ -55,9 +57,16 @@ final class FakeCommitHost implements ProtectedTable {
     tables.keySet().removeAll(unmaintained);
     ClientCommitProcessor<CatalogResponse> processor =
         new ClientCommitProcessor<>(
-            new Call(sender, commits, transaction, line, new AtomicInteger()),
+            new Call(
+                sender,
+                commits,
+                transaction,
+                line,
+                new AtomicInteger(),
+                new HashSet<>(),
+                tablesThatFit),
             tables,
-            new SnapshotFilesCache());
+            new SnapshotFilesCache(batchFiles));
     CatalogResponse answer = processor.process();
     rowLevelCommits.addAll(processor.rowLevelCommits());
     return answer;
@@ -125,7 +134,9 @@ final class FakeCommitHost implements ProtectedTable {
       List<CommitRequest> commits,
       boolean isTransaction,
       Line line,
-      AtomicInteger retries)
+      AtomicInteger retries,
+      Set<TableIdentifier> loaded,
+      int tablesThatFit)
       implements ClientExchange<CatalogResponse> {
     @Override
     public CatalogResponse forward() {
@@ -144,7 +155,17 @@ final class FakeCommitHost implements ProtectedTable {
 
     @Override
     public CatalogResponse load(TableIdentifier table) {
+      loaded.add(table);
+      if (loaded.size() > tablesThatFit) {
+        release(table);
+        return CatalogResponse.error(413, "MetadataTooLargeException", "It does not fit.");
+      }
       return line.load().apply(table);
+    }
+
+    @Override
+    public void release(TableIdentifier table) {
+      loaded.remove(table);
     }
 
     @Override
