@@ -7,9 +7,7 @@ import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.rewrite.RowMap;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +23,9 @@ import org.roaringbitmap.RoaringBitmap;
 /** Finds where the rows of replaced data files are now. */
 final class RowPositionResolver {
   private static final int MAX_SNAPSHOTS_SEARCHED = 100;
+
+  /** Some rows of a file, which the client knows as rows of {@code origin}. */
+  private record Rows(String file, RoaringBitmap positions, String origin) {}
 
   private final SnapshotFiles files;
   private final FrozenTable table;
@@ -67,17 +68,26 @@ final class RowPositionResolver {
         "it deletes rows of " + location + ", which was compacted and has no row map any more");
   }
 
-  /** Adds the places that the rows now have to {@code byLiveFile}. */
-  void resolve(String location, RoaringBitmap positions, Map<String, RoaringBitmap> byLiveFile)
+  /**
+   * Adds the places that the rows of these replaced files now have to {@code byLiveFile}. It
+   * follows all of them one rewrite at a time, since to look a file up can cost a reading of its
+   * manifest.
+   */
+  void resolve(Map<String, RoaringBitmap> byReplacedFile, Map<String, RoaringBitmap> byLiveFile)
       throws CommitConflictException {
-    Deque<Map.Entry<String, RoaringBitmap>> open = new ArrayDeque<>();
-    open.add(Map.entry(location, positions));
+    List<Rows> open = new ArrayList<>();
+    byReplacedFile.forEach((file, positions) -> open.add(new Rows(file, positions, file)));
     while (!open.isEmpty()) {
-      Map.Entry<String, RoaringBitmap> rows = open.remove();
-      if (files.isLive(rows.getKey())) {
-        byLiveFile.computeIfAbsent(rows.getKey(), key -> new RoaringBitmap()).or(rows.getValue());
-      } else {
-        open.addAll(remap(rows.getKey(), rows.getValue(), location).entrySet());
+      List<Rows> round = List.copyOf(open);
+      open.clear();
+      SnapshotFiles holders = files.covering(round.stream().map(Rows::file).toList());
+      for (Rows rows : round) {
+        if (holders.dataFile(rows.file()).isPresent()) {
+          byLiveFile.computeIfAbsent(rows.file(), key -> new RoaringBitmap()).or(rows.positions());
+        } else {
+          remap(rows.file(), rows.positions(), rows.origin())
+              .forEach((file, positions) -> open.add(new Rows(file, positions, rows.origin())));
+        }
       }
     }
   }

@@ -166,10 +166,7 @@ final class SnapshotReplayer {
               });
     }
     if (!inMoved.isEmpty()) {
-      RowPositionResolver resolver = new RowPositionResolver(head, receipts);
-      for (Map.Entry<String, RoaringBitmap> rows : inMoved.entrySet()) {
-        resolver.resolve(rows.getKey(), rows.getValue(), rewritten);
-      }
+      new RowPositionResolver(head, receipts).resolve(inMoved, rewritten);
     }
     Set<FileId> removed = FileId.of(change.removed());
     for (DeleteFile deletes : untouched) {

@@ -15,6 +15,8 @@ import io.sinter.testing.TableWriter;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.LongStream;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -32,6 +34,7 @@ class StorageReadsTest {
   @RegisterExtension final CommitFixture fixture = new CommitFixture();
 
   private final Set<String> touched = ConcurrentHashMap.newKeySet();
+  private final List<String> opened = new CopyOnWriteArrayList<>();
 
   @BeforeEach
   void watchStorage() {
@@ -40,6 +43,7 @@ class StorageReadsTest {
           @Override
           public InputFile newInputFile(String location) {
             touched.add(location);
+            opened.add(location);
             return super.newInputFile(location);
           }
         };
@@ -55,6 +59,29 @@ class StorageReadsTest {
 
     assertThat(fixture.host.rowLevelCommits).hasSize(1);
     assertThat(touched).isNotEmpty().allMatch(location -> location.endsWith(".avro"));
+  }
+
+  @Test
+  void rebaseDoesNotReadALargeManifestForEachFileThatItDeletesFrom() {
+    Table table = fixture.table(2);
+    new TableWriter(table)
+        .append(
+            LongStream.range(40, 80)
+                .mapToObj(id -> rows("p" + id / 2, id, id + 1).get(0))
+                .toList());
+    RowDelta delete =
+        new TableWriter(table).stageDelete(row -> row.id() >= 40 && row.id() % 2 == 1);
+    CommitRequest commit = fixture.unsent(delete::commit);
+    fixture.compact(table, RunType.FULL);
+    String outputs =
+        fixture.direct(table).currentSnapshot().dataManifests(table.io()).get(0).path();
+    fixture.host.batchFiles = 32;
+
+    assertThat(fixture.send(List.of(commit), false).ok()).isTrue();
+
+    assertHolds(
+        table, LongStream.range(0, 80).filter(id -> id < 40 || id % 2 == 0).boxed().toList());
+    assertThat(opened).filteredOn(outputs::equals).size().isBetween(1, 3);
   }
 
   @Test
