@@ -1,5 +1,6 @@
 package io.sinter.proxy.catalog;
 
+import io.netty.channel.ChannelConfig;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -7,6 +8,7 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.CompletionException;
@@ -18,6 +20,13 @@ public final class ReplyRemainder {
 
   private final Context eventLoop = Vertx.currentContext();
   private final HttpClientResponse response;
+
+  /**
+   * It stops reading the socket rather than pause the response, since Vert.x drops what it has read
+   * of a paused response when the catalog closes the connection behind it.
+   */
+  private final ChannelConfig socket;
+
   private Buffer piece = Buffer.buffer();
   private @Nullable Promise<Buffer> asked;
   private @Nullable Throwable failure;
@@ -27,17 +36,18 @@ public final class ReplyRemainder {
   /** Call it on the response's event loop. */
   ReplyRemainder(HttpClientResponse response) {
     this.response = response;
-    response.pause();
+    this.socket = ((ConnectionBase) response.request().connection()).channel().config();
     response.handler(
         bytes -> {
           if (piece.appendBuffer(bytes).length() >= PIECE_BYTES) {
-            response.pause();
+            socket.setAutoRead(false);
             answer();
           }
         });
     response.endHandler(
         end -> {
           received = true;
+          socket.setAutoRead(true);
           answer();
         });
     response.exceptionHandler(
@@ -56,10 +66,10 @@ public final class ReplyRemainder {
   Future<Buffer> next() {
     Promise<Buffer> promise = Promise.promise();
     asked = promise;
-    if (received || failure != null) {
+    if (received || failure != null || piece.length() >= PIECE_BYTES) {
       answer();
     } else {
-      response.resume();
+      socket.setAutoRead(true);
     }
     return promise.future();
   }
@@ -134,7 +144,6 @@ public final class ReplyRemainder {
           if (!received && failure == null) {
             response.request().reset();
           }
-          response.handler(dropped -> {}).resume();
         });
   }
 

@@ -24,7 +24,6 @@ final class UpstreamPool {
   private static final int WAITING_REQUESTS = 2048;
   private static final int READ_PIECE_BYTES = 256 << 10;
 
-  /** Vert.x buffers sixteen pieces of a reply that waits for memory. */
   private static final int COMMIT_PIECE_BYTES = 16 << 10;
 
   private final HttpClient client;

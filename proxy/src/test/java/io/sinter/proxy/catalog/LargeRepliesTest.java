@@ -46,6 +46,25 @@ class LargeRepliesTest extends PortFixture {
   }
 
   @Test
+  void wholeReplyIsNotLostWhenTheCatalogClosesTheConnectionBehindIt() {
+    for (int size = 380_000; size < 480_000; size += 2_000) {
+      String body = table(size);
+      upstream.script =
+          request ->
+              request
+                  .response()
+                  .putHeader("Connection", "close")
+                  .end(body)
+                  .onComplete(sent -> request.connection().close());
+
+      Reply reply = proxy.post(TABLE, COMMIT);
+
+      assertThat(reply.status()).isEqualTo(200);
+      assertThat(reply.body().equals(Buffer.buffer(body))).isTrue();
+    }
+  }
+
+  @Test
   void longReplyThatIsCutOffIsNeverPassedOffAsWhole() {
     cutOffAfter(FITS);
     assertError(proxy.post(TABLE, COMMIT), 500, "before its reply was complete");
