@@ -1,6 +1,5 @@
 package io.sinter.proxy.catalog;
 
-import io.netty.channel.ChannelConfig;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -8,7 +7,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.net.impl.ConnectionBase;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.CompletionException;
@@ -20,12 +18,7 @@ public final class ReplyRemainder {
 
   private final Context eventLoop = Vertx.currentContext();
   private final HttpClientResponse response;
-
-  /**
-   * It stops reading the socket rather than pause the response, since Vert.x drops what it has read
-   * of a paused response when the catalog closes the connection behind it.
-   */
-  private final ChannelConfig socket;
+  private final ReplyFlow flow;
 
   private Buffer piece = Buffer.buffer();
   private @Nullable Promise<Buffer> asked;
@@ -36,18 +29,18 @@ public final class ReplyRemainder {
   /** Call it on the response's event loop. */
   ReplyRemainder(HttpClientResponse response) {
     this.response = response;
-    this.socket = ((ConnectionBase) response.request().connection()).channel().config();
+    this.flow = new ReplyFlow(response);
     response.handler(
         bytes -> {
           if (piece.appendBuffer(bytes).length() >= PIECE_BYTES) {
-            socket.setAutoRead(false);
+            flow.pause();
             answer();
           }
         });
     response.endHandler(
         end -> {
           received = true;
-          socket.setAutoRead(true);
+          flow.resume();
           answer();
         });
     response.exceptionHandler(
@@ -69,7 +62,7 @@ public final class ReplyRemainder {
     if (received || failure != null || piece.length() >= PIECE_BYTES) {
       answer();
     } else {
-      socket.setAutoRead(true);
+      flow.resume();
     }
     return promise.future();
   }

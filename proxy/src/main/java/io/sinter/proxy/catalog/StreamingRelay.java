@@ -72,7 +72,12 @@ final class StreamingRelay {
     ForwardedHeaders.copy(
         response.headers(), answer.setStatusCode(response.statusCode()).headers(), true);
     response.exceptionHandler(cause -> fail(pool.faultAfterClose(sent)));
-    response.endHandler(end -> answer.closeHandler(null).end());
+    ReplyFlow flow = new ReplyFlow(response);
+    response.endHandler(
+        end -> {
+          flow.resume();
+          answer.drainHandler(null).closeHandler(null).end();
+        });
     response.handler(
         piece -> {
           if (!answer.headWritten() && !answer.headers().contains(HttpHeaders.CONTENT_LENGTH)) {
@@ -80,8 +85,8 @@ final class StreamingRelay {
           }
           answer.write(piece);
           if (answer.writeQueueFull()) {
-            response.pause();
-            answer.drainHandler(drained -> response.resume());
+            flow.pause();
+            answer.drainHandler(drained -> flow.resume());
           }
         });
   }

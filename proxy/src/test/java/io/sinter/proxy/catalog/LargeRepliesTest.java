@@ -5,14 +5,21 @@ import static io.sinter.proxy.catalog.Bodies.ORDERS;
 import static io.sinter.proxy.catalog.Bodies.TABLE;
 import static io.sinter.proxy.catalog.Bodies.assertError;
 import static io.sinter.proxy.catalog.Bodies.gzip;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClosedException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
@@ -61,6 +68,37 @@ class LargeRepliesTest extends PortFixture {
 
       assertThat(reply.status()).isEqualTo(200);
       assertThat(reply.body().equals(Buffer.buffer(body))).isTrue();
+    }
+  }
+
+  @Test
+  void slowReaderGetsTheEndOfALoadFromACatalogThatClosesBehindIt() throws IOException {
+    String body = table(8_000_000);
+    upstream.script =
+        request ->
+            request
+                .response()
+                .putHeader("Connection", "close")
+                .end(body)
+                .onComplete(sent -> request.connection().close());
+
+    for (int load = 0; load < 4; load++) {
+      try (Socket socket = new Socket()) {
+        socket.setReceiveBufferSize(16 << 10);
+        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), proxy.port.port()));
+        socket
+            .getOutputStream()
+            .write(("GET " + TABLE + " HTTP/1.0\r\nHost: localhost\r\n\r\n").getBytes(UTF_8));
+        ByteArrayOutputStream reply = new ByteArrayOutputStream();
+        byte[] piece;
+        do {
+          piece = socket.getInputStream().readNBytes(32 << 10);
+          reply.write(piece);
+          LockSupport.parkNanos(500_000);
+        } while (piece.length > 0);
+
+        assertThat(reply.toString(UTF_8).endsWith(body)).isTrue();
+      }
     }
   }
 
