@@ -114,6 +114,8 @@ final class MergeThreads implements AutoCloseable {
             task -> {
               Thread thread = new Thread(task, name);
               thread.setDaemon(true);
+              // The launcher has the JVM pass this on to Linux.
+              thread.setPriority(Thread.MIN_PRIORITY);
               return thread;
             });
     pool.allowCoreThreadTimeOut(true);
