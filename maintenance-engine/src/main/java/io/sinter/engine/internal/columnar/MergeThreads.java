@@ -103,6 +103,7 @@ final class MergeThreads implements AutoCloseable {
     storage.shutdown();
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Only the latency of clients depends on it.
   private static ExecutorService pool(String name, int size) {
     ThreadPoolExecutor pool =
         new ThreadPoolExecutor(
