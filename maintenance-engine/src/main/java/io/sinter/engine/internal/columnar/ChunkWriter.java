@@ -17,21 +17,19 @@ import org.apache.parquet.io.api.Binary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes batches as the pages of one column chunk. Like parquet-java, it gives up its dictionary
- * when that grows too large, or saves nothing on the first page.
+ * Encodes batches as the pages of one column chunk. It gives up its dictionary when that grows too
+ * large, or if the first page shows that it will save nothing.
  */
 final class ChunkWriter {
-  /** A row is split over pages beyond these sizes, although its chunk can then have no indexes. */
-  private static final int MAX_PAGE_BYTES = 8 << 20;
-
-  private static final int MAX_PAGE_ENTRIES = 1 << 20;
+  /** Plain values compress better than ids do, so an entry pays off only after so many uses. */
+  private static final int MIN_USES_PER_ENTRY = 8;
 
   private final LeafColumn leaf;
   private final WriteSettings settings;
   private final MergeThreads threads;
   private final PageCompressor compressor;
-  private final int pageBytes;
-  private final int pageEntries;
+  private final PageLimits limits;
+  private final long expectedRows;
   private final int dictionaryBytes;
   private final MergeMemory shares;
   private final boolean keepsStatistics;
@@ -60,14 +58,15 @@ final class ChunkWriter {
       WriteSettings settings,
       MergeMemory shares,
       MergeThreads threads,
-      PageCompressor compressor) {
+      PageCompressor compressor,
+      long expectedRows) {
     this.compressor = compressor;
     this.leaf = leaf;
     this.settings = settings;
     this.threads = threads;
-    this.pageBytes = Math.min(settings.pageBytes, shares.columnBytes());
+    this.limits = new PageLimits(settings, shares);
     this.shares = shares;
-    this.pageEntries = shares.columnBytes() / Long.BYTES;
+    this.expectedRows = expectedRows;
     this.dictionaryBytes = Math.min(settings.dictionaryBytes, shares.columnBytes());
     this.keepsStatistics = settings.keepsStatistics(leaf);
     this.chunkStatistics = Statistics.createStats(leaf.type());
@@ -87,16 +86,11 @@ final class ChunkWriter {
     int value = 0;
     for (int entry = 0; entry < batch.entries; ) {
       boolean inRow = leaf.maxRepetition() > 0 && batch.repetitions[entry] != 0;
-      if (isPageFull()
-          && (!inRow || page.bytes() >= MAX_PAGE_BYTES || page.entries >= MAX_PAGE_ENTRIES)) {
+      if (limits.mustEnd(page, inRow)) {
         finishPage(inRow);
       }
-      int end =
-          endOfRows(
-              batch,
-              entry,
-              isPageFull() ? 0 : Math.min(settings.pageRows, pageEntries) - page.rows);
-      long room = Math.max(pageBytes - page.bytes(), pageBytes / 8);
+      int end = endOfRows(batch, entry, limits.rowsLeft(page));
+      long room = limits.bytesLeft(page);
       int count = valuesIn(batch, entry, end);
       long bytes = plainBytes(batch, value, value + count);
       while (bytes > room && end - entry > 1) {
@@ -111,9 +105,12 @@ final class ChunkWriter {
       page.add(batch, entry, end, count);
       page.plainBytes += bytes;
       addValues(batch, value, value + count, offset);
+      if (batch.storedPage != null) {
+        compressor.merge(batch.storedPage, limits.fillOf(batch.storedPage), end - entry);
+      }
       entry = end;
       value += count;
-      if (leaf.maxRepetition() == 0 && isPageOversized()) {
+      if (leaf.maxRepetition() == 0 && limits.isOversized(page)) {
         finishPage(false);
       }
     }
@@ -195,7 +192,7 @@ final class ChunkWriter {
   /** Begins and ends a page where the input does, so that it may come out the same as that one. */
   private boolean tryFollowStoredPage(ColumnBatch batch) {
     StoredPage stored = batch.storedPage;
-    if (stored == null || indexing || !compressor.mayReuse(stored) || !isNearlyFull(stored)) {
+    if (stored == null || indexing || !compressor.follows(stored, limits.fillOf(stored))) {
       return false;
     }
     int before = stored.entries() - batch.entries - batch.leftInStoredPage;
@@ -211,24 +208,6 @@ final class ChunkWriter {
       finishPage(false, stored);
     }
     return true;
-  }
-
-  /** Writers look at a page's size only now and then, so they go a little beyond it. */
-  private boolean isNearlyFull(StoredPage stored) {
-    double rows = stored.entries() / (double) Math.min(settings.pageRows, pageEntries);
-    double bytes = stored.body().remaining() / (double) pageBytes;
-    return rows <= 1 && bytes <= 1.25 && Math.max(rows, bytes) >= 0.5;
-  }
-
-  private boolean isPageFull() {
-    return page.rows >= settings.pageRows
-        || page.bytes() >= pageBytes
-        || page.entries >= pageEntries;
-  }
-
-  /** Whether one value or row has made it so large that its buffers should not stay. */
-  private boolean isPageOversized() {
-    return page.bytes() > 2L * pageBytes;
   }
 
   /** The end of the entries, from {@code from} on, that begin no more than {@code rows} rows. */
@@ -301,7 +280,7 @@ final class ChunkWriter {
     }
     boolean wholeRows = !beginsInRow && !endsInRow;
     boolean isV2 = settings.pagesV2 && wholeRows;
-    boolean oversized = isPageOversized();
+    boolean oversized = limits.isOversized(page);
     beginsInRow = endsInRow;
     encoded.size = 0;
     page.writeRepetitions(encoded, !isV2);
@@ -346,7 +325,7 @@ final class ChunkWriter {
 
   /** Where memory caps the pages, a spare one for each column would crowd out the finished ones. */
   private void releaseEncoded(boolean oversized) {
-    if (oversized || pageBytes < settings.pageBytes) {
+    if (oversized || limits.isCappedByMemory()) {
       encoded.array = new byte[0];
       encoded.size = 0;
     }
@@ -361,13 +340,29 @@ final class ChunkWriter {
     int width = idWidth();
     encoded.addByte(width);
     RleEncoder.encode(ids, page.present, width, encoded);
-    if (pages.isEmpty() && encoded.size - start + dictionary.plainBytes() >= page.plainBytes) {
+    if (pages.isEmpty()
+        && encoded.size - start + dictionary.plainBytes() >= page.plainBytes
+        && !paysOffLater()) {
       encoded.size = start;
       abandonDictionary();
     } else {
       entriesInUse = dictionary.entries().count;
       decodeIdsForStatistics();
     }
+  }
+
+  /**
+   * Whether a dictionary that saves nothing on the first page will, once its entries come again.
+   */
+  private boolean paysOffLater() {
+    double values = expectedRows * (double) page.present / Math.max(1, page.rows);
+    double entryBytes = dictionary.plainBytes() / (double) dictionary.entries().count;
+    return limits.isFull(page)
+        && DistinctValues.estimate(ids, page.present).stream()
+            .anyMatch(
+                entries ->
+                    entries * MIN_USES_PER_ENTRY <= values
+                        && entries * entryBytes <= 0.8 * dictionaryBytes);
   }
 
   /** Puts the page's values into {@link #values}: each once, unless NaN has to be counted. */
@@ -410,13 +405,13 @@ final class ChunkWriter {
   private FutureTask<byte[]> compress(int start, @Nullable StoredPage stored, boolean handOver) {
     Callable<byte[]> work;
     if (stored != null && stored.hasBody(encoded)) {
-      work = compressor.ofStored(stored, encoded.array, start, encoded.size);
+      work = compressor.ofStored(stored, limits.fillOf(stored), encoded.array, encoded.size);
     } else {
       byte[] bytes = handOver ? encoded.copy() : encoded.array;
       work =
           indexing
               ? compressor.ofIds(bytes, start, encoded.size)
-              : compressor.ofValues(bytes, start, encoded.size);
+              : compressor.ofValues(bytes, start, encoded.size, page.entries);
       if (handOver) {
         return threads.start(work);
       }

@@ -14,6 +14,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.parquet.format.CompressionCodec;
+import org.jspecify.annotations.Nullable;
 
 /** Merges files a column at a time, and those of Parquet without ever building a row. */
 public final class ColumnarMerger implements FileMerger, AutoCloseable {
@@ -68,7 +69,9 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
     OutputColumns columns = new OutputColumns(task.table(), task.schema());
     int width = columns.leaves().size();
     long wanted =
-        MergeMemory.bytesWanted(task.inputBytes(), width, settings, task.targetFileSize());
+        MergeMemory.bytesWantedToRead(task.inputBytes(), width)
+            + MergeMemory.bytesWantedToWrite(
+                task.inputBytes(), width, settings, task.targetFileSize());
     try (MemoryBudget.Lease lease = attempt.reserve(wanted)) {
       MergeMemory shares = MergeMemory.of(attempt.bytesOf(lease), width);
       ReadLimits limits = attempt.limits(lease, shares);
@@ -82,16 +85,24 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
 
   @Override
   public MergeResult sort(MergeTask task, RowOrder order, OutputFile rowMap) {
+    return sort(task, order, null, null, rowMap);
+  }
+
+  private MergeResult sort(
+      MergeTask task,
+      RowOrder order,
+      @Nullable Repartitioner partitioning,
+      @Nullable SortPart part,
+      OutputFile rowMap) {
     SortOperation sort =
-        new SortOperation(task, order, null, null, settings(task), mergeThreads, spillFolder);
+        new SortOperation(
+            task, order, partitioning, part, settings(task), mergeThreads, spillFolder);
     return attempt(task).run(attempt -> sort.run(attempt, rowMap));
   }
 
   @Override
   public MergeResult sortPart(MergeTask task, RowOrder order, SortPart part, OutputFile rowMap) {
-    SortOperation sort =
-        new SortOperation(task, order, null, part, settings(task), mergeThreads, spillFolder);
-    return attempt(task).run(attempt -> sort.run(attempt, rowMap));
+    return sort(task, order, null, part, rowMap);
   }
 
   @Override
@@ -101,16 +112,7 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
       task.checkpoint().run();
       partitioning.requireUnambiguous(source);
     }
-    SortOperation sort =
-        new SortOperation(
-            task,
-            partitioning.order(),
-            partitioning,
-            null,
-            settings(task),
-            mergeThreads,
-            spillFolder);
-    return attempt(task).run(attempt -> sort.run(attempt, rowMap));
+    return sort(task, partitioning.order(), partitioning, null, rowMap);
   }
 
   @Override

@@ -26,7 +26,7 @@ final class CompressionBudget {
             .flatMap(column -> column.shortcuts().stream())
             .sorted(Comparator.comparingDouble(CompressionShortcut::loss))
             .toList();
-    double left = MAX_LOSS * shortcuts.stream().mapToLong(CompressionShortcut::writtenBytes).sum();
+    double left = MAX_LOSS * columns.stream().mapToLong(PageCompressor::writtenBytes).sum();
     for (CompressionShortcut shortcut : shortcuts) {
       double lostBytes = shortcut.loss() * Math.max(1, shortcut.writtenBytes());
       boolean allowed = lostBytes <= left;

@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
  * puts a page on trial now and then, which is compressed both ways.
  */
 final class CompressionShortcut {
-  private static final int PAGES_PER_TRIAL = 32;
+  static final int PAGES_PER_TRIAL = 32;
 
   private boolean allowed;
   private int pages;
@@ -20,10 +20,19 @@ final class CompressionShortcut {
   Callable<byte[]> choose(Callable<byte[]> usual, Callable<byte[]> shortcut) {
     // Not the first page, which is all that a small merge has.
     if (pages++ % PAGES_PER_TRIAL == 1) {
-      return () -> count(compare(usual.call(), shortcut.call()));
+      return counting(() -> compare(usual.call(), shortcut.call()));
     }
-    Callable<byte[]> chosen = allowed ? shortcut : usual;
-    return () -> count(chosen.call());
+    return counting(allowed ? shortcut : usual);
+  }
+
+  /** For a page that could take it, whether or not it does. */
+  Callable<byte[]> counting(Callable<byte[]> work) {
+    return () -> count(work.call());
+  }
+
+  synchronized void addTrial(double usualBytes, double shortcutBytes) {
+    trialBytes = trialBytes / 2 + usualBytes;
+    trialShortcutBytes = trialShortcutBytes / 2 + shortcutBytes;
   }
 
   /** By what fraction it makes a page larger. Infinite before the first trial. */
@@ -40,9 +49,12 @@ final class CompressionShortcut {
     this.allowed = allowed;
   }
 
-  private synchronized byte[] compare(byte[] usual, byte[] shortcut) {
-    trialBytes = trialBytes / 2 + usual.length;
-    trialShortcutBytes = trialShortcutBytes / 2 + shortcut.length;
+  boolean isAllowed() {
+    return allowed;
+  }
+
+  private byte[] compare(byte[] usual, byte[] shortcut) {
+    addTrial(usual.length, shortcut.length);
     return shortcut.length < usual.length ? shortcut : usual;
   }
 

@@ -45,7 +45,7 @@ record EncodedChunk(
     static final int HELD_BYTES = 512;
 
     /** A header, and an entry in each of the two indexes. */
-    private static final int OVERHEAD_BYTES = 56;
+    static final int OVERHEAD_BYTES = 56;
 
     /** Waits for the page to be compressed, or does that itself. */
     long awaitCompression() {

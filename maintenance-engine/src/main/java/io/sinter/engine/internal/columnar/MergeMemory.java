@@ -28,20 +28,15 @@ record MergeMemory(int windowBytes, long readerBytes, long rowGroupBytes, int co
   /** The bloom filters of one row group get at most this fraction of its memory. */
   private static final int BLOOM_FILTER_SHARE = 4;
 
-  /** What a merge can put to use. Its output may be less well compressed than its input. */
-  static long bytesWanted(
+  /** What an output can put to use. It may be less well compressed than its input. */
+  static long bytesWantedToWrite(
       long inputBytes, int columns, WriteSettings settings, long targetFileSize) {
     long rowGroup = Math.min(Math.min(settings.rowGroupBytes, 2 * targetFileSize), 4 * inputBytes);
     long open = Math.min(16 * inputBytes, (long) columns * settings.dictionaryBytes);
     long groups = Math.min(targetFileSize, 4 * inputBytes) / settings.rowGroupBytes + 1;
     long footer = 2 * groups * columns * OutputChunk.FOOTER_BYTES;
     long filters = settings.bloomFilterBytes() * Math.max(2 * BLOOM_FILTER_SHARE, 2 * groups);
-    return rowGroup
-        + rowGroup / 4
-        + open
-        + footer
-        + filters
-        + bytesWantedToRead(inputBytes, columns);
+    return rowGroup + rowGroup / 4 + open + footer + filters;
   }
 
   static long bytesWantedToRead(long inputBytes, int columns) {

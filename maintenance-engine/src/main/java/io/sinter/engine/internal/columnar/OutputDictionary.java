@@ -54,13 +54,19 @@ final class OutputDictionary {
     }
     int[] table = translation;
     int[] stored = batch.ids;
+    int signs = 0;
+    // Apart from the look-ups, so that the compiler can unroll it.
     for (int value = from; value < to; value++) {
       int id = table[stored[value]];
-      if (id < 0) {
-        id = idOf(source, stored[value]);
-        table[stored[value]] = id;
-      }
       ids[value + shift] = id;
+      signs |= id;
+    }
+    for (int value = from; signs < 0 && value < to; value++) {
+      if (ids[value + shift] < 0) {
+        int entry = stored[value];
+        table[entry] = table[entry] < 0 ? idOf(source, entry) : table[entry];
+        ids[value + shift] = table[entry];
+      }
     }
   }
 
@@ -102,26 +108,35 @@ final class OutputDictionary {
     return register(slot);
   }
 
-  /** The slot that has this number, or else the free one where it belongs. */
+  /**
+   * The slot that has this number, or else the free one where it belongs. The first try is the
+   * number itself, so that keys and dates from one range never collide.
+   */
   private int slotOf(long number) {
     int mask = slots.length - 1;
-    int slot = (int) ByteArrayBuilder.mix(number) & mask;
+    int slot = (int) number & mask;
     while (slots[slot] != 0 && entries.numbers[slots[slot] - 1] != number) {
-      slot = (slot + 1) & mask;
+      slot = (slot + ((int) ByteArrayBuilder.mix(number) | 1)) & mask;
     }
     return slot;
   }
 
   private int idOf(byte[] bytes, int start, int length) {
-    int mask = slots.length - 1;
-    int slot = (int) ByteArrayBuilder.hash(bytes, start, length) & mask;
-    for (int id; (id = slots[slot] - 1) >= 0; slot = (slot + 1) & mask) {
-      if (entries.matches(id, bytes, start, length)) {
-        return id;
-      }
+    int slot = slotOf(bytes, start, length);
+    if (slots[slot] != 0) {
+      return slots[slot] - 1;
     }
     entries.add(bytes, start, length);
     return register(slot);
+  }
+
+  private int slotOf(byte[] bytes, int start, int length) {
+    int mask = slots.length - 1;
+    int slot = (int) ByteArrayBuilder.hash(bytes, start, length) & mask;
+    while (slots[slot] != 0 && !entries.matches(slots[slot] - 1, bytes, start, length)) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
   }
 
   private int register(int slot) {
@@ -135,12 +150,11 @@ final class OutputDictionary {
 
   private void grow() {
     slots = new int[slots.length * 2];
-    int mask = slots.length - 1;
     for (int id = 0; id < entries.count; id++) {
-      int slot = (int) entries.hash(id) & mask;
-      while (slots[slot] != 0) {
-        slot = (slot + 1) & mask;
-      }
+      int slot =
+          isBytes
+              ? slotOf(entries.data.array, entries.starts[id], entries.lengths[id])
+              : slotOf(entries.numbers[id]);
       slots[slot] = id + 1;
     }
   }

@@ -23,7 +23,8 @@ final class OutputRowGroup {
       WriteSettings settings,
       MergeMemory shares,
       MergeThreads threads,
-      CompressionBudget compression) {
+      CompressionBudget compression,
+      long expectedRows) {
     this.compression = compression;
     this.tasks = new ParallelColumnTasks(columns.leaves(), threads);
     this.writers =
@@ -35,7 +36,8 @@ final class OutputRowGroup {
                         settings,
                         shares,
                         threads,
-                        compression.of(column)))
+                        compression.of(column),
+                        expectedRows))
             .toList();
   }
 

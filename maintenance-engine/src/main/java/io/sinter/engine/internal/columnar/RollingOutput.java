@@ -37,6 +37,7 @@ final class RollingOutput implements MergeSink, AutoCloseable {
   private final MergeMemory shares;
   private final MergeThreads threads;
   private final CompressionBudget compression;
+  private final double inputBytesPerRow;
   private final List<DataFile> files = new ArrayList<>();
   private OutputRowGroup group;
   private @Nullable ParquetOutput file;
@@ -77,8 +78,9 @@ final class RollingOutput implements MergeSink, AutoCloseable {
     this.shares = shares;
     this.threads = threads;
     this.compression = new CompressionBudget(columns.leaves().size(), settings);
-    this.group = new OutputRowGroup(columns, settings, shares, threads, compression);
+    this.inputBytesPerRow = task.bytesPerRow();
     this.rowsToCome = rows;
+    this.group = newGroup();
     this.rowGroupBytes =
         (double) settings.rowGroupBytes / (settings.sizesUncompressed ? BEST_COMPRESSION : 1);
   }
@@ -255,8 +257,14 @@ final class RollingOutput implements MergeSink, AutoCloseable {
     fileBytes += group.finishedBytes() + (long) FOOTER_BYTES_PER_CHUNK * chunks.size();
     footerBytes += chunks.stream().mapToLong(OutputChunk::footerBytes).sum();
     fileRows += group.rows();
-    group = new OutputRowGroup(columns, settings, shares, threads, compression);
+    group = newGroup();
     return chunks;
+  }
+
+  private OutputRowGroup newGroup() {
+    long bytes = Math.min(Math.min(settings.rowGroupBytes, task.targetFileSize()), memoryBytes());
+    long rows = Math.min(rowsToCome, (long) (bytes / inputBytesPerRow));
+    return new OutputRowGroup(columns, settings, shares, threads, compression, rows);
   }
 
   private ParquetOutput openFile() {

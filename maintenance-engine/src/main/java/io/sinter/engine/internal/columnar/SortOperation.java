@@ -145,7 +145,7 @@ final class SortOperation {
 
   /** The memory that the output can put to use. */
   private long outputBytes() {
-    return MergeMemory.bytesWanted(
+    return MergeMemory.bytesWantedToWrite(
         task.inputBytes(), carried.leaves().size(), settings, task.targetFileSize());
   }
 }

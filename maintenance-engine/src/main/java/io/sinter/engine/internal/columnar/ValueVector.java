@@ -156,12 +156,6 @@ final class ValueVector {
     return Arrays.equals(data.array, own, own + lengths[index], bytes, start, start + length);
   }
 
-  long hash(int index) {
-    return isBytes
-        ? ByteArrayBuilder.hash(data.array, starts[index], lengths[index])
-        : ByteArrayBuilder.mix(numbers[index]);
-  }
-
   long heldBytes() {
     return data.array.length + (long) Long.BYTES * (numbers.length + starts.length);
   }

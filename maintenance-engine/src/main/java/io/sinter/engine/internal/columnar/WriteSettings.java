@@ -119,8 +119,7 @@ final class WriteSettings {
     this.dictionaryBytes = positiveInt(PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT);
     this.indexTruncateLength =
         positiveInt(INDEX_TRUNCATE_LENGTH, ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH);
-    this.boundBytes =
-        properties.values().stream().anyMatch("full"::equalsIgnoreCase) ? 1 << 20 : 8 << 10;
+    this.boundBytes = hasFullMetrics(properties) ? 1 << 20 : 8 << 10;
   }
 
   /** As in parquet-java, so that every reader of Iceberg's own files can read these. */
@@ -168,6 +167,12 @@ final class WriteSettings {
           leaf.descriptor());
     }
     return new BlockSplitBloomFilter(maxBytes, maxBytes);
+  }
+
+  private static boolean hasFullMetrics(Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .filter(property -> property.getKey().startsWith("write.metadata.metrics."))
+        .anyMatch(property -> property.getValue().equalsIgnoreCase("full"));
   }
 
   private int maxBloomFilterBytes() {

@@ -18,6 +18,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.InputFile;
@@ -28,7 +30,10 @@ import org.apache.iceberg.io.SeekableInputStream;
 /** One local file. Only a missing file is "not found": a denied read stays an I/O error. */
 record LocalFile(String location) implements InputFile, OutputFile {
   private static final int BUFFER_BYTES = 8192;
-  private static final int WRITE_BUFFER_BYTES = 64 << 10;
+  private static final int WRITE_BUFFER_BYTES = 256 << 10;
+
+  /** The disk takes a large file in parts of this size, while the rest is still being written. */
+  private static final int SYNC_BYTES = 8 << 20;
 
   @Override
   public long getLength() {
@@ -166,6 +171,10 @@ record LocalFile(String location) implements InputFile, OutputFile {
     private final FileChannel channel;
     private final OutputStream buffered;
     private long position;
+    private long syncedUpTo;
+
+    /** A system reports a failed write to one sync alone, so a failure here stays until the end. */
+    private CompletableFuture<Void> syncing = CompletableFuture.completedFuture(null);
 
     Output(FileChannel channel) {
       this.channel = channel;
@@ -188,6 +197,10 @@ record LocalFile(String location) implements InputFile, OutputFile {
     public void write(byte[] bytes, int offset, int length) throws IOException {
       buffered.write(bytes, offset, length);
       position += length;
+      if (position - syncedUpTo >= SYNC_BYTES && syncing.isDone()) {
+        syncedUpTo = position;
+        syncing = syncing.thenRunAsync(this::sync, Parallel.THREADS);
+      }
     }
 
     @Override
@@ -202,7 +215,18 @@ record LocalFile(String location) implements InputFile, OutputFile {
           buffered.flush();
           // A commit may name this file next, and must not outlive it in a power cut.
           channel.force(false);
+          syncing.join();
+        } catch (CompletionException e) {
+          throw new IOException(e.getCause().getMessage(), e.getCause());
         }
+      }
+    }
+
+    private void sync() {
+      try {
+        channel.force(false);
+      } catch (IOException e) {
+        throw new CompletionException(e);
       }
     }
   }

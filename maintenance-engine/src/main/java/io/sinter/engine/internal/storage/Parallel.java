@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs reads of storage side by side. */
 public final class Parallel {
   private static final int WIDTH = Math.max(4, Runtime.getRuntime().availableProcessors());
-  private static final Executor THREADS =
+  static final Executor THREADS =
       Executors.newCachedThreadPool(
           task -> {
             Thread thread = new Thread(task, "sinter-read");

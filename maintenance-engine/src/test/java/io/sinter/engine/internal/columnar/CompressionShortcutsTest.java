@@ -63,9 +63,37 @@ class CompressionShortcutsTest {
     assertThat(Merges.rows(task, outputs)).isEqualTo(Merges.rows(task, files(task)));
   }
 
-  @Test
-  void deletedRowsAndNullsLeaveNoStalePage() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"2000, 0.6, 1", "10000, 0, 0"})
+  void shortPagesStayUnlessTheyAreTiny(String pageRows, double least, double most)
+      throws IOException {
     Table table = writtenAt("zstd", "7", row -> row % 700 < 9 ? null : sentence());
+    table.updateProperties().set(PARQUET_PAGE_ROW_LIMIT, pageRows).commit();
+    MergeTask task = task(table);
+
+    List<DataFile> outputs = MERGER.merge(task).outputs();
+
+    assertThat(shareOfKeptPages(table, outputs)).isBetween(least, most);
+    assertThat(Merges.rows(task, outputs)).isEqualTo(Merges.rows(task, files(task)));
+  }
+
+  @Test
+  void shortPagesAreMergedWhereThatSavesMuch() throws IOException {
+    List<String> phrases = Stream.generate(() -> hex(30)).limit(300).toList();
+    Table table = writtenAt("zstd", "7", row -> phrases.get(random.nextInt(phrases.size())) + row);
+    table.updateProperties().set(PARQUET_PAGE_ROW_LIMIT, "2000").commit();
+
+    List<DataFile> outputs = MERGER.merge(task(table)).outputs();
+
+    assertThat(shareOfKeptPages(table, outputs)).isZero();
+    assertThat((double) bytes(outputs)).isLessThan(0.7 * bytes(TableFiles.data(table)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"500", "2000"})
+  void deletedRowsAndNullsLeaveNoStalePage(String pageRows) throws IOException {
+    Table table = writtenAt("zstd", "7", row -> row % 700 < 9 ? null : sentence());
+    table.updateProperties().set(PARQUET_PAGE_ROW_LIMIT, pageRows).commit();
     MergeTask task = task(table);
     List<Map<String, Object>> expected = new ArrayList<>(Merges.rows(task, files(task)));
     // The last row of a page, the first of one, and a whole page.

@@ -248,7 +248,8 @@ class UnusualInputsTest {
               settings,
               MergeMemory.of(64 << 20, 2),
               threads,
-              new PageCompressor(settings));
+              new PageCompressor(settings),
+              batch.rows);
       chunk.write(batch);
       return List.copyOf(chunk.finish().pages());
     }
