@@ -24,6 +24,8 @@ final class ChunkWriter {
   /** Plain values compress better than ids do, so an entry pays off only after so many uses. */
   private static final int MIN_USES_PER_ENTRY = 8;
 
+  private static final double FORECAST_MARGIN = 1.25;
+
   private final LeafColumn leaf;
   private final WriteSettings settings;
   private final MergeThreads threads;
@@ -43,6 +45,7 @@ final class ChunkWriter {
   private final List<EncodedChunk.Page> unsettled = new ArrayList<>();
   private @Nullable BloomFilter bloomFilter;
   private boolean indexing = true;
+  private int mostEntries = Integer.MAX_VALUE;
   private boolean beginsInRow;
   private int[] ids = new int[0];
   private boolean[] used = new boolean[0];
@@ -340,9 +343,10 @@ final class ChunkWriter {
     int width = idWidth();
     encoded.addByte(width);
     RleEncoder.encode(ids, page.present, width, encoded);
-    if (pages.isEmpty()
-        && encoded.size - start + dictionary.plainBytes() >= page.plainBytes
-        && !paysOffLater()) {
+    if (pages.isEmpty() && encoded.size - start + dictionary.plainBytes() >= page.plainBytes) {
+      mostEntries = entriesThatPayOffLater();
+    }
+    if (dictionary.entries().count > mostEntries || mostEntries == 0) {
       encoded.size = start;
       abandonDictionary();
     } else {
@@ -352,17 +356,17 @@ final class ChunkWriter {
   }
 
   /**
-   * Whether a dictionary that saves nothing on the first page will, once its entries come again.
+   * A dictionary that saves nothing on the first page may yet, once its entries come again. This is
+   * how far it may then grow before the forecast has proved wrong, or else zero.
    */
-  private boolean paysOffLater() {
+  private int entriesThatPayOffLater() {
+    double entries = limits.isFull(page) ? DistinctValues.estimate(ids, page.present).orElse(0) : 0;
     double values = expectedRows * (double) page.present / Math.max(1, page.rows);
-    double entryBytes = dictionary.plainBytes() / (double) dictionary.entries().count;
-    return limits.isFull(page)
-        && DistinctValues.estimate(ids, page.present).stream()
-            .anyMatch(
-                entries ->
-                    entries * MIN_USES_PER_ENTRY <= values
-                        && entries * entryBytes <= 0.8 * dictionaryBytes);
+    double entryBytes = dictionary.plainBytes() / (double) Math.max(1, dictionary.entries().count);
+    double most = FORECAST_MARGIN * entries;
+    return entries * MIN_USES_PER_ENTRY <= values && most * entryBytes <= dictionaryBytes
+        ? (int) most
+        : 0;
   }
 
   /** Puts the page's values into {@link #values}: each once, unless NaN has to be counted. */

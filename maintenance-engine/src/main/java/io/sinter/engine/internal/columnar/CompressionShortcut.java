@@ -7,7 +7,7 @@ import java.util.concurrent.Callable;
  * puts a page on trial now and then, which is compressed both ways.
  */
 final class CompressionShortcut {
-  static final int PAGES_PER_TRIAL = 32;
+  static final int PAGES_PER_TRIAL = 64;
 
   private boolean allowed;
   private int pages;

@@ -14,6 +14,9 @@ final class OutputDictionary {
   /** Open addressing. A slot holds an entry's id plus one, or zero. */
   private int[] slots = new int[FIRST_SLOTS];
 
+  private long least = Long.MAX_VALUE;
+  private long greatest = Long.MIN_VALUE;
+
   private @Nullable ValueVector translated;
 
   /** For each entry of {@link #translated}, its id here, or -1 if that is not yet known. */
@@ -37,36 +40,25 @@ final class OutputDictionary {
     return entries.heldBytes() + (long) Integer.BYTES * (slots.length + translation.length);
   }
 
-  /** Writes the ids of a range of a batch's values to {@code ids}, from {@code offset} on. */
+  /**
+   * Writes the ids of a range of a batch's values to {@code ids}, from {@code offset} on. The
+   * values that it knows at a glance come first, in a loop that waits for no branch and no cache
+   * miss.
+   */
   void encode(ColumnBatch batch, int from, int to, int[] ids, int offset) {
     ValueVector source = batch.values;
     int shift = offset - from;
-    if (!batch.indexed) {
-      for (int value = from; value < to; value++) {
-        ids[value + shift] = idOf(source, value);
+    if (batch.indexed) {
+      if (source != translated) {
+        translated = source;
+        translation = translation.length < source.count ? new int[source.count] : translation;
+        translateKnown(source);
       }
-      return;
-    }
-    if (source != translated) {
-      translated = source;
-      translation = translation.length < source.count ? new int[source.count] : translation;
-      translateKnown(source);
-    }
-    int[] table = translation;
-    int[] stored = batch.ids;
-    int signs = 0;
-    // Apart from the look-ups, so that the compiler can unroll it.
-    for (int value = from; value < to; value++) {
-      int id = table[stored[value]];
-      ids[value + shift] = id;
-      signs |= id;
-    }
-    for (int value = from; signs < 0 && value < to; value++) {
-      if (ids[value + shift] < 0) {
-        int entry = stored[value];
-        table[entry] = table[entry] < 0 ? idOf(source, entry) : table[entry];
-        ids[value + shift] = table[entry];
+      if (!translate(batch.ids, from, to, ids, shift)) {
+        translateRest(source, batch.ids, from, to, ids, shift);
       }
+    } else if (!findKnown(source, from, to, ids, shift)) {
+      findRest(source, from, to, ids, shift);
     }
   }
 
@@ -80,9 +72,16 @@ final class OutputDictionary {
   }
 
   private int idOf(ValueVector source, int index) {
-    return isBytes
-        ? idOf(source.data.array, source.starts[index], source.lengths[index])
-        : idOf(source.numbers[index]);
+    int slot = slotOf(source, index);
+    if (slots[slot] != 0) {
+      return slots[slot] - 1;
+    }
+    entries.add(source, index);
+    if (!isBytes) {
+      least = Math.min(least, source.numbers[index]);
+      greatest = Math.max(greatest, source.numbers[index]);
+    }
+    return register(slot);
   }
 
   /**
@@ -90,28 +89,76 @@ final class OutputDictionary {
    * would mispredict a branch for every other row. No entry is added, since no row may have it.
    */
   private void translateKnown(ValueVector source) {
-    if (isBytes || source.count > entries.count) {
-      Arrays.fill(translation, 0, source.count, -1);
+    if (findKnown(source, 0, source.count, translation, 0) || source.count > entries.count) {
       return;
     }
     for (int entry = 0; entry < source.count; entry++) {
-      translation[entry] = slots[slotOf(source.numbers[entry])] - 1;
+      if (translation[entry] < 0) {
+        translation[entry] = slots[slotOf(source, entry)] - 1;
+      }
     }
   }
 
-  private int idOf(long number) {
-    int slot = slotOf(number);
-    if (slots[slot] != 0) {
-      return slots[slot] - 1;
+  /** Gives -1 to each value that it would have to search for, and says whether there is none. */
+  private boolean findKnown(ValueVector source, int from, int to, int[] ids, int shift) {
+    // Numbers that are this close together each have the first slot that is tried for them.
+    if (isBytes || least > greatest || Long.compareUnsigned(greatest - least, slots.length) >= 0) {
+      Arrays.fill(ids, from + shift, to + shift, -1);
+      return false;
     }
-    entries.add(number);
-    return register(slot);
+    long[] numbers = source.numbers;
+    int[] table = slots;
+    int signs = 0;
+    for (int value = from; value < to; value++) {
+      long number = numbers[value];
+      int id =
+          number < least || number > greatest ? -1 : table[(int) number & (table.length - 1)] - 1;
+      ids[value + shift] = id;
+      signs |= id;
+    }
+    return signs >= 0;
   }
 
-  /**
-   * The slot that has this number, or else the free one where it belongs. The first try is the
-   * number itself, so that keys and dates from one range never collide.
-   */
+  private void findRest(ValueVector source, int from, int to, int[] ids, int shift) {
+    for (int value = from; value < to; value++) {
+      if (ids[value + shift] < 0) {
+        ids[value + shift] = idOf(source, value);
+      }
+    }
+  }
+
+  /** Says whether every id has been translated. */
+  private boolean translate(int[] stored, int from, int to, int[] ids, int shift) {
+    int[] table = translation;
+    int signs = 0;
+    for (int value = from; value < to; value++) {
+      int id = table[stored[value]];
+      ids[value + shift] = id;
+      signs |= id;
+    }
+    return signs >= 0;
+  }
+
+  private void translateRest(
+      ValueVector source, int[] stored, int from, int to, int[] ids, int shift) {
+    int[] table = translation;
+    for (int value = from; value < to; value++) {
+      int entry = stored[value];
+      if (table[entry] < 0) {
+        table[entry] = idOf(source, entry);
+      }
+      ids[value + shift] = table[entry];
+    }
+  }
+
+  /** The slot that has this value, or else the free one where it belongs. */
+  private int slotOf(ValueVector source, int index) {
+    return isBytes
+        ? slotOf(source.data.array, source.starts[index], source.lengths[index])
+        : slotOf(source.numbers[index]);
+  }
+
+  /** The first try is the number itself, so that keys and dates from one range never collide. */
   private int slotOf(long number) {
     int mask = slots.length - 1;
     int slot = (int) number & mask;
@@ -119,15 +166,6 @@ final class OutputDictionary {
       slot = (slot + ((int) ByteArrayBuilder.mix(number) | 1)) & mask;
     }
     return slot;
-  }
-
-  private int idOf(byte[] bytes, int start, int length) {
-    int slot = slotOf(bytes, start, length);
-    if (slots[slot] != 0) {
-      return slots[slot] - 1;
-    }
-    entries.add(bytes, start, length);
-    return register(slot);
   }
 
   private int slotOf(byte[] bytes, int start, int length) {
@@ -151,11 +189,7 @@ final class OutputDictionary {
   private void grow() {
     slots = new int[slots.length * 2];
     for (int id = 0; id < entries.count; id++) {
-      int slot =
-          isBytes
-              ? slotOf(entries.data.array, entries.starts[id], entries.lengths[id])
-              : slotOf(entries.numbers[id]);
-      slots[slot] = id + 1;
+      slots[slotOf(entries, id)] = id + 1;
     }
   }
 }

@@ -104,7 +104,9 @@ final class RollingOutput implements MergeSink, AutoCloseable {
       room = Math.min(room, task.targetFileSize() - fileBytes - groupBytes());
     }
     double least = Math.min(limit, (double) task.targetFileSize()) * (1 - NEARLY);
-    return Math.min(shares.windowBytes(), Math.max(least, room / 2) / growth);
+    // No shortcut in compression is taken before a step has tried it.
+    int window = shares.windowBytes() / (allInputBytes == 0 ? 4 : 1);
+    return Math.min(window, Math.max(least, room / 2) / growth);
   }
 
   @Override

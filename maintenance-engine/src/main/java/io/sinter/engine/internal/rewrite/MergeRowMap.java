@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -89,7 +90,10 @@ public final class MergeRowMap implements RowMap {
           out.writeUTF(slice.output());
           out.writeInt(slice.start());
           slice.positions().runOptimize();
-          slice.positions().serialize(out);
+          // To a stream, a bitmap writes itself eight bytes at a time.
+          ByteBuffer positions = ByteBuffer.allocate(slice.positions().serializedSizeInBytes());
+          slice.positions().serialize(positions);
+          out.write(positions.array());
         }
       }
     } catch (IOException e) {

@@ -64,7 +64,7 @@ class CompressionShortcutsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2000, 0.6, 1", "10000, 0, 0"})
+  @CsvSource({"2000, 0.5, 1", "10000, 0, 0"})
   void shortPagesStayUnlessTheyAreTiny(String pageRows, double least, double most)
       throws IOException {
     Table table = writtenAt("zstd", "7", row -> row % 700 < 9 ? null : sentence());

@@ -18,7 +18,9 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
+import org.apache.parquet.column.Encoding;
 import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.LocalInputFile;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -51,7 +53,21 @@ class DictionaryChoiceTest {
     assertThat(hasDictionary(12 * KEYS, row -> row * 7 / 8)).isFalse();
   }
 
+  @Test
+  void keysThatOutgrowTheForecastLoseItSoon() throws IOException {
+    ColumnChunkMetaData chunk =
+        merged(12 * KEYS, row -> random.nextInt(row < 8_000 ? KEYS : Integer.MAX_VALUE));
+
+    assertThat(
+            chunk.getEncodingStats().getNumDataPagesEncodedAs(Encoding.valueOf("PLAIN_DICTIONARY")))
+        .isBetween(2, 6);
+  }
+
   private static boolean hasDictionary(int rows, LongUnaryOperator key) throws IOException {
+    return merged(rows, key).hasDictionaryPage();
+  }
+
+  private static ColumnChunkMetaData merged(int rows, LongUnaryOperator key) throws IOException {
     Table table =
         WAREHOUSE.table(
             2,
@@ -68,7 +84,7 @@ class DictionaryChoiceTest {
     assertThat(Merges.rows(task, outputs)).isEqualTo(Merges.rows(task, TableFiles.data(table)));
     try (ParquetFileReader file =
         ParquetFileReader.open(new LocalInputFile(Path.of(outputs.get(0).location())))) {
-      return file.getRowGroups().get(0).getColumns().get(0).hasDictionaryPage();
+      return file.getRowGroups().get(0).getColumns().get(0);
     }
   }
 }
