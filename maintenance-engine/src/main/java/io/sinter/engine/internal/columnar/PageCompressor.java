@@ -86,7 +86,7 @@ final class PageCompressor {
     Callable<byte[]> usual = at(level, page, from, to);
     return codec == CompressionCodec.ZSTD && level.isEmpty()
         ? fast.choose(usual, at(FAST_ZSTD, page, from, to))
-        : usual;
+        : fast.counting(usual);
   }
 
   private Callable<byte[]> at(OptionalInt chosen, byte[] page, int from, int to) {

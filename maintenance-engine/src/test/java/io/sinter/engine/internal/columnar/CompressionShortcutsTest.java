@@ -78,6 +78,18 @@ class CompressionShortcutsTest {
   }
 
   @Test
+  void shortGzipPagesStayWhereThatCostsLittle() throws IOException {
+    Table table = writtenAt("gzip", "SIX", row -> hex(60));
+    table.updateProperties().set(PARQUET_PAGE_ROW_LIMIT, "2000").commit();
+    MergeTask task = task(table);
+
+    List<DataFile> outputs = MERGER.merge(task).outputs();
+
+    assertThat(shareOfKeptPages(table, outputs)).isGreaterThan(0.5);
+    assertThat(Merges.rows(task, outputs)).isEqualTo(Merges.rows(task, files(task)));
+  }
+
+  @Test
   void shortPagesAreMergedWhereThatSavesMuch() throws IOException {
     List<String> phrases = Stream.generate(() -> hex(30)).limit(300).toList();
     Table table = writtenAt("zstd", "7", row -> phrases.get(random.nextInt(phrases.size())) + row);
