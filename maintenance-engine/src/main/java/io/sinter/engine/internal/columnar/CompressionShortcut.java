@@ -7,10 +7,18 @@ import java.util.concurrent.Callable;
  * puts a page on trial now and then, which is compressed both ways.
  */
 final class CompressionShortcut {
-  static final int PAGES_PER_TRIAL = 64;
+  private static final int MIN_PAGES_PER_TRIAL = 8;
+  private static final int MAX_PAGES_PER_TRIAL = 64;
+
+  /** A trial that comes out so much worse than the earlier ones shows that the data has changed. */
+  private static final double SURPRISE = 0.1;
 
   private boolean allowed;
-  private int pages;
+
+  // In pages, or in any unit of which a page has several.
+  private long passed;
+  private long nextTrial;
+
   private long writtenBytes;
 
   // Later trials count for more.
@@ -19,10 +27,27 @@ final class CompressionShortcut {
 
   Callable<byte[]> choose(Callable<byte[]> usual, Callable<byte[]> shortcut) {
     // Not the first page, which is all that a small merge has.
-    if (pages++ % PAGES_PER_TRIAL == 1) {
+    boolean onTrial = passed > 0 && isTrialDue();
+    pass(1);
+    if (onTrial) {
+      planNextTrial(1);
       return counting(() -> compare(usual.call(), shortcut.call()));
     }
-    return counting(allowed ? shortcut : usual);
+    return counting(isAllowed() ? shortcut : usual);
+  }
+
+  boolean isTrialDue() {
+    return passed >= nextTrial;
+  }
+
+  void pass(long units) {
+    passed += units;
+  }
+
+  /** A verdict that has gone stale then holds for little of the output, however short that is. */
+  void planNextTrial(long unitsPerPage) {
+    long most = MAX_PAGES_PER_TRIAL * unitsPerPage;
+    nextTrial = passed + Math.max(MIN_PAGES_PER_TRIAL * unitsPerPage, Math.min(passed / 2, most));
   }
 
   /** For a page that could take it, whether or not it does. */
@@ -31,6 +56,7 @@ final class CompressionShortcut {
   }
 
   synchronized void addTrial(double usualBytes, double shortcutBytes) {
+    allowed &= shortcutBytes / usualBytes - 1 <= loss() + SURPRISE;
     trialBytes = trialBytes / 2 + usualBytes;
     trialShortcutBytes = trialShortcutBytes / 2 + shortcutBytes;
   }
@@ -45,11 +71,11 @@ final class CompressionShortcut {
     return writtenBytes;
   }
 
-  void setAllowed(boolean allowed) {
+  synchronized void setAllowed(boolean allowed) {
     this.allowed = allowed;
   }
 
-  boolean isAllowed() {
+  synchronized boolean isAllowed() {
     return allowed;
   }
 

@@ -8,7 +8,6 @@ import java.util.concurrent.Callable;
  */
 final class ShortPages {
   private final CompressionShortcut shortcut = new CompressionShortcut();
-  private long entriesUntilTrial;
   private long keptBytes;
 
   // What the open page has from short pages.
@@ -24,12 +23,12 @@ final class ShortPages {
   }
 
   boolean keepsNext() {
-    return shortcut.isAllowed() && entriesUntilTrial > 0;
+    return shortcut.isAllowed() && !shortcut.isTrialDue();
   }
 
   Callable<byte[]> keep(StoredPage stored) {
     byte[] compressed = stored.copyOfCompressed();
-    entriesUntilTrial -= stored.entries();
+    shortcut.pass(stored.entries());
     keptBytes += compressed.length;
     return shortcut.counting(() -> compressed);
   }
@@ -48,11 +47,13 @@ final class ShortPages {
     forgetPage();
     if (!allMerged) {
       return otherwise;
-    } else if (entriesUntilTrial > 0) {
-      entriesUntilTrial -= entries;
+    }
+    boolean onTrial = shortcut.isTrialDue();
+    shortcut.pass(entries);
+    if (!onTrial) {
       return shortcut.counting(otherwise);
     }
-    entriesUntilTrial = (long) CompressionShortcut.PAGES_PER_TRIAL * entries;
+    shortcut.planNextTrial(entries);
     return shortcut.counting(
         () -> {
           byte[] merged = usual.call();

@@ -160,6 +160,29 @@ class CompressionShortcutsTest {
     assertThat((double) output).isLessThan(1.04 * usual);
   }
 
+  @ParameterizedTest
+  @CsvSource({"500, -5", "2000, 7"})
+  void shortcutEndsSoonAfterTheDataChanges(String pageRows, String level) {
+    List<String> phrases = Stream.generate(() -> hex(30)).limit(100).toList();
+    Table table = writtenAt("zstd", "7", row -> sentence());
+    table.updateProperties().set(PARQUET_COMPRESSION_LEVEL, level).commit();
+    TableWriter writer = new TableWriter(table);
+    writer.append(
+        TableWriter.rows(0, 80_000, row -> writer.row(phrases.get(random.nextInt(100)) + hex(2))));
+    table
+        .updateProperties()
+        .remove(PARQUET_COMPRESSION_LEVEL)
+        .set(PARQUET_PAGE_ROW_LIMIT, pageRows)
+        .commit();
+
+    long input = bytes(TableFiles.data(table));
+    long output = bytes(MERGER.merge(task(table)).outputs());
+
+    long usual = bytesAtLevel(table, 3);
+    assertThat((double) input).isGreaterThan(1.15 * usual);
+    assertThat((double) output).isLessThan(1.05 * usual);
+  }
+
   /** A table that names no level any more. */
   private static Table writtenAt(String codec, String level, LongFunction<String> text) {
     Table table =
