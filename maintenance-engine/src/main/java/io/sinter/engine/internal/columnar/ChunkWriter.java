@@ -21,17 +21,12 @@ import org.jspecify.annotations.Nullable;
  * large, or if the first page shows that it will save nothing.
  */
 final class ChunkWriter {
-  /** Plain values compress better than ids do, so an entry pays off only after so many uses. */
-  private static final int MIN_USES_PER_ENTRY = 8;
-
-  private static final double FORECAST_MARGIN = 1.25;
-
   private final LeafColumn leaf;
   private final WriteSettings settings;
   private final MergeThreads threads;
   private final PageCompressor compressor;
   private final PageLimits limits;
-  private final long expectedRows;
+  private final DictionaryForecast forecast;
   private final int dictionaryBytes;
   private final MergeMemory shares;
   private final boolean keepsStatistics;
@@ -45,7 +40,7 @@ final class ChunkWriter {
   private final List<EncodedChunk.Page> unsettled = new ArrayList<>();
   private @Nullable BloomFilter bloomFilter;
   private boolean indexing = true;
-  private int mostEntries = Integer.MAX_VALUE;
+  private int mostEntries = DictionaryForecast.NO_LIMIT;
   private boolean beginsInRow;
   private int[] ids = new int[0];
   private boolean[] used = new boolean[0];
@@ -69,8 +64,8 @@ final class ChunkWriter {
     this.threads = threads;
     this.limits = new PageLimits(settings, shares);
     this.shares = shares;
-    this.expectedRows = expectedRows;
     this.dictionaryBytes = Math.min(settings.dictionaryBytes, shares.columnBytes());
+    this.forecast = new DictionaryForecast(leaf, settings, dictionaryBytes, expectedRows);
     this.keepsStatistics = settings.keepsStatistics(leaf);
     this.chunkStatistics = Statistics.createStats(leaf.type());
     this.page = new PageBuffer(leaf);
@@ -343,8 +338,9 @@ final class ChunkWriter {
     int width = idWidth();
     encoded.addByte(width);
     RleEncoder.encode(ids, page.present, width, encoded);
-    if (pages.isEmpty() && encoded.size - start + dictionary.plainBytes() >= page.plainBytes) {
-      mostEntries = entriesThatPayOffLater();
+    if (pages.isEmpty()) {
+      ByteCursor encodedIds = new ByteCursor(encoded.array, start, encoded.size - start);
+      mostEntries = forecast.mostEntries(page, limits.isFull(page), ids, dictionary, encodedIds);
     }
     if (dictionary.entries().count > mostEntries || mostEntries == 0) {
       encoded.size = start;
@@ -353,20 +349,6 @@ final class ChunkWriter {
       entriesInUse = dictionary.entries().count;
       decodeIdsForStatistics();
     }
-  }
-
-  /**
-   * A dictionary that saves nothing on the first page may yet, once its entries come again. This is
-   * how far it may then grow before the forecast has proved wrong, or else zero.
-   */
-  private int entriesThatPayOffLater() {
-    double entries = limits.isFull(page) ? DistinctValues.estimate(ids, page.present).orElse(0) : 0;
-    double values = expectedRows * (double) page.present / Math.max(1, page.rows);
-    double entryBytes = dictionary.plainBytes() / (double) Math.max(1, dictionary.entries().count);
-    double most = FORECAST_MARGIN * entries;
-    return entries * MIN_USES_PER_ENTRY <= values && most * entryBytes <= dictionaryBytes
-        ? (int) most
-        : 0;
   }
 
   /** Puts the page's values into {@link #values}: each once, unless NaN has to be counted. */

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Columns whose dictionary saves nothing on the first page. */
+/** Columns whose first page says little by its size alone. */
 class DictionaryChoiceTest {
   @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
   @AutoClose static final ColumnarMerger MERGER = new ColumnarMerger(2, 64 << 20);
@@ -51,6 +51,12 @@ class DictionaryChoiceTest {
   @Test
   void keysThatRepeatOnlyBesideEachOtherGetNone() throws IOException {
     assertThat(hasDictionary(12 * KEYS, row -> row * 7 / 8)).isFalse();
+  }
+
+  @Test
+  void keysInOrderGetNoneUnlessTheyAreFew() throws IOException {
+    assertThat(hasDictionary(KEYS, row -> row / 3)).isFalse();
+    assertThat(hasDictionary(KEYS, row -> row / 300)).isTrue();
   }
 
   @Test
