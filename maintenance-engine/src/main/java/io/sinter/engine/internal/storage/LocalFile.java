@@ -217,7 +217,7 @@ record LocalFile(String location) implements InputFile, OutputFile {
           channel.force(false);
           syncing.join();
         } catch (CompletionException e) {
-          throw new IOException(e.getCause().getMessage(), e.getCause());
+          throw new IOException(e.getMessage(), e.getCause());
         }
       }
     }
