@@ -152,6 +152,16 @@ groups:
           summary: "{{ $value | humanizePercentage }} of the enabled tables of catalog {{ $labels.catalog }} score under 70."
           description: Maintenance is not keeping up. Schedule Medium or Full more often, or add workers.
 
+      - alert: SinterReadableViewBehind
+        expr: >-
+          max by (job, namespace, catalog, table) (sinter_table_readable_lag_seconds)
+          > max by (job, namespace, catalog, table) (sinter_table_readable_max_lag_seconds)
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The readable view of {{ $labels.table }} in catalog {{ $labels.catalog }} is {{ $value | humanizeDuration }} behind."
+          description: Its readers get errors. The table's page in the console and sinter health --table give the cause.
+
       - alert: SinterMetadataNearLimit
         expr: max by (job, namespace, catalog) (sinter_catalog_large_metadata_tables) > 0
         for: 15m

@@ -174,7 +174,7 @@ class OpenApiTest extends ServerFixture {
               new TableStatus(
                   known.name(), loaded, true, null, 0, "Unreadable.", known.checkedAt()),
               null);
-      TableDetails details = new TableDetails(table, List.of(), null, null);
+      TableDetails details = new TableDetails(table, List.of(), null, null, null);
       JsonNode json = Json.MAPPER.valueToTree(details);
 
       assertThat(json.has("uuid")).isEqualTo(loaded != null);

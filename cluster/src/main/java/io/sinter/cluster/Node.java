@@ -1,5 +1,7 @@
 package io.sinter.cluster;
 
+import io.sinter.cluster.readable.ViewUpdater;
+import io.sinter.cluster.readable.ReadableViews;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.api.ClusterOverview;
 import io.sinter.cluster.catalog.CatalogRateLimiter.Time;
@@ -59,6 +61,7 @@ public final class Node implements AutoCloseable {
   private final CatalogPoller poller;
   private final RunMeters meters;
   private final CommitGates gates;
+  private final ReadableViews views;
   private final TableLocator locator;
   private final Worker worker;
   private final Calls<Boolean, Worker.Load> loads;
@@ -105,6 +108,7 @@ public final class Node implements AutoCloseable {
         new CatalogPoller(cluster, catalogs, statuses, refresher, polling, registry, clock);
     this.meters = new RunMeters(registry);
     this.gates = new CommitGates(cluster, statuses, catalogs, store, registry, clock);
+    this.views = new ReadableViews(cluster, refresher, new ViewUpdater(catalogs, statuses, gates, queue, store, jobs, clock));
     this.locator = new TableLocator(catalogs, statuses::namesOf);
     Worker.Dependencies parts =
         new Worker.Dependencies(cluster, catalogs, store, jobs, queue, locator, statuses, clock);
@@ -140,6 +144,7 @@ public final class Node implements AutoCloseable {
         () -> history.trim(settings.historyAge()));
     worker.start();
     tasks.repeat(second, "take runs", worker::fillSlots);
+    tasks.repeat(Duration.ofMillis(250), "keep the readable views", views::tick);
     tasks.repeat(second, "save counters", store.counters()::flush);
     tasks.repeat(
         second.dividedBy(2), "save what was seen of writers", gates.writerActivity()::flush);
@@ -228,6 +233,10 @@ public final class Node implements AutoCloseable {
     return gates;
   }
 
+  public ReadableViews views() {
+    return views;
+  }
+
   public ReadRecorder reads() {
     return reads;
   }
@@ -255,6 +264,7 @@ public final class Node implements AutoCloseable {
   @Override
   public void close() {
     tasks.close();
+    views.close();
     worker.close();
     poller.close();
     refresher.close();

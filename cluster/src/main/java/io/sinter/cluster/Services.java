@@ -48,7 +48,7 @@ public record Services(
     Clock clock = node.clock();
     TableFinder finder = node.tables();
     SnapshotFilesCache files = jobs.runner().fileCache();
-    TableService tables = new TableService(finder, node.gates(), store, clock);
+    TableService tables = new TableService(finder, node.gates(), node.views(), store, clock);
     StatsService stats = new StatsService(finder, catalogs, files, store, clock);
     RunService runs = new RunService(finder, catalogs, node.runs(), node.queue(), store, clock);
     PauseService pauses = new PauseService(catalogs, store);

@@ -69,7 +69,7 @@ class MetadataSizeTest extends NodeFixture {
   }
 
   private List<String> warnings() {
-    return new TableService(node.tables(), node.gates(), store, clock)
+    return new TableService(node.tables(), node.gates(), node.views(), store, clock)
         .list(
             new TableSelection(null, null),
             table -> true,

@@ -52,6 +52,7 @@ public final class Demo {
   private static final Namespace NAMESPACE = Namespace.of("demo");
   private static final Duration BETWEEN_COMMITS = Duration.ofMillis(250);
   private static final Duration BETWEEN_LINES = Duration.ofSeconds(1);
+  private static final Duration BETWEEN_READS = Duration.ofSeconds(10);
   private static final Duration UNATTENDED = Duration.ofSeconds(12);
   private static final Duration LONGEST_WRITING = Duration.ofMinutes(10);
   private static final String ROW = "%6s  %-38s  %s";
@@ -75,6 +76,7 @@ public final class Demo {
   private final ScheduledExecutorService writers =
       Executors.newScheduledThreadPool(2, PeriodicTasks.threadFactory("demo"));
   private final List<DemoWriter> feeds;
+  private final DemoReader reader;
   private final Set<String> told = new HashSet<>();
   private Instant start = Instant.now();
 
@@ -97,11 +99,12 @@ public final class Demo {
         List.of(
             new DemoWriter(catalog, TableIdentifier.of(NAMESPACE, "events"), false, PROPERTIES),
             new DemoWriter(catalog, TableIdentifier.of(NAMESPACE, "accounts"), true, PROPERTIES));
+    this.reader = new DemoReader(server.catalogUri(), feeds.get(1));
   }
 
   /** With no duration it ends only with the process. */
   public Exit run(@Nullable Duration duration) {
-    try (catalog) {
+    try (catalog; reader) {
       printIntroduction();
       write(requireNonNullElse(duration, LONGEST_WRITING));
       awaitIdle();
@@ -130,10 +133,12 @@ public final class Demo {
       Spark      --conf spark.sql.catalog.sinter=org.apache.iceberg.spark.SparkCatalog
                  --conf spark.sql.catalog.sinter.type=rest
                  --conf spark.sql.catalog.sinter.uri=%1$s
+      Readable   load_catalog("sinter", uri="%1$s/readable")
       Commands   sinter tables --data-dir %2$s
       Metrics    %3$s/metrics
 
     Two writers commit through it several times a second. Maintenance is disabled at first.
+    PyIceberg cannot read equality deletes, so demo.accounts has a readable view without them.
     """
         .formatted(
             server.catalogUri(),
@@ -150,6 +155,7 @@ public final class Demo {
   }
 
   private void write(Duration duration) throws InterruptedException, ExecutionException {
+    feeds.get(1).set(Map.of(PolicyKeys.READABLE.property(), "true", PolicyKeys.READABLE_MAX_LAG.property(), "15s"));
     feeds.forEach(DemoWriter::commit);
     start = Instant.now();
     List<Future<?>> streams = new ArrayList<>();
@@ -159,9 +165,13 @@ public final class Demo {
               writer::commit, 0, BETWEEN_COMMITS.toMillis(), TimeUnit.MILLISECONDS));
     }
     watchUntil(start.plus(Collections.min(List.of(UNATTENDED, duration.dividedBy(2)))), streams);
+    printRead();
     terminal.print("Setting " + PolicyKeys.ENABLED.property() + "=true on both tables.");
-    feeds.forEach(DemoWriter::enableMaintenance);
-    watchUntil(start.plus(duration), streams);
+    feeds.forEach(writer -> writer.set(Map.of(PolicyKeys.ENABLED.property(), "true")));
+    for (Instant end = start.plus(duration); Instant.now().isBefore(end); ) {
+      watchUntil(Collections.min(List.of(end, Instant.now().plus(BETWEEN_READS))), streams);
+      printRead();
+    }
     stopWriting();
     requireNoFailure(streams);
     terminal.print("The writers have stopped.");
@@ -209,6 +219,10 @@ public final class Demo {
     }
     String time = Duration.between(start, Instant.now()).toSeconds() + "s";
     terminal.print(ROW.formatted(time, cells(tables.get(0)), cells(tables.get(1))));
+  }
+
+  private void printRead() {
+    terminal.print("        " + reader.read());
   }
 
   private void stopWriting() {

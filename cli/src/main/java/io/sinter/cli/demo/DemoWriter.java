@@ -1,5 +1,10 @@
 package io.sinter.cli.demo;
 
+import io.sinter.engine.internal.cleanup.TableWarnings;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.util.SnapshotUtil;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import java.io.IOException;
@@ -43,6 +48,7 @@ final class DemoWriter {
   private final boolean upserts;
   private final Table table;
   private final Random random = new Random(1);
+  private final List<Map<Long, Long>> batches = new ArrayList<>();
   private final Map<Long, Long> written = new HashMap<>();
 
   /** Creates the table, in place of the one that an earlier demo left. */
@@ -83,16 +89,35 @@ final class DemoWriter {
       throw new UncheckedIOException(e);
     }
     written.putAll(batch);
+    batches.add(batch);
   }
 
-  synchronized void enableMaintenance() {
-    table.updateProperties().set(PolicyKeys.ENABLED.property(), "true").commit();
+  synchronized void set(Map<String, String> properties) {
+    UpdateProperties update = table.updateProperties();
+    properties.forEach(update::set);
+    update.commit();
   }
 
   /** Reads the table with Iceberg's own reader, and gives its rows, which must be those written. */
   synchronized int verifyRows() {
-    Map<Long, Long> missing = new HashMap<>(written);
-    try (CloseableIterable<Record> rows = IcebergGenerics.read(catalog.loadTable(name)).build()) {
+    return verify(catalog.loadTable(name), written);
+  }
+
+  /** The same for a load of its readable view, which must have the rows of that snapshot of main. */
+  synchronized int verifyRows(Table view, long source) {
+    Table main = catalog.loadTable(name);
+    long commits =
+        SnapshotUtil.ancestorIds(main.snapshot(source), main::snapshot).stream()
+            .filter(id -> !TableWarnings.looksWrittenBySinter(main.snapshot(id)))
+            .count();
+    Map<Long, Long> expected = new HashMap<>();
+    batches.stream().limit(commits).forEach(expected::putAll);
+    return verify(view, expected);
+  }
+
+  private int verify(Table loaded, Map<Long, Long> expected) {
+    Map<Long, Long> missing = new HashMap<>(expected);
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(loaded).build()) {
       for (Record row : rows) {
         if (!missing.remove(row.get(0, Long.class), row.get(1, Long.class))) {
           throw new IllegalStateException(name + " has a row that it should not have: " + row);
@@ -104,7 +129,7 @@ final class DemoWriter {
     if (!missing.isEmpty()) {
       throw new IllegalStateException(name + " lacks " + Units.plural(missing.size(), "row") + ".");
     }
-    return written.size();
+    return expected.size();
   }
 
   private DataFile data(Map<Long, Long> batch) throws IOException {

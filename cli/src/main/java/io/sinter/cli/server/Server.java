@@ -1,5 +1,7 @@
 package io.sinter.cli.server;
 
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.discovery.MaintainedTable;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -123,6 +125,8 @@ public final class Server implements AutoCloseable {
             : null;
     if (port != null) {
       port.observeReads(new RecordingReadObserver(node.reads(), node.gates()));
+      port.setPolicies(
+          (catalog, uuid) -> node.statuses().maintainedLocally(new TableId(catalog, uuid)).map(MaintainedTable::policy));
       port.expectMounts(added);
       port.expectMounts(configured.stream().map(CatalogSettings::name).toList());
     }

@@ -1,5 +1,7 @@
 package io.sinter.cluster.api;
 
+import java.time.Instant;
+import io.sinter.cluster.discovery.ReadableStatus;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
@@ -16,7 +18,25 @@ public record TableDetails(
     @JsonUnwrapped TableInfo info,
     List<Partition> worstPartitions,
     @JsonInclude(NON_NULL) @Nullable ProtectionCounts protection,
-    @JsonInclude(NON_NULL) @Nullable List<Eligibility.CatalogLimit> catalogLimits) {
+    @JsonInclude(NON_NULL) @Nullable List<Eligibility.CatalogLimit> catalogLimits,
+    @JsonInclude(NON_NULL) @Nullable Readable readable) {
+  /**
+   * The table's readable view.
+   *
+   * @param snapshotId null until there is one, as is {@code sourceSnapshotId}
+   * @param problem why its last update failed
+   */
+  public record Readable(
+      @Nullable Long snapshotId,
+      @Nullable Long sourceSnapshotId,
+      double lagSeconds,
+      double maxLagSeconds,
+      @Nullable String problem) {
+    public static Readable of(ReadableStatus view, @Nullable String problem, Instant now) {
+      return new Readable(view.snapshotId(), view.sourceSnapshotId(), view.lagSeconds(now), view.maxLagSeconds(), problem);
+    }
+  }
+
   /** The health of one partition. Its name is empty in an unpartitioned table. */
   public record Partition(
       String partition,

@@ -22,7 +22,11 @@ import org.jspecify.annotations.Nullable;
 public record CommitRouting(
     long sequenceNumber, long timestampMillis, List<Direct> direct, @Nullable Instant lastProxied) {
   /** How many of a table's commits the proxy remembers. */
-  static final int REMEMBERED = 32;
+  static final int REMEMBERED = 256;
+
+  /** How many of the newest snapshots are judged. The proxy may have forgotten older ones. */
+  private static final int JUDGED = 16;
+
 
   static final CommitRouting NONE = new CommitRouting(0, 0, List.of(), null);
 
@@ -64,8 +68,7 @@ public record CommitRouting(
             .filter(snapshot -> isNew(snapshot) && !TableWarnings.looksWrittenBySinter(snapshot))
             .filter(snapshot -> !SummaryKeys.isMovedCopy(snapshot))
             .sorted(Comparator.comparingLong(Snapshot::timestampMillis).reversed())
-            // The proxy may have forgotten older ones.
-            .limit(REMEMBERED / 2)
+            .limit(JUDGED)
             .map(snapshot -> new Direct(snapshot.snapshotId(), time(snapshot)));
     Stream<Instant> passed =
         snapshots.stream()

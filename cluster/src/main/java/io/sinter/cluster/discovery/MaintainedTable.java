@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A table that is enabled, or has an open run or a live receipt. It is small, since each commit
+ * A table that is enabled, has a readable view or rebased appends, or has an open run or a live receipt. It is small, since each commit
  * reads it.
  *
  * @param settings its policy, without the defaults
@@ -39,6 +39,10 @@ public record MaintainedTable(TableName name, TableId id, Map<String, String> se
           .ifPresent(text -> settings.put(key.name(), text));
     }
     return new MaintainedTable(name, id, settings);
+  }
+
+  public boolean rebasesAppends() {
+    return policy().get(PolicyKeys.REBASE_APPENDS) && policy().get(PolicyKeys.PROTECT_WRITERS);
   }
 
   /** The values of the policy. Where each came from is not kept. */

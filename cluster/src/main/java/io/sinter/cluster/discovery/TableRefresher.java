@@ -253,10 +253,11 @@ public final class TableRefresher implements AutoCloseable {
             frozen,
             policy,
             routingOf(name, frozen, known),
-            largeMetadata(name, jsonBytes, known));
+            largeMetadata(name, jsonBytes, known),
+            ReadableStatus.of(frozen.metadata(), policy, known == null ? null : known.readable().orElse(null), start));
     boolean enabled = policy.get(PolicyKeys.ENABLED);
     MaintainedTable maintained = MaintainedTable.of(name, id, policy);
-    updateMaintained(maintained, enabled);
+    updateMaintained(maintained, enabled || policy.get(PolicyKeys.READABLE) || maintained.rebasesAppends());
     TableHealth scored = null;
     int refusedFiles = known == null ? 0 : known.refusedFiles();
     try {
@@ -289,8 +290,8 @@ public final class TableRefresher implements AutoCloseable {
         : known.loaded().commits().withSnapshots(snapshots, proxied);
   }
 
-  private void updateMaintained(MaintainedTable table, boolean enabled) {
-    if (enabled || isInUse(table.id())) {
+  private void updateMaintained(MaintainedTable table, boolean wanted) {
+    if (wanted || isInUse(table.id())) {
       statuses.markMaintained(table);
     } else if (statuses.maintainedLocally(table.name()).isPresent()) {
       statuses.unmarkMaintained(table.name());

@@ -54,7 +54,8 @@ public record TableStatus(
       boolean protectWriters,
       boolean expectsRowLevelWrites,
       CommitRouting commits,
-      @Nullable MetadataSize largeMetadata) {
+      @Nullable MetadataSize largeMetadata,
+ @Nullable ReadableStatus readable) {
     private static final Pattern ROW_LEVEL_PROPERTY =
         Pattern.compile("write\\.(delete|update|merge)\\.(mode|isolation-level)");
 
@@ -63,19 +64,20 @@ public record TableStatus(
         FrozenTable table,
         Policy policy,
         CommitRouting commits,
-        @Nullable MetadataSize largeMetadata) {
+        @Nullable MetadataSize largeMetadata,
+ @Nullable ReadableStatus readable) {
       return of(
           id,
           table,
           policy.fileSizes(),
           policy.get(PolicyKeys.PROTECT_WRITERS),
           commits,
-          largeMetadata);
+          largeMetadata, readable);
     }
 
     /** With what other metadata of the same table says. */
     Loaded at(FrozenTable table) {
-      return of(id, table, sizes, protectWriters, commits, largeMetadata);
+      return of(id, table, sizes, protectWriters, commits, largeMetadata, readable);
     }
 
     private static Loaded of(
@@ -84,7 +86,8 @@ public record TableStatus(
         FileSizes sizes,
         boolean protectWriters,
         CommitRouting commits,
-        @Nullable MetadataSize largeMetadata) {
+        @Nullable MetadataSize largeMetadata,
+ @Nullable ReadableStatus readable) {
       Snapshot head = table.currentSnapshot();
       return new Loaded(
           id,
@@ -98,7 +101,7 @@ public record TableStatus(
           protectWriters,
           table.properties().keySet().stream().anyMatch(ROW_LEVEL_PROPERTY.asMatchPredicate()),
           commits,
-          largeMetadata);
+          largeMetadata, readable);
     }
 
     /** Whether all its writers are spared conflicts with maintenance; empty if that is unknown. */
@@ -117,6 +120,10 @@ public record TableStatus(
   /** It outlasts a load that fails, as all do once the catalog's limit is passed. */
   public Optional<MetadataSize> largeMetadata() {
     return Optional.ofNullable(loaded).map(Loaded::largeMetadata);
+  }
+
+  public Optional<ReadableStatus> readable() {
+    return Optional.ofNullable(loaded).map(Loaded::readable);
   }
 
   TableStatus unreadable(String cause, Instant time) {

@@ -48,6 +48,7 @@ public final class TableStatusCache {
   private final LocalMapCopy<TableName> aliasesHere;
   private final SharedMap<Names> names;
   private final SharedMap<Proxied> proxied;
+  private final SharedMap<TableName> readable;
   private final MapScanLimiter scans = new MapScanLimiter();
   private List<TableStatus> lastScan = List.of();
 
@@ -59,6 +60,7 @@ public final class TableStatusCache {
     this.aliasesHere = cluster.localCopy("aliases", TableName.class);
     this.names = cluster.map("names", Names.class);
     this.proxied = cluster.map("proxied", Proxied.class);
+    this.readable = cluster.map("readable", TableName.class);
   }
 
   public Optional<TableStatus> status(TableName name) {
@@ -105,6 +107,11 @@ public final class TableStatusCache {
 
   public List<TableName> names() {
     return statuses.keys(TableName.class);
+  }
+
+  /** The tables whose status has a readable view. */
+  public List<TableName> withReadableView() {
+    return readable.values();
   }
 
   /** The names under which this table was last seen. A registered copy gives it two. */
@@ -194,7 +201,8 @@ public final class TableStatusCache {
 
   void put(TableStatus status) {
     TableName name = status.name();
-    Optional<TableId> before = statuses.get(name).flatMap(TableStatus::id);
+    Optional<TableStatus> known = statuses.get(name);
+    Optional<TableId> before = known.flatMap(TableStatus::id);
     statuses.update(
         name,
         old ->
@@ -203,6 +211,11 @@ public final class TableStatusCache {
     if (!statuses.get(name).flatMap(TableStatus::id).equals(status.id())) {
       // A later look has found another table under the name.
       return;
+    }
+    if (status.readable().isPresent()) {
+      readable.put(name, name);
+    } else if (known.flatMap(TableStatus::readable).isPresent()) {
+      readable.remove(name);
     }
     before.filter(id -> !before.equals(status.id())).ifPresent(id -> unlinkName(id, name));
     UnaryOperator<Optional<Names>> add = old -> Optional.of(old.orElse(Names.NONE).with(name));
@@ -215,6 +228,7 @@ public final class TableStatusCache {
 
   void remove(TableName name) {
     proxied.remove(CaseVariants.foldCase(name));
+    readable.remove(name);
     unmarkMaintained(name);
     statuses.remove(name).flatMap(TableStatus::id).ifPresent(id -> unlinkName(id, name));
   }

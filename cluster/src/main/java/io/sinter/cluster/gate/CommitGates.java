@@ -1,5 +1,8 @@
 package io.sinter.cluster.gate;
 
+import io.sinter.engine.internal.publish.CommitGate;
+import io.sinter.cluster.catalog.ThrottleRetries;
+import java.time.Instant;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
@@ -47,6 +50,9 @@ public final class CommitGates {
 
   private static final Duration LOOK_UP = Duration.ofSeconds(2);
 
+  /** Longer than a client goes on sending one request again. Each rebase leaves a mark for so long. */
+  private static final Duration SECOND_SENDING = Duration.ofHours(1);
+
   private final TableStatusCache statuses;
   private final Catalogs catalogs;
   private final Clock clock;
@@ -91,17 +97,29 @@ public final class CommitGates {
         .withGate(new MaintenanceGate(this, writers, piggybacks, table, plain.progress(), clock));
   }
 
+  /** The table's gate, for a commit that leaves main alone and so need not wait for any writer. */
+  public CommitGate besideMain(MaintainedTable table) {
+    return attempt -> {
+      try (SharedMap.Lock held = lock(table, table.policy().get(PolicyKeys.MAX_HOLD)).orElse(null)) {
+        // Writers are waiting, so a 429 must not be waited out here.
+        ThrottleRetries.leftToCaller(() -> attempt.send(Instant.MAX), retryAfter -> {});
+      }
+    };
+  }
+
   /** Waits for the gates of those of a commit's tables that are maintained, up to their limit. */
   public CommitGateLease acquire(String catalog, Collection<CommitRequest> commits) {
     Map<TableIdentifier, MaintainedTable> maintained = new HashMap<>();
     for (CommitRequest commit : commits) {
-      TableName name = TableName.of(catalog, commit.table());
-      statuses
-          .maintainedLocally(name)
-          .or(() -> findUnderOtherName(name, commit))
-          .ifPresent(table -> maintained.put(commit.table(), table));
+      find(catalog, commit).ifPresent(table -> maintained.put(commit.table(), table));
     }
     return new CommitGateLease(this, piggybacks, meters, maintained, clock);
+  }
+
+  /** The commit's table, if it is maintained. */
+  public Optional<MaintainedTable> find(String catalog, CommitRequest commit) {
+    TableName name = TableName.of(catalog, commit.table());
+    return statuses.maintainedLocally(name).or(() -> findUnderOtherName(name, commit));
   }
 
   /** The catalog may take other spellings of a name, or the table may have just been renamed. */
@@ -193,6 +211,11 @@ public final class CommitGates {
       }
 
       @Override
+      public boolean rebasesAppends() {
+        return table.rebasesAppends();
+      }
+
+      @Override
       public List<CompactReceipt> receipts() {
         return receipts.live(table.id());
       }
@@ -204,7 +227,7 @@ public final class CommitGates {
 
       @Override
       public void markRebased(String writer) {
-        setMark(table, "rebased " + table.id() + " " + writer);
+        setMark(table, "rebased " + table.id() + " " + writer, rowMapAge());
       }
 
       @Override
@@ -214,7 +237,7 @@ public final class CommitGates {
 
       @Override
       public void markRebased(long snapshotId) {
-        setMark(table, "rebased snapshot " + table.id() + " " + snapshotId);
+        setMark(table, "rebased snapshot " + table.id() + " " + snapshotId, SECOND_SENDING);
       }
 
       @Override
@@ -225,7 +248,11 @@ public final class CommitGates {
 
       @Override
       public void markInDoubt(long snapshotId) {
-        setMark(table, "in doubt " + table.id() + " " + snapshotId);
+        setMark(table, "in doubt " + table.id() + " " + snapshotId, rowMapAge());
+      }
+
+      private Duration rowMapAge() {
+        return table.policy().get(PolicyKeys.ROW_MAP_AGE);
       }
 
       @Override
@@ -235,8 +262,7 @@ public final class CommitGates {
     };
   }
 
-  private void setMark(MaintainedTable table, String fact) {
-    Duration age = table.policy().get(PolicyKeys.ROW_MAP_AGE);
+  private void setMark(MaintainedTable table, String fact, Duration age) {
     activity.set(fact, clock.instant().plus(age));
     try {
       BoundedCalls.run(BoundedCalls.ROUND_TRIP, () -> rebased.put(fact, true, age));

@@ -1,5 +1,9 @@
 package io.sinter.cluster.schedule;
 
+import io.sinter.engine.internal.plan.JobPlan;
+import org.jspecify.annotations.Nullable;
+import io.sinter.engine.api.Preview;
+import java.util.OptionalLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -46,8 +50,19 @@ public final class Scheduler implements TableRefresher.Listener {
   private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
   private static final String CURSOR = "scheduled-until";
 
-  /** Work that is wanted for a table. */
-  public record Due(Slot slot, Instant notBefore) {}
+  /** The most that the number of files can shorten Lite's interval to. */
+  private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(10);
+
+  /**
+   * Work that is wanted for a table.
+   *
+   * @param earlyAt for a Lite that waits out its interval, how many fragments and delete files the table must have for it to start sooner
+   */
+  public record Due(Slot slot, Instant notBefore, @Nullable Long earlyAt) {
+    Due(Slot slot, Instant notBefore) {
+      this(slot, notBefore, null);
+    }
+  }
 
   /** Whatever falls due for the same slot counts once. */
   public record Slot(TableName table, RunType type, Run.Trigger trigger) {}
@@ -106,10 +121,15 @@ public final class Scheduler implements TableRefresher.Listener {
     if (!mayHaveWork || head == null || !Eligibility.followsCommits(policy, RunType.LITE)) {
       return;
     }
+    long files = health.counts().fragments() + health.counts().files().deleteFiles();
+    Optional<Due> waiting = due.get(slot);
+    if (waiting.isPresent()) {
+      bringForward(waiting.get(), files, policy);
+      return;
+    }
     long updated = FrozenTable.of(table).metadata().lastUpdatedMillis();
     Planned planned = new Planned(updated, head.snapshotId(), maintained.settings().hashCode());
     if (planned.equals(idle.getIfPresent(maintained.id()))
-        || due.contains(slot)
         || store.runs().active(maintained.id()).isPresent()
         || isBackingOff(maintained.id(), RunType.LITE)) {
       return;
@@ -119,13 +139,27 @@ public final class Scheduler implements TableRefresher.Listener {
     if (last.filter(run -> failedRecently(run, now)).isPresent()) {
       return;
     }
-    if (hasWork(maintained.id(), table, policy)) {
+    OptionalLong gain = gainOfLite(maintained.id(), table, policy);
+    if (gain.isPresent()) {
       Instant notBefore =
           last.map(run -> run.createdAt().plus(policy.get(PolicyKeys.LITE_MIN_INTERVAL)))
               .orElse(now);
-      due.putIfAbsent(slot, new Due(slot, notBefore));
+      // The files that this Lite would leave do not count, or it would run without pause.
+      Due work = new Due(slot, notBefore, files - gain.getAsLong() + policy.get(PolicyKeys.LITE_MAX_FILES));
+      due.putIfAbsent(slot, work);
+      bringForward(work, files, policy);
     } else if (isPastMinAge(head, policy, now)) {
       idle.put(maintained.id(), planned);
+    }
+  }
+
+  private void bringForward(Due work, long files, Policy policy) {
+    Duration saved = policy.get(PolicyKeys.LITE_MIN_INTERVAL).minus(SHORTEST_INTERVAL);
+    if (work.earlyAt() != null && files >= work.earlyAt() && !saved.isNegative()) {
+      // Never into the past, where it would pass work that has waited longer.
+      Instant soonest = Collections.max(List.of(work.notBefore().minus(saved), clock.instant()));
+      Due sooner = new Due(work.slot(), Collections.min(List.of(soonest, work.notBefore())));
+      due.update(work.slot(), known -> known.map(old -> old.equals(work) ? sooner : old));
     }
   }
 
@@ -175,16 +209,20 @@ public final class Scheduler implements TableRefresher.Listener {
         && now.isBefore(requireNonNull(run.endedAt()).plus(AFTER_FAILURE));
   }
 
-  private boolean hasWork(TableId id, Table table, Policy policy) {
+  /** How many files it would save. Empty if it has no work. */
+  private OptionalLong gainOfLite(TableId id, Table table, Policy policy) {
     try {
       JobRequest request = new JobRequests(store).automatic(id, RunType.LITE, policy);
-      return jobs.planCompaction(table, request, clock).hasWork();
+      JobPlan plan = jobs.planCompaction(table, request, clock);
+      return plan.hasWork()
+          ? OptionalLong.of(plan.partitions().stream().mapToLong(Preview.PartitionWork::gain).sum())
+          : OptionalLong.empty();
     } catch (RunInterruptedException e) {
       // That is no fault of the table's, and the next refresh asks again.
       throw e;
     } catch (RuntimeException e) {
       // The run will meet the same fault, and record it where an admin looks.
-      return true;
+      return OptionalLong.of(0);
     }
   }
 

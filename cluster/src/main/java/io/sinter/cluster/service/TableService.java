@@ -1,5 +1,7 @@
 package io.sinter.cluster.service;
 
+import io.sinter.cluster.readable.ReadableViews;
+import io.sinter.cluster.discovery.ReadableStatus;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.sinter.cluster.api.HealthBand;
@@ -33,7 +35,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Lists and describes tables and their namespaces. */
-public record TableService(TableFinder finder, CommitGates gates, Store store, Clock clock) {
+public record TableService(TableFinder finder, CommitGates gates, ReadableViews views, Store store, Clock clock) {
   /** The orders in which tables can be listed. Tables that compare equal stay in order of name. */
   public enum Sort {
     NAME,
@@ -78,7 +80,12 @@ public record TableService(TableFinder finder, CommitGates gates, Store store, C
             ? List.of()
             : table.health().worstPartitions().stream().map(TableDetails.Partition::of).toList(),
         table.id().map(gates::counts).orElse(null),
-        table.id().map(new Eligibility(store, clock)::catalogLimits).orElse(null));
+        table.id().map(new Eligibility(store, clock)::catalogLimits).orElse(null),
+        table
+            .readable()
+            .filter(ReadableStatus::isInUse)
+            .map(view -> TableDetails.Readable.of(view, table.id().flatMap(views::problem).orElse(null), clock.instant()))
+            .orElse(null));
   }
 
   /** Adds each table's latest compactions, with one query for all of them. */

@@ -47,7 +47,9 @@ public record Run(
     /** A person who named the table, which waives its switches and thresholds. */
     MANUAL,
     /** A person who asked for all enabled tables. */
-    BATCH;
+    BATCH,
+    /** The readable view, whose replaced snapshots expire whether or not expiry is on. */
+    READABLE;
 
     @Override
     public String toString() {

@@ -1,5 +1,6 @@
 package io.sinter.proxy.admin;
 
+import io.sinter.cluster.discovery.ReadableStatus;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -68,7 +69,7 @@ public final class TableGauges implements MultiCollector {
       return MetricSnapshots.of();
     }
     MetricSnapshots.Builder all = MetricSnapshots.builder();
-    Stream.of(worst(tables), Stream.of(mostRefused(tables)), totals(tables))
+    Stream.of(worst(tables), Stream.of(mostRefused(tables)), mostBehind(tables), totals(tables))
         .flatMap(gauges -> gauges)
         .map(GaugeSnapshot.Builder::build)
         .forEach(all::metricSnapshot);
@@ -101,6 +102,23 @@ public final class TableGauges implements MultiCollector {
         .limit(NAMED)
         .forEachOrdered(table -> add(refused, labels(table.name()), table.refusedFiles()));
     return refused;
+  }
+
+  private Stream<GaugeSnapshot.Builder> mostBehind(List<TableStatus> tables) {
+    GaugeSnapshot.Builder lag =
+        gauge("sinter_table_readable_lag_seconds", "The age of the oldest commit that the readable view lacks");
+    GaugeSnapshot.Builder limit = gauge("sinter_table_readable_max_lag_seconds", "The table's readable.max-lag");
+    Instant now = clock.instant();
+    tables.stream()
+        .flatMap(table -> table.readable().filter(ReadableStatus::isInUse).map(view -> Map.entry(table.name(), view)).stream())
+        .sorted(Comparator.comparingDouble(one -> one.getValue().maxLagSeconds() - one.getValue().lagSeconds(now)))
+        .limit(NAMED)
+        .forEachOrdered(
+            one -> {
+              add(lag, labels(one.getKey()), one.getValue().lagSeconds(now));
+              add(limit, labels(one.getKey()), one.getValue().maxLagSeconds());
+            });
+    return Stream.of(lag, limit);
   }
 
   private static Stream<GaugeSnapshot.Builder> totals(List<TableStatus> tables) {

@@ -1,5 +1,6 @@
 package io.sinter.proxy.catalog;
 
+import java.util.function.BiFunction;
 import io.sinter.proxy.http.BoundedBody;
 import io.sinter.proxy.http.HttpException;
 import io.sinter.proxy.http.PortCertificate;
@@ -39,6 +40,7 @@ final class CatalogListener {
       MountedCatalogs mounts,
       ReadEventQueue reads,
       WriteRequestExecutor changes,
+      ReadableCatalog readable,
       BodyBudget budget,
       RequestRejector rejector) {}
 
@@ -94,6 +96,7 @@ final class CatalogListener {
     CatalogRequest call;
     try {
       call = shared.mounts.resolve(request);
+      ReadableCatalog.requireAllowed(call);
     } catch (HttpException rejection) {
       shared.rejector.reject(request, rejection);
       return;
@@ -101,6 +104,7 @@ final class CatalogListener {
     countWhenAnswered(call, NO_BODY, start);
     MultiMap headers = request.headers();
     if (call.route().kind() == RestRoute.Kind.READ
+        && !ReadableCatalog.loadsTable(call)
         && !headers.contains(HttpHeaders.CONTENT_LENGTH)
         && !headers.contains(HttpHeaders.TRANSFER_ENCODING)) {
       try {
@@ -164,11 +168,14 @@ final class CatalogListener {
 
   private Future<Void> dispatch(CatalogRequest call, Buffer body, BodyBudget.Share memory) {
     UpstreamSigner signer = signatures.verify(call.request(), body, call.keys());
+    if (ReadableCatalog.loadsTable(call)) {
+      return respond(call, shared.readable.load(call, transport(reads, call.mount(), signer, UpstreamFault::replyToRead)));
+    }
     return switch (call.route().kind()) {
       case READ, OTHER -> StreamingRelay.start(reads, call, body, signer);
       case CONFIG -> respond(call, fetchConfig(call, body, signer));
       default ->
-          respond(call, shared.changes.submit(call, body, memory, transport(call.mount(), signer)));
+          respond(call, shared.changes.submit(call, body, memory, transport(commits, call.mount(), signer, UpstreamFault::replyToWrite)));
     };
   }
 
@@ -191,17 +198,18 @@ final class CatalogListener {
     return reply.onSuccess(given -> given.writeTo(call.request().response())).mapEmpty();
   }
 
-  /** Lets a commit's thread use this loop's connections. */
-  private UpstreamCommit.Transport transport(MountedCatalog mount, UpstreamSigner signer) {
+  /** Lets another thread use this loop's connections. */
+  private UpstreamCommit.Transport transport(
+      UpstreamPool pool, MountedCatalog mount, UpstreamSigner signer, BiFunction<UpstreamFault, MountedCatalog, Reply> instead) {
     return (method, uri, headers, body) -> {
       Promise<Void> onLoop = Promise.promise();
-      Function<UpstreamFault, Reply> onFault = fault -> fault.replyToWrite(mount);
+      Function<UpstreamFault, Reply> onFault = fault -> instead.apply(fault, mount);
       Future<Reply> reply =
           onLoop
               .future()
               .compose(
                   ready ->
-                      commits.fetch(
+                      pool.fetch(
                           mount, signer, method, uri, headers, body, UpstreamPool::begin, onFault))
               .otherwise(cause -> UnknownOutcomeReply.of("Sinter could not complete the request."));
       eventLoop.runOnContext(ready -> onLoop.complete());

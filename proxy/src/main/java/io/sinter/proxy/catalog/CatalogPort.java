@@ -27,6 +27,9 @@ public final class CatalogPort implements AutoCloseable {
   /** The catalog that is served at the root. Any catalog is served at {@code /catalogs/NAME}. */
   public static final String DEFAULT_CATALOG = "default";
 
+  /** What precedes either path for the read-only catalog of readable views. */
+  public static final String READABLE_PATH = "/readable";
+
   private static final Pattern NAME = Pattern.compile("\\w[\\w.-]*");
 
   /** Vert.x gives one free port to all servers that ask for it under the same number. */
@@ -85,6 +88,7 @@ public final class CatalogPort implements AutoCloseable {
             mounts,
             new ReadEventQueue(mounts),
             new WriteRequestExecutor(limits),
+            new ReadableCatalog(mounts, limits),
             new BodyBudget(limits.bufferedBytes()),
             new RequestRejector(vertx, limits, registry));
     SocketAddress address =
@@ -163,6 +167,11 @@ public final class CatalogPort implements AutoCloseable {
     shared.reads().start(observer);
   }
 
+  /** Until this is called, a table's own properties are all the policy that the port knows. */
+  public void setPolicies(ReadablePolicies policies) {
+    shared.readable().setPolicies(policies);
+  }
+
   /** Throws {@link IllegalArgumentException} if the name or the URL cannot be mounted. */
   public void check(String name, URI upstream) {
     checkSyntax(name, upstream);
@@ -214,6 +223,7 @@ public final class CatalogPort implements AutoCloseable {
     join(vertx.undeploy(deployment));
     shared.mounts().all().forEach(mount -> awaitTermination(mount.close(), deadline));
     shared.reads().close();
+    shared.readable().close();
     gauges.forEach(registry::remove);
   }
 

@@ -8,7 +8,7 @@ import io.vertx.core.http.HttpServerRequest;
 /**
  * A client's request, and the catalog that it is for.
  *
- * @param mountPath where the port serves that catalog: empty, or {@code /catalogs/NAME}
+ * @param mountPath where the port serves that catalog: empty or {@code /catalogs/NAME}, perhaps after {@code /readable}
  * @param uri the raw path and query, relative to the catalog's base
  * @param trusted whether a trusted forwarder passed the request on
  * @param keys those of the catalog that the client asked for, which need not be {@code mount}
@@ -24,6 +24,11 @@ record CatalogRequest(
 
   static boolean isRead(HttpServerRequest request) {
     return request.method().equals(HttpMethod.GET) || request.method().equals(HttpMethod.HEAD);
+  }
+
+  /** Whether it is for the read-only catalog of readable views. */
+  boolean isReadable() {
+    return mountPath.startsWith(CatalogPort.READABLE_PATH);
   }
 
   static String pathOf(String uri) {

@@ -13,6 +13,12 @@ public interface CommitExchange extends ClientExchange<Reply> {
 
   ClientIdentity identity();
 
+  /**
+   * Whether the other came to the same path with the same headers, apart from those that only name
+   * or trace one request. The catalog then cannot tell their senders apart.
+   */
+  boolean hasSameAccess(CommitExchange other);
+
   @Override
   default String sender() {
     return identity().sender();

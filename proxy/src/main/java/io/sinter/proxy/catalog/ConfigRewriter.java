@@ -1,5 +1,7 @@
 package io.sinter.proxy.catalog;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.handler.codec.http.QueryStringDecoder;
@@ -17,6 +19,8 @@ final class ConfigRewriter {
   static final int MAX_BYTES = 1 << 20;
 
   private static final String NESSIE_BASE_URI = "nessie.iceberg-base-uri";
+
+  private static final Pattern SCAN_PLANNING = Pattern.compile("\\{table}/(plan|tasks)\\b");
 
   private ConfigRewriter() {}
 
@@ -51,6 +55,10 @@ final class ConfigRewriter {
       if (section instanceof ObjectNode properties && properties.has(NESSIE_BASE_URI)) {
         properties.put(NESSIE_BASE_URI, base);
       }
+    }
+    if (call.isReadable() && changed.get("endpoints") instanceof ArrayNode endpoints) {
+      // The catalog would plan a scan on main. Writes stay listed, so that their refusal can say why.
+      endpoints.removeIf(endpoint -> SCAN_PLANNING.matcher(endpoint.asText()).find());
     }
     return changed.equals(config) ? reply : reply.withJson(changed);
   }

@@ -64,14 +64,16 @@ final class MountedCatalogs {
       throw HttpException.badRequest("This is Sinter's own catalog port, and not the real catalog");
     }
     String uri = originForm(request);
-    String mountPath = "";
+    String mountPath = uri.startsWith(CatalogPort.READABLE_PATH + "/") ? CatalogPort.READABLE_PATH : "";
+    uri = uri.substring(mountPath.length());
     String name = CatalogPort.DEFAULT_CATALOG;
     if (uri.startsWith(NAMED)) {
       String path = CatalogRequest.pathOf(uri);
       int end = path.indexOf('/', NAMED.length());
-      mountPath = end < 0 ? path : path.substring(0, end);
-      name = mountPath.substring(NAMED.length());
-      uri = (end < 0 ? "/" : "") + uri.substring(mountPath.length());
+      String named = end < 0 ? path : path.substring(0, end);
+      name = named.substring(NAMED.length());
+      uri = (end < 0 ? "/" : "") + uri.substring(named.length());
+      mountPath += named;
     }
     MountedCatalog mount = byName.get(name);
     if (mount == null) {

@@ -1,5 +1,6 @@
 package io.sinter.proxy.catalog;
 
+import io.sinter.engine.internal.storage.Digests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -40,14 +41,8 @@ record RequestOrigin(
   /** It leaves out the credential itself, since Trino fetches a new token for each statement. */
   ClientIdentity identity() {
     String text = String.join("\n", address, userAgent, clientVersion, principal());
-    try {
-      String sender =
-          HexFormat.of()
-              .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-      return new ClientIdentity(sender, sender + ":" + port);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
+    String sender = HexFormat.of().formatHex(Digests.sha256().digest(text.getBytes(UTF_8)));
+    return new ClientIdentity(sender, sender + ":" + port);
   }
 
   boolean isJavaClient() {

@@ -1,5 +1,10 @@
 package io.sinter.proxy.catalog;
 
+import static java.util.stream.Collectors.toSet;
+import java.util.Locale;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -34,6 +39,7 @@ final class UpstreamCommit implements CommitExchange {
   private static final String DELEGATION = "X-Iceberg-Access-Delegation";
   private static final Set<Integer> BUSY = Set.of(429, 503);
   private static final Set<Integer> FAULTS = Set.of(408, 500, 502, 504);
+  private static final Set<String> TRACING = Set.of("traceparent", "tracestate", "x-request-id", "x-amzn-trace-id");
   private static final int RETRIES_AFTER_FAULT = 2;
 
   private final ThrottleBackoff backoff = new ThrottleBackoff(PATIENCE);
@@ -42,7 +48,7 @@ final class UpstreamCommit implements CommitExchange {
   private final WriteRequest change;
   private final List<CommitRequest> commits;
   private final Transport transport;
-  private final CommitReplies replies;
+  private final UpstreamReplies replies;
   private volatile @Nullable ClientIdentity identity;
 
   private @Nullable Reply forwarded;
@@ -63,7 +69,7 @@ final class UpstreamCommit implements CommitExchange {
     this.change = change;
     this.commits = change.commits();
     this.transport = transport;
-    this.replies = new CommitReplies(call.mount(), budget);
+    this.replies = new UpstreamReplies(call.mount(), budget, UpstreamFault::replyToWrite);
   }
 
   @Override
@@ -87,6 +93,24 @@ final class UpstreamCommit implements CommitExchange {
   }
 
   @Override
+  public boolean hasSameAccess(CommitExchange other) {
+    return other instanceof UpstreamCommit commit
+        && call.uri().equals(commit.call.uri())
+        && call.mount() == commit.call.mount()
+        && accessHeaders().equals(commit.accessHeaders());
+  }
+
+  private Map<String, List<String>> accessHeaders() {
+    Map<String, List<String>> headers = new HashMap<>();
+    ForwardedHeaders.withoutBody(call.headers())
+        .forEach(
+            (name, value) ->
+                headers.computeIfAbsent(name.toLowerCase(Locale.ROOT), any -> new ArrayList<>()).add(value));
+    headers.keySet().removeAll(TRACING);
+    return headers;
+  }
+
+  @Override
   public synchronized Reply forward() {
     if (forwarded == null) {
       forwarded = submit(call.headers(), body);
@@ -104,7 +128,19 @@ final class UpstreamCommit implements CommitExchange {
     if (call.request().headers().contains(RESTUtil.IDEMPOTENCY_KEY_HEADER)) {
       headers.addAll(RESTUtil.idempotencyHeaders());
     }
-    return submit(headers, JsonBody.write(change.withCommits(changed)));
+    Reply ownLast = last;
+    try {
+      return submit(headers, JsonBody.write(change.withCommits(changed)));
+    } finally {
+      // The answer to a batch that left this client's append out must never become the client's.
+      if (!snapshotIds(changed).containsAll(snapshotIds(commits))) {
+        last = ownLast;
+      }
+    }
+  }
+
+  private static Set<Long> snapshotIds(List<CommitRequest> commits) {
+    return commits.stream().flatMap(commit -> commit.snapshotIds().stream()).collect(toSet());
   }
 
   @Override

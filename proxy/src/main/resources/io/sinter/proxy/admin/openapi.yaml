@@ -663,7 +663,7 @@ components:
       description: Why a job did not or would not do all of its work, or else null. The reason beside it is for people
       enum: [no-work, below-min-files, below-min-age, input-limit, unsupported, refused, files-refused, conflict, unpublished-work, catalog-refused, disabled, paused, deferred, table-unavailable, cancelled, interrupted, error, other, null]
     RunStatus: {enum: [queued, running, success, failed, cancelled, skipped]}
-    RunTrigger: {enum: [schedule, commit, manual, batch]}
+    RunTrigger: {enum: [schedule, commit, manual, batch, readable]}
     Band: {enum: [healthy, degraded, sick, unknown], description: "A score of 90 or more, of 70 to 89, below 70, or none"}
     Action: {enum: [run, cancel, policy, pause, resume, add-catalog, remove-catalog]}
     Named:
@@ -1025,6 +1025,15 @@ components:
               types: {type: array, items: {$ref: "#/components/schemas/RunType"}}
               reason: {type: string}
               until: {$ref: "#/components/schemas/Time"}
+        readable:
+          description: Present if the table has a readable view, or is to get one
+          required: [snapshot-id, source-snapshot-id, lag-seconds, max-lag-seconds, problem]
+          properties:
+            snapshot-id: {type: [integer, "null"]}
+            source-snapshot-id: {type: [integer, "null"], description: The snapshot of main whose rows it has}
+            lag-seconds: {type: number, description: The age of the oldest commit to main that it lacks}
+            max-lag-seconds: {type: number}
+            problem: {$ref: "#/components/schemas/TextOrNull"}
     FileSizes:
       allOf: [{$ref: "#/components/schemas/Named"}]
       required: [target-file-size, small-file-size, buckets]

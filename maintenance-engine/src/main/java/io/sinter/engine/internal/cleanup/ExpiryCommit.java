@@ -180,19 +180,9 @@ final class ExpiryCommit {
             .allMatch(root -> root != null && root.parentId() == null);
   }
 
-  /**
-   * Iceberg's client asserts only the refs that a commit sets, and leaves out a setting that
-   * changes nothing. So the refs are taken away unrecorded and set again, which a catalog takes as
-   * no change.
-   */
   private static TableMetadata.Builder without(
       TableMetadata base, DeletionQueue.PendingExpiry pending) {
-    TableMetadata.Builder bare = TableMetadata.buildFrom(base);
-    base.refs().keySet().forEach(bare::removeRef);
-    TableMetadata.Builder updated =
-        TableMetadata.buildFrom(
-            bare.discardChanges().withMetadataLocation(base.metadataFileLocation()).build());
-    base.refs().forEach(updated::setRef);
+    TableMetadata.Builder updated = GatedCommit.asserting(base, base.refs().keySet());
     pending.refs().keySet().forEach(updated::removeRef);
     return updated.removeSnapshots(pending.snapshots());
   }

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.cleanup;
 
+import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.cleanup.StreamingMarkers.Marker;
@@ -141,8 +142,7 @@ final class ExpiryPlanner {
   }
 
   private RetainedSnapshots retainedNow(FrozenTable current, DeletionProtection protection) {
-    return RetainedSnapshots.of(
-        current.metadata(), policy.withHoldsOf(current), protection.plannedOn(), context.now());
+    return retained(current, policy.withHoldsOf(current), protection);
   }
 
   private static DeletionQueue.PendingExpiry stillPlanned(
@@ -181,7 +181,14 @@ final class ExpiryPlanner {
   }
 
   RetainedSnapshots retained(FrozenTable head, DeletionProtection protection) {
-    return RetainedSnapshots.of(head.metadata(), policy, protection.plannedOn(), context.now());
+    return retained(head, policy, protection);
+  }
+
+  private RetainedSnapshots retained(FrozenTable head, Policy rules, DeletionProtection protection) {
+    RetainedSnapshots retained = RetainedSnapshots.of(head.metadata(), rules, protection.plannedOn(), context.now());
+    return context.request().scope() == JobRequest.Scope.READABLE_VIEW
+        ? retained.beyondReadableView(head.metadata())
+        : retained;
   }
 
   static List<SizedFile> freedFiles(

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.cleanup;
 
+import io.sinter.engine.internal.snapshot.ManifestMerger;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.internal.deletes.DeleteFileWriter;
@@ -33,7 +34,6 @@ import org.apache.iceberg.types.Comparators;
 
 /** Replaces batches of small manifests with merged ones. */
 final class ManifestMergeProposal implements SnapshotProposal {
-  private record Entry(ContentFile<?> file, long addedBy) {}
 
   private final List<List<ManifestFile>> batches;
   private final JobContext context;
@@ -108,31 +108,7 @@ final class ManifestMergeProposal implements SnapshotProposal {
   }
 
   private List<ManifestFile> merge(FrozenTable current, List<ManifestFile> batch, long snapshotId) {
-    List<ManifestFile> oldestFirst = new ArrayList<>(batch);
-    Collections.reverse(oldestFirst);
-    List<Entry> entries = new ArrayList<>();
-    Parallel.map(oldestFirst, manifest -> read(current, manifest)).forEach(entries::addAll);
-    int specId = batch.get(0).partitionSpecId();
-    entries.sort(
-        Comparator.comparing(
-            (Entry entry) -> entry.file().partition(),
-            Comparators.forType(current.spec(specId).partitionType())));
-    return ManifestEntryWriter.write(
-        current,
-        batch.get(0).content(),
-        specId,
-        snapshotId,
-        new OutputFiles(current, context.runContext().journal()::recordNewFile),
-        out -> entries.forEach(entry -> out.existing(entry.file(), entry.addedBy())));
-  }
-
-  private List<Entry> read(FrozenTable current, ManifestFile manifest) {
-    context.progress().checkpoint();
-    List<Entry> entries = new ArrayList<>();
-    LiveManifestEntries.forEachLiveEntry(
-        current,
-        manifest,
-        (file, addedBy) -> entries.add(new Entry((ContentFile<?>) file.copy(), addedBy)));
-    return entries;
+    OutputFiles files = new OutputFiles(current, context.runContext().journal()::recordNewFile);
+    return new ManifestMerger(current, snapshotId, files, context.progress()::checkpoint).merge(batch);
   }
 }

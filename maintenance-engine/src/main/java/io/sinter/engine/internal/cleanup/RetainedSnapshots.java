@@ -1,5 +1,8 @@
 package io.sinter.engine.internal.cleanup;
 
+import io.sinter.engine.internal.readable.ReadableView;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
+import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.engine.internal.cleanup.StreamingMarkers.Marker;
@@ -82,6 +85,20 @@ record RetainedSnapshots(
     return new RetainedSnapshots(byAge, left, agedRefs, copyable, rooted, warnings, problem);
   }
 
+  /** The same for a run that leaves every ref, and all history but the readable view's, as it is. */
+  RetainedSnapshots beyondReadableView(TableMetadata table) {
+    Set<Long> kept = new HashSet<>(byAge);
+    for (Snapshot snapshot : table.snapshots()) {
+      if (!SummaryKeys.isReadableCopy(snapshot)) {
+        kept.add(snapshot.snapshotId());
+        // Somebody may have made a copy the start of a branch.
+        Optional.ofNullable(snapshot.parentId()).ifPresent(kept::add);
+      }
+    }
+    table.refs().values().forEach(ref -> kept.add(ref.snapshotId()));
+    return new RetainedSnapshots(kept, pins, Map.of(), Map.of(), List.of(), List.of(), problem);
+  }
+
   /** The oldest first. */
   List<Snapshot> expiring(TableMetadata table) {
     Set<Long> kept = new HashSet<>(byAge);
@@ -154,9 +171,12 @@ record RetainedSnapshots(
               .ifPresent(own -> pins.add(new Pin(Kind.BRANCH, name, ReachableFiles.ids(own))));
         }
       }
+      Set<Long> unread =
+          ReadableView.copiesReplacedBefore(table, Instant.ofEpochMilli(now).minus(policy.get(PolicyKeys.READABLE_RETAIN)));
       table.snapshots().stream()
           .filter(
               snapshot -> !referenced.contains(snapshot.snapshotId()) && isWithin(snapshot, maxAge))
+          .filter(snapshot -> !unread.contains(snapshot.snapshotId()))
           .forEach(snapshot -> byAge.add(snapshot.snapshotId()));
       policy.holds().forEach(this::keepHold);
       plannedOn.stream()

@@ -135,6 +135,11 @@ public final class KeyBlock {
     return candidates;
   }
 
+  /** Whether a row's key is one number, which is then all that its hash depends on. */
+  boolean isOneNumber(int row) {
+    return columns.length == 1 && columns[0].isNumber(row);
+  }
+
   /** One row's key, from the start of the buffer to its position. No key begins with another. */
   ByteBuffer encode(int row) {
     encoded.clear();

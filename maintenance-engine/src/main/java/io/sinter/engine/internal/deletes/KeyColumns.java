@@ -19,7 +19,7 @@ public final class KeyColumns {
   private final Schema schema;
   private final List<Type> leaves = new ArrayList<>();
 
-  KeyColumns(Table table, Set<Integer> ids) {
+  public KeyColumns(Table table, Set<Integer> ids) {
     // The newest schema has the widest types, and every older file can be read in those.
     Schema newest =
         Stream.concat(

@@ -1,5 +1,14 @@
 package io.sinter.engine.internal.deletes;
 
+import java.io.ByteArrayOutputStream;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.apache.iceberg.StructLike;
+import java.util.SortedMap;
+import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
+import java.util.PrimitiveIterator;
+import org.apache.parquet.bytes.BytesUtils;
 import static org.apache.iceberg.MetadataColumns.DELETE_FILE_PATH;
 import static org.apache.iceberg.MetadataColumns.DELETE_FILE_POS;
 
@@ -42,7 +51,7 @@ import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Writes the position deletes of one data file as Parquet, a page at a time. Iceberg's writer
+ * Writes position deletes as Parquet, a page at a time. Iceberg's writer
  * parses Hadoop's defaults for each file, and encodes, hashes and compares the path for each row.
  */
 final class PositionDeleteFile {
@@ -67,13 +76,19 @@ final class PositionDeleteFile {
     this.compressor = compressor;
   }
 
-  /** {@code properties} are the table's. */
+  /** Consecutive rows for one data file. */
+  private record Run(Binary path, IntIterator positions, int rows) {}
+
+  /**
+   * @param properties the table's
+   * @param deleted by the location of each data file, in the order of those locations' code points
+   */
   static DeleteFile write(
       OutputFile file,
       Map<String, String> properties,
       PartitionSpec spec,
-      DataFile target,
-      RoaringBitmap positions)
+      StructLike partition,
+      SortedMap<String, RoaringBitmap> deleted)
       throws IOException {
     CodecFactory codecs = new CodecFactory(new Configuration(false), 1 << 12);
     try (PositionOutputStream stream = file.create()) {
@@ -88,14 +103,14 @@ final class PositionDeleteFile {
               ParquetProperties.DEFAULT_STATISTICS_TRUNCATE_LENGTH,
               true);
       new PositionDeleteFile(writer, codecs.getCompressor(codec(properties)))
-          .writeRows(Binary.fromString(target.location()), positions);
+          .writeRows(deleted);
       return FileMetadata.deleteFileBuilder(spec)
           .ofPositionDeletes()
           .withPath(file.location())
           .withFormat(FileFormat.PARQUET)
-          .withPartition(target.partition())
+          .withPartition(partition)
           .withFileSizeInBytes(stream.storedLength())
-          .withMetrics(metrics(writer.getFooter(), target, positions))
+          .withMetrics(metrics(writer.getFooter(), deleted))
           .withSplitOffsets(ParquetUtil.getSplitOffsets(writer.getFooter()))
           .build();
     } finally {
@@ -103,45 +118,75 @@ final class PositionDeleteFile {
     }
   }
 
-  private void writeRows(Binary path, RoaringBitmap positions) throws IOException {
+  private void writeRows(SortedMap<String, RoaringBitmap> deleted) throws IOException {
     writer.start();
-    IntIterator next = positions.getIntIterator();
-    for (long left = positions.getLongCardinality(); left > 0; left -= ROW_GROUP_ROWS) {
-      int rows = (int) Math.min(left, ROW_GROUP_ROWS);
-      writer.startBlock(rows);
-      writePaths(path, rows);
-      writePositions(next, rows);
-      writer.endBlock();
+    List<Run> group = new ArrayList<>();
+    int rows = 0;
+    for (Map.Entry<String, RoaringBitmap> target : deleted.entrySet()) {
+      Binary path = Binary.fromString(target.getKey());
+      IntIterator next = target.getValue().getIntIterator();
+      for (long left = target.getValue().getLongCardinality(); left > 0; ) {
+        int count = (int) Math.min(left, ROW_GROUP_ROWS - rows);
+        group.add(new Run(path, next, count));
+        left -= count;
+        rows += count;
+        if (rows == ROW_GROUP_ROWS) {
+          writeRowGroup(group, rows);
+          group.clear();
+          rows = 0;
+        }
+      }
+    }
+    if (rows > 0) {
+      writeRowGroup(group, rows);
     }
     writer.end(FOOTER);
   }
 
-  private void writePaths(Binary path, int rows) throws IOException {
+  private void writeRowGroup(List<Run> runs, int rows) throws IOException {
+    writer.startBlock(rows);
+    writePaths(runs, rows);
+    writePositions(runs, rows);
+    writer.endBlock();
+  }
+
+  private void writePaths(List<Run> runs, int rows) throws IOException {
     writer.startColumn(PATH, rows, compressor.getCodecName());
-    BytesInput entry =
-        BytesInput.concat(BytesInput.fromInt(path.length()), BytesInput.from(path.getBytes()));
-    writer.writeDictionaryPage(
-        new DictionaryPage(compressor.compress(entry), (int) entry.size(), 1, DICTIONARY));
+    ByteArrayOutputStream entries = new ByteArrayOutputStream();
+    ByteArrayOutputStream ids = new ByteArrayOutputStream();
+    int bitWidth = BytesUtils.getWidthFromMaxInt(runs.size() - 1);
+    ids.write(bitWidth);
     Statistics<?> bounds = Statistics.createStats(PATH.getPrimitiveType());
-    bounds.updateStats(path);
-    // Ids of no bits, and one run of them.
-    BytesInput ids =
-        BytesInput.concat(BytesInput.from(new byte[1]), BytesInput.fromUnsignedVarInt(rows << 1));
-    writePage(rows, ids, bounds, DICTIONARY);
+    for (int id = 0; id < runs.size(); id++) {
+      Run run = runs.get(id);
+      BytesUtils.writeIntLittleEndian(entries, run.path().length());
+      run.path().writeTo(entries);
+      BytesUtils.writeUnsignedVarInt(run.rows() << 1, ids);
+      BytesUtils.writeIntLittleEndianPaddedOnBitWidth(ids, id, bitWidth);
+      bounds.updateStats(run.path());
+    }
+    writer.writeDictionaryPage(
+        new DictionaryPage(
+            compressor.compress(BytesInput.from(entries.toByteArray())), entries.size(), runs.size(), DICTIONARY));
+    writePage(rows, BytesInput.from(ids.toByteArray()), bounds, DICTIONARY);
     writer.endColumn();
   }
 
-  private void writePositions(IntIterator next, int rows) throws IOException {
+  private void writePositions(List<Run> runs, int rows) throws IOException {
     writer.startColumn(POSITION, rows, compressor.getCodecName());
+    PrimitiveIterator.OfInt next =
+        runs.stream()
+            .flatMapToInt(run -> IntStream.range(0, run.rows()).map(row -> run.positions().next()))
+            .iterator();
     for (int left = rows; left > 0; left -= PAGE_ROWS) {
       int count = Math.min(left, PAGE_ROWS);
       ByteBuffer page = ByteBuffer.allocate(count * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-      while (page.hasRemaining()) {
-        page.putLong(next.next());
-      }
       Statistics<?> bounds = Statistics.createStats(POSITION.getPrimitiveType());
-      bounds.updateStats(page.getLong(0));
-      bounds.updateStats(page.getLong(page.limit() - Long.BYTES));
+      while (page.hasRemaining()) {
+        long position = next.nextInt();
+        page.putLong(position);
+        bounds.updateStats(position);
+      }
       writePage(count, BytesInput.from(page.array()), bounds, Encoding.PLAIN);
     }
     writer.endColumn();
@@ -160,8 +205,8 @@ final class PositionDeleteFile {
         encoding);
   }
 
-  /** By the path's whole and equal bounds, readers know the one data file that it is for. */
-  private static Metrics metrics(ParquetMetadata footer, DataFile target, RoaringBitmap positions) {
+  /** By the path's whole bounds, readers know the data files that it is for. */
+  private static Metrics metrics(ParquetMetadata footer, SortedMap<String, RoaringBitmap> deleted) {
     Map<Integer, Long> sizes = new HashMap<>();
     footer.getBlocks().stream()
         .flatMap(block -> block.getColumns().stream())
@@ -169,20 +214,26 @@ final class PositionDeleteFile {
             chunk ->
                 sizes.merge(
                     chunk.getPrimitiveType().getId().intValue(), chunk.getTotalSize(), Long::sum));
+    long rows = deleted.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+    IntSummaryStatistics positions =
+        deleted.values().stream()
+            .filter(some -> !some.isEmpty())
+            .flatMapToInt(some -> IntStream.of(some.first(), some.last()))
+            .summaryStatistics();
     return new Metrics(
-        positions.getLongCardinality(),
+        rows,
         sizes,
         null,
         null,
         null,
-        positions.isEmpty() ? null : bounds(target, positions.first()),
-        positions.isEmpty() ? null : bounds(target, positions.last()));
+        rows == 0 ? null : bounds(deleted.firstKey(), positions.getMin()),
+        rows == 0 ? null : bounds(deleted.lastKey(), positions.getMax()));
   }
 
-  private static Map<Integer, ByteBuffer> bounds(DataFile target, long position) {
+  private static Map<Integer, ByteBuffer> bounds(String path, long position) {
     return Map.of(
         DELETE_FILE_PATH.fieldId(),
-        Conversions.toByteBuffer(DELETE_FILE_PATH.type(), target.location()),
+        Conversions.toByteBuffer(DELETE_FILE_PATH.type(), path),
         DELETE_FILE_POS.fieldId(),
         Conversions.toByteBuffer(DELETE_FILE_POS.type(), position));
   }

@@ -71,7 +71,7 @@ public final class LiveManifestEntries {
   }
 
   /** Most of an entry is its stats, which are all its maps. */
-  static void forEachLiveWithoutStats(
+  public static void forEachLiveWithoutStats(
       Table table, ManifestFile manifest, Consumer<ContentFile<?>> visitor) {
     forEachLive(table, manifest, column -> !column.type().isMapType(), visitor);
   }

@@ -22,21 +22,33 @@ public record JobRequest(
     boolean manual,
     Set<String> finished,
     RefusedFiles refused,
-    @Nullable PlannedRemovals confirmed) {
+    @Nullable PlannedRemovals confirmed,
+    Scope scope) {
+  /** What a run may work on. */
+  public enum Scope {
+    TABLE,
+    /** For an expiry that removes only the replaced snapshots of the readable view. */
+    READABLE_VIEW
+  }
+
   /** With no memory of what earlier runs have refused. */
   public JobRequest(RunType type, Policy policy, boolean byPerson) {
     this(type, policy, byPerson, new MemoryRefusedFiles());
   }
 
   public JobRequest(RunType type, Policy policy, boolean byPerson, RefusedFiles refused) {
-    this(type, policy, byPerson, Set.of(), refused, null);
+    this(type, policy, byPerson, Set.of(), refused, null, Scope.TABLE);
   }
 
   public JobRequest withPublished(Set<String> published) {
-    return new JobRequest(type, policy, manual, published, refused, confirmed);
+    return new JobRequest(type, policy, manual, published, refused, confirmed, scope);
   }
 
   public JobRequest withConfirmed(PlannedRemovals shown) {
-    return new JobRequest(type, policy, manual, finished, refused, shown);
+    return new JobRequest(type, policy, manual, finished, refused, shown, scope);
+  }
+
+  public JobRequest withScope(Scope other) {
+    return new JobRequest(type, policy, manual, finished, refused, confirmed, other);
   }
 }

@@ -57,8 +57,17 @@ public final class UnsupportedFeatures {
 
   /** Why the file must stay as it is. */
   public static Optional<String> whyNotRewritable(SnapshotFiles files, DataFile file) {
+    return whyNotReadable(file, files.isListedTwice(file.location()))
+        .or(
+            () ->
+                UnsupportedManifests.whyNotWritable(files.table().spec(file.specId()))
+                    .map(text -> file.location() + " is in a partition spec that Sinter cannot write. " + text));
+  }
+
+  /** Why Sinter cannot tell the file's rows by their positions. */
+  public static Optional<String> whyNotReadable(DataFile file, boolean listedTwice) {
     String problem = null;
-    if (files.isListedTwice(file.location())) {
+    if (listedTwice) {
       problem =
           "was added to the table more than once, so its rows are read twice. Remove it and add it once.";
     } else if (file.keyMetadata() != null) {
@@ -70,11 +79,6 @@ public final class UnsupportedFeatures {
           "is listed with %d rows, and the limit is %d."
               .formatted(file.recordCount(), Integer.MAX_VALUE);
     }
-    return Optional.ofNullable(problem)
-        .or(
-            () ->
-                UnsupportedManifests.whyNotWritable(files.table().spec(file.specId()))
-                    .map(text -> "is in a partition spec that Sinter cannot write. " + text))
-        .map(text -> file.location() + " " + text);
+    return Optional.ofNullable(problem).map(text -> file.location() + " " + text);
   }
 }

@@ -37,6 +37,8 @@ public final class PolicyKeys {
       shared(PolicyKey.flag("lite.on-commit", true));
   public static final PolicyKey<Duration> LITE_MIN_INTERVAL =
       shared(PolicyKey.duration("lite.min-interval", "5m"));
+  public static final PolicyKey<Integer> LITE_MAX_FILES =
+      shared(PolicyKey.count("lite.max-files", "100"));
   public static final PolicyKey<Boolean> FORCE_REPARTITION =
       shared(PolicyKey.flag("full.force-repartition", false));
   public static final PolicyKey<Duration> MAX_HOLD =
@@ -48,6 +50,13 @@ public final class PolicyKeys {
   public static final PolicyKey<Boolean> PROTECT_WRITERS =
       shared(PolicyKey.flag("publish.protect-writers", true));
 
+  public static final PolicyKey<Boolean> REBASE_APPENDS =
+      shared(PolicyKey.flag("publish.rebase-appends", false));
+  public static final PolicyKey<Boolean> READABLE = shared(PolicyKey.flag("readable.enabled", false));
+  public static final PolicyKey<Duration> READABLE_MAX_LAG =
+      shared(new PolicyKey<>("readable.max-lag", Duration.class, PolicyKeys::lag, "30s"));
+  public static final PolicyKey<Duration> READABLE_RETAIN =
+      shared(PolicyKey.duration("readable.retain", "10m"));
   public static final PolicyKey<Duration> DELETE_DELAY =
       shared(PolicyKey.duration("delete-delay", "1h"));
 
@@ -140,6 +149,14 @@ public final class PolicyKeys {
       throw Units.unreadable(text, "a file size from 1KB to 1TB", "Give a unit, as in 128MB.");
     }
     return bytes;
+  }
+
+  private static Duration lag(String text) {
+    Duration lag = Units.parseDuration(text);
+    if (lag.toSeconds() < 1) {
+      throw Units.unreadable(text, "a lag of at least 1s", "Use a time such as 30s.");
+    }
+    return lag;
   }
 
   private static ZoneId zone(String text) {

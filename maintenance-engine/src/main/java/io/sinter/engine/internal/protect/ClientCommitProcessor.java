@@ -18,11 +18,15 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes a client's commit to the catalog: checks its deletes, forwards it, and rebases it if
- * maintenance was in its way.
+ * maintenance was in its way, or for a plain append other appends.
  */
 public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
   private static final Logger LOG = LoggerFactory.getLogger(ClientCommitProcessor.class);
   private static final int MAX_REBASES = 5;
+
+  /** For a commit that races other writers, of whom some may not pass the gate. */
+  private static final int MAX_APPEND_REBASES = 20;
+
   private static final int BAD_REQUEST = 400;
   private static final int UNAUTHORIZED = 401;
   private static final int CONFLICT = 409;
@@ -61,7 +65,7 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
       if (table != null) {
         attempts.add(
             new TableCommitAttempt(
-                commit, table, () -> storageOf(table), exchange.sender(), fileCache));
+                commit, exchange.partsOf(commit), table, () -> storageOf(table), fileCache));
       }
     }
   }
@@ -231,8 +235,9 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
           conflicted && !anyTableAdvanced(tried, versions)
               ? TableCommitAttempt::abandonRebasedFiles
               : TableCommitAttempt::deleteRebasedFiles);
+      boolean racing = attempts.stream().anyMatch(TableCommitAttempt::racesOtherWriters);
       List<CommitRequest> commits =
-          rebases == MAX_REBASES || versions.equals(tried) ? null : rebase(tables);
+          rebases >= (racing ? MAX_APPEND_REBASES : MAX_REBASES) || versions.equals(tried) ? null : rebase(tables);
       if (commits == null) {
         return giveUp(rejection);
       }

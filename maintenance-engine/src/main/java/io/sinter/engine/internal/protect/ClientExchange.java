@@ -26,6 +26,14 @@ public interface ClientExchange<A extends ClientExchange.Answer> {
 
   List<CommitRequest> commits();
 
+  /** One client's commit to one table, with that client's {@link #sender}. */
+  record Part(CommitRequest commit, String sender) {}
+
+  /** The commits of several clients that one of {@link #commits} joins, or else only itself. */
+  default List<Part> partsOf(CommitRequest commit) {
+    return List.of(new Part(commit, sender()));
+  }
+
   /** Whether it came as a multi-table commit, whose answer has no metadata. */
   boolean isTransaction();
 

@@ -53,10 +53,15 @@ record ClientSnapshot(JsonNode json) {
     return json.path(SUMMARY).path(key).asLong();
   }
 
-  /** Format version 1, which has no sequence numbers, has no delete files either. */
-  boolean mayAddDeletes() {
+  Map<String, String> summary() {
     Map<String, String> summary = new HashMap<>();
     json.path(SUMMARY).forEachEntry((key, value) -> summary.put(key, value.asText()));
+    return summary;
+  }
+
+  /** Format version 1, which has no sequence numbers, has no delete files either. */
+  boolean mayAddDeletes() {
+    Map<String, String> summary = summary();
     return sequenceNumber() > 0
         && !AddedDeletes.isRuledOutBySummary(summary.get("operation"), summary);
   }

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.protect;
 
+import io.sinter.engine.internal.snapshot.SnapshotEdit;
 import io.sinter.engine.internal.deletes.DeleteFileWriter;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
@@ -28,7 +29,7 @@ import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a client's commit anew, for the table as it is after Sinter's own snapshots. {@code
+ * Makes a client's commit anew, for the table as it is after the intervening snapshots. {@code
  * creating} hears of each file before it is written.
  */
 record CommitRebaser(
@@ -42,7 +43,8 @@ record CommitRebaser(
 
   CommitRequest rebaseOnto(FrozenTable stored) throws CommitConflictException {
     checkCommit(stored);
-    return replayOnto(stored);
+    CommitRequest rebased = replayOnto(stored);
+    return intervening.hasOtherWriters() ? rebased.requiringLayoutOf(stored) : rebased;
   }
 
   /** For a commit that is known to hold nothing but snapshots and the refs that lead to them. */
@@ -66,14 +68,14 @@ record CommitRebaser(
         }
       }
       SnapshotFiles head = filesAt(table, parentId);
+      SnapshotEdit edit = new SnapshotReplayer(fileCache, head, step, deletes).replay(receipts);
+      if (path != null && path.concurrent()) {
+        AppendRule.checkFiles(head, step.change());
+        edit.mergeSmallManifests();
+      }
       Snapshot written =
           new SnapshotWriter(snapshot.id(), files)
-              .write(
-                  head,
-                  SCRATCH,
-                  snapshot.parse().operation(),
-                  new SnapshotReplayer(fileCache, head, step, deletes).replay(receipts),
-                  Map.of());
+              .write(head, SCRATCH, snapshot.parse().operation(), edit, Map.of());
       replayed.put(snapshot.id(), snapshot.rebasedAs(written));
       table = table.at(TableMetadata.buildFrom(table.metadata()).addSnapshot(written).build());
     }

@@ -1,5 +1,9 @@
 package io.sinter.engine.internal.protect;
 
+import static java.util.stream.Collectors.toSet;
+import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -74,6 +78,11 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
         .findFirst();
   }
 
+  /** The ids of the snapshots that it adds, in order. */
+  public List<Long> snapshotIds() {
+    return snapshots().stream().map(ClientSnapshot::id).toList();
+  }
+
   /** The snapshots that it adds, in order. */
   List<ClientSnapshot> snapshots() {
     return updates(ADD_SNAPSHOT)
@@ -137,6 +146,68 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
     refAssertions(json).forEach(assertion -> covered.add(assertion.path("ref").asText()));
     updates(REMOVE_REF).forEach(update -> covered.add(update.path(REF_NAME).asText()));
     return updates(SET_REF).anyMatch(update -> !covered.contains(update.path(REF_NAME).asText()));
+  }
+
+  /** Whether it only adds snapshots and sets refs. */
+  boolean hasOnlySnapshotUpdates() {
+    return json.path("updates")
+        .valueStream()
+        .map(CommitRequest::action)
+        .allMatch(action -> action.equals(ADD_SNAPSHOT) || action.equals(SET_REF));
+  }
+
+  /** The names of the refs that it sets. */
+  Set<String> movedRefs() {
+    return updates(SET_REF).map(update -> update.path(REF_NAME).asText()).collect(toSet());
+  }
+
+  /** The table after this commit. It throws where the catalog would refuse the commit. */
+  FrozenTable applyTo(FrozenTable stored) {
+    UpdateTableRequest parsed = UpdateTableRequestParser.fromJson(json);
+    parsed.requirements().forEach(requirement -> requirement.validate(stored.metadata()));
+    TableMetadata.Builder metadata = TableMetadata.buildFrom(stored.metadata());
+    parsed.updates().forEach(update -> update.applyTo(metadata));
+    return stored.at(metadata.build());
+  }
+
+  /** The same commit, which fails if the table's schema or default spec changes before it lands. */
+  CommitRequest requiringLayoutOf(FrozenTable current) {
+    ObjectNode changed = json.deepCopy();
+    ArrayNode requirements = changed.withArrayProperty("requirements");
+    requirements
+        .addObject()
+        .put("type", "assert-current-schema-id")
+        .put("current-schema-id", current.schema().schemaId());
+    requirements
+        .addObject()
+        .put("type", "assert-default-spec-id")
+        .put("default-spec-id", current.spec().specId());
+    return new CommitRequest(table, changed);
+  }
+
+  /**
+   * Commits to one table as one. Each must follow the one before it, so that only the first
+   * requirement on a ref is about the catalog's table.
+   */
+  static CommitRequest join(List<CommitRequest> commits) {
+    CommitRequest first = commits.get(0);
+    if (commits.size() == 1) {
+      return first;
+    }
+    ObjectNode joined = first.json.deepCopy();
+    ArrayNode requirements = joined.putArray("requirements");
+    ArrayNode updates = joined.putArray("updates");
+    Set<JsonNode> required = new HashSet<>();
+    for (CommitRequest commit : commits) {
+      commit
+          .json
+          .path("requirements")
+          .valueStream()
+          .filter(one -> required.add(one.has("ref") ? one.get("ref") : one))
+          .forEach(requirements::add);
+      commit.json.path("updates").forEach(updates::add);
+    }
+    return new CommitRequest(first.table, joined);
   }
 
   /** An update whose meaning could change on a newer head. */

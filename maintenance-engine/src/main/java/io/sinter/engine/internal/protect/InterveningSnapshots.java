@@ -15,7 +15,7 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * How maintenance made a commit stale.
+ * How maintenance, or for a plain append other appends too, made a commit stale.
  *
  * @param asserted how Sinter has moved the branches that the commit asserts
  * @param bases for each of the commit's {@link CommitRequest#tips}, how Sinter has superseded the
@@ -30,8 +30,20 @@ record InterveningSnapshots(
     boolean tookSequenceNumber,
     boolean strandsBranch) {
 
-  /** Sinter's commits that led from one snapshot to the head of a branch. */
-  record Path(long from, long to, List<CompactReceipt> receipts) {
+  /**
+   * The commits that led from one snapshot to the head of a branch.
+   *
+   * @param receipts those of Sinter's commits among them
+   * @param concurrent whether another writer was in the way too, so that {@link AppendRule} applies
+   */
+  record Path(long from, long to, List<CompactReceipt> receipts, boolean concurrent) {
+    /** Where the path of a branch begins that had no snapshot. JSON's null reads as this number. */
+    static final long NO_SNAPSHOT = 0;
+
+    Path(long from, long to, List<CompactReceipt> receipts) {
+      this(from, to, receipts, false);
+    }
+
     boolean hasEffect(CommitReceipt.Effect effect) {
       return receipts.stream().anyMatch(receipt -> receipt.effect() == effect);
     }
@@ -87,88 +99,21 @@ record InterveningSnapshots(
         new InterveningSnapshots(asserted, bases, next > 0 && own.tookFrom(next), strands));
   }
 
+  /** Whether the commit would have lost without maintenance too. */
+  boolean hasOtherWriters() {
+    return bases.values().stream().anyMatch(Path::concurrent);
+  }
+
+  /** Whether a rebase hides one of Sinter's commits from the writer. */
+  boolean hasMaintenance() {
+    return !hasOtherWriters() || bases.values().stream().anyMatch(path -> !path.receipts().isEmpty());
+  }
+
   boolean isEmpty() {
     return asserted.isEmpty() && bases.isEmpty() && !tookSequenceNumber;
   }
 
   private static boolean isMain(String ref) {
     return ref.equals(SnapshotRef.MAIN_BRANCH);
-  }
-
-  /** Sinter's commits to one table, by the snapshots at which they left a branch. */
-  private static final class OwnCommits {
-    private record Link(long from, CompactReceipt receipt) {}
-
-    private final FrozenTable table;
-    private final List<CompactReceipt> receipts = new ArrayList<>();
-    private final Map<Long, Link> links = new HashMap<>();
-
-    OwnCommits(FrozenTable table, List<CompactReceipt> all) {
-      this.table = table;
-      for (CompactReceipt receipt : all) {
-        Snapshot snapshot = table.snapshot(receipt.snapshotId());
-        Long parent = receipt.parentId();
-        if (receipt.tableUuid().equals(table.uuid().toString())
-            && (snapshot == null || matchesReceipt(snapshot, receipt))) {
-          receipts.add(receipt);
-          if (parent != null) {
-            links.put(receipt.snapshotId(), new Link(parent, receipt));
-          }
-          receipt
-              .branchMoves()
-              .forEach(move -> links.put(move.to(), new Link(move.from(), receipt)));
-        }
-      }
-    }
-
-    /** It walks back from the head, which proves that each commit on the way has landed. */
-    Optional<Path> path(long from, long head) {
-      List<CompactReceipt> passed = new ArrayList<>();
-      for (Link link = links.get(head);
-          link != null && passed.size() < links.size();
-          link = links.get(link.from())) {
-        passed.add(link.receipt());
-        if (link.from() == from) {
-          return Optional.of(new Path(from, head, passed));
-        }
-      }
-      return Optional.empty();
-    }
-
-    /** To main, if there is such a path. */
-    Optional<Path> pathToAnyBranch(long from) {
-      return table.refs().entrySet().stream()
-          .filter(ref -> ref.getValue().isBranch())
-          .sorted(Comparator.comparing(ref -> !isMain(ref.getKey())))
-          .flatMap(ref -> path(from, ref.getValue().snapshotId()).stream())
-          .findFirst();
-    }
-
-    /**
-     * Whether setting main to its start is a fast-forward that Sinter overtook, and no rollback.
-     */
-    boolean isOfMovedBranch(Path path) {
-      Snapshot main = table.currentSnapshot();
-      return main != null
-          && path.receipts().stream().noneMatch(one -> Objects.equals(one.parentId(), path.from()))
-          && SnapshotUtil.isAncestorOf(path.to(), main.snapshotId(), table::snapshot);
-    }
-
-    boolean tookFrom(long sequenceNumber) {
-      return receipts.stream()
-          .mapToLong(CompactReceipt::sequenceNumber)
-          .anyMatch(own -> own >= sequenceNumber && own <= table.metadata().lastSequenceNumber());
-    }
-
-    /**
-     * A lost attempt has the same id as the one that landed, and another parent. Nessie shows no
-     * parent, and there the sequence number tells them apart.
-     */
-    private static boolean matchesReceipt(Snapshot snapshot, CompactReceipt receipt) {
-      return Objects.equals(snapshot.parentId(), receipt.parentId())
-          || (snapshot.parentId() == null
-              && receipt.sequenceNumber() > 0
-              && receipt.sequenceNumber() == snapshot.sequenceNumber());
-    }
   }
 }

@@ -12,6 +12,9 @@ public interface ProtectedTable {
   /** Whether commits may be rebased. The delete check runs either way. */
   boolean protectsWriters();
 
+  /** Whether a plain append may also be rebased over other writers' appends. */
+  boolean rebasesAppends();
+
   /** The receipts that are open, or have landed and still have their row maps. */
   List<CompactReceipt> receipts();
 

@@ -1,5 +1,8 @@
 package io.sinter.engine.internal.protect;
 
+import io.sinter.engine.internal.publish.VisibleHistory;
+import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
 import io.sinter.engine.internal.files.AddedDeletes;
 import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
@@ -32,6 +35,7 @@ final class TableCommitAttempt {
   final ProtectedTable table;
   final String writer;
 
+  private final List<ClientExchange.Part> parts;
   private final Supplier<FileIO> storage;
   private final SnapshotFilesCache fileCache;
   private final List<String> written = Collections.synchronizedList(new ArrayList<>());
@@ -39,21 +43,28 @@ final class TableCommitAttempt {
   private boolean deletesByPosition;
   private boolean staleByMaintenance;
   private boolean strandsBranch;
-  private boolean rebased;
+  private boolean racesOtherWriters;
+
+  /** How many of the parts the last rebase changed. */
+  private int rebasedParts;
+
+  /** The first snapshot of each part that Sinter has sent in any form but the client's own. */
+  private final Set<Long> sentRebased = new HashSet<>();
 
   TableCommitAttempt(
       CommitRequest commit,
+      List<ClientExchange.Part> parts,
       ProtectedTable table,
       Supplier<FileIO> storage,
-      String sender,
       SnapshotFilesCache fileCache) {
     this.commit = commit;
+    this.parts = parts;
     this.table = table;
     this.storage = storage;
     this.fileCache = fileCache;
     this.deletesByPosition =
         commit.snapshots().stream().anyMatch(ClientSnapshot::mayAddPositionDeletes);
-    this.writer = ClientIdentity.writer(ClientSignal.Commit.of(commit).appId(), sender);
+    this.writer = writerOf(parts.get(0));
   }
 
   boolean needsDeleteCheck() {
@@ -69,8 +80,7 @@ final class TableCommitAttempt {
    * Whether a loaded table holds one of the commit's snapshots, or did before it went out of sight.
    */
   boolean isCommittedIn(LoadedTable loaded) {
-    Set<Long> ids = new HashSet<>();
-    commit.snapshots().forEach(snapshot -> ids.add(snapshot.id()));
+    Set<Long> ids = new HashSet<>(commit.snapshotIds());
     List<LoadedTable.SnapshotLink> shown = loaded.snapshots();
     if (shown.stream().anyMatch(one -> ids.contains(one.id()) || ids.contains(one.parentId()))) {
       return true;
@@ -132,30 +142,97 @@ final class TableCommitAttempt {
     return result.replacedFile();
   }
 
-  /** The commit for the loaded table, which is the client's own if Sinter is not in its way. */
+  /** The commit for the loaded table, which is the client's own if a rebase would not help. */
   CommitRequest rebase(LoadedTable loaded) throws CommitConflictException {
     staleByMaintenance = false;
-    rebased = false;
+    rebasedParts = 0;
     FrozenTable head = parse(loaded);
     List<CompactReceipt> receipts = table.receipts();
+    if (parts.size() > 1) {
+      return rebaseInTurn(head, receipts);
+    }
+    CommitRequest moved = rebase(parts.get(0), head, receipts, () -> showsItsHistory(head));
+    if (rebasedParts > 0) {
+      markSent(commit);
+    }
+    return moved;
+  }
+
+  /** Each part follows those before it. One that cannot is left out. */
+  private CommitRequest rebaseInTurn(FrozenTable loaded, List<CompactReceipt> receipts)
+      throws CommitConflictException {
+    if (!showsItsHistory(loaded)) {
+      throw new CommitConflictException("the catalog would show only the last of the appends");
+    }
+    List<CommitRequest> kept = new ArrayList<>();
+    FrozenTable head = loaded;
+    for (ClientExchange.Part part : parts) {
+      try {
+        CommitRequest moved = rebase(part, head, receipts, () -> true);
+        head = moved.applyTo(head);
+        kept.add(moved);
+        markSent(part.commit());
+      } catch (CommitConflictException | RuntimeException e) {
+        LOG.debug("Leaving an append to {} out of a batch: {}", commit.table(), Causes.describe(e));
+      }
+    }
+    // A part that is left out is sent again by itself, and its rejection is counted then.
+    staleByMaintenance = false;
+    if (kept.isEmpty()) {
+      throw new CommitConflictException("none of the appends can be rebased");
+    }
+    return CommitRequest.join(kept);
+  }
+
+  private CommitRequest rebase(
+      ClientExchange.Part sent, FrozenTable head, List<CompactReceipt> receipts, BooleanSupplier showsHistory)
+      throws CommitConflictException {
+    CommitRequest part = sent.commit();
+    Optional<InterveningSnapshots> own = InterveningSnapshots.find(part, head, receipts);
+    // Sinter's own commits alone explain it only if they followed a snapshot that it builds on.
     InterveningSnapshots intervening =
-        InterveningSnapshots.find(commit, head, receipts)
+        own.filter(found -> !found.isEmpty() && !part.assertedRefs().containsValue(Optional.empty()))
+            .or(
+                () ->
+                    table.rebasesAppends() && AppendRule.isPlainAppend(part) && showsHistory.getAsBoolean()
+                        ? AppendRule.findIntervening(part, head, receipts)
+                        : Optional.empty())
+            .or(() -> own)
             .orElseThrow(() -> new CommitConflictException("another writer has committed since"));
     strandsBranch = intervening.strandsBranch();
     if (intervening.isEmpty() && replacedFile() == null) {
       staleByMaintenance = strandsBranch;
-      return commit;
+      return part;
     }
-    staleByMaintenance = true;
+    racesOtherWriters |= intervening.hasOtherWriters();
+    staleByMaintenance = !intervening.hasOtherWriters();
     if (!table.protectsWriters()) {
       throw new CommitConflictException(PolicyKeys.PROTECT_WRITERS.property() + " is false");
     }
     CommitRequest moved =
-        new CommitRebaser(commit, intervening, receipts, fileCache, written::add).rebaseOnto(head);
-    table.markRebased(writer);
-    commit.snapshots().stream().findFirst().ifPresent(first -> table.markRebased(first.id()));
-    rebased = true;
+        new CommitRebaser(part, intervening, receipts, fileCache, written::add).rebaseOnto(head);
+    if (intervening.hasMaintenance()) {
+      table.markRebased(writerOf(sent));
+    }
+    rebasedParts++;
     return moved;
+  }
+
+  /** Without that, nothing shows what other writers did, or whether a joined commit landed. */
+  private static boolean showsItsHistory(FrozenTable loaded) {
+    return VisibleHistory.of(loaded) == VisibleHistory.COMPLETE;
+  }
+
+  private static String writerOf(ClientExchange.Part part) {
+    return ClientIdentity.writer(ClientSignal.Commit.of(part.commit()).appId(), part.sender());
+  }
+
+  private void markSent(CommitRequest part) {
+    part.snapshotIds().stream().limit(1).filter(sentRebased::add).forEach(table::markRebased);
+  }
+
+  boolean racesOtherWriters() {
+    return racesOtherWriters;
   }
 
   /** Deletes what the last rebase wrote. Its commit must be known not to have landed. */
@@ -177,19 +254,23 @@ final class TableCommitAttempt {
 
   /** Whether Sinter may have landed this commit, in this request or in an earlier one. */
   boolean wasSentRebased() {
-    return commit.snapshots().stream().limit(1).anyMatch(first -> table.wasRebased(first.id()));
+    return firstSnapshots().anyMatch(table::wasRebased);
   }
 
   void markInDoubt() {
-    commit.snapshots().stream().findFirst().ifPresent(first -> table.markInDoubt(first.id()));
+    firstSnapshots().filter(id -> parts.size() == 1 || sentRebased.contains(id)).forEach(table::markInDoubt);
   }
 
   boolean isInDoubt() {
-    return commit.snapshots().stream().limit(1).anyMatch(first -> table.isInDoubt(first.id()));
+    return firstSnapshots().anyMatch(table::isInDoubt);
+  }
+
+  private Stream<Long> firstSnapshots() {
+    return parts.stream().flatMap(part -> part.commit().snapshotIds().stream().limit(1));
   }
 
   void countSuccess() {
-    if (rebased) {
+    for (int part = 0; part < rebasedParts; part++) {
       table.count(CommitEvent.REBASED);
     }
     if (strandsBranch) {

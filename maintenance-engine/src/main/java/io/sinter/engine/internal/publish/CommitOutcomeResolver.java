@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.publish;
 
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Duration;
@@ -117,6 +118,8 @@ public final class CommitOutcomeResolver {
   private static boolean wasOvertaken(CommitReceipt receipt, FrozenTable table) {
     return receipt.sequenceNumber() > 0
         && table.metadata().snapshots().stream()
+            // Such a snapshot repeats the number of an earlier one, which may be this very commit.
+            .filter(snapshot -> !SummaryKeys.isReadableCopy(snapshot))
             .anyMatch(snapshot -> snapshot.sequenceNumber() == receipt.sequenceNumber());
   }
 

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.publish;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.internal.storage.CatalogAnswer;
@@ -64,6 +65,21 @@ public final class GatedCommit {
     this.operations = ((HasTableOperations) table).operations();
     this.uuid = table.uuid();
     this.context = context;
+  }
+
+  /**
+   * Begins a change that requires these refs to be where they are. Iceberg's client asserts only the
+   * refs that a commit sets, and leaves out a setting that changes nothing. So the refs are taken away
+   * unrecorded and set again, which a catalog takes as no change.
+   */
+  public static TableMetadata.Builder asserting(TableMetadata base, Set<String> refs) {
+    TableMetadata.Builder bare = TableMetadata.buildFrom(base);
+    refs.forEach(bare::removeRef);
+    TableMetadata.Builder updated =
+        TableMetadata.buildFrom(
+            bare.discardChanges().withMetadataLocation(base.metadataFileLocation()).build());
+    refs.forEach(name -> updated.setRef(name, base.ref(name)));
+    return updated;
   }
 
   /** Loads the newest version of the table. */

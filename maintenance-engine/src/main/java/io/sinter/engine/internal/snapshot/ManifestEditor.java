@@ -61,7 +61,10 @@ final class ManifestEditor {
         .collect(groupingBy(addition -> Kind.of(addition.file()), LinkedHashMap::new, toList()))
         .forEach((kind, additions) -> manifests.addAll(writeAdded(table, kind, additions)));
     if (edit.removed().isEmpty()) {
-      manifests.addAll(parent.manifests());
+      manifests.addAll(
+          edit.mergesManifests()
+              ? new ManifestMerger(table, snapshotId, files, () -> {}).mergeIfMany(parent.manifests())
+              : parent.manifests());
       return manifests;
     }
     IdentityHashMap<ManifestFile, SnapshotFiles.Listed> touched =

@@ -99,6 +99,11 @@ public final class ManifestEntryWriter<F extends ContentFile<F>> {
         .existing(type.cast(file), addedBy, file.dataSequenceNumber(), file.fileSequenceNumber());
   }
 
+  /** Lists a file without claiming that this snapshot added it, so that no expiry reverts it. */
+  public void existing(ContentFile<?> file, long listedBy, long sequenceNumber) {
+    writerFor(file).existing(type.cast(file), listedBy, sequenceNumber, sequenceNumber);
+  }
+
   void delete(ContentFile<?> file) {
     writerFor(file).delete(type.cast(file), file.dataSequenceNumber(), file.fileSequenceNumber());
   }

@@ -22,6 +22,17 @@ public final class SnapshotEdit {
   private final List<Addition> additions = new ArrayList<>();
   private final Map<FileId, ContentFile<?>> removals = new LinkedHashMap<>();
 
+  private boolean mergesManifests;
+
+  /** Has the parent's manifests merged if there are many. It applies if no file is removed. */
+  public void mergeSmallManifests() {
+    mergesManifests = true;
+  }
+
+  boolean mergesManifests() {
+    return mergesManifests;
+  }
+
   public void add(ContentFile<?> file) {
     additions.add(new Addition(file, null));
   }

@@ -1,5 +1,13 @@
 package io.sinter.engine.internal.snapshot;
 
+import io.sinter.engine.internal.storage.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
@@ -57,8 +65,49 @@ public final class SnapshotWriter {
       String operation,
       List<ManifestFile> manifests,
       Map<String, String> summary) {
-    List<ManifestFile> listed = editor.widenDroppedColumns(table, manifests);
-    return new BaseRowDelta(table.name(), table.operations()) {
+    return writeList(
+        table.operations(), branch, operation, editor.widenDroppedColumns(table, manifests), summary);
+  }
+
+  /**
+   * A snapshot without a parent, whose new manifests take this sequence number. Its summary has no
+   * totals that mean anything.
+   */
+  public Snapshot writeRoot(
+      FrozenTable table, long sequenceNumber, String operation, List<ManifestFile> manifests) {
+    TableMetadata empty =
+        TableMetadata.newTableMetadata(
+            new Schema(),
+            PartitionSpec.unpartitioned(),
+            table.location(),
+            Map.of(TableProperties.FORMAT_VERSION, String.valueOf(table.formatVersion())));
+    // The library numbers a snapshot from the table's counters, and only a snapshot can set those.
+    ObjectNode counters =
+        Json.MAPPER
+            .createObjectNode()
+            .put("snapshot-id", 1)
+            .put("timestamp-ms", empty.lastUpdatedMillis())
+            .put("manifest-list", "")
+            .put("sequence-number", sequenceNumber - 1)
+            .put("first-row-id", 0)
+            .put("added-rows", table.metadata().nextRowId());
+    TableMetadata before =
+        TableMetadata.buildFrom(empty).addSnapshot(SnapshotParser.fromJson(counters.toString())).build();
+    return writeList(
+        table.at(before).operations(),
+        SnapshotRef.MAIN_BRANCH,
+        operation,
+        editor.widenDroppedColumns(table, manifests),
+        Map.of());
+  }
+
+  private Snapshot writeList(
+      TableOperations operations,
+      String branch,
+      String operation,
+      List<ManifestFile> listed,
+      Map<String, String> summary) {
+    return new BaseRowDelta("", operations) {
       {
         targetBranch(branch);
       }

@@ -8,6 +8,9 @@ public final class SummaryKeys {
   /** Marks the copy of a branch's snapshot that Sinter made to move the branch. */
   public static final String MOVED_AFTER = "sinter.moved-after";
 
+  /** Marks a snapshot of the readable view, and names the snapshot of main whose rows it has. */
+  public static final String READABLE_SOURCE = "sinter.readable-source";
+
   private static final Pattern COMPUTED =
       Pattern.compile(
           "(added|deleted|removed|total)-(records|files-size|dvs|(data|delete|duplicate)-files"
@@ -25,6 +28,13 @@ public final class SummaryKeys {
   /** Anyone can write the key, so this is only a hint. */
   public static boolean isMovedCopy(Snapshot snapshot) {
     return snapshot.summary() != null && snapshot.summary().containsKey(MOVED_AFTER);
+  }
+
+  /** Whether it looks like a snapshot of the readable view, which has no parent. */
+  public static boolean isReadableCopy(Snapshot snapshot) {
+    return snapshot.parentId() == null
+        && snapshot.summary() != null
+        && snapshot.summary().containsKey(READABLE_SOURCE);
   }
 
   /** Whether it describes files and manifests, and so changes when the snapshot is written anew. */

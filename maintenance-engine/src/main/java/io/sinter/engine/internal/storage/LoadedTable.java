@@ -104,6 +104,11 @@ public final class LoadedTable {
     return outline.root();
   }
 
+  /** The whole answer as the catalog sent it. The caller must not change it. */
+  public byte[] bytes() {
+    return json;
+  }
+
   public boolean hasMetadata() {
     return json().path("metadata").isObject();
   }
@@ -144,12 +149,8 @@ public final class LoadedTable {
   }
 
   private String digest() {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(metadataJson());
-      return HexFormat.of().formatHex(digest.digest());
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
+    MessageDigest digest = Digests.sha256();
+    digest.update(metadataJson());
+    return HexFormat.of().formatHex(digest.digest());
   }
 }

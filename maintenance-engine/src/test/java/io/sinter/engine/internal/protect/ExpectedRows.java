@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.protect;
 
+import org.apache.iceberg.Snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.testing.Row;
@@ -79,8 +80,20 @@ final class ExpectedRows {
         });
   }
 
+  /** The readable view must have the rows that main had at its source, and no equality deletes. */
+  private void verifyView(Table table, boolean always) {
+    Snapshot view = table.snapshot("sinter_readable");
+    if (view != null && (!Objects.equals(verified.put("view", view.snapshotId()), view.snapshotId()) || always)) {
+      assertThat(Rows.located(table, view.snapshotId()).stream().map(Version::of))
+          .as("the rows of the readable view %s", view.summary())
+          .containsExactlyInAnyOrderElementsOf(atSnapshot.get(SimulatedView.sourceOf(view)));
+      assertThat(SimulatedView.equalityDeletesIn(table, view)).as("equality deletes in the readable view").isEmpty();
+    }
+  }
+
   /** Reads the branches that have moved, or all of them. */
   void verify(Table table, boolean all) {
+    verifyView(table, all);
     branches.forEach(
         (branch, expected) -> {
           long head = table.snapshot(branch).snapshotId();

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.protect;
 
+import java.util.Optional;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.CompactReceipt;
@@ -42,6 +43,7 @@ final class FakeCommitHost implements ProtectedTable {
   int batchFiles = new SnapshotFilesCache().batchFiles();
   int tablesThatFit = Integer.MAX_VALUE;
   boolean protectsWriters = true;
+  boolean rebasesAppends;
   boolean receiptsOutOfReach;
 
   MemoryRunJournal newJournal() {
@@ -56,20 +58,20 @@ final class FakeCommitHost implements ProtectedTable {
     commits.forEach(commit -> tables.put(commit.table(), this));
     tables.keySet().removeAll(unmaintained);
     ClientCommitProcessor<CatalogResponse> processor =
-        new ClientCommitProcessor<>(
-            new Call(
-                sender,
-                commits,
-                transaction,
-                line,
-                new AtomicInteger(),
-                new HashSet<>(),
-                tablesThatFit),
-            tables,
-            new SnapshotFilesCache(batchFiles));
+        new ClientCommitProcessor<>(call(sender, commits, transaction, line), tables, new SnapshotFilesCache(batchFiles));
     CatalogResponse answer = processor.process();
     rowLevelCommits.addAll(processor.rowLevelCommits());
     return answer;
+  }
+
+  /** The answer to each append of a batch, or none where it must go by itself. */
+  List<Optional<CatalogResponse>> passTogether(List<CommitRequest> appends, Line line) {
+    return AppendBatch.commit(
+        appends.stream().map(append -> call("appender", List.of(append), false, line)).toList(), this, new SnapshotFilesCache(batchFiles));
+  }
+
+  private Call call(String sender, List<CommitRequest> commits, boolean transaction, Line line) {
+    return new Call(sender, commits, transaction, line, new AtomicInteger(), new HashSet<>(), tablesThatFit);
   }
 
   @Override
@@ -80,6 +82,11 @@ final class FakeCommitHost implements ProtectedTable {
   @Override
   public boolean protectsWriters() {
     return protectsWriters;
+  }
+
+  @Override
+  public boolean rebasesAppends() {
+    return rebasesAppends;
   }
 
   @Override

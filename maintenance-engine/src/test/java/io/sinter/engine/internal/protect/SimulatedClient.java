@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.protect;
 
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.testing.DiskIO;
@@ -17,6 +18,9 @@ import org.apache.iceberg.rest.RESTCatalog;
  * Iceberg's Java client behind Sinter, which holds what it is told against what really happened.
  */
 final class SimulatedClient implements InProcessCatalog.Wire {
+  /** The name of a writer that records its offset, and reads the last one before each commit. */
+  static final String STREAMER = "streamer";
+
   /** One statement, whose commit may be sent several times and may land after it has ended. */
   private static final class Statement {
     Runnable effect;
@@ -30,6 +34,9 @@ final class SimulatedClient implements InProcessCatalog.Wire {
   private final RESTCatalog catalog;
   private Statement statement;
   private int writersCommitsAtLoad;
+  private int appendsAtLoad;
+  private int obstaclesAtLoad;
+  private int specChangesAtStart;
 
   SimulatedClient(Simulation simulation, String name) {
     this.simulation = simulation;
@@ -40,6 +47,7 @@ final class SimulatedClient implements InProcessCatalog.Wire {
   /** Runs a statement, which calls {@link #commit} when it has scanned and written its files. */
   void execute(Consumer<Table> body) {
     statement = new Statement();
+    specChangesAtStart = simulation.specChanges;
     try {
       body.accept(catalog.loadTable(Simulation.NAME));
     } catch (CommitStateUnknownException e) {
@@ -71,6 +79,8 @@ final class SimulatedClient implements InProcessCatalog.Wire {
   public void beforeLoad() {
     simulation.scheduler.pause();
     writersCommitsAtLoad = simulation.writersCommits;
+    appendsAtLoad = simulation.appendsLanded;
+    obstaclesAtLoad = simulation.obstacles;
   }
 
   @Override
@@ -90,18 +100,46 @@ final class SimulatedClient implements InProcessCatalog.Wire {
       assertThat(simulation.writersCommits)
           .as("commits of other writers, of which one must be behind %s's conflict", name)
           .isGreaterThan(writersCommitsAtLoad);
+      if (simulation.host.rebasesAppends && name.equals("appender") && simulation.specChanges == specChangesAtStart) {
+        assertThat(simulation.obstacles)
+            .as("changes other than appends, of which one must be behind an append's conflict")
+            .isGreaterThan(obstaclesAtLoad);
+      }
     }
     return answer;
   }
 
   private CatalogResponse pass(List<CommitRequest> commits) {
     Statement sending = statement;
-    FakeCommitHost.Line line =
-        new FakeCommitHost.Line(
+    int appendsSeen = appendsAtLoad;
+    int obstaclesSeen = obstaclesAtLoad;
+    Consumer<Boolean> onLanding =
+        rebased -> {
+          assertThat(name.equals(STREAMER) && rebased && simulation.obstacles == obstaclesSeen && simulation.appendsLanded > appendsSeen)
+              .as("whether an offset was committed over an append that its writer had not seen")
+              .isFalse();
+          landed(sending, rebased);
+        };
+    try {
+      if (simulation.host.rebasesAppends && AppendRule.isJoinable(commits.get(0))) {
+        Optional<CatalogResponse> joined = simulation.appends.pass(name, commits.get(0), onLanding, this::line);
+        if (joined.isPresent()) {
+          return joined.get();
+        }
+      }
+      return simulation.host.pass(name, commits, false, line(changed -> onLanding.accept(!changed.equals(commits))));
+    } catch (Simulation.Death e) {
+      simulation.trace.add(name + ": its node dies");
+      return CatalogResponse.UNKNOWN;
+    }
+  }
+
+  /** {@code accepted} hears of what the catalog has accepted. */
+  private FakeCommitHost.Line line(Consumer<List<CommitRequest>> accepted) {
+    return new FakeCommitHost.Line(
             (changed, transaction) -> {
               mayDie();
-              CatalogResponse answer =
-                  simulation.send(name, changed, () -> landed(sending, !changed.equals(commits)));
+              CatalogResponse answer = simulation.send(name, changed, () -> accepted.accept(changed));
               mayDie();
               return answer;
             },
@@ -114,12 +152,6 @@ final class SimulatedClient implements InProcessCatalog.Wire {
                   ? CatalogResponse.UNKNOWN
                   : simulation.upstream.load(table);
             });
-    try {
-      return simulation.host.pass(name, commits, false, line);
-    } catch (Simulation.Death e) {
-      simulation.trace.add(name + ": its node dies");
-      return CatalogResponse.UNKNOWN;
-    }
   }
 
   private void mayDie() {
@@ -132,6 +164,11 @@ final class SimulatedClient implements InProcessCatalog.Wire {
     assertThat(++landed.landings).as("landings of one commit of %s", name).isOne();
     assertThat(landed.failed).as("whether %s was told that this commit had failed", name).isFalse();
     simulation.writersCommits++;
+    if (name.equals("appender") || name.equals(STREAMER)) {
+      simulation.appendsLanded++;
+    } else {
+      simulation.obstacles++;
+    }
     simulation.saw(name);
     landed.effect.run();
     if (!rebased) {

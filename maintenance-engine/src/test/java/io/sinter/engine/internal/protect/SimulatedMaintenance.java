@@ -203,10 +203,13 @@ final class SimulatedMaintenance {
       if (commits.get(0).snapshots().isEmpty()) {
         return simulation.repostsInFlight > 0
             ? CatalogResponse.error(409, "CommitFailedException", "Not now.")
-            : simulation.send(name, commits, () -> {});
+            : simulation.send(name, commits, () -> simulation.obstacles++);
       } else if (commits.get(0).json().findValuesAsText("action").contains("remove-snapshots")) {
         // Expiry removes a snapshot and adds it again, to take its parent away.
-        return simulation.send(name, commits, () -> simulation.saw("new root"));
+        return simulation.send(name, commits, () -> {
+  simulation.obstacles++;
+  simulation.saw("new root");
+});
       }
       long id = commits.get(0).snapshots().get(0).id();
       CommitReceipt receipt =

@@ -86,7 +86,14 @@ final class SimulatedWriters {
     }
     List<String> names = new ArrayList<>(kinds.keySet());
     Collections.shuffle(names, random);
-    List<String> chosen = names.subList(0, 1 + random.nextInt(3));
+    List<String> chosen = new ArrayList<>(names.subList(0, 1 + random.nextInt(3)));
+    if (simulation.features.contains(Simulation.Feature.READABLE_VIEW) && simulation.version > 1) {
+      chosen.set(0, "upserter");
+    }
+    if (simulation.features.contains(Simulation.Feature.REBASED_APPENDS)) {
+      kinds.put(SimulatedClient.STREAMER, this::appendWithOffset);
+      chosen.addAll(List.of("appender", "appender", "appender", SimulatedClient.STREAMER));
+    }
     if (chosen.contains("branch writer")) {
       table.manageSnapshots().createBranch(BRANCH).commit();
       model.reset(BRANCH, table.currentSnapshot().snapshotId());
@@ -113,6 +120,16 @@ final class SimulatedWriters {
         (random.nextBoolean() ? table.newAppend() : table.newFastAppend()).toBranch(branch);
     writer(table).files().data(rows).forEach(append::appendFile);
     client.commit(append::commit, true, () -> model.change(branch, row -> false, versions(rows)));
+  }
+
+  private void appendWithOffset(SimulatedClient client, Table table) {
+    List<Record> rows = newRows();
+    AppendFiles append = table.newFastAppend();
+    if (simulation.planted != Simulation.Fault.OFFSET_IS_OVERLOOKED) {
+      append.set("source.offset", String.valueOf(nextId));
+    }
+    writer(table).files().data(rows).forEach(append::appendFile);
+    client.commit(append::commit, true, () -> model.change(MAIN, row -> false, versions(rows)));
   }
 
   private void writeAuditPublish(SimulatedClient client, Table table) {
@@ -231,6 +248,8 @@ final class SimulatedWriters {
     Table table = simulation.table();
     UpdatePartitionSpec update = table.updateSpec();
     (table.spec().isPartitioned() ? update.removeField("part") : update.addField("part")).commit();
+    simulation.obstacles++;
+    simulation.specChanges++;
     simulation.trace.add("the spec changes");
   }
 

@@ -41,6 +41,33 @@ final class Simulation {
   /** A node of Sinter stops where it stands. */
   static final class Death extends Error {}
 
+  /** What a run has turned on. */
+  enum Feature {
+    READABLE_VIEW,
+    REBASED_APPENDS
+  }
+
+  /** A fault that a run plants between Sinter and the catalog, to show that it would be found. */
+  enum Fault {
+    NONE,
+    /** The view's keeper reads another commit's deleted keys in the place of one commit's. */
+    VIEW_READS_WRONG_KEYS,
+    /** The catalog gets a batch without its last append. */
+    BATCH_LOSES_AN_APPEND,
+    /** Sinter does not see a streaming writer's offset. */
+    OFFSET_IS_OVERLOOKED
+  }
+
+  final Set<Feature> features;
+  final Fault planted;
+  final SimulatedAppendQueue appends = new SimulatedAppendQueue(this);
+
+  /** Accepted appends, and all other changes that can rightly keep an append from being rebased. */
+  int appendsLanded;
+
+  int obstacles;
+  int specChanges;
+
   final Random random;
   final SeededScheduler scheduler;
   final ExpectedRows model = new ExpectedRows();
@@ -65,7 +92,10 @@ final class Simulation {
   private boolean changed;
   private boolean filesDeleted;
 
-  private Simulation(long seed, InProcessCatalog upstream, Map<String, Integer> seen) {
+  private Simulation(long seed, InProcessCatalog upstream, Map<String, Integer> seen, Set<Feature> features, Fault planted) {
+    this.features = features;
+    this.planted = planted;
+    host.rebasesAppends = features.contains(Feature.REBASED_APPENDS);
     this.random = new Random(new SplittableRandom(seed).nextLong());
     this.scheduler = new SeededScheduler(random, this::verify);
     this.upstream = upstream;
@@ -74,10 +104,10 @@ final class Simulation {
     this.faulty = random.nextInt(3) > 0;
   }
 
-  static void run(long seed, Path folder, Map<String, Integer> seen) throws IOException {
+  static void run(long seed, Path folder, Map<String, Integer> seen, Set<Feature> features, Fault planted) throws IOException {
     try (InProcessCatalog upstream =
         new InProcessCatalog(java.nio.file.Files.createDirectories(folder))) {
-      Simulation simulation = new Simulation(seed, upstream, seen);
+      Simulation simulation = new Simulation(seed, upstream, seen, features, planted);
       try {
         simulation.run(seed);
       } catch (RuntimeException | AssertionError e) {
@@ -121,7 +151,12 @@ final class Simulation {
         .create();
     new SimulatedWriters(this).start();
     new SimulatedMaintenance(this).start(seed);
+    SimulatedView view = new SimulatedView(this);
+    if (features.contains(Feature.READABLE_VIEW)) {
+      view.start();
+    }
     scheduler.run();
+    view.finish();
     expireAsUsersDo(1);
     verify();
     host.incidents.forEach(event -> saw(event.name()));
@@ -153,6 +188,7 @@ final class Simulation {
                 : ExpireSnapshots.CleanupLevel.ALL)
         .commit();
     writersCommits++;
+    obstacles++;
     afterDeletingFiles();
   }
 

@@ -72,6 +72,12 @@ export interface TableInFull extends Table {
     partition: string;
     health: { score: number };
   })[];
+  readable?: {
+    "snapshot-id": number | string | null;
+    "lag-seconds": number;
+    "max-lag-seconds": number;
+    problem: string | null;
+  };
 }
 
 export interface BriefRun {
@@ -83,7 +89,7 @@ export interface BriefRun {
 }
 
 export interface Run extends Named, Omit<BriefRun, "time"> {
-  trigger: "schedule" | "commit" | "manual" | "batch";
+  trigger: "schedule" | "commit" | "manual" | "batch" | "readable";
   settings: Texts;
   "created-at": string;
   "started-at": string | null;

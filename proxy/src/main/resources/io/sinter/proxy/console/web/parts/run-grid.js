@@ -18,6 +18,7 @@ export const TRIGGERS = {
   commit: "Commit",
   manual: "Manual",
   batch: "Batch",
+  readable: "Readable view",
 };
 
 /**

@@ -10,6 +10,7 @@ import { columns, facts, figures, section } from "../../ui/sections.js";
 import { notice } from "../../ui/states.js";
 import { histogramSection } from "./histogram.js";
 import { partitionsSection } from "./partitions.js";
+import { readableLag } from "./readable.js";
 import { scoreSection } from "./score.js";
 import { timelineSection } from "./timeline.js";
 import { watchTable } from "./watch.js";
@@ -80,6 +81,7 @@ function aboutSection(table) {
           "Writers",
           typeof isProtected === "boolean" ? protection.get(isProtected) : "No commit seen yet",
         ],
+        ["Readable view", readableLag(table) ?? "Off"],
         ["Checked", when(table["checked-at"])],
       ]),
     ),

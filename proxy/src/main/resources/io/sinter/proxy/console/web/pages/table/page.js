@@ -19,6 +19,7 @@ import { cleanupTab } from "./cleanup.js";
 import { explanationTab } from "./explanation.js";
 import { metricsTab } from "./metrics.js";
 import { policyTab } from "./policy.js";
+import { readableNotice } from "./readable.js";
 import { readsTab } from "./reads.js";
 import { runsTab } from "./runs.js";
 import { savingsTab } from "./savings.js";
@@ -80,6 +81,7 @@ export function tablePage(page, name) {
     loaded(table, (data) => [
       data.problem && notice("bad", data.problem),
       pauses(data),
+      readableNotice(data),
       h("nav.tabs", { "aria-label": "Parts of the page" }, [...TABS.keys()].map(tabButton)),
       h("div.stack.page", { key: shown.tab }, shown.view(data)),
     ]),

@@ -1,5 +1,6 @@
 package io.sinter.proxy.catalog;
 
+import java.util.function.BiFunction;
 import io.sinter.engine.internal.storage.LoadedTable;
 import io.sinter.engine.internal.storage.MetadataBudget;
 import io.sinter.engine.internal.storage.MetadataTooLargeException;
@@ -16,17 +17,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the catalog's replies to one commit and to its loads, within the memory for metadata. */
-final class CommitReplies {
+/** Reads the catalog's replies to what Sinter asks for one client's request, within the memory for metadata. */
+final class UpstreamReplies {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogPort.class);
   private static final String REPLY = "the reply";
 
   private final MountedCatalog mount;
+  private final BiFunction<UpstreamFault, MountedCatalog, Reply> onFault;
   private final MetadataBudget.Share memory;
   private final List<ReplyRemainder> unread = new CopyOnWriteArrayList<>();
   private volatile boolean closed;
 
-  CommitReplies(MountedCatalog mount, MetadataBudget budget) {
+  UpstreamReplies(MountedCatalog mount, MetadataBudget budget, BiFunction<UpstreamFault, MountedCatalog, Reply> onFault) {
+    this.onFault = onFault;
     this.mount = mount;
     this.memory = budget.newShare();
   }
@@ -94,7 +97,7 @@ final class CommitReplies {
       memory.remember(table, loaded.memoryBytes());
       return start.withTable(loaded.hasMetadata() ? loaded : null);
     } catch (MetadataTooLargeException e) {
-      LOG.warn("Cannot check or rebase a commit. {}.", e.getMessage());
+      LOG.warn("Cannot load a table for a client. {}.", e.getMessage());
       memory.release(table);
       return Reply.error(413, "MetadataTooLargeException", e.getMessage() + ".");
     } catch (NoRoomException e) {
@@ -137,15 +140,15 @@ final class CommitReplies {
 
   private Reply cutOff() {
     mount.onUpstreamFailure(UpstreamFault.CUT_OFF);
-    return UpstreamFault.CUT_OFF.replyToWrite(mount);
+    return onFault.apply(UpstreamFault.CUT_OFF, mount);
   }
 
   private Reply busy(String table) {
     if (!closed) {
-      LOG.warn("Cannot load {} for a commit in time: other commits fill metadata-memory.", table);
+      LOG.warn("Cannot load {} for a client in time: other requests fill metadata-memory.", table);
     }
     return Reply.error(
-            503, "ServiceUnavailableException", "Other commits fill Sinter's metadata-memory.")
+            503, "ServiceUnavailableException", "Other requests fill Sinter's metadata-memory.")
         .withHeader("Retry-After", "1");
   }
 

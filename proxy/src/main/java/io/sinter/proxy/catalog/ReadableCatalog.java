@@ -1,0 +1,165 @@
+package io.sinter.proxy.catalog;
+
+import static java.util.Objects.requireNonNull;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.List;
+import java.util.Map;
+import io.sinter.engine.internal.storage.MetadataBudget;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import io.sinter.engine.internal.policy.PolicyException;
+import io.sinter.engine.internal.storage.LoadedTable;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import java.util.HashMap;
+import io.vertx.core.buffer.Buffer;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.vertx.core.MultiMap;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import io.sinter.proxy.http.HttpException;
+import io.sinter.engine.internal.readable.ReadableView;
+import java.util.concurrent.ThreadPoolExecutor;
+import io.sinter.engine.internal.policy.Policy;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import org.apache.iceberg.catalog.TableIdentifier;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.Optional;
+import io.vertx.core.Vertx;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+
+/**
+ * The read-only catalog under {@code /readable}. It loads each table with the client's own request,
+ * so the real catalog decides what the client may see. All other reads are simply relayed.
+ */
+final class ReadableCatalog implements AutoCloseable {
+  private static final int THREADS = 64;
+  private static final int MAX_WAITING = 2048;
+  private static final Duration WAIT_FOR_MEMORY = Duration.ofSeconds(30);
+  private static final Set<String> POSTS_ON_A_TABLE = Set.of("metrics", "sign");
+  private static final Set<String> OTHER_POSTS = Set.of("/v1/oauth/tokens", "/v1/aws/s3/sign");
+
+  private final MountedCatalogs mounts;
+
+  /** Its own, so that readers never keep a commit waiting. */
+  private final MetadataBudget memory;
+
+  private final ThreadPoolExecutor threads =
+      new ThreadPoolExecutor(
+          THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(MAX_WAITING), new DefaultThreadFactory("sinter-view", true));
+  private volatile ReadablePolicies policies = (catalog, uuid) -> Optional.empty();
+
+  ReadableCatalog(MountedCatalogs mounts, CatalogPortSettings.Limits limits) {
+    this.mounts = mounts;
+    this.memory = new MetadataBudget(limits.metadataMemory());
+    threads.allowCoreThreadTimeOut(true);
+  }
+
+  void setPolicies(ReadablePolicies known) {
+    policies = known;
+  }
+
+  /** Throws an {@link HttpException} for a request to this catalog that a reader has no need of. */
+  static void requireAllowed(CatalogRequest call) {
+    if (call.isReadable() && !CatalogRequest.isRead(call.request()) && !isReadersPost(call)) {
+      throw new HttpException(
+          403,
+          "ForbiddenException",
+          "This catalog is read-only, and plans no scans. For those, use the same URI without " + CatalogPort.READABLE_PATH + ".");
+    }
+  }
+
+  private static boolean isReadersPost(CatalogRequest call) {
+    List<String> names = call.route().variables();
+    return call.request().method().equals(HttpMethod.POST)
+        && call.route().kind() == RestRoute.Kind.OTHER
+        && (OTHER_POSTS.contains(CatalogRequest.pathOf(call.uri()))
+            || (names.size() == 3 && POSTS_ON_A_TABLE.contains(names.get(2))));
+  }
+
+  static boolean loadsTable(CatalogRequest call) {
+    return call.isReadable()
+        && call.request().method().equals(HttpMethod.GET)
+        && RestRoute.ofTableLoad(CatalogRequest.pathOf(call.uri())) != null;
+  }
+
+  Future<Reply> load(CatalogRequest call, UpstreamCommit.Transport transport) {
+    // The same version of a table can give another answer later, so no copy of the client's will do.
+    MultiMap headers = ForwardedHeaders.withoutBody(call.headers()).remove(HttpHeaders.IF_NONE_MATCH);
+    try {
+      return Future.fromCompletionStage(
+          CompletableFuture.supplyAsync(() -> answer(call, headers, transport), threads), Vertx.currentContext());
+    } catch (RejectedExecutionException e) {
+      return Future.failedFuture(RequestRejector.unavailable("too many loads are waiting"));
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+
+  private Reply answer(CatalogRequest call, MultiMap headers, UpstreamCommit.Transport transport) {
+    RestRoute route = requireNonNull(RestRoute.ofTableLoad(CatalogRequest.pathOf(call.uri())));
+    MountedCatalog owner = mounts.catalogFor(call.mount(), route, TenantHeaders.ofRequest(headers));
+    TableIdentifier name = nameOf(route, owner);
+    UpstreamReplies replies = new UpstreamReplies(call.mount(), memory, UpstreamFault::replyToRead);
+    Reply reply = null;
+    try {
+      String uri = withAllSnapshots(call.uri());
+      reply = replies.load(name, WAIT_FOR_MEMORY, () -> transport.send(HttpMethod.GET, uri, headers, Buffer.buffer()));
+      if (reply.ok()) {
+        LoadedTable table = reply.table();
+        reply =
+            table == null
+                ? Reply.error(502, "BadGatewayException", "The catalog's answer holds no table.")
+                : new ReadableTable(name, table).answer(reply, policyOf(owner, name, table), Instant.now());
+      }
+      return reply;
+    } finally {
+      replies.close(reply);
+    }
+  }
+
+  private static TableIdentifier nameOf(RestRoute route, MountedCatalog owner) {
+    try {
+      return route.table(owner.prefixes);
+    } catch (IllegalArgumentException e) {
+      throw HttpException.badRequest("Cannot read the table's name in the path.");
+    }
+  }
+
+  private Policy policyOf(MountedCatalog owner, TableIdentifier name, LoadedTable table) {
+    JsonNode metadata = table.json().path("metadata");
+    return policies
+        .of(owner.name, metadata.path("table-uuid").asText().toLowerCase(Locale.ROOT))
+        .orElseGet(
+            () -> {
+              Map<String, String> own = new HashMap<>();
+              metadata.path("properties").forEachEntry((key, value) -> own.put(key, value.asText()));
+              return ownPolicy(owner, name, own, metadata.path("refs").has(ReadableView.REF));
+            });
+  }
+
+  /** A reader can come before the first poll, and then tells the node that the view is wanted. */
+  private static Policy ownPolicy(MountedCatalog owner, TableIdentifier name, Map<String, String> properties, boolean hasView) {
+    try {
+      Policy policy = Policy.of(List.of(new PolicyLayer(name.toString(), properties)));
+      if (hasView || policy.get(PolicyKeys.READABLE)) {
+        owner.publishEvent(new CatalogEvent.Changed(name));
+      }
+      return policy;
+    } catch (PolicyException e) {
+      return Policy.of(List.of());
+    }
+  }
+
+  /** Without the history, nothing shows how far the view is behind. */
+  private static String withAllSnapshots(String uri) {
+    return uri.replaceFirst("([?&]snapshots=)[^&]*", "$1all");
+  }
+}
