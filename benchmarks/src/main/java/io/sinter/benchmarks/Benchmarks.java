@@ -33,6 +33,8 @@ public final class Benchmarks implements Callable<Integer> {
     STREAM,
     PROXY,
     WRITERS,
+    APPENDERS,
+    READABLE,
     BURST,
     EXPIRY,
     DISCOVERY,
@@ -97,6 +99,8 @@ public final class Benchmarks implements Callable<Integer> {
           case STREAM -> new CommitStreamBenchmark(env).run();
           case PROXY -> new TableLoadBenchmark(env).run();
           case WRITERS -> new WritersBenchmark(env).run();
+          case APPENDERS -> new AppendersBenchmark(env).run();
+          case READABLE -> new ReadableBenchmark(env).run();
           case BURST -> new BurstBenchmark(env).run();
           case EXPIRY -> new ExpiryBenchmark(env).run();
           case DISCOVERY -> new DiscoveryBenchmark(env).run();
