@@ -44,10 +44,9 @@ final class AppendersBenchmark {
   }
 
   void run() throws IOException {
-    try (CountingRelay catalog = new CountingRelay(env.upstream.uri());
-        SinterServer sinter = new SinterServer(Files.createDirectory(env.folder.resolve("appenders")), catalog.uri(), Map.of())) {
+    SinterServer sinter = env.sinter;
       Report.progress("Warming up");
-      for (int round = 0; round < 4; round++) {
+      for (int round = 0; round < 6; round++) {
         race(new Scenario(32, Duration.ZERO, false), sinter.catalogUri(), sinter);
       }
       Report report =
@@ -59,11 +58,11 @@ final class AppendersBenchmark {
               new Scenario(32, DISTANT, false),
               new Scenario(32, DISTANT, true),
               new Scenario(32, Duration.ZERO, false))) {
-        catalog.delay = scenario.delay();
+        env.upstream.delayRequests(scenario.delay());
         List<Result> direct = new ArrayList<>();
         List<Result> proxied = new ArrayList<>();
         for (int round = 0; round < env.rounds; round++) {
-          direct.add(race(scenario, catalog.uri(), null));
+          direct.add(race(scenario, env.upstream.uri(), null));
           proxied.add(race(scenario, sinter.catalogUri(), sinter));
         }
         double without = Cost.median(direct, Result::perSecond);
@@ -78,7 +77,6 @@ final class AppendersBenchmark {
             failed(proxied, scenario),
             Report.ratio(with, without));
       }
-    }
   }
 
   private Result race(Scenario scenario, URI uri, @Nullable SinterServer sinter) throws IOException {

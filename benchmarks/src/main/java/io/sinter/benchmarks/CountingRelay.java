@@ -1,7 +1,5 @@
 package io.sinter.benchmarks;
 
-import java.util.concurrent.locks.LockSupport;
-import java.time.Duration;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
@@ -16,7 +14,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Stands before a catalog, counts what is asked of it, and can give it ETags or a delay. */
+/** Stands before a catalog, counts what is asked of it, and can give it ETags. */
 final class CountingRelay implements AutoCloseable {
   final LongAdder requests = new LongAdder();
 
@@ -25,9 +23,6 @@ final class CountingRelay implements AutoCloseable {
 
   /** Whether an unchanged answer to a conditional request becomes a 304. */
   volatile boolean honoursEtags = true;
-
-  /** Each request takes this much longer, half of it on each way. */
-  volatile Duration delay = Duration.ZERO;
 
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -57,7 +52,6 @@ final class CountingRelay implements AutoCloseable {
 
   private void relay(HttpExchange exchange) throws IOException {
     try (exchange) {
-      LockSupport.parkNanos(delay.toNanos() / 2);
       HttpResponse<byte[]> answer =
           client
               .sendAsync(
@@ -69,7 +63,6 @@ final class CountingRelay implements AutoCloseable {
                       .build(),
                   HttpResponse.BodyHandlers.ofByteArray())
               .join();
-      LockSupport.parkNanos(delay.toNanos() / 2);
       requests.increment();
       String etag = "\"" + UUID.nameUUIDFromBytes(answer.body()) + "\"";
       exchange.getResponseHeaders().set("ETag", etag);

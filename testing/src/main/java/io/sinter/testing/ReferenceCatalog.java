@@ -1,5 +1,12 @@
 package io.sinter.testing;
 
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.time.Duration;
+import java.util.EnumSet;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import org.eclipse.jetty.ee10.servlet.FilterHolder;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -22,8 +29,10 @@ public final class ReferenceCatalog implements AutoCloseable {
   private final JdbcCatalog backend;
   private final Server server;
   private final URI uri;
+  private final AtomicLong delayNanos;
 
-  private ReferenceCatalog(JdbcCatalog backend, Server server, URI uri) {
+  private ReferenceCatalog(JdbcCatalog backend, Server server, URI uri, AtomicLong delayNanos) {
+    this.delayNanos = delayNanos;
     this.backend = backend;
     this.server = server;
     this.uri = uri;
@@ -59,6 +68,13 @@ public final class ReferenceCatalog implements AutoCloseable {
     context.getServletHandler().setDecodeAmbiguousURIs(true);
     context.addServlet(
         new ServletHolder(new RESTCatalogServlet(new RESTCatalogAdapter(backend))), "/*");
+    AtomicLong delayNanos = new AtomicLong();
+    Filter delay =
+        (request, response, chain) -> {
+          LockSupport.parkNanos(delayNanos.get());
+          chain.doFilter(request, response);
+        };
+    context.addFilter(new FilterHolder(delay), "/*", EnumSet.of(DispatcherType.REQUEST));
     server.setHandler(context);
     try {
       server.start();
@@ -66,7 +82,7 @@ public final class ReferenceCatalog implements AutoCloseable {
       throw new IllegalStateException("Cannot start the reference catalog", e);
     }
     return new ReferenceCatalog(
-        backend, server, URI.create("http://" + host + ":" + connector.getLocalPort()));
+        backend, server, URI.create("http://" + host + ":" + connector.getLocalPort()), delayNanos);
   }
 
   /** The same catalog with no HTTP in front of it. */
@@ -107,6 +123,11 @@ public final class ReferenceCatalog implements AutoCloseable {
 
   public RESTCatalog client() {
     return client(uri, Map.of());
+  }
+
+  /** From now on each request waits this long first, as on its way to a distant catalog. */
+  public void delayRequests(Duration delay) {
+    delayNanos.set(delay.toNanos());
   }
 
   public URI uri() {

@@ -19,6 +19,12 @@ public interface CommitExchange extends ClientExchange<Reply> {
    */
   boolean hasSameAccess(CommitExchange other);
 
+  /**
+   * Has the next load answered by the reply to another commit, as a replica that lags might answer.
+   * The client must have shown that it may load the table.
+   */
+  void answerNextLoadWith(Reply committed);
+
   @Override
   default String sender() {
     return identity().sender();

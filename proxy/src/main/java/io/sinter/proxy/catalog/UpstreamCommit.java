@@ -1,5 +1,6 @@
 package io.sinter.proxy.catalog;
 
+import java.util.concurrent.atomic.AtomicReference;
 import static java.util.stream.Collectors.toSet;
 import java.util.Locale;
 import java.util.ArrayList;
@@ -49,6 +50,7 @@ final class UpstreamCommit implements CommitExchange {
   private final List<CommitRequest> commits;
   private final Transport transport;
   private final UpstreamReplies replies;
+  private final AtomicReference<@Nullable Reply> nextLoad = new AtomicReference<>();
   private volatile @Nullable ClientIdentity identity;
 
   private @Nullable Reply forwarded;
@@ -151,7 +153,13 @@ final class UpstreamCommit implements CommitExchange {
 
   @Override
   public Reply load(TableIdentifier table) {
-    return load(table, backoff, WAIT_FOR_MEMORY);
+    Reply known = nextLoad.getAndSet(null);
+    return known == null ? load(table, backoff, WAIT_FOR_MEMORY) : replies.load(table, WAIT_FOR_MEMORY, () -> known);
+  }
+
+  @Override
+  public void answerNextLoadWith(Reply committed) {
+    nextLoad.set(committed);
   }
 
   @Override

@@ -1,20 +1,21 @@
 package io.sinter.proxy.commit;
 
-import io.sinter.cluster.catalog.TableId;
-import io.sinter.engine.internal.protect.AppendRule;
-import io.sinter.proxy.catalog.CommitExchange;
-import io.sinter.proxy.catalog.Reply;
-import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.HashMap;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import io.sinter.proxy.catalog.CommitExchange;
+import java.util.Deque;
+import java.util.ArrayList;
+import io.sinter.cluster.catalog.TableId;
+import java.util.concurrent.CompletableFuture;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.time.Duration;
+import java.util.Map;
+import io.sinter.proxy.catalog.Reply;
+import org.jspecify.annotations.Nullable;
+
 
 /**
  * Gives the appends that wait on this node for one table their turns. The one whose turn it is may
@@ -26,13 +27,22 @@ final class AppendQueue {
 
   private static final int MAX_BATCH = 64;
 
-  /** The first of each line has the turn. */
-  private final Map<TableId, Deque<Place>> lines = new HashMap<>();
+  /** The catalog's whole reply to a commit, and the client that got it. */
+  record Committed(CommitExchange client, Reply reply) {}
+
+  /** It exists while any append waits. The first has the turn. */
+  private static final class Line {
+    final Deque<Place> places = new ArrayDeque<>();
+    @Nullable Committed latest;
+  }
+
+  private final Map<TableId, Line> lines = new HashMap<>();
 
   /** One append in a line. It must be closed. */
   final class Place implements AutoCloseable {
     final CommitExchange client;
     private final TableId table;
+    private final Line line;
     private final boolean joinable;
 
     /** True when its turn has come, and false when another has taken it along. */
@@ -41,13 +51,22 @@ final class AppendQueue {
     private final CompletableFuture<Optional<Reply>> answer = new CompletableFuture<>();
     private final List<Place> passengers = new ArrayList<>();
 
-    private Place(TableId table, CommitExchange client) {
+    private Place(TableId table, Line line, CommitExchange client, boolean joinable) {
       this.table = table;
+      this.line = line;
       this.client = client;
-      this.joinable = !client.isTransaction() && AppendRule.isJoinable(client.commits().get(0));
+      this.joinable = joinable;
     }
 
-    /** False if another has taken it along, and {@link #awaitAnswer} is to be called. */
+    /** Whether it has to wait, and only for clients with other credentials. */
+    boolean waitsAmongStrangers() {
+      synchronized (lines) {
+        return !called.isDone()
+            && line.places.stream().takeWhile(other -> other != this).noneMatch(other -> client.hasSameAccess(other.client));
+      }
+    }
+
+    /** False if another has taken it along. */
     boolean awaitTurn() {
       return called.completeOnTimeout(true, PATIENCE.toMillis(), TimeUnit.MILLISECONDS).join();
     }
@@ -61,16 +80,28 @@ final class AppendQueue {
       answer.complete(reply);
     }
 
+    /** What the turn before this one committed, if it did. */
+    Optional<Committed> takeLatest() {
+      synchronized (lines) {
+        Optional<Committed> latest = Optional.ofNullable(line.latest);
+        line.latest = null;
+        return latest;
+      }
+    }
+
+    void recordCommitted(Reply reply) {
+      synchronized (lines) {
+        line.latest = new Committed(client, reply);
+      }
+    }
+
     /** Takes along the waiting appends that the catalog could not tell from this one's client. */
     List<Place> takePassengers() {
       synchronized (lines) {
-        Iterator<Place> waiting = lines.getOrDefault(table, new ArrayDeque<>()).iterator();
+        Iterator<Place> waiting = line.places.iterator();
         while (joinable && waiting.hasNext() && passengers.size() + 1 < MAX_BATCH) {
           Place other = waiting.next();
-          if (other.joinable
-              && !other.called.isDone()
-              && client.hasSameAccess(other.client)
-              && other.called.complete(false)) {
+          if (other.joinable && client.hasSameAccess(other.client) && other.called.complete(false)) {
             waiting.remove();
             passengers.add(other);
           }
@@ -84,25 +115,23 @@ final class AppendQueue {
     public void close() {
       passengers.forEach(passenger -> passenger.answer(Optional.empty()));
       synchronized (lines) {
-        Deque<Place> line = lines.get(table);
-        if (line != null && line.remove(this)) {
-          if (line.isEmpty()) {
-            lines.remove(table);
-          } else {
-            line.element().called.complete(true);
-          }
+        line.places.remove(this);
+        if (line.places.isEmpty()) {
+          lines.remove(table, line);
+        } else {
+          line.places.element().called.complete(true);
         }
       }
     }
   }
 
-  Place enter(TableId table, CommitExchange client) {
-    Place place = new Place(table, client);
+  Place enter(TableId table, CommitExchange client, boolean joinable) {
     synchronized (lines) {
-      Deque<Place> line = lines.computeIfAbsent(table, any -> new ArrayDeque<>());
-      line.add(place);
-      line.element().called.complete(true);
+      Line line = lines.computeIfAbsent(table, any -> new Line());
+      Place place = new Place(table, line, client, joinable);
+      line.places.add(place);
+      line.places.element().called.complete(true);
+      return place;
     }
-    return place;
   }
 }

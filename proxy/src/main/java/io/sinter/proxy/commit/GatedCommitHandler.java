@@ -32,61 +32,23 @@ public final class GatedCommitHandler implements CommitHandler {
   private final String catalog;
   private final CommitGates gates;
   private final SnapshotFilesCache fileCache;
-  private final AppendQueue appends = new AppendQueue();
+  private final AppendCommitter appends;
 
   public GatedCommitHandler(String catalog, CommitGates gates, SnapshotFilesCache fileCache) {
     this.catalog = catalog;
     this.gates = gates;
     this.fileCache = fileCache;
+    this.appends = new AppendCommitter(catalog, gates, fileCache, this::commitAlone);
   }
 
   @Override
   public Reply handle(CommitExchange client) {
-    Optional<MaintainedTable> queued =
-        Optional.of(client.commits())
-            .filter(commits -> commits.size() == 1 && AppendRule.isPlainAppend(commits.get(0)))
-            .flatMap(commits -> gates.find(catalog, commits.get(0)))
-            .filter(MaintainedTable::rebasesAppends);
-    return queued.flatMap(table -> commitInTurn(table, client)).orElseGet(() -> commitAlone(client));
-  }
-
-  /** Empty if the append was to go with others, and has not. */
-  private Optional<Reply> commitInTurn(MaintainedTable table, CommitExchange client) {
-    try (AppendQueue.Place place = appends.enter(table.id(), client)) {
-      if (place.awaitTurn()) {
-        commitWithPassengers(place);
-      }
-      return place.awaitAnswer();
-    }
-  }
-
-  private void commitWithPassengers(AppendQueue.Place first) {
-    List<AppendQueue.Place> places = new ArrayList<>(List.of(first));
-    List<Optional<Reply>> replies;
-    try (CommitGateLease lease = gates.acquire(catalog, first.client.commits())) {
-      ProtectedTable table = lease.tables().get(first.client.commits().get(0).table());
-      if (table != null) {
-        places.addAll(first.takePassengers());
-      }
-      if (table == null || places.size() == 1) {
-        replies = List.of(Optional.of(process(first.client, lease)));
-      } else {
-        replies = AppendBatch.commit(places.stream().map(place -> place.client).toList(), table, fileCache);
-      }
-    }
-    List<Long> snapshots = new ArrayList<>();
-    boolean landed = false;
-    for (int index = 0; index < places.size(); index++) {
-      AppendQueue.Place place = places.get(index);
-      // A reply that is too large to hold streams to one client. The others find theirs by a load.
-      Optional<Reply> reply = replies.get(index).filter(one -> place == first || one.remainder() == null);
-      if (reply.filter(GatedCommitHandler::mayHaveLanded).isPresent()) {
-        snapshots.addAll(place.client.commits().get(0).snapshotIds());
-        landed |= reply.get().ok();
-      }
-      place.answer(reply);
-    }
-    gates.recordProxied(catalog, first.client.commits().get(0).table(), snapshots, landed);
+    return Optional.of(client.commits())
+        .filter(commits -> commits.size() == 1 && AppendRule.isPlainAppend(commits.get(0)))
+        .flatMap(commits -> gates.find(catalog, commits.get(0)))
+        .filter(MaintainedTable::rebasesAppends)
+        .map(table -> appends.commit(table.id(), client))
+        .orElseGet(() -> commitAlone(client));
   }
 
   private Reply commitAlone(CommitExchange client) {

@@ -113,23 +113,6 @@ public final class AppendRule {
     return Optional.of(new InterveningSnapshots(paths, paths, false, false));
   }
 
-  /** The summary is its writer's word, so the manifests must show a plain append too. */
-  static void checkFiles(SnapshotFiles head, SnapshotDiff change) throws CommitConflictException {
-    if (!change.removedData().isEmpty()) {
-      throw new CommitConflictException("it removes data files");
-    }
-    SnapshotFiles same = head.select(change.addedData().keySet());
-    for (ContentFile<?> file : change.added()) {
-      if (!(file instanceof DataFile)) {
-        throw new CommitConflictException("it adds delete files");
-      } else if (file.specId() != head.table().spec().specId()) {
-        throw new CommitConflictException("the partition spec has changed");
-      } else if (same.dataFile(file.location()).isPresent()) {
-        throw new CommitConflictException("the table already has " + file.location());
-      }
-    }
-  }
-
   private static boolean hasCurrentSchema(ClientSnapshot snapshot, FrozenTable table) {
     return snapshot.json().path("schema-id").asInt(-1) == table.schema().schemaId();
   }

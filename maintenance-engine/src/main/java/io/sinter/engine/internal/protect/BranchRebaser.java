@@ -67,7 +67,7 @@ public record BranchRebaser(SnapshotFilesCache fileCache) implements BranchMover
     InterveningSnapshots intervening = new InterveningSnapshots(Map.of(), paths, false, false);
     try {
       return new CommitRebaser(commit, intervening, receipts, fileCache, creating)
-          .replayOnto(committed)
+          .replayOnto(committed, ParsedCommit.read(commit, committed, fileCache))
           .json()
           .path("updates")
           .valueStream()

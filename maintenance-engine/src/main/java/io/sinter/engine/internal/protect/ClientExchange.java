@@ -27,7 +27,11 @@ public interface ClientExchange<A extends ClientExchange.Answer> {
   List<CommitRequest> commits();
 
   /** One client's commit to one table, with that client's {@link #sender}. */
-  record Part(CommitRequest commit, String sender) {}
+  record Part(CommitRequest commit, String sender) {
+    String writer() {
+      return ClientIdentity.writer(ClientSignal.Commit.of(commit).appId(), sender);
+    }
+  }
 
   /** The commits of several clients that one of {@link #commits} joins, or else only itself. */
   default List<Part> partsOf(CommitRequest commit) {

@@ -1,5 +1,8 @@
 package io.sinter.engine.internal.protect;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reachable.TableFolders;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -15,7 +18,7 @@ import org.apache.iceberg.util.LocationUtil;
 
 /**
  * Checks the files that a client references, before Sinter reads them with its own credentials. One
- * instance serves one commit.
+ * instance serves one commit or one batch, from any number of threads.
  */
 final class ClientFileCheck {
   static final long MAX_BYTES = 256L << 20;
@@ -28,12 +31,18 @@ final class ClientFileCheck {
 
   private final FileIO io;
   private final List<String> roots;
-  private final Set<String> admitted = new HashSet<>();
-  private long bytes;
-  private int entries;
+  private final int maxEntries;
+  private final Set<String> admitted = ConcurrentHashMap.newKeySet();
+  private final AtomicLong bytes = new AtomicLong();
+  private final AtomicInteger entries = new AtomicInteger();
 
   /** {@code table} is as the catalog has it: a commit cannot widen its own bounds. */
   ClientFileCheck(FrozenTable table) {
+    this(table, MAX_ENTRIES);
+  }
+
+  ClientFileCheck(FrozenTable table, int maxEntries) {
+    this.maxEntries = maxEntries;
     this.io = table.io();
     this.roots =
         Stream.concat(
@@ -51,9 +60,9 @@ final class ClientFileCheck {
       throw new IllegalArgumentException("it references a file outside the table's locations");
     }
     if (admitted.add(location)) {
-      bytes += io.newInputFile(location).getLength();
+      bytes.addAndGet(io.newInputFile(location).getLength());
     }
-    if (bytes > MAX_BYTES) {
+    if (bytes.get() > MAX_BYTES) {
       throw new IllegalArgumentException(
           "its manifests and position deletes take more than " + Units.formatSize(MAX_BYTES));
     }
@@ -68,9 +77,9 @@ final class ClientFileCheck {
 
   /** Compressed entries take hardly any bytes, so they are counted too. */
   void countEntry() {
-    if (++entries > MAX_ENTRIES) {
+    if (entries.incrementAndGet() > maxEntries) {
       throw new IllegalArgumentException(
-          "its manifests add, keep or remove more than " + MAX_ENTRIES + " files");
+          "its manifests add, keep or remove more than " + maxEntries + " files");
     }
   }
 

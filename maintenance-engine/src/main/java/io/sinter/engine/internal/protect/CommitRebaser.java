@@ -41,17 +41,10 @@ record CommitRebaser(
   /** A branch that exists only in memory, and stands wherever the next snapshot is to follow. */
   private static final String SCRATCH = "sinter-rebase";
 
-  CommitRequest rebaseOnto(FrozenTable stored) throws CommitConflictException {
-    checkCommit(stored);
-    CommitRequest rebased = replayOnto(stored);
-    return intervening.hasOtherWriters() ? rebased.requiringLayoutOf(stored) : rebased;
-  }
-
-  /** For a commit that is known to hold nothing but snapshots and the refs that lead to them. */
-  CommitRequest replayOnto(FrozenTable stored) throws CommitConflictException {
-    ParsedCommit parsed = ParsedCommit.read(commit, stored, fileCache);
+  /** For a commit that has passed {@link #checkCommit}, or holds only snapshots and their refs. */
+  CommitRequest replayOnto(FrozenTable stored, ParsedCommit parsed) throws CommitConflictException {
     parsed.checkPositionDeleteFiles();
-    FrozenTable table = parsed.table();
+    FrozenTable table = commit.applyMetadataUpdates(stored);
     OutputFiles files = new OutputFiles(table, creating);
     DeleteFileWriter deletes = new DeleteFileWriter(files);
     Map<Long, InterveningSnapshots.@Nullable Path> paths = pathsBySnapshot();
@@ -70,7 +63,6 @@ record CommitRebaser(
       SnapshotFiles head = filesAt(table, parentId);
       SnapshotEdit edit = new SnapshotReplayer(fileCache, head, step, deletes).replay(receipts);
       if (path != null && path.concurrent()) {
-        AppendRule.checkFiles(head, step.change());
         edit.mergeSmallManifests();
       }
       Snapshot written =
@@ -111,7 +103,7 @@ record CommitRebaser(
         table.snapshot(snapshotId));
   }
 
-  private void checkCommit(FrozenTable stored) throws CommitConflictException {
+  void checkCommit(FrozenTable stored) throws CommitConflictException {
     if (UnsupportedFeatures.whyNotWritable(stored).isPresent()) {
       throw new CommitConflictException("Sinter cannot write to this table");
     }

@@ -24,8 +24,11 @@ record ParsedCommit(FrozenTable table, List<Step> steps, ClientFileCheck files) 
   record Step(ClientSnapshot snapshot, @Nullable SnapshotFiles base, SnapshotDiff change) {}
 
   static ParsedCommit read(CommitRequest commit, FrozenTable stored, SnapshotFilesCache fileCache) {
+    return read(commit, stored, fileCache, new ClientFileCheck(stored));
+  }
+
+  static ParsedCommit read(CommitRequest commit, FrozenTable stored, SnapshotFilesCache fileCache, ClientFileCheck files) {
     FrozenTable table = commit.applyMetadataUpdates(stored);
-    ClientFileCheck files = new ClientFileCheck(stored);
     List<Step> steps = new ArrayList<>();
     Map<Long, Snapshot> earlier = new HashMap<>();
     for (ClientSnapshot snapshot : commit.snapshots()) {

@@ -157,7 +157,9 @@ record SnapshotDiff(List<ContentFile<?>> added, List<ContentFile<?>> removed) {
   private static List<ManifestFile> manifests(
       FrozenTable table, Snapshot snapshot, ClientFileCheck files) {
     files.checkManifestList(snapshot);
-    return snapshot.allManifests(table.io());
+    List<ManifestFile> manifests = snapshot.allManifests(table.io());
+    manifests.forEach(manifest -> files.countEntry());
+    return manifests;
   }
 
   private static SnapshotDiff checked(

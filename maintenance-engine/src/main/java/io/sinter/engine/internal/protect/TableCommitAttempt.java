@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.protect;
 
+import static java.util.Objects.requireNonNull;
 import io.sinter.engine.internal.publish.VisibleHistory;
 import java.util.stream.Stream;
 import java.util.function.BooleanSupplier;
@@ -41,12 +42,8 @@ final class TableCommitAttempt {
   private final List<String> written = Collections.synchronizedList(new ArrayList<>());
   private DeleteCheck.Result result = new DeleteCheck.Result(false, null);
   private boolean deletesByPosition;
-  private boolean staleByMaintenance;
-  private boolean strandsBranch;
+  private @Nullable TableRebase last;
   private boolean racesOtherWriters;
-
-  /** How many of the parts the last rebase changed. */
-  private int rebasedParts;
 
   /** The first snapshot of each part that Sinter has sent in any form but the client's own. */
   private final Set<Long> sentRebased = new HashSet<>();
@@ -64,7 +61,7 @@ final class TableCommitAttempt {
     this.fileCache = fileCache;
     this.deletesByPosition =
         commit.snapshots().stream().anyMatch(ClientSnapshot::mayAddPositionDeletes);
-    this.writer = writerOf(parts.get(0));
+    this.writer = parts.get(0).writer();
   }
 
   boolean needsDeleteCheck() {
@@ -144,91 +141,16 @@ final class TableCommitAttempt {
 
   /** The commit for the loaded table, which is the client's own if a rebase would not help. */
   CommitRequest rebase(LoadedTable loaded) throws CommitConflictException {
-    staleByMaintenance = false;
-    rebasedParts = 0;
-    FrozenTable head = parse(loaded);
-    List<CompactReceipt> receipts = table.receipts();
-    if (parts.size() > 1) {
-      return rebaseInTurn(head, receipts);
-    }
-    CommitRequest moved = rebase(parts.get(0), head, receipts, () -> showsItsHistory(head));
-    if (rebasedParts > 0) {
-      markSent(commit);
-    }
+    last = null;
+    TableRebase rebase = new TableRebase(table, parse(loaded), fileCache, written::add);
+    last = rebase;
+    CommitRequest moved = parts.size() > 1 ? rebase.ofBatch(parts) : rebase.of(parts.get(0), replacedFile() != null);
+    racesOtherWriters |= rebase.racesOtherWriters;
+    rebase.changed.stream()
+        .flatMap(part -> part.snapshotIds().stream().limit(1))
+        .filter(sentRebased::add)
+        .forEach(table::markRebased);
     return moved;
-  }
-
-  /** Each part follows those before it. One that cannot is left out. */
-  private CommitRequest rebaseInTurn(FrozenTable loaded, List<CompactReceipt> receipts)
-      throws CommitConflictException {
-    if (!showsItsHistory(loaded)) {
-      throw new CommitConflictException("the catalog would show only the last of the appends");
-    }
-    List<CommitRequest> kept = new ArrayList<>();
-    FrozenTable head = loaded;
-    for (ClientExchange.Part part : parts) {
-      try {
-        CommitRequest moved = rebase(part, head, receipts, () -> true);
-        head = moved.applyTo(head);
-        kept.add(moved);
-        markSent(part.commit());
-      } catch (CommitConflictException | RuntimeException e) {
-        LOG.debug("Leaving an append to {} out of a batch: {}", commit.table(), Causes.describe(e));
-      }
-    }
-    // A part that is left out is sent again by itself, and its rejection is counted then.
-    staleByMaintenance = false;
-    if (kept.isEmpty()) {
-      throw new CommitConflictException("none of the appends can be rebased");
-    }
-    return CommitRequest.join(kept);
-  }
-
-  private CommitRequest rebase(
-      ClientExchange.Part sent, FrozenTable head, List<CompactReceipt> receipts, BooleanSupplier showsHistory)
-      throws CommitConflictException {
-    CommitRequest part = sent.commit();
-    Optional<InterveningSnapshots> own = InterveningSnapshots.find(part, head, receipts);
-    // Sinter's own commits alone explain it only if they followed a snapshot that it builds on.
-    InterveningSnapshots intervening =
-        own.filter(found -> !found.isEmpty() && !part.assertedRefs().containsValue(Optional.empty()))
-            .or(
-                () ->
-                    table.rebasesAppends() && AppendRule.isPlainAppend(part) && showsHistory.getAsBoolean()
-                        ? AppendRule.findIntervening(part, head, receipts)
-                        : Optional.empty())
-            .or(() -> own)
-            .orElseThrow(() -> new CommitConflictException("another writer has committed since"));
-    strandsBranch = intervening.strandsBranch();
-    if (intervening.isEmpty() && replacedFile() == null) {
-      staleByMaintenance = strandsBranch;
-      return part;
-    }
-    racesOtherWriters |= intervening.hasOtherWriters();
-    staleByMaintenance = !intervening.hasOtherWriters();
-    if (!table.protectsWriters()) {
-      throw new CommitConflictException(PolicyKeys.PROTECT_WRITERS.property() + " is false");
-    }
-    CommitRequest moved =
-        new CommitRebaser(part, intervening, receipts, fileCache, written::add).rebaseOnto(head);
-    if (intervening.hasMaintenance()) {
-      table.markRebased(writerOf(sent));
-    }
-    rebasedParts++;
-    return moved;
-  }
-
-  /** Without that, nothing shows what other writers did, or whether a joined commit landed. */
-  private static boolean showsItsHistory(FrozenTable loaded) {
-    return VisibleHistory.of(loaded) == VisibleHistory.COMPLETE;
-  }
-
-  private static String writerOf(ClientExchange.Part part) {
-    return ClientIdentity.writer(ClientSignal.Commit.of(part.commit()).appId(), part.sender());
-  }
-
-  private void markSent(CommitRequest part) {
-    part.snapshotIds().stream().limit(1).filter(sentRebased::add).forEach(table::markRebased);
   }
 
   boolean racesOtherWriters() {
@@ -270,10 +192,11 @@ final class TableCommitAttempt {
   }
 
   void countSuccess() {
-    for (int part = 0; part < rebasedParts; part++) {
+    TableRebase rebase = requireNonNull(last);
+    for (int part = 0; part < rebase.rebasedParts; part++) {
       table.count(CommitEvent.REBASED);
     }
-    if (strandsBranch) {
+    if (rebase.strandsBranch) {
       table.count(CommitEvent.CONFLICT_FROM_MAINTENANCE);
     }
   }
@@ -282,7 +205,7 @@ final class TableCommitAttempt {
     if (replacedFile() != null) {
       table.count(CommitEvent.REJECTED_BY_CHECK);
     }
-    if (staleByMaintenance) {
+    if (last != null && last.staleByMaintenance) {
       table.count(CommitEvent.CONFLICT_FROM_MAINTENANCE);
     }
   }

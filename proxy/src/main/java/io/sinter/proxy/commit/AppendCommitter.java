@@ -1,0 +1,106 @@
+package io.sinter.proxy.commit;
+
+import io.sinter.engine.internal.protect.AppendRule;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.sinter.proxy.catalog.CommitHandler;
+import io.sinter.cluster.gate.CommitGates;
+import io.sinter.engine.internal.protect.ProtectedTable;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.proxy.catalog.CommitExchange;
+import io.sinter.engine.internal.protect.CommitRequest;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.gate.CommitGateLease;
+import io.sinter.proxy.catalog.Reply;
+import java.util.stream.Stream;
+import io.sinter.engine.internal.protect.AppendBatch;
+
+
+/** Takes plain appends to a table through the catalog in turn, and together where it may. */
+final class AppendCommitter {
+  private final String catalog;
+  private final CommitGates gates;
+  private final SnapshotFilesCache fileCache;
+  private final CommitHandler alone;
+  private final AppendQueue queue = new AppendQueue();
+
+  /** {@code alone} takes one commit through the gate, and rebases it if need be. */
+  AppendCommitter(String catalog, CommitGates gates, SnapshotFilesCache fileCache, CommitHandler alone) {
+    this.catalog = catalog;
+    this.gates = gates;
+    this.fileCache = fileCache;
+    this.alone = alone;
+  }
+
+  Reply commit(TableId table, CommitExchange client) {
+    if (!client.isTransaction() && AppendRule.isJoinable(commitOf(client))) {
+      try (AppendQueue.Place place = queue.enter(table, client, true)) {
+        boolean hasLoaded = place.waitsAmongStrangers() && load(client);
+        if (place.awaitTurn()) {
+          return takeTurn(place, hasLoaded);
+        }
+        Optional<Reply> answer = place.awaitAnswer();
+        if (answer.isPresent()) {
+          return answer.get();
+        }
+      }
+    }
+    try (AppendQueue.Place place = queue.enter(table, client, false)) {
+      place.awaitTurn();
+      place.takeLatest();
+      return alone.handle(client);
+    }
+  }
+
+  /** Shows, while the client waits anyway, that it may see the table. */
+  private static boolean load(CommitExchange client) {
+    boolean loaded = client.load(commitOf(client).table()).table() != null;
+    client.release(commitOf(client).table());
+    return loaded;
+  }
+
+  private Reply takeTurn(AppendQueue.Place place, boolean hasLoaded) {
+    CommitExchange client = place.client;
+    Optional<Reply> latest =
+        place.takeLatest().filter(last -> hasLoaded || client.hasSameAccess(last.client())).map(AppendQueue.Committed::reply);
+    List<AppendQueue.Place> passengers = place.takePassengers();
+    Optional<Reply> batched =
+        latest.isEmpty() && passengers.isEmpty() ? Optional.empty() : commitBatch(client, passengers, latest);
+    Reply reply = batched.orElseGet(() -> alone.handle(client));
+    if (reply.ok() && reply.remainder() == null) {
+      place.recordCommitted(reply);
+    }
+    return reply;
+  }
+
+  /** Answers the passengers, and gives the answer for the client whose turn it is. */
+  private Optional<Reply> commitBatch(CommitExchange first, List<AppendQueue.Place> passengers, Optional<Reply> latest) {
+    List<CommitExchange> clients = Stream.concat(Stream.of(first), passengers.stream().map(one -> one.client)).toList();
+    List<Optional<Reply>> replies;
+    try (CommitGateLease lease = gates.acquire(catalog, first.commits())) {
+      ProtectedTable table = lease.tables().get(commitOf(first).table());
+      if (table == null) {
+        return Optional.empty();
+      }
+      latest.ifPresent(first::answerNextLoadWith);
+      replies = AppendBatch.commit(clients, table, fileCache);
+    }
+    for (int index = 1; index < clients.size(); index++) {
+      // A reply that is too large to hold streams to one client. The others find theirs by a load.
+      passengers.get(index - 1).answer(replies.get(index).filter(reply -> reply.remainder() == null));
+    }
+    List<Long> sent =
+        IntStream.range(0, clients.size())
+            .filter(index -> replies.get(index).isPresent())
+            .mapToObj(index -> commitOf(clients.get(index)).snapshotIds())
+            .flatMap(List::stream)
+            .toList();
+    gates.recordProxied(catalog, commitOf(first).table(), sent, true);
+    return replies.get(0);
+  }
+
+  private static CommitRequest commitOf(CommitExchange client) {
+    return client.commits().get(0);
+  }
+}
