@@ -217,6 +217,7 @@ class CommandsTest extends ServerFixture {
             "lite on demo.events",
             "lite on demo.accounts")
         .containsPattern("Console +http://127.0.0.1:\\d+/#token=\\S{20,}")
+        .containsPattern("/readable on demo.accounts: \\d+ rows and 0 equality delete files")
         .containsPattern("demo.events: all \\d{3,} rows match")
         .containsPattern("demo.accounts: all \\d{3,} rows match");
     Matcher folder = Pattern.compile("--data-dir (\\S+)").matcher(out);

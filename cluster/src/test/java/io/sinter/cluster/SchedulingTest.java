@@ -195,6 +195,28 @@ class SchedulingTest extends NodeFixture {
     await().until(() -> store.runs().active().isEmpty());
   }
 
+  @Test
+  void manyNewFilesBringLiteForward() {
+    Table orders = create("orders", 3, ENABLED);
+    look("orders");
+    tickAfter(Duration.ZERO);
+
+    SmallFileTables.append(orders, 90);
+    look("orders");
+    tickAfter(Duration.ofSeconds(5));
+    SmallFileTables.append(orders, 20);
+    look("orders");
+    tickAfter(Duration.ofSeconds(4));
+    assertThat(runs(orders)).hasSize(1);
+    tickAfter(Duration.ofSeconds(1));
+    assertThat(runs(orders)).hasSize(2);
+
+    SmallFileTables.append(orders, 90);
+    look("orders");
+    tickAfter(Duration.ofSeconds(60));
+    assertThat(runs(orders)).hasSize(2);
+  }
+
   /** A table that only these schedules maintain. */
   private Table scheduled(String... properties) {
     String[] quiet = {

@@ -1,5 +1,7 @@
 package io.sinter.cli.catalogs;
 
+import java.net.URI;
+import org.apache.iceberg.rest.ResourcePaths;
 import static io.sinter.cli.catalogs.MultiCatalogServer.ENGINE;
 import static io.sinter.cli.catalogs.MultiCatalogServer.SINTER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -203,6 +205,63 @@ abstract class CatalogContract {
     assertWhole(upstream, name, List.of(0L, 1L, 2L, 3L, 5L));
     JsonNode described = lake.admin.get(MultiCatalogServer.path(upstream.name(), name));
     assertThat(described.at("/protection/commits-rebased").asInt()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @MethodSource("upstreams")
+  void readableViewIsKeptUnlessTheCatalogShowsOneSnapshot(Upstream upstream) throws IOException {
+    TableIdentifier name = name(upstream.catalog(), "upserted");
+    created.put(upstream, name);
+    TableWriter writer = new TableWriter(SmallFileTables.create(upstream.engine(), name, 2, "sinter.readable.enabled", "true", "sinter.readable.max-lag", "5s"));
+    writer.upsert(List.of(writer.row(1L)), "id");
+    long head = upstream.engine().loadTable(name).currentSnapshot().snapshotId();
+    String path = MultiCatalogServer.path(upstream.name(), name);
+
+    JsonNode view =
+        await().until(() -> lake.admin.get(path).path("readable"), one -> one.hasNonNull("problem") || one.path("source-snapshot-id").asLong() == head);
+
+    assertWhole(upstream, name, List.of(0L, 1L));
+    if (upstream.has(Quirk.ONE_SNAPSHOT)) {
+      assertThat(view.path("problem").asText()).contains("only the newest snapshot");
+      return;
+    }
+    assertThat(view.path("problem").textValue()).isNull();
+    URI uri = URI.create(lake.uri(upstream.name()).toString().replace("/catalogs/", "/readable/catalogs/"));
+    try (RESTCatalog reader = ReferenceCatalog.client(uri, upstream.catalog().engineProperties(ENGINE))) {
+      Table table = reader.loadTable(name);
+      assertThat(Rows.ids(table)).containsExactly(0L, 1L);
+      assertThat(TableFiles.equalityDeletes(table)).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("guardedUpstreams")
+  void readableCatalogShowsAStrangerNothing(Upstream upstream) {
+    String path =
+        "/readable/catalogs/%s/%s".formatted(upstream.name(), ResourcePaths.forCatalogProperties(upstream.engine().properties()).table(name(upstream.catalog(), "earlier")));
+
+    TestAdminClient.Answer answer = new TestAdminClient(lake.server.catalogUri(), null).send("GET", path, "");
+
+    assertThat(answer.status()).isIn(400, 401, 403);
+    assertThat(answer.body()).doesNotContain("snapshots");
+  }
+
+  @ParameterizedTest
+  @MethodSource("upstreams")
+  void appendThatLostToAnotherLandsIfTheCatalogShowsItsHistory(Upstream upstream) {
+    TableIdentifier name = name(upstream.catalog(), "appended");
+    created.put(upstream, name);
+    Table table = SmallFileTables.create(upstream.engine(), name, 1, "sinter.publish.rebase-appends", "true");
+    lake.admin.get(MultiCatalogServer.path(upstream.name(), name));
+    Runnable overtaken = StaleCommits.append(table, 7);
+    SmallFileTables.append(upstream.inspector().loadTable(name), 1);
+
+    if (upstream.has(Quirk.ONE_SNAPSHOT)) {
+      assertThatThrownBy(overtaken::run).isInstanceOf(CommitFailedException.class);
+    } else {
+      overtaken.run();
+      assertWhole(upstream, name, List.of(0L, 1L, 7L));
+    }
   }
 
   @ParameterizedTest

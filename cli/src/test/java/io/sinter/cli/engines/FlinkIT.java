@@ -77,12 +77,12 @@ class FlinkIT extends StreamingFixture {
   /** Takes a checkpoint, waits until the table has it, and gives its path. */
   private static String commit(StreamedTable table, Flink.Job job) {
     String path = job.checkpoint();
-    String number = path.substring(path.lastIndexOf('-') + 1);
-    table.awaitEngine(job::failures, () -> hasCommitted(table.table(), job, number));
+    table.awaitEngine(job::failures, () -> hasCommitted(table.table(), job, path));
     return path;
   }
 
-  private static boolean hasCommitted(Table table, Flink.Job job, String checkpoint) {
+  static boolean hasCommitted(Table table, Flink.Job job, String path) {
+    String checkpoint = path.substring(path.lastIndexOf('-') + 1);
     table.refresh();
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       if (job.id().equals(snapshot.summary().get("flink.job-id"))) {

@@ -1,5 +1,11 @@
 package io.sinter.engine.internal.deletes;
 
+import org.apache.iceberg.DataFiles;
+import java.nio.charset.StandardCharsets;
+import org.junit.jupiter.api.Test;
+import org.apache.iceberg.MetadataColumns;
+import java.util.Map;
+import java.util.LinkedHashMap;
 import static io.sinter.engine.TestWarehouse.BY_PART;
 import static io.sinter.engine.TestWarehouse.SCHEMA;
 import static io.sinter.engine.TestWarehouse.rows;
@@ -74,4 +80,33 @@ class PositionDeleteFileTest {
           .allMatch(chunk -> chunk.getCodec().name().equals(codec));
     }
   }
+  /** The third file's rows cross from one row group into the next, and 300 ids need two bytes. */
+  @Test
+  void oneFileCanNameManyDataFiles() {
+    Table table = WAREHOUSE.table(2);
+    DataFile model = new ContentWriter(table).data(rows("a", 0, 1)).get(0);
+    Map<DataFile, RoaringBitmap> deleted = new LinkedHashMap<>();
+    for (int file = 299; file >= 0; file--) {
+      deleted.put(
+          DataFiles.builder(table.spec()).copy(model).withPath("/data/%03d.parquet".formatted(file)).build(),
+          RoaringBitmap.bitmapOfRange(file, file == 2 ? 1_000_100 : 2L * file + 1));
+    }
+    FrozenTable frozen = FrozenTable.of(table);
+
+    DeleteFile written = new DeleteFileWriter(new OutputFiles(frozen, location -> {})).writeRows(frozen, deleted);
+
+    BaseDeleteLoader iceberg = new BaseDeleteLoader(file -> table.io().newInputFile(file));
+    for (DataFile target : deleted.keySet()) {
+      if (target.location().matches(".*(000|002|003|299).*")) {
+        RoaringBitmap found = new RoaringBitmap();
+        iceberg.loadPositionDeletes(List.of(written), target.location()).forEach(position -> found.add((int) position));
+        assertThat(found.equals(deleted.get(target))).as(target.location()).isTrue();
+      }
+    }
+    int path = MetadataColumns.DELETE_FILE_PATH.fieldId();
+    assertThat(List.of(written.lowerBounds().get(path), written.upperBounds().get(path)))
+        .map(bound -> StandardCharsets.UTF_8.decode(bound.duplicate()).toString())
+        .containsExactly("/data/000.parquet", "/data/299.parquet");
+  }
+
 }
