@@ -65,6 +65,7 @@ policy:
   lite:
     on-commit: true
     min-interval: 5m
+    max-files: 100
     schedule: "0 * * * *"
   medium:
     schedule: "0 */8 * * *"

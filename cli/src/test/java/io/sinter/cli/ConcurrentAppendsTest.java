@@ -1,24 +1,24 @@
 package io.sinter.cli;
 
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.testing.ReferenceCatalog;
+import io.sinter.testing.Row;
+import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFileTables;
-import java.util.Map;
-import java.util.function.IntFunction;
-import org.apache.iceberg.io.CloseableGroup;
-import org.apache.iceberg.rest.RESTCatalog;
 import java.io.IOException;
 import java.time.Duration;
-import org.apache.iceberg.Table;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.concurrent.CompletableFuture;
 import java.util.ArrayList;
-import io.sinter.testing.Rows;
-import io.sinter.testing.Row;
-import io.sinter.testing.ReferenceCatalog;
-
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.Test;
 
 /** Appends that wait together at a running server, in front of a catalog that takes its time. */
 class ConcurrentAppendsTest extends ServerFixture {
@@ -41,7 +41,10 @@ class ConcurrentAppendsTest extends ServerFixture {
     try (CloseableGroup clients = new CloseableGroup()) {
       List<Runnable> appends = new ArrayList<>();
       for (int writer = 1; writer <= WRITERS; writer++) {
-        RESTCatalog own = ReferenceCatalog.client(server.catalogUri(), Map.of("header.Authorization", "Bearer " + token.apply(writer)));
+        RESTCatalog own =
+            ReferenceCatalog.client(
+                server.catalogUri(),
+                Map.of("header.Authorization", "Bearer " + token.apply(writer)));
         clients.addCloseable(own);
         Table handle = own.loadTable(name("events"));
         long id = writer;
@@ -62,7 +65,8 @@ class ConcurrentAppendsTest extends ServerFixture {
       upstream.delayRequests(Duration.ZERO);
     }
     assertThat(Rows.ids(table)).isEqualTo(SmallFileTables.ids(WRITERS + 1));
-    await().until(() -> admin.describe(name("events")).path("commit-path").asText().equals("proxy"));
+    await()
+        .until(() -> admin.describe(name("events")).path("commit-path").asText().equals("proxy"));
     return FrozenTable.of(table).metadata().previousFiles().size() - before;
   }
 }

@@ -1,27 +1,28 @@
 package io.sinter.cli;
 
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.net.URI;
-import java.util.Map;
-import io.sinter.testing.TableWriter;
-import org.apache.iceberg.rest.RESTCatalog;
-import java.io.IOException;
-import org.apache.iceberg.Table;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterAll;
-import org.apache.iceberg.catalog.Namespace;
-import org.junit.jupiter.api.BeforeAll;
-import io.sinter.testing.SmallFileTables;
-import io.sinter.testing.Rows;
 import io.sinter.testing.ReferenceCatalog;
+import io.sinter.testing.Rows;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
-import org.apache.iceberg.exceptions.ForbiddenException;
-import java.nio.file.Path;
+import io.sinter.testing.TableWriter;
+import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** The readable view on a running server, as Iceberg's Java client and an admin see it. */
 class ReadableCatalogTest extends ServerFixture {
@@ -52,12 +53,15 @@ class ReadableCatalogTest extends ServerFixture {
 
     assertThat(Rows.ids(view)).containsExactly(0L, 1L, 3L);
     assertThat(TableFiles.equalityDeletes(view)).isEmpty();
-    assertThat(view.snapshots()).allMatch(snapshot -> snapshot.summary().get("total-equality-deletes").equals("0"));
-    try (RESTCatalog lazy = reader("/readable/catalogs/default", Map.of("snapshot-loading-mode", "refs"))) {
+    assertThat(view.snapshots())
+        .allMatch(snapshot -> snapshot.summary().get("total-equality-deletes").equals("0"));
+    try (RESTCatalog lazy =
+        reader("/readable/catalogs/default", Map.of("snapshot-loading-mode", "refs"))) {
       assertThat(lazy.listTables(Namespace.of(namespace))).containsExactly(name("accounts"));
       assertThat(Rows.ids(lazy.loadTable(name("accounts")))).containsExactly(0L, 1L, 3L);
     }
-    assertThat(sinter("health", "--table", name("accounts").toString()).succeeded().out()).contains("readable view is 0.0s behind");
+    assertThat(sinter("health", "--table", name("accounts").toString()).succeeded().out())
+        .contains("readable view is 0.0s behind");
   }
 
   @Test
@@ -70,7 +74,9 @@ class ReadableCatalogTest extends ServerFixture {
       writer.deleteKeys(List.of(writer.row(0L)), "id");
     }
 
-    await().ignoreExceptions().until(() -> Rows.ids(readable.loadTable(name("accounts"))).equals(List.of(1L, 2L, 3L)));
+    await()
+        .ignoreExceptions()
+        .until(() -> Rows.ids(readable.loadTable(name("accounts"))).equals(List.of(1L, 2L, 3L)));
   }
 
   @Test
@@ -82,7 +88,8 @@ class ReadableCatalogTest extends ServerFixture {
     SmallFileTables.append(enabled, 1);
 
     for (String table : List.of("plain", "empty", "enabled")) {
-      assertThat(load("/readable", table).expect(200).at("/metadata/snapshots")).isEqualTo(load("", table).expect(200).at("/metadata/snapshots"));
+      assertThat(load("/readable", table).expect(200).at("/metadata/snapshots"))
+          .isEqualTo(load("", table).expect(200).at("/metadata/snapshots"));
     }
     load("/readable", "missing").refused(404);
   }
@@ -112,7 +119,8 @@ class ReadableCatalogTest extends ServerFixture {
     await().until(() -> load("/readable", "accounts").status() != 200);
     load("/readable", "accounts").refused(503, "more than 1s behind");
     await().until(() -> view("accounts").path("lag-seconds").asDouble() > 1);
-    String series = "sinter_table_readable_lag_seconds{catalog=\"default\",table=\"" + name("accounts") + "\"}";
+    String series =
+        "sinter_table_readable_lag_seconds{catalog=\"default\",table=\"" + name("accounts") + "\"}";
     assertThat(Double.parseDouble(admin.metric(series))).isGreaterThan(1);
     pause("resume");
   }
@@ -129,17 +137,31 @@ class ReadableCatalogTest extends ServerFixture {
             () -> readable.renameTable(name("plain"), name("other")),
             () -> readable.createNamespace(Namespace.of("more")),
             () -> readable.createTable(name("more"), table.schema()))) {
-      assertThatThrownBy(write::run).isInstanceOf(ForbiddenException.class).hasMessageContaining("read-only");
+      assertThatThrownBy(write::run)
+          .isInstanceOf(ForbiddenException.class)
+          .hasMessageContaining("read-only");
     }
     assertThat(Rows.ids(client.loadTable(name("plain")))).hasSize(2);
     TestAdminClient engine = new TestAdminClient(server.catalogUri(), null);
     assertThat(engine.get("/v1/config").toString()).contains("{table}/plan");
-    assertThat(engine.get("/readable/v1/config").toString()).contains("{table}/metrics").doesNotContain("{table}/plan");
+    assertThat(engine.get("/readable/v1/config").toString())
+        .contains("{table}/metrics")
+        .doesNotContain("{table}/plan");
   }
 
   @Test
   void turningTheKeyOffRemovesTheViewAndNothingElseThoughExpiryIsOff() {
-    Table table = upserted("accounts", ENABLED, "true", "sinter.expire.older-than", "0s", "sinter.delete-delay", "0s", "sinter.readable.retain", "0s");
+    Table table =
+        upserted(
+            "accounts",
+            ENABLED,
+            "true",
+            "sinter.expire.older-than",
+            "0s",
+            "sinter.delete-delay",
+            "0s",
+            "sinter.readable.retain",
+            "0s");
     awaitCurrent("accounts");
     table.refresh();
     Path list = Path.of(table.snapshot(REF).manifestListLocation());
@@ -175,7 +197,8 @@ class ReadableCatalogTest extends ServerFixture {
   }
 
   private TestAdminClient.Answer load(String path, String table) {
-    return new TestAdminClient(server.catalogUri(), null).send("GET", path + "/v1/namespaces/" + namespace + "/tables/" + table, "");
+    return new TestAdminClient(server.catalogUri(), null)
+        .send("GET", path + "/v1/namespaces/" + namespace + "/tables/" + table, "");
   }
 
   private RESTCatalog reader(String path, Map<String, String> properties) {

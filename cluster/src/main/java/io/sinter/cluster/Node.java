@@ -1,7 +1,5 @@
 package io.sinter.cluster;
 
-import io.sinter.cluster.readable.ViewUpdater;
-import io.sinter.cluster.readable.ReadableViews;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.api.ClusterOverview;
 import io.sinter.cluster.catalog.CatalogRateLimiter.Time;
@@ -22,6 +20,8 @@ import io.sinter.cluster.gate.CommitGates;
 import io.sinter.cluster.member.Calls;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.PeriodicTasks;
+import io.sinter.cluster.readable.ReadableViews;
+import io.sinter.cluster.readable.ViewUpdater;
 import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.schedule.RunQueue;
 import io.sinter.cluster.schedule.Scheduler;
@@ -108,7 +108,11 @@ public final class Node implements AutoCloseable {
         new CatalogPoller(cluster, catalogs, statuses, refresher, polling, registry, clock);
     this.meters = new RunMeters(registry);
     this.gates = new CommitGates(cluster, statuses, catalogs, store, registry, clock);
-    this.views = new ReadableViews(cluster, refresher, new ViewUpdater(catalogs, statuses, gates, queue, store, jobs, clock));
+    this.views =
+        new ReadableViews(
+            cluster,
+            refresher,
+            new ViewUpdater(catalogs, statuses, gates, queue, store, jobs, clock));
     this.locator = new TableLocator(catalogs, statuses::namesOf);
     Worker.Dependencies parts =
         new Worker.Dependencies(cluster, catalogs, store, jobs, queue, locator, statuses, clock);

@@ -75,11 +75,13 @@ public final class HealthCommand extends ServerCommand {
     terminal.printf(
         "It is %s. Small files: %s of 40. Equality deletes: %s of 40. Position deletes: %s of 20.",
         info.band(), score.smallFiles(), score.equalityDeletes(), score.positionDeletes());
-    TableDetails.Readable view = table.details().readable();
+    TableDetails.View view = table.details().readable();
     if (view != null) {
       terminal.printf(
           "Its readable view %s, and may be %ss behind.%s",
-          view.snapshotId() == null ? "has no snapshot yet" : "is " + view.lagSeconds() + "s behind",
+          view.snapshotId() == null
+              ? "has no snapshot yet"
+              : "is " + view.lagSeconds() + "s behind",
           view.maxLagSeconds(),
           view.problem() == null ? "" : " Its last update failed: " + view.problem());
     }

@@ -104,7 +104,8 @@ public final class Demo {
 
   /** With no duration it ends only with the process. */
   public Exit run(@Nullable Duration duration) {
-    try (catalog; reader) {
+    try (catalog;
+        reader) {
       printIntroduction();
       write(requireNonNullElse(duration, LONGEST_WRITING));
       awaitIdle();
@@ -155,7 +156,14 @@ public final class Demo {
   }
 
   private void write(Duration duration) throws InterruptedException, ExecutionException {
-    feeds.get(1).set(Map.of(PolicyKeys.READABLE.property(), "true", PolicyKeys.READABLE_MAX_LAG.property(), "15s"));
+    feeds
+        .get(1)
+        .set(
+            Map.of(
+                PolicyKeys.READABLE.property(),
+                "true",
+                PolicyKeys.READABLE_MAX_LAG.property(),
+                "15s"));
     feeds.forEach(DemoWriter::commit);
     start = Instant.now();
     List<Future<?>> streams = new ArrayList<>();

@@ -1,15 +1,12 @@
 package io.sinter.cli.demo;
 
 import io.sinter.engine.internal.cleanup.TableWarnings;
-import java.util.ArrayList;
-import java.util.List;
-import org.apache.iceberg.UpdateProperties;
-import org.apache.iceberg.util.SnapshotUtil;
-import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -21,6 +18,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -32,6 +30,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** A streaming writer on Iceberg's own client, which remembers every row that it has written. */
 final class DemoWriter {
@@ -103,7 +102,9 @@ final class DemoWriter {
     return verify(catalog.loadTable(name), written);
   }
 
-  /** The same for a load of its readable view, which must have the rows of that snapshot of main. */
+  /**
+   * The same for a load of its readable view, which must have the rows of that snapshot of main.
+   */
   synchronized int verifyRows(Table view, long source) {
     Table main = catalog.loadTable(name);
     long commits =

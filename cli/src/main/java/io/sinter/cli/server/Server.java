@@ -1,7 +1,5 @@
 package io.sinter.cli.server;
 
-import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.discovery.MaintainedTable;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -19,6 +17,8 @@ import io.sinter.cluster.Node;
 import io.sinter.cluster.Services;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.MemberProfile;
 import io.sinter.cluster.member.NodeRole;
@@ -126,7 +126,10 @@ public final class Server implements AutoCloseable {
     if (port != null) {
       port.observeReads(new RecordingReadObserver(node.reads(), node.gates()));
       port.setPolicies(
-          (catalog, uuid) -> node.statuses().maintainedLocally(new TableId(catalog, uuid)).map(MaintainedTable::policy));
+          (catalog, uuid) ->
+              node.statuses()
+                  .maintainedLocally(new TableId(catalog, uuid))
+                  .map(MaintainedTable::policy));
       port.expectMounts(added);
       port.expectMounts(configured.stream().map(CatalogSettings::name).toList());
     }

@@ -1,7 +1,5 @@
 package io.sinter.cli.catalogs;
 
-import java.net.URI;
-import org.apache.iceberg.rest.ResourcePaths;
 import static io.sinter.cli.catalogs.MultiCatalogServer.ENGINE;
 import static io.sinter.cli.catalogs.MultiCatalogServer.SINTER;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +18,7 @@ import io.sinter.testing.simulated.Quirk;
 import io.sinter.testing.simulated.TestCatalog;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -37,6 +36,7 @@ import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.rest.ResourcePaths;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -212,13 +212,26 @@ abstract class CatalogContract {
   void readableViewIsKeptUnlessTheCatalogShowsOneSnapshot(Upstream upstream) throws IOException {
     TableIdentifier name = name(upstream.catalog(), "upserted");
     created.put(upstream, name);
-    TableWriter writer = new TableWriter(SmallFileTables.create(upstream.engine(), name, 2, "sinter.readable.enabled", "true", "sinter.readable.max-lag", "5s"));
+    TableWriter writer =
+        new TableWriter(
+            SmallFileTables.create(
+                upstream.engine(),
+                name,
+                2,
+                "sinter.readable.enabled",
+                "true",
+                "sinter.readable.max-lag",
+                "5s"));
     writer.upsert(List.of(writer.row(1L)), "id");
     long head = upstream.engine().loadTable(name).currentSnapshot().snapshotId();
     String path = MultiCatalogServer.path(upstream.name(), name);
 
     JsonNode view =
-        await().until(() -> lake.admin.get(path).path("readable"), one -> one.hasNonNull("problem") || one.path("source-snapshot-id").asLong() == head);
+        await()
+            .until(
+                () -> lake.admin.get(path).path("readable"),
+                one ->
+                    one.hasNonNull("problem") || one.path("source-snapshot-id").asLong() == head);
 
     assertWhole(upstream, name, List.of(0L, 1L));
     if (upstream.has(Quirk.ONE_SNAPSHOT)) {
@@ -226,8 +239,11 @@ abstract class CatalogContract {
       return;
     }
     assertThat(view.path("problem").textValue()).isNull();
-    URI uri = URI.create(lake.uri(upstream.name()).toString().replace("/catalogs/", "/readable/catalogs/"));
-    try (RESTCatalog reader = ReferenceCatalog.client(uri, upstream.catalog().engineProperties(ENGINE))) {
+    URI uri =
+        URI.create(
+            lake.uri(upstream.name()).toString().replace("/catalogs/", "/readable/catalogs/"));
+    try (RESTCatalog reader =
+        ReferenceCatalog.client(uri, upstream.catalog().engineProperties(ENGINE))) {
       Table table = reader.loadTable(name);
       assertThat(Rows.ids(table)).containsExactly(0L, 1L);
       assertThat(TableFiles.equalityDeletes(table)).isEmpty();
@@ -238,9 +254,14 @@ abstract class CatalogContract {
   @MethodSource("guardedUpstreams")
   void readableCatalogShowsAStrangerNothing(Upstream upstream) {
     String path =
-        "/readable/catalogs/%s/%s".formatted(upstream.name(), ResourcePaths.forCatalogProperties(upstream.engine().properties()).table(name(upstream.catalog(), "earlier")));
+        "/readable/catalogs/%s/%s"
+            .formatted(
+                upstream.name(),
+                ResourcePaths.forCatalogProperties(upstream.engine().properties())
+                    .table(name(upstream.catalog(), "earlier")));
 
-    TestAdminClient.Answer answer = new TestAdminClient(lake.server.catalogUri(), null).send("GET", path, "");
+    TestAdminClient.Answer answer =
+        new TestAdminClient(lake.server.catalogUri(), null).send("GET", path, "");
 
     assertThat(answer.status()).isIn(400, 401, 403);
     assertThat(answer.body()).doesNotContain("snapshots");
@@ -251,7 +272,8 @@ abstract class CatalogContract {
   void appendThatLostToAnotherLandsIfTheCatalogShowsItsHistory(Upstream upstream) {
     TableIdentifier name = name(upstream.catalog(), "appended");
     created.put(upstream, name);
-    Table table = SmallFileTables.create(upstream.engine(), name, 1, "sinter.publish.rebase-appends", "true");
+    Table table =
+        SmallFileTables.create(upstream.engine(), name, 1, "sinter.publish.rebase-appends", "true");
     lake.admin.get(MultiCatalogServer.path(upstream.name(), name));
     Runnable overtaken = StaleCommits.append(table, 7);
     SmallFileTables.append(upstream.inspector().loadTable(name), 1);

@@ -229,7 +229,8 @@ class ConsoleIT extends ServerFixture {
 
   @Test
   void tablePageShowsTheReadableViewsLagAndWhyItGrows() {
-    Table table = create("accounts", 2, "sinter.readable.enabled", "true", "sinter.readable.max-lag", "2s");
+    Table table =
+        create("accounts", 2, "sinter.readable.enabled", "true", "sinter.readable.max-lag", "2s");
     tab.signIn(server.adminToken());
     tab.visit("/tables/default/" + namespace + "/accounts");
     assertThat(tab.main()).containsText("Up to date, with a limit of 2.0s");
@@ -238,7 +239,8 @@ class ConsoleIT extends ServerFixture {
     await().until(() -> admin.describe(name("accounts")).at("/readable/problem").isTextual());
     SmallFileTables.append(table, 1);
 
-    assertThat(tab.main()).containsText(Pattern.compile("The readable view is .* behind.*is paused"));
+    assertThat(tab.main())
+        .containsText(Pattern.compile("The readable view is .* behind.*is paused"));
     sinter("resume", "--table", name("accounts").toString()).succeeded();
   }
 

@@ -1,15 +1,15 @@
 package io.sinter.cluster.api;
 
-import java.time.Instant;
-import io.sinter.cluster.discovery.ReadableStatus;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.sinter.cluster.discovery.ReadableStatus;
 import io.sinter.cluster.gate.ProtectionCounts;
 import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.engine.internal.health.HealthScore;
 import io.sinter.engine.internal.health.TableHealth;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,21 +19,26 @@ public record TableDetails(
     List<Partition> worstPartitions,
     @JsonInclude(NON_NULL) @Nullable ProtectionCounts protection,
     @JsonInclude(NON_NULL) @Nullable List<Eligibility.CatalogLimit> catalogLimits,
-    @JsonInclude(NON_NULL) @Nullable Readable readable) {
+    @JsonInclude(NON_NULL) @Nullable View readable) {
   /**
    * The table's readable view.
    *
    * @param snapshotId null until there is one, as is {@code sourceSnapshotId}
    * @param problem why its last update failed
    */
-  public record Readable(
+  public record View(
       @Nullable Long snapshotId,
       @Nullable Long sourceSnapshotId,
       double lagSeconds,
       double maxLagSeconds,
       @Nullable String problem) {
-    public static Readable of(ReadableStatus view, @Nullable String problem, Instant now) {
-      return new Readable(view.snapshotId(), view.sourceSnapshotId(), view.lagSeconds(now), view.maxLagSeconds(), problem);
+    public static View of(ReadableStatus view, @Nullable String problem, Instant now) {
+      return new View(
+          view.snapshotId(),
+          view.sourceSnapshotId(),
+          view.lagSeconds(now),
+          view.maxLagSeconds(),
+          problem);
     }
   }
 

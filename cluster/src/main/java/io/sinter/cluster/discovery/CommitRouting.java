@@ -27,7 +27,6 @@ public record CommitRouting(
   /** How many of the newest snapshots are judged. The proxy may have forgotten older ones. */
   private static final int JUDGED = 16;
 
-
   static final CommitRouting NONE = new CommitRouting(0, 0, List.of(), null);
 
   /** Long enough to span the pauses of a nightly job beside a streaming one. */

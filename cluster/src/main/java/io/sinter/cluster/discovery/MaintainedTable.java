@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * A table that is enabled, has a readable view or rebased appends, or has an open run or a live receipt. It is small, since each commit
- * reads it.
+ * A table that is enabled, has a readable view or rebased appends, or has an open run or a live
+ * receipt. It is small, since each commit reads it.
  *
  * @param settings its policy, without the defaults
  */

@@ -254,10 +254,15 @@ public final class TableRefresher implements AutoCloseable {
             policy,
             routingOf(name, frozen, known),
             largeMetadata(name, jsonBytes, known),
-            ReadableStatus.of(frozen.metadata(), policy, known == null ? null : known.readable().orElse(null), start));
+            ReadableStatus.of(
+                frozen.metadata(),
+                policy,
+                known == null ? null : known.readable().orElse(null),
+                start));
     boolean enabled = policy.get(PolicyKeys.ENABLED);
     MaintainedTable maintained = MaintainedTable.of(name, id, policy);
-    updateMaintained(maintained, enabled || policy.get(PolicyKeys.READABLE) || maintained.rebasesAppends());
+    updateMaintained(
+        maintained, enabled || policy.get(PolicyKeys.READABLE) || maintained.rebasesAppends());
     TableHealth scored = null;
     int refusedFiles = known == null ? 0 : known.refusedFiles();
     try {

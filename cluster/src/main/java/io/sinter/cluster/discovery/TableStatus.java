@@ -55,7 +55,7 @@ public record TableStatus(
       boolean expectsRowLevelWrites,
       CommitRouting commits,
       @Nullable MetadataSize largeMetadata,
- @Nullable ReadableStatus readable) {
+      @Nullable ReadableStatus readable) {
     private static final Pattern ROW_LEVEL_PROPERTY =
         Pattern.compile("write\\.(delete|update|merge)\\.(mode|isolation-level)");
 
@@ -65,14 +65,15 @@ public record TableStatus(
         Policy policy,
         CommitRouting commits,
         @Nullable MetadataSize largeMetadata,
- @Nullable ReadableStatus readable) {
+        @Nullable ReadableStatus readable) {
       return of(
           id,
           table,
           policy.fileSizes(),
           policy.get(PolicyKeys.PROTECT_WRITERS),
           commits,
-          largeMetadata, readable);
+          largeMetadata,
+          readable);
     }
 
     /** With what other metadata of the same table says. */
@@ -87,7 +88,7 @@ public record TableStatus(
         boolean protectWriters,
         CommitRouting commits,
         @Nullable MetadataSize largeMetadata,
- @Nullable ReadableStatus readable) {
+        @Nullable ReadableStatus readable) {
       Snapshot head = table.currentSnapshot();
       return new Loaded(
           id,
@@ -101,7 +102,8 @@ public record TableStatus(
           protectWriters,
           table.properties().keySet().stream().anyMatch(ROW_LEVEL_PROPERTY.asMatchPredicate()),
           commits,
-          largeMetadata, readable);
+          largeMetadata,
+          readable);
     }
 
     /** Whether all its writers are spared conflicts with maintenance; empty if that is unknown. */

@@ -1,12 +1,10 @@
 package io.sinter.cluster.gate;
 
-import io.sinter.engine.internal.publish.CommitGate;
-import io.sinter.cluster.catalog.ThrottleRetries;
-import java.time.Instant;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.ThrottleRetries;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.discovery.TableStatusCache;
@@ -22,11 +20,13 @@ import io.sinter.engine.internal.protect.CommitEvent;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.engine.internal.protect.ProtectedTable;
 import io.sinter.engine.internal.protect.WriterActivity;
+import io.sinter.engine.internal.publish.CommitGate;
 import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.storage.Causes;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -50,7 +50,9 @@ public final class CommitGates {
 
   private static final Duration LOOK_UP = Duration.ofSeconds(2);
 
-  /** Longer than a client goes on sending one request again. Each rebase leaves a mark for so long. */
+  /**
+   * Longer than a client goes on sending one request again. Each rebase leaves a mark for so long.
+   */
   private static final Duration SECOND_SENDING = Duration.ofHours(1);
 
   private final TableStatusCache statuses;
@@ -100,7 +102,8 @@ public final class CommitGates {
   /** The table's gate, for a commit that leaves main alone and so need not wait for any writer. */
   public CommitGate besideMain(MaintainedTable table) {
     return attempt -> {
-      try (SharedMap.Lock held = lock(table, table.policy().get(PolicyKeys.MAX_HOLD)).orElse(null)) {
+      try (SharedMap.Lock held =
+          lock(table, table.policy().get(PolicyKeys.MAX_HOLD)).orElse(null)) {
         // Writers are waiting, so a 429 must not be waited out here.
         ThrottleRetries.leftToCaller(() -> attempt.send(Instant.MAX), retryAfter -> {});
       }

@@ -1,48 +1,48 @@
 package io.sinter.cluster.readable;
 
-import java.time.Duration;
-import io.sinter.engine.internal.storage.MemoryBudget;
-import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.catalog.TableId;
-import java.util.Map;
-import io.sinter.cluster.member.SharedMap;
-import java.util.HashSet;
-import io.sinter.cluster.member.Cluster;
-import io.sinter.engine.internal.storage.Causes;
-import org.slf4j.LoggerFactory;
-import io.sinter.cluster.schedule.Blocker;
-import java.util.Objects;
-import java.util.concurrent.ExecutorService;
-import io.sinter.engine.internal.storage.FrozenTable;
-import io.sinter.cluster.store.StoreException;
-import java.util.concurrent.Executors;
-import org.slf4j.Logger;
-import java.util.List;
-import io.sinter.engine.internal.publish.RunProgress;
-import io.sinter.engine.internal.readable.ViewKeeper;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import io.sinter.cluster.discovery.TableStatusCache;
-import io.sinter.cluster.discovery.TableRefresher;
-import java.util.Collections;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import io.sinter.cluster.member.PeriodicTasks;
-import io.sinter.cluster.member.MapScanLimiter;
-import java.util.concurrent.CancellationException;
-import io.sinter.engine.internal.readable.ReadableView;
-import it.unimi.dsi.fastutil.HashCommon;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.cluster.discovery.TableStatus;
-import io.sinter.cluster.schedule.Eligibility;
-import java.util.concurrent.TimeUnit;
 import io.sinter.cluster.discovery.ReadableStatus;
-import java.util.Optional;
+import io.sinter.cluster.discovery.TableRefresher;
+import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.discovery.TableStatusCache;
+import io.sinter.cluster.member.Cluster;
+import io.sinter.cluster.member.MapScanLimiter;
+import io.sinter.cluster.member.PeriodicTasks;
+import io.sinter.cluster.member.SharedMap;
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.cluster.store.Pause;
+import io.sinter.cluster.store.StoreException;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.readable.ReadableView;
+import io.sinter.engine.internal.readable.ViewKeeper;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MemoryBudget;
+import it.unimi.dsi.fastutil.HashCommon;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Keeps this node's share of the readable views up to date. Each worker knows its share from the list
- * of members. A view stays right even if two nodes keep it at once.
+ * Keeps this node's share of the readable views up to date. Each worker knows its share from the
+ * list of members. A view stays right even if two nodes keep it at once.
  */
 public final class ReadableViews implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ReadableViews.class);
@@ -63,7 +63,8 @@ public final class ReadableViews implements AutoCloseable {
   private final SharedMap<String> problems;
   private final MapScanLimiter scans = new MapScanLimiter();
   private final MemoryBudget memory = new MemoryBudget(Runtime.getRuntime().maxMemory() / 16);
-  private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, PeriodicTasks.threadFactory("readable"));
+  private final ExecutorService threads =
+      Executors.newFixedThreadPool(THREADS, PeriodicTasks.threadFactory("readable"));
   private final Map<TableId, View> views = new ConcurrentHashMap<>();
 
   /** As last read. Nobody can pause or resume a table while the store is down. */
@@ -90,7 +91,9 @@ public final class ReadableViews implements AutoCloseable {
     List<TableName> names = statuses.withReadableView();
     scans.recordScan(names.size());
     List<Cluster.Peer> workers =
-        cluster.peers().stream().filter(peer -> peer.profile().hasWorkerRole() && cluster.hasQuorum()).toList();
+        cluster.peers().stream()
+            .filter(peer -> peer.profile().hasWorkerRole() && cluster.hasQuorum())
+            .toList();
     Set<TableId> own = new HashSet<>();
     for (TableName name : names) {
       TableStatus status = isKeptHere(name, workers) ? statuses.status(name).orElse(null) : null;
@@ -112,7 +115,9 @@ public final class ReadableViews implements AutoCloseable {
   /** A member that comes or goes moves only the views that it gets or had. */
   private static boolean isKeptHere(TableName name, List<Cluster.Peer> workers) {
     return workers.stream()
-        .max(Comparator.comparingInt(peer -> HashCommon.murmurHash3(peer.id().hashCode() ^ name.toString().hashCode())))
+        .max(
+            Comparator.comparingInt(
+                peer -> HashCommon.murmurHash3(peer.id().hashCode() ^ name.toString().hashCode())))
         .filter(Cluster.Peer::local)
         .isPresent();
   }
@@ -129,7 +134,8 @@ public final class ReadableViews implements AutoCloseable {
   /** One table's view. Its times are those of {@link System#nanoTime}. */
   private final class View implements RunProgress {
     private final TableId id;
-    private final ViewKeeper keeper = new ViewKeeper(memory, Path.of(System.getProperty("java.io.tmpdir")));
+    private final ViewKeeper keeper =
+        new ViewKeeper(memory, Path.of(System.getProperty("java.io.tmpdir")));
     private volatile boolean stopped;
     private boolean busy;
     private int failures;
@@ -166,7 +172,10 @@ public final class ReadableViews implements AutoCloseable {
         problem = whyPaused(name, id).or(() -> statuses.duplicateProblem(id)).orElse(null);
         if (problem == null) {
           FrozenTable after = updater.update(name, id, keeper, this);
-          Long tagged = ReadableView.of(after.metadata()).map(view -> view.snapshot().snapshotId()).orElse(null);
+          Long tagged =
+              ReadableView.of(after.metadata())
+                  .map(view -> view.snapshot().snapshotId())
+                  .orElse(null);
           changed = status.behindSince() != null || !Objects.equals(tagged, status.snapshotId());
         }
       } catch (RuntimeException | Error e) {
@@ -183,7 +192,8 @@ public final class ReadableViews implements AutoCloseable {
       }
     }
 
-    private synchronized void finish(ReadableStatus status, long start, boolean changed, boolean failed) {
+    private synchronized void finish(
+        ReadableStatus status, long start, boolean changed, boolean failed) {
       long lag = Collections.min(List.of(status.maxLag(), Duration.ofDays(1))).toNanos();
       failures = failed ? failures + 1 : 0;
       if (failed) {

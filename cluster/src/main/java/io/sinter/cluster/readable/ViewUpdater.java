@@ -1,37 +1,38 @@
 package io.sinter.cluster.readable;
 
-import io.sinter.cluster.schedule.Jobs;
-import io.sinter.engine.internal.publish.RunProgress;
-import java.util.List;
-import io.sinter.engine.internal.readable.ViewKeeper;
-import io.sinter.engine.internal.ownership.ForeignFiles;
-import io.sinter.cluster.discovery.TableStatusCache;
-import io.sinter.cluster.catalog.TableId;
-import java.util.Map;
-import io.sinter.cluster.discovery.MaintainedTable;
-import org.apache.iceberg.Table;
-import java.util.Collections;
-import java.time.Duration;
-import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.engine.internal.publish.RunContext;
-import io.sinter.cluster.store.Run;
-import io.sinter.engine.internal.readable.ReadableView;
-import java.time.Clock;
+import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
-import io.sinter.engine.internal.policy.Policy;
-import io.sinter.cluster.store.Store;
-import io.sinter.engine.api.RunType;
-import io.sinter.cluster.schedule.Eligibility;
-import io.sinter.engine.internal.storage.FrozenTable;
-import java.time.Instant;
+import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.gate.CommitGates;
+import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.schedule.RunQueue;
+import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.StoreException;
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.ownership.ForeignFiles;
+import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.readable.ReadableView;
+import io.sinter.engine.internal.readable.ViewKeeper;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Table;
 
-
-/** One look at a table: it updates or removes the readable view, and has its old snapshots expire. */
+/**
+ * One look at a table: it updates or removes the readable view, and has its old snapshots expire.
+ */
 public record ViewUpdater(
     Catalogs catalogs,
     TableStatusCache statuses,
@@ -71,13 +72,19 @@ public record ViewUpdater(
     return after;
   }
 
-  /** Expiry reads all of a table's manifests, so it waits until it can remove many copies at once. */
+  /**
+   * Expiry reads all of a table's manifests, so it waits until it can remove many copies at once.
+   */
   private void expireOldCopies(TableName name, TableId id, FrozenTable table, Duration retain) {
     Instant now = clock.instant();
     Instant lately = now.minus(Collections.max(List.of(retain, BETWEEN_EXPIRIES)));
     if (table.isGcEnabled()
         && !ReadableView.copiesReplacedBefore(table.metadata(), lately.minus(retain)).isEmpty()
-        && store.runs().latest(id, Run.Trigger.READABLE).filter(run -> run.createdAt().isAfter(lately)).isEmpty()
+        && store
+            .runs()
+            .latest(id, Run.Trigger.READABLE)
+            .filter(run -> run.createdAt().isAfter(lately))
+            .isEmpty()
         && new Eligibility(store, clock).backoffs(id, RunType.EXPIRE).isEmpty()) {
       queue.submit(name, id, RunType.EXPIRE, Run.Trigger.READABLE, Map.of());
     }

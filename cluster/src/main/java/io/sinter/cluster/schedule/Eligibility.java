@@ -122,7 +122,10 @@ public final class Eligibility {
         .or(() -> budgets.blocker(table.id(), type, table.policy()));
   }
 
-  /** The rule of the policy that stops a run as it starts. A run on a named table waives all, and so does the readable view's own expiry. */
+  /**
+   * The rule of the policy that stops a run as it starts. A run on a named table waives all, and so
+   * does the readable view's own expiry.
+   */
   public Optional<Blocker> runBlocker(Run run, Policy policy) {
     if (run.trigger() == Run.Trigger.MANUAL || run.trigger() == Run.Trigger.READABLE) {
       return Optional.empty();

@@ -29,7 +29,10 @@ public record JobRequests(@Nullable Store store) {
 
   public JobRequest of(Run run, Policy policy) {
     return request(run.table(), run.type(), policy, run.trigger() == Run.Trigger.MANUAL)
-        .withScope(run.trigger() == Run.Trigger.READABLE ? JobRequest.Scope.READABLE_VIEW : JobRequest.Scope.TABLE);
+        .withScope(
+            run.trigger() == Run.Trigger.READABLE
+                ? JobRequest.Scope.READABLE_VIEW
+                : JobRequest.Scope.TABLE);
   }
 
   private JobRequest request(TableId table, RunType type, Policy policy, boolean byPerson) {

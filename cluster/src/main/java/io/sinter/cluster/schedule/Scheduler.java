@@ -1,9 +1,5 @@
 package io.sinter.cluster.schedule;
 
-import io.sinter.engine.internal.plan.JobPlan;
-import org.jspecify.annotations.Nullable;
-import io.sinter.engine.api.Preview;
-import java.util.OptionalLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -22,8 +18,10 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.RunInterruptedException;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.health.TableHealth;
+import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
@@ -40,10 +38,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Turns schedules and commits into runs. What falls due waits until its table is free. */
 public final class Scheduler implements TableRefresher.Listener {
@@ -56,7 +56,8 @@ public final class Scheduler implements TableRefresher.Listener {
   /**
    * Work that is wanted for a table.
    *
-   * @param earlyAt for a Lite that waits out its interval, how many fragments and delete files the table must have for it to start sooner
+   * @param earlyAt for a Lite that waits out its interval, how many fragments and delete files the
+   *     table must have for it to start sooner
    */
   public record Due(Slot slot, Instant notBefore, @Nullable Long earlyAt) {
     Due(Slot slot, Instant notBefore) {
@@ -145,7 +146,9 @@ public final class Scheduler implements TableRefresher.Listener {
           last.map(run -> run.createdAt().plus(policy.get(PolicyKeys.LITE_MIN_INTERVAL)))
               .orElse(now);
       // The files that this Lite would leave do not count, or it would run without pause.
-      Due work = new Due(slot, notBefore, files - gain.getAsLong() + policy.get(PolicyKeys.LITE_MAX_FILES));
+      Due work =
+          new Due(
+              slot, notBefore, files - gain.getAsLong() + policy.get(PolicyKeys.LITE_MAX_FILES));
       due.putIfAbsent(slot, work);
       bringForward(work, files, policy);
     } else if (isPastMinAge(head, policy, now)) {

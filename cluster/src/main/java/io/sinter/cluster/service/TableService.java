@@ -1,7 +1,5 @@
 package io.sinter.cluster.service;
 
-import io.sinter.cluster.readable.ReadableViews;
-import io.sinter.cluster.discovery.ReadableStatus;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.sinter.cluster.api.HealthBand;
@@ -12,8 +10,10 @@ import io.sinter.cluster.api.TableInfo;
 import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.ReadableStatus;
 import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.gate.CommitGates;
+import io.sinter.cluster.readable.ReadableViews;
 import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Run;
@@ -35,7 +35,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Lists and describes tables and their namespaces. */
-public record TableService(TableFinder finder, CommitGates gates, ReadableViews views, Store store, Clock clock) {
+public record TableService(
+    TableFinder finder, CommitGates gates, ReadableViews views, Store store, Clock clock) {
   /** The orders in which tables can be listed. Tables that compare equal stay in order of name. */
   public enum Sort {
     NAME,
@@ -84,7 +85,10 @@ public record TableService(TableFinder finder, CommitGates gates, ReadableViews 
         table
             .readable()
             .filter(ReadableStatus::isInUse)
-            .map(view -> TableDetails.Readable.of(view, table.id().flatMap(views::problem).orElse(null), clock.instant()))
+            .map(
+                view ->
+                    TableDetails.View.of(
+                        view, table.id().flatMap(views::problem).orElse(null), clock.instant()))
             .orElse(null));
   }
 

@@ -54,7 +54,8 @@ class CommitRoutingTest {
 
   @Test
   void commitsThatTheProxyHasForgottenAreNotTakenForDirectOnes() {
-    IntStream.range(0, 100 + CommitRouting.REMEMBERED).forEach(hour -> proxied.add(commit(hour, true, "")));
+    IntStream.range(0, 100 + CommitRouting.REMEMBERED)
+        .forEach(hour -> proxied.add(commit(hour, true, "")));
     proxied.removeIf(id -> id <= 100);
 
     assertThat(CommitRouting.NONE.withSnapshots(snapshots, proxied).lastDirect()).isNull();

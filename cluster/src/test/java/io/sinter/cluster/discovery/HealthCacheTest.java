@@ -84,7 +84,7 @@ class HealthCacheTest {
             frozen,
             Policy.of(table),
             CommitRouting.initial(frozen.metadata().snapshots(), Set.of()),
- null,
+            null,
             null);
     return new TableStatus(
         TableName.of("lake", TableIdentifier.parse(table.name())),

@@ -1,6 +1,5 @@
 package io.sinter.proxy.admin;
 
-import io.sinter.cluster.discovery.ReadableStatus;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +11,7 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.sinter.cluster.api.HealthBand;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.ReadableStatus;
 import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.engine.api.Totals;
@@ -106,12 +106,23 @@ public final class TableGauges implements MultiCollector {
 
   private Stream<GaugeSnapshot.Builder> mostBehind(List<TableStatus> tables) {
     GaugeSnapshot.Builder lag =
-        gauge("sinter_table_readable_lag_seconds", "The age of the oldest commit that the readable view lacks");
-    GaugeSnapshot.Builder limit = gauge("sinter_table_readable_max_lag_seconds", "The table's readable.max-lag");
+        gauge(
+            "sinter_table_readable_lag_seconds",
+            "The age of the oldest commit that the readable view lacks");
+    GaugeSnapshot.Builder limit =
+        gauge("sinter_table_readable_max_lag_seconds", "The table's readable.max-lag");
     Instant now = clock.instant();
     tables.stream()
-        .flatMap(table -> table.readable().filter(ReadableStatus::isInUse).map(view -> Map.entry(table.name(), view)).stream())
-        .sorted(Comparator.comparingDouble(one -> one.getValue().maxLagSeconds() - one.getValue().lagSeconds(now)))
+        .flatMap(
+            table ->
+                table
+                    .readable()
+                    .filter(ReadableStatus::isInUse)
+                    .map(view -> Map.entry(table.name(), view))
+                    .stream())
+        .sorted(
+            Comparator.comparingDouble(
+                one -> one.getValue().maxLagSeconds() - one.getValue().lagSeconds(now)))
         .limit(NAMED)
         .forEachOrdered(
             one -> {

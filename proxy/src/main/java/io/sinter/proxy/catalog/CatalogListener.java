@@ -1,6 +1,5 @@
 package io.sinter.proxy.catalog;
 
-import java.util.function.BiFunction;
 import io.sinter.proxy.http.BoundedBody;
 import io.sinter.proxy.http.HttpException;
 import io.sinter.proxy.http.PortCertificate;
@@ -22,6 +21,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -169,13 +169,22 @@ final class CatalogListener {
   private Future<Void> dispatch(CatalogRequest call, Buffer body, BodyBudget.Share memory) {
     UpstreamSigner signer = signatures.verify(call.request(), body, call.keys());
     if (ReadableCatalog.loadsTable(call)) {
-      return respond(call, shared.readable.load(call, transport(reads, call.mount(), signer, UpstreamFault::replyToRead)));
+      return respond(
+          call,
+          shared.readable.load(
+              call, transport(reads, call.mount(), signer, UpstreamFault::replyToRead)));
     }
     return switch (call.route().kind()) {
       case READ, OTHER -> StreamingRelay.start(reads, call, body, signer);
       case CONFIG -> respond(call, fetchConfig(call, body, signer));
       default ->
-          respond(call, shared.changes.submit(call, body, memory, transport(commits, call.mount(), signer, UpstreamFault::replyToWrite)));
+          respond(
+              call,
+              shared.changes.submit(
+                  call,
+                  body,
+                  memory,
+                  transport(commits, call.mount(), signer, UpstreamFault::replyToWrite)));
     };
   }
 
@@ -200,7 +209,10 @@ final class CatalogListener {
 
   /** Lets another thread use this loop's connections. */
   private UpstreamCommit.Transport transport(
-      UpstreamPool pool, MountedCatalog mount, UpstreamSigner signer, BiFunction<UpstreamFault, MountedCatalog, Reply> instead) {
+      UpstreamPool pool,
+      MountedCatalog mount,
+      UpstreamSigner signer,
+      BiFunction<UpstreamFault, MountedCatalog, Reply> instead) {
     return (method, uri, headers, body) -> {
       Promise<Void> onLoop = Promise.promise();
       Function<UpstreamFault, Reply> onFault = fault -> instead.apply(fault, mount);

@@ -8,7 +8,8 @@ import io.vertx.core.http.HttpServerRequest;
 /**
  * A client's request, and the catalog that it is for.
  *
- * @param mountPath where the port serves that catalog: empty or {@code /catalogs/NAME}, perhaps after {@code /readable}
+ * @param mountPath where the port serves that catalog: empty or {@code /catalogs/NAME}, perhaps
+ *     after {@code /readable}
  * @param uri the raw path and query, relative to the catalog's base
  * @param trusted whether a trusted forwarder passed the request on
  * @param keys those of the catalog that the client asked for, which need not be {@code mount}

@@ -1,14 +1,14 @@
 package io.sinter.proxy.catalog;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.regex.Pattern;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.rest.RESTUtil;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +57,8 @@ final class ConfigRewriter {
       }
     }
     if (call.isReadable() && changed.get("endpoints") instanceof ArrayNode endpoints) {
-      // The catalog would plan a scan on main. Writes stay listed, so that their refusal can say why.
+      // The catalog would plan a scan on main. Writes stay listed, so that their refusal can say
+      // why.
       endpoints.removeIf(endpoint -> SCAN_PLANNING.matcher(endpoint.asText()).find());
     }
     return changed.equals(config) ? reply : reply.withJson(changed);

@@ -64,7 +64,8 @@ final class MountedCatalogs {
       throw HttpException.badRequest("This is Sinter's own catalog port, and not the real catalog");
     }
     String uri = originForm(request);
-    String mountPath = uri.startsWith(CatalogPort.READABLE_PATH + "/") ? CatalogPort.READABLE_PATH : "";
+    String mountPath =
+        uri.startsWith(CatalogPort.READABLE_PATH + "/") ? CatalogPort.READABLE_PATH : "";
     uri = uri.substring(mountPath.length());
     String name = CatalogPort.DEFAULT_CATALOG;
     if (uri.startsWith(NAMED)) {

@@ -1,36 +1,37 @@
 package io.sinter.proxy.catalog;
 
 import static java.util.Objects.requireNonNull;
-import java.time.Duration;
-import java.util.Locale;
-import java.util.List;
-import java.util.Map;
-import io.sinter.engine.internal.storage.MetadataBudget;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.LinkedBlockingQueue;
-import io.sinter.engine.internal.policy.PolicyException;
-import io.sinter.engine.internal.storage.LoadedTable;
-import io.sinter.engine.internal.policy.PolicyKeys;
-import java.util.HashMap;
-import io.vertx.core.buffer.Buffer;
-import io.sinter.engine.internal.policy.PolicyLayer;
-import io.vertx.core.MultiMap;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import io.sinter.proxy.http.HttpException;
-import io.sinter.engine.internal.readable.ReadableView;
-import java.util.concurrent.ThreadPoolExecutor;
-import io.sinter.engine.internal.policy.Policy;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import org.apache.iceberg.catalog.TableIdentifier;
-import java.time.Instant;
-import java.util.concurrent.TimeUnit;
-import java.util.Optional;
-import io.vertx.core.Vertx;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyException;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.readable.ReadableView;
+import io.sinter.engine.internal.storage.LoadedTable;
+import io.sinter.engine.internal.storage.MetadataBudget;
+import io.sinter.proxy.http.HttpException;
 import io.vertx.core.Future;
+import io.vertx.core.MultiMap;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
  * The read-only catalog under {@code /readable}. It loads each table with the client's own request,
@@ -50,7 +51,12 @@ final class ReadableCatalog implements AutoCloseable {
 
   private final ThreadPoolExecutor threads =
       new ThreadPoolExecutor(
-          THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(MAX_WAITING), new DefaultThreadFactory("sinter-view", true));
+          THREADS,
+          THREADS,
+          1,
+          TimeUnit.MINUTES,
+          new LinkedBlockingQueue<>(MAX_WAITING),
+          new DefaultThreadFactory("sinter-view", true));
   private volatile ReadablePolicies policies = (catalog, uuid) -> Optional.empty();
 
   ReadableCatalog(MountedCatalogs mounts, CatalogPortSettings.Limits limits) {
@@ -69,7 +75,9 @@ final class ReadableCatalog implements AutoCloseable {
       throw new HttpException(
           403,
           "ForbiddenException",
-          "This catalog is read-only, and plans no scans. For those, use the same URI without " + CatalogPort.READABLE_PATH + ".");
+          "This catalog is read-only, and plans no scans. For those, use the same URI without "
+              + CatalogPort.READABLE_PATH
+              + ".");
     }
   }
 
@@ -88,11 +96,14 @@ final class ReadableCatalog implements AutoCloseable {
   }
 
   Future<Reply> load(CatalogRequest call, UpstreamCommit.Transport transport) {
-    // The same version of a table can give another answer later, so no copy of the client's will do.
-    MultiMap headers = ForwardedHeaders.withoutBody(call.headers()).remove(HttpHeaders.IF_NONE_MATCH);
+    // The same version of a table can give another answer later, so no copy of the client's will
+    // do.
+    MultiMap headers =
+        ForwardedHeaders.withoutBody(call.headers()).remove(HttpHeaders.IF_NONE_MATCH);
     try {
       return Future.fromCompletionStage(
-          CompletableFuture.supplyAsync(() -> answer(call, headers, transport), threads), Vertx.currentContext());
+          CompletableFuture.supplyAsync(() -> answer(call, headers, transport), threads),
+          Vertx.currentContext());
     } catch (RejectedExecutionException e) {
       return Future.failedFuture(RequestRejector.unavailable("too many loads are waiting"));
     }
@@ -111,13 +122,18 @@ final class ReadableCatalog implements AutoCloseable {
     Reply reply = null;
     try {
       String uri = withAllSnapshots(call.uri());
-      reply = replies.load(name, WAIT_FOR_MEMORY, () -> transport.send(HttpMethod.GET, uri, headers, Buffer.buffer()));
+      reply =
+          replies.load(
+              name,
+              WAIT_FOR_MEMORY,
+              () -> transport.send(HttpMethod.GET, uri, headers, Buffer.buffer()));
       if (reply.ok()) {
         LoadedTable table = reply.table();
         reply =
             table == null
                 ? Reply.error(502, "BadGatewayException", "The catalog's answer holds no table.")
-                : new ReadableTable(name, table).answer(reply, policyOf(owner, name, table), Instant.now());
+                : new ReadableTable(name, table)
+                    .answer(reply, policyOf(owner, name, table), Instant.now());
       }
       return reply;
     } finally {
@@ -140,13 +156,16 @@ final class ReadableCatalog implements AutoCloseable {
         .orElseGet(
             () -> {
               Map<String, String> own = new HashMap<>();
-              metadata.path("properties").forEachEntry((key, value) -> own.put(key, value.asText()));
+              metadata
+                  .path("properties")
+                  .forEachEntry((key, value) -> own.put(key, value.asText()));
               return ownPolicy(owner, name, own, metadata.path("refs").has(ReadableView.REF));
             });
   }
 
   /** A reader can come before the first poll, and then tells the node that the view is wanted. */
-  private static Policy ownPolicy(MountedCatalog owner, TableIdentifier name, Map<String, String> properties, boolean hasView) {
+  private static Policy ownPolicy(
+      MountedCatalog owner, TableIdentifier name, Map<String, String> properties, boolean hasView) {
     try {
       Policy policy = Policy.of(List.of(new PolicyLayer(name.toString(), properties)));
       if (hasView || policy.get(PolicyKeys.READABLE)) {

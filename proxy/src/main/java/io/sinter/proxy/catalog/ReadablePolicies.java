@@ -3,7 +3,6 @@ package io.sinter.proxy.catalog;
 import io.sinter.engine.internal.policy.Policy;
 import java.util.Optional;
 
-
 /** What a node knows of tables' policies without asking any other. */
 @FunctionalInterface
 public interface ReadablePolicies {

@@ -1,31 +1,31 @@
 package io.sinter.proxy.catalog;
 
-import java.time.Duration;
-import java.util.List;
-import io.sinter.engine.internal.policy.Units;
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.sinter.engine.internal.snapshot.SummaryKeys;
-import java.util.Objects;
-import org.apache.iceberg.SnapshotParser;
-import io.sinter.engine.internal.storage.LoadedTable;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
-import java.util.stream.IntStream;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.readable.ReadableView;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
+import io.sinter.engine.internal.storage.Json;
+import io.sinter.engine.internal.storage.LoadedTable;
 import io.vertx.core.buffer.Buffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
-import org.apache.iceberg.SnapshotRef;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.apache.iceberg.Snapshot;
-import io.sinter.engine.internal.storage.Json;
-import org.apache.iceberg.SnapshotSummary;
-import io.sinter.engine.internal.readable.ReadableView;
-import io.sinter.engine.internal.policy.Policy;
-import org.apache.iceberg.catalog.TableIdentifier;
-import java.time.Instant;
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import com.fasterxml.jackson.databind.util.RawValue;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /** What {@link ReadableCatalog} tells a reader of one table that the real catalog has sent. */
 record ReadableTable(TableIdentifier name, LoadedTable loaded) {
@@ -34,11 +34,16 @@ record ReadableTable(TableIdentifier name, LoadedTable loaded) {
   /** {@code reply} has the catalog's headers. */
   Reply answer(Reply reply, Policy policy, Instant now) {
     Optional<ReadableView> view =
-        metadata().path("refs").has(ReadableView.REF) ? ReadableView.of(loaded.metadata()) : Optional.empty();
+        metadata().path("refs").has(ReadableView.REF)
+            ? ReadableView.of(loaded.metadata())
+            : Optional.empty();
     Duration maxLag = policy.get(PolicyKeys.READABLE_MAX_LAG);
-    Optional<ReadableView> recent = view.filter(one -> ReadableView.lag(one.behindSince(), now).compareTo(maxLag) <= 0);
-    // Main can be free of equality deletes for a moment. A reader who got it then would go back in time.
-    if (recent.isPresent() && (mainHasEqualityDeletes(true) || isCopyInCurrentSchema(recent.get()))) {
+    Optional<ReadableView> recent =
+        view.filter(one -> ReadableView.lag(one.behindSince(), now).compareTo(maxLag) <= 0);
+    // Main can be free of equality deletes for a moment. A reader who got it then would go back in
+    // time.
+    if (recent.isPresent()
+        && (mainHasEqualityDeletes(true) || isCopyInCurrentSchema(recent.get()))) {
       boolean isMain = recent.get().behindSince() == null && !recent.get().isCopy();
       return isMain ? asItIs(reply) : reply.withJson(showing(recent.get().snapshot()));
     }
@@ -55,7 +60,9 @@ record ReadableTable(TableIdentifier name, LoadedTable loaded) {
     String state =
         view.isEmpty()
             ? "has no readable snapshot yet"
-            : "has a readable snapshot that is more than " + Units.formatDuration(maxLag) + " behind";
+            : "has a readable snapshot that is more than "
+                + Units.formatDuration(maxLag)
+                + " behind";
     return Reply.error(
             503,
             "ServiceUnavailableException",
@@ -89,17 +96,23 @@ record ReadableTable(TableIdentifier name, LoadedTable loaded) {
             .anyMatch(
                 summary ->
                     summary.path(SnapshotSummary.TOTAL_DELETE_FILES_PROP).asLong(1) > 0
-                        && summary.path(SnapshotSummary.TOTAL_EQ_DELETES_PROP).asLong(ifUncounted ? 1 : 0) > 0);
+                        && summary
+                                .path(SnapshotSummary.TOTAL_EQ_DELETES_PROP)
+                                .asLong(ifUncounted ? 1 : 0)
+                            > 0);
   }
 
   /**
-   * The table with this snapshot as main's. Its history is the earlier copies, so that no reader can
-   * get to a snapshot with equality deletes, and a query that has begun still finds its own.
+   * The table with this snapshot as main's. Its history is the earlier copies, so that no reader
+   * can get to a snapshot with equality deletes, and a query that has begun still finds its own.
    */
   private JsonNode showing(Snapshot current) {
     Map<Long, Snapshot> shown = new LinkedHashMap<>();
     loaded.metadata().snapshots().stream()
-        .filter(one -> SummaryKeys.isReadableCopy(one) && one.timestampMillis() < current.timestampMillis())
+        .filter(
+            one ->
+                SummaryKeys.isReadableCopy(one)
+                    && one.timestampMillis() < current.timestampMillis())
         .sorted(Comparator.comparingLong(Snapshot::timestampMillis))
         .forEach(one -> shown.put(one.snapshotId(), one));
     shown.put(current.snapshotId(), current);
@@ -108,17 +121,25 @@ record ReadableTable(TableIdentifier name, LoadedTable loaded) {
     ObjectNode table = answer.putObject("metadata").setAll((ObjectNode) metadata());
     table.put("current-snapshot-id", current.snapshotId());
     ObjectNode refs = table.putObject("refs");
-    refs.putObject(SnapshotRef.MAIN_BRANCH).put(SNAPSHOT_ID, current.snapshotId()).put("type", "branch");
+    refs.putObject(SnapshotRef.MAIN_BRANCH)
+        .put(SNAPSHOT_ID, current.snapshotId())
+        .put("type", "branch");
     refs.set(ReadableView.REF, metadata().path("refs").get(ReadableView.REF));
     ArrayNode snapshots = table.putArray("snapshots");
     ArrayNode log = table.putArray("snapshot-log");
     for (Snapshot snapshot : shown.values()) {
       snapshots.addRawValue(new RawValue(SnapshotParser.toJson(snapshot, false)));
-      log.addObject().put(SNAPSHOT_ID, snapshot.snapshotId()).put("timestamp-ms", snapshot.timestampMillis());
+      log.addObject()
+          .put(SNAPSHOT_ID, snapshot.snapshotId())
+          .put("timestamp-ms", snapshot.timestampMillis());
     }
     for (String list : List.of("statistics", "partition-statistics")) {
       ArrayNode kept = table.putArray(list);
-      metadata().path(list).valueStream().filter(file -> shown.containsKey(file.path(SNAPSHOT_ID).asLong())).forEach(kept::add);
+      metadata()
+          .path(list)
+          .valueStream()
+          .filter(file -> shown.containsKey(file.path(SNAPSHOT_ID).asLong()))
+          .forEach(kept::add);
     }
     return answer;
   }

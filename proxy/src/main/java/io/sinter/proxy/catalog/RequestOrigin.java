@@ -1,18 +1,16 @@
 package io.sinter.proxy.catalog;
 
-import io.sinter.engine.internal.storage.Digests;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.internal.protect.ClientIdentity;
+import io.sinter.engine.internal.storage.Digests;
 import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;

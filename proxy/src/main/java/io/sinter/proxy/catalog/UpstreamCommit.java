@@ -1,12 +1,7 @@
 package io.sinter.proxy.catalog;
 
-import java.util.concurrent.atomic.AtomicReference;
-import static java.util.stream.Collectors.toSet;
-import java.util.Locale;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.engine.internal.protect.ClientIdentity;
@@ -20,9 +15,14 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTUtil;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,8 @@ final class UpstreamCommit implements CommitExchange {
   private static final String DELEGATION = "X-Iceberg-Access-Delegation";
   private static final Set<Integer> BUSY = Set.of(429, 503);
   private static final Set<Integer> FAULTS = Set.of(408, 500, 502, 504);
-  private static final Set<String> TRACING = Set.of("traceparent", "tracestate", "x-request-id", "x-amzn-trace-id");
+  private static final Set<String> TRACING =
+      Set.of("traceparent", "tracestate", "x-request-id", "x-amzn-trace-id");
   private static final int RETRIES_AFTER_FAULT = 2;
 
   private final ThrottleBackoff backoff = new ThrottleBackoff(PATIENCE);
@@ -107,7 +108,9 @@ final class UpstreamCommit implements CommitExchange {
     ForwardedHeaders.withoutBody(call.headers())
         .forEach(
             (name, value) ->
-                headers.computeIfAbsent(name.toLowerCase(Locale.ROOT), any -> new ArrayList<>()).add(value));
+                headers
+                    .computeIfAbsent(name.toLowerCase(Locale.ROOT), any -> new ArrayList<>())
+                    .add(value));
     headers.keySet().removeAll(TRACING);
     return headers;
   }
@@ -154,7 +157,9 @@ final class UpstreamCommit implements CommitExchange {
   @Override
   public Reply load(TableIdentifier table) {
     Reply known = nextLoad.getAndSet(null);
-    return known == null ? load(table, backoff, WAIT_FOR_MEMORY) : replies.load(table, WAIT_FOR_MEMORY, () -> known);
+    return known == null
+        ? load(table, backoff, WAIT_FOR_MEMORY)
+        : replies.load(table, WAIT_FOR_MEMORY, () -> known);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.sinter.proxy.catalog;
 
-import java.util.function.BiFunction;
 import io.sinter.engine.internal.storage.LoadedTable;
 import io.sinter.engine.internal.storage.MetadataBudget;
 import io.sinter.engine.internal.storage.MetadataTooLargeException;
@@ -10,6 +9,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the catalog's replies to what Sinter asks for one client's request, within the memory for metadata. */
+/**
+ * Reads the catalog's replies to what Sinter asks for one client's request, within the memory for
+ * metadata.
+ */
 final class UpstreamReplies {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogPort.class);
   private static final String REPLY = "the reply";
@@ -28,7 +31,10 @@ final class UpstreamReplies {
   private final List<ReplyRemainder> unread = new CopyOnWriteArrayList<>();
   private volatile boolean closed;
 
-  UpstreamReplies(MountedCatalog mount, MetadataBudget budget, BiFunction<UpstreamFault, MountedCatalog, Reply> onFault) {
+  UpstreamReplies(
+      MountedCatalog mount,
+      MetadataBudget budget,
+      BiFunction<UpstreamFault, MountedCatalog, Reply> onFault) {
     this.onFault = onFault;
     this.mount = mount;
     this.memory = budget.newShare();

@@ -1,21 +1,20 @@
 package io.sinter.proxy.commit;
 
-import io.sinter.engine.internal.protect.AppendRule;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.sinter.proxy.catalog.CommitHandler;
-import io.sinter.cluster.gate.CommitGates;
-import io.sinter.engine.internal.protect.ProtectedTable;
-import io.sinter.engine.internal.files.SnapshotFilesCache;
-import io.sinter.proxy.catalog.CommitExchange;
-import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.gate.CommitGateLease;
-import io.sinter.proxy.catalog.Reply;
-import java.util.stream.Stream;
+import io.sinter.cluster.gate.CommitGates;
+import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.protect.AppendBatch;
-
+import io.sinter.engine.internal.protect.AppendRule;
+import io.sinter.engine.internal.protect.CommitRequest;
+import io.sinter.engine.internal.protect.ProtectedTable;
+import io.sinter.proxy.catalog.CommitExchange;
+import io.sinter.proxy.catalog.CommitHandler;
+import io.sinter.proxy.catalog.Reply;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Takes plain appends to a table through the catalog in turn, and together where it may. */
 final class AppendCommitter {
@@ -26,7 +25,8 @@ final class AppendCommitter {
   private final AppendQueue queue = new AppendQueue();
 
   /** {@code alone} takes one commit through the gate, and rebases it if need be. */
-  AppendCommitter(String catalog, CommitGates gates, SnapshotFilesCache fileCache, CommitHandler alone) {
+  AppendCommitter(
+      String catalog, CommitGates gates, SnapshotFilesCache fileCache, CommitHandler alone) {
     this.catalog = catalog;
     this.gates = gates;
     this.fileCache = fileCache;
@@ -63,10 +63,15 @@ final class AppendCommitter {
   private Reply takeTurn(AppendQueue.Place place, boolean hasLoaded) {
     CommitExchange client = place.client;
     Optional<Reply> latest =
-        place.takeLatest().filter(last -> hasLoaded || client.hasSameAccess(last.client())).map(AppendQueue.Committed::reply);
+        place
+            .takeLatest()
+            .filter(last -> hasLoaded || client.hasSameAccess(last.client()))
+            .map(AppendQueue.Committed::reply);
     List<AppendQueue.Place> passengers = place.takePassengers();
     Optional<Reply> batched =
-        latest.isEmpty() && passengers.isEmpty() ? Optional.empty() : commitBatch(client, passengers, latest);
+        latest.isEmpty() && passengers.isEmpty()
+            ? Optional.empty()
+            : commitBatch(client, passengers, latest);
     Reply reply = batched.orElseGet(() -> alone.handle(client));
     if (reply.ok() && reply.remainder() == null) {
       place.recordCommitted(reply);
@@ -75,8 +80,10 @@ final class AppendCommitter {
   }
 
   /** Answers the passengers, and gives the answer for the client whose turn it is. */
-  private Optional<Reply> commitBatch(CommitExchange first, List<AppendQueue.Place> passengers, Optional<Reply> latest) {
-    List<CommitExchange> clients = Stream.concat(Stream.of(first), passengers.stream().map(one -> one.client)).toList();
+  private Optional<Reply> commitBatch(
+      CommitExchange first, List<AppendQueue.Place> passengers, Optional<Reply> latest) {
+    List<CommitExchange> clients =
+        Stream.concat(Stream.of(first), passengers.stream().map(one -> one.client)).toList();
     List<Optional<Reply>> replies;
     try (CommitGateLease lease = gates.acquire(catalog, first.commits())) {
       ProtectedTable table = lease.tables().get(commitOf(first).table());
@@ -88,7 +95,9 @@ final class AppendCommitter {
     }
     for (int index = 1; index < clients.size(); index++) {
       // A reply that is too large to hold streams to one client. The others find theirs by a load.
-      passengers.get(index - 1).answer(replies.get(index).filter(reply -> reply.remainder() == null));
+      passengers
+          .get(index - 1)
+          .answer(replies.get(index).filter(reply -> reply.remainder() == null));
     }
     List<Long> sent =
         IntStream.range(0, clients.size())

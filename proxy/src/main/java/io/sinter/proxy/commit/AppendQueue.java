@@ -1,21 +1,20 @@
 package io.sinter.proxy.commit;
 
-import java.util.Optional;
-import java.util.HashMap;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import io.sinter.proxy.catalog.CommitExchange;
-import java.util.Deque;
-import java.util.ArrayList;
 import io.sinter.cluster.catalog.TableId;
-import java.util.concurrent.CompletableFuture;
-import java.util.ArrayDeque;
-import java.util.Iterator;
-import java.time.Duration;
-import java.util.Map;
+import io.sinter.proxy.catalog.CommitExchange;
 import io.sinter.proxy.catalog.Reply;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-
 
 /**
  * Gives the appends that wait on this node for one table their turns. The one whose turn it is may
@@ -62,7 +61,9 @@ final class AppendQueue {
     boolean waitsAmongStrangers() {
       synchronized (lines) {
         return !called.isDone()
-            && line.places.stream().takeWhile(other -> other != this).noneMatch(other -> client.hasSameAccess(other.client));
+            && line.places.stream()
+                .takeWhile(other -> other != this)
+                .noneMatch(other -> client.hasSameAccess(other.client));
       }
     }
 
@@ -101,7 +102,9 @@ final class AppendQueue {
         Iterator<Place> waiting = line.places.iterator();
         while (joinable && waiting.hasNext() && passengers.size() + 1 < MAX_BATCH) {
           Place other = waiting.next();
-          if (other.joinable && client.hasSameAccess(other.client) && other.called.complete(false)) {
+          if (other.joinable
+              && client.hasSameAccess(other.client)
+              && other.called.complete(false)) {
             waiting.remove();
             passengers.add(other);
           }

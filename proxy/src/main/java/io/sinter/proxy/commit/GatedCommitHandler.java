@@ -1,15 +1,11 @@
 package io.sinter.proxy.commit;
 
-import io.sinter.engine.internal.protect.ProtectedTable;
-import io.sinter.engine.internal.protect.AppendBatch;
-import io.sinter.engine.internal.protect.AppendRule;
 import io.sinter.cluster.discovery.MaintainedTable;
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cluster.gate.CommitGateLease;
 import io.sinter.cluster.gate.CommitGates;
 import io.sinter.cluster.member.PeriodicTasks;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.protect.AppendRule;
 import io.sinter.engine.internal.protect.ClientCommitProcessor;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.proxy.catalog.CommitExchange;

@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.cleanup;
 
-import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.cleanup.StreamingMarkers.Marker;
@@ -8,6 +7,7 @@ import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.ownership.DeletionProtection;
 import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.Units;
@@ -184,8 +184,10 @@ final class ExpiryPlanner {
     return retained(head, policy, protection);
   }
 
-  private RetainedSnapshots retained(FrozenTable head, Policy rules, DeletionProtection protection) {
-    RetainedSnapshots retained = RetainedSnapshots.of(head.metadata(), rules, protection.plannedOn(), context.now());
+  private RetainedSnapshots retained(
+      FrozenTable head, Policy rules, DeletionProtection protection) {
+    RetainedSnapshots retained =
+        RetainedSnapshots.of(head.metadata(), rules, protection.plannedOn(), context.now());
     return context.request().scope() == JobRequest.Scope.READABLE_VIEW
         ? retained.beyondReadableView(head.metadata())
         : retained;

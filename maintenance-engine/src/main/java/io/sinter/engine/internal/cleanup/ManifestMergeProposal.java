@@ -1,36 +1,28 @@
 package io.sinter.engine.internal.cleanup;
 
-import io.sinter.engine.internal.snapshot.ManifestMerger;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.internal.deletes.DeleteFileWriter;
-import io.sinter.engine.internal.files.LiveManifestEntries;
 import io.sinter.engine.internal.files.ManifestCacheKey;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.SnapshotProposal;
-import io.sinter.engine.internal.snapshot.ManifestEntryWriter;
+import io.sinter.engine.internal.snapshot.ManifestMerger;
 import io.sinter.engine.internal.snapshot.SnapshotEdit;
 import io.sinter.engine.internal.snapshot.SnapshotWriter;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
-import io.sinter.engine.internal.storage.Parallel;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
-import org.apache.iceberg.types.Comparators;
 
 /** Replaces batches of small manifests with merged ones. */
 final class ManifestMergeProposal implements SnapshotProposal {
@@ -109,6 +101,7 @@ final class ManifestMergeProposal implements SnapshotProposal {
 
   private List<ManifestFile> merge(FrozenTable current, List<ManifestFile> batch, long snapshotId) {
     OutputFiles files = new OutputFiles(current, context.runContext().journal()::recordNewFile);
-    return new ManifestMerger(current, snapshotId, files, context.progress()::checkpoint).merge(batch);
+    return new ManifestMerger(current, snapshotId, files, context.progress()::checkpoint)
+        .merge(batch);
   }
 }

@@ -1,8 +1,5 @@
 package io.sinter.engine.internal.cleanup;
 
-import io.sinter.engine.internal.readable.ReadableView;
-import io.sinter.engine.internal.snapshot.SummaryKeys;
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.engine.internal.cleanup.StreamingMarkers.Marker;
@@ -12,6 +9,8 @@ import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reachable.ReachableFiles;
+import io.sinter.engine.internal.readable.ReadableView;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -85,7 +85,9 @@ record RetainedSnapshots(
     return new RetainedSnapshots(byAge, left, agedRefs, copyable, rooted, warnings, problem);
   }
 
-  /** The same for a run that leaves every ref, and all history but the readable view's, as it is. */
+  /**
+   * The same for a run that leaves every ref, and all history but the readable view's, as it is.
+   */
   RetainedSnapshots beyondReadableView(TableMetadata table) {
     Set<Long> kept = new HashSet<>(byAge);
     for (Snapshot snapshot : table.snapshots()) {
@@ -172,7 +174,8 @@ record RetainedSnapshots(
         }
       }
       Set<Long> unread =
-          ReadableView.copiesReplacedBefore(table, Instant.ofEpochMilli(now).minus(policy.get(PolicyKeys.READABLE_RETAIN)));
+          ReadableView.copiesReplacedBefore(
+              table, Instant.ofEpochMilli(now).minus(policy.get(PolicyKeys.READABLE_RETAIN)));
       table.snapshots().stream()
           .filter(
               snapshot -> !referenced.contains(snapshot.snapshotId()) && isWithin(snapshot, maxAge))

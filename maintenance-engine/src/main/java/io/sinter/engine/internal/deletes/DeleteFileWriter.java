@@ -1,27 +1,24 @@
 package io.sinter.engine.internal.deletes;
 
-import org.apache.iceberg.deletes.PositionDeleteIndex;
-import java.util.List;
-import java.util.TreeMap;
-import java.util.SortedMap;
-import org.apache.iceberg.types.Comparators;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.deletes.Deletes;
-import static java.util.Objects.requireNonNull;
-
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.Deletes;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.Comparators;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes position deletes in the form that the table's format version demands. */
@@ -45,8 +42,9 @@ public final class DeleteFileWriter {
   }
 
   /**
-   * A deletion vector from format version 3 on, and a position-delete file before that. Asked for the
-   * same deletes again, as when a commit is tried on a new head, it gives the file that it wrote.
+   * A deletion vector from format version 3 on, and a position-delete file before that. Asked for
+   * the same deletes again, as when a commit is tried on a new head, it gives the file that it
+   * wrote.
    */
   public DeleteFile write(FrozenTable table, DataFile target, RoaringBitmap positions) {
     return written.computeIfAbsent(
@@ -59,18 +57,21 @@ public final class DeleteFileWriter {
 
   public static PositionDeleteIndex toVector(RoaringBitmap positions) {
     return Deletes.toPositionIndex(
-        CloseableIterable.transform(CloseableIterable.withNoopClose(positions), Integer::longValue));
+        CloseableIterable.transform(
+            CloseableIterable.withNoopClose(positions), Integer::longValue));
   }
 
   /** One Puffin file, for data files of one partition. */
   @SuppressWarnings("deprecation") // The other constructor chooses the name of the file itself.
-  public List<DeleteFile> writeVectors(FrozenTable table, Map<DataFile, PositionDeleteIndex> deleted) {
+  public List<DeleteFile> writeVectors(
+      FrozenTable table, Map<DataFile, PositionDeleteIndex> deleted) {
     DataFile any = deleted.keySet().iterator().next();
     PartitionSpec spec = table.spec(any.specId());
     OutputFile file = files.newContentFile(label, FileFormat.PUFFIN, spec, any.partition());
     BaseDVFileWriter writer = new BaseDVFileWriter(() -> file, location -> null);
     try (writer) {
-      deleted.forEach((target, rows) -> writer.delete(target.location(), rows, spec, target.partition()));
+      deleted.forEach(
+          (target, rows) -> writer.delete(target.location(), rows, spec, target.partition()));
     } catch (IOException e) {
       throw failure(any, e);
     }

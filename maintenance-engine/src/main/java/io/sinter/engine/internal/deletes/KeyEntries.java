@@ -1,14 +1,14 @@
 package io.sinter.engine.internal.deletes;
 
-import java.util.List;
+import io.sinter.engine.internal.storage.Digests;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import java.util.function.Consumer;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import io.sinter.engine.internal.storage.Digests;
 import java.security.MessageDigest;
+import java.util.List;
 import java.util.UUID;
-import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 
 /**
@@ -55,7 +55,8 @@ final class KeyEntries {
     if (size() > 0) {
       // The sort takes only arrays of one length.
       List.of(hashes, checks, values).forEach(LongArrayList::trim);
-      LongArrays.radixSort(new long[][] {hashes.elements(), checks.elements(), values.elements()}, 0, size());
+      LongArrays.radixSort(
+          new long[][] {hashes.elements(), checks.elements(), values.elements()}, 0, size());
       sink.accept(this);
       hashes.clear();
       checks.clear();

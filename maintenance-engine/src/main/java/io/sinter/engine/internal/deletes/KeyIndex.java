@@ -1,17 +1,17 @@
 package io.sinter.engine.internal.deletes;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.apache.iceberg.DeleteFile;
 import io.sinter.engine.internal.storage.Parallel;
-import java.util.Map;
-import org.apache.iceberg.DataFile;
-import java.util.ArrayList;
-import java.nio.file.Path;
 import it.unimi.dsi.fastutil.longs.LongList;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 
 /**
  * Where each key is in a table's data files, which the caller numbers. It lies on local disk in
@@ -66,8 +66,10 @@ public final class KeyIndex implements AutoCloseable {
   }
 
   /** Finds the rows of live files that have a key of these delete files, whatever their age. */
-  public void find(List<DeleteFile> deletes, KeyReader reader, Runnable checkpoint, Matches matches) {
-    KeyEntries keys = new KeyEntries(sorted -> runs.forEach(run -> find(sorted, run.searcher(), matches)));
+  public void find(
+      List<DeleteFile> deletes, KeyReader reader, Runnable checkpoint, Matches matches) {
+    KeyEntries keys =
+        new KeyEntries(sorted -> runs.forEach(run -> find(sorted, run.searcher(), matches)));
     Parallel.forEach(
         IntStream.range(0, deletes.size()).boxed().toList(),
         place ->
@@ -105,7 +107,8 @@ public final class KeyIndex implements AutoCloseable {
 
   private void mergeShortRuns(Runnable checkpoint) {
     int first = runs.size();
-    for (long later = 0; first > 0 && (first == runs.size() || runs.get(first - 1).size() <= 2 * later); ) {
+    for (long later = 0;
+        first > 0 && (first == runs.size() || runs.get(first - 1).size() <= 2 * later); ) {
       later += runs.get(--first).size();
     }
     List<KeyRun> inputs = runs.subList(first, runs.size());
@@ -140,7 +143,10 @@ public final class KeyIndex implements AutoCloseable {
 
   private static void copy(KeyEntries entries, KeyRun.Sink sink) {
     for (int entry = 0; entry < entries.size(); entry++) {
-      sink.add(entries.hashes.getLong(entry), entries.checks.getLong(entry), entries.values.getLong(entry));
+      sink.add(
+          entries.hashes.getLong(entry),
+          entries.checks.getLong(entry),
+          entries.values.getLong(entry));
     }
   }
 

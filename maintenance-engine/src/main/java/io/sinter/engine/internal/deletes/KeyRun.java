@@ -1,10 +1,10 @@
 package io.sinter.engine.internal.deletes;
 
-import java.util.function.Consumer;
-import java.nio.ByteBuffer;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import io.sinter.engine.internal.storage.SpillFile;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /** Sorted {@link KeyEntries} on local disk. Only the first hash of each block stays in memory. */
 final class KeyRun implements AutoCloseable {
@@ -129,7 +129,9 @@ final class KeyRun implements AutoCloseable {
       if (hash != other.hash) {
         return Long.compare(hash, other.hash);
       }
-      return check != other.check ? Long.compare(check, other.check) : Long.compare(value, other.value);
+      return check != other.check
+          ? Long.compare(check, other.check)
+          : Long.compare(value, other.value);
     }
 
     private void moveTo(long target) {

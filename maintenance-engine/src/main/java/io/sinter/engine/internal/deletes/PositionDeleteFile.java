@@ -1,26 +1,23 @@
 package io.sinter.engine.internal.deletes;
 
-import java.io.ByteArrayOutputStream;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.apache.iceberg.StructLike;
-import java.util.SortedMap;
-import java.util.ArrayList;
-import java.util.IntSummaryStatistics;
-import java.util.PrimitiveIterator;
-import org.apache.parquet.bytes.BytesUtils;
 import static org.apache.iceberg.MetadataColumns.DELETE_FILE_PATH;
 import static org.apache.iceberg.MetadataColumns.DELETE_FILE_POS;
 
 import io.sinter.engine.internal.storage.StreamOutputFile;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IntSummaryStatistics;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.PrimitiveIterator;
+import java.util.SortedMap;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
@@ -28,6 +25,7 @@ import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
@@ -35,6 +33,7 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.types.Conversions;
 import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.ParquetProperties;
@@ -51,8 +50,8 @@ import org.roaringbitmap.IntIterator;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Writes position deletes as Parquet, a page at a time. Iceberg's writer
- * parses Hadoop's defaults for each file, and encodes, hashes and compares the path for each row.
+ * Writes position deletes as Parquet, a page at a time. Iceberg's writer parses Hadoop's defaults
+ * for each file, and encodes, hashes and compares the path for each row.
  */
 final class PositionDeleteFile {
   private static final Schema SCHEMA = new Schema(DELETE_FILE_PATH, DELETE_FILE_POS);
@@ -102,8 +101,7 @@ final class PositionDeleteFile {
               ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
               ParquetProperties.DEFAULT_STATISTICS_TRUNCATE_LENGTH,
               true);
-      new PositionDeleteFile(writer, codecs.getCompressor(codec(properties)))
-          .writeRows(deleted);
+      new PositionDeleteFile(writer, codecs.getCompressor(codec(properties))).writeRows(deleted);
       return FileMetadata.deleteFileBuilder(spec)
           .ofPositionDeletes()
           .withPath(file.location())
@@ -167,7 +165,10 @@ final class PositionDeleteFile {
     }
     writer.writeDictionaryPage(
         new DictionaryPage(
-            compressor.compress(BytesInput.from(entries.toByteArray())), entries.size(), runs.size(), DICTIONARY));
+            compressor.compress(BytesInput.from(entries.toByteArray())),
+            entries.size(),
+            runs.size(),
+            DICTIONARY));
     writePage(rows, BytesInput.from(ids.toByteArray()), bounds, DICTIONARY);
     writer.endColumn();
   }

@@ -61,7 +61,11 @@ public final class UnsupportedFeatures {
         .or(
             () ->
                 UnsupportedManifests.whyNotWritable(files.table().spec(file.specId()))
-                    .map(text -> file.location() + " is in a partition spec that Sinter cannot write. " + text));
+                    .map(
+                        text ->
+                            file.location()
+                                + " is in a partition spec that Sinter cannot write. "
+                                + text));
   }
 
   /** Why Sinter cannot tell the file's rows by their positions. */

@@ -52,7 +52,8 @@ public final class PolicyKeys {
 
   public static final PolicyKey<Boolean> REBASE_APPENDS =
       shared(PolicyKey.flag("publish.rebase-appends", false));
-  public static final PolicyKey<Boolean> READABLE = shared(PolicyKey.flag("readable.enabled", false));
+  public static final PolicyKey<Boolean> READABLE =
+      shared(PolicyKey.flag("readable.enabled", false));
   public static final PolicyKey<Duration> READABLE_MAX_LAG =
       shared(new PolicyKey<>("readable.max-lag", Duration.class, PolicyKeys::lag, "30s"));
   public static final PolicyKey<Duration> READABLE_RETAIN =

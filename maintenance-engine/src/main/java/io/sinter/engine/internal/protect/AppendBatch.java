@@ -23,26 +23,33 @@ public final class AppendBatch<A extends ClientExchange.Answer> implements Clien
 
   private AppendBatch(List<? extends ClientExchange<A>> clients) {
     this.carrier = clients.get(0);
-    this.appends = clients.stream().map(one -> new Part(one.commits().get(0), one.sender())).toList();
+    this.appends =
+        clients.stream().map(one -> new Part(one.commits().get(0), one.sender())).toList();
     this.joined = CommitRequest.join(appends.stream().map(Part::commit).toList());
   }
 
   /**
-   * Commits as many of the clients' appends as it can, through the first client's exchange. Each must
-   * be {@linkplain AppendRule#isJoinable joinable}, and all must have the same credentials.
+   * Commits as many of the clients' appends as it can, through the first client's exchange. Each
+   * must be {@linkplain AppendRule#isJoinable joinable}, and all must have the same credentials.
    *
    * @return the answer to each, which is empty for one that must now be processed by itself
    */
   public static <A extends ClientExchange.Answer> List<Optional<A>> commit(
-      List<? extends ClientExchange<A>> clients, ProtectedTable table, SnapshotFilesCache fileCache) {
+      List<? extends ClientExchange<A>> clients,
+      ProtectedTable table,
+      SnapshotFilesCache fileCache) {
     AppendBatch<A> batch = new AppendBatch<>(clients);
     A answer =
-        new ClientCommitProcessor<>(batch, Map.of(batch.joined.table(), table), fileCache).process();
+        new ClientCommitProcessor<>(batch, Map.of(batch.joined.table(), table), fileCache)
+            .process();
     // A rejection says nothing of the single append, whose own sending then gets its true answer.
     Set<Long> answered =
         answer.status() / 100 == 2 ? batch.landed : answer.status() == 500 ? batch.sent : Set.of();
     return batch.appends.stream()
-        .map(append -> Optional.of(answer).filter(any -> answered.containsAll(append.commit().snapshotIds())))
+        .map(
+            append ->
+                Optional.of(answer)
+                    .filter(any -> answered.containsAll(append.commit().snapshotIds())))
         .toList();
   }
 

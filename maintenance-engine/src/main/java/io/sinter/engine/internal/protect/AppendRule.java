@@ -1,7 +1,6 @@
 package io.sinter.engine.internal.protect;
 
 import io.sinter.engine.internal.files.AddedDeletes;
-import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.protect.InterveningSnapshots.Path;
 import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.snapshot.SummaryKeys;
@@ -13,8 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -100,7 +97,9 @@ public final class AppendRule {
       } else if (link != null) {
         maintenance.add(link.receipt());
         at = link.from();
-      } else if (snapshot == null || !keepsEveryRow(snapshot, table) || hasLostItsParent(snapshot)) {
+      } else if (snapshot == null
+          || !keepsEveryRow(snapshot, table)
+          || hasLostItsParent(snapshot)) {
         return Optional.empty();
       } else {
         at = Objects.requireNonNullElse(snapshot.parentId(), Path.NO_SNAPSHOT);
@@ -109,7 +108,8 @@ public final class AppendRule {
     if (tip.name().equals(SnapshotRef.MAIN_BRANCH) && wasRolledBack(table, first, passed)) {
       return Optional.empty();
     }
-    Map<String, Path> paths = Map.of(tip.name(), new Path(base, ref.snapshotId(), maintenance, true));
+    Map<String, Path> paths =
+        Map.of(tip.name(), new Path(base, ref.snapshotId(), maintenance, true));
     return Optional.of(new InterveningSnapshots(paths, paths, false, false));
   }
 

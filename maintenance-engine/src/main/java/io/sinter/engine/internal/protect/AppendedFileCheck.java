@@ -1,13 +1,13 @@
 package io.sinter.engine.internal.protect;
 
 import static java.util.Objects.requireNonNullElse;
-import java.util.HashSet;
-import io.sinter.engine.internal.files.SnapshotFiles;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ContentFile;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
+import io.sinter.engine.internal.files.SnapshotFiles;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the manifests of appends that follow one another on one branch against the {@link
@@ -32,7 +32,8 @@ final class AppendedFileCheck {
           throw new CommitConflictException("it adds delete files");
         } else if (file.specId() != head.table().spec().specId()) {
           throw new CommitConflictException("the partition spec has changed");
-        } else if (appended.contains(file.location()) || same.dataFile(file.location()).isPresent()) {
+        } else if (appended.contains(file.location())
+            || same.dataFile(file.location()).isPresent()) {
           throw new CommitConflictException("the table already has " + file.location());
         }
         own.add(file.location());

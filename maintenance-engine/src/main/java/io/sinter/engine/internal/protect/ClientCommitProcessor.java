@@ -237,7 +237,9 @@ public final class ClientCommitProcessor<A extends ClientExchange.Answer> {
               : TableCommitAttempt::deleteRebasedFiles);
       boolean racing = attempts.stream().anyMatch(TableCommitAttempt::racesOtherWriters);
       List<CommitRequest> commits =
-          rebases >= (racing ? MAX_APPEND_REBASES : MAX_REBASES) || versions.equals(tried) ? null : rebase(tables);
+          rebases >= (racing ? MAX_APPEND_REBASES : MAX_REBASES) || versions.equals(tried)
+              ? null
+              : rebase(tables);
       if (commits == null) {
         return giveUp(rejection);
       }

@@ -1,12 +1,12 @@
 package io.sinter.engine.internal.protect;
 
-import io.sinter.engine.internal.snapshot.SnapshotEdit;
 import io.sinter.engine.internal.deletes.DeleteFileWriter;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.CompactReceipt;
+import io.sinter.engine.internal.snapshot.SnapshotEdit;
 import io.sinter.engine.internal.snapshot.SnapshotWriter;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;

@@ -1,12 +1,10 @@
 package io.sinter.engine.internal.protect;
 
-import static java.util.stream.Collectors.toSet;
-import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.ArrayList;
@@ -22,6 +20,8 @@ import org.apache.iceberg.MetadataUpdateParser;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequestParser;
 import org.jspecify.annotations.Nullable;
 
 /**

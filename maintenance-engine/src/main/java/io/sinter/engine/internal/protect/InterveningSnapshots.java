@@ -3,16 +3,11 @@ package io.sinter.engine.internal.protect;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * How maintenance, or for a plain append other appends too, made a commit stale.
@@ -106,7 +101,8 @@ record InterveningSnapshots(
 
   /** Whether a rebase hides one of Sinter's commits from the writer. */
   boolean hasMaintenance() {
-    return !hasOtherWriters() || bases.values().stream().anyMatch(path -> !path.receipts().isEmpty());
+    return !hasOtherWriters()
+        || bases.values().stream().anyMatch(path -> !path.receipts().isEmpty());
   }
 
   boolean isEmpty() {

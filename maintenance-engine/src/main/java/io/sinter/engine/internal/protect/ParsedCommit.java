@@ -27,7 +27,11 @@ record ParsedCommit(FrozenTable table, List<Step> steps, ClientFileCheck files) 
     return read(commit, stored, fileCache, new ClientFileCheck(stored));
   }
 
-  static ParsedCommit read(CommitRequest commit, FrozenTable stored, SnapshotFilesCache fileCache, ClientFileCheck files) {
+  static ParsedCommit read(
+      CommitRequest commit,
+      FrozenTable stored,
+      SnapshotFilesCache fileCache,
+      ClientFileCheck files) {
     FrozenTable table = commit.applyMetadataUpdates(stored);
     List<Step> steps = new ArrayList<>();
     Map<Long, Snapshot> earlier = new HashMap<>();

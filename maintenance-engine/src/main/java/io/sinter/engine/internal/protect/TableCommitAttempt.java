@@ -1,15 +1,11 @@
 package io.sinter.engine.internal.protect;
 
 import static java.util.Objects.requireNonNull;
-import io.sinter.engine.internal.publish.VisibleHistory;
-import java.util.stream.Stream;
-import java.util.function.BooleanSupplier;
+
 import io.sinter.engine.internal.files.AddedDeletes;
 import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.files.StaleEqualityDeletes;
-import io.sinter.engine.internal.policy.PolicyKeys;
-import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.LoadedTable;
@@ -20,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -144,7 +141,8 @@ final class TableCommitAttempt {
     last = null;
     TableRebase rebase = new TableRebase(table, parse(loaded), fileCache, written::add);
     last = rebase;
-    CommitRequest moved = parts.size() > 1 ? rebase.ofBatch(parts) : rebase.of(parts.get(0), replacedFile() != null);
+    CommitRequest moved =
+        parts.size() > 1 ? rebase.ofBatch(parts) : rebase.of(parts.get(0), replacedFile() != null);
     racesOtherWriters |= rebase.racesOtherWriters;
     rebase.changed.stream()
         .flatMap(part -> part.snapshotIds().stream().limit(1))
@@ -180,7 +178,9 @@ final class TableCommitAttempt {
   }
 
   void markInDoubt() {
-    firstSnapshots().filter(id -> parts.size() == 1 || sentRebased.contains(id)).forEach(table::markInDoubt);
+    firstSnapshots()
+        .filter(id -> parts.size() == 1 || sentRebased.contains(id))
+        .forEach(table::markInDoubt);
   }
 
   boolean isInDoubt() {

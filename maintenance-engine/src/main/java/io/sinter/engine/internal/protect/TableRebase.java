@@ -1,22 +1,21 @@
 package io.sinter.engine.internal.protect;
 
-import io.sinter.engine.internal.storage.Parallel;
-import java.util.function.Supplier;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.publish.VisibleHistory;
 import io.sinter.engine.internal.storage.Causes;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.sinter.engine.internal.storage.WriteBehindIO;
-import java.util.function.Consumer;
-import java.util.List;
 import io.sinter.engine.internal.storage.FrozenTable;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
+import io.sinter.engine.internal.storage.Parallel;
+import io.sinter.engine.internal.storage.WriteBehindIO;
 import java.util.ArrayList;
-import io.sinter.engine.internal.policy.PolicyKeys;
-
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One try at fitting a commit, or the parts of a batch, onto one version of a table. */
 final class TableRebase {
@@ -43,7 +42,11 @@ final class TableRebase {
   boolean racesOtherWriters;
 
   /** {@code creating} hears of each file before it is written. */
-  TableRebase(ProtectedTable table, FrozenTable loaded, SnapshotFilesCache fileCache, Consumer<String> creating) {
+  TableRebase(
+      ProtectedTable table,
+      FrozenTable loaded,
+      SnapshotFilesCache fileCache,
+      Consumer<String> creating) {
     this.table = table;
     this.loaded = loaded;
     this.fileCache = fileCache;
@@ -57,21 +60,29 @@ final class TableRebase {
    * @param mustChange whether it deletes rows of a file that Sinter has replaced
    */
   CommitRequest of(ClientExchange.Part part, boolean mustChange) throws CommitConflictException {
-    CommitRequest moved = rebase(part, loaded, mustChange, () -> ParsedCommit.read(part.commit(), loaded, fileCache));
+    CommitRequest moved =
+        rebase(part, loaded, mustChange, () -> ParsedCommit.read(part.commit(), loaded, fileCache));
     if (rebasedParts > 0) {
       changed.add(part.commit());
     }
     return moved;
   }
 
-  /** Plain appends as one commit, each after those before it. One that cannot follow is left out. */
+  /**
+   * Plain appends as one commit, each after those before it. One that cannot follow is left out.
+   */
   CommitRequest ofBatch(List<ClientExchange.Part> parts) throws CommitConflictException {
     if (!showsHistory()) {
       throw new CommitConflictException("the catalog would show only the last of the appends");
     }
     ClientFileCheck files = new ClientFileCheck(loaded, MAX_BATCH_ENTRIES);
     List<Optional<ParsedCommit>> read =
-        Parallel.map(parts, READS, part -> leaveOutOnFailure(() -> ParsedCommit.read(part.commit(), loaded, fileCache, files)));
+        Parallel.map(
+            parts,
+            READS,
+            part ->
+                leaveOutOnFailure(
+                    () -> ParsedCommit.read(part.commit(), loaded, fileCache, files)));
     // Each snapshot needs the manifest list of the one before it, and need not wait for storage.
     WriteBehindIO io = new WriteBehindIO(loaded.io());
     FrozenTable head = new FrozenTable(loaded.name(), loaded.metadata(), io);
@@ -80,8 +91,11 @@ final class TableRebase {
       ClientExchange.Part part = parts.get(index);
       FrozenTable before = head;
       Optional<CommitRequest> moved =
-          read.get(index).flatMap(parsed -> leaveOutOnFailure(() -> rebase(part, before, false, () -> parsed)));
-      Optional<FrozenTable> after = moved.flatMap(commit -> leaveOutOnFailure(() -> commit.applyTo(before)));
+          read.get(index)
+              .flatMap(
+                  parsed -> leaveOutOnFailure(() -> rebase(part, before, false, () -> parsed)));
+      Optional<FrozenTable> after =
+          moved.flatMap(commit -> leaveOutOnFailure(() -> commit.applyTo(before)));
       if (after.isPresent()) {
         head = after.get();
         kept.add(moved.orElseThrow());
@@ -127,11 +141,16 @@ final class TableRebase {
     return intervening.hasOtherWriters() ? moved.requiringLayoutOf(head) : moved;
   }
 
-  private InterveningSnapshots findIntervening(CommitRequest commit, FrozenTable head) throws CommitConflictException {
+  private InterveningSnapshots findIntervening(CommitRequest commit, FrozenTable head)
+      throws CommitConflictException {
     Optional<InterveningSnapshots> own = InterveningSnapshots.find(commit, head, receipts);
     // Sinter's commits alone cannot explain a snapshot on a branch that the client found empty.
-    boolean explained = own.isPresent() && !own.get().isEmpty() && !commit.assertedRefs().containsValue(Optional.empty());
-    boolean mayPassWriters = !explained && table.rebasesAppends() && AppendRule.isPlainAppend(commit) && showsHistory();
+    boolean explained =
+        own.isPresent()
+            && !own.get().isEmpty()
+            && !commit.assertedRefs().containsValue(Optional.empty());
+    boolean mayPassWriters =
+        !explained && table.rebasesAppends() && AppendRule.isPlainAppend(commit) && showsHistory();
     return (mayPassWriters ? AppendRule.findIntervening(commit, head, receipts).or(() -> own) : own)
         .orElseThrow(() -> new CommitConflictException("another writer has committed since"));
   }

@@ -1,7 +1,7 @@
 package io.sinter.engine.internal.publish;
 
-import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.reachable.ReachableFiles;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,12 +1,12 @@
 package io.sinter.engine.internal.publish;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.internal.storage.CatalogAnswer;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -68,9 +68,9 @@ public final class GatedCommit {
   }
 
   /**
-   * Begins a change that requires these refs to be where they are. Iceberg's client asserts only the
-   * refs that a commit sets, and leaves out a setting that changes nothing. So the refs are taken away
-   * unrecorded and set again, which a catalog takes as no change.
+   * Begins a change that requires these refs to be where they are. Iceberg's client asserts only
+   * the refs that a commit sets, and leaves out a setting that changes nothing. So the refs are
+   * taken away unrecorded and set again, which a catalog takes as no change.
    */
   public static TableMetadata.Builder asserting(TableMetadata base, Set<String> refs) {
     TableMetadata.Builder bare = TableMetadata.buildFrom(base);

@@ -1,30 +1,31 @@
 package io.sinter.engine.internal.readable;
 
 import static java.util.Objects.requireNonNull;
-import java.util.function.Consumer;
 import static java.util.stream.Collectors.groupingBy;
-import java.util.Comparator;
-import java.util.Map;
-import org.apache.iceberg.DataFile;
-import io.sinter.engine.internal.plan.UnsupportedFeatures;
-import java.util.ArrayList;
-import io.sinter.engine.internal.files.PartitionId;
-import java.util.HashMap;
-import java.util.HashSet;
-import org.apache.iceberg.ManifestFile;
-import java.util.Set;
-import java.util.List;
+
 import io.sinter.engine.internal.files.DeleteIndex;
-import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.Collection;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Optional;
-import java.util.stream.Stream;
+import io.sinter.engine.internal.files.PartitionId;
+import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.readable.TrackedFiles.Tracked;
-import java.nio.file.Path;
+import io.sinter.engine.internal.storage.FrozenTable;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongList;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Follows main, and knows the rows that its equality deletes remove. It goes by the difference
@@ -71,7 +72,9 @@ final class IncrementalMatcher implements AutoCloseable {
 
   /** The partition of a live data file. That of its position deletes can be wrong. */
   Optional<PartitionId> partitionOfFile(String location) {
-    return dataByLocation.getOrDefault(location, List.of()).stream().findAny().map(data -> data.partition);
+    return dataByLocation.getOrDefault(location, List.of()).stream()
+        .findAny()
+        .map(data -> data.partition);
   }
 
   /** Nothing says what took a removed delete's place, so its partition is matched anew. */
@@ -101,7 +104,8 @@ final class IncrementalMatcher implements AutoCloseable {
   void match(FrozenTable table, List<ManifestFile> manifests, ViewContext context) {
     changeData(dataFiles.moveTo(table, manifests));
     // A position delete would apply to both listings, and an equality delete may apply to one.
-    listedTwice.forEach(location -> requireReadable(requireNonNull(dataByLocation.get(location)).get(0)));
+    listedTwice.forEach(
+        location -> requireReadable(requireNonNull(dataByLocation.get(location)).get(0)));
     if (indexes.dropOutdated(table)) {
       matchAnew(partitions.keySet());
     }
@@ -113,7 +117,8 @@ final class IncrementalMatcher implements AutoCloseable {
   }
 
   long heapBytes() {
-    return indexes.heapBytes() + matches.values().stream().mapToLong(PartitionDeletes::heapBytes).sum();
+    return indexes.heapBytes()
+        + matches.values().stream().mapToLong(PartitionDeletes::heapBytes).sum();
   }
 
   @Override
@@ -121,14 +126,21 @@ final class IncrementalMatcher implements AutoCloseable {
     indexes.close();
   }
 
-  private void match(FrozenTable table, Set<Integer> key, List<Tracked> newestFirst, ViewContext context) {
+  private void match(
+      FrozenTable table, Set<Integer> key, List<Tracked> newestFirst, ViewContext context) {
     Stream<Partition> inScope =
         newestFirst.stream().anyMatch(globalEqualities::contains)
             ? partitions.values().stream()
-            : newestFirst.stream().map(deletes -> deletes.partition).distinct().map(this::partitionOf);
-    List<Tracked> unindexed = indexes.unindexed(table, key, RoaringBitmap.or(inScope.map(one -> one.dataFiles).iterator()));
+            : newestFirst.stream()
+                .map(deletes -> deletes.partition)
+                .distinct()
+                .map(this::partitionOf);
+    List<Tracked> unindexed =
+        indexes.unindexed(
+            table, key, RoaringBitmap.or(inScope.map(one -> one.dataFiles).iterator()));
     unindexed.forEach(this::requireReadable);
-    context.requireOwnFiles(table, Stream.concat(unindexed.stream(), newestFirst.stream()).map(one -> one.file));
+    context.requireOwnFiles(
+        table, Stream.concat(unindexed.stream(), newestFirst.stream()).map(one -> one.file));
     indexes.add(table, key, unindexed, context::checkpoint);
     indexes.find(
         table,
@@ -138,14 +150,17 @@ final class IncrementalMatcher implements AutoCloseable {
         (number, position, places) -> {
           Tracked data = dataByNumber.get(number);
           if (anyApplies(newestFirst, places, data)) {
-            matches.computeIfAbsent(data.partition, any -> new PartitionDeletes()).add(data, position);
+            matches
+                .computeIfAbsent(data.partition, any -> new PartitionDeletes())
+                .add(data, position);
           }
         });
     newestFirst.forEach(due::remove);
   }
 
   private void requireReadable(Tracked data) {
-    UnsupportedFeatures.whyNotReadable((DataFile) data.file, listedTwice.contains(data.file.location()))
+    UnsupportedFeatures.whyNotReadable(
+            (DataFile) data.file, listedTwice.contains(data.file.location()))
         .ifPresent(
             problem -> {
               throw new IllegalStateException(problem);
@@ -180,7 +195,9 @@ final class IncrementalMatcher implements AutoCloseable {
     }
     // A compaction's outputs are older than the deletes that came while it ran.
     oldestAdded.forEach((partition, oldest) -> markDue(partitionOf(partition).equalities, oldest));
-    oldestAdded.values().stream().min(Long::compare).ifPresent(oldest -> markDue(globalEqualities, oldest));
+    oldestAdded.values().stream()
+        .min(Long::compare)
+        .ifPresent(oldest -> markDue(globalEqualities, oldest));
     partitions.values().removeIf(one -> one.dataFiles.isEmpty() && one.equalities.isEmpty());
     matches.keySet().retainAll(partitions.keySet());
   }

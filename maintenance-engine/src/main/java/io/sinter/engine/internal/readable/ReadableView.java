@@ -1,23 +1,23 @@
 package io.sinter.engine.internal.readable;
 
-import java.util.Comparator;
-import java.util.List;
-import org.apache.iceberg.HistoryEntry;
 import io.sinter.engine.internal.snapshot.SummaryKeys;
-import org.apache.iceberg.SnapshotRef;
-import java.util.Objects;
 import java.time.Duration;
-import java.util.HashSet;
-import org.apache.iceberg.Snapshot;
 import java.time.Instant;
-import org.apache.iceberg.TableMetadata;
-import org.jspecify.annotations.Nullable;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table's readable view, as its metadata shows it. The tag names either a snapshot of main that has
- * no equality deletes, or a <i>copy</i> of one that has position deletes in their place.
+ * A table's readable view, as its metadata shows it. The tag names either a snapshot of main that
+ * has no equality deletes, or a <i>copy</i> of one that has position deletes in their place.
  *
  * @param sourceId the snapshot of main whose rows it has
  * @param behindSince when main left that snapshot; null while it is there
@@ -41,7 +41,8 @@ public record ReadableView(Snapshot snapshot, long sourceId, @Nullable Instant b
             head != null && head.snapshotId() == source
                 ? null
                 // A copy lands only while main is at its source, whatever a writer's clock says.
-                : Instant.ofEpochMilli(Math.max(snapshot.timestampMillis(), leftAt(table, source)))));
+                : Instant.ofEpochMilli(
+                    Math.max(snapshot.timestampMillis(), leftAt(table, source)))));
   }
 
   public boolean isCopy() {
@@ -50,7 +51,9 @@ public record ReadableView(Snapshot snapshot, long sourceId, @Nullable Instant b
 
   /** The age of the oldest commit to main that the view lacks. */
   public static Duration lag(@Nullable Instant behindSince, Instant now) {
-    return behindSince == null || now.isBefore(behindSince) ? Duration.ZERO : Duration.between(behindSince, now);
+    return behindSince == null || now.isBefore(behindSince)
+        ? Duration.ZERO
+        : Duration.between(behindSince, now);
   }
 
   /** The copies that no ref names and that a newer one replaced before this time. */
@@ -63,7 +66,8 @@ public record ReadableView(Snapshot snapshot, long sourceId, @Nullable Instant b
     Set<Long> replaced = new HashSet<>();
     for (int index = 0; index < copies.size(); index++) {
       // Nothing records when the tag left the last of them, so that one goes by its own time.
-      if (copies.get(Math.min(index + 1, copies.size() - 1)).timestampMillis() < time.toEpochMilli()) {
+      if (copies.get(Math.min(index + 1, copies.size() - 1)).timestampMillis()
+          < time.toEpochMilli()) {
         replaced.add(copies.get(index).snapshotId());
       }
     }
@@ -91,6 +95,8 @@ public record ReadableView(Snapshot snapshot, long sourceId, @Nullable Instant b
       }
     }
     Snapshot oldest = log.isEmpty() ? null : table.snapshot(log.get(0).snapshotId());
-    return oldest != null && Objects.equals(oldest.parentId(), source) ? log.get(0).timestampMillis() : 0;
+    return oldest != null && Objects.equals(oldest.parentId(), source)
+        ? log.get(0).timestampMillis()
+        : 0;
   }
 }

@@ -1,43 +1,45 @@
 package io.sinter.engine.internal.readable;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.Objects.requireNonNullElse;
-import io.sinter.engine.internal.files.LiveManifestEntries;
-import io.sinter.engine.internal.storage.Parallel;
-import io.sinter.engine.internal.files.PositionDeleteReader;
-import io.sinter.engine.internal.snapshot.SnapshotWriter;
-import io.sinter.engine.internal.storage.MemoryBudget;
-import io.sinter.engine.internal.snapshot.SummaryKeys;
+import static java.util.stream.Collectors.groupingBy;
+
 import io.sinter.engine.internal.deletes.DeleteFileWriter;
-import java.util.Map;
-import org.apache.iceberg.util.ContentFileUtil;
-import org.apache.iceberg.DataFile;
-import java.util.ArrayList;
-import io.sinter.engine.internal.files.PartitionId;
-import java.util.function.Consumer;
-import java.util.HashSet;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.ManifestFile;
-import io.sinter.engine.internal.policy.Units;
-import java.util.Set;
-import java.util.List;
-import org.apache.iceberg.SnapshotSummary;
 import io.sinter.engine.internal.files.DeleteIndex;
-import org.apache.iceberg.DeleteFile;
-import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.function.Function;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Optional;
-import java.util.stream.Stream;
-import io.sinter.engine.internal.storage.OutputFiles;
-import org.apache.iceberg.DataOperations;
+import io.sinter.engine.internal.files.LiveManifestEntries;
+import io.sinter.engine.internal.files.PartitionId;
+import io.sinter.engine.internal.files.PositionDeleteReader;
+import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.readable.TrackedFiles.Tracked;
+import io.sinter.engine.internal.snapshot.SnapshotWriter;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MemoryBudget;
+import io.sinter.engine.internal.storage.OutputFiles;
+import io.sinter.engine.internal.storage.Parallel;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.ScanTaskUtil;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Writes copies of main's snapshots that have position deletes in the place of equality deletes. A
- * copy shares its source's data manifests, and the files of the copy before it that are still right.
+ * copy shares its source's data manifests, and the files of the copy before it that are still
+ * right.
  */
 final class SnapshotConverter implements AutoCloseable {
   private static final String LABEL = "readable";
@@ -104,7 +106,9 @@ final class SnapshotConverter implements AutoCloseable {
     long sequenceNumber = table.currentSnapshot().sequenceNumber();
     List<ManifestFile> all = new ArrayList<>(dataManifests);
     all.addAll(manifests.update(table, deletes, id, sequenceNumber, files));
-    Snapshot snapshot = new SnapshotWriter(id, files).writeRoot(table, sequenceNumber, DataOperations.OVERWRITE, all);
+    Snapshot snapshot =
+        new SnapshotWriter(id, files)
+            .writeRoot(table, sequenceNumber, DataOperations.OVERWRITE, all);
     manifests.adopt(snapshot.deleteManifests(table.io()));
 
     Set<String> needed = new HashSet<>(Set.of(snapshot.manifestListLocation()));
@@ -113,7 +117,9 @@ final class SnapshotConverter implements AutoCloseable {
     return new Copy(snapshot, summary(table, deletes), needed);
   }
 
-  /** Has the next copy use no file of an earlier one, which may be deleted once the tag has left it. */
+  /**
+   * Has the next copy use no file of an earlier one, which may be deleted once the tag has left it.
+   */
   void forgetFiles() {
     matcher.matches().values().forEach(PartitionDeletes::forgetFiles);
     manifests.clear();
@@ -126,13 +132,17 @@ final class SnapshotConverter implements AutoCloseable {
   }
 
   private void writeDeletes(FrozenTable table, DeleteFileWriter writer, ViewContext context) {
-    List<PartitionDeletes> changed = matcher.matches().values().stream().filter(PartitionDeletes::hasUnwritten).toList();
+    List<PartitionDeletes> changed =
+        matcher.matches().values().stream().filter(PartitionDeletes::hasUnwritten).toList();
     if (formatVersion < 3) {
       Parallel.forEach(changed, partition -> partition.writeLayer(table, writer));
       return;
     }
     List<DataFile> first =
-        changed.stream().flatMap(partition -> partition.lackingVectors().stream()).map(one -> (DataFile) one.file).toList();
+        changed.stream()
+            .flatMap(partition -> partition.lackingVectors().stream())
+            .map(one -> (DataFile) one.file)
+            .toList();
     Function<DataFile, List<DeleteFile>> ofMain = positionDeletesByFile();
     context.requireOwnFiles(table, first.stream().flatMap(data -> ofMain.apply(data).stream()));
     Map<String, RoaringBitmap> deleted = PositionDeleteReader.readAll(table, first, ofMain);
@@ -141,7 +151,8 @@ final class SnapshotConverter implements AutoCloseable {
 
   /** A file's vector if it has one, and else the position-delete files that may name it. */
   private Function<DataFile, List<DeleteFile>> positionDeletesByFile() {
-    Map<Object, List<DeleteFile>> byScope = positionDeletes().collect(groupingBy(SnapshotConverter::scopeOf));
+    Map<Object, List<DeleteFile>> byScope =
+        positionDeletes().collect(groupingBy(SnapshotConverter::scopeOf));
     return data -> {
       List<DeleteFile> all =
           Stream.of(data.location(), PartitionId.of(data))
@@ -157,8 +168,7 @@ final class SnapshotConverter implements AutoCloseable {
   private void forgetOutdatedVectors(TrackedFiles.Change change) {
     Stream.concat(change.added().stream(), change.removed().stream())
         .filter(one -> !DeleteIndex.isEquality(one.file))
-        .forEach(
-            one -> holderOf((DeleteFile) one.file).ifPresent(PartitionDeletes::forgetFiles));
+        .forEach(one -> holderOf((DeleteFile) one.file).ifPresent(PartitionDeletes::forgetFiles));
   }
 
   private boolean isAbsorbed(DeleteFile positions) {
@@ -169,16 +179,23 @@ final class SnapshotConverter implements AutoCloseable {
   private Optional<PartitionDeletes> holderOf(DeleteFile positions) {
     String target = ContentFileUtil.referencedDataFileLocation(positions);
     return target == null
-        ? Optional.ofNullable(matcher.matches().get(PartitionId.of(positions))).filter(PartitionDeletes::hasVectors)
-        : matcher.partitionOfFile(target).map(matcher.matches()::get).filter(partition -> partition.hasVectorFor(target));
+        ? Optional.ofNullable(matcher.matches().get(PartitionId.of(positions)))
+            .filter(PartitionDeletes::hasVectors)
+        : matcher
+            .partitionOfFile(target)
+            .map(matcher.matches()::get)
+            .filter(partition -> partition.hasVectorFor(target));
   }
 
   private static Object scopeOf(DeleteFile positions) {
-    return requireNonNullElse(ContentFileUtil.referencedDataFileLocation(positions), PartitionId.of(positions));
+    return requireNonNullElse(
+        ContentFileUtil.referencedDataFileLocation(positions), PartitionId.of(positions));
   }
 
   private Stream<DeleteFile> positionDeletes() {
-    return deleteFiles.all().stream().filter(one -> !DeleteIndex.isEquality(one.file)).map(one -> (DeleteFile) one.file);
+    return deleteFiles.all().stream()
+        .filter(one -> !DeleteIndex.isEquality(one.file))
+        .map(one -> (DeleteFile) one.file);
   }
 
   private Map<String, String> summary(FrozenTable table, List<DeleteFile> deletes) {
@@ -188,14 +205,22 @@ final class SnapshotConverter implements AutoCloseable {
             .mapToLong(ScanTaskUtil::contentSizeInBytes)
             .sum();
     return Map.of(
-        "sinter.run-type", LABEL,
-        SummaryKeys.READABLE_SOURCE, String.valueOf(table.currentSnapshot().snapshotId()),
-        SnapshotSummary.TOTAL_RECORDS_PROP, String.valueOf(rows),
-        SnapshotSummary.TOTAL_DATA_FILES_PROP, String.valueOf(matcher.dataFiles().size()),
-        SnapshotSummary.TOTAL_FILE_SIZE_PROP, String.valueOf(bytes),
-        SnapshotSummary.TOTAL_DELETE_FILES_PROP, String.valueOf(deletes.size()),
-        SnapshotSummary.TOTAL_POS_DELETES_PROP, String.valueOf(deletes.stream().mapToLong(DeleteFile::recordCount).sum()),
-        SnapshotSummary.TOTAL_EQ_DELETES_PROP, "0");
+        "sinter.run-type",
+        LABEL,
+        SummaryKeys.READABLE_SOURCE,
+        String.valueOf(table.currentSnapshot().snapshotId()),
+        SnapshotSummary.TOTAL_RECORDS_PROP,
+        String.valueOf(rows),
+        SnapshotSummary.TOTAL_DATA_FILES_PROP,
+        String.valueOf(matcher.dataFiles().size()),
+        SnapshotSummary.TOTAL_FILE_SIZE_PROP,
+        String.valueOf(bytes),
+        SnapshotSummary.TOTAL_DELETE_FILES_PROP,
+        String.valueOf(deletes.size()),
+        SnapshotSummary.TOTAL_POS_DELETES_PROP,
+        String.valueOf(deletes.stream().mapToLong(DeleteFile::recordCount).sum()),
+        SnapshotSummary.TOTAL_EQ_DELETES_PROP,
+        "0");
   }
 
   /** Sets the lease to what so many files and all that is matched take. */
@@ -206,7 +231,10 @@ final class SnapshotConverter implements AutoCloseable {
     if (!lease.tryGrow(needed)) {
       throw new ViewMemoryException(
           "Its %s and their index need %s, and the readable views on a node share %s. Compact the table, or give Sinter a larger heap."
-              .formatted(Units.plural(files, "file"), Units.formatSize(needed), Units.formatSize(budget.bytes())));
+              .formatted(
+                  Units.plural(files, "file"),
+                  Units.formatSize(needed),
+                  Units.formatSize(budget.bytes())));
     }
   }
 

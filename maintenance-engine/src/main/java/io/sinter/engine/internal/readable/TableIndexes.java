@@ -1,28 +1,29 @@
 package io.sinter.engine.internal.readable;
 
 import static java.util.Objects.requireNonNull;
+
 import io.sinter.engine.internal.columnar.ColumnScan;
-import io.sinter.engine.internal.storage.MemoryBudget;
-import java.util.Map;
-import org.apache.iceberg.DataFile;
-import java.util.function.Consumer;
-import java.util.HashMap;
-import org.jspecify.annotations.Nullable;
-import io.sinter.engine.internal.deletes.KeyReader;
 import io.sinter.engine.internal.deletes.KeyColumns;
-import java.util.Set;
-import java.util.List;
-import org.apache.iceberg.DeleteFile;
-import io.sinter.engine.internal.storage.FrozenTable;
-import org.roaringbitmap.RoaringBitmap;
 import io.sinter.engine.internal.deletes.KeyIndex;
-import java.util.stream.Stream;
-import org.apache.iceberg.TableProperties;
+import io.sinter.engine.internal.deletes.KeyReader;
 import io.sinter.engine.internal.readable.TrackedFiles.Tracked;
-import java.nio.file.Path;
-import org.apache.iceberg.types.Types;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A table's indexes of keys, one for each set of columns that its equality deletes use. A file is
@@ -68,14 +69,17 @@ final class TableIndexes implements AutoCloseable {
       throw new IllegalStateException(
           "Its equality deletes use %d different sets of columns, and the limit is %d. Compact the table."
               .formatted(used.size(), MAX_KEYS));
-    } else if (Stream.concat(used.stream(), indexes.keySet().stream()).distinct().count() > MAX_KEYS) {
+    } else if (Stream.concat(used.stream(), indexes.keySet().stream()).distinct().count()
+        > MAX_KEYS) {
       drop((key, index) -> !used.contains(key));
     }
   }
 
   /** Those of the data files that the key's index lacks. */
   List<Tracked> unindexed(FrozenTable table, Set<Integer> key, RoaringBitmap files) {
-    return RoaringBitmap.andNot(files, indexOf(table, key).files()).stream().mapToObj(data::get).toList();
+    return RoaringBitmap.andNot(files, indexOf(table, key).files()).stream()
+        .mapToObj(data::get)
+        .toList();
   }
 
   void add(FrozenTable table, Set<Integer> key, List<Tracked> files, Runnable checkpoint) {
@@ -91,9 +95,17 @@ final class TableIndexes implements AutoCloseable {
   }
 
   void find(
-      FrozenTable table, Set<Integer> key, List<Tracked> deletes, Runnable checkpoint, KeyIndex.Matches matches) {
+      FrozenTable table,
+      Set<Integer> key,
+      List<Tracked> deletes,
+      Runnable checkpoint,
+      KeyIndex.Matches matches) {
     List<DeleteFile> files = deletes.stream().map(one -> (DeleteFile) one.file).toList();
-    read(table, key, checkpoint, reader -> indexOf(table, key).keys().find(files, reader, checkpoint, matches));
+    read(
+        table,
+        key,
+        checkpoint,
+        reader -> indexOf(table, key).keys().find(files, reader, checkpoint, matches));
   }
 
   long heapBytes() {
@@ -107,7 +119,12 @@ final class TableIndexes implements AutoCloseable {
 
   private Index indexOf(FrozenTable table, Set<Integer> key) {
     return indexes.computeIfAbsent(
-        key, any -> new Index(readingOf(table, key), new KeyIndex(folder, data::containsKey), new RoaringBitmap()));
+        key,
+        any ->
+            new Index(
+                readingOf(table, key),
+                new KeyIndex(folder, data::containsKey),
+                new RoaringBitmap()));
   }
 
   private boolean drop(BiPredicate<Set<Integer>, Index> unwanted) {
@@ -122,15 +139,18 @@ final class TableIndexes implements AutoCloseable {
 
   private static Reading readingOf(FrozenTable table, Set<Integer> key) {
     return new Reading(
-        new KeyColumns(table, key).schema().asStruct(), table.properties().get(TableProperties.DEFAULT_NAME_MAPPING));
+        new KeyColumns(table, key).schema().asStruct(),
+        table.properties().get(TableProperties.DEFAULT_NAME_MAPPING));
   }
 
   /** It begins again if the reader needs more memory, which does no harm to an index. */
-  private static void read(FrozenTable table, Set<Integer> key, Runnable checkpoint, Consumer<KeyReader> work) {
+  private static void read(
+      FrozenTable table, Set<Integer> key, Runnable checkpoint, Consumer<KeyReader> work) {
     MemoryBudget memory = MemoryBudget.ofHeap();
     for (KeyReader reader = new ColumnScan(table, new KeyColumns(table, key).schema()); ; ) {
       long needed = reader.reservedBytes();
-      try (MemoryBudget.Lease lease = needed == 0 ? memory.emptyLease() : memory.reserve(needed, checkpoint)) {
+      try (MemoryBudget.Lease lease =
+          needed == 0 ? memory.emptyLease() : memory.reserve(needed, checkpoint)) {
         work.accept(reader);
         return;
       } catch (RuntimeException e) {

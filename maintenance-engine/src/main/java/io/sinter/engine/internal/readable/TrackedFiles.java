@@ -1,32 +1,34 @@
 package io.sinter.engine.internal.readable;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.sinter.engine.internal.files.FileId;
 import io.sinter.engine.internal.files.LiveManifestEntries;
+import io.sinter.engine.internal.files.ManifestCacheKey;
+import io.sinter.engine.internal.files.PartitionId;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Parallel;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.MetadataColumns;
-import io.sinter.engine.internal.files.ManifestCacheKey;
-import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.Collection;
-import java.util.ArrayList;
-import io.sinter.engine.internal.files.PartitionId;
-import java.util.HashMap;
-import io.sinter.engine.internal.files.FileId;
-import org.apache.iceberg.ManifestFile;
-import java.util.LinkedHashMap;
 import java.util.Set;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
-
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.MetadataColumns;
 
 /** The live data files or delete files of main, followed from one snapshot to any other. */
 final class TrackedFiles {
   /** About what one takes in memory, with its place in the maps that hold it. */
   static final int FILE_BYTES = 900;
 
-  /** A file under one sequence number. It equals only itself, and its number is never used again. */
+  /**
+   * A file under one sequence number. It equals only itself, and its number is never used again.
+   */
   static final class Tracked {
     final int number;
     final ContentFile<?> file;
@@ -46,7 +48,8 @@ final class TrackedFiles {
 
   private record Listing(FileId id, long sequenceNumber, PartitionId partition) {
     static Listing of(ContentFile<?> file) {
-      return new Listing(FileId.of(file), requireNonNull(file.dataSequenceNumber()), PartitionId.of(file));
+      return new Listing(
+          FileId.of(file), requireNonNull(file.dataSequenceNumber()), PartitionId.of(file));
     }
   }
 
@@ -57,7 +60,9 @@ final class TrackedFiles {
   static long countIn(List<ManifestFile> manifests) {
     return manifests.stream()
         .mapToLong(
-            one -> (long) requireNonNullElse(one.addedFilesCount(), 0) + requireNonNullElse(one.existingFilesCount(), 0))
+            one ->
+                (long) requireNonNullElse(one.addedFilesCount(), 0)
+                    + requireNonNullElse(one.existingFilesCount(), 0))
         .sum();
   }
 
@@ -73,16 +78,19 @@ final class TrackedFiles {
   Change moveTo(FrozenTable table, List<ManifestFile> manifests) {
     Map<ManifestCacheKey, ManifestFile> wanted = new LinkedHashMap<>();
     manifests.forEach(manifest -> wanted.put(ManifestCacheKey.of(table, manifest), manifest));
-    List<ManifestCacheKey> fresh = wanted.keySet().stream().filter(key -> !byManifest.containsKey(key)).toList();
-    List<List<ContentFile<?>>> contents = Parallel.map(fresh, key -> read(table, requireNonNull(wanted.get(key))));
+    List<ManifestCacheKey> fresh =
+        wanted.keySet().stream().filter(key -> !byManifest.containsKey(key)).toList();
+    List<List<ContentFile<?>>> contents =
+        Parallel.map(fresh, key -> read(table, requireNonNull(wanted.get(key))));
 
     Change change = new Change(new ArrayList<>(), new ArrayList<>());
     for (int index = 0; index < fresh.size(); index++) {
-      byManifest.put(fresh.get(index), contents.get(index).stream().map(file -> list(file, change)).toList());
+      byManifest.put(
+          fresh.get(index), contents.get(index).stream().map(file -> list(file, change)).toList());
     }
     for (ManifestCacheKey key : List.copyOf(byManifest.keySet())) {
       if (!wanted.containsKey(key)) {
-        byManifest.remove(key).forEach(file -> unlist(file, change));
+        requireNonNull(byManifest.remove(key)).forEach(file -> unlist(file, change));
       }
     }
     return change;
@@ -107,10 +115,12 @@ final class TrackedFiles {
   private static List<ContentFile<?>> read(FrozenTable table, ManifestFile manifest) {
     List<ContentFile<?>> files = new ArrayList<>();
     if (manifest.content() == ManifestContent.DATA) {
-      LiveManifestEntries.forEachLiveWithoutStats(table, manifest, file -> files.add((ContentFile<?>) file.copyWithoutStats()));
+      LiveManifestEntries.forEachLiveWithoutStats(
+          table, manifest, file -> files.add((ContentFile<?>) file.copyWithoutStats()));
     } else {
       Set<Integer> path = Set.of(MetadataColumns.DELETE_FILE_PATH.fieldId());
-      LiveManifestEntries.forEachLive(table, manifest, file -> files.add((ContentFile<?>) file.copyWithStats(path)));
+      LiveManifestEntries.forEachLive(
+          table, manifest, file -> files.add((ContentFile<?>) file.copyWithStats(path)));
     }
     return files;
   }

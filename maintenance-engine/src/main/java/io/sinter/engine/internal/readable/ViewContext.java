@@ -1,11 +1,11 @@
 package io.sinter.engine.internal.readable;
 
 import static java.util.stream.Collectors.toSet;
-import org.apache.iceberg.ContentFile;
-import java.util.stream.Stream;
-import io.sinter.engine.internal.storage.FrozenTable;
-import io.sinter.engine.internal.publish.RunContext;
 
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
 
 /** What one update of a view needs from its host. */
 record ViewContext(RunContext host) {
@@ -19,7 +19,8 @@ record ViewContext(RunContext host) {
         .findForeignFiles(table, files.map(ContentFile::location).collect(toSet()))
         .forEach(
             (location, reason) -> {
-              throw new IllegalStateException("Sinter does not read %s, because %s.".formatted(location, reason));
+              throw new IllegalStateException(
+                  "Sinter does not read %s, because %s.".formatted(location, reason));
             });
   }
 }

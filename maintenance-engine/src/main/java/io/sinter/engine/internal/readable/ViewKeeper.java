@@ -1,32 +1,32 @@
 package io.sinter.engine.internal.readable;
 
-import io.sinter.engine.internal.storage.MemoryBudget;
-import io.sinter.engine.internal.plan.UnsupportedFeatures;
-import io.sinter.engine.internal.storage.Json;
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.SnapshotParser;
-import io.sinter.engine.internal.storage.BulkDeletion;
-import java.util.Set;
-import java.util.List;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.sinter.engine.internal.storage.FrozenTable;
-import org.apache.iceberg.SnapshotRef;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.iceberg.TableMetadata;
-import java.util.Optional;
-import io.sinter.engine.internal.publish.VisibleHistory;
-import io.sinter.engine.internal.publish.RunContext;
-import org.apache.iceberg.Table;
+import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.publish.GatedCommit;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.VisibleHistory;
+import io.sinter.engine.internal.storage.BulkDeletion;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.Json;
+import io.sinter.engine.internal.storage.MemoryBudget;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves one table's {@link ReadableView} along behind main. All that it holds follows from main's
  * files, so a new one can take over at any time. One thread at a time may use it.
  *
- * <p>Its commits cannot fail a writer, even one that bypasses the proxy, because they leave main, the
- * last sequence number and the next row id as they are. Each requires main to be at the copy's
+ * <p>Its commits cannot fail a writer, even one that bypasses the proxy, because they leave main,
+ * the last sequence number and the next row id as they are. Each requires main to be at the copy's
  * source, so no expiry can have deleted a file that the copy names.
  */
 public final class ViewKeeper implements AutoCloseable {
@@ -45,7 +45,8 @@ public final class ViewKeeper implements AutoCloseable {
   /** All that a copy depends on. */
   private record Source(long snapshotId, int schemaId, int formatVersion) {
     static Source of(FrozenTable table) {
-      return new Source(table.currentSnapshot().snapshotId(), table.schema().schemaId(), table.formatVersion());
+      return new Source(
+          table.currentSnapshot().snapshotId(), table.schema().schemaId(), table.formatVersion());
     }
   }
 
@@ -93,7 +94,11 @@ public final class ViewKeeper implements AutoCloseable {
             .attempt(
                 head ->
                     ReadableView.of(head.metadata())
-                        .map(view -> unrecorded(TableMetadata.buildFrom(head.metadata()).removeRef(ReadableView.REF))));
+                        .map(
+                            view ->
+                                unrecorded(
+                                    TableMetadata.buildFrom(head.metadata())
+                                        .removeRef(ReadableView.REF))));
     if (result.cause() != null) {
       throw result.failure();
     }
@@ -143,7 +148,8 @@ public final class ViewKeeper implements AutoCloseable {
         boolean mayCatchUp = tries >= TRIES_OUTSIDE_GATE;
         GatedCommit.Result result = commit.attempt(newest -> change(newest, mayCatchUp));
         head = result.cause() == null ? result.base() : commit.reload();
-        if (result.status() == GatedCommit.Status.COMMITTED || (sent != null && sent.equals(tagOf(head)))) {
+        if (result.status() == GatedCommit.Status.COMMITTED
+            || (sent != null && sent.equals(tagOf(head)))) {
           published = sent;
           hasUnpublishedFiles = false;
           return true;
@@ -152,14 +158,17 @@ public final class ViewKeeper implements AutoCloseable {
         }
       }
       throw new IllegalStateException(
-          "A writer that bypasses Sinter got in the way of all " + MAX_TRIES + " attempts. Have it commit through Sinter.");
+          "A writer that bypasses Sinter got in the way of all "
+              + MAX_TRIES
+              + " attempts. Have it commit through Sinter.");
     }
 
     /** Does the slow work for this version of the table. False if its view is up to date. */
     private boolean prepare(FrozenTable head) {
       SnapshotRef ref = head.metadata().ref(ReadableView.REF);
       if (ref != null && ref.isBranch()) {
-        throw new IllegalStateException("The table has a branch named " + ReadableView.REF + ". Rename or drop it.");
+        throw new IllegalStateException(
+            "The table has a branch named " + ReadableView.REF + ". Rename or drop it.");
       } else if (!Objects.equals(published, tagOf(head))) {
         published = tagOf(head);
         forgetFiles();
@@ -190,10 +199,13 @@ public final class ViewKeeper implements AutoCloseable {
     }
 
     private Optional<GatedCommit.Update> change(FrozenTable head, boolean mayCatchUp) {
-      if (head.currentSnapshot() == null || !(mayCatchUp || Source.of(head).equals(followed)) || !prepare(head)) {
+      if (head.currentSnapshot() == null
+          || !(mayCatchUp || Source.of(head).equals(followed))
+          || !prepare(head)) {
         return Optional.empty();
       }
-      TableMetadata.Builder updated = GatedCommit.asserting(head.metadata(), Set.of(SnapshotRef.MAIN_BRANCH));
+      TableMetadata.Builder updated =
+          GatedCommit.asserting(head.metadata(), Set.of(SnapshotRef.MAIN_BRANCH));
       long tagged = head.currentSnapshot().snapshotId();
       if (copy != null) {
         tagged = copy.snapshot().snapshotId();
@@ -225,13 +237,18 @@ public final class ViewKeeper implements AutoCloseable {
 
   /**
    * A catalog takes any sequence number from a snapshot without a parent, and makes it the table's
-   * last. The placeholder has a parent, so the commit is refused if a writer has raised that number.
+   * last. The placeholder has a parent, so the commit is refused if a writer has raised that
+   * number.
    */
-  private static void addCopy(TableMetadata.Builder updated, FrozenTable head, SnapshotConverter.Copy copy) {
+  private static void addCopy(
+      TableMetadata.Builder updated, FrozenTable head, SnapshotConverter.Copy copy) {
     long last = head.metadata().lastSequenceNumber();
     ObjectNode json = Json.read(SnapshotParser.toJson(copy.snapshot(), false), ObjectNode.class);
-    json.put("timestamp-ms", System.currentTimeMillis()).put("sequence-number", last).put("schema-id", head.schema().schemaId());
-    copy.summary().forEach(json.putObject("summary").put("operation", copy.snapshot().operation())::put);
+    json.put("timestamp-ms", System.currentTimeMillis())
+        .put("sequence-number", last)
+        .put("schema-id", head.schema().schemaId());
+    copy.summary()
+        .forEach(json.putObject("summary").put("operation", copy.snapshot().operation())::put);
     if (head.formatVersion() >= 3) {
       json.put("first-row-id", head.metadata().nextRowId()).put("added-rows", 0);
     }
@@ -249,7 +266,8 @@ public final class ViewKeeper implements AutoCloseable {
 
   private static void requireSupported(FrozenTable head) {
     if (VisibleHistory.of(head) != VisibleHistory.COMPLETE) {
-      throw new IllegalStateException("The catalog shows only the newest snapshot, so it cannot keep a second one for readers.");
+      throw new IllegalStateException(
+          "The catalog shows only the newest snapshot, so it cannot keep a second one for readers.");
     }
     UnsupportedFeatures.whyNotWritable(head)
         .ifPresent(
@@ -264,6 +282,7 @@ public final class ViewKeeper implements AutoCloseable {
   }
 
   private static boolean isSameVersion(FrozenTable one, FrozenTable other) {
-    return Objects.equals(one.metadata().metadataFileLocation(), other.metadata().metadataFileLocation());
+    return Objects.equals(
+        one.metadata().metadataFileLocation(), other.metadata().metadataFileLocation());
   }
 }

@@ -1,25 +1,28 @@
 package io.sinter.engine.internal.readable;
 
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
-import java.util.List;
-import org.apache.iceberg.DeleteFile;
-import java.util.IdentityHashMap;
-import java.util.Map;
-import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.ArrayList;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
 import io.sinter.engine.internal.snapshot.ManifestEntryWriter;
-import java.util.Collections;
-import org.apache.iceberg.ManifestFile;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
-import org.apache.iceberg.ManifestContent;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
 
-
-/** The delete manifests of the view's latest copy. The next copy keeps those that it does not change. */
+/**
+ * The delete manifests of the view's latest copy. The next copy keeps those that it does not
+ * change.
+ */
 final class ViewManifests {
   /** A change to one delete file costs the writing of no more entries than this. */
   private static final int MAX_ENTRIES = 1000;
@@ -34,7 +37,11 @@ final class ViewManifests {
    * @param sequenceNumber for the files that have none yet
    */
   List<ManifestFile> update(
-      FrozenTable table, List<DeleteFile> wanted, long snapshotId, long sequenceNumber, OutputFiles files) {
+      FrozenTable table,
+      List<DeleteFile> wanted,
+      long snapshotId,
+      long sequenceNumber,
+      OutputFiles files) {
     Set<DeleteFile> unlisted = Collections.newSetFromMap(new IdentityHashMap<>());
     unlisted.addAll(wanted);
     written.removeIf(one -> !unlisted.containsAll(one.files()));
@@ -46,13 +53,22 @@ final class ViewManifests {
             (specId, added) -> {
               List<DeleteFile> entries = withSmallManifests(specId, added);
               for (int from = 0; from < entries.size(); from += MAX_ENTRIES) {
-                List<DeleteFile> some = List.copyOf(entries.subList(from, Math.min(entries.size(), from + MAX_ENTRIES)));
+                List<DeleteFile> some =
+                    List.copyOf(
+                        entries.subList(from, Math.min(entries.size(), from + MAX_ENTRIES)));
                 Consumer<ManifestEntryWriter<?>> fill =
                     out ->
                         some.forEach(
-                            file -> out.existing(file, snapshotId, requireNonNullElse(file.dataSequenceNumber(), sequenceNumber)));
+                            file ->
+                                out.existing(
+                                    file,
+                                    snapshotId,
+                                    requireNonNullElse(file.dataSequenceNumber(), sequenceNumber)));
                 written.add(
-                    new Written(ManifestEntryWriter.write(table, ManifestContent.DELETES, specId, snapshotId, files, fill), some));
+                    new Written(
+                        ManifestEntryWriter.write(
+                            table, ManifestContent.DELETES, specId, snapshotId, files, fill),
+                        some));
               }
             });
     return written.stream().flatMap(one -> one.manifests().stream()).toList();
@@ -60,12 +76,17 @@ final class ViewManifests {
 
   /** Takes over the manifests as a manifest list has them, which has given them their numbers. */
   void adopt(List<ManifestFile> listed) {
-    Map<String, ManifestFile> byPath = listed.stream().collect(toMap(ManifestFile::path, manifest -> manifest));
-    written.removeIf(one -> !one.manifests().stream().allMatch(manifest -> byPath.containsKey(manifest.path())));
+    Map<String, ManifestFile> byPath =
+        listed.stream().collect(toMap(ManifestFile::path, manifest -> manifest));
+    written.removeIf(
+        one -> !one.manifests().stream().allMatch(manifest -> byPath.containsKey(manifest.path())));
     written.replaceAll(
         one ->
             new Written(
-                one.manifests().stream().map(manifest -> requireNonNull(byPath.get(manifest.path()))).toList(), one.files()));
+                one.manifests().stream()
+                    .map(manifest -> requireNonNull(byPath.get(manifest.path())))
+                    .toList(),
+                one.files()));
   }
 
   void clear() {
@@ -77,7 +98,8 @@ final class ViewManifests {
     List<DeleteFile> entries = new ArrayList<>(added);
     for (int index = written.size() - 1; index >= 0; index--) {
       List<DeleteFile> files = written.get(index).files();
-      if (files.get(0).specId() == specId && files.size() <= Math.min(2 * entries.size(), MAX_ENTRIES / 2)) {
+      if (files.get(0).specId() == specId
+          && files.size() <= Math.min(2 * entries.size(), MAX_ENTRIES / 2)) {
         entries.addAll(files);
         written.remove(index);
       }

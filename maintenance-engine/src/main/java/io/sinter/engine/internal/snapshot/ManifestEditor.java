@@ -63,7 +63,8 @@ final class ManifestEditor {
     if (edit.removed().isEmpty()) {
       manifests.addAll(
           edit.mergesManifests()
-              ? new ManifestMerger(table, snapshotId, files, () -> {}).mergeIfMany(parent.manifests())
+              ? new ManifestMerger(table, snapshotId, files, () -> {})
+                  .mergeIfMany(parent.manifests())
               : parent.manifests());
       return manifests;
     }

@@ -55,7 +55,8 @@ public record ManifestMerger(
     TableMetadata metadata = table.metadata();
     int threshold =
         metadata.propertyAsInt(
-            TableProperties.MANIFEST_MIN_MERGE_COUNT, TableProperties.MANIFEST_MIN_MERGE_COUNT_DEFAULT);
+            TableProperties.MANIFEST_MIN_MERGE_COUNT,
+            TableProperties.MANIFEST_MIN_MERGE_COUNT_DEFAULT);
     List<ManifestFile> current =
         manifests.stream()
             .filter(manifest -> manifest.content() == ManifestContent.DATA)
@@ -64,7 +65,8 @@ public record ManifestMerger(
     // This snapshot adds one, and so does the client that builds on it.
     if (current.size() + 2 < threshold
         || !metadata.propertyAsBoolean(
-            TableProperties.MANIFEST_MERGE_ENABLED, TableProperties.MANIFEST_MERGE_ENABLED_DEFAULT)) {
+            TableProperties.MANIFEST_MERGE_ENABLED,
+            TableProperties.MANIFEST_MERGE_ENABLED_DEFAULT)) {
       return manifests;
     }
     List<ManifestFile> small = newestSmall(current);
@@ -97,7 +99,9 @@ public record ManifestMerger(
     checkpoint.run();
     List<Entry> entries = new ArrayList<>();
     LiveManifestEntries.forEachLiveEntry(
-        table, manifest, (file, addedBy) -> entries.add(new Entry((ContentFile<?>) file.copy(), addedBy)));
+        table,
+        manifest,
+        (file, addedBy) -> entries.add(new Entry((ContentFile<?>) file.copy(), addedBy)));
     return entries;
   }
 }

@@ -1,23 +1,23 @@
 package io.sinter.engine.internal.snapshot;
 
-import io.sinter.engine.internal.storage.Json;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.apache.iceberg.SnapshotParser;
-import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.Json;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.BaseRowDelta;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.OutputFile;
 
 /**
@@ -66,7 +66,11 @@ public final class SnapshotWriter {
       List<ManifestFile> manifests,
       Map<String, String> summary) {
     return writeList(
-        table.operations(), branch, operation, editor.widenDroppedColumns(table, manifests), summary);
+        table.operations(),
+        branch,
+        operation,
+        editor.widenDroppedColumns(table, manifests),
+        summary);
   }
 
   /**
@@ -92,7 +96,9 @@ public final class SnapshotWriter {
             .put("first-row-id", 0)
             .put("added-rows", table.metadata().nextRowId());
     TableMetadata before =
-        TableMetadata.buildFrom(empty).addSnapshot(SnapshotParser.fromJson(counters.toString())).build();
+        TableMetadata.buildFrom(empty)
+            .addSnapshot(SnapshotParser.fromJson(counters.toString()))
+            .build();
     return writeList(
         table.at(before).operations(),
         SnapshotRef.MAIN_BRANCH,

@@ -1,8 +1,7 @@
 package io.sinter.engine.internal.storage;
 
-import java.security.NoSuchAlgorithmException;
 import java.security.MessageDigest;
-
+import java.security.NoSuchAlgorithmException;
 
 /** Hash functions that every JVM has. */
 public final class Digests {

@@ -2,12 +2,12 @@ package io.sinter.engine.internal.storage;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.iceberg.io.FileIO;
-import java.util.Map;
 import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.inmemory.InMemoryOutputFile;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 
@@ -29,7 +29,7 @@ public final class WriteBehindIO extends RoutingIO {
 
   @Override
   public OutputFile newOutputFile(String location) {
-    return pending.computeIfAbsent(location, InMemoryOutputFile::new);
+    return pending.computeIfAbsent(location, any -> new InMemoryOutputFile(location));
   }
 
   @Override
@@ -40,7 +40,9 @@ public final class WriteBehindIO extends RoutingIO {
 
   @Override
   public InputFile newInputFile(String location, long length) {
-    return pending.containsKey(location) ? newInputFile(location) : storage.newInputFile(location, length);
+    return pending.containsKey(location)
+        ? newInputFile(location)
+        : storage.newInputFile(location, length);
   }
 
   /** When it returns, storage has every file. */

@@ -1,26 +1,27 @@
 package io.sinter.engine.internal.deletes;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.DeleteFile;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.HashSet;
-import java.util.stream.Stream;
-import java.util.Set;
-import org.apache.iceberg.FileFormat;
-import java.util.Map;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileMetadata;
-import java.util.List;
-import org.apache.iceberg.DataFiles;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import java.nio.charset.StandardCharsets;
-import java.util.Random;
-import org.apache.iceberg.PartitionSpec;
-import java.util.HashMap;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.function.Supplier;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.PartitionSpec;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KeyIndexTest {
   private final Map<String, List<Object>> keysByFile = new HashMap<>();
@@ -53,7 +54,9 @@ class KeyIndexTest {
     Supplier<Object> keys =
         () -> {
           long number = random.nextInt(8) == 0 ? random.nextInt(20) : random.nextInt(200_000);
-          return number == 7 ? null : text ? "key " + number : (Object) (number == 8 ? Long.MIN_VALUE : number);
+          return number == 7
+              ? null
+              : text ? "key " + number : (Object) (number == 8 ? Long.MIN_VALUE : number);
         };
     try (KeyIndex index = new KeyIndex(folder, live::contains)) {
       for (int number = 0; number < 40; number++) {
@@ -69,9 +72,15 @@ class KeyIndexTest {
         if (number % 5 == 0) {
           keysByFile.put("deletes", Stream.generate(keys).limit(60).toList());
           Set<List<Integer>> found = new HashSet<>();
-          index.find(List.of(deleteFile()), reader, () -> {}, (data, position, deletes) -> found.add(List.of(data, position)));
+          index.find(
+              List.of(deleteFile()),
+              reader,
+              () -> {},
+              (data, position, deletes) -> found.add(List.of(data, position)));
 
-          assertThat(found.equals(scan()) && !found.isEmpty()).as("the rows found after file %d", number).isTrue();
+          assertThat(found.equals(scan()) && !found.isEmpty())
+              .as("the rows found after file %d", number)
+              .isTrue();
         }
       }
     }
@@ -82,7 +91,9 @@ class KeyIndexTest {
     Set<List<Integer>> rows = new HashSet<>();
     for (int number : live) {
       List<Object> keys = keysByFile.get("data" + number);
-      IntStream.range(0, keys.size()).filter(row -> deleted.contains(keys.get(row))).forEach(row -> rows.add(List.of(number, row)));
+      IntStream.range(0, keys.size())
+          .filter(row -> deleted.contains(keys.get(row)))
+          .forEach(row -> rows.add(List.of(number, row)));
     }
     return rows;
   }

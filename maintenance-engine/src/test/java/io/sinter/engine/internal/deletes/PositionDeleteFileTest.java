@@ -1,11 +1,5 @@
 package io.sinter.engine.internal.deletes;
 
-import org.apache.iceberg.DataFiles;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
-import org.apache.iceberg.MetadataColumns;
-import java.util.Map;
-import java.util.LinkedHashMap;
 import static io.sinter.engine.TestWarehouse.BY_PART;
 import static io.sinter.engine.TestWarehouse.SCHEMA;
 import static io.sinter.engine.TestWarehouse.rows;
@@ -17,15 +11,21 @@ import io.sinter.engine.internal.storage.OutputFiles;
 import io.sinter.testing.ContentWriter;
 import io.sinter.testing.Position;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalInputFile;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -80,6 +80,7 @@ class PositionDeleteFileTest {
           .allMatch(chunk -> chunk.getCodec().name().equals(codec));
     }
   }
+
   /** The third file's rows cross from one row group into the next, and 300 ids need two bytes. */
   @Test
   void oneFileCanNameManyDataFiles() {
@@ -88,18 +89,24 @@ class PositionDeleteFileTest {
     Map<DataFile, RoaringBitmap> deleted = new LinkedHashMap<>();
     for (int file = 299; file >= 0; file--) {
       deleted.put(
-          DataFiles.builder(table.spec()).copy(model).withPath("/data/%03d.parquet".formatted(file)).build(),
+          DataFiles.builder(table.spec())
+              .copy(model)
+              .withPath("/data/%03d.parquet".formatted(file))
+              .build(),
           RoaringBitmap.bitmapOfRange(file, file == 2 ? 1_000_100 : 2L * file + 1));
     }
     FrozenTable frozen = FrozenTable.of(table);
 
-    DeleteFile written = new DeleteFileWriter(new OutputFiles(frozen, location -> {})).writeRows(frozen, deleted);
+    DeleteFile written =
+        new DeleteFileWriter(new OutputFiles(frozen, location -> {})).writeRows(frozen, deleted);
 
     BaseDeleteLoader iceberg = new BaseDeleteLoader(file -> table.io().newInputFile(file));
     for (DataFile target : deleted.keySet()) {
       if (target.location().matches(".*(000|002|003|299).*")) {
         RoaringBitmap found = new RoaringBitmap();
-        iceberg.loadPositionDeletes(List.of(written), target.location()).forEach(position -> found.add((int) position));
+        iceberg
+            .loadPositionDeletes(List.of(written), target.location())
+            .forEach(position -> found.add((int) position));
         assertThat(found.equals(deleted.get(target))).as(target.location()).isTrue();
       }
     }
@@ -108,5 +115,4 @@ class PositionDeleteFileTest {
         .map(bound -> StandardCharsets.UTF_8.decode(bound.duplicate()).toString())
         .containsExactly("/data/000.parquet", "/data/299.parquet");
   }
-
 }

@@ -1,35 +1,36 @@
 package io.sinter.engine.internal.protect;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.apache.iceberg.AppendFiles;
-import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.sinter.engine.TestWarehouse;
-import java.util.List;
-import java.util.ArrayList;
 import io.sinter.engine.api.RunType;
-import org.apache.iceberg.Transaction;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.sinter.testing.Row;
-import org.apache.iceberg.exceptions.CommitFailedException;
 import io.sinter.testing.ContentWriter;
-import java.util.Optional;
-import java.util.Map;
-import io.sinter.testing.TableWriter;
-import org.apache.iceberg.DataFile;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.apache.iceberg.Table;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.apache.iceberg.PartitionSpec;
-import java.util.function.Consumer;
+import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
-import org.junit.jupiter.api.Named;
+import io.sinter.testing.TableWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An append of the ids 100 to 104 meets another commit on its way. */
 class AppendRuleTest {
@@ -65,7 +66,10 @@ class AppendRuleTest {
   void firstAppendsToAnEmptyTableBothLand() {
     Table table =
         fixture.client.createTable(
-            TableIdentifier.of("test", "empty"), TestWarehouse.SCHEMA, PartitionSpec.unpartitioned(), Map.of("commit.retry.num-retries", "0"));
+            TableIdentifier.of("test", "empty"),
+            TestWarehouse.SCHEMA,
+            PartitionSpec.unpartitioned(),
+            Map.of("commit.retry.num-retries", "0"));
     fixture.meanwhile(() -> rival(table, 0));
 
     append(table, 100).commit();
@@ -87,11 +91,20 @@ class AppendRuleTest {
   static Stream<Named<Consumer<Table>>> obstacles() {
     return Stream.of(
         Named.of("a position delete", table -> new TableWriter(table).delete(row -> row.id() == 1)),
-        Named.of("an upsert", table -> new TableWriter(table).upsert(TestWarehouse.rows("a", 100, 101), "id")),
-        Named.of("a removed file", table -> table.newDelete().deleteFile(TableFiles.data(table).get(0)).commit()),
-        Named.of("a new column", table -> table.updateSchema().addColumn("more", Types.LongType.get()).commit()),
+        Named.of(
+            "an upsert",
+            table -> new TableWriter(table).upsert(TestWarehouse.rows("a", 100, 101), "id")),
+        Named.of(
+            "a removed file",
+            table -> table.newDelete().deleteFile(TableFiles.data(table).get(0)).commit()),
+        Named.of(
+            "a new column",
+            table -> table.updateSchema().addColumn("more", Types.LongType.get()).commit()),
         Named.of("a new spec", table -> table.updateSpec().removeField("part").commit()),
-        Named.of("a rollback past its base", table -> table.manageSnapshots().rollbackTo(table.currentSnapshot().parentId()).commit()),
+        Named.of(
+            "a rollback past its base",
+            table ->
+                table.manageSnapshots().rollbackTo(table.currentSnapshot().parentId()).commit()),
         Named.of(
             "a rollback to its base",
             table -> {
@@ -224,7 +237,9 @@ class AppendRuleTest {
 
   private static AppendFiles append(Table table, long first) {
     AppendFiles append = table.newAppend();
-    new ContentWriter(table).data(TestWarehouse.rows("a", first, first + 5)).forEach(append::appendFile);
+    new ContentWriter(table)
+        .data(TestWarehouse.rows("a", first, first + 5))
+        .forEach(append::appendFile);
     return append;
   }
 }

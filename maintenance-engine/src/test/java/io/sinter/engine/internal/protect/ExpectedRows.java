@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.protect;
 
-import org.apache.iceberg.Snapshot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.testing.Row;
@@ -15,6 +14,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
@@ -83,11 +83,15 @@ final class ExpectedRows {
   /** The readable view must have the rows that main had at its source, and no equality deletes. */
   private void verifyView(Table table, boolean always) {
     Snapshot view = table.snapshot("sinter_readable");
-    if (view != null && (!Objects.equals(verified.put("view", view.snapshotId()), view.snapshotId()) || always)) {
+    if (view != null
+        && (!Objects.equals(verified.put("view", view.snapshotId()), view.snapshotId())
+            || always)) {
       assertThat(Rows.located(table, view.snapshotId()).stream().map(Version::of))
           .as("the rows of the readable view %s", view.summary())
           .containsExactlyInAnyOrderElementsOf(atSnapshot.get(SimulatedView.sourceOf(view)));
-      assertThat(SimulatedView.equalityDeletesIn(table, view)).as("equality deletes in the readable view").isEmpty();
+      assertThat(SimulatedView.equalityDeletesIn(table, view))
+          .as("equality deletes in the readable view")
+          .isEmpty();
     }
   }
 

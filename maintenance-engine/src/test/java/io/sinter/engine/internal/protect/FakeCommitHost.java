@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.protect;
 
-import java.util.Optional;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.CompactReceipt;
@@ -12,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
@@ -58,7 +58,8 @@ final class FakeCommitHost implements ProtectedTable {
     commits.forEach(commit -> tables.put(commit.table(), this));
     tables.keySet().removeAll(unmaintained);
     ClientCommitProcessor<CatalogResponse> processor =
-        new ClientCommitProcessor<>(call(sender, commits, transaction, line), tables, new SnapshotFilesCache(batchFiles));
+        new ClientCommitProcessor<>(
+            call(sender, commits, transaction, line), tables, new SnapshotFilesCache(batchFiles));
     CatalogResponse answer = processor.process();
     rowLevelCommits.addAll(processor.rowLevelCommits());
     return answer;
@@ -67,11 +68,14 @@ final class FakeCommitHost implements ProtectedTable {
   /** The answer to each append of a batch, or none where it must go by itself. */
   List<Optional<CatalogResponse>> passTogether(List<CommitRequest> appends, Line line) {
     return AppendBatch.commit(
-        appends.stream().map(append -> call("appender", List.of(append), false, line)).toList(), this, new SnapshotFilesCache(batchFiles));
+        appends.stream().map(append -> call("appender", List.of(append), false, line)).toList(),
+        this,
+        new SnapshotFilesCache(batchFiles));
   }
 
   private Call call(String sender, List<CommitRequest> commits, boolean transaction, Line line) {
-    return new Call(sender, commits, transaction, line, new AtomicInteger(), new HashSet<>(), tablesThatFit);
+    return new Call(
+        sender, commits, transaction, line, new AtomicInteger(), new HashSet<>(), tablesThatFit);
   }
 
   @Override

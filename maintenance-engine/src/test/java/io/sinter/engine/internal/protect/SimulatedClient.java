@@ -1,10 +1,10 @@
 package io.sinter.engine.internal.protect;
 
-import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.testing.DiskIO;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -100,7 +100,9 @@ final class SimulatedClient implements InProcessCatalog.Wire {
       assertThat(simulation.writersCommits)
           .as("commits of other writers, of which one must be behind %s's conflict", name)
           .isGreaterThan(writersCommitsAtLoad);
-      if (simulation.host.rebasesAppends && name.equals("appender") && simulation.specChanges == specChangesAtStart) {
+      if (simulation.host.rebasesAppends
+          && name.equals("appender")
+          && simulation.specChanges == specChangesAtStart) {
         assertThat(simulation.obstacles)
             .as("changes other than appends, of which one must be behind an append's conflict")
             .isGreaterThan(obstaclesAtLoad);
@@ -115,19 +117,25 @@ final class SimulatedClient implements InProcessCatalog.Wire {
     int obstaclesSeen = obstaclesAtLoad;
     Consumer<Boolean> onLanding =
         rebased -> {
-          assertThat(name.equals(STREAMER) && rebased && simulation.obstacles == obstaclesSeen && simulation.appendsLanded > appendsSeen)
+          assertThat(
+                  name.equals(STREAMER)
+                      && rebased
+                      && simulation.obstacles == obstaclesSeen
+                      && simulation.appendsLanded > appendsSeen)
               .as("whether an offset was committed over an append that its writer had not seen")
               .isFalse();
           landed(sending, rebased);
         };
     try {
       if (simulation.host.rebasesAppends && AppendRule.isJoinable(commits.get(0))) {
-        Optional<CatalogResponse> joined = simulation.appends.pass(name, commits.get(0), onLanding, this::line);
+        Optional<CatalogResponse> joined =
+            simulation.appends.pass(name, commits.get(0), onLanding, this::line);
         if (joined.isPresent()) {
           return joined.get();
         }
       }
-      return simulation.host.pass(name, commits, false, line(changed -> onLanding.accept(!changed.equals(commits))));
+      return simulation.host.pass(
+          name, commits, false, line(changed -> onLanding.accept(!changed.equals(commits))));
     } catch (Simulation.Death e) {
       simulation.trace.add(name + ": its node dies");
       return CatalogResponse.UNKNOWN;
@@ -137,21 +145,21 @@ final class SimulatedClient implements InProcessCatalog.Wire {
   /** {@code accepted} hears of what the catalog has accepted. */
   private FakeCommitHost.Line line(Consumer<List<CommitRequest>> accepted) {
     return new FakeCommitHost.Line(
-            (changed, transaction) -> {
-              mayDie();
-              CatalogResponse answer = simulation.send(name, changed, () -> accepted.accept(changed));
-              mayDie();
-              return answer;
-            },
-            table -> {
-              simulation.scheduler.pause();
-              // A commit that cannot be checked is forwarded, which is safe only if its writer
-              // validates.
-              boolean mayFail = !name.equals("indexer") || simulation.host.wasRebased(name);
-              return simulation.fault(30) && mayFail
-                  ? CatalogResponse.UNKNOWN
-                  : simulation.upstream.load(table);
-            });
+        (changed, transaction) -> {
+          mayDie();
+          CatalogResponse answer = simulation.send(name, changed, () -> accepted.accept(changed));
+          mayDie();
+          return answer;
+        },
+        table -> {
+          simulation.scheduler.pause();
+          // A commit that cannot be checked is forwarded, which is safe only if its writer
+          // validates.
+          boolean mayFail = !name.equals("indexer") || simulation.host.wasRebased(name);
+          return simulation.fault(30) && mayFail
+              ? CatalogResponse.UNKNOWN
+              : simulation.upstream.load(table);
+        });
   }
 
   private void mayDie() {

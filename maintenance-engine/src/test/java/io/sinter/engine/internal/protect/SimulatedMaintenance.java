@@ -206,10 +206,13 @@ final class SimulatedMaintenance {
             : simulation.send(name, commits, () -> simulation.obstacles++);
       } else if (commits.get(0).json().findValuesAsText("action").contains("remove-snapshots")) {
         // Expiry removes a snapshot and adds it again, to take its parent away.
-        return simulation.send(name, commits, () -> {
-  simulation.obstacles++;
-  simulation.saw("new root");
-});
+        return simulation.send(
+            name,
+            commits,
+            () -> {
+              simulation.obstacles++;
+              simulation.saw("new root");
+            });
       }
       long id = commits.get(0).snapshots().get(0).id();
       CommitReceipt receipt =

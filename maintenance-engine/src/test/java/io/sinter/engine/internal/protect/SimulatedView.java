@@ -1,28 +1,29 @@
 package io.sinter.engine.internal.protect;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.Table;
-import java.util.ArrayList;
+
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.readable.ViewKeeper;
+import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.ForwardingTableOperations;
+import io.sinter.engine.internal.storage.LocalIO;
+import io.sinter.engine.internal.storage.MemoryBudget;
+import io.sinter.testing.DiskIO;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.rest.RESTCatalog;
-import java.io.IOException;
-import org.apache.iceberg.ManifestFile;
-import java.util.List;
-import io.sinter.engine.internal.publish.RunContext;
-import io.sinter.testing.DiskIO;
-import io.sinter.engine.internal.readable.ViewKeeper;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.io.FileIO;
-import io.sinter.engine.internal.storage.LocalIO;
-import org.apache.iceberg.FileContent;
-import io.sinter.engine.internal.storage.ForwardingTableOperations;
-import io.sinter.engine.internal.storage.Causes;
-import org.apache.iceberg.DeleteFile;
-import io.sinter.engine.internal.storage.MemoryBudget;
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.ManifestFiles;
-import java.nio.file.Path;
 
 /** The nodes that keep the readable view in a simulation. They pass no gate, and they die. */
 final class SimulatedView {
@@ -34,7 +35,8 @@ final class SimulatedView {
   }
 
   static long sourceOf(Snapshot view) {
-    return Long.parseLong(view.summary().getOrDefault("sinter.readable-source", String.valueOf(view.snapshotId())));
+    return Long.parseLong(
+        view.summary().getOrDefault("sinter.readable-source", String.valueOf(view.snapshotId())));
   }
 
   static List<String> equalityDeletesIn(Table table, Snapshot snapshot) {
@@ -68,7 +70,8 @@ final class SimulatedView {
       keeper.quiet = true;
       keeper.update();
       Table table = simulation.table();
-      assertThat(sourceOf(table.snapshot("sinter_readable"))).isEqualTo(table.currentSnapshot().snapshotId());
+      assertThat(sourceOf(table.snapshot("sinter_readable")))
+          .isEqualTo(table.currentSnapshot().snapshotId());
       keeper.keeper.close();
     }
   }
@@ -96,7 +99,8 @@ final class SimulatedView {
           simulation.trace.add(name + " fails: " + Causes.describe(e));
           assertThat(Causes.describe(e))
               .as("why an update of the view failed")
-              .containsPattern("No reply came|got in the way|Failed to open|does not exist|No such file");
+              .containsPattern(
+                  "No reply came|got in the way|Failed to open|does not exist|No such file");
         }
         simulation.scheduler.linger();
       }
@@ -105,7 +109,10 @@ final class SimulatedView {
     void update() {
       Table table = catalog.loadTable(Simulation.NAME);
       keeper.update(
-          simulation.planted == Simulation.Fault.VIEW_READS_WRONG_KEYS ? withMixedUpKeys(table) : table, RunContext.standalone());
+          simulation.planted == Simulation.Fault.VIEW_READS_WRONG_KEYS
+              ? withMixedUpKeys(table)
+              : table,
+          RunContext.standalone());
     }
 
     @Override
@@ -115,7 +122,10 @@ final class SimulatedView {
 
     @Override
     public CatalogResponse commit(List<CommitRequest> commits, boolean transaction) {
-      Runnable accepted = () -> simulation.saw(commits.get(0).snapshots().isEmpty() ? "view of main itself" : "converted view");
+      Runnable accepted =
+          () ->
+              simulation.saw(
+                  commits.get(0).snapshots().isEmpty() ? "view of main itself" : "converted view");
       if (quiet) {
         return simulation.apply(name, commits, accepted);
       }
@@ -138,7 +148,10 @@ final class SimulatedView {
 
   /** Every equality delete reads as the first of its format, where their lengths allow it. */
   private static Table withMixedUpKeys(Table table) {
-    List<String> deletes = equalityDeletesIn(table, table.currentSnapshot()).stream().filter(file -> file.endsWith(".avro")).toList();
+    List<String> deletes =
+        equalityDeletesIn(table, table.currentSnapshot()).stream()
+            .filter(file -> file.endsWith(".avro"))
+            .toList();
     FileIO io =
         new DiskIO() {
           @Override

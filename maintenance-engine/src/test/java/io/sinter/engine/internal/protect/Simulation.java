@@ -92,7 +92,12 @@ final class Simulation {
   private boolean changed;
   private boolean filesDeleted;
 
-  private Simulation(long seed, InProcessCatalog upstream, Map<String, Integer> seen, Set<Feature> features, Fault planted) {
+  private Simulation(
+      long seed,
+      InProcessCatalog upstream,
+      Map<String, Integer> seen,
+      Set<Feature> features,
+      Fault planted) {
     this.features = features;
     this.planted = planted;
     host.rebasesAppends = features.contains(Feature.REBASED_APPENDS);
@@ -104,7 +109,9 @@ final class Simulation {
     this.faulty = random.nextInt(3) > 0;
   }
 
-  static void run(long seed, Path folder, Map<String, Integer> seen, Set<Feature> features, Fault planted) throws IOException {
+  static void run(
+      long seed, Path folder, Map<String, Integer> seen, Set<Feature> features, Fault planted)
+      throws IOException {
     try (InProcessCatalog upstream =
         new InProcessCatalog(java.nio.file.Files.createDirectories(folder))) {
       Simulation simulation = new Simulation(seed, upstream, seen, features, planted);

@@ -1,21 +1,21 @@
 package io.sinter.engine.internal.protect;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.Set;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.EnumSet;
-import io.sinter.engine.internal.protect.Simulation.Feature;
-import io.sinter.engine.internal.protect.Simulation.Fault;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sinter.engine.internal.protect.Simulation.Fault;
+import io.sinter.engine.internal.protect.Simulation.Feature;
 import io.sinter.testing.Seeds;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** For a longer run, or one seed: {@code -Dsimulation.first=0 -Dsimulation.seeds=2000}. */
 class SimulationTest {
@@ -61,7 +61,8 @@ class SimulationTest {
     int seeds = Integer.getInteger("simulation.seeds", Seeds.count(2, SEEDS_WITH_FEATURES));
     Map<String, Integer> seen = new TreeMap<>();
     for (long seed = first; seed < first + seeds; seed++) {
-      Set<Feature> features = seed % 2 == 0 ? Set.of(Feature.READABLE_VIEW) : EnumSet.allOf(Feature.class);
+      Set<Feature> features =
+          seed % 2 == 0 ? Set.of(Feature.READABLE_VIEW) : EnumSet.allOf(Feature.class);
       Simulation.run(seed, folder.resolve("seed-" + seed), seen, features, Fault.NONE);
     }
     System.out.println(seeds + " seeds passed: " + seen);
@@ -91,7 +92,8 @@ class SimulationTest {
     assertThatThrownBy(
             () -> {
               for (long seed = 0; seed < SEEDS_WITH_FEATURES; seed++) {
-                Simulation.run(seed, folder.resolve("seed-" + seed), new TreeMap<>(), Set.of(feature), fault);
+                Simulation.run(
+                    seed, folder.resolve("seed-" + seed), new TreeMap<>(), Set.of(feature), fault);
               }
             })
         .hasMessageContaining(finding);

@@ -1,61 +1,62 @@
 package io.sinter.engine.internal.readable;
 
+import static io.sinter.engine.TestWarehouse.BY_PART;
+import static io.sinter.engine.TestWarehouse.SCHEMA;
+import static io.sinter.engine.TestWarehouse.rows;
 import static java.util.stream.Collectors.toSet;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.apache.iceberg.DeleteFile;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.apache.iceberg.AppendFiles;
-import java.util.stream.Stream;
-import io.sinter.engine.TestWarehouse;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.io.CloseableIterable;
-import java.time.Instant;
-import org.apache.iceberg.FileScanTask;
-import java.io.IOException;
-import java.math.BigDecimal;
-import io.sinter.engine.internal.publish.RunContext;
-import java.util.List;
-import io.sinter.engine.internal.storage.FrozenTable;
-import java.io.UncheckedIOException;
-import java.util.stream.StreamSupport;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.sinter.engine.Compactions;
+import io.sinter.engine.TestWarehouse;
 import io.sinter.engine.api.RunType;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.sinter.testing.Row;
-import org.apache.iceberg.TableMetadata;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Set;
-import io.sinter.engine.internal.storage.MemoryBudget;
-import java.util.Map;
-import io.sinter.testing.TableWriter;
-import org.junit.jupiter.api.AfterEach;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.TableOperations;
-import io.sinter.engine.internal.storage.ForwardingTableOperations;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.DataFiles;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.apache.iceberg.FileContent;
-import org.apache.iceberg.HasTableOperations;
 import io.sinter.engine.internal.cleanup.Cleanups;
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.PartitionSpec;
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.storage.ForwardingTableOperations;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.MemoryBudget;
+import io.sinter.testing.Row;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
-import java.nio.file.Path;
+import io.sinter.testing.TableWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
-import static io.sinter.engine.TestWarehouse.SCHEMA;
-import static io.sinter.engine.TestWarehouse.BY_PART;
-import static io.sinter.engine.TestWarehouse.rows;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Iceberg's own reader must find the same rows in the view as in main. */
 class ViewKeeperTest {
@@ -118,8 +119,16 @@ class ViewKeeperTest {
     TableWriter before = new TableWriter(table);
     before.append(
         TableWriter.rows(
-            0, 40, n -> before.row(n % 9 == 0 ? null : (int) n, n % 4 == 0 ? null : "c" + n % 3, BigDecimal.valueOf(n, 2), n / 2f)));
-    before.deleteKeys(List.of(before.row(null, "c0"), before.row(8, null), before.row(5, "c0")), "id", "code");
+            0,
+            40,
+            n ->
+                before.row(
+                    n % 9 == 0 ? null : (int) n,
+                    n % 4 == 0 ? null : "c" + n % 3,
+                    BigDecimal.valueOf(n, 2),
+                    n / 2f)));
+    before.deleteKeys(
+        List.of(before.row(null, "c0"), before.row(8, null), before.row(5, "c0")), "id", "code");
     before.deleteKeys(List.of(before.row(null, null, new BigDecimal("0.11"))), "price");
     before.deleteKeys(List.of(before.row(null, null, null, 1.5f)), "ratio");
     follow(table);
@@ -140,7 +149,9 @@ class ViewKeeperTest {
     table.updateSchema().deleteColumn("code").commit();
     assertThat(keeper.update(WAREHOUSE.reopen(table), context)).isTrue();
     table.refresh();
-    assertThat(Rows.at(table, table.snapshot(REF).snapshotId())).hasSize(40 - 9).allMatch(row -> !row.containsKey("code"));
+    assertThat(Rows.at(table, table.snapshot(REF).snapshotId()))
+        .hasSize(40 - 9)
+        .allMatch(row -> !row.containsKey("code"));
   }
 
   @Test
@@ -179,7 +190,9 @@ class ViewKeeperTest {
     Table table = upserted(version);
     follow(table);
     List<Path> older =
-        Stream.concat(TableFiles.data(table).stream(), TableFiles.deletes(table).stream()).map(file -> Path.of(file.location())).toList();
+        Stream.concat(TableFiles.data(table).stream(), TableFiles.deletes(table).stream())
+            .map(file -> Path.of(file.location()))
+            .toList();
     new TableWriter(table).upsert(rows("a", 0, 20), "id");
 
     for (Path file : older) {
@@ -243,7 +256,9 @@ class ViewKeeperTest {
 
     follow(table);
 
-    assertThat(TableFiles.onDisk(table)).filteredOn(file -> !file.endsWith(".json")).isSubsetOf(TableFiles.reachable(table));
+    assertThat(TableFiles.onDisk(table))
+        .filteredOn(file -> !file.endsWith(".json"))
+        .isSubsetOf(TableFiles.reachable(table));
   }
 
   @Test
@@ -282,7 +297,11 @@ class ViewKeeperTest {
   void fileThatIsListedAgainAfterADeleteIsRefused() {
     Table table = upserted(2);
     long shown = follow(table).snapshotId();
-    DataFile first = TableFiles.data(table).stream().filter(file -> file.recordCount() == 20).findAny().orElseThrow();
+    DataFile first =
+        TableFiles.data(table).stream()
+            .filter(file -> file.recordCount() == 20)
+            .findAny()
+            .orElseThrow();
     table.newFastAppend().appendFile(first).commit();
 
     assertThatThrownBy(() -> follow(table)).hasMessageContaining("more than once");
@@ -292,7 +311,9 @@ class ViewKeeperTest {
   @Test
   void anotherTablesFileIsNotRead() {
     Table table = upserted(2);
-    context = context.withOwnership((any, files) -> Map.of(files.iterator().next(), "it belongs to another"));
+    context =
+        context.withOwnership(
+            (any, files) -> Map.of(files.iterator().next(), "it belongs to another"));
 
     assertThatThrownBy(() -> follow(table)).hasMessageContaining("it belongs to another");
   }
@@ -303,7 +324,11 @@ class ViewKeeperTest {
     long small = table.currentSnapshot().snapshotId();
     AppendFiles append = table.newFastAppend();
     DataFile model = TableFiles.data(table).get(0);
-    IntStream.range(0, 2000).forEach(n -> append.appendFile(DataFiles.builder(table.spec()).copy(model).withPath("/none/" + n).build()));
+    IntStream.range(0, 2000)
+        .forEach(
+            n ->
+                append.appendFile(
+                    DataFiles.builder(table.spec()).copy(model).withPath("/none/" + n).build()));
     append.commit();
 
     assertThatThrownBy(() -> keeper.update(table, context)).hasMessageContaining("larger heap");
@@ -336,8 +361,10 @@ class ViewKeeperTest {
   private static Snapshot assertSameRows(Table table) {
     table.refresh();
     Snapshot view = table.snapshot(REF);
-    assertThat(deletesOf(table, view)).noneMatch(file -> file.content() == FileContent.EQUALITY_DELETES);
-    assertThat(describe(Rows.located(table, view.snapshotId()))).isEqualTo(describe(Rows.located(table)));
+    assertThat(deletesOf(table, view))
+        .noneMatch(file -> file.content() == FileContent.EQUALITY_DELETES);
+    assertThat(describe(Rows.located(table, view.snapshotId())))
+        .isEqualTo(describe(Rows.located(table)));
     return view;
   }
 
@@ -349,8 +376,11 @@ class ViewKeeperTest {
   }
 
   private static List<DeleteFile> deletesOf(Table table, Snapshot snapshot) {
-    try (CloseableIterable<FileScanTask> tasks = table.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
-      return StreamSupport.stream(tasks.spliterator(), false).flatMap(task -> task.deletes().stream()).toList();
+    try (CloseableIterable<FileScanTask> tasks =
+        table.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
+      return StreamSupport.stream(tasks.spliterator(), false)
+          .flatMap(task -> task.deletes().stream())
+          .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
