@@ -1,13 +1,11 @@
 package io.sinter.engine.internal.readable;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.publish.GatedCommit;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.VisibleHistory;
 import io.sinter.engine.internal.storage.BulkDeletion;
 import io.sinter.engine.internal.storage.FrozenTable;
-import io.sinter.engine.internal.storage.Json;
 import io.sinter.engine.internal.storage.MemoryBudget;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,19 +13,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Moves one table's {@link ReadableView} along behind main. All that it holds follows from main's
  * files, so a new one can take over at any time. One thread at a time may use it.
- *
- * <p>Its commits cannot fail a writer, even one that bypasses the proxy, because they leave main,
- * the last sequence number and the next row id as they are. Each requires main to be at the copy's
- * source, so no expiry can have deleted a file that the copy names.
  */
 public final class ViewKeeper implements AutoCloseable {
   /** After so many tries it catches up under the gate, or a quick writer would always be ahead. */
@@ -91,14 +83,7 @@ public final class ViewKeeper implements AutoCloseable {
     }
     GatedCommit.Result result =
         new GatedCommit(table, context)
-            .attempt(
-                head ->
-                    ReadableView.of(head.metadata())
-                        .map(
-                            view ->
-                                unrecorded(
-                                    TableMetadata.buildFrom(head.metadata())
-                                        .removeRef(ReadableView.REF))));
+            .attempt(head -> ReadableView.of(head.metadata()).map(view -> ViewCommits.untag(head)));
     if (result.cause() != null) {
       throw result.failure();
     }
@@ -108,10 +93,6 @@ public final class ViewKeeper implements AutoCloseable {
   @Override
   public void close() {
     converter.close();
-  }
-
-  private static GatedCommit.Update unrecorded(TableMetadata.Builder change) {
-    return new GatedCommit.Update(change.build(), () -> {}, () -> {});
   }
 
   /** One call of {@link #update}. */
@@ -204,19 +185,14 @@ public final class ViewKeeper implements AutoCloseable {
           || !prepare(head)) {
         return Optional.empty();
       }
-      TableMetadata.Builder updated =
-          GatedCommit.asserting(head.metadata(), Set.of(SnapshotRef.MAIN_BRANCH));
-      long tagged = head.currentSnapshot().snapshotId();
-      if (copy != null) {
-        tagged = copy.snapshot().snapshotId();
-        // The conflict that a commit gets may be that of its second sending, so its files stay.
-        unsent.removeAll(copy.files());
-        addCopy(updated, head, copy);
+      if (copy == null) {
+        sent = head.currentSnapshot().snapshotId();
+        return Optional.of(ViewCommits.tagHead(head));
       }
-      sent = tagged;
-      // Otherwise history.expire.max-ref-age-ms would take the tag from a table that is idle.
-      SnapshotRef tag = SnapshotRef.tagBuilder(tagged).maxRefAgeMs(Long.MAX_VALUE).build();
-      return Optional.of(unrecorded(updated.setRef(ReadableView.REF, tag)));
+      sent = copy.snapshot().snapshotId();
+      // The conflict that a commit gets may be that of its second sending, so its files stay.
+      unsent.removeAll(copy.files());
+      return Optional.of(ViewCommits.tagCopy(head, copy));
     }
 
     void end() {
@@ -233,35 +209,6 @@ public final class ViewKeeper implements AutoCloseable {
       converter.forgetFiles();
       copy = null;
     }
-  }
-
-  /**
-   * A catalog takes any sequence number from a snapshot without a parent, and makes it the table's
-   * last. The placeholder has a parent, so the commit is refused if a writer has raised that
-   * number.
-   */
-  private static void addCopy(
-      TableMetadata.Builder updated, FrozenTable head, SnapshotConverter.Copy copy) {
-    long last = head.metadata().lastSequenceNumber();
-    ObjectNode json = Json.read(SnapshotParser.toJson(copy.snapshot(), false), ObjectNode.class);
-    json.put("timestamp-ms", System.currentTimeMillis())
-        .put("sequence-number", last)
-        .put("schema-id", head.schema().schemaId());
-    copy.summary()
-        .forEach(json.putObject("summary").put("operation", copy.snapshot().operation())::put);
-    if (head.formatVersion() >= 3) {
-      json.put("first-row-id", head.metadata().nextRowId()).put("added-rows", 0);
-    }
-    long placeholder = head.operations().newSnapshotId();
-    ObjectNode guard =
-        json.deepCopy()
-            .put("snapshot-id", placeholder)
-            .put("parent-snapshot-id", head.currentSnapshot().snapshotId())
-            .put("sequence-number", last + 1);
-    updated
-        .addSnapshot(SnapshotParser.fromJson(guard.toString()))
-        .addSnapshot(SnapshotParser.fromJson(json.toString()))
-        .removeSnapshots(Set.of(placeholder));
   }
 
   private static void requireSupported(FrozenTable head) {
