@@ -14,12 +14,15 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.rest.RESTCatalog;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -126,6 +129,60 @@ class ReadableCatalogTest extends ServerFixture {
   }
 
   @Test
+  void readerWhoGotMainDoesNotGoBackToAnOlderView() {
+    Table table = create("accounts", 3, ENABLED, "true");
+    freezeView();
+    TableWriter writer = new TableWriter(table);
+    writer.append(writer.row(100L));
+    assertThat(Rows.ids(readable.loadTable(name("accounts")))).contains(100L);
+
+    writer.upsert(List.of(writer.row(200L)), "id");
+
+    assertThat(Rows.ids(readable.loadTable(name("accounts")))).containsExactly(0L, 1L, 2L, 100L);
+  }
+
+  @Test
+  void viewIsShownWithAChangedSchemaButNotWithThatOfAReplacement() {
+    Table table = upserted("accounts", ENABLED, "true");
+    freezeView();
+    table.updateSchema().addColumn("more", Types.StringType.get()).commit();
+    new TableWriter(table).deleteKeys(List.of(new TableWriter(table).row(2L)), "id");
+    load("/readable", "accounts").expect(200);
+
+    Schema other = new Schema(Types.NestedField.optional(1, "name", Types.StringType.get()));
+    client.buildTable(name("accounts"), other).replaceTransaction().commitTransaction();
+    TableWriter writer = new TableWriter(client.loadTable(name("accounts")));
+    writer.upsert(List.of(writer.row("a")), "name");
+
+    load("/readable", "accounts").refused(503, "no readable snapshot yet");
+  }
+
+  @Test
+  void viewThatIsBehindIsNotShownWhileThePolicyCannotBeRead() {
+    Table table = upserted("accounts", ENABLED, "true");
+    freezeView();
+    table.updateProperties().set("sinter.lite.schedule", "nonsense").commit();
+    load("/readable", "accounts").expect(200);
+
+    new TableWriter(table).upsert(List.of(new TableWriter(table).row(1L)), "id");
+
+    load("/readable", "accounts").refused(503, "policy that Sinter cannot read");
+  }
+
+  @Test
+  void namespacesKeysHoldForATableThatSinterHasNotSeenYet() throws IOException {
+    try (RESTCatalog direct = upstream.client()) {
+      direct.createNamespace(Namespace.of(namespace), new HashMap<>(Map.of(ENABLED, "true")));
+      TableWriter writer = new TableWriter(SmallFileTables.create(direct, name("accounts"), 3));
+      writer.upsert(List.of(writer.row(1L)), "id");
+    }
+
+    load("/readable", "accounts").refused(503, "no readable snapshot yet");
+
+    awaitCurrent("accounts");
+  }
+
+  @Test
   void writesAreRefusedWithAMessage() {
     create("plain", 2);
     Table table = readable.loadTable(name("plain"));
@@ -186,6 +243,12 @@ class ReadableCatalogTest extends ServerFixture {
   private void awaitCurrent(String table) {
     long head = client.loadTable(name(table)).currentSnapshot().snapshotId();
     await().until(() -> view(table).path("source-snapshot-id").asLong() == head);
+  }
+
+  /** Leaves the view at the present head of main. */
+  private void freezeView() {
+    awaitCurrent("accounts");
+    pause("pause");
   }
 
   private void pause(String command) {

@@ -17,8 +17,7 @@ import io.sinter.cluster.Node;
 import io.sinter.cluster.Services;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
-import io.sinter.cluster.catalog.TableId;
-import io.sinter.cluster.discovery.MaintainedTable;
+import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.MemberProfile;
 import io.sinter.cluster.member.NodeRole;
@@ -126,10 +125,8 @@ public final class Server implements AutoCloseable {
     if (port != null) {
       port.observeReads(new RecordingReadObserver(node.reads(), node.gates()));
       port.setPolicies(
-          (catalog, uuid) ->
-              node.statuses()
-                  .maintainedLocally(new TableId(catalog, uuid))
-                  .map(MaintainedTable::policy));
+          (catalog, table, properties) ->
+              catalogs.policy(TableName.of(catalog, table), properties, Map.of()));
       port.expectMounts(added);
       port.expectMounts(configured.stream().map(CatalogSettings::name).toList());
     }

@@ -75,7 +75,7 @@ class ReadableViewIT {
     void checkpoint() {
       String path = job.checkpoint();
       table.awaitEngine(job::failures, () -> FlinkIT.hasCommitted(table.table(), job, path));
-      timeByCount.putIfAbsent(table.count(), System.currentTimeMillis());
+      timeByCount.putIfAbsent(table.countWithOldRows(), System.currentTimeMillis());
     }
   }
 
@@ -257,7 +257,7 @@ class ReadableViewIT {
         Trino trino = Trino.start(folder.resolve("trino"), readable, Map.of())) {
       for (Live live : tables) {
         List<String> expected =
-            Events.UPSERTS.rowsAfter(live.table().count()).stream()
+            Events.UPSERTS.rowsAfter(live.table().countWithOldRows()).stream()
                 .map(row -> String.valueOf(row.n()))
                 .toList();
         String query = "SELECT n FROM lake." + live.table().name() + " ORDER BY id";

@@ -145,6 +145,11 @@ record StreamedTable(TableIdentifier name, Table table, Events events, TestAdmin
     return countIn(recent(rows()));
   }
 
+  /** As {@link #count}, for a table from which no row retention removes the old rows. */
+  long countWithOldRows() {
+    return countIn(rows());
+  }
+
   /** Asserts that the table holds the first so many events, each once, apart from old rows. */
   void assertHoldsFirst(long count) {
     assertThat(recent(rows())).as("%s", name).isEqualTo(recent(events.rowsAfter(count)));

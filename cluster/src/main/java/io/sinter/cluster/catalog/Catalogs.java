@@ -193,10 +193,16 @@ public final class Catalogs implements AutoCloseable {
 
   /** The same below the settings of one run. */
   public Policy policy(TableName name, Table table, Map<String, String> runSettings) {
+    return policy(name, table.properties(), runSettings);
+  }
+
+  /** The same for a table that has these properties. */
+  public Policy policy(
+      TableName name, Map<String, String> properties, Map<String, String> runSettings) {
     List<PolicyLayer> layers = layersOf(name.catalog(), name.namespace());
-    layers.add(new PolicyLayer(name.toString(), table.properties()));
+    layers.add(new PolicyLayer(name.toString(), properties));
     layers.add(PolicyLayer.ofRun(runSettings));
-    return Policy.of(layers).withIcebergHistory(table.properties());
+    return Policy.of(layers).withIcebergHistory(properties);
   }
 
   /**

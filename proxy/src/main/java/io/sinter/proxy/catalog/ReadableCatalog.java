@@ -2,13 +2,9 @@ package io.sinter.proxy.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.sinter.engine.internal.policy.Policy;
-import io.sinter.engine.internal.policy.PolicyException;
-import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.PolicyLayer;
-import io.sinter.engine.internal.readable.ReadableView;
 import io.sinter.engine.internal.storage.LoadedTable;
 import io.sinter.engine.internal.storage.MetadataBudget;
 import io.sinter.proxy.http.HttpException;
@@ -20,10 +16,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -57,7 +50,9 @@ final class ReadableCatalog implements AutoCloseable {
           TimeUnit.MINUTES,
           new LinkedBlockingQueue<>(MAX_WAITING),
           new DefaultThreadFactory("sinter-view", true));
-  private volatile ReadablePolicies policies = (catalog, uuid) -> Optional.empty();
+  private volatile ReadablePolicies policies =
+      (catalog, table, properties) ->
+          Policy.of(List.of(new PolicyLayer(table.toString(), properties)));
 
   ReadableCatalog(MountedCatalogs mounts, CatalogPortSettings.Limits limits) {
     this.mounts = mounts;
@@ -133,7 +128,11 @@ final class ReadableCatalog implements AutoCloseable {
             table == null
                 ? Reply.error(502, "BadGatewayException", "The catalog's answer holds no table.")
                 : new ReadableTable(name, table)
-                    .answer(reply, policyOf(owner, name, table), Instant.now());
+                    .answer(reply, () -> policyOf(owner, name, table), Instant.now());
+        if (reply.status() == 503) {
+          // The reader may have come before the first poll.
+          owner.publishEvent(new CatalogEvent.Changed(name));
+        }
       }
       return reply;
     } finally {
@@ -149,31 +148,12 @@ final class ReadableCatalog implements AutoCloseable {
     }
   }
 
-  private Policy policyOf(MountedCatalog owner, TableIdentifier name, LoadedTable table) {
-    JsonNode metadata = table.json().path("metadata");
-    return policies
-        .of(owner.name, metadata.path("table-uuid").asText().toLowerCase(Locale.ROOT))
-        .orElseGet(
-            () -> {
-              Map<String, String> own = new HashMap<>();
-              metadata
-                  .path("properties")
-                  .forEachEntry((key, value) -> own.put(key, value.asText()));
-              return ownPolicy(owner, name, own, metadata.path("refs").has(ReadableView.REF));
-            });
-  }
-
-  /** A reader can come before the first poll, and then tells the node that the view is wanted. */
-  private static Policy ownPolicy(
-      MountedCatalog owner, TableIdentifier name, Map<String, String> properties, boolean hasView) {
+  private Optional<Policy> policyOf(MountedCatalog owner, TableIdentifier name, LoadedTable table) {
     try {
-      Policy policy = Policy.of(List.of(new PolicyLayer(name.toString(), properties)));
-      if (hasView || policy.get(PolicyKeys.READABLE)) {
-        owner.publishEvent(new CatalogEvent.Changed(name));
-      }
-      return policy;
-    } catch (PolicyException e) {
-      return Policy.of(List.of());
+      return Optional.of(policies.of(owner.name, name, table.metadata().properties()));
+    } catch (RuntimeException e) {
+      // The cause can name another's settings, so only an admin gets it, in the table's document.
+      return Optional.empty();
     }
   }
 

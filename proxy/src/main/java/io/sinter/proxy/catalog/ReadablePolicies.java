@@ -1,11 +1,12 @@
 package io.sinter.proxy.catalog;
 
 import io.sinter.engine.internal.policy.Policy;
-import java.util.Optional;
+import java.util.Map;
+import org.apache.iceberg.catalog.TableIdentifier;
 
-/** What a node knows of tables' policies without asking any other. */
+/** Reads the policies of the tables that readers ask for. */
 @FunctionalInterface
 public interface ReadablePolicies {
-  /** Empty unless Sinter maintains the table, and has looked at it since it started. */
-  Optional<Policy> of(String catalog, String tableUuid);
+  /** From all its layers. It may ask the catalog, and throws if one of them cannot be read. */
+  Policy of(String catalog, TableIdentifier table, Map<String, String> properties);
 }

@@ -20,49 +20,61 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** What {@link ReadableCatalog} tells a reader of one table that the real catalog has sent. */
 record ReadableTable(TableIdentifier name, LoadedTable loaded) {
   private static final String SNAPSHOT_ID = "snapshot-id";
 
-  /** {@code reply} has the catalog's headers. */
-  Reply answer(Reply reply, Policy policy, Instant now) {
+  /**
+   * @param reply has the catalog's headers
+   * @param policies gives nothing if the table's policy cannot be read
+   */
+  Reply answer(Reply reply, Supplier<Optional<Policy>> policies, Instant now) {
+    if (!mainHasEqualityDeletes(true)) {
+      return asItIs(reply);
+    }
     Optional<ReadableView> view =
         metadata().path("refs").has(ReadableView.REF)
-            ? ReadableView.of(loaded.metadata())
+            ? ReadableView.of(loaded.metadata()).filter(one -> !isOfReplacedTable(one))
             : Optional.empty();
-    Duration maxLag = policy.get(PolicyKeys.READABLE_MAX_LAG);
-    Optional<ReadableView> recent =
-        view.filter(one -> ReadableView.lag(one.behindSince(), now).compareTo(maxLag) <= 0);
-    // Main can be free of equality deletes for a moment. A reader who got it then would go back in
-    // time.
-    if (recent.isPresent()
-        && (mainHasEqualityDeletes(true) || isCopyInCurrentSchema(recent.get()))) {
-      boolean isMain = recent.get().behindSince() == null && !recent.get().isCopy();
-      return isMain ? asItIs(reply) : reply.withJson(showing(recent.get().snapshot()));
+    if (view.isPresent() && view.get().behindSince() == null) {
+      return view.get().isCopy() ? reply.withJson(showing(view.get().snapshot())) : asItIs(reply);
     }
-    boolean wanted = view.isPresent() || policy.get(PolicyKeys.READABLE);
+    Optional<Policy> policy = policies.get();
+    boolean wanted =
+        view.isPresent() || policy.filter(known -> known.get(PolicyKeys.READABLE)).isPresent();
     if (!mainHasEqualityDeletes(wanted)) {
       return asItIs(reply);
+    } else if (policy.isEmpty()) {
+      return unavailable("has a policy that Sinter cannot read");
     } else if (!wanted) {
       return Reply.error(
           400,
           "BadRequestException",
           "The table %s has equality deletes and no readable view. Set %s=true on it, or load it without %s."
               .formatted(name, PolicyKeys.READABLE.property(), CatalogPort.READABLE_PATH));
+    } else if (view.isEmpty()) {
+      return unavailable("has no readable snapshot yet");
     }
-    String state =
-        view.isEmpty()
-            ? "has no readable snapshot yet"
-            : "has a readable snapshot that is more than "
+    Duration maxLag = policy.get().get(PolicyKeys.READABLE_MAX_LAG);
+    return ReadableView.lag(view.get().behindSince(), now).compareTo(maxLag) <= 0
+        ? reply.withJson(showing(newestReadable(view.get())))
+        : unavailable(
+            "has a readable snapshot that is more than "
                 + Units.formatDuration(maxLag)
-                + " behind";
+                + " behind");
+  }
+
+  private Reply unavailable(String state) {
     return Reply.error(
             503,
             "ServiceUnavailableException",
@@ -79,10 +91,32 @@ record ReadableTable(TableIdentifier name, LoadedTable loaded) {
     return reply.withJson(Buffer.buffer(loaded.bytes()));
   }
 
-  private boolean isCopyInCurrentSchema(ReadableView view) {
-    return view.isCopy()
-        && loaded.metadata().currentSnapshot() != null
-        && Objects.equals(view.snapshot().schemaId(), loaded.metadata().currentSchemaId());
+  /** Its rows, read with the new schema, would be rows that the table never had. */
+  private boolean isOfReplacedTable(ReadableView view) {
+    return view.behindSince() != null
+        && !Objects.equals(view.snapshot().schemaId(), loaded.metadata().currentSchemaId())
+        && ancestorsOfMain().noneMatch(one -> Objects.equals(one.parentId(), view.sourceId()));
+  }
+
+  /**
+   * Main may have been free of equality deletes since the view was made. A reader who got it then
+   * must not go back in time.
+   */
+  private Snapshot newestReadable(ReadableView view) {
+    return ancestorsOfMain()
+        .takeWhile(one -> one.sequenceNumber() > view.snapshot().sequenceNumber())
+        .filter(one -> !hasEqualityDeletes(Json.MAPPER.valueToTree(one.summary()), true))
+        .findFirst()
+        .orElse(view.snapshot());
+  }
+
+  private Stream<Snapshot> ancestorsOfMain() {
+    TableMetadata table = loaded.metadata();
+    return Stream.iterate(
+            table.currentSnapshot(),
+            Objects::nonNull,
+            one -> one.parentId() == null ? null : table.snapshot(one.parentId()))
+        .limit(table.snapshots().size());
   }
 
   /** By the head's summary. {@code ifUncounted} is the answer where that does not say. */
@@ -93,13 +127,12 @@ record ReadableTable(TableIdentifier name, LoadedTable loaded) {
         && IntStream.range(0, links.size())
             .filter(index -> links.get(index).id() == head)
             .mapToObj(index -> metadata().path("snapshots").path(index).path("summary"))
-            .anyMatch(
-                summary ->
-                    summary.path(SnapshotSummary.TOTAL_DELETE_FILES_PROP).asLong(1) > 0
-                        && summary
-                                .path(SnapshotSummary.TOTAL_EQ_DELETES_PROP)
-                                .asLong(ifUncounted ? 1 : 0)
-                            > 0);
+            .anyMatch(summary -> hasEqualityDeletes(summary, ifUncounted));
+  }
+
+  private static boolean hasEqualityDeletes(JsonNode summary, boolean ifUncounted) {
+    return summary.path(SnapshotSummary.TOTAL_DELETE_FILES_PROP).asLong(1) > 0
+        && summary.path(SnapshotSummary.TOTAL_EQ_DELETES_PROP).asLong(ifUncounted ? 1 : 0) > 0;
   }
 
   /**
@@ -124,7 +157,10 @@ record ReadableTable(TableIdentifier name, LoadedTable loaded) {
     refs.putObject(SnapshotRef.MAIN_BRANCH)
         .put(SNAPSHOT_ID, current.snapshotId())
         .put("type", "branch");
-    refs.set(ReadableView.REF, metadata().path("refs").get(ReadableView.REF));
+    JsonNode tag = metadata().path("refs").path(ReadableView.REF);
+    if (shown.containsKey(tag.path(SNAPSHOT_ID).asLong())) {
+      refs.set(ReadableView.REF, tag);
+    }
     ArrayNode snapshots = table.putArray("snapshots");
     ArrayNode log = table.putArray("snapshot-log");
     for (Snapshot snapshot : shown.values()) {

@@ -8,9 +8,11 @@ import io.sinter.engine.internal.protect.AppendBatch;
 import io.sinter.engine.internal.protect.AppendRule;
 import io.sinter.engine.internal.protect.CommitRequest;
 import io.sinter.engine.internal.protect.ProtectedTable;
+import io.sinter.engine.internal.storage.LoadedTable;
 import io.sinter.proxy.catalog.CommitExchange;
 import io.sinter.proxy.catalog.CommitHandler;
 import io.sinter.proxy.catalog.Reply;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -42,7 +44,7 @@ final class AppendCommitter {
         }
         Optional<Reply> answer = place.awaitAnswer();
         if (answer.isPresent()) {
-          return answer.get();
+          return answer.get().remainder() == null ? answer.get() : answerOfItsOwn(client);
         }
       }
     }
@@ -55,9 +57,26 @@ final class AppendCommitter {
 
   /** Shows, while the client waits anyway, that it may see the table. */
   private static boolean load(CommitExchange client) {
-    boolean loaded = client.load(commitOf(client).table()).table() != null;
+    boolean loaded = client.load(commitOf(client).table(), Duration.ZERO).table() != null;
     client.release(commitOf(client).table());
     return loaded;
+  }
+
+  /**
+   * For an append that has landed in a batch whose reply is too large to hold, and streams to one
+   * client. It must not be sent again, since a refusal would say that it had failed.
+   */
+  private static Reply answerOfItsOwn(CommitExchange client) {
+    Reply loaded = client.load(commitOf(client).table());
+    LoadedTable table = loaded.table();
+    return table != null
+            && table.snapshots().stream()
+                .anyMatch(one -> commitOf(client).snapshotIds().contains(one.id()))
+        ? client.successResponse(loaded)
+        : client.error(
+            500,
+            "CommitStateUnknownException",
+            "The catalog took the commit, and then did not show it. Check the table before you repeat the commit.");
   }
 
   private Reply takeTurn(AppendQueue.Place place, boolean hasLoaded) {
@@ -94,10 +113,7 @@ final class AppendCommitter {
       replies = AppendBatch.commit(clients, table, fileCache);
     }
     for (int index = 1; index < clients.size(); index++) {
-      // A reply that is too large to hold streams to one client. The others find theirs by a load.
-      passengers
-          .get(index - 1)
-          .answer(replies.get(index).filter(reply -> reply.remainder() == null));
+      passengers.get(index - 1).answer(replies.get(index));
     }
     List<Long> sent =
         IntStream.range(0, clients.size())

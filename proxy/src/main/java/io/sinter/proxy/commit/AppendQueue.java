@@ -24,6 +24,9 @@ final class AppendQueue {
   /** After this an append goes on without its turn. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  /** After this the next one starts, so that one slow request does not hold up the line. */
+  private static final Duration LONGEST_TURN = Duration.ofSeconds(5);
+
   private static final int MAX_BATCH = 64;
 
   /** The catalog's whole reply to a commit, and the client that got it. */
@@ -48,6 +51,7 @@ final class AppendQueue {
     private final CompletableFuture<Boolean> called = new CompletableFuture<>();
 
     private final CompletableFuture<Optional<Reply>> answer = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> over = new CompletableFuture<>();
     private final List<Place> passengers = new ArrayList<>();
 
     private Place(TableId table, Line line, CommitExchange client, boolean joinable) {
@@ -117,12 +121,22 @@ final class AppendQueue {
     @Override
     public void close() {
       passengers.forEach(passenger -> passenger.answer(Optional.empty()));
+      over.complete(true);
+    }
+
+    private void giveTurn() {
+      if (called.complete(true)) {
+        over.completeOnTimeout(true, LONGEST_TURN.toMillis(), TimeUnit.MILLISECONDS);
+      }
+    }
+
+    private void leave() {
       synchronized (lines) {
         line.places.remove(this);
         if (line.places.isEmpty()) {
           lines.remove(table, line);
         } else {
-          line.places.element().called.complete(true);
+          line.places.element().giveTurn();
         }
       }
     }
@@ -132,8 +146,9 @@ final class AppendQueue {
     synchronized (lines) {
       Line line = lines.computeIfAbsent(table, any -> new Line());
       Place place = new Place(table, line, client, joinable);
+      var unused = place.over.thenRun(place::leave);
       line.places.add(place);
-      line.places.element().called.complete(true);
+      line.places.element().giveTurn();
       return place;
     }
   }

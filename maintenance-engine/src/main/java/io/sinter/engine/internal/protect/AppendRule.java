@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -105,7 +106,7 @@ public final class AppendRule {
         at = Objects.requireNonNullElse(snapshot.parentId(), Path.NO_SNAPSHOT);
       }
     }
-    if (tip.name().equals(SnapshotRef.MAIN_BRANCH) && wasRolledBack(table, first, passed)) {
+    if (tip.name().equals(SnapshotRef.MAIN_BRANCH) && wasRolledBack(table, base, first, passed)) {
       return Optional.empty();
     }
     Map<String, Path> paths =
@@ -130,12 +131,16 @@ public final class AppendRule {
   }
 
   /** Whether main has had a snapshot since the client's load that it has no longer. */
-  private static boolean wasRolledBack(FrozenTable table, long firstUnseen, Set<Long> passed) {
-    return firstUnseen > 0
-        && table.history().stream()
-            .map(HistoryEntry::snapshotId)
-            .filter(id -> !passed.contains(id))
-            .map(table::snapshot)
-            .anyMatch(left -> left != null && left.sequenceNumber() >= firstUnseen);
+  private static boolean wasRolledBack(
+      FrozenTable table, long base, long firstUnseen, Set<Long> passed) {
+    Stream<Long> heads = table.history().stream().map(HistoryEntry::snapshotId);
+    if (firstUnseen == 0) {
+      // Without sequence numbers, the load may be from any time at which main was at the base.
+      return heads.dropWhile(id -> id != base).skip(1).anyMatch(id -> !passed.contains(id));
+    }
+    return heads
+        .filter(id -> !passed.contains(id))
+        .map(table::snapshot)
+        .anyMatch(left -> left != null && left.sequenceNumber() >= firstUnseen);
   }
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -32,17 +33,16 @@ public record ReadableView(Snapshot snapshot, long sourceId, @Nullable Instant b
       return Optional.empty();
     }
     Snapshot snapshot = table.snapshot(ref.snapshotId());
-    long source = sourceOf(snapshot);
     Snapshot head = table.currentSnapshot();
-    return Optional.of(
-        new ReadableView(
-            snapshot,
-            source,
-            head != null && head.snapshotId() == source
-                ? null
-                // A copy lands only while main is at its source, whatever a writer's clock says.
-                : Instant.ofEpochMilli(
-                    Math.max(snapshot.timestampMillis(), leftAt(table, source)))));
+    // A user can set main to a copy.
+    long source = snapshot.equals(head) ? head.snapshotId() : sourceOf(snapshot);
+    if (head != null && head.snapshotId() == source) {
+      return Optional.of(new ReadableView(snapshot, source, null));
+    }
+    long left = Math.max(leftAt(table, source), leftAt(table, snapshot.snapshotId()));
+    // A copy lands only while main is at its source, whatever a writer's clock says.
+    long since = Math.max(snapshot.timestampMillis(), firstVersionSince(table, left));
+    return Optional.of(new ReadableView(snapshot, source, Instant.ofEpochMilli(since)));
   }
 
   public boolean isCopy() {
@@ -84,6 +84,22 @@ public record ReadableView(Snapshot snapshot, long sourceId, @Nullable Instant b
     } catch (NumberFormatException e) {
       return snapshot.snapshotId();
     }
+  }
+
+  /**
+   * A snapshot has the time at which it was made, and a transaction may commit it much later. The
+   * time is unchanged if the metadata log does not reach back to it.
+   */
+  private static long firstVersionSince(TableMetadata table, long time) {
+    List<TableMetadata.MetadataLogEntry> log = table.previousFiles();
+    return log.isEmpty() || log.get(0).timestampMillis() > time
+        ? time
+        : LongStream.concat(
+                log.stream().mapToLong(TableMetadata.MetadataLogEntry::timestampMillis),
+                LongStream.of(table.lastUpdatedMillis()))
+            .filter(written -> written >= time)
+            .min()
+            .orElse(time);
   }
 
   /** Zero if expiry has removed every trace of that. */

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.BaseRowDelta;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -79,12 +80,18 @@ public final class SnapshotWriter {
    */
   public Snapshot writeRoot(
       FrozenTable table, long sequenceNumber, String operation, List<ManifestFile> manifests) {
+    // A list of version 3 would give ids to rows from before an upgrade, which have none yet.
+    int version =
+        manifests.stream()
+                .anyMatch(one -> one.content() == ManifestContent.DATA && one.firstRowId() == null)
+            ? 2
+            : table.formatVersion();
     TableMetadata empty =
         TableMetadata.newTableMetadata(
             new Schema(),
             PartitionSpec.unpartitioned(),
             table.location(),
-            Map.of(TableProperties.FORMAT_VERSION, String.valueOf(table.formatVersion())));
+            Map.of(TableProperties.FORMAT_VERSION, String.valueOf(version)));
     // The library numbers a snapshot from the table's counters, and only a snapshot can set those.
     ObjectNode counters =
         Json.MAPPER

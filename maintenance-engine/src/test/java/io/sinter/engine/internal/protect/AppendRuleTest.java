@@ -121,6 +121,20 @@ class AppendRuleTest {
             }));
   }
 
+  @Test
+  void rollbackIsSeenWithoutSequenceNumbers() {
+    Table table = fixture.table(1);
+    long base = table.currentSnapshot().snapshotId();
+    fixture.meanwhile(
+        () -> {
+          rival(table, 200);
+          fixture.direct(table).manageSnapshots().rollbackTo(base).commit();
+          rival(table, 40);
+        });
+
+    assertConflict(append(table, 100)::commit);
+  }
+
   @ParameterizedTest
   @MethodSource("obstacles")
   void appendKeepsItsConflictAfter(Consumer<Table> obstacle) {

@@ -6,6 +6,7 @@ import static io.sinter.engine.TestWarehouse.rows;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.sinter.engine.Compactions;
 import io.sinter.engine.TestWarehouse;
@@ -48,6 +49,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
@@ -334,6 +336,48 @@ class ViewKeeperTest {
     assertThatThrownBy(() -> keeper.update(table, context)).hasMessageContaining("larger heap");
     table.manageSnapshots().rollbackTo(small).commit();
     follow(table);
+  }
+
+  @Test
+  void rowsFromBeforeAnUpgradeGetNoIdsThatMainLacks() {
+    Table table = upserted(2);
+    table.updateProperties().set("format-version", "3").commit();
+
+    Snapshot view = follow(table);
+
+    assertThat(Rows.located(table, view.snapshotId())).allMatch(row -> row.rowId() == null);
+    new TableWriter(table).upsert(rows("a", 0, 2), "id");
+    follow(table);
+  }
+
+  @Test
+  void viewIsCurrentOnceMainIsSetToIt() {
+    Table table = upserted(2);
+    long copy = follow(table).snapshotId();
+
+    table.manageSnapshots().setCurrentSnapshot(copy).commit();
+
+    assertThat(keeper.update(WAREHOUSE.reopen(table), context)).isFalse();
+    assertThat(ReadableView.of(FrozenTable.of(table).metadata()).orElseThrow().behindSince())
+        .isNull();
+    new TableWriter(table).upsert(rows("a", 0, 2), "id");
+    follow(table);
+  }
+
+  @Test
+  void lagStartsWithTheCommitOfASlowTransaction() {
+    Table table = upserted(2);
+    follow(table);
+    Transaction slow = table.newTransaction();
+    new TableWriter(slow.table()).upsert(rows("a", 0, 2), "id");
+    long made = slow.table().currentSnapshot().timestampMillis();
+    await().until(() -> System.currentTimeMillis() > made + 50);
+
+    slow.commitTransaction();
+
+    table.refresh();
+    assertThat(ReadableView.of(FrozenTable.of(table).metadata()).orElseThrow().behindSince())
+        .isAfter(Instant.ofEpochMilli(made + 50));
   }
 
   @Test
