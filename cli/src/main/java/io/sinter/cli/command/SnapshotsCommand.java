@@ -10,6 +10,7 @@ import io.sinter.cli.terminal.Terminal;
 import io.sinter.cluster.api.SnapshotPage;
 import io.sinter.engine.internal.cleanup.SnapshotHistory;
 import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -58,7 +59,7 @@ public final class SnapshotsCommand extends MaintenanceCommand {
   private static String madeBy(SnapshotHistory.Entry entry) {
     return entry.run() == null
         ? ""
-        : "sinter " + entry.summary().getOrDefault("sinter.run-type", "");
+        : "sinter " + entry.summary().getOrDefault(SummaryKeys.RUN_TYPE, "");
   }
 
   private static String expiry(SnapshotHistory.Entry entry) {

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.store.CatalogStore.Registration;
+import io.sinter.engine.internal.storage.Digests;
 import io.sinter.engine.internal.storage.Json;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Base64;
@@ -89,7 +89,7 @@ public final class PropertyCipher {
 
   private Cipher initCipher(int mode, byte[] nonce, String name, URI uri)
       throws GeneralSecurityException {
-    byte[] hashed = MessageDigest.getInstance("SHA-256").digest(key.get().getBytes(UTF_8));
+    byte[] hashed = Digests.sha256().digest(key.get().getBytes(UTF_8));
     Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
     cipher.init(mode, new SecretKeySpec(hashed, "AES"), new GCMParameterSpec(TAG_BITS, nonce));
     // Whoever can write to the store still cannot have the secrets sent to another address.

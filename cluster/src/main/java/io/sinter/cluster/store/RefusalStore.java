@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.engine.internal.rewrite.RefusedFile;
 import io.sinter.engine.internal.rewrite.RefusedFiles;
+import io.sinter.engine.internal.storage.Digests;
 import io.sinter.engine.internal.storage.Json;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Collection;
@@ -55,12 +54,7 @@ public final class RefusalStore {
   }
 
   private static String digest(String location) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-256").digest(location.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
+    return HexFormat.of().formatHex(Digests.sha256().digest(location.getBytes(UTF_8)));
   }
 
   private final class TableRefusals implements RefusedFiles {

@@ -4,10 +4,10 @@ import static io.sinter.cluster.store.SqlTable.quoted;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.Digests;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -32,7 +32,7 @@ public final class StoreCopy {
     static final Checksum EMPTY = new Checksum(0, BigInteger.ZERO);
 
     Checksum plus(List<@Nullable Object> row) {
-      MessageDigest digest = sha256();
+      MessageDigest digest = Digests.sha256();
       for (Object value : row) {
         byte[] bytes = bytes(value);
         digest.update(
@@ -230,13 +230,5 @@ public final class StoreCopy {
 
   private static byte[] bytes(@Nullable Object value) {
     return value instanceof byte[] bytes ? bytes : String.valueOf(value).getBytes(UTF_8);
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Cannot compute SHA-256", e);
-    }
   }
 }

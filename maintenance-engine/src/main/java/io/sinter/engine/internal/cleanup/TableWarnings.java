@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reachable.TableFolders;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Locations;
 import java.time.Duration;
@@ -31,7 +32,7 @@ public final class TableWarnings {
 
   /** By its summary, which anyone can write. That does for telling people, and for nothing else. */
   public static boolean looksWrittenBySinter(Snapshot snapshot) {
-    return snapshot.summary() != null && snapshot.summary().containsKey("sinter.run-type");
+    return snapshot.summary() != null && snapshot.summary().containsKey(SummaryKeys.RUN_TYPE);
   }
 
   public static Optional<String> gcDisabled(FrozenTable table) {

@@ -109,14 +109,7 @@ public final class EqualityDeleteMatcher {
       List<Deletes> deletes,
       List<Target> targets,
       Consumer<RefusedFileException> refused) {
-    for (KeyReader reader = readers.apply(key); ; ) {
-      try {
-        search(key, reader, deletes, targets, refused);
-        return;
-      } catch (RuntimeException e) {
-        reader = reader.withMoreMemory(e).orElseThrow(() -> e);
-      }
-    }
+    readers.apply(key).withEnoughMemory(reader -> search(key, reader, deletes, targets, refused));
   }
 
   private void search(

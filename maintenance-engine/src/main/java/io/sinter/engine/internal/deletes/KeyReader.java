@@ -18,4 +18,16 @@ public interface KeyReader {
   default Optional<KeyReader> withMoreMemory(RuntimeException failure) {
     return Optional.empty();
   }
+
+  /** Does the work with this reader, and begins again with a larger one while that may help. */
+  default void withEnoughMemory(Consumer<KeyReader> work) {
+    for (KeyReader reader = this; ; ) {
+      try {
+        work.accept(reader);
+        return;
+      } catch (RuntimeException e) {
+        reader = reader.withMoreMemory(e).orElseThrow(() -> e);
+      }
+    }
+  }
 }

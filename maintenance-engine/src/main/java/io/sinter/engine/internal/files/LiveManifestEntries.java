@@ -70,6 +70,12 @@ public final class LiveManifestEntries {
     forEachLive(table, manifest, column -> true, visitor);
   }
 
+  /** How many live files the manifest list says that it has. A missing count is taken as zero. */
+  public static long listedFiles(ManifestFile manifest) {
+    return (long) requireNonNullElse(manifest.addedFilesCount(), 0)
+        + requireNonNullElse(manifest.existingFilesCount(), 0);
+  }
+
   /** Most of an entry is its stats, which are all its maps. */
   public static void forEachLiveWithoutStats(
       Table table, ManifestFile manifest, Consumer<ContentFile<?>> visitor) {
@@ -96,9 +102,7 @@ public final class LiveManifestEntries {
         live++;
       }
       // Avro takes a file that was cut short for a complete one with fewer entries.
-      if (live
-          < (long) requireNonNullElse(manifest.addedFilesCount(), 0)
-              + requireNonNullElse(manifest.existingFilesCount(), 0)) {
+      if (live < listedFiles(manifest)) {
         throw new IOException("it holds fewer files than the manifest list says");
       }
     } catch (IOException e) {

@@ -1,7 +1,5 @@
 package io.sinter.engine.internal.files;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.sinter.engine.internal.files.ManifestSummary.Entry;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Parallel;
@@ -71,7 +69,7 @@ public final class SnapshotIndex {
     Collections.reverse(manifests);
     boolean keeps =
         keepsFiles
-            && manifests.stream().mapToLong(SnapshotIndex::listedFiles).sum()
+            && manifests.stream().mapToLong(LiveManifestEntries::listedFiles).sum()
                 <= source.batchFiles();
     this.deletes = read(source, table, manifests, ManifestContent.DELETES, keeps ? Set.of() : null);
     Set<Integer> keys = new HashSet<>(table.schema().identifierFieldIds());
@@ -134,11 +132,6 @@ public final class SnapshotIndex {
 
   List<Manifest> all() {
     return Stream.concat(deletes.stream(), data.stream()).toList();
-  }
-
-  private static long listedFiles(ManifestFile manifest) {
-    return (long) requireNonNullElse(manifest.addedFilesCount(), 0)
-        + requireNonNullElse(manifest.existingFilesCount(), 0);
   }
 
   private static List<Manifest> read(

@@ -18,6 +18,7 @@ import io.sinter.engine.internal.publish.Publisher;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.publish.SnapshotProposal;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Instant;
@@ -101,7 +102,7 @@ public final class JobContext {
 
   /** The properties that mark a snapshot as this job's. */
   public Map<String, String> snapshotProperties() {
-    return Map.of("sinter.run-type", request.type().toString());
+    return Map.of(SummaryKeys.RUN_TYPE, request.type().toString());
   }
 
   /** Commits what is still valid of the proposal. The result is empty if nothing of it is. */

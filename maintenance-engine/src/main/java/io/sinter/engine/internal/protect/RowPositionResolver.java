@@ -5,6 +5,7 @@ import io.sinter.engine.internal.files.RemovedDataFiles;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.rewrite.RowMap;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -130,7 +131,7 @@ final class RowPositionResolver {
   private static boolean mayBeWritersRemoval(Snapshot snapshot) {
     return (DataOperations.DELETE.equals(snapshot.operation())
             || DataOperations.OVERWRITE.equals(snapshot.operation()))
-        && !snapshot.summary().containsKey("sinter.run-type")
+        && !snapshot.summary().containsKey(SummaryKeys.RUN_TYPE)
         && snapshot.summary().containsKey(SnapshotSummary.DELETED_FILES_PROP);
   }
 

@@ -205,7 +205,7 @@ final class SnapshotConverter implements AutoCloseable {
             .mapToLong(ScanTaskUtil::contentSizeInBytes)
             .sum();
     return Map.of(
-        "sinter.run-type",
+        SummaryKeys.RUN_TYPE,
         LABEL,
         SummaryKeys.READABLE_SOURCE,
         String.valueOf(table.currentSnapshot().snapshotId()),

@@ -147,15 +147,14 @@ final class TableIndexes implements AutoCloseable {
   private static void read(
       FrozenTable table, Set<Integer> key, Runnable checkpoint, Consumer<KeyReader> work) {
     MemoryBudget memory = MemoryBudget.ofHeap();
-    for (KeyReader reader = new ColumnScan(table, new KeyColumns(table, key).schema()); ; ) {
-      long needed = reader.reservedBytes();
-      try (MemoryBudget.Lease lease =
-          needed == 0 ? memory.emptyLease() : memory.reserve(needed, checkpoint)) {
-        work.accept(reader);
-        return;
-      } catch (RuntimeException e) {
-        reader = reader.withMoreMemory(e).orElseThrow(() -> e);
-      }
-    }
+    new ColumnScan(table, new KeyColumns(table, key).schema())
+        .withEnoughMemory(
+            reader -> {
+              long needed = reader.reservedBytes();
+              try (MemoryBudget.Lease lease =
+                  needed == 0 ? memory.emptyLease() : memory.reserve(needed, checkpoint)) {
+                work.accept(reader);
+              }
+            });
   }
 }

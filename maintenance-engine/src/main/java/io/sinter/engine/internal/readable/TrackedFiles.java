@@ -1,7 +1,6 @@
 package io.sinter.engine.internal.readable;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.engine.internal.files.FileId;
 import io.sinter.engine.internal.files.LiveManifestEntries;
@@ -58,12 +57,7 @@ final class TrackedFiles {
   private int numbers;
 
   static long countIn(List<ManifestFile> manifests) {
-    return manifests.stream()
-        .mapToLong(
-            one ->
-                (long) requireNonNullElse(one.addedFilesCount(), 0)
-                    + requireNonNullElse(one.existingFilesCount(), 0))
-        .sum();
+    return manifests.stream().mapToLong(LiveManifestEntries::listedFiles).sum();
   }
 
   int size() {

@@ -8,6 +8,9 @@ public final class SummaryKeys {
   /** Marks the copy of a branch's snapshot that Sinter made to move the branch. */
   public static final String MOVED_AFTER = "sinter.moved-after";
 
+  /** Marks a snapshot that Sinter wrote, and says what for. */
+  public static final String RUN_TYPE = "sinter.run-type";
+
   /** Marks a snapshot of the readable view, and names the snapshot of main whose rows it has. */
   public static final String READABLE_SOURCE = "sinter.readable-source";
 
