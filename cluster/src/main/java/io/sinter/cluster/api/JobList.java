@@ -13,6 +13,7 @@ public record JobList(List<Job> jobs) {
    * One job.
    *
    * @param compaction whether it is a compaction; a later one does all the work of an earlier one
+   * @param scheduled whether a schedule or a batch can start it, and not only a person
    * @param action what the button that starts it says
    * @param keys its own policy keys
    * @param inputs those of them that the console offers
@@ -23,6 +24,7 @@ public record JobList(List<Job> jobs) {
       String action,
       String description,
       boolean compaction,
+      boolean scheduled,
       List<JobDescriptor.Effect> effects,
       List<String> keys,
       List<JobDescriptor.Input> inputs) {}
@@ -40,6 +42,7 @@ public record JobList(List<Job> jobs) {
         job.action(),
         job.description(),
         type.isCompaction(),
+        job.isScheduled(),
         job.effects().stream().sorted().toList(),
         PolicyKeys.all().stream()
             .map(PolicyKey::name)

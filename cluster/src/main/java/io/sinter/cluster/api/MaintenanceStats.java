@@ -117,9 +117,13 @@ public record MaintenanceStats(List<OfType> types, Savings totals, SavingsAccoun
           List.of(
               PolicyKeys.TARGET_FILE_SIZE, PolicyKeys.SMALL_FILE_SIZE, PolicyKeys.MAX_INPUT_FILES));
     }
-    PolicyKeys.all().stream().filter(key -> key.name().startsWith(type + ".")).forEach(keys::add);
-    keys.removeAll(
-        List.of(PolicyKeys.enabled(type), PolicyKeys.schedule(type), PolicyKeys.LITE_ON_COMMIT));
+    PolicyKeys.storable().stream()
+        .filter(key -> key.name().startsWith(type + "."))
+        .forEach(keys::add);
+    if (JobRegistry.describe(type).isScheduled()) {
+      keys.removeAll(
+          List.of(PolicyKeys.enabled(type), PolicyKeys.schedule(type), PolicyKeys.LITE_ON_COMMIT));
+    }
     Map<String, String> thresholds = new LinkedHashMap<>();
     keys.forEach(
         key ->

@@ -46,7 +46,7 @@ public record Timetable(
     List<List<MaintainedTable>> alike =
         List.copyOf(tables.stream().collect(groupingBy(MaintainedTable::settings)).values());
     List<Timetable> all = new ArrayList<>();
-    for (RunType type : JobRegistry.types()) {
+    for (RunType type : JobRegistry.scheduledTypes()) {
       List<InUse> schedules = inUse(alike, type, now);
       all.add(
           new Timetable(

@@ -26,7 +26,7 @@ public record MaintainedTable(TableName name, TableId id, Map<String, String> se
 
   public static MaintainedTable of(TableName name, TableId id, Policy policy) {
     Map<String, String> settings = new TreeMap<>();
-    for (PolicyKey<?> key : PolicyKeys.all()) {
+    for (PolicyKey<?> key : PolicyKeys.storable()) {
       // A size that was derived is shown rounded, so it goes by its value.
       policy
           .setting(key)

@@ -263,7 +263,7 @@ public final class Scheduler implements TableRefresher.Listener {
   /** For each type that fell due, the schedule's own last time, on which all leaders agree. */
   private static Map<RunType, Instant> scheduled(Policy policy, Instant after, Instant until) {
     Map<RunType, Instant> times = new HashMap<>();
-    for (RunType type : JobRegistry.types()) {
+    for (RunType type : JobRegistry.scheduledTypes()) {
       if (Eligibility.isEnabled(policy, type)) {
         Function<Instant, Optional<Instant>> next =
             time -> Eligibility.nextScheduled(policy, type, time);

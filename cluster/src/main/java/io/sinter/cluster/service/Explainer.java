@@ -86,7 +86,7 @@ final class Explainer {
       status.id().ifPresent(id -> common.addAll(eligibility.tableBlockers(name, id, null)));
     }
     List<Explanation.OfType> types =
-        JobRegistry.types().stream().map(type -> explain(type, loaded)).toList();
+        JobRegistry.scheduledTypes().stream().map(type -> explain(type, loaded)).toList();
     Optional<Run> active = latest.stream().filter(run -> !run.status().hasEnded()).findAny();
     RefusalReport refused = loaded == null || status.problem() != null ? null : refusals(loaded);
     return new Explanation(

@@ -66,6 +66,9 @@ record PolicyStack(TableOrNamespace place, List<PolicyLayer> layers, @Nullable S
 
   /** What is wrong with a key or its value, taken alone. */
   static Optional<String> problem(String name, String value) {
+    if (PolicyKeys.named(name).filter(PolicyKey::isRunArgument).isPresent()) {
+      return Optional.of("It can only be given for one run.");
+    }
     try {
       return PolicyKeys.named(name).map(key -> key.parser().apply(value)).isPresent()
           ? Optional.empty()

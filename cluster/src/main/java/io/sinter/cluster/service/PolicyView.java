@@ -85,7 +85,7 @@ public record PolicyView(
     Set<String> names =
         new TreeSet<>(
             Comparator.comparing((String key) -> key.contains(".")).thenComparing(key -> key));
-    Stream.concat(PolicyKeys.all().stream().map(PolicyKey::name), given).forEach(names::add);
+    Stream.concat(PolicyKeys.storable().stream().map(PolicyKey::name), given).forEach(names::add);
     List<Entry> keys = names.stream().map(name -> entry(stack, name, tables)).toList();
     return new PolicyView(place, keys, stack.problem().or(stack::layoutProblem).orElse(null));
   }

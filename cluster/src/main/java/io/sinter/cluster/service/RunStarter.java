@@ -10,6 +10,7 @@ import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.storage.Causes;
 import java.util.ArrayList;
@@ -40,12 +41,13 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
   public Run start(
       TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
     Table table = catalogs.load(name);
-    catalogs.policy(name, table, settings);
+    catalogs.policy(name, table, settings).requireOnlyArgumentsOf(type);
     return launcher.launch(name, TableId.of(name.catalog(), table), type, trigger, settings);
   }
 
   /** Lists the catalog, and starts a run on each enabled table in or below the namespace. */
   public RunBatch startAll(String catalog, List<String> namespace, RunType type) {
+    requireScheduled(type);
     // A catalog that cannot be reached is an error, and not an empty batch with a warning.
     catalogs.client(catalog);
     RunBatch batch = new RunBatch(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
@@ -69,6 +71,7 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
 
   /** Does the same for tables whose status a server already knows, and so loads none. */
   RunBatch startAll(List<TableStatus> tables, List<String> warnings, RunType type) {
+    requireScheduled(type);
     RunBatch batch = new RunBatch(new ArrayList<>(), new ArrayList<>(), warnings);
     for (TableStatus table : tables) {
       if (table.problem() != null) {
@@ -78,6 +81,13 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
       }
     }
     return batch;
+  }
+
+  private static void requireScheduled(RunType type) {
+    if (!JobRegistry.describe(type).isScheduled()) {
+      throw new IllegalArgumentException(
+          "The job " + type + " runs only on one table at a time. Name the table.");
+    }
   }
 
   /** {@code enabled} is the table's id, or null if the table is not enabled. */

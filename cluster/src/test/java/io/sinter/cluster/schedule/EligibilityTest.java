@@ -51,7 +51,8 @@ class EligibilityTest {
             JobRegistry.types().stream()
                 .filter(type -> !eligibility.backoffs(TABLE, type).isEmpty()))
         .map(RunType::toString)
-        .containsExactly("lite", "medium", "full", "retention", "manifests");
+        .contains("lite", "medium", "full", "retention", "manifests")
+        .doesNotContain("expire", "orphans");
     clock.advance(Duration.ofDays(1));
     assertThat(eligibility.catalogLimits(TABLE)).isEmpty();
   }

@@ -1247,13 +1247,14 @@ components:
         totals: {$ref: "#/components/schemas/Account"}
         warnings: {$ref: "#/components/schemas/Strings"}
     Job:
-      required: [type, label, action, description, compaction, effects, keys, inputs]
+      required: [type, label, action, description, compaction, scheduled, effects, keys, inputs]
       properties:
         type: {$ref: "#/components/schemas/RunType"}
         label: {type: string, description: The job's name in the console}
         action: {type: string, description: The text of the button that starts it}
         description: {type: string}
         compaction: {type: boolean, description: A later compaction in the list does all the work of an earlier one}
+        scheduled: {type: boolean, description: "False for a job that only a person starts, on one table"}
         effects: {type: array, items: {enum: [adds-snapshots, removes-snapshots, removes-rows, deletes-files]}}
         keys: {$ref: "#/components/schemas/Strings", description: The job's own policy keys}
         inputs:

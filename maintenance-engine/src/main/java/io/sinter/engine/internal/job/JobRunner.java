@@ -112,6 +112,7 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
   }
 
   private static Job job(JobRequest request) {
+    request.policy().requireOnlyArgumentsOf(request.type());
     return (Job) JobRegistry.get(request.type());
   }
 }

@@ -4,6 +4,7 @@ import io.sinter.engine.api.RunType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the scheduler, the API, the CLI and the console know about a job.
@@ -11,8 +12,9 @@ import java.util.Set;
  * @param label the job's name in the console
  * @param action what the button that starts it says
  * @param enabledByDefault the default of the key {@code TYPE.enabled}, which compactions lack
- * @param schedule the default of the key {@code TYPE.schedule}
- * @param keys the job's other policy keys
+ * @param schedule the default of the key {@code TYPE.schedule}, or null for a job that only a
+ *     person starts, on one named table. Such a job has neither key.
+ * @param keys the job's other policy keys, and the arguments of its runs
  * @param inputs those of the keys that the console offers
  */
 public record JobDescriptor(
@@ -22,7 +24,7 @@ public record JobDescriptor(
     String description,
     Set<Effect> effects,
     boolean enabledByDefault,
-    String schedule,
+    @Nullable String schedule,
     List<PolicyKey<?>> keys,
     List<Input> inputs) {
 
@@ -40,6 +42,11 @@ public record JobDescriptor(
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
+  }
+
+  /** Whether a schedule or a batch can start the job. */
+  public boolean isScheduled() {
+    return schedule != null;
   }
 
   public boolean has(Effect effect) {

@@ -30,6 +30,11 @@ public final class JobRegistry {
     return TYPES;
   }
 
+  /** Without the jobs that only a person starts. */
+  public static List<RunType> scheduledTypes() {
+    return TYPES.stream().filter(type -> describe(type).isScheduled()).toList();
+  }
+
   /** Reads a job's name as a user wrote it. */
   public static RunType parse(String text) {
     String name = Units.normalize(text);

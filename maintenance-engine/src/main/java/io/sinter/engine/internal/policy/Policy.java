@@ -177,6 +177,19 @@ public final class Policy {
     layoutColumns(schema);
   }
 
+  /** Throws if the run was given an argument that its job would ignore. */
+  public void requireOnlyArgumentsOf(RunType type) {
+    settings.forEach(
+        (key, given) -> {
+          if (key.isRunArgument()
+              && given.isOfRun()
+              && !JobRegistry.describe(type).keys().contains(key)) {
+            throw new IllegalArgumentException(
+                "The job %s does not take %s. Leave it out.".formatted(type, key.name()));
+          }
+        });
+  }
+
   /** The field ids that {@code sinter.layout} names. It throws as {@link #validateAgainst} does. */
   public List<Integer> layoutColumns(Schema schema) {
     try {
@@ -238,6 +251,9 @@ public final class Policy {
       if (key == null) {
         throw new PolicyException(
             property, layer.source(), "there is no such key. docs/configuration.md lists them.");
+      } else if (key.isRunArgument() && layer.kind() != PolicyLayer.Kind.RUN) {
+        throw new PolicyException(
+            property, layer.source(), "it can only be given for one run. Remove it.");
       } else if (ignored.contains(key)) {
         continue;
       }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,14 +84,16 @@ public final class PolicyKeys {
       for (RunType type : JobRegistry.types()) {
         JobDescriptor job = JobRegistry.describe(type);
         keys.addAll(job.keys());
-        if (!type.isCompaction()) {
-          keys.add(PolicyKey.flag(type + ".enabled", job.enabledByDefault()));
+        if (job.isScheduled()) {
+          if (!type.isCompaction()) {
+            keys.add(PolicyKey.flag(type + ".enabled", job.enabledByDefault()));
+          }
+          keys.add(
+              new PolicyKey<>(
+                  type + ".schedule", CronSchedule.class, CronSchedule::parse, job.schedule()));
         }
-        keys.add(
-            new PolicyKey<>(
-                type + ".schedule", CronSchedule.class, CronSchedule::parse, job.schedule()));
       }
-      for (PolicyKey<?> key : keys) {
+      for (PolicyKey<?> key : new LinkedHashSet<>(keys)) {
         if (BY_NAME.put(key.name(), key) != null) {
           throw new IllegalStateException("Two policy keys are named " + key.name() + ".");
         }
@@ -102,6 +105,11 @@ public final class PolicyKeys {
 
   public static List<PolicyKey<?>> all() {
     return List.copyOf(Registered.BY_NAME.values());
+  }
+
+  /** The keys that a table, a namespace or a catalog can have. */
+  public static List<PolicyKey<?>> storable() {
+    return all().stream().filter(key -> !key.isRunArgument()).toList();
   }
 
   public static Optional<PolicyKey<?>> named(String name) {

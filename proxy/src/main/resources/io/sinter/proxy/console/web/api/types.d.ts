@@ -374,6 +374,7 @@ export interface Job {
   action: string;
   description: string;
   compaction: boolean;
+  scheduled: boolean;
   effects: ("adds-snapshots" | "removes-snapshots" | "removes-rows" | "deletes-files")[];
   keys: string[];
   inputs: { key: string; label: string; hint: string }[];

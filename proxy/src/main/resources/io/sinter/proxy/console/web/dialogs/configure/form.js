@@ -64,7 +64,9 @@ function advanced(draft, onZoneEdit) {
   /** @type {(key: string, label: string, hint: string, onEdit?: () => void) => View} */
   const text = (key, label, hint, onEdit) => textSetting(draft, { key, label, hint, onEdit });
   // A job that removes rows is set up on one table at a time, in its Policy tab.
-  const cleanups = cleanupJobs().filter((job) => !job.effects.includes("removes-rows"));
+  const cleanups = cleanupJobs().filter(
+    (job) => job.scheduled && !job.effects.includes("removes-rows"),
+  );
   return [
     h(
       "div.pair",
