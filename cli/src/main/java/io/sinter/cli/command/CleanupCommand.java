@@ -33,6 +33,8 @@ abstract class CleanupCommand extends PreviewedCommand {
 
   private void show(JobPreview preview) {
     list(preview.snapshots(), 0, table -> table.left("SNAPSHOT", id -> id));
+    list(preview.schemas(), 0, table -> table.left("SCHEMA", id -> id));
+    list(preview.specs(), 0, table -> table.left("PARTITION SPEC", id -> id));
     Map<String, Long> counts = preview.counts();
     list(
         preview.files(),

@@ -35,10 +35,18 @@ public final class ExpireCommand extends RemovalCommand {
       description = "How long files wait in the deletion queue. Default: the table's, or 1h")
   private @Nullable String deleteDelay;
 
+  @Option(
+      names = "--metadata-age",
+      paramLabel = "TIME",
+      description =
+          "Keep unused schemas and partition specs that were current within this time. Default: the table's, or 1d")
+  private @Nullable String metadataAge;
+
   @Override
   void settings(BiConsumer<String, @Nullable String> set) {
     set.accept("expire.older-than", olderThan);
     set.accept("expire.retain-last", retainLast);
+    set.accept("expire.metadata-age", metadataAge);
     set.accept("delete-delay", deleteDelay);
   }
 }

@@ -8,6 +8,7 @@ import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.store.Run;
+import io.sinter.engine.internal.plan.MetadataIds;
 import io.sinter.engine.internal.policy.Units;
 import java.util.List;
 import java.util.Map;
@@ -51,10 +52,15 @@ final class RunReport {
     }
     String found = Units.describe(count.apply("files"), count.apply("bytes"));
     String deleted = Units.describe(count.apply("deleted-files"), count.apply("deleted-bytes"));
+    String dropped = MetadataIds.describe(counts);
     return switch (run.type().toString()) {
       case "expire" ->
-          "Expired %s, which frees %s. Deleted %s."
-              .formatted(plural(count.apply("snapshots"), "snapshot"), found, deleted);
+          "Expired %s, which frees %s. Deleted %s.%s"
+              .formatted(
+                  plural(count.apply("snapshots"), "snapshot"),
+                  found,
+                  deleted,
+                  dropped.isEmpty() ? "" : " Dropped " + dropped + ".");
       case "orphans" -> "Found %s. Deleted %s.".formatted(found, deleted);
       case "retention" ->
           counts.containsKey("rows") ? "Removed " + plural(count.apply("rows"), "row") + "." : "";

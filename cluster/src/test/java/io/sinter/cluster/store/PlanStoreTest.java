@@ -6,6 +6,7 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.plan.FileDigests;
+import io.sinter.engine.internal.plan.MetadataIds;
 import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.testing.ManualClock;
 import io.sinter.testing.outside.TestStores;
@@ -122,7 +123,8 @@ class PlanStoreTest {
         RunType.ORPHANS,
         Map.of(),
         clock.instant(),
-        new PlannedRemovals(Set.of(), Map.of(), FileDigests.of(locations(0, files)), null));
+        new PlannedRemovals(
+            Set.of(), Map.of(), MetadataIds.NONE, FileDigests.of(locations(0, files)), null));
   }
 
   private static Stream<String> locations(int from, int to) {

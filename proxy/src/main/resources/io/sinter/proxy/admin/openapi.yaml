@@ -1268,7 +1268,7 @@ components:
               hint: {type: string}
     JobPreview:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [type, verdict, code, reason, summary, counts, target-file-size, small-file-size, groups, partitions, snapshots, files, kept, warnings]
+      required: [type, verdict, code, reason, summary, counts, target-file-size, small-file-size, groups, partitions, snapshots, schemas, specs, files, kept, warnings]
       properties:
         type: {$ref: "#/components/schemas/RunType"}
         verdict: {enum: [work, nothing, refused]}
@@ -1281,6 +1281,8 @@ components:
         groups: {type: integer}
         partitions: {type: array, description: What a compaction would rewrite, items: {$ref: "#/components/schemas/Partition"}}
         snapshots: {type: array, description: The ids of the snapshots that would expire, items: {type: integer}}
+        schemas: {type: array, description: The ids of the schemas that expiry would drop, items: {type: integer}}
+        specs: {type: array, description: The ids of the partition specs that expiry would drop, items: {type: integer}}
         files: {type: array, description: What a cleanup job would remove, items: {required: [location, bytes], properties: {location: {type: string}, bytes: {type: integer}}}}
         kept: {type: array, items: {$ref: "#/components/schemas/Keeper"}}
         warnings: {$ref: "#/components/schemas/Strings"}

@@ -23,14 +23,23 @@ public final class ExpireSnapshotsJob implements Job {
         false,
         "15 2 * * *",
         List.of(
-            PolicyKeys.EXPIRE_OLDER_THAN, PolicyKeys.EXPIRE_RETAIN_LAST, PolicyKeys.MARKER_LIMIT),
+            PolicyKeys.EXPIRE_OLDER_THAN,
+            PolicyKeys.EXPIRE_RETAIN_LAST,
+            PolicyKeys.MARKER_LIMIT,
+            MetadataExpiry.ENABLED,
+            MetadataExpiry.AGE,
+            MetadataExpiry.KEEP_FLINK_SCHEMAS),
         List.of(
             new JobDescriptor.Input(
                 PolicyKeys.EXPIRE_OLDER_THAN.name(), "Snapshots older than", "Such as 7d"),
             new JobDescriptor.Input(
                 PolicyKeys.EXPIRE_RETAIN_LAST.name(),
                 "Retain last",
-                "This many snapshots are retained, whatever their age")));
+                "This many snapshots are retained, whatever their age"),
+            new JobDescriptor.Input(
+                MetadataExpiry.AGE.name(),
+                "Metadata age",
+                "Unused schemas and partition specs stay this long")));
   }
 
   @Override

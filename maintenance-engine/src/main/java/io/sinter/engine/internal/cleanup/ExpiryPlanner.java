@@ -8,6 +8,7 @@ import io.sinter.engine.internal.ownership.DeletionProtection;
 import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.plan.MetadataIds;
 import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.Units;
@@ -30,9 +31,11 @@ import org.jspecify.annotations.Nullable;
 final class ExpiryPlanner {
   private final JobContext context;
   private final Policy policy;
+  private final MetadataExpiry unusedMetadata;
   private final @Nullable PlannedRemovals confirmed;
 
-  ExpiryPlanner(JobContext context) {
+  ExpiryPlanner(JobContext context, MetadataExpiry unusedMetadata) {
+    this.unusedMetadata = unusedMetadata;
     this.context = context;
     this.policy = context.request().policy();
     this.confirmed = context.request().confirmed();
@@ -73,10 +76,11 @@ final class ExpiryPlanner {
               .formatted(marker.writer()));
     }
     warnings.addAll(BranchCutter.describe(retained, going.snapshots()));
-    boolean work = !expiring.isEmpty() || !going.refs().isEmpty();
+    Set<Long> ids = ReachableFiles.ids(expiring);
+    MetadataIds dropping = unusedMetadata.plan(head, ids, warnings::add);
+    boolean work = !expiring.isEmpty() || !going.refs().isEmpty() || dropping.size() > 0;
     List<SizedFile> files = List.of();
     if (work) {
-      Set<Long> ids = ReachableFiles.ids(expiring);
       live.add(
           metadata,
           metadata.snapshots().stream()
@@ -85,23 +89,28 @@ final class ExpiryPlanner {
       files =
           freedFiles(metadata, expiring, live, new DeletionCheck(head, protection, live), warnings);
     }
+    Map<String, Long> counts = counts(expiring, files);
+    counts.putAll(dropping.counts());
     return new JobPlan(
         work ? null : ReasonCode.NO_WORK,
         work
-            ? "Would expire %s of %d, and delete %s."
+            ? "Would expire %s of %d, and delete %s.%s"
                 .formatted(
                     Units.plural(expiring.size(), "snapshot"),
                     metadata.snapshots().size(),
-                    Units.describe(files))
+                    Units.describe(files),
+                    dropping.size() == 0
+                        ? ""
+                        : " Would drop " + dropping.describe() + " that no snapshot uses.")
             : unplanned.isEmpty()
                 ? "No snapshot can expire. Each is too recent, or is retained by a branch, tag, streaming marker or hold."
                 : "The confirmed plan includes nothing that can expire now. Preview again.",
-        counts(expiring, files),
+        counts,
         files,
         warnings,
         JobPlan.Rewrites.NONE,
         new JobPlan.Expiring(
-            expiring.stream().map(Snapshot::snapshotId).toList(), going.refs(), keepers),
+            expiring.stream().map(Snapshot::snapshotId).toList(), going.refs(), dropping, keepers),
         null);
   }
 

@@ -79,6 +79,11 @@ record RetainedSnapshots(
     return new Rules(table, policy, now).apply(plannedOn);
   }
 
+  /** How long the table keeps snapshots, in milliseconds. */
+  static long maxAge(Policy policy) {
+    return policy.find(PolicyKeys.EXPIRE_OLDER_THAN).orElse(DEFAULT_AGE).toMillis();
+  }
+
   /** What a run would retain, once it has copied the markers. */
   RetainedSnapshots afterCopies() {
     List<Pin> left = pins.stream().filter(pin -> !copyable.containsValue(pin)).toList();
@@ -135,7 +140,7 @@ record RetainedSnapshots(
     RetainedSnapshots apply(Set<Long> plannedOn) {
       problem = policy.historyProblem().orElse(null);
       warnings.addAll(policy.historyWarnings());
-      long maxAge = policy.find(PolicyKeys.EXPIRE_OLDER_THAN).orElse(DEFAULT_AGE).toMillis();
+      long maxAge = maxAge(policy);
       int retain = policy.find(PolicyKeys.EXPIRE_RETAIN_LAST).orElse(1);
       // A branch's own settings beat those above, but they are its owner's too.
       long leastAge =

@@ -55,6 +55,7 @@ final class SnapshotExpiry {
   private final CleanupContext cleanup;
   private final RunContext runContext;
   private final RunProgress progress;
+  private final MetadataExpiry unusedMetadata;
   private final ExpiryPlanner planner;
   private final BranchCutter cutter;
   private final Map<String, Long> counts = new LinkedHashMap<>();
@@ -67,7 +68,8 @@ final class SnapshotExpiry {
     this.cleanup = context.cleanup();
     this.runContext = context.runContext();
     this.progress = context.progress();
-    this.planner = new ExpiryPlanner(context);
+    this.unusedMetadata = new MetadataExpiry(context);
+    this.planner = new ExpiryPlanner(context, unusedMetadata);
     this.cutter = new BranchCutter(context);
   }
 
@@ -134,9 +136,17 @@ final class SnapshotExpiry {
           ? plan.outcome()
           : Outcome.success(counts);
     }
-    expireInBatches(planned, protection, live);
+    if (planned.hasWork()) {
+      expireInBatches(planned, protection, live);
+    }
+    counts.putAll(unusedMetadata.drop(plan.expiring().metadata(), head.metadata()).counts());
     if (waiting.isPresent()) {
       return Outcome.failed(ReasonCode.CATALOG_REFUSED, waiting.get()).withCounts(counts);
+    }
+    if (counts.isEmpty() && !planned.hasWork()) {
+      return Outcome.skipped(
+          ReasonCode.NO_WORK,
+          "No snapshot can expire, and the unused schemas and partition specs could not be dropped. See the run's log.");
     }
     return counts.isEmpty()
         ? Outcome.skipped(

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 
@@ -137,15 +139,27 @@ final class StreamingMarkers {
     return new Marker(engine, job, writer, snapshot.snapshotId(), time, isCopy, entries);
   }
 
+  /** The newest marker of each streaming writer, on any branch. */
+  static Collection<Marker> newestOfStreams(TableMetadata metadata) {
+    Map<String, Marker> newest = new HashMap<>();
+    metadata.snapshots().stream()
+        .flatMap(snapshot -> of(snapshot).stream())
+        .filter(marker -> !isOfBatchJob(marker))
+        .forEach(
+            marker ->
+                newest.merge(
+                    marker.writer(),
+                    marker,
+                    BinaryOperator.maxBy(Comparator.comparingLong(Marker::time))));
+    return newest.values();
+  }
+
   /** When each Kafka Connect group last committed, in epoch milliseconds. */
   static Collection<Long> lastKafkaCommits(TableMetadata metadata) {
-    Map<String, Long> times = new HashMap<>();
-    for (Snapshot snapshot : metadata.snapshots()) {
-      of(snapshot).stream()
-          .filter(marker -> marker.engine() == Engine.KAFKA_CONNECT)
-          .forEach(marker -> times.merge(marker.job(), marker.time(), Math::max));
-    }
-    return times.values();
+    return newestOfStreams(metadata).stream()
+        .filter(marker -> marker.engine() == Engine.KAFKA_CONNECT)
+        .map(Marker::time)
+        .toList();
   }
 
   /**

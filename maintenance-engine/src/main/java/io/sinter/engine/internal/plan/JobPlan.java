@@ -40,8 +40,10 @@ public record JobPlan(
    *
    * @param refs the aged branches and tags that would go, with their snapshots
    */
-  public record Expiring(List<Long> snapshots, Map<String, Long> refs, List<PinUsage> kept) {
-    public static final Expiring NONE = new Expiring(List.of(), Map.of(), List.of());
+  public record Expiring(
+      List<Long> snapshots, Map<String, Long> refs, MetadataIds metadata, List<PinUsage> kept) {
+    public static final Expiring NONE =
+        new Expiring(List.of(), Map.of(), MetadataIds.NONE, List.of());
   }
 
   /**
@@ -133,10 +135,12 @@ public record JobPlan(
   /** What a person agrees to by confirming this plan. A refused plan allows nothing. */
   public PlannedRemovals removals() {
     return code == ReasonCode.REFUSED
-        ? new PlannedRemovals(Set.of(), Map.of(), FileDigests.of(Stream.empty()), null)
+        ? new PlannedRemovals(
+            Set.of(), Map.of(), MetadataIds.NONE, FileDigests.of(Stream.empty()), null)
         : new PlannedRemovals(
             Set.copyOf(snapshots()),
             expiring.refs(),
+            expiring.metadata(),
             FileDigests.of(files.stream().map(SizedFile::location)),
             rows);
   }

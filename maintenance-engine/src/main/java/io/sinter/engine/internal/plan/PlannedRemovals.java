@@ -1,5 +1,7 @@
 package io.sinter.engine.internal.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.policy.Units;
 import java.time.Instant;
@@ -17,7 +19,15 @@ import org.jspecify.annotations.Nullable;
  * @param rows null unless row retention found a cut-off
  */
 public record PlannedRemovals(
-    Set<Long> snapshots, Map<String, Long> refs, FileDigests files, @Nullable Rows rows) {
+    Set<Long> snapshots,
+    Map<String, Long> refs,
+    MetadataIds metadata,
+    FileDigests files,
+    @Nullable Rows rows) {
+  public PlannedRemovals {
+    // A stored one may lack the field.
+    metadata = requireNonNullElse(metadata, MetadataIds.NONE);
+  }
 
   /**
    * The rows whose column {@code fieldId} is below {@code limit}.

@@ -86,6 +86,7 @@ class CrashTest {
     writer.append(writer.row(0L, today), writer.row(1L, today.minusDays(99)));
     writer.append(writer.row(2L, today.minusDays(99)));
     if (type == RunType.EXPIRE) {
+      table.updateSchema().addColumn("note", Types.StringType.get()).commit();
       assertKeepsRows(table, RunType.FULL);
     } else if (type == RunType.ORPHANS) {
       List.of("data/a", "data/b").forEach(name -> Cleanups.stray(table, name));
@@ -124,6 +125,7 @@ class CrashTest {
     assertThat(outcome.status()).as(outcome.reason()).isNotEqualTo(Outcome.Status.FAILED);
     assertHolds(table, ids(0, type == RunType.RETENTION ? 1 : 3));
     assertThat(next.preview(type, SETTINGS).verdict()).isEqualTo(Preview.Verdict.NOTHING);
+    assertThat(table.schemas()).hasSize(1);
     assertThat(strays(table)).as("after %d effects", effects).isEmpty();
     assertThat(queue.due(Instant.MAX, "", 1)).isEmpty();
     return true;
