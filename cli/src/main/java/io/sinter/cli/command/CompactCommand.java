@@ -17,6 +17,7 @@ import picocli.CommandLine.Option;
     footer = {
       "%nExamples:",
       "  sinter compact --table sales.orders --type full --target-file-size 128MB",
+      "  sinter compact --table sales.orders --where \"ts >= '2026-01-05'\"",
       "  sinter compact --table sales.orders --catalog-uri http://catalog:8181 --force"
     })
 public final class CompactCommand extends PreviewedCommand {
@@ -38,6 +39,12 @@ public final class CompactCommand extends PreviewedCommand {
   @Option(names = "--max-input-files", paramLabel = "N", description = "Rewrite at most N files.")
   private @Nullable String maxInputFiles;
 
+  @Option(
+      names = "--where",
+      paramLabel = "SQL",
+      description = "Work only on the files that may have rows which match this condition.")
+  private @Nullable String where;
+
   @Override
   RunType type() {
     if (!type.isCompaction()) {
@@ -51,6 +58,7 @@ public final class CompactCommand extends PreviewedCommand {
     set.accept("target-file-size", targetFileSize);
     set.accept("small-file-size", smallFileSize);
     set.accept("max-input-files", maxInputFiles);
+    set.accept("where", where);
   }
 
   @Override

@@ -10,7 +10,9 @@ import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.storage.Causes;
 import java.util.ArrayList;
@@ -41,7 +43,9 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
   public Run start(
       TableName name, RunType type, Run.Trigger trigger, Map<String, String> settings) {
     Table table = catalogs.load(name);
-    catalogs.policy(name, table, settings).requireOnlyArgumentsOf(type);
+    Policy policy = catalogs.policy(name, table, settings);
+    policy.requireOnlyArgumentsOf(type);
+    WhereFilter.check(policy, table.schema());
     return launcher.launch(name, TableId.of(name.catalog(), table), type, trigger, settings);
   }
 

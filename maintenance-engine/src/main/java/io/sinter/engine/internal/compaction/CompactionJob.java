@@ -2,6 +2,7 @@ package io.sinter.engine.internal.compaction;
 
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.job.Job;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.CompactionPlanner;
@@ -30,7 +31,8 @@ public abstract class CompactionJob implements Job {
             List.of(
                 PolicyKey.count(type + ".min-files", String.valueOf(minFiles)),
                 PolicyKey.duration(type + ".min-age", "0s"),
-                new PolicyKey<>(type + ".window", TimeWindows.class, TimeWindows::parse, null)),
+                new PolicyKey<>(type + ".window", TimeWindows.class, TimeWindows::parse, null),
+                WhereFilter.KEY),
             List.of());
   }
 

@@ -9,6 +9,7 @@ import io.sinter.engine.internal.files.LocationHash;
 import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.files.StaleEqualityDeletes;
+import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.plan.PartitionSurvey.Candidate;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyException;
@@ -50,6 +51,9 @@ public final class CompactionPlanner {
   private int inputsLeft;
   private @Nullable ReplanScope scope;
 
+  /** The files that the run's filter selected in the first snapshot. */
+  private @Nullable LongSet matching;
+
   public CompactionPlanner(JobRequest request) {
     this.request = request;
     this.type = request.type();
@@ -68,8 +72,13 @@ public final class CompactionPlanner {
     if (obstacle.isPresent()) {
       return new BatchPlan(obstacle.get(), head, Set.of());
     }
+    FilteredFiles filtered = applyFilter(head, now);
+    if (filtered.isEmpty()) {
+      String reason = "No data file can have a row that matches the filter.";
+      return new BatchPlan(JobPlan.noWork(ReasonCode.NO_WORK, reason), head, Set.of());
+    }
     UnpublishedWork unpublished = UnpublishedWork.of(head.table());
-    BatchPlan planned = new Pass(head, unpublished.removedFiles(head), now).plan();
+    BatchPlan planned = new Pass(head, filtered, unpublished.removedFiles(head), now).plan();
     return planned.withPlan(unpublished.holdBack(planned.plan(), request, now));
   }
 
@@ -86,6 +95,18 @@ public final class CompactionPlanner {
     scope = null;
     batches.remove();
     return !batches.isEmpty() && inputsLeft > 0;
+  }
+
+  private FilteredFiles applyFilter(SnapshotFiles head, Instant now) {
+    if (matching == null) {
+      matching =
+          WhereFilter.of(policy, head.table().schema(), now)
+              .map(filter -> FilteredFiles.matching(head, filter))
+              .orElse(null);
+    }
+    return matching == null
+        ? FilteredFiles.ALL
+        : FilteredFiles.of(head, matching, request.finished());
   }
 
   private Optional<JobPlan> checkTable(SnapshotFiles head) {
@@ -108,14 +129,20 @@ public final class CompactionPlanner {
   /** The making of one plan, on one snapshot. */
   private final class Pass {
     private final SnapshotFiles head;
+    private final FilteredFiles filtered;
     private final Long2ObjectMap<String> removedOnBranches;
     private final UpsertSpecs lagging;
     private final Set<PartitionId> young;
     private final boolean sorts;
     private final SkippedWork skipped = new SkippedWork();
 
-    Pass(SnapshotFiles head, Long2ObjectMap<String> removedOnBranches, Instant now) {
+    Pass(
+        SnapshotFiles head,
+        FilteredFiles filtered,
+        Long2ObjectMap<String> removedOnBranches,
+        Instant now) {
       this.head = head;
+      this.filtered = filtered;
       this.removedOnBranches = removedOnBranches;
       this.lagging =
           type == RunType.FULL && !policy.get(PolicyKeys.FORCE_REPARTITION)
@@ -155,7 +182,7 @@ public final class CompactionPlanner {
     private void survey() {
       int needed = request.manual() ? 0 : policy.get(PolicyKeys.minFiles(type));
       Predicate<Candidate> mayQualify = one -> one.urgent() || one.gain() >= needed;
-      List<Candidate> all = PartitionSurvey.of(head, request);
+      List<Candidate> all = PartitionSurvey.of(head, request, filtered);
       batches.addAll(pack(all.stream().filter(mayQualify).toList()));
       nearMisses = all.stream().filter(mayQualify.negate()).limit(NEAR_MISSES).toList();
       surveyed = true;
@@ -167,7 +194,7 @@ public final class CompactionPlanner {
     private boolean surveyRest() {
       Set<PartitionId> sliced = batches.element().partitions();
       Optional<PlanBatch> rest =
-          PartitionSurvey.of(head, request).stream()
+          PartitionSurvey.of(head, request, filtered).stream()
               .filter(candidate -> sliced.contains(candidate.partition()))
               .findAny()
               .map(candidate -> PlanBatch.rest(candidate, head.batchFiles()));
@@ -210,7 +237,13 @@ public final class CompactionPlanner {
       PartitionPlanner partitions =
           new PartitionPlanner(files, request, scope, batch.extent(), lagging);
       return new BatchPlanner(files, request, partitions, this::refusedIn, skipped)
-          .plan(inBatch, young, inputs);
+          .plan(inBatch.and(this::passesFilter), young, inputs);
+    }
+
+    private boolean passesFilter(ContentFile<?> file) {
+      return file instanceof DeleteFile deletes
+          ? filtered.mayRemove(head.table(), deletes)
+          : filtered.hasDataFile(LocationHash.of(file.location()));
     }
 
     private Predicate<DataFile> refusedIn(SnapshotFiles files) {

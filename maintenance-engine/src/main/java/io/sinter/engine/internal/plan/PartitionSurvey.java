@@ -57,6 +57,7 @@ final class PartitionSurvey {
 
   private final FrozenTable table;
   private final JobRequest request;
+  private final FilteredFiles filtered;
   private final RunType type;
   private final FileSizes sizes;
   private final boolean skipsSorted;
@@ -67,7 +68,8 @@ final class PartitionSurvey {
   private final Long2ObjectMap<Deleted> deletedByFile = new Long2ObjectOpenHashMap<>();
   private boolean hasGlobalDeletes;
 
-  private PartitionSurvey(FrozenTable table, JobRequest request) {
+  private PartitionSurvey(FrozenTable table, JobRequest request, FilteredFiles filtered) {
+    this.filtered = filtered;
     this.table = table;
     this.request = request;
     this.type = request.type();
@@ -82,8 +84,8 @@ final class PartitionSurvey {
   }
 
   /** The greatest gain comes first. */
-  static List<Candidate> of(SnapshotFiles files, JobRequest request) {
-    PartitionSurvey survey = new PartitionSurvey(files.table(), request);
+  static List<Candidate> of(SnapshotFiles files, JobRequest request, FilteredFiles filtered) {
+    PartitionSurvey survey = new PartitionSurvey(files.table(), request, filtered);
     Map<PartitionId, Tally> tallies =
         files.index().byPartition(partition -> survey.new Tally(partition), Tally::add);
     files
@@ -95,6 +97,7 @@ final class PartitionSurvey {
               }
             });
     return tallies.values().stream()
+        .filter(tally -> filtered.hasPartition(tally.partition))
         .filter(tally -> tally.mayRewrite() || !tally.leaving.isEmpty())
         .map(Tally::candidate)
         .sorted(Comparator.comparingLong(Candidate::gain).reversed())
@@ -174,7 +177,9 @@ final class PartitionSurvey {
     }
 
     boolean isInput(Entry file) {
-      if (type == RunType.LITE) {
+      if (!filtered.hasDataFile(file.hash())) {
+        return false;
+      } else if (type == RunType.LITE) {
         return sizes.isFragment(file.bytes()) && !(skipsSorted && file.traits().sort() != null);
       }
       return type == RunType.FULL || sizes.isUndersized(file.bytes()) || mayBeHeavilyDeleted(file);

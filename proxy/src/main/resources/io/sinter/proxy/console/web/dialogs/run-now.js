@@ -1,16 +1,19 @@
-/** @import { JobPreview, Named, Run, RunType } from "../api/types.js" */
+/** @import { JobPreview, Named, Run, RunType, Texts } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { preview, startRun } from "../api/client.js";
 import { ApiError } from "../api/http.js";
 import { compactionJobs, findJob } from "../api/jobs.js";
 import { fullName } from "../api/names.js";
+import { debounced } from "../core/debounce.js";
 import { counted, size } from "../core/format.js";
 import { h } from "../core/view.js";
 import { runHref } from "../parts/links.js";
 import { openDialog } from "../ui/dialog.js";
-import { checkbox, choice } from "../ui/fields.js";
+import { checkbox, choice, field, input } from "../ui/fields.js";
 import { notice, warnings } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
+
+const WHERE_HINT = "Only the files that may have matching rows, such as ts >= '2026-01-05'";
 
 /**
  * @param {Scope} page
@@ -20,7 +23,17 @@ import { toast } from "../ui/toasts.js";
 export function openRunNow(page, table, suggested = "lite") {
   openDialog((scope) => {
     let type = suggested;
-    const plan = scope.load((signal) => preview(table, type, {}, signal));
+    let where = "";
+    /** @returns {Texts} */
+    const settings = () => (where.trim() ? { where } : {});
+    const plan = scope.load((signal) => preview(table, type, settings(), signal));
+    const previewSoon = debounced(() => plan.restart());
+
+    /** @param {string} text */
+    function filter(text) {
+      where = text;
+      previewSoon();
+    }
 
     /** @param {RunType} chosen */
     function choose(chosen) {
@@ -29,7 +42,7 @@ export function openRunNow(page, table, suggested = "lite") {
     }
 
     async function action() {
-      announce(await startRun(table, type));
+      announce(await startRun(table, type, settings()));
       page.refresh();
     }
 
@@ -38,6 +51,9 @@ export function openRunNow(page, table, suggested = "lite") {
       about: fullName(table),
       body: [
         typeChoices(type, choose),
+        field({ id: "where", label: "Where", hint: WHERE_HINT }, (props) =>
+          input(where, filter, { ...props, placeholder: "The whole table" }),
+        ),
         h(
           "div",
           { "aria-live": "polite" },
