@@ -235,6 +235,7 @@ class OpenApiTest extends ServerFixture {
     call("GET", "/savings?by=namespace", null, 200);
 
     call("POST", "/doctor", here, 200);
+    call("POST", TABLE + "/verify", Map.of("deep", true), 200);
     call("POST", "/catalogs/{catalog}/test", Map.of(), 200);
     call(
         "POST",

@@ -19,6 +19,7 @@ import io.sinter.cluster.service.StatsService;
 import io.sinter.cluster.service.StatusService;
 import io.sinter.cluster.service.TableFinder;
 import io.sinter.cluster.service.TableService;
+import io.sinter.cluster.service.VerificationService;
 import io.sinter.cluster.store.AuditLog;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
@@ -29,6 +30,7 @@ public record Services(
     TableService tables,
     ExplanationService explanations,
     SnapshotService snapshots,
+    VerificationService verification,
     StatsService stats,
     StatusService status,
     CandidateService candidates,
@@ -64,6 +66,7 @@ public record Services(
             node::clusterProblem,
             clock),
         new SnapshotService(catalogs, jobs, store, clock),
+        new VerificationService(catalogs, jobs),
         stats,
         new StatusService(
             finder, tables, runs, pauses, stats, node::overview, node::clusterProblem, clock),

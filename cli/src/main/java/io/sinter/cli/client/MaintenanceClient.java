@@ -38,7 +38,8 @@ public interface MaintenanceClient extends AutoCloseable {
 
   SnapshotPage snapshots(DottedName table);
 
-  TableVerification verify(DottedName table);
+  /** A deep check reads every page, and takes as long as that does. */
+  TableVerification verify(DottedName table, boolean deep);
 
   /** A report on each catalog, for the tables under the namespace. */
   List<Doctor.Report> doctor(List<String> namespace);

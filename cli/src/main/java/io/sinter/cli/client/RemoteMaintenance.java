@@ -79,8 +79,20 @@ public record RemoteMaintenance(AdminClient client, @Nullable String catalog, Te
   }
 
   @Override
-  public TableVerification verify(DottedName table) {
-    return client.get(path(table) + "/verify", TableVerification.class);
+  public TableVerification verify(DottedName table, boolean deep) {
+    String route = path(table) + "/verify";
+    if (!deep) {
+      return client.get(route, TableVerification.class);
+    }
+    while (true) {
+      TableVerification.Progress now =
+          client.post(route, new TableVerification.Request(true), TableVerification.Progress.class);
+      if (now.verification() != null) {
+        return now.verification();
+      }
+      terminal.printErr(
+          "  Checked so far: " + Units.describe(now.filesChecked(), now.bytesChecked()));
+    }
   }
 
   @Override

@@ -29,6 +29,7 @@ import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.service.PreviewService;
 import io.sinter.cluster.service.RunStarter;
 import io.sinter.cluster.service.SnapshotService;
+import io.sinter.cluster.service.VerificationService;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Run;
@@ -38,6 +39,7 @@ import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.columnar.ColumnarMerger;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.NativeLibraries;
 import java.net.URI;
@@ -133,8 +135,10 @@ public final class StandaloneMaintenance implements MaintenanceClient {
   }
 
   @Override
-  public TableVerification verify(DottedName table) {
-    return call(() -> snapshots().verify(name(table)));
+  public TableVerification verify(DottedName table, boolean deep) {
+    return call(
+        () ->
+            new VerificationService(catalogs, jobs).verify(name(table), deep, RunProgress.SILENT));
   }
 
   @Override

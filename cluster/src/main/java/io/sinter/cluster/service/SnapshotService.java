@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.sinter.cluster.api.DeletionPage;
 import io.sinter.cluster.api.SnapshotPage;
-import io.sinter.cluster.api.TableVerification;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -13,7 +12,6 @@ import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.store.DeletionStore;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.internal.cleanup.FileVerification;
 import io.sinter.engine.internal.cleanup.SnapshotHistory;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
@@ -24,7 +22,7 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows a table's snapshots and its deletion queue, and verifies its files. It changes nothing.
+ * Shows a table's snapshots and its deletion queue. It changes nothing.
  *
  * @param store null for a standalone command that has never made a run
  */
@@ -46,10 +44,6 @@ public record SnapshotService(Catalogs catalogs, Jobs jobs, @Nullable Store stor
         name,
         new SnapshotHistory(window.slice(oldestFirst), all.kept(), all.warnings()),
         oldestFirst.size());
-  }
-
-  public TableVerification verify(TableName name) {
-    return new TableVerification(name, FileVerification.verify(catalogs.load(name)));
   }
 
   /** This needs a store. */

@@ -17,6 +17,7 @@ public final class AdminRoutes {
                     services.tables(),
                     services.explanations(),
                     services.snapshots(),
+                    services.verification(),
                     services.advice())
                 .routes(),
             new ReportRoutes(

@@ -17,6 +17,7 @@ import io.sinter.cluster.service.AdviceService;
 import io.sinter.cluster.service.ExplanationService;
 import io.sinter.cluster.service.SnapshotService;
 import io.sinter.cluster.service.TableService;
+import io.sinter.cluster.service.VerificationService;
 import io.sinter.cluster.store.DeletionStore;
 import java.util.List;
 
@@ -25,6 +26,7 @@ record TableRoutes(
     TableService tables,
     ExplanationService explanations,
     SnapshotService snapshots,
+    VerificationService verification,
     AdviceService advice) {
   List<AdminRoute> routes() {
     return List.of(
@@ -40,7 +42,13 @@ record TableRoutes(
                 SnapshotPage.class,
                 r -> snapshots.list(r.table(), r.wholeWindow(false)))
             .accepting("order", "offset", "limit"),
-        get(TABLE + "/verify", TableVerification.class, r -> snapshots.verify(r.table())),
+        get(TABLE + "/verify", TableVerification.class, r -> verification.verify(r.table())),
+        post(
+            TABLE + "/verify",
+            TableVerification.Request.class,
+            TableVerification.Progress.class,
+            (r, request) -> verification.await(r.table(), request),
+            (request, progress) -> progress.verification() == null ? 202 : 200),
         get(TABLE + "/deletions", DeletionPage.class, this::deletions)
             .accepting("state", "offset", "limit"),
         get(TABLE + "/reads", ReadSummary.class, r -> advice.reads(r.table())),

@@ -313,6 +313,13 @@ paths:
       responses:
         "200": {description: The result, content: {application/json: {schema: {$ref: "#/components/schemas/Verification"}}}}
         default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Start a check in the background, or ask for its result
+      requestBody: {content: {application/json: {schema: {properties: {deep: {type: [boolean, "null"], description: Also read every page of every data and delete file}}}}}}
+      responses:
+        "200": {description: The result, content: {application/json: {schema: {$ref: "#/components/schemas/VerificationProgress"}}}}
+        "202": {description: The check goes on. Send the same request again within a minute, content: {application/json: {schema: {$ref: "#/components/schemas/VerificationProgress"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/deletions:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
     get:
@@ -1317,13 +1324,29 @@ components:
         warnings: {$ref: "#/components/schemas/Strings"}
     Verification:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [snapshots, files, bytes, problems, more-problems]
+      required: [deep, snapshots, files, bytes, problems, more-problems]
       properties:
+        deep: {type: boolean}
         snapshots: {type: integer}
         files: {type: integer}
         bytes: {type: integer}
-        problems: {type: array, items: {required: [location, problem], properties: {location: {type: string}, problem: {type: string}}}}
+        problems:
+          type: array
+          items:
+            required: [location, problem, kind, affects, refs]
+            properties:
+              location: {type: string}
+              problem: {type: string}
+              kind: {enum: [missing, size, entry, damaged, overwritten, unreadable]}
+              affects: {enum: [current, refs, history]}
+              refs: {type: array, items: {type: string}, description: The branches and tags whose own snapshots need the file}
         more-problems: {type: integer, description: How many there are beyond the first 10000}
+    VerificationProgress:
+      required: [files-checked, bytes-checked]
+      properties:
+        verification: {$ref: "#/components/schemas/Verification"}
+        files-checked: {type: integer}
+        bytes-checked: {type: integer}
     Deletions:
       required: [waiting, files]
       properties:

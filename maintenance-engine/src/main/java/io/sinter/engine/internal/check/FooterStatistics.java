@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.IOUtil;
@@ -55,7 +55,7 @@ final class FooterStatistics {
     this.mapping = FrozenTable.of(table).nameMapping().orElse(NameMapping.empty());
   }
 
-  FileMetaData read(DataFile file) {
+  FileMetaData read(ContentFile<?> file) {
     long size = file.fileSizeInBytes();
     int guess = (int) Math.min(size, GUESSED_BYTES);
     byte[] tail = read(file, size - guess, guess);
@@ -168,7 +168,7 @@ final class FooterStatistics {
     }
   }
 
-  private byte[] read(DataFile file, long start, int length) {
+  private byte[] read(ContentFile<?> file, long start, int length) {
     try (SeekableInputStream stream =
         table.io().newInputFile(file.location(), file.fileSizeInBytes()).newStream()) {
       byte[] bytes = new byte[length];

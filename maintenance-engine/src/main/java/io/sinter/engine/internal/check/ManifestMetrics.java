@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.sinter.engine.internal.check.ValueRange.Extent;
 import java.nio.ByteBuffer;
 import java.util.Map;
-import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ final class ManifestMetrics {
   private ManifestMetrics() {}
 
   /** Over all rows of the file, deleted or not. */
-  static ColumnSummary summary(DataFile file, CheckedColumn column) {
+  static ColumnSummary summary(ContentFile<?> file, CheckedColumn column) {
     Long entries = of(file.valueCounts(), column);
     Long nulls = of(file.nullValueCounts(), column);
     Long nans = of(file.nanValueCounts(), column);
@@ -33,7 +33,7 @@ final class ManifestMetrics {
         within != Extent.ALL && hasExactBounds(column.field().type()) ? within : Extent.EMPTY);
   }
 
-  private static ValueRange bounds(DataFile file, CheckedColumn column) {
+  private static ValueRange bounds(ContentFile<?> file, CheckedColumn column) {
     Type type = column.field().type();
     ByteBuffer min = of(file.lowerBounds(), column);
     ByteBuffer max = of(file.upperBounds(), column);

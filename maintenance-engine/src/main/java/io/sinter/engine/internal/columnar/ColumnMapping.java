@@ -57,6 +57,9 @@ sealed interface ColumnMapping {
   record RowLineage(StoredField.@Nullable Column storedColumn, long first, int step)
       implements ColumnMapping {}
 
+  /** A stored column that is only decoded, and has no output. */
+  record Unmapped(StoredField.Column storedColumn) implements ColumnMapping {}
+
   /** Half of a variant, which {@link ShreddedVariants} puts together. */
   record Unshred(int fieldId) implements ColumnMapping {
     @Override

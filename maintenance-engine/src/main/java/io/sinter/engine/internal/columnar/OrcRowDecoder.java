@@ -93,6 +93,11 @@ final class OrcRowDecoder implements RowDecoder {
     return schema;
   }
 
+  /** As the footer has it. */
+  long rows() {
+    return file.getNumberOfRows();
+  }
+
   @Override
   public boolean readRow(RowShredder sink) throws IOException {
     if (rows == null) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sinter.engine.internal.columnar.ColumnScan;
 import io.sinter.engine.internal.rewrite.RefusedFile;
 import io.sinter.engine.internal.rewrite.RefusedFileException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -84,10 +85,11 @@ public final class PositionDeleteReader {
 
   private static Map<String, RoaringBitmap> readVector(Table table, DeleteFile vector) {
     InputFile puffin = table.io().newInputFile(vector.location(), vector.fileSizeInBytes());
+    long end = vector.contentOffset() + vector.contentSizeInBytes();
     byte[] blob;
     try {
-      if (vector.contentOffset() + vector.contentSizeInBytes() > puffin.getLength()) {
-        throw new IOException("its vector at " + vector.contentOffset() + " runs past the end");
+      if (end > puffin.getLength()) {
+        throw new EOFException();
       }
       blob = new byte[Math.toIntExact(vector.contentSizeInBytes())];
       try (SeekableInputStream stream = puffin.newStream()) {
@@ -95,6 +97,14 @@ public final class PositionDeleteReader {
         IOUtil.readFully(stream, blob, 0, blob.length);
       }
     } catch (IOException | RuntimeException e) {
+      // A connection that broke ends early too.
+      if (e instanceof EOFException
+          && end
+              > Math.min(
+                  vector.fileSizeInBytes(),
+                  table.io().newInputFile(vector.location()).getLength())) {
+        throw damaged(vector, "its vector at " + vector.contentOffset() + " runs past the end");
+      }
       throw new IllegalStateException(
           "Cannot read " + vector.location() + ": " + e.getMessage(), e);
     }

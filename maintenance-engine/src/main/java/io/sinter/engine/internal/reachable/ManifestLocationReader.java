@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.storage.Causes;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
@@ -85,8 +88,7 @@ public final class ManifestLocationReader {
             .summary()
             .getOrDefault(SnapshotSummary.TOTAL_DATA_FILES_PROP, "0")
             .equals("0")) {
-      throw new IllegalStateException(
-          "Cannot read " + location + ": it is empty, although its snapshot has files");
+      throw new DamagedManifestException(location, "it is empty, although its snapshot has files");
     }
     return new ManifestList(new SizedFile(location, bytes), manifests);
   }
@@ -105,9 +107,10 @@ public final class ManifestLocationReader {
           }
         });
     if (files.size() < manifest.liveFiles()) {
-      throw new IllegalStateException(
-          "Cannot read %s: it holds %d live files, and should hold %d"
-              .formatted(location, files.size(), manifest.liveFiles()));
+      throw new DamagedManifestException(
+          location,
+          "it holds %d live files, and should hold %d"
+              .formatted(files.size(), manifest.liveFiles()));
     }
     return files;
   }
@@ -121,15 +124,19 @@ public final class ManifestLocationReader {
         throw new IOException("it is larger than " + Units.formatSize(MAX_BYTES));
       }
       if (!endsWithSync(bytes)) {
-        throw new IOException("it is truncated or damaged");
+        throw new DamagedManifestException(location, "it is truncated or damaged");
       }
       try (CloseableIterable<StructLike> rows =
           InternalData.read(FileFormat.AVRO, new InMemoryInputFile(location, bytes))
               .project(columns)
               .build()) {
         rows.forEach(visitor);
+      } catch (AvroRuntimeException | UncheckedIOException e) {
+        throw new DamagedManifestException(location, Causes.describe(e));
       }
       return bytes.length;
+    } catch (DamagedManifestException e) {
+      throw e;
     } catch (NotFoundException e) {
       throw new NotFoundException(e, "Cannot read %s: it does not exist", location);
     } catch (IOException | RuntimeException e) {

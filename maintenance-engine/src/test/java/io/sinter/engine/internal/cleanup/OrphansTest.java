@@ -24,6 +24,7 @@ import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.ownership.CrossTableReferences;
 import io.sinter.engine.internal.ownership.DeletionProtection;
+import io.sinter.engine.internal.repair.FileVerification;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;

@@ -8,9 +8,11 @@ import static io.sinter.engine.api.RunType.LITE;
 import static io.sinter.engine.api.RunType.ORPHANS;
 import static io.sinter.engine.internal.cleanup.Cleanups.stray;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.sinter.engine.TestWarehouse;
 import io.sinter.engine.api.SizedFile;
+import io.sinter.engine.internal.repair.FileVerification;
 import io.sinter.testing.TableFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -113,9 +115,10 @@ class StorageFaultsTest {
     Files.writeString(Path.of(inputs.get(1).location()), "short");
 
     assertThat(FileVerification.verify(table).problems())
+        .extracting(FileVerification.Problem::location, FileVerification.Problem::problem)
         .containsExactlyInAnyOrder(
-            new FileVerification.Problem(inputs.get(0).location(), "is missing"),
-            new FileVerification.Problem(
+            tuple(inputs.get(0).location(), "is missing"),
+            tuple(
                 inputs.get(1).location(),
                 "has 5 bytes, but the metadata records " + inputs.get(1).fileSizeInBytes()));
   }
