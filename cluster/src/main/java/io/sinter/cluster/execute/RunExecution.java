@@ -169,7 +169,8 @@ final class RunExecution implements RunProgress {
     }
     Catalogs catalogs = locator.catalogs();
     TableLocator.NamedTable found = calls.call(() -> locator.findOne(run));
-    Optional<Blocker> paused = Eligibility.pause(found.name(), run.table(), store.pauses().all());
+    Optional<Blocker> paused =
+        Eligibility.pause(found.name(), run.table(), run.type(), store.pauses().all());
     if (paused.isPresent()) {
       return paused.get().asSkipped();
     }
@@ -249,7 +250,8 @@ final class RunExecution implements RunProgress {
     Run.Result result =
         store.receipts().resultOf(run, outcome.inputBytesByPath()).withCounts(outcome.counts());
     // A resumed attempt finds nothing to do when the one before it had published everything.
-    boolean doneBefore = status == Run.Status.SKIPPED && !result.removed().equals(Totals.NONE);
+    boolean doneBefore =
+        status == Run.Status.SKIPPED && !result.removed().plus(result.added()).equals(Totals.NONE);
     Run.Status ending = doneBefore ? Run.Status.SUCCESS : status;
     String why = doneBefore ? null : outcome.reason();
     if (store.runs().end(run, ending, doneBefore ? null : outcome.code(), why, result)) {

@@ -85,6 +85,7 @@ public final class Eligibility {
   /** What else keeps this job from starting by itself. */
   public List<Blocker> jobBlockers(TableId table, RunType type, Policy policy) {
     List<Blocker> blocks = new ArrayList<>();
+    jobPause(table, type, store.pauses().all()).ifPresent(blocks::add);
     jobDisabled(policy, type).ifPresent(blocks::add);
     if (!hasTrigger(policy, type, clock.instant())) {
       String key = PolicyKeys.schedule(type).name();
@@ -118,7 +119,7 @@ public final class Eligibility {
   /** The first rule of the policy, or pause, that keeps due work from being queued. */
   Optional<Blocker> dueWorkBlocker(MaintainedTable table, RunType type, List<Pause> pauses) {
     return disabled(table.policy(), type)
-        .or(() -> pause(table.name(), table.id(), pauses))
+        .or(() -> pause(table.name(), table.id(), type, pauses))
         .or(() -> budgets.blocker(table.id(), type, table.policy()));
   }
 
@@ -137,8 +138,22 @@ public final class Eligibility {
 
   /** A pause stops every run, also one that a person starts. */
   public static Optional<Blocker> pause(TableName name, TableId table, List<Pause> pauses) {
+    return firstOf(pauses, pause -> pause.stopsRuns(name, table));
+  }
+
+  /** The same, or else a pause of this job alone. */
+  public static Optional<Blocker> pause(
+      TableName name, TableId table, RunType type, List<Pause> pauses) {
+    return pause(name, table, pauses).or(() -> jobPause(table, type, pauses));
+  }
+
+  private static Optional<Blocker> jobPause(TableId table, RunType type, List<Pause> pauses) {
+    return firstOf(pauses, pause -> pause.stopsJob(table, type));
+  }
+
+  private static Optional<Blocker> firstOf(List<Pause> pauses, Predicate<Pause> applies) {
     return pauses.stream()
-        .filter(pause -> pause.stopsRuns(name, table))
+        .filter(applies)
         .findFirst()
         .map(pause -> Blocker.of(Rule.PAUSE, pause.describe(), "Resume it."));
   }

@@ -3,11 +3,10 @@ package io.sinter.cluster.schedule;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
+import io.sinter.cluster.store.StoredPastRuns;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.Policy;
-import io.sinter.engine.internal.rewrite.MemoryRefusedFiles;
-import io.sinter.engine.internal.rewrite.RefusedFiles;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +35,9 @@ public record JobRequests(@Nullable Store store) {
   }
 
   private JobRequest request(TableId table, RunType type, Policy policy, boolean byPerson) {
-    RefusedFiles refused = store == null ? new MemoryRefusedFiles() : store.refusals().of(table);
-    return new JobRequest(type, policy, byPerson, refused);
+    return store == null
+        ? new JobRequest(type, policy, byPerson)
+        : new JobRequest(type, policy, byPerson, store.refusals().of(table))
+            .withPastRuns(new StoredPastRuns(store, table));
   }
 }

@@ -1,8 +1,12 @@
 package io.sinter.cluster.store;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import io.sinter.cluster.catalog.CaseVariants;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.storage.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -10,8 +14,17 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An order to leave some tables alone, which holds until it is lifted. */
-public record Pause(Scope scope, @Nullable String reason, Instant since) {
+/**
+ * An order to leave some tables alone, which holds until it is lifted.
+ *
+ * @param jobs the only jobs that it stops, on one table; empty for a pause of all its scope
+ */
+public record Pause(Scope scope, @Nullable String reason, Instant since, List<RunType> jobs) {
+  /** A stored pause may lack the jobs. */
+  public Pause {
+    jobs = requireNonNullElse(jobs, List.of());
+  }
+
   /**
    * What a pause covers: everything, a catalog, a namespace with those below it, or one table.
    *
@@ -63,11 +76,26 @@ public record Pause(Scope scope, @Nullable String reason, Instant since) {
   }
 
   public boolean stopsRuns(TableName table, TableId id) {
-    return !scope.deletes() && scope.covers(table, id);
+    return !scope.deletes() && stopsDeletes(table, id);
+  }
+
+  boolean stopsDeletes(TableName table, TableId id) {
+    return jobs.isEmpty() && scope.covers(table, id);
+  }
+
+  /** Whether it singles this job out. */
+  public boolean stopsJob(TableId id, RunType type) {
+    return jobs.contains(type) && id.uuid().equals(scope.tableUuid());
+  }
+
+  String key() {
+    return jobs.isEmpty() ? scope.key() : scope.key() + jobs;
   }
 
   public String describe() {
+    String only = jobs.stream().map(RunType::toString).collect(joining(", ", " (only ", ")"));
     return scope.describe()
+        + (jobs.isEmpty() ? "" : only)
         + " is paused since "
         + since.truncatedTo(ChronoUnit.SECONDS)
         + (reason == null ? "." : ": " + reason);

@@ -2,6 +2,7 @@ package io.sinter.cluster.store;
 
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.storage.Json;
 import java.time.Clock;
 import java.util.Comparator;
@@ -25,15 +26,26 @@ public record PauseStore(Sql sql, Clock clock) {
         "INSERT INTO pauses VALUES (?, ?) ON CONFLICT (scope) DO "
             + (reason == null ? "NOTHING" : "UPDATE SET pause = excluded.pause"),
         scope.key(),
-        Json.write(new Pause(scope, reason, clock.instant())));
+        Json.write(new Pause(scope, reason, clock.instant(), List.of())));
   }
 
-  /** Lifts the pause of exactly this scope. False if there is none. */
+  /** Pauses some jobs of a table. False if they were paused already. */
+  boolean pauseJobs(Pause.Scope table, List<RunType> jobs, String reason) {
+    Pause pause = new Pause(table, reason, clock.instant(), jobs);
+    String insert = "INSERT INTO pauses VALUES (?, ?) ON CONFLICT DO NOTHING";
+    return sql.execute(insert, pause.key(), Json.write(pause)) > 0;
+  }
+
+  void resumeJobs(Pause.Scope table, List<RunType> jobs) {
+    delete(new Pause(table, null, clock.instant(), jobs));
+  }
+
+  /** Lifts the pauses of exactly this scope, also those of single jobs. False if there is none. */
   public boolean resume(Pause.Scope scope) {
     int lifted = 0;
     for (Pause pause : all()) {
       if (scope.isSameAs(pause.scope())) {
-        lifted += sql.execute("DELETE FROM pauses WHERE scope = ?", pause.scope().key());
+        lifted += delete(pause);
       }
     }
     return lifted > 0;
@@ -42,7 +54,7 @@ public record PauseStore(Sql sql, Clock clock) {
   /** Why none of the table's files may be deleted. */
   public Optional<String> whyDeletesPaused(TableName name, TableId id) {
     return all().stream()
-        .filter(pause -> pause.scope().covers(name, id))
+        .filter(pause -> pause.stopsDeletes(name, id))
         .findFirst()
         .map(Pause::describe);
   }
@@ -53,6 +65,10 @@ public record PauseStore(Sql sql, Clock clock) {
         .filter(pause -> pause.stopsRuns(name, id))
         .findFirst()
         .map(Pause::describe);
+  }
+
+  private int delete(Pause pause) {
+    return sql.execute("DELETE FROM pauses WHERE scope = ?", pause.key());
   }
 
   private static List<Pause> all(Sql tx) {

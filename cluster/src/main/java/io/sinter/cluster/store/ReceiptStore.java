@@ -6,7 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.catalog.TableId;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.plan.PastRuns;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.publish.RunJournal;
@@ -81,14 +83,30 @@ public final class ReceiptStore {
 
   /** The run that made each of Sinter's snapshots of the table, as far back as history goes. */
   public Map<Long, String> runsBySnapshot(TableId table) {
+    return commitsBySnapshot(table).values().stream()
+        .collect(toMap(PastRuns.Commit::snapshotId, PastRuns.Commit::runId));
+  }
+
+  Map<Long, PastRuns.Commit> commitsBySnapshot(TableId table) {
     return sql
         .list(
-            row -> Map.entry(row.getLong(1), row.getString(2)),
-            "SELECT snapshot_id, run_id" + OF_TABLE,
+            row ->
+                new PastRuns.Commit(
+                    row.getLong(1),
+                    row.getString(2),
+                    RunType.named(row.getString(3)),
+                    !row.getString(4).equals("open")),
+            "SELECT snapshot_id, run_id, type, state" + OF_TABLE,
             table.catalog(),
             table.uuid())
         .stream()
-        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        .collect(toMap(PastRuns.Commit::snapshotId, commit -> commit));
+  }
+
+  List<String> rowMapsOf(PastRuns.Commit commit) {
+    return read(new Key(commit.runId(), commit.snapshotId()))
+        .map(CommitReceipt::rowMaps)
+        .orElse(List.of());
   }
 
   /** What a run's landed commits came to, over all its attempts. */

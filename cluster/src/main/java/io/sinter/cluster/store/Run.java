@@ -8,6 +8,7 @@ import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param settings policy keys that hold for this run alone
  * @param plan the id of the {@link SavedPlan} that it confirms
  * @param attempt how often a worker has taken it up; more than once after an interruption
+ * @param snapshots the ids of those that it is known to have added to main, the oldest first
  */
 public record Run(
     String id,
@@ -38,7 +40,8 @@ public record Run(
     @Nullable Instant endedAt,
     int attempt,
     Progress progress,
-    Result result) {
+    Result result,
+    List<Long> snapshots) {
 
   /** What started a run. */
   public enum Trigger {

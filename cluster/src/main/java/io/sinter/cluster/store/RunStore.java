@@ -32,6 +32,13 @@ public record RunStore(Sql sql, Clock clock) {
   /** How long a worker may go without renewing its claim. */
   public static final Duration LEASE = Duration.ofSeconds(30);
 
+  /** A receipt keeps its row for as long as its run does, and expires a fixed time after it. */
+  private static final String SELECT =
+      """
+      SELECT *, (SELECT string_agg(CAST(snapshot_id AS TEXT), ' ' ORDER BY expires_at) FROM receipts
+        WHERE run_id = runs.id AND state <> 'open') AS snapshots FROM runs WHERE
+      """;
+
   /** A running run, and who works on it. */
   public record Claim(Run run, String owner, Instant leaseUntil) {}
 
@@ -146,7 +153,7 @@ public record RunStore(Sql sql, Clock clock) {
                 read(row),
                 row.getString("owner"),
                 Instant.ofEpochMilli(row.getLong("lease_until"))),
-        "SELECT * FROM runs WHERE active_table IS NOT NULL AND status = 'running'");
+        SELECT + "active_table IS NOT NULL AND status = 'running'");
   }
 
   /** Takes a queued run up; empty if somebody else was first, or it was cancelled. */
@@ -334,13 +341,14 @@ public record RunStore(Sql sql, Clock clock) {
   }
 
   static List<Run> select(Sql tx, String condition, Object... values) {
-    return tx.list(RunStore::read, "SELECT * FROM runs WHERE " + condition, values);
+    return tx.list(RunStore::read, SELECT + condition, values);
   }
 
   private static Run read(ResultSet row) throws SQLException {
     String catalog = row.getString("catalog");
     String progress = row.getString("progress");
     String result = row.getString("result");
+    String snapshots = row.getString("snapshots");
     Map<String, String> settings = new TreeMap<>();
     Json.read(row.getString("settings"), ObjectNode.class)
         .forEachEntry((key, value) -> settings.put(key, value.asText()));
@@ -363,6 +371,9 @@ public record RunStore(Sql sql, Clock clock) {
         Sql.time(row, "ended_at"),
         row.getInt("attempt"),
         progress == null ? Run.Progress.NONE : Json.read(progress, Run.Progress.class),
-        result == null ? Run.Result.NONE : Json.read(result, Run.Result.class));
+        result == null ? Run.Result.NONE : Json.read(result, Run.Result.class),
+        snapshots == null
+            ? List.of()
+            : Stream.of(snapshots.split(" ")).map(Long::valueOf).toList());
   }
 }

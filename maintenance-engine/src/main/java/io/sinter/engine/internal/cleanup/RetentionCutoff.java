@@ -67,7 +67,7 @@ final class RetentionCutoff {
     this.now = now;
     this.field = findColumn(table.schema(), policy.get(RetentionJob.COLUMN));
     this.column = table.schema().findColumnName(field.fieldId());
-    this.scan = new ColumnScan(table, TypeUtil.select(table.schema(), Set.of(field.fieldId())));
+    this.scan = scanOf(table, field.fieldId());
     this.mayHaveImports = table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING);
     this.start =
         LocalDate.ofInstant(now, zone)
@@ -136,15 +136,19 @@ final class RetentionCutoff {
 
   /** Reads the column, and gives the positions of the old rows. */
   RoaringBitmap oldRows(DataFile file) {
-    return readPositions(file, value -> value < limit);
+    return readPositions(scan, file, value -> value < limit);
   }
 
   /** Reads the column, and gives the positions of the rows that are neither old nor null. */
   RoaringBitmap youngRows(DataFile file) {
-    return readPositions(file, value -> value >= limit);
+    return readPositions(scan, file, value -> value >= limit);
   }
 
-  private RoaringBitmap readPositions(DataFile file, LongPredicate wanted) {
+  static ColumnScan scanOf(FrozenTable table, int fieldId) {
+    return new ColumnScan(table, TypeUtil.select(table.schema(), Set.of(fieldId)));
+  }
+
+  static RoaringBitmap readPositions(ColumnScan scan, DataFile file, LongPredicate wanted) {
     RoaringBitmap positions = new RoaringBitmap();
     AtomicInteger rows = new AtomicInteger();
     scan.read(

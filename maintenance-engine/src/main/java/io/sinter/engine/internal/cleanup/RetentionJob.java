@@ -104,7 +104,7 @@ public final class RetentionJob implements Job {
             ? plan.preview().outcome()
             : Outcome.success(done);
       }
-      if (!publish(plan.files(), plan.cuts(), context, done)) {
+      if (!publish(plan, context, done)) {
         conflicts++;
       } else if (!plan.partial()) {
         return Outcome.success(done);
@@ -116,11 +116,9 @@ public final class RetentionJob implements Job {
   }
 
   /** Whether all of it landed. It adds the counts of what did to {@code done}. */
-  private static boolean publish(
-      SnapshotFiles files,
-      List<RetentionPlan.FileRemoval> cuts,
-      JobContext context,
-      Map<String, Long> done) {
+  private static boolean publish(RetentionPlan plan, JobContext context, Map<String, Long> done) {
+    SnapshotFiles files = plan.files();
+    List<RetentionPlan.FileRemoval> cuts = plan.cuts();
     List<List<RetentionPlan.FileRemoval>> groups = new ArrayList<>();
     List<RetentionPlan.FileRemoval> whole =
         cuts.stream().filter(RetentionPlan.FileRemoval::removesWholeFile).toList();
@@ -144,7 +142,9 @@ public final class RetentionJob implements Job {
     if (staged.isEmpty()) {
       return false;
     }
-    StagedProposal proposal = StagedProposal.ofRemovals(staged, context.snapshotProperties());
+    Map<String, String> notes = new LinkedHashMap<>(context.snapshotProperties());
+    notes.putAll(RecordedCutoff.note(requireNonNull(plan.preview().rows())));
+    StagedProposal proposal = StagedProposal.ofRemovals(staged, notes);
     Set<String> landed =
         Set.copyOf(context.publish(proposal).map(CommitReceipt::staged).orElse(List.of()));
     for (int index = 0; index < staged.size(); index++) {

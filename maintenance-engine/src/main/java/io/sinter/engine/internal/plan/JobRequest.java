@@ -23,7 +23,8 @@ public record JobRequest(
     Set<String> finished,
     RefusedFiles refused,
     @Nullable PlannedRemovals confirmed,
-    Scope scope) {
+    Scope scope,
+    PastRuns pastRuns) {
   /** What a run may work on. */
   public enum Scope {
     TABLE,
@@ -37,18 +38,22 @@ public record JobRequest(
   }
 
   public JobRequest(RunType type, Policy policy, boolean byPerson, RefusedFiles refused) {
-    this(type, policy, byPerson, Set.of(), refused, null, Scope.TABLE);
+    this(type, policy, byPerson, Set.of(), refused, null, Scope.TABLE, PastRuns.NONE);
   }
 
   public JobRequest withPublished(Set<String> published) {
-    return new JobRequest(type, policy, manual, published, refused, confirmed, scope);
+    return new JobRequest(type, policy, manual, published, refused, confirmed, scope, pastRuns);
   }
 
   public JobRequest withConfirmed(PlannedRemovals shown) {
-    return new JobRequest(type, policy, manual, finished, refused, shown, scope);
+    return new JobRequest(type, policy, manual, finished, refused, shown, scope, pastRuns);
   }
 
   public JobRequest withScope(Scope other) {
-    return new JobRequest(type, policy, manual, finished, refused, confirmed, other);
+    return new JobRequest(type, policy, manual, finished, refused, confirmed, other, pastRuns);
+  }
+
+  public JobRequest withPastRuns(PastRuns other) {
+    return new JobRequest(type, policy, manual, finished, refused, confirmed, scope, other);
   }
 }

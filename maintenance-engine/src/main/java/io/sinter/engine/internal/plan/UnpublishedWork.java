@@ -106,11 +106,11 @@ public record UnpublishedWork(FrozenTable table, SortedMap<String, List<Snapshot
     return stagedProblem();
   }
 
-  /** Why no snapshot that removes rows may follow the head. */
+  /** Why no snapshot that changes rows may follow the head. */
   public Optional<String> whyRowsMustStay() {
     return branches.isEmpty()
         ? stagedProblem()
-        : Optional.of(cannotMove(branches.firstKey(), "it would lose rows too"));
+        : Optional.of(cannotMove(branches.firstKey(), "its rows would change too"));
   }
 
   /** {@code cause} completes "because". */

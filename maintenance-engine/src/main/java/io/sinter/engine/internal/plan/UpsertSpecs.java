@@ -24,7 +24,7 @@ import org.apache.iceberg.util.SnapshotUtil;
  * alone, so rows that Full moved out of it would never be replaced again. A job can be idle for any
  * time and bypass the proxy, so silence proves nothing.
  */
-record UpsertSpecs(Set<Integer> specs, Evidence evidence) {
+public record UpsertSpecs(Set<Integer> specs, Evidence evidence) {
   static final UpsertSpecs NONE = new UpsertSpecs(Set.of(), Evidence.LATEST_UPSERT);
 
   /** Why a job may be there. */
@@ -72,11 +72,15 @@ record UpsertSpecs(Set<Integer> specs, Evidence evidence) {
     if (!seen.isEmpty()) {
       old.retainAll(inUse);
       return new UpsertSpecs(old, Evidence.LATEST_UPSERT);
-    } else if (!table.schema().identifierFieldIds().isEmpty()
-        || Boolean.parseBoolean(table.properties().get(TableProperties.UPSERT_ENABLED))) {
+    } else if (isSetUpForUpserts(table)) {
       return new UpsertSpecs(old, Evidence.SET_UP_FOR_UPSERTS);
     }
     return oldest > 1 ? new UpsertSpecs(old, Evidence.HISTORY_EXPIRED) : NONE;
+  }
+
+  public static boolean isSetUpForUpserts(FrozenTable table) {
+    return !table.schema().identifierFieldIds().isEmpty()
+        || Boolean.parseBoolean(table.properties().get(TableProperties.UPSERT_ENABLED));
   }
 
   Optional<String> describe() {

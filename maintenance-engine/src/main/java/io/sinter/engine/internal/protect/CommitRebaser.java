@@ -185,9 +185,11 @@ record CommitRebaser(
   private void checkAgainstIntervening(
       FrozenTable table, SnapshotDiff change, InterveningSnapshots.Path path)
       throws CommitConflictException {
-    if (path.hasEffect(CommitReceipt.Effect.REMOVES_ROWS)
-        && referencesExistingFiles(table, change)) {
-      throw new CommitConflictException("row retention has removed rows that it may have read");
+    if (path.changesRows() && referencesExistingFiles(table, change)) {
+      throw new CommitConflictException(
+          path.hasEffect(CommitReceipt.Effect.REMOVES_ROWS)
+              ? "row retention has removed rows that it may have read"
+              : "an undo has restored rows that it did not read");
     }
     for (DeleteFile deletes : change.addedEqualityDeletes()) {
       if (path.hasEffect(CommitReceipt.Effect.REPARTITIONS)

@@ -43,8 +43,13 @@ record InterveningSnapshots(
       return receipts.stream().anyMatch(receipt -> receipt.effect() == effect);
     }
 
+    boolean changesRows() {
+      return receipts.stream().anyMatch(receipt -> receipt.effect().changesRows());
+    }
+
     boolean movesRows() {
-      return receipts.stream().anyMatch(receipt -> !receipt.rowMaps().isEmpty());
+      return hasEffect(CommitReceipt.Effect.RESTORES_ROWS)
+          || receipts.stream().anyMatch(receipt -> !receipt.rowMaps().isEmpty());
     }
   }
 
@@ -81,7 +86,7 @@ record InterveningSnapshots(
       } else {
         path = own.pathToAnyBranch(base);
         // Its owner may want the very rows that retention has removed from main.
-        if (path.isPresent() && path.get().hasEffect(CommitReceipt.Effect.REMOVES_ROWS)) {
+        if (path.isPresent() && path.get().changesRows()) {
           strands = true;
           continue;
         }

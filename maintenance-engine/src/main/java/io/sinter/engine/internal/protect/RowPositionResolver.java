@@ -3,6 +3,7 @@ package io.sinter.engine.internal.protect;
 import io.sinter.engine.internal.files.LocationHash;
 import io.sinter.engine.internal.files.RemovedDataFiles;
 import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.CompactReceipt;
 import io.sinter.engine.internal.rewrite.RowMap;
 import io.sinter.engine.internal.snapshot.SummaryKeys;
@@ -36,7 +37,8 @@ final class RowPositionResolver {
   private final Map<String, RowMap> rowMaps = new HashMap<>();
   private @Nullable RemovedDataFiles removedByWriters;
 
-  RowPositionResolver(SnapshotFiles files, List<CompactReceipt> receipts) {
+  RowPositionResolver(SnapshotFiles files, List<CompactReceipt> all) {
+    List<CompactReceipt> receipts = withoutUndoneRemovals(all);
     this.files = files;
     this.table = files.table();
     for (Snapshot next = files.snapshot();
@@ -112,6 +114,22 @@ final class RowPositionResolver {
       throw new CommitConflictException(
           "it deletes rows of " + origin + ", which was compacted, and its row map cannot be read");
     }
+  }
+
+  /** The map of a row retention says that rows are gone, which an undo may have brought back. */
+  private static List<CompactReceipt> withoutUndoneRemovals(List<CompactReceipt> receipts) {
+    long restored =
+        receipts.stream()
+            .filter(receipt -> receipt.effect() == CommitReceipt.Effect.RESTORES_ROWS)
+            .mapToLong(CompactReceipt::sequenceNumber)
+            .max()
+            .orElse(0);
+    return receipts.stream()
+        .filter(
+            receipt ->
+                receipt.effect() != CommitReceipt.Effect.REMOVES_ROWS
+                    || receipt.sequenceNumber() >= restored)
+        .toList();
   }
 
   private RemovedDataFiles removedByWriters() {

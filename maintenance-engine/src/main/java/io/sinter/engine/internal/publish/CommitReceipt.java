@@ -41,7 +41,13 @@ public record CommitReceipt(
     KEEPS_ROWS,
     /** The same rows, but in other partitions, which other equality deletes reach. */
     REPARTITIONS,
-    REMOVES_ROWS
+    REMOVES_ROWS,
+    /** Rows that row retention had removed are back, in new files. */
+    RESTORES_ROWS;
+
+    public boolean changesRows() {
+      return this == REMOVES_ROWS || this == RESTORES_ROWS;
+    }
   }
 
   /** Data files that were retired, and the row map that says where their rows went. */

@@ -23,7 +23,7 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Checks staged work against a newer head, by comparing the deletes that apply then and now. */
-final class RewriteValidator {
+public final class RewriteValidator {
   private final SnapshotFiles planned;
   private final SnapshotFiles head;
   private final Set<List<?>> known;
@@ -40,14 +40,14 @@ final class RewriteValidator {
   }
 
   /** Work that no longer holds at the head. The message completes "because". */
-  static final class StaleWorkException extends Exception {
+  public static final class StaleWorkException extends Exception {
     StaleWorkException(String reason) {
       super(reason, null, false, false);
     }
   }
 
   /** {@code head} is a selection that has the files of the work. */
-  static RewriteValidator of(StagedWork.Origin origin, SnapshotFiles head)
+  public static RewriteValidator of(StagedWork.Origin origin, SnapshotFiles head)
       throws StaleWorkException {
     FrozenTable table = head.table();
     Snapshot newest = head.snapshot();
@@ -113,7 +113,7 @@ final class RewriteValidator {
   }
 
   /** As {@link #requireUnchanged}, for a file whose row ids were copied into outputs. */
-  DataFile requireUnchangedInput(String location) throws StaleWorkException {
+  public DataFile requireUnchangedInput(String location) throws StaleWorkException {
     DataFile now = requireUnchanged(location);
     if (!Objects.equals(now.firstRowId(), planned.dataFile(location).orElseThrow().firstRowId())) {
       throw new StaleWorkException("the rows of " + location + " were given row ids");
@@ -145,7 +145,7 @@ final class RewriteValidator {
   }
 
   /** The positions of the inputs that were deleted since planning, whatever operation did it. */
-  Map<String, RoaringBitmap> newlyDeletedPositions(List<DataFile> inputs)
+  public Map<String, RoaringBitmap> newlyDeletedPositions(List<DataFile> inputs)
       throws StaleWorkException {
     List<DataFile> changed =
         inputs.stream()

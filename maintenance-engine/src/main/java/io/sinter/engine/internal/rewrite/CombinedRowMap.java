@@ -79,4 +79,11 @@ public final class CombinedRowMap implements RowMap {
     RowMap.read(requireNonNull(byInput.get(input), () -> "The row map does not cover " + input))
         .remap(input, positions, byOutput);
   }
+
+  @Override
+  public void traceBack(Map<String, RoaringBitmap> byOutput, Map<String, RoaringBitmap> sources) {
+    byInput.values().stream()
+        .distinct()
+        .forEach(part -> RowMap.read(part).traceBack(byOutput, sources));
+  }
 }

@@ -76,6 +76,24 @@ public final class MergeRowMap implements RowMap {
     }
   }
 
+  @Override
+  public void traceBack(Map<String, RoaringBitmap> byOutput, Map<String, RoaringBitmap> byInput) {
+    slices.forEach(
+        (input, parts) -> {
+          for (Slice slice : parts) {
+            RoaringBitmap wanted = byOutput.get(slice.output());
+            if (wanted != null) {
+              long end = slice.start() + slice.positions().getLongCardinality();
+              for (int position : wanted.selectRange(slice.start(), end)) {
+                byInput
+                    .computeIfAbsent(input, key -> new RoaringBitmap())
+                    .add(slice.positions().select(position - slice.start()));
+              }
+            }
+          }
+        });
+  }
+
   /** Writes it with gzip, whose checksum keeps a damaged map from deleting the wrong rows. */
   public void write(OutputFile file) {
     try (DataOutputStream out =

@@ -14,6 +14,12 @@ public sealed interface RowMap permits CombinedRowMap, MergeRowMap, SortedRowMap
    */
   void remap(String input, RoaringBitmap positions, Map<String, RoaringBitmap> byOutput);
 
+  /**
+   * Adds the former place of each position to {@code byInput}, and ignores files that the rewrite
+   * did not write. This may read the whole map.
+   */
+  void traceBack(Map<String, RoaringBitmap> byOutput, Map<String, RoaringBitmap> byInput);
+
   static RowMap read(InputFile file) {
     try (PushbackInputStream stored = new PushbackInputStream(file.newStream())) {
       int first = stored.read();

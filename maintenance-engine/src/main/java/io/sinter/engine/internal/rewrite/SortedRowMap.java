@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -186,8 +187,7 @@ public final class SortedRowMap implements RowMap {
           row--;
         }
         long destination = reader.destinationOf(row + position);
-        int found = Arrays.binarySearch(firstOutputRows, destination);
-        int output = found >= 0 ? found : -found - 2;
+        int output = outputOf(destination);
         byOutput
             .computeIfAbsent(outputs[output], key -> new RoaringBitmap())
             .add((int) (destination - firstOutputRows[output]));
@@ -195,6 +195,38 @@ public final class SortedRowMap implements RowMap {
     } catch (IOException e) {
       throw MergeRowMap.unreadable(file, e);
     }
+  }
+
+  @Override
+  public void traceBack(Map<String, RoaringBitmap> byOutput, Map<String, RoaringBitmap> byInput) {
+    if (Arrays.stream(outputs).noneMatch(byOutput::containsKey)) {
+      return;
+    }
+    RoaringBitmap none = new RoaringBitmap();
+    List<RoaringBitmap> wanted =
+        Arrays.stream(outputs).map(output -> byOutput.getOrDefault(output, none)).toList();
+    List<Map.Entry<String, Input>> inOrder = new ArrayList<>(inputs.entrySet());
+    inOrder.sort(Comparator.comparingLong(input -> input.getValue().firstRow()));
+    try (Reader reader = scan()) {
+      for (Map.Entry<String, Input> input : inOrder) {
+        Input source = input.getValue();
+        long row = source.firstRow();
+        for (int position : RoaringBitmap.flip(source.deleted(), 0L, source.rows())) {
+          long destination = reader.destinationOf(row++);
+          int output = outputOf(destination);
+          if (wanted.get(output).contains((int) (destination - firstOutputRows[output]))) {
+            byInput.computeIfAbsent(input.getKey(), key -> new RoaringBitmap()).add(position);
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw MergeRowMap.unreadable(file, e);
+    }
+  }
+
+  private int outputOf(long destination) {
+    int found = Arrays.binarySearch(firstOutputRows, destination);
+    return found >= 0 ? found : -found - 2;
   }
 
   /** The rows of an input that the sort left out as deleted. */

@@ -337,7 +337,7 @@ class BranchesTest {
 
     Outcome outcome = Cleanups.of(fixture.direct(table)).run(RunType.RETENTION, everything);
 
-    assertSkipped(outcome, "it would lose rows too");
+    assertSkipped(outcome, "its rows would change too");
     table.manageSnapshots().removeBranch(AUDIT).commit();
     assertSucceeded(Cleanups.of(fixture.direct(table)).run(RunType.RETENTION, everything));
   }
