@@ -1,0 +1,151 @@
+package io.sinter.engine.internal.undo;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.cleanup.RecordedCutoff;
+import io.sinter.engine.internal.files.PartitionId;
+import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.job.JobContext;
+import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.publish.CommitReceipt;
+import io.sinter.engine.internal.rewrite.MergeInput;
+import io.sinter.engine.internal.snapshot.SummaryKeys;
+import io.sinter.engine.internal.storage.FrozenTable;
+import io.sinter.engine.internal.storage.Parallel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Brings back the rows that a retention removed, and only those. The rows that it kept stay where
+ * they are now, so it does not matter what has become of the files that it wrote.
+ */
+final class RetentionReversal implements Reversal {
+  /** The erase job's name. */
+  private static final RunType ERASE = RunType.named("erase");
+
+  private final UndoneRun run;
+  private final boolean despiteDeletes;
+  private final List<String> warnings = new ArrayList<>();
+  private final List<Sources> sources = new ArrayList<>();
+
+  RetentionReversal(UndoneRun run, SnapshotFiles head, JobContext context) {
+    this.run = run;
+    this.despiteDeletes = context.request().policy().get(UndoJob.DESPITE_DELETES);
+    checkStatements(run.history()).ifPresent(warnings::add);
+    DeletedRows deleted = new DeletedRows(context, run.history().equalityDeletes());
+    for (Snapshot snapshot : run.snapshots()) {
+      sources.add(removedRows(ChangedFiles.of(head.table(), snapshot), head, deleted));
+    }
+  }
+
+  @Override
+  public List<Sources> sources() {
+    return sources;
+  }
+
+  @Override
+  public CommitReceipt.Effect effect() {
+    return CommitReceipt.Effect.RESTORES_ROWS;
+  }
+
+  @Override
+  public List<RunType> repeatingJobs() {
+    return List.of(RunType.RETENTION);
+  }
+
+  @Override
+  public List<DataFile> replaced() {
+    return List.of();
+  }
+
+  @Override
+  public List<String> warnings() {
+    return warnings;
+  }
+
+  @Override
+  public Map<String, RoaringBitmap> catchUp(SnapshotFiles head, LaterSnapshots sincePlanning) {
+    checkStatements(sincePlanning);
+    return Map.of();
+  }
+
+  /** Refuses statements that might have matched the removed rows, or warns of them if told to. */
+  private Optional<String> checkStatements(LaterSnapshots later) {
+    Optional<Snapshot> statement =
+        later.all().stream()
+            .filter(snapshot -> run.recordOf(snapshot).isEmpty() && later.searchedRows(snapshot))
+            .findFirst();
+    if (statement.isEmpty()) {
+      return Optional.empty();
+    }
+    String problem =
+        "Snapshot %d (%s) deleted or changed rows after the run, and might have matched some of the removed rows if they had still been there."
+            .formatted(statement.get().snapshotId(), statement.get().operation());
+    for (Snapshot snapshot : run.history().all()) {
+      if (run.recordOf(snapshot).filter(commit -> commit.type() == ERASE).isPresent()
+          || ERASE.toString().equals(LaterSnapshots.note(snapshot, SummaryKeys.RUN_TYPE))) {
+        throw new UndoRefusedException(
+            "%s Snapshot %d has erased deleted rows since, and an undo never brings back what may have been meant for erasure."
+                .formatted(problem, snapshot.snapshotId()));
+      }
+    }
+    if (!despiteDeletes) {
+      throw new UndoRefusedException(
+          "%s To restore them all the same, pass --despite-deletes or set %s to true, and then repeat the statements since the run."
+              .formatted(problem, UndoJob.DESPITE_DELETES.name()));
+    }
+    return Optional.of(problem + " Repeat that statement, and later ones, after the undo.");
+  }
+
+  private static Sources removedRows(ChangedFiles commit, SnapshotFiles head, DeletedRows deleted) {
+    SnapshotFiles before = commit.before(head);
+    SnapshotFiles after = commit.after(head);
+    Set<PartitionId> rewritten = after.dataFiles().stream().map(PartitionId::of).collect(toSet());
+    List<MergeInput> live = deleted.of(before);
+    List<MergeInput> removed =
+        Parallel.map(
+            live,
+            input -> {
+              deleted.context().progress().checkpoint();
+              DataFile file = input.file();
+              if (!rewritten.contains(PartitionId.of(file))) {
+                return input;
+              }
+              RoaringBitmap old = cutoffOf(commit, head.table()).oldRows(head.table(), file);
+              RoaringBitmap kept = RoaringBitmap.flip(old, 0L, file.recordCount());
+              return new MergeInput(file, RoaringBitmap.or(input.deleted(), kept));
+            });
+    long kept =
+        live.stream().mapToLong(MergeInput::liveRows).sum()
+            - removed.stream().mapToLong(MergeInput::liveRows).sum();
+    long written = deleted.countLive(after);
+    if (kept != written) {
+      throw new UndoRefusedException(
+          "Snapshot %d kept %s of the files that it rewrote, but its cut-off now selects %d, so Sinter cannot tell which rows it removed. The column's type may have changed."
+              .formatted(commit.snapshot().snapshotId(), Units.plural(written, "row"), kept));
+    }
+    return new Sources(before, removed);
+  }
+
+  private static RecordedCutoff cutoffOf(ChangedFiles commit, FrozenTable table) {
+    RecordedCutoff cutoff = RecordedCutoff.of(commit.snapshot()).orElse(null);
+    if (cutoff == null || table.schema().findField(cutoff.fieldId()) == null) {
+      throw new UndoRefusedException(
+          "Sinter cannot tell which rows snapshot %d removed from the files that it rewrote, because %s. An engine can still read them in snapshot %d."
+              .formatted(
+                  commit.snapshot().snapshotId(),
+                  cutoff == null
+                      ? "an earlier release made it and recorded no cut-off"
+                      : "the retention column has been dropped",
+                  commit.snapshot().parentId()));
+    }
+    return cutoff;
+  }
+}
