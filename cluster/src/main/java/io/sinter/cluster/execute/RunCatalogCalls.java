@@ -92,7 +92,8 @@ final class RunCatalogCalls {
           public DeletionProtection forDeleting() {
             return await(start(cleanup.protection()::forDeleting));
           }
-        });
+        },
+        cleanup.records());
   }
 
   /**

@@ -87,6 +87,16 @@ public final class Database implements AutoCloseable {
     return isSqlite() ? sql.value(String.class, query).map(Path::of) : Optional.empty();
   }
 
+  /**
+   * Empties SQLite's write-ahead log, which has earlier forms of the rows that were deleted.
+   *
+   * @return false if readers kept it from that
+   */
+  public boolean emptyWriteAheadLog() {
+    return !isSqlite()
+        || sql.list(row -> row.getInt(1), "PRAGMA wal_checkpoint(TRUNCATE)").equals(List.of(0));
+  }
+
   /** As of the last {@link #checkHealth}. */
   public boolean isUp() {
     return outage == null;
@@ -153,6 +163,8 @@ public final class Database implements AutoCloseable {
       // A receipt must outlive a power cut, since its commit may.
       config.addDataSourceProperty("synchronous", "FULL");
       config.addDataSourceProperty("foreign_keys", "true");
+      // Staged work has the bounds of columns, which must not outlast an erasure in a free page.
+      config.addDataSourceProperty("secure_delete", "true");
       config.addDataSourceProperty("busy_timeout", "20000");
       config.addDataSourceProperty("transaction_mode", "IMMEDIATE");
     } else if (url.startsWith(POSTGRESQL)) {

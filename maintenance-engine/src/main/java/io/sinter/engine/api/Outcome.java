@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param added the files that joined it
  * @param inputBytesByPath input bytes by the way they were rewritten
  * @param counts what a cleanup job did, such as {@code snapshots} or {@code rows}
+ * @param erasure what still holds deleted rows, after an erasure
  */
 public record Outcome(
     Status status,
@@ -20,7 +21,8 @@ public record Outcome(
     Totals removed,
     Totals added,
     Map<String, Long> inputBytesByPath,
-    Map<String, Long> counts) {
+    Map<String, Long> counts,
+    @Nullable ErasureReport erasure) {
 
   /** A run that failed keeps what it had committed. */
   public enum Status {
@@ -30,7 +32,8 @@ public record Outcome(
   }
 
   public static Outcome success(Map<String, Long> counts) {
-    return new Outcome(Status.SUCCESS, null, null, Totals.NONE, Totals.NONE, Map.of(), counts);
+    return new Outcome(
+        Status.SUCCESS, null, null, Totals.NONE, Totals.NONE, Map.of(), counts, null);
   }
 
   public static Outcome skipped(ReasonCode code, String reason) {
@@ -42,10 +45,14 @@ public record Outcome(
   }
 
   public Outcome withStatus(Status other, @Nullable ReasonCode cause, @Nullable String text) {
-    return new Outcome(other, cause, text, removed, added, inputBytesByPath, counts);
+    return new Outcome(other, cause, text, removed, added, inputBytesByPath, counts, erasure);
   }
 
   public Outcome withCounts(Map<String, Long> other) {
-    return new Outcome(status, code, reason, removed, added, inputBytesByPath, other);
+    return new Outcome(status, code, reason, removed, added, inputBytesByPath, other, erasure);
+  }
+
+  public Outcome withErasure(ErasureReport report) {
+    return new Outcome(status, code, reason, removed, added, inputBytesByPath, counts, report);
   }
 }

@@ -320,7 +320,7 @@ public final class RemoveOrphansJob implements Job {
     return waiting;
   }
 
-  private static void list(JobContext context, String folder, Consumer<FileInfo> visitor) {
+  static void list(JobContext context, String folder, Consumer<FileInfo> visitor) {
     long seen = 0;
     // Without the slash, an object store would list the folders of "orders_2" along with "orders".
     for (FileInfo file :

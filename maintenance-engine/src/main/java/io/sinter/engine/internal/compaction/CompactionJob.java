@@ -7,6 +7,7 @@ import io.sinter.engine.internal.job.Job;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.CompactionPlanner;
 import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.TimeWindows;
@@ -79,6 +80,11 @@ public abstract class CompactionJob implements Job {
 
   @Override
   public Outcome run(JobContext context) {
-    return new CompactionRun(context).run();
+    return rewrite(context, context.request());
+  }
+
+  /** Rewrites and publishes what {@link CompactionPlanner} picks for the request. */
+  public static Outcome rewrite(JobContext context, JobRequest request) {
+    return new CompactionRun(context, request).run();
   }
 }

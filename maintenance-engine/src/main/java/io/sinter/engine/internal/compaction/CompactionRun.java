@@ -70,9 +70,9 @@ final class CompactionRun {
       Outcome.skipped(ReasonCode.NO_WORK, "Merging would not reduce the number of files.");
   private volatile boolean abandoned;
 
-  CompactionRun(JobContext context) {
+  CompactionRun(JobContext context, JobRequest request) {
     this.context = context;
-    this.request = context.request();
+    this.request = request;
     this.runContext = context.runContext();
     this.journal = runContext.journal();
     this.progress = runContext.progress();

@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
@@ -94,6 +96,12 @@ public final class SnapshotFilesCache {
   /** The main branch, for a caller that will load none of its files. */
   public SnapshotIndex indexOfHead(FrozenTable table) {
     return new SnapshotIndex(this, table, ofHead(table).manifests(), false);
+  }
+
+  /** The live files of one manifest. */
+  public Stream<ManifestSummary.Entry> entries(FrozenTable table, ManifestFile manifest) {
+    ManifestSummary summary = summary(table, manifest, null);
+    return IntStream.range(0, summary.size()).mapToObj(summary::entry);
   }
 
   /** With {@code statsToKeep}, reading a small manifest caches its files as well. */

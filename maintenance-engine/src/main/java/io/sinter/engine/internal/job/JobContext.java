@@ -58,6 +58,15 @@ public final class JobContext {
     this.merger = merger;
   }
 
+  /** For a step that another job does on this run's behalf. It counts its own commits. */
+  public JobContext withRequest(JobRequest other) {
+    return new JobContext(table, other, cleanup, runContext, fileCache, merger);
+  }
+
+  public boolean hasCommitted() {
+    return committed;
+  }
+
   public Table table() {
     return table;
   }
@@ -161,6 +170,7 @@ public final class JobContext {
         removed,
         added,
         inputBytesByPath,
-        outcome.counts());
+        outcome.counts(),
+        ofJob.erasure());
   }
 }

@@ -1,7 +1,14 @@
 package io.sinter.engine.internal.ownership;
 
 /** What cleanup needs from its host for one table. */
-public record CleanupContext(DeletionQueue queue, ProtectionSource protection) {
+public record CleanupContext(
+    DeletionQueue queue, ProtectionSource protection, StoredRecords records) {
+
+  /** For a host without a store. */
+  public CleanupContext(DeletionQueue queue, ProtectionSource protection) {
+    this(queue, protection, StoredRecords.NONE);
+  }
+
   /** Asked anew before each decision. It throws if it cannot list and load all other tables. */
   @FunctionalInterface
   public interface ProtectionSource {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.UUID;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** A set of locations in eight bytes each. It is stored, so the digest must not change. */
@@ -33,6 +34,13 @@ public final class FileDigests {
     ByteBuffer bytes = ByteBuffer.allocate(sorted.length * Long.BYTES);
     bytes.asLongBuffer().put(sorted);
     return bytes.array();
+  }
+
+  public FileDigests plus(Stream<String> locations) {
+    return new FileDigests(
+        LongStream.concat(Arrays.stream(sorted), locations.mapToLong(FileDigests::digest))
+            .sorted()
+            .toArray());
   }
 
   public boolean contains(String location) {

@@ -122,6 +122,19 @@ public final class Policy {
         .map(setting -> key.type().cast(setting.value()));
   }
 
+  /** As if the run had been given these values, apart from those of keys that are fixed. */
+  public Policy withValues(Map<PolicyKey<?>, String> values) {
+    Map<PolicyKey<?>, Entry> all = new HashMap<>(settings);
+    values.forEach(
+        (key, text) -> {
+          if (!fixed.contains(key)) {
+            all.put(
+                key, new Entry(text, key.parser().apply(text), "the run", PolicyLayer.Kind.RUN));
+          }
+        });
+    return new Policy(all, fixed, history, holds);
+  }
+
   /** With the {@link IcebergHistorySettings} of a table that has these properties. */
   public Policy withIcebergHistory(Map<String, String> properties) {
     return new Policy(settings, fixed, new IcebergHistorySettings(properties), holds);

@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.io.BulkDeletionFailureException;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsBulkOperations;
 
 /** Deletes many files from any storage, and says what became of each. */
@@ -26,6 +27,27 @@ public final class BulkDeletion {
     return io instanceof AccountedDeletes accounted
         ? accounted.whyForbidden(location)
         : Optional.empty();
+  }
+
+  /**
+   * Visits what storage keeps of the deleted and overwritten files in a folder, each with the time
+   * at which it last changed.
+   *
+   * @throws UnsupportedOperationException if Sinter cannot ask this storage
+   */
+  public static void forEachOldVersion(FileIO io, String folder, Consumer<FileInfo> visitor) {
+    if (io instanceof AccountedDeletes accounted) {
+      accounted.forEachOldVersion(folder, visitor);
+    } else if (!LocalIO.handles(folder)) {
+      throw cannotListVersions(folder);
+    }
+  }
+
+  static UnsupportedOperationException cannotListVersions(String folder) {
+    return new UnsupportedOperationException(
+        "It lists old versions only on S3. Check the versioning and soft deletion of "
+            + folder
+            + ".");
   }
 
   static DeletionResult each(List<String> locations, Consumer<String> delete) {

@@ -3,6 +3,7 @@ package io.sinter.engine.internal.storage;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsBulkOperations;
@@ -44,6 +45,11 @@ class ConfinedIO extends RoutingIO implements SupportsBulkOperations, AccountedD
   public DeletionResult delete(List<String> locations) {
     locations.forEach(roots::require);
     return BulkDeletion.delete(io, locations);
+  }
+
+  @Override
+  public void forEachOldVersion(String folder, Consumer<FileInfo> visitor) {
+    BulkDeletion.forEachOldVersion(io, roots.require(folder), visitor);
   }
 
   @Override

@@ -6,20 +6,25 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
 import io.sinter.engine.internal.storage.DeletionResult.Space;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.util.LocationUtil;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.ListObjectVersionsResponse;
 import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
+import software.amazon.awssdk.services.s3.model.ObjectVersion;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.Tag;
 
@@ -86,6 +91,27 @@ final class S3IO extends S3FileIO implements AccountedDeletes {
         ? Optional.empty()
         : Optional.of(
             "s3.delete-enabled is false. To let Sinter delete, set it to true in Sinter's properties for the catalog");
+  }
+
+  /** S3 lists by key, and the newest version or delete marker of a key first. */
+  @Override
+  public void forEachOldVersion(String folder, Consumer<FileInfo> visitor) {
+    String prefix = LocationUtil.stripTrailingSlash(folder) + "/";
+    String root = prefix.substring(0, prefix.length() - key(prefix).length());
+    Map<String, Instant> changed = new HashMap<>();
+    for (ListObjectVersionsResponse page :
+        client.listObjectVersionsPaginator(
+            request -> request.bucket(bucket(prefix)).prefix(key(prefix)))) {
+      page.deleteMarkers()
+          .forEach(marker -> changed.putIfAbsent(marker.key(), marker.lastModified()));
+      for (ObjectVersion version : page.versions()) {
+        Instant time = changed.computeIfAbsent(version.key(), key -> version.lastModified());
+        if (!Boolean.TRUE.equals(version.isLatest())) {
+          visitor.accept(new FileInfo(root + version.key(), version.size(), time.toEpochMilli()));
+        }
+      }
+      changed.keySet().removeIf(key -> !key.equals(page.nextKeyMarker()));
+    }
   }
 
   /** Leaves out the objects that cannot be deleted by name, so that none becomes an orphan. */

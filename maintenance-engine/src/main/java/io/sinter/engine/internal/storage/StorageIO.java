@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileIO;
@@ -71,6 +72,11 @@ public class StorageIO extends RoutingIO
         locations.stream().collect(groupingBy(this::delegateFor)).entrySet().stream()
             .map(store -> BulkDeletion.delete(store.getKey(), store.getValue()))
             .toList());
+  }
+
+  @Override
+  public void forEachOldVersion(String folder, Consumer<FileInfo> visitor) {
+    BulkDeletion.forEachOldVersion(delegateFor(folder), folder, visitor);
   }
 
   @Override
