@@ -90,6 +90,7 @@ public final class HistoryCommand extends ServerCommand {
         .left("TRIGGER", RunInfo::trigger)
         .status("STATUS", RunInfo::status)
         .right("TOOK", HistoryCommand::took)
+        .left("SNAPSHOT", HistoryCommand::lastSnapshot)
         .left("RESULT", RunReport::outcome)
         .print();
     noteRest(page.runs(), page.total());
@@ -116,6 +117,13 @@ public final class HistoryCommand extends ServerCommand {
         .right("FILES OUT", kind -> kind.files().applyAsLong(run.result().added()))
         .size("BYTES OUT", kind -> kind.bytes().applyAsLong(run.result().added()))
         .print();
+  }
+
+  private static String lastSnapshot(RunInfo run) {
+    int earlier = run.snapshots().size() - 1;
+    return earlier < 0
+        ? "-"
+        : run.snapshots().get(earlier) + (earlier == 0 ? "" : " (+" + earlier + ")");
   }
 
   private static String took(RunInfo run) {

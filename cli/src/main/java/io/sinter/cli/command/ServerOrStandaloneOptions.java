@@ -35,6 +35,13 @@ class ServerOrStandaloneOptions extends TerminalAware {
 
   @Mixin ClientOptions client;
 
+  /** Stands in for {@code --catalog} on a server. A standalone command has its catalog's URL. */
+  void defaultToServerCatalog(String name) {
+    if (catalogUri == null && client.catalog == null) {
+      client.catalog = name;
+    }
+  }
+
   MaintenanceClient open() {
     if (catalogUri == null) {
       if (store != null || !properties.isEmpty()) {

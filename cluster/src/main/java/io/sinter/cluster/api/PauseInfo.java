@@ -5,13 +5,18 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.store.Pause;
+import io.sinter.engine.api.RunType;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A pause as the API shows it. */
 public record PauseInfo(
-    @JsonUnwrapped Pause.Scope scope, @Nullable String reason, Instant since, String description) {
+    @JsonUnwrapped Pause.Scope scope,
+    List<RunType> jobs,
+    @Nullable String reason,
+    Instant since,
+    String description) {
   /** One page of the pauses in force. */
   public record Page(List<PauseInfo> pauses, int total) {}
 
@@ -33,6 +38,7 @@ public record PauseInfo(
   public record Outcome(boolean changed, List<PauseInfo> pauses) {}
 
   public static PauseInfo of(Pause pause) {
-    return new PauseInfo(pause.scope(), pause.reason(), pause.since(), pause.describe());
+    return new PauseInfo(
+        pause.scope(), pause.jobs(), pause.reason(), pause.since(), pause.describe());
   }
 }

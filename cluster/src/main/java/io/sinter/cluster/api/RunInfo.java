@@ -31,6 +31,7 @@ public record RunInfo(
     @Nullable Instant endedAt,
     int attempt,
     Run.Progress progress,
+    List<Long> snapshots,
     @JsonUnwrapped Run.Result result) {
   /** One page of runs, and how many runs match in all. */
   public record Page(List<RunInfo> runs, int total) {}
@@ -66,6 +67,7 @@ public record RunInfo(
         run.endedAt(),
         run.attempt(),
         run.progress(),
+        run.snapshots(),
         run.result());
   }
 }

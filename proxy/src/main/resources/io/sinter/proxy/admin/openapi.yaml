@@ -1430,7 +1430,7 @@ components:
         time: {$ref: "#/components/schemas/Time", description: "When it ended, or else started, or else was queued"}
     Run:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [id, table-uuid, type, trigger, status, code, reason, settings, plan, created-at, started-at, ended-at, attempt, progress, removed, added, input-bytes-by-path, counts]
+      required: [id, table-uuid, type, trigger, status, code, reason, settings, plan, created-at, started-at, ended-at, attempt, progress, snapshots, removed, added, input-bytes-by-path, counts]
       properties:
         id: {type: string}
         table-uuid: {type: string}
@@ -1452,6 +1452,7 @@ components:
             groups-done: {type: integer}
             bytes: {type: integer}
             bytes-done: {type: integer}
+        snapshots: {type: array, items: {type: integer}, description: "The ids of the snapshots that it added to main, the oldest first"}
         removed: {$ref: "#/components/schemas/AllFiles", description: Known once it has ended}
         added: {$ref: "#/components/schemas/AllFiles"}
         input-bytes-by-path: {$ref: "#/components/schemas/Numbers"}
@@ -1482,13 +1483,14 @@ components:
         deletes: {type: boolean, description: Only the deletion of files}
         reason: {type: string}
     Pause:
-      required: [catalog, namespace, name, table-uuid, deletes, reason, since, description]
+      required: [catalog, namespace, name, table-uuid, deletes, jobs, reason, since, description]
       properties:
         catalog: {$ref: "#/components/schemas/TextOrNull"}
         namespace: {$ref: "#/components/schemas/Strings"}
         name: {$ref: "#/components/schemas/TextOrNull"}
         table-uuid: {$ref: "#/components/schemas/TextOrNull"}
         deletes: {type: boolean}
+        jobs: {type: array, items: {$ref: "#/components/schemas/RunType"}, description: "The only jobs that it stops, as after an undo. Empty for all"}
         reason: {$ref: "#/components/schemas/TextOrNull"}
         since: {$ref: "#/components/schemas/Time"}
         description: {type: string}

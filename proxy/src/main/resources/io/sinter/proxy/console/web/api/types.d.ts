@@ -96,6 +96,7 @@ export interface Run extends Named, Omit<BriefRun, "time"> {
   "ended-at": string | null;
   attempt: number;
   progress: { groups: number; "groups-done": number; bytes: number; "bytes-done": number };
+  snapshots: (number | string)[];
   removed: Files;
   added: Files;
   counts: Record<string, number>;
@@ -122,6 +123,7 @@ export interface Batch {
 export interface Pause extends Scope {
   "table-uuid": string | null;
   deletes: boolean;
+  jobs: RunType[];
   reason: string | null;
   since: string;
   description: string;

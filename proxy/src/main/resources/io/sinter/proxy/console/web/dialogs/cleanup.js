@@ -31,13 +31,14 @@ const LOSSES = [
  * @param {Scope} page
  * @param {Named} table
  * @param {Job} job
+ * @param {Texts} [given] settings that the page already knows
  */
-export function openCleanup(page, table, job) {
+export function openCleanup(page, table, job, given = {}) {
   const { type, inputs } = job;
   const loss = LOSSES.find(([effect]) => job.effects.includes(effect))?.[1];
   openDialog((scope) => {
     /** @type {Texts} */
-    const typed = {};
+    const typed = { ...given };
     const settings = () =>
       Object.fromEntries(Object.entries(typed).filter(([, text]) => text.trim()));
     const plan = scope.load((signal) => preview(table, type, settings(), signal));

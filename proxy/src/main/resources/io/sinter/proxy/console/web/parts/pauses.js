@@ -53,7 +53,8 @@ export function pauseButton(page, place) {
  * @param {Pause} pause
  */
 function pauseNotice(page, pause) {
-  const what = `${pause.deletes ? "Deleting files" : "Maintenance"} of ${describePlace(pause)}`;
+  const only = pause.jobs.length > 0 ? ` (only ${pause.jobs.join(", ")})` : "";
+  const what = `${pause.deletes ? "Deleting files" : "Maintenance"} of ${describePlace(pause)}${only}`;
   const lift = async () => {
     await resume(pause);
     toast(`${what} is resumed.`);

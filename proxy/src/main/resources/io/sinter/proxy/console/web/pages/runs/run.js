@@ -1,13 +1,14 @@
 /** @import { Run } from "../../api/types.js" */
 /** @import { Scope } from "../../core/scope.js" */
 import { getRun } from "../../api/client.js";
-import { findJob } from "../../api/jobs.js";
+import { allJobs, findJob } from "../../api/jobs.js";
 import { fullName } from "../../api/names.js";
 import { mayWrite } from "../../api/session.js";
 import { href } from "../../core/address.js";
 import { count, label, moment, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { openCancel } from "../../dialogs/cancel.js";
+import { openCleanup } from "../../dialogs/cleanup.js";
 import { tableHref } from "../../parts/links.js";
 import { amount, TRIGGERS, took, totalBytes, totalFiles } from "../../parts/run-grid.js";
 import { isActive, progress, STATUSES, statusPill } from "../../parts/run-status.js";
@@ -64,7 +65,27 @@ function header(page, run) {
       isActive(run) &&
       mayWrite() &&
       button("Cancel", () => openCancel(page, run), { icon: "stop" }),
+    run && undoButton(page, run),
   );
+}
+
+/**
+ * @param {Scope} page
+ * @param {Run} run
+ */
+function undoButton(page, run) {
+  const undo = allJobs().find((job) => job.type === "undo");
+  const compaction = allJobs().some((job) => job.type === run.type && job.compaction);
+  if (
+    !undo ||
+    isActive(run) ||
+    !run.snapshots.length ||
+    !(compaction || run.type === "retention")
+  ) {
+    return null;
+  }
+  const inputs = undo.inputs.filter(({ key }) => key !== "undo.run" && !compaction);
+  return button("Undo", () => openCleanup(page, run, { ...undo, inputs }, { "undo.run": run.id }));
 }
 
 /**
@@ -94,6 +115,10 @@ function detailsSection(run) {
           "Groups",
           run.progress.groups > 0 &&
             `${count(run.progress["groups-done"])} of ${count(run.progress.groups)} done`,
+        ],
+        [
+          run.snapshots.length > 1 ? "Snapshots" : "Snapshot",
+          run.snapshots.length > 0 && h("code", null, run.snapshots.join(", ")),
         ],
         ["Attempt", run.attempt > 1 && run.attempt],
         ["Settings", settings.length > 0 && h("code", null, settings.join(", "))],
