@@ -308,6 +308,12 @@
         <version>5.4</version>
       </dependency>
       <dependency>
+        <!-- It judges Sinter's sketches. Version 7 needs an incubator module of Java 17. -->
+        <groupId>org.apache.datasketches</groupId>
+        <artifactId>datasketches-java</artifactId>
+        <version>6.2.0</version>
+      </dependency>
+      <dependency>
         <groupId>com.cronutils</groupId>
         <artifactId>cron-utils</artifactId>
         <version>9.2.1</version>

@@ -24,6 +24,7 @@ import io.sinter.cli.command.ReadsCommand;
 import io.sinter.cli.command.RetentionCommand;
 import io.sinter.cli.command.ServeCommand;
 import io.sinter.cli.command.SnapshotsCommand;
+import io.sinter.cli.command.StatisticsCommand;
 import io.sinter.cli.command.StatsCommand;
 import io.sinter.cli.command.StatusCommand;
 import io.sinter.cli.command.StoreCommand;
@@ -126,6 +127,7 @@ public final class Sinter {
     all.put("orphans", OrphansCommand.class);
     all.put("retention", RetentionCommand.class);
     all.put("manifests", ManifestsCommand.class);
+    all.put("statistics", StatisticsCommand.class);
     all.put("snapshots", SnapshotsCommand.class);
     all.put("verify", VerifyCommand.class);
     all.put("doctor", DoctorCommand.class);

@@ -115,8 +115,9 @@ class AdminViewsTest extends ServerFixture {
         .containsPattern("full +schedule +never");
 
     sinter("policy", "set", "--table", table, "enabled=true").succeeded();
-    assertThat(explain("orders").path("types").findValuesAsText("state"))
-        .containsExactly("idle", "scheduled", "off", "off", "scheduled", "off", "off");
+    List<String> states = explain("orders").path("types").findValuesAsText("state");
+    assertThat(states).startsWith("idle", "scheduled", "off", "off", "scheduled");
+    assertThat(states.subList(5, states.size())).containsOnly("off");
     assertThat(explain("orders").at("/types/1/work/gain").asInt()).isEqualTo(3);
     assertThat(Instant.parse(explain("orders").at("/types/0/next-check").asText()))
         .isEqualTo(

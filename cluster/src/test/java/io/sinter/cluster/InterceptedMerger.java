@@ -1,12 +1,14 @@
 package io.sinter.cluster;
 
 import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.columnar.ValueSet;
 import io.sinter.engine.internal.deletes.EqualityDeleteMatcher;
 import io.sinter.engine.internal.policy.RowOrder;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.storage.MemoryBudget;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
@@ -39,6 +41,11 @@ public record InterceptedMerger(
   @Override
   public MergeResult repartition(MergeTask task, OutputFile rowMap) {
     return NodeFixture.MERGER.repartition(task, rowMap);
+  }
+
+  @Override
+  public void collect(MergeTask task, List<? extends ValueSet> sets, long heldBytes) {
+    NodeFixture.MERGER.collect(task, sets, heldBytes);
   }
 
   @Override

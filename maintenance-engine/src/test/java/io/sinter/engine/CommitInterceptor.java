@@ -1,8 +1,12 @@
 package io.sinter.engine;
 
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -12,10 +16,11 @@ import org.apache.iceberg.io.LocationProvider;
 /** Puts a test between Sinter and the catalog, to delay, lose or fail commits. */
 public final class CommitInterceptor implements TableOperations {
   private final TableOperations catalog;
-  private final Consumer<Runnable> onCommit;
+  private final BiConsumer<TableMetadata, Runnable> onCommit;
   private final FileIO io;
 
-  private CommitInterceptor(TableOperations catalog, Consumer<Runnable> onCommit, FileIO io) {
+  private CommitInterceptor(
+      TableOperations catalog, BiConsumer<TableMetadata, Runnable> onCommit, FileIO io) {
     this.io = io;
     this.catalog = catalog;
     this.onCommit = onCommit;
@@ -23,6 +28,23 @@ public final class CommitInterceptor implements TableOperations {
 
   /** {@code onCommit} gets each commit, and sends it by running it. */
   public static Table commits(Table table, Consumer<Runnable> onCommit) {
+    return intercept(table, (metadata, send) -> onCommit.accept(send));
+  }
+
+  /** A catalog that refuses every commit with such an update. */
+  public static Table refusing(
+      Table table, Predicate<MetadataUpdate> unwanted, Supplier<RuntimeException> refusal) {
+    return intercept(
+        table,
+        (metadata, send) -> {
+          if (metadata.changes().stream().anyMatch(unwanted)) {
+            throw refusal.get();
+          }
+          send.run();
+        });
+  }
+
+  private static Table intercept(Table table, BiConsumer<TableMetadata, Runnable> onCommit) {
     return new BaseTable(
         new CommitInterceptor(((HasTableOperations) table).operations(), onCommit, table.io()),
         table.name());
@@ -30,13 +52,14 @@ public final class CommitInterceptor implements TableOperations {
 
   public static Table storage(Table table, FileIO io) {
     return new BaseTable(
-        new CommitInterceptor(((HasTableOperations) table).operations(), Runnable::run, io),
+        new CommitInterceptor(
+            ((HasTableOperations) table).operations(), (metadata, send) -> send.run(), io),
         table.name());
   }
 
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
-    onCommit.accept(() -> catalog.commit(base, metadata));
+    onCommit.accept(metadata, () -> catalog.commit(base, metadata));
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.columnar.ColumnarMerger;
 import io.sinter.engine.internal.columnar.FileMerger;
+import io.sinter.engine.internal.columnar.ValueSet;
 import io.sinter.engine.internal.deletes.EqualityDeleteMatcher;
 import io.sinter.engine.internal.job.JobRunner;
 import io.sinter.engine.internal.ownership.CleanupContext;
@@ -142,6 +143,11 @@ public final class Compactions {
       @Override
       public MergeResult repartition(MergeTask task, OutputFile rowMap) {
         return MERGER.repartition(task, rowMap);
+      }
+
+      @Override
+      public void collect(MergeTask task, List<? extends ValueSet> sets, long heldBytes) {
+        MERGER.collect(task, sets, heldBytes);
       }
 
       @Override

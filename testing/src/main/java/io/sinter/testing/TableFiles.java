@@ -75,6 +75,8 @@ public final class TableFiles {
         }
       }
     }
+    table.statisticsFiles().forEach(file -> locations.add(file.path()));
+    table.partitionStatisticsFiles().forEach(file -> locations.add(file.path()));
     return locations;
   }
 

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** A cleanup job on one table. All four show their previews alike. */
+/** A job other than compaction on one table. All show their previews alike. */
 abstract class CleanupCommand extends PreviewedCommand {
   private static final int LINES = 50;
 

@@ -69,6 +69,13 @@ final class RunReport {
               ? "Merged %d manifests into %d."
                   .formatted(count.apply("manifests"), count.apply("new-manifests"))
               : "";
+      case "statistics" ->
+          counts.containsKey("columns")
+              ? "Computed statistics, with sketches of %s, and read %s."
+                  .formatted(
+                      plural(count.apply("columns"), "column"),
+                      plural(count.apply("rows-read"), "row"))
+              : "";
       default -> String.join(" ", CellFormat.pairs(counts));
     };
   }

@@ -15,6 +15,7 @@ public final class RunType {
   public static final RunType FULL = named("full");
   public static final RunType RETENTION = named("retention");
   public static final RunType MANIFESTS = named("manifests");
+  public static final RunType STATISTICS = named("statistics");
   public static final RunType EXPIRE = named("expire");
   public static final RunType ORPHANS = named("orphans");
 

@@ -76,6 +76,7 @@ final class ExpiryPlanner {
               .formatted(marker.writer()));
     }
     warnings.addAll(BranchCutter.describe(retained, going.snapshots()));
+    TableWarnings.lastStatistics(head, going.snapshots()).ifPresent(warnings::add);
     Set<Long> ids = ReachableFiles.ids(expiring);
     MetadataIds dropping = unusedMetadata.plan(head, ids, warnings::add);
     boolean work = !expiring.isEmpty() || !going.refs().isEmpty() || dropping.size() > 0;

@@ -1,6 +1,7 @@
 package io.sinter.engine.internal.cleanup;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
@@ -22,6 +23,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StatisticsFile;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** What an operator should know about a table before maintaining it, told by metadata alone. */
 public final class TableWarnings {
@@ -56,6 +59,20 @@ public final class TableWarnings {
                 writers.stream().limit(WRITERS_NAMED).collect(joining("; ")),
                 others > 0 ? " and " + others + " more" : "",
                 PolicyKeys.MARKER_LIMIT.property()));
+  }
+
+  /** Trino, and Sinter's own job, use the newest column statistics in the history of main. */
+  static Optional<String> lastStatistics(FrozenTable table, Set<Long> expiring) {
+    Set<Long> analyzed =
+        table.statisticsFiles().stream().map(StatisticsFile::snapshotId).collect(toSet());
+    return SnapshotUtil.currentAncestorIds(table).stream()
+        .filter(analyzed::contains)
+        .findFirst()
+        .filter(expiring::contains)
+        .map(
+            id ->
+                "The table's newest column statistics expire with snapshot %d, and query planners will then have none. To keep them fresh, set sinter.statistics.enabled, or run sinter statistics."
+                    .formatted(id));
   }
 
   public static Optional<String> otherCompactors(FrozenTable table, Instant now) {

@@ -8,8 +8,12 @@ import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.storage.MemoryBudget;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
@@ -121,24 +125,45 @@ public final class ColumnarMerger implements FileMerger, AutoCloseable {
     task.sources().stream()
         .filter(source -> source.file().specId() != task.spec().specId())
         .forEach(partitioning::requireUnambiguous);
-    attempt(task).run(attempt -> read(task, attempt));
+    attempt(task).run(attempt -> read(task, attempt, 0, (leaf, column) -> batch -> {}));
+  }
+
+  @Override
+  public void collect(MergeTask task, List<? extends ValueSet> sets, long heldBytes) {
+    attempt(task)
+        .run(
+            attempt ->
+                read(
+                    task,
+                    attempt,
+                    heldBytes,
+                    (leaf, column) -> new ValueSetFeeder(leaf, sets.get(column))));
   }
 
   RewriteAttempt attempt(MergeTask task) {
     return new RewriteAttempt(memory, mergeThreads, spillFolder, task.checkpoint());
   }
 
-  private Map<String, Long> read(MergeTask task, RewriteAttempt attempt) {
+  private Map<String, Long> read(
+      MergeTask task,
+      RewriteAttempt attempt,
+      long heldBytes,
+      BiFunction<LeafColumn, Integer, Consumer<ColumnBatch>> sinkOf) {
     OutputColumns columns = new OutputColumns(task.table(), task.schema());
     int width = columns.leaves().size();
     try (MemoryBudget.Lease lease =
-        attempt.reserve(MergeMemory.bytesWantedToRead(task.inputBytes(), width))) {
-      ReadLimits limits = attempt.limits(lease, MergeMemory.of(attempt.bytesOf(lease), width));
+        attempt.reserve(MergeMemory.bytesWantedToRead(task.inputBytes(), width) + heldBytes)) {
+      long bytes = Math.max(attempt.bytesOf(lease) - heldBytes, attempt.bytesOf(lease) / 2);
+      ReadLimits limits = attempt.limits(lease, MergeMemory.of(bytes, width));
+      List<Consumer<ColumnBatch>> sinks =
+          IntStream.range(0, width)
+              .mapToObj(column -> sinkOf.apply(columns.leaves().get(column), column))
+              .toList();
       ParallelColumnTasks tasks = new ParallelColumnTasks(columns.leaves(), mergeThreads);
-      MergeSink discard =
-          (slices, rows, bytes) ->
-              tasks.run(column -> slices.forEach(slice -> slice.read(column, batch -> {})));
-      return new MergeOperation(task, columns, limits, discard).run();
+      MergeSink output =
+          (slices, rows, inputBytes) ->
+              tasks.run(column -> slices.forEach(slice -> slice.read(column, sinks.get(column))));
+      return new MergeOperation(task, columns, limits, output).run();
     }
   }
 

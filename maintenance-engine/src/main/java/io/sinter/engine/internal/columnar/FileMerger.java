@@ -8,6 +8,7 @@ import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.rewrite.SortedParts;
 import io.sinter.engine.internal.rewrite.SortedRowMap;
 import io.sinter.engine.internal.storage.MemoryBudget;
+import java.util.List;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.OutputFile;
 
@@ -40,6 +41,13 @@ public interface FileMerger {
 
   /** Reads the sources as a rewrite would, and writes nothing. */
   void checkReadable(MergeTask task);
+
+  /**
+   * Gives the live values of each of the task's columns, which must be primitive, to its set.
+   *
+   * @param heldBytes what the sets take, which it reserves meanwhile
+   */
+  void collect(MergeTask task, List<? extends ValueSet> sets, long heldBytes);
 
   /** The budget that its work shares with whatever else reads rows. */
   MemoryBudget memory();

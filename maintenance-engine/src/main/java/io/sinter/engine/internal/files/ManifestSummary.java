@@ -94,6 +94,11 @@ public final class ManifestSummary {
       return sequenceNumbers[position];
     }
 
+    /** That of the snapshot which added the file. A rewrite gives its rows an older one. */
+    public long fileSequenceNumber() {
+      return fileSequenceNumbers[position];
+    }
+
     public boolean isFileScoped() {
       return kind() == Kind.VECTOR || kind() == Kind.FILE_POSITIONS;
     }
@@ -116,6 +121,7 @@ public final class ManifestSummary {
   private final long[] bytes;
   private final long[] rows;
   private final long[] sequenceNumbers;
+  private final long[] fileSequenceNumbers;
   private final long[] targets;
   private final PartitionId[] partitions;
   private final Traits[] traits;
@@ -128,6 +134,10 @@ public final class ManifestSummary {
     this.bytes = from.bytes.toLongArray();
     this.rows = from.rows.toLongArray();
     this.sequenceNumbers = from.sequenceNumbers.toLongArray();
+    this.fileSequenceNumbers =
+        from.fileSequenceNumbers.equals(from.sequenceNumbers)
+            ? sequenceNumbers
+            : from.fileSequenceNumbers.toLongArray();
     this.targets = from.targets.toLongArray();
     this.partitions = from.partitions.toArray(PartitionId[]::new);
     this.traits = from.traits.toArray(Traits[]::new);
@@ -137,6 +147,7 @@ public final class ManifestSummary {
     long weight =
         700
             + 44L * hashes.length
+            + (fileSequenceNumbers == sequenceNumbers ? 0 : 8L * hashes.length)
             + 8L * targets.length
             + 48L * from.distinctPartitions.size()
             + 64L * from.distinctTraits.size();
@@ -200,6 +211,7 @@ public final class ManifestSummary {
     private final LongArrayList bytes = new LongArrayList();
     private final LongArrayList rows = new LongArrayList();
     private final LongArrayList sequenceNumbers = new LongArrayList();
+    private final LongArrayList fileSequenceNumbers = new LongArrayList();
     private final LongArrayList targets = new LongArrayList();
     private final List<PartitionId> partitions = new ArrayList<>();
     private final List<Traits> traits = new ArrayList<>();
@@ -213,6 +225,7 @@ public final class ManifestSummary {
       bytes.add(ScanTaskUtil.contentSizeInBytes(file));
       rows.add(file.recordCount());
       sequenceNumbers.add((long) requireNonNullElse(file.dataSequenceNumber(), 0L));
+      fileSequenceNumbers.add((long) requireNonNullElse(file.fileSequenceNumber(), 0L));
       partitions.add(distinctPartitions.computeIfAbsent(PartitionId.of(file), PARTITIONS::intern));
       Traits found =
           file instanceof DeleteFile deletes

@@ -28,6 +28,7 @@ import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.apache.iceberg.Table;
 
@@ -60,9 +61,8 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
     boolean recovered = false;
     Outcome outcome = Outcome.success(Map.of());
     try {
-      // Expiry can add a snapshot too, for the copy of a streaming marker.
-      if (job.descriptor().has(JobDescriptor.Effect.ADDS_SNAPSHOTS)
-          || job.descriptor().has(JobDescriptor.Effect.REMOVES_SNAPSHOTS)) {
+      // Any other job may write files, even expiry, for the copy of a streaming marker.
+      if (!job.descriptor().effects().equals(Set.of(JobDescriptor.Effect.DELETES_FILES))) {
         recover(context);
         recovered = true;
       }

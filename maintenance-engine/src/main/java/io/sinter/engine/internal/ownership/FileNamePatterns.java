@@ -24,6 +24,8 @@ public final class FileNamePatterns {
               "sinter-.*" + UUID + "\\.(?:parquet|orc|avro|puffin)",
               "snap--?\\d+-\\d+-" + UUID + "\\.avro",
               UUID + "-m\\d+\\.avro",
+              "-?\\d+-" + UUID + "\\.stats",
+              "partition-stats--?\\d+-" + UUID + "\\.(?:parquet|avro)",
               "optimized-m-" + UUID + "\\.avro",
               "\\d{5,}-" + UUID + "(?:\\.gz)?\\.metadata\\.json",
               UUID + "[.-]rowmap"));

@@ -37,6 +37,7 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
   private static final String ASSERT_REF = "assert-ref-snapshot-id";
   private static final String SNAPSHOT_ID = "snapshot-id";
   private static final String REF_NAME = "ref-name";
+  private static final String SET_PARTITION_STATISTICS = "set-partition-statistics";
   private static final String UPGRADE = "upgrade-format-version";
 
   /** The updates without which the manifests of its snapshots cannot be read or written. */
@@ -59,6 +60,8 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
           "remove-properties",
           "set-statistics",
           "remove-statistics",
+          SET_PARTITION_STATISTICS,
+          "remove-partition-statistics",
           "assign-uuid");
 
   /**
@@ -232,6 +235,14 @@ public record CommitRequest(TableIdentifier table, ObjectNode json) {
   /** The same commit with other versions of its snapshots, for branches that Sinter has moved. */
   CommitRequest withSnapshots(Map<Long, ClientSnapshot> snapshots, InterveningSnapshots moved) {
     ObjectNode changed = json.deepCopy();
+    // They count the files that the snapshot had on its old parent.
+    changed
+        .withArrayProperty("updates")
+        .removeIf(
+            update ->
+                action(update).equals(SET_PARTITION_STATISTICS)
+                    && snapshots.containsKey(
+                        update.path("partition-statistics").path(SNAPSHOT_ID).asLong()));
     for (JsonNode update : changed.path("updates")) {
       if (action(update).equals(ADD_SNAPSHOT)) {
         long id = new ClientSnapshot(update.path("snapshot")).id();

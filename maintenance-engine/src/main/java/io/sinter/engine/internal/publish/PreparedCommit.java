@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -18,10 +19,10 @@ import org.apache.iceberg.TableMetadata;
 /**
  * A draft as a commit to one version of the table, with all of its files written.
  *
- * @param branchUpdates what takes along the branches that build on main
+ * @param furtherUpdates what takes along the branches that build on main, and statistics
  */
 record PreparedCommit(
-    Snapshot snapshot, List<MetadataUpdate> branchUpdates, CommitReceipt receipt) {
+    Snapshot snapshot, List<MetadataUpdate> furtherUpdates, CommitReceipt receipt) {
 
   static PreparedCommit of(
       SnapshotProposal.Draft draft, UnpublishedWork work, BranchMover mover, RunContext context) {
@@ -62,11 +63,26 @@ record PreparedCommit(
     return new PreparedCommit(snapshot, updates, receipt.withBranchMoves(moves, written));
   }
 
+  PreparedCommit carrying(CarriedStatistics statistics) {
+    return new PreparedCommit(
+        snapshot,
+        Stream.concat(furtherUpdates.stream(), statistics.updates().stream()).toList(),
+        receipt.withBranchMoves(receipt.branchMoves(), statistics.files()));
+  }
+
+  boolean carriesStatistics() {
+    return furtherUpdates.stream()
+        .anyMatch(
+            update ->
+                update instanceof MetadataUpdate.SetStatistics
+                    || update instanceof MetadataUpdate.SetPartitionStatistics);
+  }
+
   /** Iceberg's client takes a commit's changes from the metadata that it has just loaded. */
   TableMetadata applyTo(TableMetadata base) {
     TableMetadata.Builder updated =
         TableMetadata.buildFrom(base).setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH);
-    branchUpdates.forEach(update -> update.applyTo(updated));
+    furtherUpdates.forEach(update -> update.applyTo(updated));
     return updated.build();
   }
 

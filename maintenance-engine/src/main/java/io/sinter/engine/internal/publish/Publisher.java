@@ -12,6 +12,7 @@ import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.CommitOutcomeResolver.CommitOutcome;
 import io.sinter.engine.internal.snapshot.SnapshotWriter;
 import io.sinter.engine.internal.storage.CatalogAnswer;
+import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.time.Duration;
@@ -30,6 +31,10 @@ public final class Publisher {
   private static final int MAX_CONFLICTS = 100;
   private static final int MAX_REFUSALS_WITHOUT_CHANGE = 3;
   private static final int LOADS_FOR_UNKNOWN = 5;
+
+  /** Some catalogs answer an update that they do not know as they would a passing fault. */
+  private static final int MAX_UNCLEAR_FAILURES_WITH_STATISTICS = 2;
+
   private static final String COMMIT = "commit to this table";
 
   private final Table table;
@@ -49,6 +54,8 @@ public final class Publisher {
   private @Nullable CommitReceipt sent;
   private int conflicts;
   private int refusalsWithoutChange;
+  private int unclearFailuresWithStatistics;
+  private boolean mayCarryStatistics = true;
 
   /** The last attempt whose conflict the table did not explain, and which may land yet. */
   private @Nullable CommitReceipt inDoubt;
@@ -167,6 +174,7 @@ public final class Publisher {
       // A later attempt takes over the receipt, and may name other files.
       context.journal().forgetFiles(receipt.files());
       inDoubt = receipt;
+      suspectStatistics(cause);
       if (++conflicts >= MAX_CONFLICTS
           || (unchanged && ++refusalsWithoutChange >= MAX_REFUSALS_WITHOUT_CHANGE)) {
         throw new UnknownOutcomeException(receipt, cause);
@@ -184,6 +192,9 @@ public final class Publisher {
     }
     inDoubt = null;
     if (CatalogAnswer.of(cause) == CatalogAnswer.THROTTLED) {
+      return false;
+    } else if (carriesStatistics() && !explainsConflict(base, after.metadata())) {
+      leaveOutStatistics(cause);
       return false;
     } else if (CatalogAnswer.of(cause).isDenial()) {
       throw new CatalogRejectionException(COMMIT, cause);
@@ -204,6 +215,34 @@ public final class Publisher {
         || !Objects.equals(after.ref(SnapshotRef.MAIN_BRANCH), base.ref(SnapshotRef.MAIN_BRANCH));
   }
 
+  private boolean carriesStatistics() {
+    return draft.filter(PreparedCommit::carriesStatistics).isPresent();
+  }
+
+  private void suspectStatistics(RuntimeException cause) {
+    if (carriesStatistics()
+        && ++unclearFailuresWithStatistics >= MAX_UNCLEAR_FAILURES_WITH_STATISTICS) {
+      leaveOutStatistics(cause);
+    }
+  }
+
+  /** The work matters more than they do. */
+  private void leaveOutStatistics(RuntimeException cause) {
+    mayCarryStatistics = false;
+    draftedOn = null;
+    context
+        .progress()
+        .log(
+            "The catalog did not take the commit with the table's statistics, so Sinter sends it without them: "
+                + Causes.describe(cause));
+  }
+
+  private PreparedCommit withStatistics(FrozenTable head, PreparedCommit plain) {
+    return mayCarryStatistics
+        ? plain.carrying(CarriedStatistics.of(head, plain, fileCache, context))
+        : plain;
+  }
+
   private boolean wasCommittedLate(FrozenTable head) {
     return inDoubt != null && head.snapshot(inDoubt.snapshotId()) != null;
   }
@@ -222,7 +261,8 @@ public final class Publisher {
       draft =
           proposal
               .draftOn(fileCache.ofHead(head), writer, deletes)
-              .map(written -> PreparedCommit.of(written, work, branches, context));
+              .map(written -> PreparedCommit.of(written, work, branches, context))
+              .map(plain -> withStatistics(head, plain));
       draftedOn = head.metadata();
     }
     return draft;
@@ -264,6 +304,13 @@ public final class Publisher {
       }
       history.resolveAsLost(context.journal(), receipt);
       failIfExhausted(++conflicts, MAX_CONFLICTS, cause);
+      return false;
+    }
+    if (carriesStatistics()) {
+      // Of two commits with one snapshot id only one can land, whichever that is.
+      context.journal().forgetFiles(receipt.files());
+      inDoubt = receipt;
+      suspectStatistics(cause);
       return false;
     }
     throw new UnknownOutcomeException(receipt, cause);

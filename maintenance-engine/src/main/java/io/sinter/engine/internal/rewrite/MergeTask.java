@@ -10,6 +10,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -63,6 +64,25 @@ public record MergeTask(
         policy.fileSizes().target(),
         type != RunType.FULL,
         tuple -> files.newContentFile(named, FileFormat.PARQUET, spec, tuple),
+        checkpoint,
+        (source, footer) -> {});
+  }
+
+  /** Some columns of files from any partitions, for work that writes nothing. */
+  public static MergeTask toRead(
+      FrozenTable table, Schema columns, List<MergeInput> sources, Runnable checkpoint) {
+    PartitionSpec spec = PartitionSpec.unpartitioned();
+    return new MergeTask(
+        table,
+        columns,
+        spec,
+        new PartitionData(spec.partitionType()),
+        sources,
+        Long.MAX_VALUE,
+        false,
+        tuple -> {
+          throw new IllegalStateException("A task that only reads has no output");
+        },
         checkpoint,
         (source, footer) -> {});
   }

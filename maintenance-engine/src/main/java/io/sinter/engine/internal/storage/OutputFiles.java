@@ -82,6 +82,16 @@ public class OutputFiles {
             .metadataFileLocation("snap-" + snapshotId + "-1-" + UUID.randomUUID() + ".avro"));
   }
 
+  public OutputFile newTableStatistics(long snapshotId) {
+    return register(
+        table.operations().metadataFileLocation(snapshotId + "-" + UUID.randomUUID() + ".stats"));
+  }
+
+  public OutputFile newPartitionStatistics(long snapshotId, FileFormat format) {
+    String name = "partition-stats-" + snapshotId + "-" + UUID.randomUUID();
+    return register(table.operations().metadataFileLocation(format.addExtension(name)));
+  }
+
   public OutputFile newRowMap() {
     return register(rowMapLocation());
   }

@@ -50,6 +50,7 @@ class CrashTest {
   private static final Set<String> EFFECTS =
       Set.of(
           "recordNewFile",
+          "forgetFiles",
           "stage",
           "openReceipt",
           "resolve",
@@ -65,7 +66,7 @@ class CrashTest {
   private final AtomicInteger effectsLeft = new AtomicInteger();
 
   @ParameterizedTest
-  @ValueSource(strings = {"expire", "orphans", "retention", "manifests"})
+  @ValueSource(strings = {"expire", "orphans", "retention", "manifests", "statistics"})
   void nextRunFinishesWhatACrashCutOff(RunType type) {
     assertThat(
             Stream.of(RunJournal.class, DeletionQueue.class)
@@ -76,7 +77,7 @@ class CrashTest {
     while (crashesAfter(crashes + 1, type)) {
       crashes++;
     }
-    assertThat(crashes).isGreaterThanOrEqualTo(4);
+    assertThat(crashes).isGreaterThanOrEqualTo(type == RunType.STATISTICS ? 3 : 4);
   }
 
   private boolean crashesAfter(int effects, RunType type) {
@@ -126,6 +127,11 @@ class CrashTest {
     assertHolds(table, ids(0, type == RunType.RETENTION ? 1 : 3));
     assertThat(next.preview(type, SETTINGS).verdict()).isEqualTo(Preview.Verdict.NOTHING);
     assertThat(table.schemas()).hasSize(1);
+    if (type == RunType.STATISTICS) {
+      assertThat(table.statisticsFiles()).hasSize(1);
+      // A run leaves the file of a commit that may have been sent.
+      next.run(RunType.ORPHANS);
+    }
     assertThat(strays(table)).as("after %d effects", effects).isEmpty();
     assertThat(queue.due(Instant.MAX, "", 1)).isEmpty();
     return true;

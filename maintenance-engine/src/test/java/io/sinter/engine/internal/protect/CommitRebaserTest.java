@@ -16,8 +16,11 @@ import io.sinter.testing.TableWriter;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.GenericStatisticsFile;
+import org.apache.iceberg.ImmutableGenericPartitionStatisticsFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -66,6 +69,36 @@ class CommitRebaserTest {
         .containsEntry("added-records", "10")
         .containsEntry("total-records", "50")
         .containsEntry("total-data-files", "3");
+  }
+
+  @Test
+  void snapshotKeepsItsColumnStatisticsAndLosesThoseThatCountFiles() {
+    Table table = fixture.table(2);
+    Transaction insert = table.newTransaction();
+    AppendFiles append = insert.newFastAppend();
+    new TableWriter(table).files().data(rows("a", 40, 50)).forEach(append::appendFile);
+    append.commit();
+    long id = insert.table().currentSnapshot().snapshotId();
+    StatisticsFile columns = new GenericStatisticsFile(id, "columns.stats", 5, 0, List.of());
+    insert.updateStatistics().setStatistics(columns).commit();
+    insert
+        .updatePartitionStatistics()
+        .setPartitionStatistics(
+            ImmutableGenericPartitionStatisticsFile.builder()
+                .snapshotId(id)
+                .path("partitions.parquet")
+                .fileSizeInBytes(5)
+                .build())
+        .commit();
+
+    fixture.fullMeanwhile(table);
+    insert.commitTransaction();
+
+    assertThat(Rows.ids(table)).isEqualTo(ids(0, 50));
+    assertThat(fixture.host.incidents).containsExactly(CommitEvent.REBASED);
+    assertThat(table.currentSnapshot().snapshotId()).isEqualTo(id);
+    assertThat(table.statisticsFiles()).containsExactly(columns);
+    assertThat(table.partitionStatisticsFiles()).isEmpty();
   }
 
   @Test
