@@ -37,6 +37,7 @@ public final class Benchmarks implements Callable<Integer> {
     READABLE,
     BURST,
     EXPIRY,
+    STATISTICS,
     DISCOVERY,
     CHANGES,
     MILLION,
@@ -103,6 +104,7 @@ public final class Benchmarks implements Callable<Integer> {
           case READABLE -> new ReadableBenchmark(env).run();
           case BURST -> new BurstBenchmark(env).run();
           case EXPIRY -> new ExpiryBenchmark(env).run();
+          case STATISTICS -> new StatisticsBenchmark(env).run();
           case DISCOVERY -> new DiscoveryBenchmark(env).run();
           case CHANGES -> new ChangesBenchmark(env).run();
           case MILLION -> new MillionBenchmark(env).run();
