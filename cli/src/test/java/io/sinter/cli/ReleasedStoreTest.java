@@ -155,6 +155,13 @@ class ReleasedStoreTest {
         .extracting(run -> fields(run, "name", "type", "status", "code"))
         .isEqualTo(RUNS.lines().toList());
     assertThat(history("cut_short").get(0).at("/counts/groups-put-off").asInt()).isOne();
+    assertThat(runs.valueStream().flatMap(run -> run.path("snapshots").valueStream()))
+        .extracting(JsonNode::asLong)
+        .hasSize(3)
+        .containsExactlyInAnyOrderElementsOf(
+            rows("snapshot_id FROM receipts").stream()
+                .map(row -> ((Number) row.get("snapshot_id")).longValue())
+                .toList());
     assertThat(admin.get("/api/v1/pauses").toString()).contains("An audit is in progress.");
     assertThat(admin.get("/api/v1/changes").path("total").asInt()).isEqualTo(19);
     assertThat(server.catalogs().entry("added").settings().properties())

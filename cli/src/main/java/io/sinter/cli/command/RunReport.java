@@ -2,6 +2,7 @@ package io.sinter.cli.command;
 
 import static io.sinter.engine.internal.policy.Units.plural;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.terminal.CellFormat;
@@ -19,9 +20,14 @@ final class RunReport {
   private RunReport() {}
 
   static String describe(RunInfo run) {
-    return "%s: %s run %s: %s. %s"
-        .formatted(DottedName.of(run.table()), run.type(), run.id(), run.status(), outcome(run))
-        .strip();
+    String report =
+        "%s: %s run %s: %s. %s"
+            .formatted(DottedName.of(run.table()), run.type(), run.id(), run.status(), outcome(run))
+            .strip();
+    String ids = run.snapshots().stream().map(String::valueOf).collect(joining(", "));
+    return ids.isEmpty()
+        ? report
+        : report + (run.snapshots().size() == 1 ? " Snapshot: " : " Snapshots: ") + ids + ".";
   }
 
   /** What the run did, and why it did no more. */
@@ -64,6 +70,11 @@ final class RunReport {
       case "orphans" -> "Found %s. Deleted %s.".formatted(found, deleted);
       case "retention" ->
           counts.containsKey("rows") ? "Removed " + plural(count.apply("rows"), "row") + "." : "";
+      case "undo" ->
+          counts.containsKey("rows")
+              ? "Restored %s from %s, and paused the job until `sinter resume --table %s`."
+                  .formatted(plural(count.apply("rows"), "row"), found, DottedName.of(run.table()))
+              : "";
       case "manifests" ->
           counts.containsKey("manifests")
               ? "Merged %d manifests into %d."

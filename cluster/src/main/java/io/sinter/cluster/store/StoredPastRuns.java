@@ -3,6 +3,7 @@ package io.sinter.cluster.store;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.plan.PastRuns;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +13,13 @@ public record StoredPastRuns(Store store, TableId table) implements PastRuns {
   @Override
   public Optional<RunType> typeOf(String runId) {
     return store.runs().find(runId).filter(run -> run.table().equals(table)).map(Run::type);
+  }
+
+  @Override
+  public boolean hasRunSince(RunType type, String runId) {
+    Instant since = store.runs().find(runId).orElseThrow().createdAt();
+    return store.runs().recentlyEnded(table, type, 1).stream()
+        .anyMatch(run -> !run.createdAt().isBefore(since));
   }
 
   @Override

@@ -16,6 +16,11 @@ public interface PastRuns {
         }
 
         @Override
+        public boolean hasRunSince(RunType type, String runId) {
+          return false;
+        }
+
+        @Override
         public Map<Long, Commit> commits() {
           return Map.of();
         }
@@ -39,6 +44,9 @@ public interface PastRuns {
 
   /** Empty if the table has had no such run. */
   Optional<RunType> typeOf(String runId);
+
+  /** Whether the job has run after that run, with or without a commit. */
+  boolean hasRunSince(RunType type, String runId);
 
   /** The commits of all the table's runs, by snapshot id. */
   Map<Long, Commit> commits();

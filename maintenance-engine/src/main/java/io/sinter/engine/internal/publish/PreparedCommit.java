@@ -30,7 +30,7 @@ record PreparedCommit(
     Snapshot snapshot = VisibleHistory.of(head).prepareToFollow(head, draft.snapshot());
     CommitReceipt receipt = receipt(draft, head, context.clock().instant());
     PreparedCommit onMain = new PreparedCommit(snapshot, List.of(), receipt);
-    if (draft.effect() == CommitReceipt.Effect.REMOVES_ROWS) {
+    if (draft.effect().changesRows()) {
       work.whyRowsMustStay()
           .ifPresent(
               reason -> {

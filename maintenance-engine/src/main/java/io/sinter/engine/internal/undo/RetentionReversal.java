@@ -7,6 +7,7 @@ import io.sinter.engine.internal.cleanup.RecordedCutoff;
 import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.JobContext;
+import io.sinter.engine.internal.plan.PastRuns;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.rewrite.MergeInput;
@@ -31,12 +32,14 @@ final class RetentionReversal implements Reversal {
   private static final RunType ERASE = RunType.named("erase");
 
   private final UndoneRun run;
+  private final PastRuns pastRuns;
   private final boolean despiteDeletes;
   private final List<String> warnings = new ArrayList<>();
   private final List<Sources> sources = new ArrayList<>();
 
   RetentionReversal(UndoneRun run, SnapshotFiles head, JobContext context) {
     this.run = run;
+    this.pastRuns = context.request().pastRuns();
     this.despiteDeletes = context.request().policy().get(UndoJob.DESPITE_DELETES);
     checkStatements(run.history()).ifPresent(warnings::add);
     DeletedRows deleted = new DeletedRows(context, run.history().equalityDeletes());
@@ -88,13 +91,10 @@ final class RetentionReversal implements Reversal {
     String problem =
         "Snapshot %d (%s) deleted or changed rows after the run, and might have matched some of the removed rows if they had still been there."
             .formatted(statement.get().snapshotId(), statement.get().operation());
-    for (Snapshot snapshot : run.history().all()) {
-      if (run.recordOf(snapshot).filter(commit -> commit.type() == ERASE).isPresent()
-          || ERASE.toString().equals(LaterSnapshots.note(snapshot, SummaryKeys.RUN_TYPE))) {
-        throw new UndoRefusedException(
-            "%s Snapshot %d has erased deleted rows since, and an undo never brings back what may have been meant for erasure."
-                .formatted(problem, snapshot.snapshotId()));
-      }
+    if (wasErasedSince()) {
+      throw new UndoRefusedException(
+          problem
+              + " The table has had an erase run since, and an undo never brings back what may have been meant for erasure.");
     }
     if (!despiteDeletes) {
       throw new UndoRefusedException(
@@ -102,6 +102,14 @@ final class RetentionReversal implements Reversal {
               .formatted(problem, UndoJob.DESPITE_DELETES.name()));
     }
     return Optional.of(problem + " Repeat that statement, and later ones, after the undo.");
+  }
+
+  /** The summary tells of a standalone command that had another state store. */
+  private boolean wasErasedSince() {
+    return pastRuns.hasRunSince(ERASE, run.id())
+        || run.history().all().stream()
+            .map(snapshot -> LaterSnapshots.note(snapshot, SummaryKeys.RUN_TYPE))
+            .anyMatch(ERASE.toString()::equals);
   }
 
   private static Sources removedRows(ChangedFiles commit, SnapshotFiles head, DeletedRows deleted) {

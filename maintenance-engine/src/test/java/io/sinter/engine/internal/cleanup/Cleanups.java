@@ -13,6 +13,7 @@ import io.sinter.engine.internal.ownership.DeletionProtection;
 import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.plan.PastRuns;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.engine.internal.publish.CommitReceipt;
@@ -58,6 +59,7 @@ public final class Cleanups {
   private final Table table;
   private CleanupContext cleanup = CleanupContext.standalone();
   private RunContext context = RunContext.standalone();
+  private PastRuns pastRuns = PastRuns.NONE;
   private final List<String> log = new ArrayList<>();
 
   private Cleanups(Table table) {
@@ -92,6 +94,11 @@ public final class Cleanups {
 
   public Cleanups with(CleanupContext.ProtectionSource protection) {
     cleanup = new CleanupContext(cleanup.queue(), protection);
+    return this;
+  }
+
+  public Cleanups with(PastRuns other) {
+    pastRuns = other;
     return this;
   }
 
@@ -197,10 +204,11 @@ public final class Cleanups {
     }
     table.refresh();
     return new JobRequest(
-        type,
-        Policy.of(
-            List.of(new PolicyLayer(table.name(), table.properties()), PolicyLayer.ofRun(run))),
-        byPerson);
+            type,
+            Policy.of(
+                List.of(new PolicyLayer(table.name(), table.properties()), PolicyLayer.ofRun(run))),
+            byPerson)
+        .withPastRuns(pastRuns);
   }
 
   /** Adds what the journal of an unfinished run needs. */

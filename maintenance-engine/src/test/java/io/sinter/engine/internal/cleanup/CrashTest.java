@@ -13,10 +13,13 @@ import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.ownership.MemoryDeletionQueue;
+import io.sinter.engine.internal.plan.PastRuns;
 import io.sinter.engine.internal.publish.MemoryRunJournal;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.storage.LocalIO;
+import io.sinter.engine.internal.undo.RecordedRuns;
+import io.sinter.engine.internal.undo.UndoJob;
 import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
@@ -32,6 +35,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
@@ -54,6 +58,7 @@ class CrashTest {
           "stage",
           "openReceipt",
           "resolve",
+          "pause",
           "setPendingExpiry",
           "add",
           "markDeleted");
@@ -69,7 +74,7 @@ class CrashTest {
   @ValueSource(strings = {"expire", "orphans", "retention", "manifests", "statistics"})
   void nextRunFinishesWhatACrashCutOff(RunType type) {
     assertThat(
-            Stream.of(RunJournal.class, DeletionQueue.class)
+            Stream.of(RunJournal.class, DeletionQueue.class, PastRuns.class)
                 .flatMap(api -> Stream.of(api.getMethods()))
                 .map(Method::getName))
         .containsAll(EFFECTS);
@@ -80,12 +85,59 @@ class CrashTest {
     assertThat(crashes).isGreaterThanOrEqualTo(type == RunType.STATISTICS ? 3 : 4);
   }
 
-  private boolean crashesAfter(int effects, RunType type) {
+  @ParameterizedTest
+  @ValueSource(strings = {"retention", "full"})
+  void nextAttemptFinishesAnUndoAndNoCrashLeavesTheJobUnpaused(RunType undone) {
+    int crashes = 0;
+    while (undoCrashesAfter(crashes + 1, undone)) {
+      crashes++;
+    }
+    assertThat(crashes).isGreaterThanOrEqualTo(6);
+  }
+
+  private boolean undoCrashesAfter(int effects, RunType undone) {
+    Table table = newTable();
+    RecordedRuns runs = new RecordedRuns(table);
+    String[] settings = {"undo.run", runs.run(undone, SETTINGS)};
+    List<Long> before = Rows.ids(table);
+    Snapshot head = table.currentSnapshot();
+    RunJournal journal = new MemoryRunJournal();
+    effectsLeft.set(effects);
+    try {
+      Cleanups.of(CommitInterceptor.commits(table, this::effect))
+          .with(mortal(PastRuns.class, runs))
+          .with(RunContext.standalone().withJournal(mortal(RunJournal.class, journal)))
+          .run(UndoJob.TYPE, settings);
+      return false;
+    } catch (Killed e) {
+      table.refresh();
+      boolean landed = !table.currentSnapshot().equals(head);
+      assertHolds(table, landed ? ids(0, 3) : before);
+      assertThat(!landed || runs.paused().contains(undone)).isTrue();
+    }
+    Cleanups next =
+        Cleanups.of(table).with(runs).with(RunContext.standalone().withJournal(journal));
+    Outcome outcome = next.run(UndoJob.TYPE, settings);
+    next.run(UndoJob.TYPE, settings);
+    assertThat(outcome.status()).as(outcome.reason()).isNotEqualTo(Outcome.Status.FAILED);
+    assertHolds(table, ids(0, 3));
+    assertThat(table.currentSnapshot().parentId()).isEqualTo(head.snapshotId());
+    assertThat(runs.paused()).contains(undone);
+    assertThat(strays(table)).as("after %d effects", effects).isEmpty();
+    return true;
+  }
+
+  private static Table newTable() {
     Table table = WAREHOUSE.table(2, SCHEMA, PartitionSpec.unpartitioned());
     TableWriter writer = new TableWriter(table);
     LocalDate today = LocalDate.now(ZoneOffset.UTC);
     writer.append(writer.row(0L, today), writer.row(1L, today.minusDays(99)));
     writer.append(writer.row(2L, today.minusDays(99)));
+    return table;
+  }
+
+  private boolean crashesAfter(int effects, RunType type) {
+    Table table = newTable();
     if (type == RunType.EXPIRE) {
       table.updateSchema().addColumn("note", Types.StringType.get()).commit();
       assertKeepsRows(table, RunType.FULL);
