@@ -18,6 +18,7 @@ public final class RunType {
   public static final RunType STATISTICS = named("statistics");
   public static final RunType EXPIRE = named("expire");
   public static final RunType ORPHANS = named("orphans");
+  public static final RunType ERASE = named("erase");
 
   private final String name;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.columnar.FileMerger;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.ownership.CleanupContext;
@@ -94,10 +95,10 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
     RunJournal journal = context.runContext().journal();
     FrozenTable head = FrozenTable.reload(context.table());
     context.addCommitted(CommitOutcomeResolver.resolveAll(journal, head, context.now()));
-    if (context.request().type().isCompaction()) {
+    if (context.request().type().isCompaction() || context.request().type() == RunType.ERASE) {
       UncommittedFileCleaner.dropInvalidWork(head, journal);
     } else {
-      // Only a compaction's staged work costs enough to be worth resuming.
+      // Only the staged work of a compaction or an erasure costs enough to be worth resuming.
       journal.pending().forEach(journal::drop);
     }
     UncommittedFileCleaner.cleanAfterCheckingTable(head, journal);

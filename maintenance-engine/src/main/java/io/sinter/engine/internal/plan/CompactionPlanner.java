@@ -148,9 +148,9 @@ public final class CompactionPlanner {
           type == RunType.FULL && !policy.get(PolicyKeys.FORCE_REPARTITION)
               ? UpsertSpecs.of(head)
               : UpsertSpecs.NONE;
-      Duration minAge = policy.get(PolicyKeys.minAge(type));
+      Duration minAge = request.manual() ? Duration.ZERO : policy.get(PolicyKeys.minAge(type));
       this.young =
-          request.manual() || scope != null || minAge.isZero()
+          scope != null || minAge.isZero()
               ? Set.of()
               : RecentWrites.partitionsWrittenSince(head, now.minus(minAge));
       this.sorts = type != RunType.LITE && RowOrder.of(head.table(), policy).isPresent();

@@ -45,6 +45,10 @@ public record JobRequest(
     return new JobRequest(type, policy, manual, published, refused, confirmed, scope, pastRuns);
   }
 
+  public JobRequest withPolicy(Policy other) {
+    return new JobRequest(type, other, manual, finished, refused, confirmed, scope, pastRuns);
+  }
+
   public JobRequest withConfirmed(PlannedRemovals shown) {
     return new JobRequest(type, policy, manual, finished, refused, shown, scope, pastRuns);
   }

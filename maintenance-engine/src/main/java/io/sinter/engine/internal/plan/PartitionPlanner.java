@@ -73,10 +73,13 @@ final class PartitionPlanner {
             deletes,
             policy.fileSizes(),
             file ->
-                type == RunType.FULL
-                    && (scope == null
-                        ? !request.finished().contains(file.location()) && !keepsFullOutput(file)
-                        : scope.needsRewrite(file)));
+                type == RunType.ERASE
+                    ? holdsDeletedRows(file, scope)
+                    : type == RunType.FULL
+                        && (scope == null
+                            ? !request.finished().contains(file.location())
+                                && !keepsFullOutput(file)
+                            : scope.needsRewrite(file)));
     this.skipsSorted = skipsSortedFiles(table, request);
     this.sorting =
         type == RunType.LITE
@@ -150,7 +153,9 @@ final class PartitionPlanner {
   }
 
   private List<List<DataFile>> select(List<DataFile> files, int limit) {
-    if (skipsSorted) {
+    if (type == RunType.ERASE) {
+      return selector.groups(type, files.stream().filter(selector.owed()).toList(), limit);
+    } else if (skipsSorted) {
       return selector.groups(
           type, files.stream().filter(file -> SortLabel.of(file).isEmpty()).toList(), limit);
     } else if (sorting == null || files.stream().anyMatch(this::changesSpec)) {
@@ -159,6 +164,15 @@ final class PartitionPlanner {
     return extent == PlanBatch.Extent.WHOLE
         ? sorting.groups(files, limit)
         : sorting.merges(files, limit);
+  }
+
+  /**
+   * Equality deletes do not count, since most files that they may apply to have none of their keys.
+   * They are converted first, and the next pass takes the files in which they matched. It leaves
+   * its own outputs, so that it ends on a busy table.
+   */
+  private boolean holdsDeletedRows(DataFile file, @Nullable ReplanScope scope) {
+    return !deletes.positionDeletesOf(file).isEmpty() && (scope == null || !scope.wrote(file));
   }
 
   /** A Full that can be cut short must not begin each day with what the last one wrote. */

@@ -128,6 +128,7 @@ final class PartitionSurvey {
     private final LongList leaving = new LongArrayList();
     private int dataFiles;
     private long rowsDeletedAnywhere;
+    private boolean hasSharedPositions;
     private boolean hasEqualityDeletes;
     private boolean hasDeletes;
     private boolean mayBeHeavilyDeleted;
@@ -154,6 +155,7 @@ final class PartitionSurvey {
         deleted.hasVector |= file.kind() == Kind.VECTOR;
       } else if (file.kind() == Kind.PARTITION_POSITIONS) {
         rowsDeletedAnywhere += Math.max(0, file.rows());
+        hasSharedPositions = true;
       } else {
         hasEqualityDeletes = true;
         hasGlobalDeletes |= DeleteIndex.isGlobal(table, partition.specId());
@@ -179,6 +181,8 @@ final class PartitionSurvey {
     boolean isInput(Entry file) {
       if (!filtered.hasDataFile(file.hash())) {
         return false;
+      } else if (type == RunType.ERASE) {
+        return hasSharedPositions || deletedByFile.containsKey(file.hash());
       } else if (type == RunType.LITE) {
         return sizes.isFragment(file.bytes()) && !(skipsSorted && file.traits().sort() != null);
       }
@@ -193,6 +197,9 @@ final class PartitionSurvey {
     }
 
     boolean mayRewrite() {
+      if (type == RunType.ERASE) {
+        return !inputs.isEmpty();
+      }
       return type == RunType.FULL
           ? dataFiles > 0 && !isAsFullLeftIt()
           : filesSaved() > 0 || mayBeHeavilyDeleted;

@@ -62,7 +62,8 @@ public record MergeTask(
         partition,
         sources,
         policy.fileSizes().target(),
-        type != RunType.FULL,
+        // A writer may have put values of other row groups into a row group's dictionary.
+        type != RunType.FULL && type != RunType.ERASE,
         tuple -> files.newContentFile(named, FileFormat.PARQUET, spec, tuple),
         checkpoint,
         (source, footer) -> {});
