@@ -21,6 +21,7 @@ import io.sinter.cli.command.OrphansCommand;
 import io.sinter.cli.command.PauseCommand;
 import io.sinter.cli.command.PolicyCommand;
 import io.sinter.cli.command.ReadsCommand;
+import io.sinter.cli.command.RepairCommand;
 import io.sinter.cli.command.RetentionCommand;
 import io.sinter.cli.command.ServeCommand;
 import io.sinter.cli.command.SnapshotsCommand;
@@ -130,6 +131,7 @@ public final class Sinter {
     all.put("statistics", StatisticsCommand.class);
     all.put("snapshots", SnapshotsCommand.class);
     all.put("verify", VerifyCommand.class);
+    all.put("repair", RepairCommand.class);
     all.put("doctor", DoctorCommand.class);
     all.put("pause", PauseCommand.On.class);
     all.put("resume", PauseCommand.Off.class);

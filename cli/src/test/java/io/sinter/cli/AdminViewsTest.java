@@ -154,10 +154,12 @@ class AdminViewsTest extends ServerFixture {
   @Test
   void explainGivesTheLastErrorTheRestAfterFailuresAndAPolicyThatCannotBeRead() {
     Table broken = create("broken", 2);
-    broken.io().deleteFile(TableFiles.data(broken).get(0).location());
+    SmallFileTables.makeUnreadable(TableFiles.data(broken).get(0));
     admin.ended(admin.start(name("broken"), "lite"));
     String run = admin.ended(admin.start(name("broken"), "lite")).path("id").asText();
     assertThat(explain("broken").at("/types/0/blocks/0/rule").asText()).isEqualTo("back-off");
+    assertThat(explain("broken").at("/types/0/blocks/0/advice").asText())
+        .contains(TableFiles.data(broken).get(0).location());
     broken.updateProperties().set("sinter.lite.schedule", "hourley").commit();
 
     assertThat(sinter("explain", "--table", namespace + ".broken").succeeded().out())

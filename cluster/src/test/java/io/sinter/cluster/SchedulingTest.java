@@ -149,7 +149,7 @@ class SchedulingTest extends NodeFixture {
             "1",
             "sinter.lite.min-interval",
             "0s");
-    orders.io().deleteFile(TableFiles.data(orders).get(0).location());
+    SmallFileTables.makeUnreadable(TableFiles.data(orders).get(0));
 
     for (int i = 0; i < 3; i++) {
       look("orders");

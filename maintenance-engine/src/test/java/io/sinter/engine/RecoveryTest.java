@@ -41,7 +41,6 @@ import io.sinter.testing.Rows;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
-import java.lang.reflect.Proxy;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +50,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -86,9 +84,6 @@ class RecoveryTest {
   private final RunContext context =
       RunContext.standalone().withJournal(journal).withProgress(IMPATIENT);
 
-  /** Not an exception, so that nothing in the run can tidy up after it. */
-  private static final class Crash extends Error {}
-
   @Test
   void crashAtAnyStepIsFinishedByTheNextTry() {
     Table table = WAREHOUSE.table(3, "sinter.small-file-size", "4KB");
@@ -104,9 +99,9 @@ class RecoveryTest {
     for (boolean crashed = true; crashed; step++) {
       MemoryRunJournal durable = new MemoryRunJournal();
       try {
-        run(table, LITE, context.withJournal(dyingAt(step, durable)));
+        run(table, LITE, context.withJournal(CrashingJournal.dyingAt(step, durable)));
         crashed = false;
-      } catch (Crash e) {
+      } catch (CrashingJournal.Crash e) {
         assertThat(Rows.withLineage(table)).as("after a crash at step %d", step).isEqualTo(before);
         assertThat(run(table, LITE, context.withJournal(durable)).status())
             .isNotEqualTo(Outcome.Status.FAILED);
@@ -503,34 +498,5 @@ class RecoveryTest {
       }
     }
     expiry.commit();
-  }
-
-  /** Lets {@code writes} changes through to the journal, and then answers nothing more. */
-  private static RunJournal dyingAt(int writes, RunJournal durable) {
-    Set<String> reads = Set.of("pending", "openReceipts", "unusedFiles");
-    assertThat(RunJournal.class)
-        .hasPublicMethods("openReceipt")
-        .hasPublicMethods(reads.toArray(String[]::new));
-    AtomicInteger left = new AtomicInteger(writes);
-    return (RunJournal)
-        Proxy.newProxyInstance(
-            RunJournal.class.getClassLoader(),
-            new Class<?>[] {RunJournal.class},
-            (proxy, method, arguments) -> {
-              if (left.get() < 0) {
-                throw new Crash();
-              }
-              boolean write = !reads.contains(method.getName());
-              boolean opens = method.getName().equals("openReceipt");
-              if (write && left.decrementAndGet() < 0) {
-                throw new Crash();
-              }
-              Object result = method.invoke(durable, arguments);
-              // The receipt is stored and the commit is not yet sent.
-              if (opens && left.decrementAndGet() < 0) {
-                throw new Crash();
-              }
-              return result;
-            });
   }
 }

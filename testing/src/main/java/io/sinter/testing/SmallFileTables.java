@@ -1,8 +1,13 @@
 package io.sinter.testing;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -20,6 +25,17 @@ public final class SmallFileTables {
       new Schema(Types.NestedField.required(1, "id", Types.LongType.get()));
 
   private SmallFileTables() {}
+
+  /** Every read of the file then fails, and yet it is neither missing nor known to be damaged. */
+  public static void makeUnreadable(DataFile file) {
+    Path path = Path.of(DiskIO.path(file.location()));
+    try {
+      Files.delete(path);
+      Files.createDirectory(path);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 
   /** Creates the namespace too. {@code properties} are keys and values by turns. */
   public static Table create(

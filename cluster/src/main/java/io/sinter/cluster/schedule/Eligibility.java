@@ -1,6 +1,7 @@
 package io.sinter.cluster.schedule;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -201,7 +202,9 @@ public final class Eligibility {
     String reason =
         "The last %d %s runs failed, so none starts by itself before %s."
             .formatted(failures.size(), type, until.truncatedTo(ChronoUnit.SECONDS));
-    String advice = "Fix the cause of the last error, then start a run by hand.";
+    String advice =
+        "The last one said: %s Once that is dealt with, start a run by hand."
+            .formatted(requireNonNullElse(failures.get(0).reason(), "").replaceFirst("\\.?$", "."));
     return clock.instant().isBefore(until)
         ? Optional.of(Blocker.of(Rule.BACK_OFF, reason, advice).withEnd(until))
         : Optional.empty();

@@ -1106,7 +1106,7 @@ components:
                 required: [location, cause, reason]
                 properties:
                   location: {type: string}
-                  cause: {enum: [type, value, partition, transform, unsupported, damaged, foreign]}
+                  cause: {enum: [type, value, partition, transform, unsupported, damaged, missing, foreign]}
                   reason: {type: string}
             advice: {$ref: "#/components/schemas/TextOrNull", description: "What to do about them, if there are any"}
         types:

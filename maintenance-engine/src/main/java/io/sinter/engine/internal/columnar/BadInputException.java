@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.internal.rewrite.RefusedFile.Cause;
 import io.sinter.engine.internal.rewrite.RefusedFileException;
+import io.sinter.engine.internal.storage.Causes;
 import java.util.concurrent.CancellationException;
 import org.apache.iceberg.ContentFile;
 
@@ -36,8 +37,8 @@ final class BadInputException extends RuntimeException {
   }
 
   /**
-   * The failure to give for a file. It is a refusal only if the file's content is at fault, and not
-   * the storage or this process.
+   * The failure to give for a file. It is a refusal only if the file's content or absence is at
+   * fault, and not the storage or this process.
    */
   static RuntimeException withFile(ContentFile<?> file, Exception failure) {
     if (failure instanceof CancellationException || failure instanceof RefusedFileException) {
@@ -45,6 +46,9 @@ final class BadInputException extends RuntimeException {
     } else if (failure instanceof BadInputException bad) {
       return new RefusedFileException(
           file, bad.refusalCause, requireNonNull(bad.getMessage()), bad);
+    }
+    if (Causes.isNotFound(failure)) {
+      return RefusedFileException.missing(file);
     }
     String prefix = "Cannot read " + file.location() + ": ";
     String problem = String.valueOf(failure.getMessage());

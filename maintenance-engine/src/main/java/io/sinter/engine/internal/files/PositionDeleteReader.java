@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sinter.engine.internal.columnar.ColumnScan;
 import io.sinter.engine.internal.rewrite.RefusedFile;
 import io.sinter.engine.internal.rewrite.RefusedFileException;
+import io.sinter.engine.internal.storage.Causes;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Collection;
@@ -97,6 +98,9 @@ public final class PositionDeleteReader {
         IOUtil.readFully(stream, blob, 0, blob.length);
       }
     } catch (IOException | RuntimeException e) {
+      if (Causes.isNotFound(e) || (e instanceof EOFException && !puffin.exists())) {
+        throw RefusedFileException.missing(vector);
+      }
       // A connection that broke ends early too.
       if (e instanceof EOFException
           && end

@@ -20,6 +20,7 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
@@ -234,10 +235,16 @@ public final class SnapshotFilesCache {
       ManifestFile manifest,
       Set<Integer> statsColumns,
       Consumer<ContentFile<?>> visitor) {
-    if (manifest.content() == ManifestContent.DATA && statsColumns.isEmpty()) {
-      LiveManifestEntries.forEachLiveWithoutStats(table, manifest, visitor);
-    } else {
-      LiveManifestEntries.forEachLive(table, manifest, visitor);
+    try {
+      if (manifest.content() == ManifestContent.DATA && statsColumns.isEmpty()) {
+        LiveManifestEntries.forEachLiveWithoutStats(table, manifest, visitor);
+      } else {
+        LiveManifestEntries.forEachLive(table, manifest, visitor);
+      }
+    } catch (NotFoundException e) {
+      throw new NotFoundException(
+          "Cannot read %s: it does not exist. Restore this manifest, or see what sinter repair would do.",
+          manifest.path());
     }
   }
 

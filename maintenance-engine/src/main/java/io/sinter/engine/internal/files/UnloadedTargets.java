@@ -4,6 +4,7 @@ import static java.util.function.Predicate.not;
 
 import io.sinter.engine.internal.files.ManifestSummary.Entry;
 import io.sinter.engine.internal.files.SnapshotIndex.Manifest;
+import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Parallel;
 import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
@@ -38,6 +39,7 @@ final class UnloadedTargets {
   private final SnapshotFiles files;
   private final FrozenTable table;
   private final LoadedFiles loaded;
+  private final Map<String, Map<String, Long>> lost = new ConcurrentHashMap<>();
 
   UnloadedTargets(SnapshotFiles files, LoadedFiles loaded) {
     this.files = files;
@@ -45,9 +47,25 @@ final class UnloadedTargets {
     this.loaded = loaded;
   }
 
-  /** For each data file that position deletes name, how many rows they delete. */
+  /**
+   * For each data file that position deletes name, how many rows they delete. A delete file that is
+   * lost may name any file of its partition. Whoever reads it then refuses just those.
+   */
   Map<String, Long> namedFiles(DeleteFile positions) {
-    return files.source().deletedRowsByFile(table, positions);
+    Map<String, Long> guessed = lost.get(positions.location());
+    try {
+      return guessed != null ? guessed : files.source().deletedRowsByFile(table, positions);
+    } catch (RefusedFileException e) {
+      if (!e.refusalCause().needsRepair()) {
+        throw e;
+      }
+      Map<String, Long> any = new HashMap<>();
+      loaded.dataFiles().stream()
+          .filter(file -> PartitionId.of(file).equals(PartitionId.of(positions)))
+          .forEach(file -> any.put(file.location(), 0L));
+      lost.put(positions.location(), any);
+      return any;
+    }
   }
 
   void requireSelected(DataFile file) {
@@ -58,6 +76,9 @@ final class UnloadedTargets {
   Set<DeleteFile> withAny(Collection<DeleteFile> deletes) {
     Set<DeleteFile> found = ConcurrentHashMap.newKeySet();
     found.addAll(positionsWithAny(deletes.stream().filter(not(DeleteIndex::isEquality)).toList()));
+    deletes.stream()
+        .filter(file -> lost.containsKey(file.location()) && coversAnUnloadedFile(file))
+        .forEach(found::add);
     List<Equality> equalities = equalities(deletes);
     Parallel.forEach(
         equalities.isEmpty() ? List.of() : files.index().data,
@@ -87,6 +108,16 @@ final class UnloadedTargets {
           }
         });
     return count.get() <= limit ? Optional.of(hashes) : Optional.empty();
+  }
+
+  private boolean coversAnUnloadedFile(DeleteFile positions) {
+    PartitionId partition = PartitionId.of(positions);
+    Predicate<Entry> covered =
+        file ->
+            file.partition().equals(partition)
+                && file.sequenceNumber() <= positions.dataSequenceNumber()
+                && !loaded.isSelected(file.hash());
+    return files.index().data.stream().anyMatch(manifest -> !manifest.positions(covered).isEmpty());
   }
 
   private List<Equality> equalities(Collection<DeleteFile> deletes) {

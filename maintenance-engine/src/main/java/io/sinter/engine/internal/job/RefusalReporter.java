@@ -24,23 +24,21 @@ public final class RefusalReporter {
   }
 
   /**
-   * Only damage fails the run: a table whose runs keep failing is backed off, with all its other
-   * files.
+   * Only damage or loss fails the run: a table whose runs keep failing is backed off, with all its
+   * other files.
    */
   public Outcome addTo(Outcome outcome, Consumer<String> log) {
     List<RefusedFile> refused =
         store.all().stream()
             .filter(file -> !before.contains(file))
-            .sorted(Comparator.comparing(file -> file.cause() != RefusedFile.Cause.DAMAGED))
+            .sorted(Comparator.comparing(file -> !file.cause().needsRepair()))
             .toList();
     refused.stream().limit(MAX_LOGGED).map(RefusedFile::reason).forEach(log);
     if (refused.isEmpty() || outcome.status() == Outcome.Status.FAILED) {
       return outcome;
     }
     return outcome.withStatus(
-        refused.get(0).cause() == RefusedFile.Cause.DAMAGED
-            ? Outcome.Status.FAILED
-            : outcome.status(),
+        refused.get(0).cause().needsRepair() ? Outcome.Status.FAILED : outcome.status(),
         ReasonCode.FILES_REFUSED,
         ActiveRefusals.describe(refused).orElseThrow());
   }

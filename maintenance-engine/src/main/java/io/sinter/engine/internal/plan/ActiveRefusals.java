@@ -2,6 +2,7 @@ package io.sinter.engine.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.files.SnapshotFiles;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -28,6 +30,8 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** The refusals that are in force for a selection of one snapshot's files. */
 public final class ActiveRefusals {
+  private static final int MAX_ASKED_BY_LITE = 100;
+
   private final SnapshotFiles snapshotFiles;
   private final RefusedFiles store;
   private final Map<String, RefusedFile> inForce = new LinkedHashMap<>();
@@ -76,7 +80,13 @@ public final class ActiveRefusals {
         files.size() > 1 ? " and " + Units.plural(files.size() - 1, "more refused file") : "";
     return files.stream()
         .findFirst()
-        .map(first -> first.reason() + " Sinter skips this file" + more + ".");
+        .map(
+            first ->
+                first.reason() + " Sinter skips this file" + more + "." + wayOut(first.cause()));
+  }
+
+  private static String wayOut(RefusedFile.Cause cause) {
+    return cause.needsRepair() ? " Restore it, or see what sinter repair would do." : "";
   }
 
   public void add(RefusedFileException refusal) {
@@ -106,12 +116,19 @@ public final class ActiveRefusals {
   public static void dropOutdated(SnapshotFiles files, JobRequest request) {
     ActiveRefusals refusals = ofTable(files, request.refused());
     boolean thorough = request.manual() || request.type() != RunType.LITE;
+    // A mount that was away for a while must not keep its files from Lite until the next Medium.
+    Set<RefusedFile> missing =
+        refusals.all().stream()
+            .filter(refused -> refused.cause() == RefusedFile.Cause.MISSING)
+            .limit(MAX_ASKED_BY_LITE)
+            .collect(toSet());
     List<String> lapsed =
         request.refused().all().stream()
             .filter(
                 refused ->
                     !refusals.inForce.containsKey(refused.location())
-                        || (thorough && refusals.mayHaveChanged(refused)))
+                        || ((thorough || missing.contains(refused))
+                            && refusals.mayHaveChanged(refused)))
             .map(RefusedFile::location)
             .toList();
     if (!lapsed.isEmpty()) {
@@ -170,7 +187,7 @@ public final class ActiveRefusals {
         switch (cause) {
           case VALUE, PARTITION, TRANSFORM ->
               file instanceof DataFile data ? snapshotFiles.deletes().deletedRows(data) : 0;
-          case TYPE, UNSUPPORTED, DAMAGED, FOREIGN -> 0;
+          case TYPE, UNSUPPORTED, DAMAGED, MISSING, FOREIGN -> 0;
         };
     Table table = snapshotFiles.table();
     String facts =
@@ -180,6 +197,7 @@ public final class ActiveRefusals {
                 table.spec().specId(),
                 table.properties().getOrDefault(TableProperties.DEFAULT_NAME_MAPPING, ""),
                 file.fileSizeInBytes(),
+                file.recordCount(),
                 deletedRows)
             .toString();
     return UUID.nameUUIDFromBytes(facts.getBytes(UTF_8)).toString();

@@ -45,10 +45,16 @@ final class TrackedFiles {
 
   record Change(List<Tracked> added, List<Tracked> removed) {}
 
-  private record Listing(FileId id, long sequenceNumber, PartitionId partition) {
+  /** A repair can correct the size and the row count of a file that stays. */
+  private record Listing(
+      FileId id, long sequenceNumber, PartitionId partition, long bytes, long rows) {
     static Listing of(ContentFile<?> file) {
       return new Listing(
-          FileId.of(file), requireNonNull(file.dataSequenceNumber()), PartitionId.of(file));
+          FileId.of(file),
+          requireNonNull(file.dataSequenceNumber()),
+          PartitionId.of(file),
+          file.fileSizeInBytes(),
+          file.recordCount());
     }
   }
 

@@ -47,16 +47,17 @@ public record FileFault(Kind kind, String text, long bytes, long rows) {
   static FileFault of(String location, RuntimeException failure) {
     if (failure instanceof CancellationException) {
       throw failure;
-    } else if (Causes.isNotFound(failure)) {
+    }
+    RefusedFile.Cause cause =
+        failure instanceof RefusedFileException refusal ? refusal.refusalCause() : null;
+    if (cause == RefusedFile.Cause.MISSING || Causes.isNotFound(failure)) {
       return MISSING;
     }
     String problem =
         Causes.describe(failure)
             .replaceAll("Cannot (read|rewrite) " + Pattern.quote(location) + ": ", "")
             .replaceFirst("\\.$", "");
-    return failure instanceof DamagedManifestException
-            || (failure instanceof RefusedFileException refusal
-                && refusal.refusalCause() == RefusedFile.Cause.DAMAGED)
+    return failure instanceof DamagedManifestException || cause == RefusedFile.Cause.DAMAGED
         ? of(Kind.DAMAGED, "is damaged: " + problem)
         : of(Kind.UNREADABLE, "cannot be read: " + problem);
   }

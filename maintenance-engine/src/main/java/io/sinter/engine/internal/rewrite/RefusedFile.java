@@ -28,8 +28,15 @@ public record RefusedFile(
     UNSUPPORTED,
     /** It breaks its format, fails a checksum, or contradicts its manifest. */
     DAMAGED,
+    /** Storage says that it does not exist. */
+    MISSING,
     /** It is another table's, or lies outside the storage roots. Sinter has not read it. */
     FOREIGN;
+
+    /** Whether the table's readers are hurt too, and not just its maintenance. */
+    public boolean needsRepair() {
+      return this == DAMAGED || this == MISSING;
+    }
 
     @Override
     public String toString() {

@@ -13,11 +13,14 @@ public final class RefusedFileException extends RuntimeException {
       ContentFile<?> file, RefusedFile.Cause cause, String problem, @Nullable Throwable origin) {
     super(
         "Cannot %s %s: %s."
-            .formatted(
-                cause == RefusedFile.Cause.DAMAGED ? "read" : "rewrite", file.location(), problem),
+            .formatted(cause.needsRepair() ? "read" : "rewrite", file.location(), problem),
         origin);
     this.file = file;
     this.refusalCause = cause;
+  }
+
+  public static RefusedFileException missing(ContentFile<?> file) {
+    return new RefusedFileException(file, RefusedFile.Cause.MISSING, "it does not exist", null);
   }
 
   public ContentFile<?> file() {

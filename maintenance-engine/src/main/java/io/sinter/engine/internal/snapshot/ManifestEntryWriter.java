@@ -95,8 +95,14 @@ public final class ManifestEntryWriter<F extends ContentFile<F>> {
 
   /** Keeps a live file, with its sequence numbers and the snapshot that added it. */
   public void existing(ContentFile<?> file, long addedBy) {
+    existingAs(file, file, addedBy);
+  }
+
+  /** The same, with another description of the file. */
+  public void existingAs(ContentFile<?> file, ContentFile<?> description, long addedBy) {
     writerFor(file)
-        .existing(type.cast(file), addedBy, file.dataSequenceNumber(), file.fileSequenceNumber());
+        .existing(
+            type.cast(description), addedBy, file.dataSequenceNumber(), file.fileSequenceNumber());
   }
 
   /** Lists a file without claiming that this snapshot added it, so that no expiry reverts it. */

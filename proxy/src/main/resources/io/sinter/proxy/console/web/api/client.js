@@ -163,6 +163,17 @@ export function applyAdvice(table, layout) {
 }
 
 /**
+ * Starts a check of every page, or asks how far it has come.
+ *
+ * @param {Api.Named} table
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.VerificationProgress>}
+ */
+export function verifyDeep(table, signal) {
+  return request("POST", `${tablePath(table)}/verify`, { body: { deep: true }, signal });
+}
+
+/**
  * @param {Query} query
  * @returns {Promise<Blob>}
  */

@@ -270,7 +270,15 @@ export interface RefusedFiles {
   count: number;
   files: {
     location: string;
-    cause: "type" | "value" | "partition" | "transform" | "unsupported" | "damaged" | "foreign";
+    cause:
+      | "type"
+      | "value"
+      | "partition"
+      | "transform"
+      | "unsupported"
+      | "damaged"
+      | "missing"
+      | "foreign";
     reason: string;
   }[];
   advice: string | null;
@@ -401,6 +409,25 @@ export interface JobPreview {
   warnings: string[];
 }
 
+export interface Verification {
+  files: number;
+  bytes: number;
+  problems: {
+    location: string;
+    problem: string;
+    kind: "missing" | "size" | "entry" | "damaged" | "overwritten" | "unreadable";
+    affects: "current" | "refs" | "history";
+    refs: string[];
+  }[];
+  "more-problems": number;
+}
+
+export interface VerificationProgress {
+  verification?: Verification;
+  "files-checked": number;
+  "bytes-checked": number;
+}
+
 export interface Snapshots {
   snapshots: {
     /** Text, where a number would lose digits. */
@@ -481,6 +508,7 @@ export interface TableAnswers {
   "/runs": Runs;
   "/snapshots": Snapshots;
   "/stats": { totals: Savings; ledger: Account };
+  "/verify": Verification;
 }
 
 /** The answers of the other routes that client.js calls. */
@@ -495,6 +523,7 @@ export interface OtherAnswers {
   "POST /catalogs/{catalog}/test": TriedCatalog;
   "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/runs": Run;
   "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/advice": AppliedAdvice;
+  "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/verify": VerificationProgress;
   "POST /policy": PolicyOutcome;
   "POST /runs": Batch;
 }

@@ -1,9 +1,11 @@
 /** @import { Tab } from "./page.js" */
 import { getOfTable } from "../../api/client.js";
 import { cleanupJobs } from "../../api/jobs.js";
+import { mayWrite } from "../../api/session.js";
 import { count, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { openCleanup } from "../../dialogs/cleanup.js";
+import { openVerify } from "../../dialogs/verify.js";
 import { when } from "../../parts/time.js";
 import { button } from "../../ui/buttons.js";
 import { figures, section } from "../../ui/sections.js";
@@ -34,6 +36,15 @@ export function cleanupTab(scope, name) {
             button(`Preview ${job.type}`, () => openCleanup(scope, name, job)),
           ),
         ),
+      ),
+    ),
+    section(
+      { title: "Verification", about: "Finds missing and damaged files, and changes nothing" },
+      h(
+        "div.inset.row",
+        null,
+        button("Verify files", () => openVerify(name, false)),
+        mayWrite() && button("Verify every page", () => openVerify(name, true)),
       ),
     ),
     section(
