@@ -88,7 +88,8 @@ final class ExpiryPlanner {
               .filter(snapshot -> !ids.contains(snapshot.snapshotId()))
               .toList());
       files =
-          freedFiles(metadata, expiring, live, new DeletionCheck(head, protection, live), warnings);
+          freedFiles(metadata, expiring, live, new DeletionCheck(head, protection, live), warnings)
+              .free();
     }
     Map<String, Long> counts = counts(expiring, files);
     counts.putAll(dropping.counts());
@@ -203,7 +204,7 @@ final class ExpiryPlanner {
         : retained;
   }
 
-  static List<SizedFile> freedFiles(
+  static DeletionCheck.Verdict freedFiles(
       TableMetadata metadata,
       List<Snapshot> expired,
       ReachableFiles live,
@@ -216,11 +217,11 @@ final class ExpiryPlanner {
       // Expiry is the only way to be rid of a broken snapshot, so it goes on.
       warnings.add(
           e.getMessage() + ". The files of the expired snapshots are left for orphan removal.");
-      return List.of();
+      return check.check(List.of());
     }
     DeletionCheck.Verdict verdict = check.check(files);
     warnings.addAll(verdict.warnings());
-    return verdict.free();
+    return verdict;
   }
 
   static Map<String, Long> counts(List<Snapshot> snapshots, List<SizedFile> files) {

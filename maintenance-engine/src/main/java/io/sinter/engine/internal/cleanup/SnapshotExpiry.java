@@ -254,10 +254,14 @@ final class SnapshotExpiry {
           gone.stream().map(before::snapshot).filter(Objects::nonNull).toList();
       List<String> warnings = new ArrayList<>();
       live.add(head.metadata());
-      List<SizedFile> files =
+      DeletionCheck.Verdict freed =
           ExpiryPlanner.freedFiles(
               before, expired, live, new DeletionCheck(head, protection, live), warnings);
       warnings.forEach(warn);
+      if (policy.find(PolicyKeys.ERASE_WITHIN).isPresent()) {
+        freed.spared().forEach(this::recordSpared);
+      }
+      List<SizedFile> files = freed.free();
       if (plan != null) {
         files = plan.filterConfirmed(files, progress::log);
       }
@@ -274,6 +278,14 @@ final class SnapshotExpiry {
     if (confirmed == null || plan != null) {
       done.forEach((name, count) -> counts.merge(name, count, Long::sum));
     }
+  }
+
+  /** Once their snapshots are gone, only such records tell an erasure that the files are there. */
+  private void recordSpared(String reason, List<SizedFile> files) {
+    cleanup
+        .queue()
+        .add(files, runContext.clock().instant().plus(policy.get(PolicyKeys.DELETE_DELAY)));
+    cleanup.queue().markSpared(files, reason);
   }
 
   /** Keeps of an intent only the snapshots that may yet go, and the cuts that may yet land. */

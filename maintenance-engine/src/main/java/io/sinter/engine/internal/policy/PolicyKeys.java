@@ -70,6 +70,9 @@ public final class PolicyKeys {
   public static final PolicyKey<Duration> MARKER_LIMIT =
       PolicyKey.duration("expire.marker-limit", "30d");
 
+  /** It belongs to erasure, and is here because expiry keeps more records for such a table. */
+  public static final PolicyKey<Duration> ERASE_WITHIN = PolicyKey.duration("erase.within", null);
+
   /** Starts the keys of readers' holds, which end in a name of the user's choice. */
   static final String HOLD = "hold.";
 
