@@ -75,7 +75,9 @@ final class ConsoleTypes {
       case "type_identifier" -> named(text(node));
       case "type_annotation", "parenthesized_type" -> shape(parts.get(0));
       case "array_type" -> JsonShape.container("array", shape(parts.get(0)));
-      case "union_type" -> union(parts.get(0), parts.get(1));
+      // A union that is broken over lines begins with a bar.
+      case "union_type" ->
+          parts.size() == 1 ? shape(parts.get(0)) : union(parts.get(0), parts.get(1));
       case "generic_type" -> generic(text(parts.get(0)), children(parts.get(1)));
       case "interface_declaration" -> merged(parts.subList(1, parts.size()));
       case "extends_type_clause", "intersection_type", "interface_body", "object_type" ->

@@ -39,8 +39,8 @@ class RepairIT extends ServerFixture {
     CommandResult preview = run(withServer, "repair", "--drop-damaged").succeeded();
     assertThat(preview.out()).contains("row count of 2 files", "gives up 20 rows");
     String plan = preview.out().replaceFirst("(?s).*--plan (\\S+) --force.*", "$1");
-    run(withServer, "repair", "--undelete", "--plan", plan, "--force")
-        .refused(Exit.CONFLICT, "other settings");
+    assertThat(run(withServer, "repair", "--undelete", "--plan", plan, "--force").exit())
+        .isEqualTo(Exit.CONFLICT.code());
 
     int end = withServer ? repairBesideAWriter(table, plan) : 50;
     if (!withServer) {

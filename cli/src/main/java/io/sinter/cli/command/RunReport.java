@@ -75,6 +75,12 @@ final class RunReport {
               ? "Restored %s from %s, and paused the job until `sinter resume --table %s`."
                   .formatted(plural(count.apply("rows"), "row"), found, DottedName.of(run.table()))
               : "";
+      case "repair" ->
+          "Corrected the entries of %s, and gave up %s with %s."
+              .formatted(
+                  plural(count.apply("corrected"), "file"),
+                  plural(count.apply("files"), "file"),
+                  plural(count.apply("rows"), "row"));
       case "manifests" ->
           counts.containsKey("manifests")
               ? "Merged %d manifests into %d."
