@@ -235,6 +235,12 @@ class OpenApiTest extends ServerFixture {
     call("GET", "/savings?by=namespace", null, 200);
 
     call("POST", "/doctor", here, 200);
+    call("POST", "/verify", here, 200);
+    call(
+        "POST",
+        "/policy-preview",
+        Map.of("set", Map.of("enabled", "true", "full.schedule", "0 3 * * *")),
+        200);
     call("POST", TABLE + "/verify", Map.of("deep", true), 200);
     call("POST", "/catalogs/{catalog}/test", Map.of(), 200);
     call(
@@ -285,7 +291,13 @@ class OpenApiTest extends ServerFixture {
         .contains("catalog,namespace,table,");
     called.add("GET /savings.csv");
     Map<String, String> queries =
-        Map.of("/schedule", "?cron=0+*+*+*+*", "/retention-preview", "?namespace=" + namespace);
+        Map.of(
+            "/schedule",
+            "?cron=0+*+*+*+*",
+            "/retention-preview",
+            "?namespace=" + namespace,
+            "/preview",
+            "?type=expire&set=expire.older-than=0s&namespace=" + namespace);
     operations().keySet().stream()
         .filter(operation -> operation.startsWith("GET ") && !operation.contains("."))
         .map(operation -> operation.substring("GET ".length()))

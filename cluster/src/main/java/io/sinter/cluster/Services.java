@@ -10,6 +10,7 @@ import io.sinter.cluster.service.CatalogService;
 import io.sinter.cluster.service.DoctorService;
 import io.sinter.cluster.service.ExplanationService;
 import io.sinter.cluster.service.PauseService;
+import io.sinter.cluster.service.PolicyPreviewService;
 import io.sinter.cluster.service.PolicyService;
 import io.sinter.cluster.service.PreviewService;
 import io.sinter.cluster.service.RunService;
@@ -40,6 +41,7 @@ public record Services(
     PreviewService previews,
     PauseService pauses,
     PolicyService policy,
+    PolicyPreviewService policyPreviews,
     CatalogService catalogs,
     DoctorService doctor,
     AuditLog changes) {
@@ -77,6 +79,7 @@ public record Services(
         new PreviewService(catalogs, jobs, store, clock),
         pauses,
         new PolicyService(finder, store.auditLog(), clock),
+        new PolicyPreviewService(catalogs, jobs, store, clock),
         new CatalogService(registry, importer, node.poller(), store.auditLog()),
         new DoctorService(
             finder,

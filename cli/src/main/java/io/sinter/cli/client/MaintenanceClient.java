@@ -2,12 +2,16 @@ package io.sinter.cli.client;
 
 import io.sinter.cluster.api.JobList;
 import io.sinter.cluster.api.JobPreview;
+import io.sinter.cluster.api.NamespaceVerification;
 import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.PolicyUpdate;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.api.SnapshotPage;
 import io.sinter.cluster.api.TableVerification;
 import io.sinter.cluster.doctor.Doctor;
+import io.sinter.cluster.service.PolicyEditor;
+import io.sinter.cluster.service.PolicyPreview;
 import io.sinter.engine.api.RunType;
 import java.time.Instant;
 import java.util.List;
@@ -16,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Where runs happen: on a server, or in this process. Both answer with the API's records. */
 public interface MaintenanceClient extends AutoCloseable {
+  /** Starts the line of progress of a command that goes through many tables. */
+  String EXAMINED = "  Tables examined so far: ";
+
   JobList jobs();
 
   /** What a run would do. {@code settings} are policy keys for this run alone. */
@@ -33,8 +40,20 @@ public interface MaintenanceClient extends AutoCloseable {
     return run;
   }
 
-  /** What row retention would remove from each table under the namespace. */
-  JobPreview.OfNamespace previewRetention(DottedName namespace, Map<String, String> settings);
+  /** What a cleanup would remove from each table in and below the namespace. */
+  JobPreview.OfNamespace previewEach(
+      DottedName namespace, RunType type, Map<String, String> settings);
+
+  /** Starts a run on each of those tables, or on each that the plan covers. */
+  RunBatch startEach(
+      DottedName namespace, RunType type, Map<String, String> settings, @Nullable String plan);
+
+  NamespaceVerification verifyEach(DottedName namespace, boolean deep);
+
+  /** Checks a change of policy, and estimates its cost. */
+  PolicyPreview previewPolicy(PolicyUpdate update);
+
+  PolicyEditor.Outcome savePolicy(PolicyUpdate update);
 
   SnapshotPage snapshots(DottedName table);
 

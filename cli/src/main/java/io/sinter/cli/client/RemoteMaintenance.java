@@ -8,19 +8,25 @@ import io.sinter.cli.terminal.Terminal;
 import io.sinter.cluster.api.DoctorResult;
 import io.sinter.cluster.api.JobList;
 import io.sinter.cluster.api.JobPreview;
+import io.sinter.cluster.api.NamespaceVerification;
 import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.PolicyUpdate;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.api.SnapshotPage;
+import io.sinter.cluster.api.SweepProgress;
 import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.api.TableVerification;
 import io.sinter.cluster.doctor.Doctor;
+import io.sinter.cluster.service.PolicyEditor;
+import io.sinter.cluster.service.PolicyPreview;
 import io.sinter.cluster.store.Run;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.policy.Units;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,10 +73,36 @@ public record RemoteMaintenance(AdminClient client, @Nullable String catalog, Te
   }
 
   @Override
-  public JobPreview.OfNamespace previewRetention(
-      DottedName namespace, Map<String, String> settings) {
-    QueryString query = query(settings).within(catalogOrDefault(), namespace.parts());
-    return client.get("/retention-preview" + query, JobPreview.OfNamespace.class);
+  public JobPreview.OfNamespace previewEach(
+      DottedName namespace, RunType type, Map<String, String> settings) {
+    QueryString query =
+        query(settings).within(catalogOrDefault(), namespace.parts()).with("type", type);
+    return poll(() -> client.get("/preview" + query, JobPreview.Progress.class));
+  }
+
+  @Override
+  public RunBatch startEach(
+      DottedName namespace, RunType type, Map<String, String> settings, @Nullable String plan) {
+    RunBatch.Start request =
+        new RunBatch.Start(type.toString(), catalog, namespace.parts(), true, settings, plan);
+    return client.post("/runs", request, RunBatch.class);
+  }
+
+  @Override
+  public NamespaceVerification verifyEach(DottedName namespace, boolean deep) {
+    NamespaceVerification.Request request =
+        new NamespaceVerification.Request(catalog, namespace.parts(), deep);
+    return poll(() -> client.post("/verify", request, NamespaceVerification.Progress.class));
+  }
+
+  @Override
+  public PolicyPreview previewPolicy(PolicyUpdate update) {
+    return poll(() -> client.post("/policy-preview", update, PolicyPreview.Progress.class));
+  }
+
+  @Override
+  public PolicyEditor.Outcome savePolicy(PolicyUpdate update) {
+    return client.post("/policy", update, PolicyEditor.Outcome.class);
   }
 
   @Override
@@ -103,7 +135,7 @@ public record RemoteMaintenance(AdminClient client, @Nullable String catalog, Te
       if (result.catalogs() != null) {
         return result.catalogs();
       }
-      terminal.printErr("  Tables examined so far: " + result.tablesExamined());
+      terminal.printErr(EXAMINED + result.tablesExamined());
     }
   }
 
@@ -115,6 +147,17 @@ public record RemoteMaintenance(AdminClient client, @Nullable String catalog, Te
   @Override
   public PauseInfo.Outcome resume(PauseInfo.Request request) {
     return client.post("/resume", request, PauseInfo.Outcome.class);
+  }
+
+  private <R> R poll(Supplier<SweepProgress<R>> ask) {
+    while (true) {
+      SweepProgress<R> progress = ask.get();
+      R result = progress.result();
+      if (result != null) {
+        return result;
+      }
+      terminal.printErr(EXAMINED + progress.tablesExamined());
+    }
   }
 
   private static void showProgress(RunInfo run, ProgressBar bar) {

@@ -13,9 +13,9 @@ import picocli.CommandLine.Option;
     footer = {
       "%nExamples:",
       "  sinter expire --table sales.orders --older-than 3d --retain-last 10",
-      "  sinter expire --table sales.orders --catalog-uri http://catalog:8181 --force"
+      "  sinter expire --namespace sales --catalog-uri http://catalog:8181 --force"
     })
-public final class ExpireCommand extends RemovalCommand {
+public final class ExpireCommand extends NamespaceRemovalCommand {
   @Option(
       names = "--older-than",
       paramLabel = "TIME",

@@ -13,9 +13,9 @@ import picocli.CommandLine.Option;
     footer = {
       "%nExamples:",
       "  sinter orphans --table sales.orders --older-than 7d",
-      "  sinter orphans --table sales.orders --catalog-uri http://catalog:8181 --force"
+      "  sinter orphans --namespace sales --catalog-uri http://catalog:8181 --force"
     })
-public final class OrphansCommand extends RemovalCommand {
+public final class OrphansCommand extends NamespaceRemovalCommand {
   @Option(
       names = "--older-than",
       paramLabel = "TIME",

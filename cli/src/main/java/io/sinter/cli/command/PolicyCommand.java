@@ -4,11 +4,13 @@ import static io.sinter.engine.internal.policy.Units.plural;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
+import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.PolicyUpdate;
 import io.sinter.cluster.api.PolicyUpdate.Target;
 import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.service.PolicyEditor;
+import io.sinter.cluster.service.PolicyPreview;
 import io.sinter.cluster.service.PolicyView;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -33,7 +36,7 @@ import picocli.CommandLine.Parameters;
     footer = {"%nExample:", "  sinter policy set --table sales.orders enabled=true"})
 public final class PolicyCommand {
   /** All subcommands name what they cover in the same way. */
-  private abstract static class Subcommand extends ServerCommand {
+  private static final class Places {
     @Option(
         names = "--table",
         paramLabel = "NS.TABLE",
@@ -46,7 +49,7 @@ public final class PolicyCommand {
         description = "A namespace. The tables in and below it inherit its policy.")
     @Nullable DottedName namespace;
 
-    final void requireTablesOrNamespace() {
+    void requireTablesOrNamespace() {
       if (tables.isEmpty() == (namespace == null)) {
         throw new IllegalArgumentException("Give either --table or --namespace.");
       }
@@ -61,16 +64,19 @@ public final class PolicyCommand {
         "  sinter policy show --table sales.orders",
         "  sinter policy show --namespace sales"
       })
-  static final class Show extends Subcommand {
+  static final class Show extends ServerCommand {
+    @Mixin private Places places;
+
     /** What {@code -o json} prints for several tables. */
     private record Several(List<PolicyView> policies) {}
 
     @Override
     void run(AdminClient client) {
-      requireTablesOrNamespace();
+      places.requireTablesOrNamespace();
+      DottedName namespace = places.namespace;
       List<String> paths =
           namespace == null
-              ? tables.stream().map(this::path).toList()
+              ? places.tables.stream().map(this::path).toList()
               : List.of(AdminClient.namespacePath(catalog(), namespace.parts()));
       List<PolicyView> policies =
           paths.stream().map(path -> client.get(path + "/policy", PolicyView.class)).toList();
@@ -125,22 +131,53 @@ public final class PolicyCommand {
   }
 
   /** A subcommand that changes keys. */
-  private abstract static class Edit extends Subcommand {
-    @Option(names = "--dry-run", description = "Check the change, but do not save it.")
+  private abstract static class Edit extends MaintenanceCommand {
+    @Mixin private Places places;
+
+    @Option(
+        names = "--dry-run",
+        description =
+            "Show what the change would rewrite and delete, and do not save it. With neither --table nor --namespace, cover the whole catalog.")
     private boolean dryRun;
 
-    final void update(
-        AdminClient client, @Nullable Map<String, String> set, @Nullable List<String> unset) {
-      requireTablesOrNamespace();
+    final Exit update(
+        MaintenanceClient maintenance,
+        @Nullable Map<String, String> set,
+        @Nullable List<String> unset) {
+      DottedName namespace = places.namespace;
       List<Target> targets =
-          tables.stream().map(table -> new Target(null, table.parent(), table.last())).toList();
+          places.tables.stream()
+              .map(table -> new Target(null, table.parent(), table.last()))
+              .toList();
+      if (!dryRun || !targets.isEmpty()) {
+        places.requireTablesOrNamespace();
+      }
       PolicyUpdate update =
-          namespace == null
-              ? new PolicyUpdate(targets, catalog(), null, set, unset, dryRun)
-              : new PolicyUpdate(null, catalog(), namespace.parts(), set, unset, dryRun);
-      PolicyEditor.Outcome outcome = client.post("/policy", update, PolicyEditor.Outcome.class);
-      options.print(outcome, outcome.warnings(), this::show);
-      exit = outcome.failed().isEmpty() ? Exit.OK : Exit.FAILED;
+          new PolicyUpdate(
+              targets.isEmpty() ? null : targets,
+              options.client.catalog,
+              namespace == null ? null : namespace.parts(),
+              set,
+              unset,
+              dryRun);
+      if (dryRun) {
+        return preview(maintenance.previewPolicy(update));
+      }
+      PolicyEditor.Outcome outcome = maintenance.savePolicy(update);
+      options.client.print(outcome, outcome.warnings(), this::show);
+      return outcome.failed().isEmpty() ? Exit.OK : Exit.FAILED;
+    }
+
+    private Exit preview(PolicyPreview preview) {
+      preview.estimate().warnings().forEach(terminal::printErr);
+      options.client.print(
+          preview,
+          preview.outcome().warnings(),
+          shown -> {
+            show(shown.outcome());
+            new CostPrinter(terminal).print(shown.estimate());
+          });
+      return Exit.OK;
     }
 
     private void show(PolicyEditor.Outcome outcome) {
@@ -150,7 +187,7 @@ public final class PolicyCommand {
     }
 
     private void say(TableOrNamespace place, String words) {
-      terminal.print(DottedName.of(place) + ": " + words);
+      terminal.print((place.namespace().isEmpty() ? place : DottedName.of(place)) + ": " + words);
     }
   }
 
@@ -160,7 +197,8 @@ public final class PolicyCommand {
       footer = {
         "%nExamples:",
         "  sinter policy set --table sales.orders enabled=true 'lite.schedule=*/30 * * * *'",
-        "  sinter policy set --namespace sales target-file-size=256MB"
+        "  sinter policy set --namespace sales target-file-size=256MB",
+        "  sinter policy set --namespace sales enabled=true expire.enabled=true --dry-run"
       })
   static final class SetKeys extends Edit {
     // A list, because a map would hide a key that is given twice.
@@ -168,7 +206,7 @@ public final class PolicyCommand {
     private List<String> pairs = new ArrayList<>();
 
     @Override
-    void run(AdminClient client) {
+    Exit run(MaintenanceClient maintenance) {
       Map<String, String> set = new LinkedHashMap<>();
       for (String pair : pairs) {
         String[] parts = pair.split("=", 2);
@@ -178,7 +216,7 @@ public final class PolicyCommand {
                   .formatted(pair));
         }
       }
-      update(client, set, null);
+      return update(maintenance, set, null);
     }
   }
 
@@ -191,8 +229,8 @@ public final class PolicyCommand {
     private List<String> keys = new ArrayList<>();
 
     @Override
-    void run(AdminClient client) {
-      update(client, null, keys);
+    Exit run(MaintenanceClient maintenance) {
+      return update(maintenance, null, keys);
     }
   }
 }

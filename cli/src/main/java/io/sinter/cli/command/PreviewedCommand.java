@@ -61,11 +61,16 @@ abstract class PreviewedCommand extends TerminalAware implements Callable<Intege
     return act(settings).code();
   }
 
-  Exit act(Map<String, String> settings) {
+  final void requireForceForPlan() {
     if (plan() != null && !force) {
       throw new IllegalArgumentException(
           "--plan confirms an earlier preview. Add --force to carry it out.");
-    } else if (table == null) {
+    }
+  }
+
+  Exit act(Map<String, String> settings) {
+    requireForceForPlan();
+    if (table == null) {
       throw new IllegalArgumentException("Name a table with --table NS.TABLE.");
     }
     try (MaintenanceClient maintenance = options.open()) {

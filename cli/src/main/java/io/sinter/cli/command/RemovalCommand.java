@@ -27,8 +27,12 @@ abstract class RemovalCommand extends CleanupCommand {
 
   @Override
   final void showNextStep(JobPreview preview) {
-    super.showNextStep(preview);
-    if (preview.plan() == null) {
+    showNextStep(preview.plan());
+  }
+
+  final void showNextStep(@Nullable String shown) {
+    terminal.print(ONLY_A_PREVIEW);
+    if (shown == null) {
       return;
     }
     List<String> words = new ArrayList<>(List.of("sinter", type().toString()));
@@ -45,7 +49,7 @@ abstract class RemovalCommand extends CleanupCommand {
         option.originalStringValues().forEach(value -> words.addAll(List.of(flag, quoted(value))));
       }
     }
-    words.addAll(List.of("--plan", quoted(preview.plan()), "--force"));
+    words.addAll(List.of("--plan", quoted(shown), "--force"));
     terminal.printf(
         "To remove no more than is shown here, confirm this plan within %d hours%s:",
         SavedPlan.LIFE.toHours(),

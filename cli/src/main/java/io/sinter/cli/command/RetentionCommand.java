@@ -1,7 +1,5 @@
 package io.sinter.cli.command;
 
-import io.sinter.cli.client.DottedName;
-import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.JobPreview;
 import java.util.Map;
@@ -19,13 +17,7 @@ import picocli.CommandLine.Option;
       "  sinter retention --table sales.orders --column ordered_at --keep 90d",
       "  sinter retention --namespace sales"
     })
-public final class RetentionCommand extends RemovalCommand {
-  @Option(
-      names = "--namespace",
-      paramLabel = "NS",
-      description = "Instead of --table, preview each table in and below this namespace.")
-  private @Nullable DottedName namespace;
-
+public final class RetentionCommand extends NamespaceRemovalCommand {
   @Option(
       names = "--column",
       paramLabel = "NAME",
@@ -64,22 +56,23 @@ public final class RetentionCommand extends RemovalCommand {
 
   @Override
   Exit act(Map<String, String> settings) {
-    if (namespace == null) {
-      return super.act(settings);
-    } else if (table != null || force || plan() != null) {
+    if (namespace != null && (table != null || force || plan() != null)) {
       throw new IllegalArgumentException(
           "--namespace only previews, and cannot be combined with --table, --plan or --force. Rows are removed one table at a time.");
     }
-    try (MaintenanceClient maintenance = options.open()) {
-      JobPreview.OfNamespace previews = maintenance.previewRetention(namespace, settings);
-      options.client.print(previews, previews.warnings(), this::showAll);
-      return Exit.OK;
-    }
+    return super.act(settings);
   }
 
-  private void showAll(JobPreview.OfNamespace previews) {
+  /** Most tables have no retention, and are refused. */
+  @Override
+  Exit exit(JobPreview.OfNamespace previews) {
+    return Exit.OK;
+  }
+
+  @Override
+  void showAll(JobPreview.OfNamespace previews) {
     table(previews.tables())
-        .left("TABLE", row -> DottedName.of(row.namespace(), row.name()))
+        .left("TABLE", NamespaceRemovalCommand::nameOf)
         .right("ROWS", row -> row.counts().get("rows"))
         .left("PREVIEW", JobPreview::summary)
         .print();

@@ -103,9 +103,13 @@ public final class TriggerCommand extends TerminalAware implements Callable<Inte
     batch.warnings().forEach(this::warn);
     for (RunBatch.LeftOut entry : batch.leftOut()) {
       leftOut.add(entry);
-      say(DottedName.of(entry.table()) + ": left out. " + entry.reason());
+      say(describe(entry));
     }
     return batch.runs();
+  }
+
+  static String describe(RunBatch.LeftOut table) {
+    return DottedName.of(table.table()) + ": left out. " + table.reason();
   }
 
   private void warn(String line) {

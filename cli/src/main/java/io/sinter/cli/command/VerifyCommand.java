@@ -5,31 +5,64 @@ import static io.sinter.engine.internal.policy.Units.plural;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
+import io.sinter.cluster.api.NamespaceVerification;
 import io.sinter.cluster.api.TableVerification;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.repair.FileVerification;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "verify",
     description = "Check that every file of every retained snapshot exists with its recorded size.",
-    footer = {"%nExample:", "  sinter verify --table sales.orders --deep"})
+    footer = {
+      "%nExamples:",
+      "  sinter verify --table sales.orders --deep",
+      "  sinter verify --namespace sales"
+    })
 public final class VerifyCommand extends MaintenanceCommand {
-  @Option(names = "--table", required = true, paramLabel = "NS.TABLE", description = "The table.")
-  private DottedName table;
+  @Mixin private ScopeOptions scope;
 
   @Option(names = "--deep", description = "Also read every page of every data and delete file.")
   private boolean deep;
 
   @Override
   Exit run(MaintenanceClient maintenance) {
-    TableVerification reply = maintenance.verify(table, deep);
-    options.client.print(reply, verified -> show(verified.result()));
-    return reply.result().problems().isEmpty() ? Exit.OK : Exit.FAILED;
+    DottedName table = scope.table();
+    if (table != null) {
+      TableVerification reply = maintenance.verify(table, deep);
+      options.client.print(reply, this::show);
+      return isSound(reply) ? Exit.OK : Exit.FAILED;
+    } else if (scope.namespace().isEmpty()) {
+      throw new IllegalArgumentException(NamespaceRemovalCommand.NAME_ONE);
+    }
+    NamespaceVerification all = maintenance.verifyEach(new DottedName(scope.namespace()), deep);
+    options.client.print(all, all.warnings(), this::show);
+    boolean complete = all.failed().isEmpty() && all.warnings().isEmpty();
+    return complete && all.tables().stream().allMatch(VerifyCommand::isSound)
+        ? Exit.OK
+        : Exit.FAILED;
   }
 
-  private void show(FileVerification result) {
+  private static boolean isSound(TableVerification table) {
+    return table.result().problems().isEmpty();
+  }
+
+  private void show(NamespaceVerification all) {
+    all.tables().forEach(this::show);
+    all.failed()
+        .forEach(
+            one -> terminal.print(DottedName.of(one.table()) + ": not checked. " + one.reason()));
+    terminal.printf(
+        "Checked %d of %s, and found problems in %d.",
+        all.tables().size(),
+        plural(all.tables().size() + all.failed().size(), "table"),
+        all.tables().stream().filter(table -> !isSound(table)).count());
+  }
+
+  private void show(TableVerification verified) {
+    FileVerification result = verified.result();
     result
         .problems()
         .forEach(
@@ -44,7 +77,7 @@ public final class VerifyCommand extends MaintenanceCommand {
     String found = problems == 0 ? "nothing wrong" : plural(problems, "problem");
     terminal.printf(
         "%s: checked %s of %s, and found %s.",
-        table, files, plural(result.snapshots(), "snapshot"), found);
+        DottedName.of(verified.table()), files, plural(result.snapshots(), "snapshot"), found);
     result.problems().stream().findFirst().map(VerifyCommand::wayOut).ifPresent(terminal::print);
   }
 

@@ -11,7 +11,9 @@ import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.Terminal;
 import io.sinter.cluster.api.JobList;
 import io.sinter.cluster.api.JobPreview;
+import io.sinter.cluster.api.NamespaceVerification;
 import io.sinter.cluster.api.PauseInfo;
+import io.sinter.cluster.api.PolicyUpdate;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.api.SnapshotPage;
@@ -20,18 +22,23 @@ import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.doctor.Doctor;
 import io.sinter.cluster.execute.PlanConfirmation;
 import io.sinter.cluster.execute.PlanException;
 import io.sinter.cluster.execute.StandaloneRunner;
 import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.service.PauseService;
+import io.sinter.cluster.service.PolicyEditor;
+import io.sinter.cluster.service.PolicyPreview;
+import io.sinter.cluster.service.PolicyPreviewService;
 import io.sinter.cluster.service.PreviewService;
 import io.sinter.cluster.service.RunStarter;
 import io.sinter.cluster.service.SnapshotService;
 import io.sinter.cluster.service.VerificationService;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Pause;
+import io.sinter.cluster.store.PlanFolder;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.ServedCatalogs;
@@ -124,9 +131,53 @@ public final class StandaloneMaintenance implements MaintenanceClient {
   }
 
   @Override
-  public JobPreview.OfNamespace previewRetention(
-      DottedName namespace, Map<String, String> settings) {
-    return call(() -> previews().previewRetention(catalog(), namespace.parts(), settings));
+  public JobPreview.OfNamespace previewEach(
+      DottedName namespace, RunType type, Map<String, String> settings) {
+    return call(() -> previews().previewEach(place(namespace), type, settings, countingTables()));
+  }
+
+  @Override
+  public RunBatch startEach(
+      DottedName namespace, RunType type, Map<String, String> settings, @Nullable String plan) {
+    if (plan == null) {
+      RunStarter.Launcher launcher =
+          (name, id, job, trigger, given) ->
+              announced(name, job).run(name, job, trigger, given, this::log);
+      return call(
+          () -> new RunStarter(catalogs, launcher).startEach(place(namespace), type, settings, 1));
+    }
+    TableOrNamespace place = place(namespace);
+    store().plans().importFrom(plan, PlanFolder.temporary());
+    PlanConfirmation order = new PlanConfirmation(plan, type, settings);
+    return RunStarter.confirmEach(
+        call(() -> order.check(store().plans(), place, clock.instant())),
+        1,
+        (name, part) -> announced(name, type).confirm(name, part, this::log));
+  }
+
+  @Override
+  public NamespaceVerification verifyEach(DottedName namespace, boolean deep) {
+    NamespaceVerification.Request request =
+        new NamespaceVerification.Request(catalog(), namespace.parts(), deep);
+    return call(
+        () -> new VerificationService(catalogs, jobs).verifyEach(request, countingTables()));
+  }
+
+  @Override
+  public PolicyPreview previewPolicy(PolicyUpdate update) {
+    PolicyUpdate renamed =
+        new PolicyUpdate(
+            update.tables(), catalog(), update.namespace(), update.set(), update.unset(), true);
+    return call(
+        () ->
+            new PolicyPreviewService(catalogs, jobs, existingStore(), clock)
+                .preview(renamed, countingTables()));
+  }
+
+  @Override
+  public PolicyEditor.Outcome savePolicy(PolicyUpdate update) {
+    throw new IllegalArgumentException(
+        "Without a server, policy can only be previewed. Add --dry-run, or set the sinter.* properties with your engine.");
   }
 
   @Override
@@ -148,15 +199,8 @@ public final class StandaloneMaintenance implements MaintenanceClient {
     // It must work also when the store does not.
     catalogs.put(own, properties -> {});
     Doctor doctor = new Doctor(catalogs, own.name(), limiter, name -> Optional.empty(), clock);
-    AtomicInteger tables = new AtomicInteger();
-    Runnable progress =
-        () -> {
-          int done = tables.incrementAndGet();
-          if (done % 500 == 0) {
-            terminal.printErr("  Tables examined so far: " + done);
-          }
-        };
-    return List.of(call(() -> doctor.examine(namespace, progress)));
+    RunProgress progress = countingTables();
+    return List.of(call(() -> doctor.examine(namespace, () -> progress.addFinished(1, 0))));
   }
 
   @Override
@@ -196,8 +240,31 @@ public final class StandaloneMaintenance implements MaintenanceClient {
             standalone(name, type).run(name, type, trigger, settings, this::log));
   }
 
+  private RunProgress countingTables() {
+    AtomicInteger examined = new AtomicInteger();
+    return new RunProgress() {
+      @Override
+      public void log(String line) {}
+
+      @Override
+      public void addFinished(int tables, long bytes) {
+        int done = examined.addAndGet(tables);
+        if (done % 500 == 0) {
+          terminal.printErr(EXAMINED + done);
+        }
+      }
+    };
+  }
+
   private void log(String line) {
     terminal.printErr("  " + line);
+  }
+
+  /** Names the table above its run's log. */
+  private StandaloneRunner announced(TableName name, RunType type) {
+    StandaloneRunner runner = standalone(name, type);
+    terminal.printErr(DottedName.of(name) + ":");
+    return runner;
   }
 
   private StandaloneRunner standalone(TableName name, RunType type) {
@@ -266,6 +333,10 @@ public final class StandaloneMaintenance implements MaintenanceClient {
 
   private SnapshotService snapshots() {
     return new SnapshotService(catalogs, jobs, existingStore(), clock);
+  }
+
+  private TableOrNamespace place(DottedName namespace) {
+    return new TableOrNamespace(catalog(), namespace.parts(), null);
   }
 
   private TableName name(DottedName table) {

@@ -72,6 +72,42 @@ class ConsoleIT extends ServerFixture {
   }
 
   @Test
+  void namespaceShowsItsCostAndIsCleanedUpAsPreviewed() {
+    Table orders = create("orders", 12);
+    SmallFileTables.append(orders, 1);
+    orders.updateProperties().set("sinter.expire.older-than", "0s").commit();
+    create("off", 12, "sinter.enabled", "false");
+    tab.signIn(server.adminToken());
+    tab.visit("/tables?catalog=default&namespace=" + namespace);
+
+    tab.button("Cost of enabling").click();
+    assertThat(tab.dialog()).containsText("13 files");
+    assertThat(tab.dialog()).containsText("enabled stays false");
+    tab.field("With snapshot expiry").check();
+    assertThat(tab.dialog()).containsText("The time of expire");
+    tab.button("Done").click();
+
+    tab.button("Configure namespace").click();
+    tab.field("Maintain its tables").check();
+    tab.button("Estimate the cost").click();
+    assertThat(tab.dialog()).containsText("13 files");
+    tab.button("Cancel").click();
+
+    tab.button("Clean up").click();
+    tab.button("Verify").click();
+    assertThat(tab.dialog()).containsText("Checked 2 of 2 tables, and found problems in 0.");
+    tab.button("Done").click();
+
+    tab.button("Clean up").click();
+    tab.button("Preview expire").click();
+    assertThat(tab.dialog()).containsText("Would expire 1 snapshot of 2");
+    tab.field("Nobody will be able to read these snapshots or roll back to them").check();
+    tab.button("Expire snapshots").click();
+    assertThat(tab.dialog()).containsText("1 run queued.");
+    await().until(() -> client.loadTable(name("orders")).history().size() == 1);
+  }
+
+  @Test
   void newcomerAddsACatalogAndHealsASickTable(@TempDir Path home) throws IOException {
     try (ReferenceCatalog lake = ReferenceCatalog.start(home);
         RESTCatalog direct = lake.client()) {

@@ -40,8 +40,23 @@ public record JobPreview(
     List<String> warnings,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {
 
-  /** Previews of several tables. The warnings say why tables may be missing. */
-  public record OfNamespace(List<JobPreview> tables, List<String> warnings) {}
+  /**
+   * Previews of several tables, which name no files and no snapshots.
+   *
+   * @param counts the totals of the tables that have work
+   * @param warnings why tables may be missing
+   * @param plan the id by which one request confirms the plans of all of them
+   */
+  public record OfNamespace(
+      List<JobPreview> tables,
+      Map<String, Long> counts,
+      List<String> warnings,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {}
+
+  /** Those previews, once all tables have been examined. */
+  public record Progress(
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable OfNamespace result, long tablesExamined)
+      implements SweepProgress<OfNamespace> {}
 
   public static JobPreview of(
       TableName table, RunType type, FileSizes sizes, JobPlan plan, @Nullable String planId) {
@@ -66,5 +81,29 @@ public record JobPreview(
         plan.expiring().kept(),
         plan.warnings(),
         planId);
+  }
+
+  public JobPreview withoutSnapshots() {
+    return new JobPreview(
+        catalog,
+        namespace,
+        name,
+        type,
+        verdict,
+        code,
+        reason,
+        summary,
+        counts,
+        targetFileSize,
+        smallFileSize,
+        groups,
+        partitions,
+        List.of(),
+        schemas,
+        specs,
+        files,
+        kept,
+        warnings,
+        plan);
   }
 }

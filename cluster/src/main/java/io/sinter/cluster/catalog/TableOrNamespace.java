@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.apache.iceberg.catalog.Namespace;
 import org.jspecify.annotations.Nullable;
 
-/** A table, or with no name a namespace. */
+/** A table, or with no name a namespace. With no levels either, it is the whole catalog. */
 public record TableOrNamespace(String catalog, List<String> namespace, @Nullable String name) {
   public TableOrNamespace {
     namespace = List.copyOf(namespace);
@@ -26,6 +26,8 @@ public record TableOrNamespace(String catalog, List<String> namespace, @Nullable
   /** Such as {@code sales.orders}, or {@code namespace sales}. */
   @Override
   public String toString() {
-    return table().map(TableName::toString).orElseGet(() -> "namespace " + levels());
+    return table()
+        .map(TableName::toString)
+        .orElseGet(() -> namespace.isEmpty() ? "catalog " + catalog : "namespace " + levels());
   }
 }

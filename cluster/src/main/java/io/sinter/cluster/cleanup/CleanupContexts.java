@@ -7,9 +7,15 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.internal.ownership.CleanupContext;
 import io.sinter.engine.internal.ownership.DeletionProtection;
+import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.ownership.MemoryDeletionQueue;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +29,7 @@ public record CleanupContexts(
   /** Without a run, files can be deleted and none can be entered. */
   public CleanupContext of(TableName name, TableId id, @Nullable Run run) {
     return new CleanupContext(
-        store == null ? new MemoryDeletionQueue() : store.deletions().queue(name, id, run),
+        queue(name, id, run),
         new CleanupContext.ProtectionSource() {
           @Override
           public DeletionProtection forPlanning() {
@@ -35,6 +41,39 @@ public record CleanupContexts(
             return protectionFor(freshIndex(), name, id);
           }
         });
+  }
+
+  /**
+   * For previews of many tables, which share one index, or its failure. Each would otherwise load
+   * all the others.
+   */
+  public BiFunction<TableName, TableId, CleanupContext> forManyPreviews() {
+    FutureTask<TableLocationIndex> shared = new FutureTask<>(this::freshIndex);
+    return (name, id) ->
+        new CleanupContext(
+            queue(name, id, null),
+            () -> {
+              TableLocationIndex index = resultOf(shared);
+              return index.covers(catalogs.names(), name, id)
+                  ? protectionFor(index, name, id)
+                  : of(name, id, null).protection().forPlanning();
+            });
+  }
+
+  private static TableLocationIndex resultOf(FutureTask<TableLocationIndex> once) {
+    once.run();
+    try {
+      return once.get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new CompletionException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The preview was interrupted.");
+    }
+  }
+
+  private DeletionQueue queue(TableName name, TableId id, @Nullable Run run) {
+    return store == null ? new MemoryDeletionQueue() : store.deletions().queue(name, id, run);
   }
 
   /** Asks every catalog about every table now. */

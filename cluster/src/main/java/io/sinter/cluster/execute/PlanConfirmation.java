@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.execute.PlanException.Reason;
 import io.sinter.cluster.store.PlanStore;
 import io.sinter.cluster.store.SavedPlan;
@@ -31,12 +32,26 @@ public record PlanConfirmation(String plan, @Nullable RunType type, Map<String, 
    * @throws PlanException if it is not
    */
   public SavedPlan check(PlanStore plans, TableName name, TableId table, Instant now) {
+    return check(plans, TableOrNamespace.of(name), table, now);
+  }
+
+  /** The same for the plan of a namespace, whose parts are then confirmed one by one. */
+  public SavedPlan check(PlanStore plans, TableOrNamespace namespace, Instant now) {
+    return check(plans, namespace, SavedPlan.idOf(namespace), now);
+  }
+
+  private SavedPlan check(PlanStore plans, TableOrNamespace name, TableId table, Instant now) {
     SavedPlan found = find(plans, plan);
     Instant end = found.createdAt().plus(SavedPlan.LIFE);
     if (now.isAfter(end)) {
       throw new PlanException(
           Reason.EXPIRED,
           "Plan %s expired at %s.".formatted(plan, end.truncatedTo(ChronoUnit.SECONDS)));
+    } else if (!found.table().equals(table) && (name.name() == null || !found.parts().isEmpty())) {
+      throw new PlanException(
+          Reason.OTHER_TABLE,
+          "Plan %s is for %s in catalog %s, and not for %s in catalog %s."
+              .formatted(plan, found.place(), found.table().catalog(), name, name.catalog()));
     } else if (!found.table().equals(table)) {
       TableId other = found.table();
       throw new PlanException(

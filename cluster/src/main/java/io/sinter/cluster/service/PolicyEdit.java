@@ -3,6 +3,7 @@ package io.sinter.cluster.service;
 import static io.sinter.cluster.service.PolicyStack.keyName;
 import static java.util.stream.Collectors.toSet;
 
+import io.sinter.cluster.api.PolicyUpdate;
 import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import java.util.HashMap;
@@ -21,6 +22,19 @@ import org.apache.iceberg.UpdateProperties;
  * @param set each key's new value
  */
 public record PolicyEdit(Map<String, String> set, List<String> unset) {
+  private static final int MAX_KEYS = 200;
+
+  static PolicyEdit of(PolicyUpdate request) {
+    PolicyEdit edit =
+        new PolicyEdit(
+            RequestFields.map(request.set(), "set"), RequestFields.list(request.unset(), "unset"));
+    if (edit.fields().isEmpty() || edit.fields().size() > MAX_KEYS) {
+      throw new IllegalArgumentException(
+          "Give from 1 to " + MAX_KEYS + " keys to set or to unset.");
+    }
+    return edit;
+  }
+
   /** Such as "Set enabled=true. Unset lite.schedule." */
   public String describe() {
     List<String> pairs =
@@ -47,6 +61,10 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
 
   List<String> fields() {
     return Stream.concat(set.keySet().stream(), unset.stream()).toList();
+  }
+
+  List<String> keyNames() {
+    return fields().stream().map(PolicyStack::keyName).toList();
   }
 
   /** The field that sets or unsets a key. */
@@ -85,7 +103,7 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
 
   /** The properties after the edit. Other spellings of a key are removed, as they would clash. */
   Map<String, String> applyTo(Map<String, String> properties) {
-    Set<String> names = fields().stream().map(PolicyStack::keyName).collect(toSet());
+    Set<String> names = Set.copyOf(keyNames());
     Map<String, String> after = new HashMap<>(properties);
     after.keySet().removeIf(key -> PolicyStack.isPolicy(key) && names.contains(keyName(key)));
     set.forEach((field, value) -> after.put(PolicyKey.PREFIX + keyName(field), value.strip()));

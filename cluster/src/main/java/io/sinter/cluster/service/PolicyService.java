@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** Shows and changes the policy of tables and namespaces. */
 public record PolicyService(TableFinder finder, AuditLog changes, Clock clock) {
   private static final int MAX_TABLES = 1000;
-  private static final int MAX_KEYS = 200;
 
   public PolicyView show(TableOrNamespace place) {
     return PolicyView.of(finder, place);
@@ -32,15 +31,7 @@ public record PolicyService(TableFinder finder, AuditLog changes, Clock clock) {
    * case.
    */
   public PolicyEditor.Outcome update(PolicyUpdate request, AuditEntry.Author author) {
-    PolicyEdit edit =
-        new PolicyEdit(
-            RequestFields.map(request.set(), "set"), RequestFields.list(request.unset(), "unset"));
-    int keys = edit.set().size() + edit.unset().size();
-    if (keys == 0 || keys > MAX_KEYS) {
-      throw new IllegalArgumentException(
-          "Give from 1 to " + MAX_KEYS + " keys to set or to unset.");
-    }
-    PolicyEditor editor = new PolicyEditor(finder, changes, edit);
+    PolicyEditor editor = new PolicyEditor(finder, changes, PolicyEdit.of(request));
     return request.dryRun() ? editor.dryRun(places(request)) : editor.save(places(request), author);
   }
 
@@ -59,13 +50,18 @@ public record PolicyService(TableFinder finder, AuditLog changes, Clock clock) {
     return new ScheduleTimes(schedule.toString(), zone.getId(), times);
   }
 
-  private static List<TableOrNamespace> places(PolicyUpdate request) {
-    String catalog = requireNonNullElse(request.catalog(), TableSelection.DEFAULT_CATALOG);
+  static String catalogOf(PolicyUpdate request) {
+    return requireNonNullElse(request.catalog(), TableSelection.DEFAULT_CATALOG);
+  }
+
+  static List<TableOrNamespace> places(PolicyUpdate request) {
+    String catalog = catalogOf(request);
     List<PolicyUpdate.Target> tables = request.tables();
     if ((tables == null) == (request.namespace() == null)) {
       throw new IllegalArgumentException("Give either tables or a namespace.");
     } else if (tables == null) {
-      return List.of(new TableOrNamespace(catalog, levels(request.namespace()), null));
+      return List.of(
+          new TableOrNamespace(catalog, RequestFields.namespace(request.namespace()), null));
     } else if (tables.isEmpty() || tables.size() > MAX_TABLES) {
       throw new IllegalArgumentException("Give from 1 to " + MAX_TABLES + " tables.");
     }
@@ -77,14 +73,8 @@ public record PolicyService(TableFinder finder, AuditLog changes, Clock clock) {
       throw new IllegalArgumentException("Give each table a namespace and a name.");
     }
     return new TableOrNamespace(
-        requireNonNullElse(table.catalog(), catalog), levels(table.namespace()), table.name());
-  }
-
-  private static List<String> levels(@Nullable List<String> namespace) {
-    List<String> levels = RequestFields.list(namespace, "namespace");
-    if (levels.isEmpty() || levels.contains("")) {
-      throw new IllegalArgumentException(RequestFields.BAD_NAMESPACE);
-    }
-    return levels;
+        requireNonNullElse(table.catalog(), catalog),
+        RequestFields.namespace(table.namespace()),
+        table.name());
   }
 }

@@ -1,6 +1,7 @@
 package io.sinter.cluster.service;
 
 import io.sinter.cluster.catalog.Catalogs;
+import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyException;
@@ -32,26 +33,38 @@ record PolicyStack(TableOrNamespace place, List<PolicyLayer> layers, @Nullable S
 
   /** As the catalog has them now. */
   static PolicyStack read(Catalogs catalogs, TableOrNamespace place) {
+    forgetNamespaces(catalogs, place);
+    return readOwn(catalogs, place);
+  }
+
+  /** Another node may have changed them within the life of this one's cache. */
+  static void forgetNamespaces(Catalogs catalogs, TableOrNamespace place) {
     List<String> levels = place.namespace();
-    // Another node may have changed them within the life of this one's cache.
     IntStream.rangeClosed(1, levels.size())
         .forEach(depth -> catalogs.namespaceChanged(place.catalog(), levels.subList(0, depth)));
-    return readOwn(catalogs, place);
   }
 
   /** Like {@link #read}, with the inherited layers as they were moments ago. */
   static PolicyStack readOwn(Catalogs catalogs, TableOrNamespace place) {
     List<String> levels = place.namespace();
-    Optional<Table> table = place.table().map(catalogs::load);
+    Optional<TableName> table = place.table();
+    if (table.isPresent()) {
+      return of(catalogs, table.get(), catalogs.load(table.get()));
+    } else if (levels.isEmpty()) {
+      return new PolicyStack(place, catalogs.layersOf(place.catalog(), levels), null);
+    }
     Map<String, String> own =
-        table.isPresent()
-            ? table.get().properties()
-            : catalogs.client(place.catalog()).loadNamespaceMetadata(place.levels());
+        catalogs.client(place.catalog()).loadNamespaceMetadata(place.levels());
     List<PolicyLayer> layers =
-        catalogs.layersOf(
-            place.catalog(), table.isPresent() ? levels : levels.subList(0, levels.size() - 1));
+        catalogs.layersOf(place.catalog(), levels.subList(0, levels.size() - 1));
     layers.add(new PolicyLayer(place.toString(), own));
-    return new PolicyStack(place, layers, table.map(Table::schema).orElse(null));
+    return new PolicyStack(place, layers, null);
+  }
+
+  static PolicyStack of(Catalogs catalogs, TableName name, Table table) {
+    List<PolicyLayer> layers = catalogs.layersOf(name.catalog(), name.namespace());
+    layers.add(new PolicyLayer(name.toString(), table.properties()));
+    return new PolicyStack(TableOrNamespace.of(name), layers, table.schema());
   }
 
   /** A key's name as {@link PolicyKeys} spells it. */
@@ -76,6 +89,17 @@ record PolicyStack(TableOrNamespace place, List<PolicyLayer> layers, @Nullable S
     } catch (IllegalArgumentException e) {
       return Optional.of(Causes.describe(e));
     }
+  }
+
+  /** Throws {@link PolicyException} if it cannot be read. */
+  Policy policy() {
+    return Policy.of(layers).withIcebergHistory(ownProperties());
+  }
+
+  /** The position of the layer of this table, or of a namespace or the catalog above it. */
+  int depthOf(TableOrNamespace owner) {
+    int levelsBelow = place.namespace().size() - owner.namespace().size();
+    return layers.size() - 1 - (owner.name() == null ? levelsBelow + 1 : 0);
   }
 
   /** Why the policy as a whole cannot be read. */

@@ -1,29 +1,37 @@
 package io.sinter.cluster.service;
 
 import io.sinter.cluster.api.JobPreview;
-import io.sinter.cluster.catalog.CatalogListing;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.TableOrNamespace;
+import io.sinter.cluster.cleanup.CleanupContexts;
 import io.sinter.cluster.schedule.JobRequests;
 import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.store.PlanFolder;
 import io.sinter.cluster.store.RunInterruptedException;
 import io.sinter.cluster.store.SavedPlan;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.ownership.CleanupContext;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.storage.Causes;
 import java.io.UncheckedIOException;
 import java.time.Clock;
-import java.util.Comparator;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
@@ -31,70 +39,137 @@ import org.jspecify.annotations.Nullable;
 /**
  * Says what a run that a person starts would do, with the code that the run itself plans with. It
  * changes no table. Settings are policy keys for that run alone.
- *
- * @param store null where no run has ever been made
  */
-public record PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store, Clock clock) {
+public final class PreviewService {
   /** The counts cover every file, however many there are. */
   private static final int MAX_FILES_NAMED = 100_000;
 
+  private record Key(TableOrNamespace namespace, RunType type, Map<String, String> settings) {}
+
+  private final Catalogs catalogs;
+  private final Jobs jobs;
+  private final @Nullable Store store;
+  private final Clock clock;
+  private final BackgroundWork<Key, JobPreview.OfNamespace> sweeps =
+      new BackgroundWork<>("preview", Clock.systemUTC());
+
+  /** {@code store} is null where no run has ever been made. */
+  public PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store, Clock clock) {
+    this.catalogs = catalogs;
+    this.jobs = jobs;
+    this.store = store;
+    this.clock = clock;
+  }
+
   public JobPreview preview(TableName name, RunType type, Map<String, String> settings) {
+    CleanupContexts contexts = jobs.contexts(catalogs, store);
+    return preview(
+        name,
+        type,
+        settings,
+        id -> contexts.of(name, id, null),
+        plan -> JobRegistry.describe(type).isDestructive(),
+        MAX_FILES_NAMED);
+  }
+
+  /** Starts {@link #previewEach}, or joins the same one, and waits for it a while. */
+  public JobPreview.Progress await(
+      TableOrNamespace namespace, RunType type, Map<String, String> settings) {
+    BackgroundWork.State<JobPreview.OfNamespace> state =
+        sweeps.await(
+            new Key(namespace, type, settings),
+            progress -> previewEach(namespace, type, settings, progress));
+    return new JobPreview.Progress(state.result(), state.items());
+  }
+
+  /** Previews a cleanup for each table in and below a namespace. One that fails is refused. */
+  public JobPreview.OfNamespace previewEach(
+      TableOrNamespace namespace,
+      RunType type,
+      Map<String, String> settings,
+      RunProgress progress) {
+    boolean runs = RunStarter.runsOnNamespace(type);
+    if (!runs && type != RunType.RETENTION) {
+      throw new IllegalArgumentException(
+          "Only expire, orphans and retention have a preview for a namespace. Name a table for "
+              + type
+              + ".");
+    }
+    Policy given = Policy.of(List.of(PolicyLayer.ofRun(settings)));
+    given.requireOnlyArgumentsOf(type);
+    Instant start = clock.instant();
+    TableSweep sweep = TableSweep.under(catalogs, namespace.catalog(), namespace.namespace());
+    BiFunction<TableName, TableId, CleanupContext> contexts =
+        jobs.contexts(catalogs, store).forManyPreviews();
+    List<JobPreview> previews =
+        sweep.map(
+            progress,
+            name ->
+                preview(
+                        name,
+                        type,
+                        settings,
+                        id -> contexts.apply(name, id),
+                        plan -> runs && plan.hasWork(),
+                        0)
+                    .withoutSnapshots(),
+            (name, cause) ->
+                JobPreview.of(name, type, given.fileSizes(), JobPlan.refused(cause), null));
+
+    Map<String, Long> totals = new LinkedHashMap<>();
+    List<SavedPlan.Part> parts = new ArrayList<>();
+    for (JobPreview one : previews) {
+      if (one.verdict() == Preview.Verdict.WORK) {
+        one.counts().forEach((unit, count) -> totals.merge(unit, count, Long::sum));
+      }
+      if (one.plan() != null) {
+        parts.add(
+            new SavedPlan.Part(
+                new TableName(one.catalog(), one.namespace(), one.name()), one.plan()));
+      }
+    }
+    // It dates from the start, so that it ends no later than any of its parts.
+    String plan =
+        parts.isEmpty()
+            ? null
+            : save(SavedPlan.ofNamespace(namespace, type, settings, start, parts));
+    return new JobPreview.OfNamespace(previews, totals, sweep.warnings(), plan);
+  }
+
+  private JobPreview preview(
+      TableName name,
+      RunType type,
+      Map<String, String> settings,
+      Function<TableId, CleanupContext> cleanup,
+      Predicate<JobPlan> isSaved,
+      int filesNamed) {
     Table table = catalogs.load(name);
     Policy policy = catalogs.policy(name, table, settings);
-    JobPlan plan = plan(name, table, type, policy);
+    TableId tableId = TableId.of(name.catalog(), table);
+    JobRequest request = new JobRequests(store).manual(tableId, type, policy);
+    JobPlan plan = plan(jobs, table, request, cleanup.apply(tableId), clock);
     String id = null;
-    if (JobRegistry.describe(type).isDestructive()) {
-      TableId tableId = TableId.of(name.catalog(), table);
-      SavedPlan stored =
-          new SavedPlan(name, tableId, type, settings, clock.instant(), plan.removals());
+    if (isSaved.test(plan)) {
       try {
-        id = store != null ? store.plans().save(stored) : PlanFolder.temporary().save(stored);
+        id = save(new SavedPlan(name, tableId, type, settings, clock.instant(), plan.removals()));
       } catch (UncheckedIOException e) {
         plan = plan.warn("This preview has no plan. " + Causes.describe(e));
       }
     }
-    return JobPreview.of(name, type, policy.fileSizes(), plan.limitFiles(MAX_FILES_NAMED), id);
+    return JobPreview.of(name, type, policy.fileSizes(), plan.limitFiles(filesNamed), id);
   }
 
-  /** Previews row retention for each table in and below a namespace, without the files' names. */
-  public JobPreview.OfNamespace previewRetention(
-      String catalog, List<String> levels, Map<String, String> settings) {
-    Policy given = Policy.of(List.of(PolicyLayer.ofRun(settings)));
-    catalogs.requireNamespace(catalog, levels);
-    CatalogListing listing = CatalogListing.of(catalogs, catalog);
-    return new JobPreview.OfNamespace(
-        listing.tables().stream()
-            .filter(name -> name.isUnder(levels))
-            .sorted(Comparator.comparing(TableName::toString))
-            .map(name -> previewRetention(name, settings, given))
-            .toList(),
-        Stream.ofNullable(listing.problem())
-            .map(problem -> "Cannot list all tables of catalog " + catalog + ": " + problem)
-            .toList());
+  private String save(SavedPlan plan) {
+    return store != null ? store.plans().save(plan) : PlanFolder.temporary().save(plan);
   }
 
-  private JobPreview previewRetention(TableName name, Map<String, String> settings, Policy given) {
-    Policy policy = given;
-    JobPlan plan;
+  static JobPlan plan(
+      Jobs jobs, Table table, JobRequest request, CleanupContext cleanup, Clock clock) {
     try {
-      Table table = catalogs.load(name);
-      policy = catalogs.policy(name, table, settings);
-      plan = plan(name, table, RunType.RETENTION, policy);
-    } catch (RuntimeException e) {
-      plan = JobPlan.refused(Causes.describe(e));
-    }
-    return JobPreview.of(name, RunType.RETENTION, policy.fileSizes(), plan.limitFiles(0), null);
-  }
-
-  private JobPlan plan(TableName name, Table table, RunType type, Policy policy) {
-    TableId id = TableId.of(name.catalog(), table);
-    JobRequest request = new JobRequests(store).manual(id, type, policy);
-    try {
-      return jobs.runner()
-          .plan(table, request, jobs.contexts(catalogs, store).of(name, id, null), clock);
+      return jobs.runner().plan(table, request, cleanup, clock);
     } catch (IllegalStateException | UncheckedIOException | NotFoundException e) {
       // An interruption is an IllegalStateException too, but says nothing about the table.
-      if (e instanceof RunInterruptedException || type.isCompaction()) {
+      if (e instanceof RunInterruptedException || request.type().isCompaction()) {
         throw e;
       }
       return JobPlan.refused(Causes.describe(e));

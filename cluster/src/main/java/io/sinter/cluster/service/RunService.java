@@ -9,6 +9,7 @@ import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.execute.PlanConfirmation;
 import io.sinter.cluster.schedule.RunQueue;
 import io.sinter.cluster.store.AuditEntry;
@@ -39,6 +40,9 @@ public record RunService(
     Clock clock) {
   private static final int ACTIVE_SHOWN = 20;
 
+  /** Each start loads its table, and a request must not take minutes. */
+  private static final int STARTED_AT_ONCE = 8;
+
   /**
    * Queues a manual run.
    *
@@ -49,11 +53,7 @@ public record RunService(
     Map<String, String> settings = new HashMap<>(requireNonNullElse(request.settings(), Map.of()));
     settings.replaceAll((key, value) -> requireNonNullElse(value, ""));
     RunType type = type(request.type());
-    PlanConfirmation order =
-        request.plan() == null
-            ? null
-            : new PlanConfirmation(
-                request.plan().strip(), request.type() == null ? null : type, settings);
+    PlanConfirmation order = order(request.plan(), request.type(), settings);
     AuditLog changes = store.auditLog();
     return RunInfo.of(
         changes.record(
@@ -68,8 +68,13 @@ public record RunService(
             RunService::describeStart));
   }
 
-  /** Queues a run on each enabled table of a selection. */
+  /** Queues a run on each enabled table of a selection, or on every table of a namespace. */
   public RunBatch startAll(RunBatch.Start request, AuditEntry.Author author) {
+    if (Boolean.TRUE.equals(request.all()) || request.plan() != null) {
+      return startEach(request, author);
+    } else if (request.settings() != null) {
+      throw new IllegalArgumentException("Give settings only together with all or a plan.");
+    }
     RunType type = type(request.type());
     List<String> namespace =
         Stream.ofNullable(request.namespace())
@@ -88,6 +93,33 @@ public record RunService(
             "Started %s on %s, and left out %d."
                 .formatted(
                     type, Units.plural(batch.runs().size(), "table"), batch.leftOut().size()));
+  }
+
+  private RunBatch startEach(RunBatch.Start request, AuditEntry.Author author) {
+    TableOrNamespace place = RequestFields.namespace(request.catalog(), request.namespace());
+    Map<String, String> settings = RequestFields.map(request.settings(), "settings");
+    RunType type = type(request.type());
+    PlanConfirmation order = order(request.plan(), request.type(), settings);
+    String runs =
+        (order == null ? type + " runs" : "the runs of plan " + order.plan())
+            + (settings.isEmpty() ? "" : " with " + settings);
+    AuditLog changes = store.auditLog();
+    return changes.record(
+        author,
+        AuditEntry.Action.RUN,
+        new AuditEntry.Subject(place.catalog(), place.namespace(), null),
+        "Start " + runs + ".",
+        () ->
+            order == null
+                ? starter.startEach(place, type, settings, STARTED_AT_ONCE)
+                : RunStarter.confirmEach(
+                    order.check(store.plans(), place, clock.instant()),
+                    STARTED_AT_ONCE,
+                    this::confirm),
+        batch ->
+            "Started %s on %s, and left out %d."
+                .formatted(
+                    runs, Units.plural(batch.runs().size(), "table"), batch.leftOut().size()));
   }
 
   public RunInfo.Page list(RunHistory.Filter filter, PageRequest window) {
@@ -161,6 +193,13 @@ public record RunService(
     String plan = run.plan() == null ? "" : " of plan " + run.plan();
     String settings = run.settings().isEmpty() ? "" : " with " + run.settings();
     return "Started %s run %s%s%s.".formatted(run.type(), run.id(), plan, settings);
+  }
+
+  private static @Nullable PlanConfirmation order(
+      @Nullable String plan, @Nullable String type, Map<String, String> settings) {
+    return plan == null
+        ? null
+        : new PlanConfirmation(plan.strip(), type == null ? null : type(type), settings);
   }
 
   private static RunType type(@Nullable String text) {

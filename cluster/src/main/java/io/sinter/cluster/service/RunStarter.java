@@ -1,23 +1,35 @@
 package io.sinter.cluster.service;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
-import io.sinter.cluster.catalog.CatalogListing;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.execute.PlanConfirmation;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
+import io.sinter.cluster.store.SavedPlan;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.engine.internal.storage.Causes;
+import io.sinter.engine.internal.storage.Parallel;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -52,16 +64,9 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
   /** Lists the catalog, and starts a run on each enabled table in or below the namespace. */
   public RunBatch startAll(String catalog, List<String> namespace, RunType type) {
     requireScheduled(type);
-    // A catalog that cannot be reached is an error, and not an empty batch with a warning.
-    catalogs.client(catalog);
-    RunBatch batch = new RunBatch(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    CatalogListing listing = CatalogListing.of(catalogs, catalog);
-    if (listing.problem() != null) {
-      batch
-          .warnings()
-          .add("Cannot list all tables of catalog " + catalog + ": " + listing.problem());
-    }
-    for (TableName name : listing.tables().stream().filter(t -> t.isUnder(namespace)).toList()) {
+    TableSweep sweep = TableSweep.listed(catalogs, catalog, namespace);
+    RunBatch batch = new RunBatch(new ArrayList<>(), new ArrayList<>(), sweep.warnings());
+    for (TableName name : sweep.tables()) {
       try {
         Table table = catalogs.load(name);
         boolean enabled = catalogs.policy(name, table).get(PolicyKeys.ENABLED);
@@ -85,6 +90,68 @@ public record RunStarter(Catalogs catalogs, Launcher launcher) {
       }
     }
     return batch;
+  }
+
+  /**
+   * Starts a run on every table in and below the namespace, as if a person had named each.
+   *
+   * @param width how many runs are launched at a time
+   */
+  public RunBatch startEach(
+      TableOrNamespace namespace, RunType type, Map<String, String> settings, int width) {
+    requireRunsOnNamespace(type);
+    Policy.of(List.of(PolicyLayer.ofRun(settings))).requireOnlyArgumentsOf(type);
+    TableSweep sweep = TableSweep.under(catalogs, namespace.catalog(), namespace.namespace());
+    return each(sweep, width, name -> start(name, type, Run.Trigger.MANUAL, settings));
+  }
+
+  /** Has {@code confirm} start a run for each part of a namespace's plan. */
+  public static RunBatch confirmEach(
+      SavedPlan plan, int width, BiFunction<TableName, PlanConfirmation, Run> confirm) {
+    Map<TableName, PlanConfirmation> orders = new LinkedHashMap<>();
+    plan.parts()
+        .forEach(
+            part ->
+                orders.put(part.table(), new PlanConfirmation(part.plan(), plan.type(), Map.of())));
+    return each(
+        new TableSweep(List.copyOf(orders.keySet()), List.of()),
+        width,
+        name -> confirm.apply(name, requireNonNull(orders.get(name))));
+  }
+
+  /** Rows are removed one table at a time, since each table has its own idea of a row's age. */
+  static boolean runsOnNamespace(RunType type) {
+    return type == RunType.EXPIRE || type == RunType.ORPHANS;
+  }
+
+  private static void requireRunsOnNamespace(RunType type) {
+    if (!runsOnNamespace(type)) {
+      throw new IllegalArgumentException(
+          "Only expire and orphans run on every table of a namespace. Name a table for "
+              + type
+              + ".");
+    }
+  }
+
+  private static RunBatch each(TableSweep sweep, int width, Function<TableName, Run> start) {
+    Map<TableName, RunBatch.LeftOut> leftOut = new ConcurrentHashMap<>();
+    List<Optional<RunInfo>> runs =
+        Parallel.map(
+            sweep.tables(),
+            width,
+            name -> {
+              try {
+                return Optional.of(RunInfo.of(start.apply(name)));
+              } catch (RuntimeException e) {
+                boolean broken = !(e instanceof RunInProgressException);
+                leftOut.put(name, new RunBatch.LeftOut(name, Causes.describe(e), broken));
+                return Optional.empty();
+              }
+            });
+    return new RunBatch(
+        runs.stream().flatMap(Optional::stream).toList(),
+        sweep.tables().stream().map(leftOut::get).filter(Objects::nonNull).toList(),
+        sweep.warnings());
   }
 
   private static void requireScheduled(RunType type) {

@@ -2,6 +2,7 @@ package io.sinter.proxy.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sinter.cluster.api.SweepProgress;
 import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.List;
@@ -42,6 +43,14 @@ public record AdminRoute(
   /** A GET under {@code /api/v1}, which needs the read token. */
   static <R> AdminRoute get(String path, Class<R> reply, Function<AdminRequest, R> action) {
     return withoutBody("GET", path, 200, reply, action);
+  }
+
+  /** A GET that answers 202 until its work has ended. */
+  static <R extends SweepProgress<?>> AdminRoute polled(
+      String path, Class<R> reply, Function<AdminRequest, R> action) {
+    Function<AdminRequest, AdminReply> answer =
+        action.andThen(progress -> AdminReply.json(progress.httpStatus(), progress));
+    return new AdminRoute("GET", API + path, Access.READ, List.of(), null, reply, answer);
   }
 
   /** A route under {@code /api/v1} that reads no body. All but a GET need the admin token. */

@@ -27,7 +27,8 @@ public final class AdminRoutes {
                     services.savings(),
                     services.changes())
                 .routes(),
-            new PolicyRoutes(services.policy(), services.pauses()).routes(),
+            new PolicyRoutes(services.policy(), services.policyPreviews(), services.pauses())
+                .routes(),
             new RunRoutes(services.runs(), services.previews()).routes(),
             console)
         .flatMap(List::stream)

@@ -10,12 +10,14 @@ import io.sinter.cluster.api.ScheduleTimes;
 import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.service.PolicyEditor;
+import io.sinter.cluster.service.PolicyPreview;
+import io.sinter.cluster.service.PolicyPreviewService;
 import io.sinter.cluster.service.PolicyService;
 import io.sinter.cluster.service.PolicyView;
 import java.util.List;
 
 /** The routes that show and change policy and pauses. */
-record PolicyRoutes(PolicyService policy, PauseService pauses) {
+record PolicyRoutes(PolicyService policy, PolicyPreviewService previews, PauseService pauses) {
   private static final int MAX_TIMES = 100;
 
   List<AdminRoute> routes() {
@@ -30,6 +32,12 @@ record PolicyRoutes(PolicyService policy, PauseService pauses) {
             PolicyUpdate.class,
             PolicyEditor.Outcome.class,
             (r, update) -> policy.update(update, r.author())),
+        post(
+            "/policy-preview",
+            PolicyUpdate.class,
+            PolicyPreview.Progress.class,
+            (r, update) -> previews.await(update),
+            (update, progress) -> progress.httpStatus()),
         get("/schedule", ScheduleTimes.class, this::times).accepting("cron", "time-zone", "count"),
         get("/pauses", PauseInfo.Page.class, r -> pauses.list(r.wholeWindow(true)))
             .accepting("offset", "limit"),

@@ -10,12 +10,14 @@ import io.sinter.cluster.api.JobPreview;
 import io.sinter.cluster.api.RunBatch;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.api.TableSelection;
+import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.service.PreviewService;
 import io.sinter.cluster.service.RunService;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunHistory;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.proxy.http.HttpException;
 import java.util.List;
 
@@ -25,6 +27,8 @@ record RunRoutes(RunService runs, PreviewService previews) {
     return List.of(
         get("/jobs", JobList.class, r -> JobList.registered()),
         get(TABLE + "/preview", JobPreview.class, this::preview).accepting("type", "set"),
+        AdminRoute.polled("/preview", JobPreview.Progress.class, this::previewEach)
+            .accepting("type", "catalog", "namespace", "set"),
         get("/retention-preview", JobPreview.OfNamespace.class, this::previewRetention)
             .accepting("catalog", "namespace", "set"),
         post(
@@ -63,12 +67,26 @@ record RunRoutes(RunService runs, PreviewService previews) {
   }
 
   private JobPreview.OfNamespace previewRetention(AdminRequest request) {
-    return previews.previewRetention(
+    return previews.previewEach(
+        namespace(request), RunType.RETENTION, request.settings(), RunProgress.SILENT);
+  }
+
+  private JobPreview.Progress previewEach(AdminRequest request) {
+    RunType type =
+        request
+            .parameter("type")
+            .map(JobRegistry::parse)
+            .orElseThrow(() -> HttpException.badRequest("Give the parameter type."));
+    return previews.await(namespace(request), type, request.settings());
+  }
+
+  private static TableOrNamespace namespace(AdminRequest request) {
+    return new TableOrNamespace(
         request.parameter("catalog").orElse(TableSelection.DEFAULT_CATALOG),
         request
             .namespace()
             .orElseThrow(() -> HttpException.badRequest("Give the parameter namespace.")),
-        request.settings());
+        null);
   }
 
   private RunInfo.Log log(AdminRequest request) {

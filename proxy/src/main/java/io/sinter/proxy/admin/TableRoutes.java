@@ -7,6 +7,7 @@ import static io.sinter.proxy.admin.AdminRoute.post;
 import io.sinter.cluster.api.DeletionPage;
 import io.sinter.cluster.api.Explanation;
 import io.sinter.cluster.api.NamespacePage;
+import io.sinter.cluster.api.NamespaceVerification;
 import io.sinter.cluster.api.ReadSummary;
 import io.sinter.cluster.api.SnapshotPage;
 import io.sinter.cluster.api.TableAdvice;
@@ -49,6 +50,12 @@ record TableRoutes(
             TableVerification.Progress.class,
             (r, request) -> verification.await(r.table(), request),
             (request, progress) -> progress.verification() == null ? 202 : 200),
+        post(
+            "/verify",
+            NamespaceVerification.Request.class,
+            NamespaceVerification.Progress.class,
+            (r, request) -> verification.await(request),
+            (request, progress) -> progress.httpStatus()),
         get(TABLE + "/deletions", DeletionPage.class, this::deletions)
             .accepting("state", "offset", "limit"),
         get(TABLE + "/reads", ReadSummary.class, r -> advice.reads(r.table())),

@@ -331,6 +331,32 @@ paths:
       responses:
         "200": {description: The queue, content: {application/json: {schema: {$ref: "#/components/schemas/Deletions"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /verify:
+    post:
+      summary: Check the files of every table in a namespace
+      requestBody:
+        content:
+          application/json:
+            schema:
+              allOf: [{$ref: "#/components/schemas/Selection"}]
+              properties:
+                deep: {type: boolean, description: Also read every page}
+      responses:
+        "200": {description: The result for each table, content: {application/json: {schema: {$ref: "#/components/schemas/NamespaceVerificationProgress"}}}}
+        "202": {description: The server is still working. Send the same request again, content: {application/json: {schema: {$ref: "#/components/schemas/NamespaceVerificationProgress"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /preview:
+    get:
+      summary: What a cleanup would remove from every table in a namespace
+      parameters:
+        - {name: type, in: query, required: true, schema: {enum: [expire, orphans, retention]}}
+        - $ref: "#/components/parameters/catalog"
+        - $ref: "#/components/parameters/namespace"
+        - $ref: "#/components/parameters/set"
+      responses:
+        "200": {description: A preview for each table, content: {application/json: {schema: {$ref: "#/components/schemas/NamespacePreviewProgress"}}}}
+        "202": {description: The server is still working. Send the same request again, content: {application/json: {schema: {$ref: "#/components/schemas/NamespacePreviewProgress"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /retention-preview:
     get:
       summary: The rows that retention would remove in a namespace
@@ -339,15 +365,7 @@ paths:
         - $ref: "#/components/parameters/namespace"
         - $ref: "#/components/parameters/set"
       responses:
-        "200":
-          description: A preview for each table
-          content:
-            application/json:
-              schema:
-                required: [tables, warnings]
-                properties:
-                  tables: {type: array, items: {$ref: "#/components/schemas/JobPreview"}}
-                  warnings: {$ref: "#/components/schemas/Strings"}
+        "200": {description: A preview for each table, content: {application/json: {schema: {$ref: "#/components/schemas/NamespacePreview"}}}}
         default: {$ref: "#/components/responses/Error"}
 
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/policy:
@@ -434,23 +452,18 @@ paths:
       requestBody:
         content:
           application/json:
-            schema:
-              properties:
-                tables:
-                  type: array
-                  maxItems: 1000
-                  items:
-                    allOf: [{$ref: "#/components/schemas/Selection"}]
-                    required: [namespace, name]
-                    properties:
-                      name: {type: string}
-                catalog: {type: string, default: default, description: "The catalog of the namespace, and of each table that names none"}
-                namespace: {$ref: "#/components/schemas/Strings", description: Give either this or tables}
-                set: {$ref: "#/components/schemas/Texts", description: "Such as {\"lite.schedule\": \"*/30 * * * *\"}"}
-                unset: {$ref: "#/components/schemas/Strings"}
-                dry-run: {type: boolean, description: "Check, and save nothing"}
+            schema: {$ref: "#/components/schemas/PolicyUpdate"}
       responses:
         "200": {description: The result for each table or namespace, content: {application/json: {schema: {$ref: "#/components/schemas/PolicyOutcome"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /policy-preview:
+    post:
+      summary: What a change of policy would rewrite and delete
+      description: It saves nothing. A body with neither tables nor a namespace is about the catalog's own policy.
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/PolicyUpdate"}}}}
+      responses:
+        "200": {description: The cost for each table and in total, content: {application/json: {schema: {$ref: "#/components/schemas/PolicyPreviewProgress"}}}}
+        "202": {description: The server is still working. Send the same request again, content: {application/json: {schema: {$ref: "#/components/schemas/PolicyPreviewProgress"}}}}
         default: {$ref: "#/components/responses/Error"}
   /schedule:
     get:
@@ -532,7 +545,7 @@ paths:
         "200": {description: The runs, content: {application/json: {schema: {$ref: "#/components/schemas/Runs"}}}}
         default: {$ref: "#/components/responses/Error"}
     post:
-      summary: Start a run on each enabled table
+      summary: Start a run on each enabled table, or a cleanup on every table of a namespace
       requestBody:
         content:
           application/json:
@@ -540,6 +553,9 @@ paths:
               allOf: [{$ref: "#/components/schemas/Selection"}]
               properties:
                 type: {$ref: "#/components/schemas/RunType", default: lite}
+                all: {type: boolean, description: "Run expire or orphans on every table in and below the namespace, enabled or not, as if each were named"}
+                settings: {$ref: "#/components/schemas/Texts", description: Policy keys for these runs alone. Only with all or plan}
+                plan: {type: string, description: "The plan of the namespace's preview. The runs remove no more than it showed"}
       responses:
         "202": {description: The queued runs, content: {application/json: {schema: {$ref: "#/components/schemas/Batch"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -1294,6 +1310,18 @@ components:
         kept: {type: array, items: {$ref: "#/components/schemas/Keeper"}}
         warnings: {$ref: "#/components/schemas/Strings"}
         plan: {type: string, description: Only in one table's preview of a job that removes something. A run can confirm it for 24 hours}
+    NamespacePreviewProgress:
+      required: [tables-examined]
+      properties:
+        result: {$ref: "#/components/schemas/NamespacePreview", description: Once all tables have been examined}
+        tables-examined: {type: integer}
+    NamespacePreview:
+      required: [tables, counts, warnings]
+      properties:
+        tables: {type: array, description: They name no files and no snapshots, items: {$ref: "#/components/schemas/JobPreview"}}
+        counts: {$ref: "#/components/schemas/Numbers", description: The totals of the tables that have work}
+        warnings: {$ref: "#/components/schemas/Strings"}
+        plan: {type: string, description: "For expire and orphans, if any table has work. POST /runs can confirm it for 24 hours"}
     Keeper:
       required: [kind, name, snapshots, bytes]
       properties:
@@ -1321,6 +1349,24 @@ components:
               summary: {$ref: "#/components/schemas/Texts"}
         total: {type: integer}
         kept: {type: array, items: {$ref: "#/components/schemas/Keeper"}}
+        warnings: {$ref: "#/components/schemas/Strings"}
+    NamespaceVerificationProgress:
+      required: [tables-examined]
+      properties:
+        result: {$ref: "#/components/schemas/NamespaceVerification", description: Once all tables have been examined}
+        tables-examined: {type: integer}
+    NamespaceVerification:
+      required: [tables, failed, warnings]
+      properties:
+        tables: {type: array, description: Each names up to 100 problems, items: {$ref: "#/components/schemas/Verification"}}
+        failed:
+          type: array
+          description: The tables that could not be checked
+          items:
+            allOf: [{$ref: "#/components/schemas/Named"}]
+            required: [reason]
+            properties:
+              reason: {type: string}
         warnings: {$ref: "#/components/schemas/Strings"}
     Verification:
       allOf: [{$ref: "#/components/schemas/Named"}]
@@ -1404,6 +1450,66 @@ components:
                   properties:
                     value: {type: string}
         problem: {$ref: "#/components/schemas/TextOrNull", description: "Why the policy cannot be read, which stops maintenance"}
+    PolicyUpdate:
+      properties:
+        tables:
+          type: array
+          maxItems: 1000
+          items:
+            allOf: [{$ref: "#/components/schemas/Selection"}]
+            required: [namespace, name]
+            properties:
+              name: {type: string}
+        catalog: {type: string, default: default, description: "The catalog of the namespace, and of each table that names none"}
+        namespace: {$ref: "#/components/schemas/Strings", description: Give either this or tables}
+        set: {$ref: "#/components/schemas/Texts", description: "Such as {\"lite.schedule\": \"*/30 * * * *\"}"}
+        unset: {$ref: "#/components/schemas/Strings"}
+        dry-run: {type: boolean, description: "Check, and save nothing"}
+    PolicyPreviewProgress:
+      required: [tables-examined]
+      properties:
+        result: {$ref: "#/components/schemas/PolicyPreview", description: Once all tables have been examined}
+        tables-examined: {type: integer}
+    PolicyPreview:
+      allOf: [{$ref: "#/components/schemas/PolicyOutcome"}]
+      required: [estimate]
+      properties:
+        estimate:
+          required: [tables, total, speeds, warnings]
+          properties:
+            tables:
+              type: array
+              items:
+                allOf: [{$ref: "#/components/schemas/Named"}]
+                required: [impact, jobs, cost, notes]
+                properties:
+                  impact: {enum: [work, nothing, unchanged, overridden, disabled, failed]}
+                  jobs: {type: array, description: Those that have work, items: {$ref: "#/components/schemas/RunType"}}
+                  cost: {$ref: "#/components/schemas/PolicyCost"}
+                  notes: {$ref: "#/components/schemas/Strings"}
+            total: {$ref: "#/components/schemas/PolicyCost"}
+            speeds:
+              type: array
+              description: What the times rest on
+              items:
+                required: [type, measured-runs, description]
+                properties:
+                  type: {$ref: "#/components/schemas/RunType"}
+                  measured-runs: {type: integer, description: Zero if the speed is the default}
+                  description: {type: string}
+            warnings: {$ref: "#/components/schemas/Strings"}
+    PolicyCost:
+      required: [partitions, rewritten-files, rewritten-bytes, removed-delete-files, deleted-files, deleted-bytes, expired-snapshots, removed-rows, seconds]
+      properties:
+        partitions: {type: integer}
+        rewritten-files: {type: integer, description: Data files that compactions would write anew}
+        rewritten-bytes: {type: integer}
+        removed-delete-files: {type: integer, description: Delete files that compactions would take out of the table}
+        deleted-files: {type: integer, description: Files that cleanup would delete from storage}
+        deleted-bytes: {type: integer}
+        expired-snapshots: {type: integer}
+        removed-rows: {type: integer}
+        seconds: {type: integer, description: Of one run after the other}
     PolicyOutcome:
       required: [changed, unchanged, failed, warnings]
       properties:

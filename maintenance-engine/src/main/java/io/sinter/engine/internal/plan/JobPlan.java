@@ -135,8 +135,7 @@ public record JobPlan(
   /** What a person agrees to by confirming this plan. A refused plan allows nothing. */
   public PlannedRemovals removals() {
     return code == ReasonCode.REFUSED
-        ? new PlannedRemovals(
-            Set.of(), Map.of(), MetadataIds.NONE, FileDigests.of(Stream.empty()), null)
+        ? PlannedRemovals.NONE
         : new PlannedRemovals(
             Set.copyOf(snapshots()),
             expiring.refs(),

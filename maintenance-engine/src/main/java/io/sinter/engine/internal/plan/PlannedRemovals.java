@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,10 @@ public record PlannedRemovals(
     MetadataIds metadata,
     FileDigests files,
     @Nullable Rows rows) {
+  public static final PlannedRemovals NONE =
+      new PlannedRemovals(
+          Set.of(), Map.of(), MetadataIds.NONE, FileDigests.of(Stream.empty()), null);
+
   public PlannedRemovals {
     // A stored one may lack the field.
     metadata = requireNonNullElse(metadata, MetadataIds.NONE);

@@ -82,10 +82,38 @@ export function startRun(table, type, settings, plan) {
 /**
  * @param {Api.Place} place
  * @param {Api.RunType} type
+ * @param {string} [plan] of the namespace's preview that the runs confirm
  * @returns {Promise<Api.Batch>}
  */
-export function startRuns(place, type) {
-  return request("POST", "/runs", { body: { ...place, type } });
+export function startRuns(place, type, plan) {
+  return request("POST", "/runs", { body: { ...place, type, plan } });
+}
+
+/**
+ * @param {Api.PolicyChange & Api.Place & { tables?: Api.Named[] }} body
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.OtherAnswers["POST /policy-preview"]>}
+ */
+export function previewPolicy(body, signal) {
+  return request("POST", "/policy-preview", { body, signal });
+}
+
+/**
+ * @param {Omit<Api.Named, "name">} place
+ * @param {Api.RunType} type
+ * @param {AbortSignal} signal
+ */
+export function previewNamespace({ catalog, namespace }, type, signal) {
+  return get("/preview", { catalog, namespace: joinLevels(namespace), type }, signal);
+}
+
+/**
+ * @param {Omit<Api.Named, "name">} body
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.OtherAnswers["POST /verify"]>}
+ */
+export function verifyNamespace(body, signal) {
+  return request("POST", "/verify", { body, signal });
 }
 
 /**

@@ -478,6 +478,40 @@ export interface PolicyOutcome {
   warnings: string[];
 }
 
+export interface Cost {
+  "rewritten-files": number;
+  "rewritten-bytes": number;
+  "deleted-files": number;
+  "deleted-bytes": number;
+  "removed-rows": number;
+  seconds: number;
+}
+
+export interface CostEstimate {
+  tables: (Named & {
+    impact: "work" | "nothing" | "unchanged" | "overridden" | "disabled" | "failed";
+    jobs: RunType[];
+    cost: Cost;
+    notes: string[];
+  })[];
+  total: Cost;
+  speeds: { description: string }[];
+  warnings: string[];
+}
+
+export interface NamespacePreview {
+  tables: (Named & JobPreview)[];
+  counts: Record<string, number>;
+  warnings: string[];
+  plan?: string;
+}
+
+export interface NamespaceVerification {
+  tables: (Named & Verification)[];
+  failed: (Named & { reason: string })[];
+  warnings: string[];
+}
+
 /** The answers of GET, by path. */
 export interface Answers {
   "/advice": { advice: Advice[]; warnings: string[] };
@@ -487,6 +521,7 @@ export interface Answers {
   "/jobs": { jobs: Job[] };
   "/overview": Overview;
   "/pauses": { pauses: Pause[] };
+  "/preview": { result?: NamespacePreview; "tables-examined": number };
   "/runs": Runs;
   "/savings": SavingsLedger;
   "/schedule": { "time-zone": string; times: string[] };
@@ -525,7 +560,9 @@ export interface OtherAnswers {
   "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/advice": AppliedAdvice;
   "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/verify": VerificationProgress;
   "POST /policy": PolicyOutcome;
+  "POST /policy-preview": { result?: { estimate: CostEstimate }; "tables-examined": number };
   "POST /runs": Batch;
+  "POST /verify": { result?: NamespaceVerification; "tables-examined": number };
 }
 
 /** The bodies that have a type here. */

@@ -25,6 +25,11 @@ const LOSSES = [
   ["deletes-files", "These files will be permanently deleted from storage"],
 ];
 
+/** @param {Job} job */
+export function lossOf(job) {
+  return LOSSES.find(([effect]) => job.effects.includes(effect))?.[1];
+}
+
 /**
  * Previews a cleanup job. Its run confirms that preview, and so removes no more than was shown.
  *
@@ -35,7 +40,7 @@ const LOSSES = [
  */
 export function openCleanup(page, table, job, given = {}) {
   const { type, inputs } = job;
-  const loss = LOSSES.find(([effect]) => job.effects.includes(effect))?.[1];
+  const loss = lossOf(job);
   openDialog((scope) => {
     /** @type {Texts} */
     const typed = { ...given };

@@ -28,13 +28,13 @@ export function openRunAll(page, place) {
   openDialog(() => () => ({
     title: "Run on all enabled tables",
     about: place.catalog && `In ${describePlace(place)}`,
-    body: batch ? report(batch) : typeChoices(type, (chosen) => (type = chosen)),
+    body: batch ? batchReport(batch) : typeChoices(type, (chosen) => (type = chosen)),
     submit: !batch && { label: `Run ${findJob(type).label}`, action },
   }));
 }
 
 /** @param {Batch} batch */
-function report(batch) {
+export function batchReport(batch) {
   const byReason = Map.groupBy(batch["left-out"], (table) => table.reason);
   return [
     notice(

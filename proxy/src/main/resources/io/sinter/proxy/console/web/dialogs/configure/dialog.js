@@ -1,22 +1,25 @@
-/** @import { Named, Policy, PolicyChange, Table } from "../../api/types.js" */
+/** @import { Named, Place, Policy, PolicyChange, Table } from "../../api/types.js" */
 /** @import { Scope } from "../../core/scope.js" */
 /** @import { Tell } from "../../core/task.js" */
 import { getNamespacePolicy, getOfTable } from "../../api/client.js";
 import { ApiError } from "../../api/http.js";
-import { describePlace, fullName } from "../../api/names.js";
+import { describePlace, fullName, nameOf } from "../../api/names.js";
 import { changeNamespace, changeTables } from "../../api/policy.js";
 import { counted } from "../../core/format.js";
+import { costPanel } from "../../parts/cost.js";
 import { differingTables } from "../../parts/overrides.js";
 import { openDialog } from "../../ui/dialog.js";
 import { loaded, notice } from "../../ui/states.js";
 import { toast } from "../../ui/toasts.js";
 import { Draft } from "./draft.js";
 import { policyForm } from "./form.js";
+import { flagSetting } from "./settings.js";
 
 /**
  * @typedef {object} Target
  * @property {string} name
  * @property {string} [note]
+ * @property {Place & { tables?: Named[] }} place
  * @property {(signal: AbortSignal) => Promise<Policy | null>} load
  * @property {(change: PolicyChange, tell: Tell) => Promise<string[]>} save gives the warnings
  */
@@ -33,6 +36,7 @@ export function configureTables(page, tables) {
   open(page, {
     name: only ? fullName(only) : counted(tables.length, "table"),
     note: tables.some((table) => !table.enabled) ? offNote : undefined,
+    place: { tables: tables.map(nameOf) },
     load: async (signal) => (only ? await getOfTable(only, "/policy", {}, signal) : null),
     save: (change, tell) => changeTables(tables, change, tell),
   });
@@ -46,6 +50,7 @@ export function configureNamespace(page, place) {
   open(page, {
     name: describePlace(place),
     note: "Its tables inherit each setting that they do not set themselves.",
+    place,
     load: (signal) => getNamespacePolicy(place, signal),
     save: (change) => changeNamespace(place, change),
   });
@@ -61,7 +66,8 @@ function open(page, target) {
       const policy = await target.load(signal);
       const draft = new Draft(policy);
       const differences = (policy?.keys ?? []).map(differingTables);
-      return { problem: policy?.problem, differences, draft, form: policyForm(scope, draft) };
+      const cost = costPanel(scope, () => ({ ...target.place, ...draft.change() }));
+      return { problem: policy?.problem, differences, draft, cost, form: policyForm(scope, draft) };
     });
     return () => {
       const { data } = editor;
@@ -69,11 +75,15 @@ function open(page, target) {
         title: "Configure",
         about: target.name,
         drawer: true,
-        body: loaded(editor, ({ problem, differences, form }) => [
+        body: loaded(editor, ({ problem, differences, draft, cost, form }) => [
           problem && notice("warn", problem),
           target.note && notice("plain", target.note),
           differences.map((text) => text && notice("plain", text)),
+          // A table has a switch of its own.
+          !target.place.tables &&
+            flagSetting(draft, { key: "enabled", label: "Maintain its tables" }),
           form.view(),
+          cost(),
         ]),
         submit: {
           label: "Save",

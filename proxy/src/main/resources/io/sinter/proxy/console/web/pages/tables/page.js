@@ -8,6 +8,8 @@ import { debounced } from "../../core/debounce.js";
 import { counted } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { configureNamespace } from "../../dialogs/configure/dialog.js";
+import { openCostOfEnabling } from "../../dialogs/cost.js";
+import { openNamespaceCleanup } from "../../dialogs/namespace-cleanup.js";
 import { BANDS } from "../../parts/health.js";
 import { Listing } from "../../parts/listing.js";
 import { pauseButton, pauseNotices } from "../../parts/pauses.js";
@@ -117,8 +119,7 @@ export function tablesPage(page) {
   function header() {
     const { catalog, namespace } = list.values;
     const total = list.answer.data?.total;
-    const configure = () =>
-      configureNamespace(page, { catalog, namespace: splitLevels(namespace) });
+    const place = { catalog, namespace: splitLevels(namespace) };
     return pageHeader(
       {
         title: "Tables",
@@ -130,9 +131,15 @@ export function tablesPage(page) {
       },
       catalog && pauseButton(page, placeOf(list.values)),
       mayWrite() &&
-        catalog &&
-        namespace &&
-        button("Configure namespace", configure, { icon: "sliders" }),
+        catalog && [
+          button("Cost of enabling", () => openCostOfEnabling(namespace ? place : { catalog })),
+          namespace && [
+            button("Clean up", () => openNamespaceCleanup(page, place)),
+            button("Configure namespace", () => configureNamespace(page, place), {
+              icon: "sliders",
+            }),
+          ],
+        ],
     );
   }
 

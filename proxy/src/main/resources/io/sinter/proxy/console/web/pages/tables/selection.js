@@ -4,12 +4,13 @@
 /** @import { Tell } from "../../core/task.js" */
 /** @import { Column } from "../../ui/grid.js" */
 import { get, LONGEST_PAGE } from "../../api/client.js";
-import { fullName, keyOf } from "../../api/names.js";
+import { fullName, keyOf, nameOf } from "../../api/names.js";
 import { changeTables } from "../../api/policy.js";
 import { count, counted } from "../../core/format.js";
 import { redraw } from "../../core/screen.js";
 import { h } from "../../core/view.js";
 import { configureTables } from "../../dialogs/configure/dialog.js";
+import { costPanel } from "../../parts/cost.js";
 import { button } from "../../ui/buttons.js";
 import { openDialog } from "../../ui/dialog.js";
 import { checkbox } from "../../ui/fields.js";
@@ -131,10 +132,16 @@ export class Selection {
     const effect = on
       ? "Sinter will maintain each table according to its policy, and may begin at once."
       : "Sinter will keep scoring these tables, but will start no runs automatically.";
-    openDialog(() => () => ({
-      title: `${verb} ${many}?`,
-      body: h("p", null, effect),
-      submit: { label: verb, action },
-    }));
+    openDialog((scope) => {
+      const cost = costPanel(scope, () => ({
+        tables: tables.map(nameOf),
+        set: { enabled: "true" },
+      }));
+      return () => ({
+        title: `${verb} ${many}?`,
+        body: [h("p", null, effect), on && cost()],
+        submit: { label: verb, action },
+      });
+    });
   }
 }
