@@ -162,6 +162,22 @@ groups:
           summary: "The readable view of {{ $labels.table }} in catalog {{ $labels.catalog }} is {{ $value | humanizeDuration }} behind."
           description: Its readers get errors. The table's page in the console and sinter health --table give the cause.
 
+      - alert: SinterErasureBlocked
+        expr: max by (job, namespace, catalog, table) (sinter_table_erasure_obstacles) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Something keeps Sinter from erasing deleted rows of {{ $labels.table }} in catalog {{ $labels.catalog }}."
+          description: A tag or a hold is the usual cause. sinter explain names it, and gives the deadline.
+
+      - alert: SinterErasureOverdue
+        expr: max by (job, namespace, catalog, table) (sinter_table_erasure_overdue_seconds) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Deleted rows of {{ $labels.table }} in catalog {{ $labels.catalog }} may have outlasted erase.within by {{ $value | humanizeDuration }}."
+          description: Run sinter erase to see what holds them.
+
       - alert: SinterMetadataNearLimit
         expr: max by (job, namespace, catalog) (sinter_catalog_large_metadata_tables) > 0
         for: 15m

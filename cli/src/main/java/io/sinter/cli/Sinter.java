@@ -10,6 +10,7 @@ import io.sinter.cli.command.CompactCommand;
 import io.sinter.cli.command.CompletionCommand;
 import io.sinter.cli.command.DemoCommand;
 import io.sinter.cli.command.DoctorCommand;
+import io.sinter.cli.command.EraseCommand;
 import io.sinter.cli.command.ExpireCommand;
 import io.sinter.cli.command.ExplainCommand;
 import io.sinter.cli.command.HealthCommand;
@@ -128,6 +129,7 @@ public final class Sinter {
     all.put("orphans", OrphansCommand.class);
     all.put("retention", RetentionCommand.class);
     all.put("manifests", ManifestsCommand.class);
+    all.put("erase", EraseCommand.class);
     all.put("statistics", StatisticsCommand.class);
     all.put("snapshots", SnapshotsCommand.class);
     all.put("verify", VerifyCommand.class);

@@ -9,6 +9,7 @@ import io.sinter.cluster.execute.StandaloneRunner;
 import io.sinter.cluster.execute.TableLocator;
 import io.sinter.cluster.store.DeletionStore;
 import io.sinter.cluster.store.Run;
+import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.policy.PolicyLayer;
@@ -16,6 +17,7 @@ import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
+import io.sinter.testing.TableWriter;
 import io.sinter.testing.outside.S3FaultProxy;
 import io.sinter.testing.outside.S3FaultProxy.Fault;
 import io.sinter.testing.outside.S3Server;
@@ -37,6 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.BucketVersioningStatus;
 
 /** Cleanup on MinIO, in buckets where a delete frees nothing or is not to be had. */
@@ -81,12 +84,7 @@ class S3DeletionIT extends NodeFixture {
       String bucket, boolean versioned, String properties, boolean freed) {
     tableIn(bucket, "/orders", properties.split(" "));
     if (versioned) {
-      s3.client()
-          .putBucketVersioning(
-              request ->
-                  request
-                      .bucket(bucket)
-                      .versioningConfiguration(to -> to.status(BucketVersioningStatus.ENABLED)));
+      keepVersions(bucket);
     }
     run(RunType.FULL);
     Map<String, Long> before = storedVersions(bucket);
@@ -181,6 +179,42 @@ class S3DeletionIT extends NodeFixture {
                 : Fault.RELAYED);
 
     assertThat(run(RunType.FULL).reason()).contains(file, "archived").doesNotContain("denies");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void erasureReportsTheVersionsThatABucketKeeps(boolean versioned) {
+    String bucket = "erased-" + versioned;
+    Table table = tableIn(bucket, "/orders");
+    if (versioned) {
+      keepVersions(bucket);
+    }
+    new TableWriter(table).delete(row -> row.id() == 0);
+    table.updateProperties().set("sinter.erase.within", "0s").commit();
+
+    ErasureReport report = run(RunType.ERASE).result().erasure();
+
+    long noncurrent =
+        s3
+            .client()
+            .listObjectVersionsPaginator(request -> request.bucket(bucket))
+            .versions()
+            .stream()
+            .filter(version -> !version.isLatest())
+            .count();
+    assertThat(noncurrent > 0).isEqualTo(versioned);
+    assertThat(report.holders())
+        .extracting(holder -> holder.kind() + " " + holder.count() + " " + holder.blocked())
+        .isEqualTo(versioned ? List.of("old-versions " + noncurrent + " true") : List.of());
+  }
+
+  private static void keepVersions(String bucket) {
+    s3.client()
+        .putBucketVersioning(
+            request ->
+                request
+                    .bucket(bucket)
+                    .versioningConfiguration(to -> to.status(BucketVersioningStatus.ENABLED)));
   }
 
   private Table tableIn(String bucket, String path, String... properties) {

@@ -44,6 +44,7 @@ abstract class CleanupCommand extends PreviewedCommand {
                 .right("SIZE", file -> formatSize(file.bytes()))
                 .left("FILE", SizedFile::location));
     SnapshotsCommand.showPins(terminal, preview.kept());
+    EraseCommand.showHolders(terminal, preview.erasure());
     if (preview.verdict() != Preview.Verdict.REFUSED) {
       terminal.print(summary(preview));
     }

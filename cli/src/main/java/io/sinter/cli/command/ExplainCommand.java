@@ -56,6 +56,7 @@ public final class ExplainCommand extends ServerCommand {
           "Last error: %s run %s, at %s. %s",
           error.type(), error.id(), CellFormat.time(error.time()), error.reason());
     }
+    showErasure(explanation.erasure());
     terminal.print("");
     table(explanation.types())
         .left("TYPE", Explanation.OfType::type)
@@ -67,6 +68,23 @@ public final class ExplainCommand extends ServerCommand {
     showRefused(explanation.refusedFiles());
     showPayoffs(explanation.types().stream().filter(type -> type.payoff() != null).toList());
     showAdvice(explanation);
+  }
+
+  private void showErasure(Explanation.@Nullable Erasure erasure) {
+    if (erasure == null) {
+      return;
+    }
+    terminal.printf(
+        "Erasure within %s: %s",
+        erasure.within(),
+        erasure.deadline() == null
+            ? "nothing holds deleted rows"
+            : "deadline %s, next run %s"
+                .formatted(
+                    CellFormat.time(erasure.deadline()), CellFormat.time(erasure.nextRun())));
+    if (erasure.warning() != null) {
+      terminal.print("Warning: " + erasure.warning());
+    }
   }
 
   private static String spent(long bytes, @Nullable Long budget) {

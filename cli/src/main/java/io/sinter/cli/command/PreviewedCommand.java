@@ -79,7 +79,12 @@ abstract class PreviewedCommand extends TerminalAware implements Callable<Intege
       }
       RunInfo started = maintenance.start(table, type(), settings, plan());
       RunInfo run = options.await(maintenance, started, options.deadline());
-      options.client.print(run, ended -> terminal.print(RunReport.describe(ended)));
+      options.client.print(
+          run,
+          ended -> {
+            EraseCommand.showHolders(terminal, ended.result().erasure());
+            terminal.print(RunReport.describe(ended));
+          });
       return RunReport.exit(List.of(run), true);
     }
   }

@@ -67,6 +67,14 @@ final class RunReport {
                   found,
                   deleted,
                   dropped.isEmpty() ? "" : " Dropped " + dropped + ".");
+      case "erase" ->
+          "Removed %s, added %s. Expired %s. Deleted %s. %s"
+              .formatted(
+                  Units.describe(result.removed()),
+                  Units.describe(result.added()),
+                  plural(count.apply("snapshots"), "snapshot"),
+                  deleted,
+                  result.erasure() == null ? "" : result.erasure().describe());
       case "orphans" -> "Found %s. Deleted %s.".formatted(found, deleted);
       case "retention" ->
           counts.containsKey("rows") ? "Removed " + plural(count.apply("rows"), "row") + "." : "";

@@ -59,6 +59,8 @@ class PrometheusIT extends ScrapedServer {
           entry("SinterQueueStuck", new Fault("sinter_queue_runs", "7")),
           entry("SinterTablesSick", new Fault("sinter_catalog_tables.*true.*sick", "1")),
           entry("SinterReadableViewBehind", new Fault("sinter_table_readable_lag_seconds", "31")),
+          entry("SinterErasureBlocked", new Fault("sinter_table_erasure_obstacles", "1")),
+          entry("SinterErasureOverdue", new Fault("sinter_table_erasure_overdue_seconds", "90")),
           entry("SinterMetadataNearLimit", new Fault("sinter_catalog_large_metadata_tables", "2")),
           entry("SinterTablesBlocked", new Fault("sinter_catalog_problem_tables", "2")),
           entry("SinterFilesRefused", new Fault("sinter_catalog_refused_files", "2")),

@@ -27,7 +27,7 @@ abstract class ScrapedServer extends ServerFixture {
     SmallFileTables.append(orders, 3);
     await().until(() -> scrape().contains("sinter_runs_bytes_total"));
 
-    create("accounts", 0, "sinter.readable.enabled", "true");
+    create("accounts", 0, "sinter.readable.enabled", "true", "sinter.erase.within", "30d");
     TestAdminClient engine = new TestAdminClient(server.catalogUri(), null);
     engine.send("GET", "/catalogs/none/v1/config", "").refused(404);
     // The catalog fails one request and stays up, since an outage would leave the table unscored.

@@ -2,8 +2,10 @@ package io.sinter.cluster.api;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.ErasureStatus;
 import io.sinter.cluster.schedule.Blocker;
 import io.sinter.cluster.schedule.BudgetLimiter;
+import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.plan.JobPlan;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastError the newest run that failed
  * @param today null if the table or its policy cannot be read
  * @param refusedFiles null if the table has a problem that stops all maintenance
+ * @param erasure null unless the table has {@code erase.within}
  */
 public record Explanation(
     @JsonUnwrapped TableName table,
@@ -33,7 +36,30 @@ public record Explanation(
     @Nullable Instant nextCheck,
     BudgetLimiter.@Nullable DailyUsage today,
     @Nullable RefusalReport refusedFiles,
+    @Nullable Erasure erasure,
     List<OfType> types) {
+
+  /**
+   * How the table stands to its {@code erase.within}. {@link ErasureStatus} describes the fields.
+   *
+   * @param warning null unless the deadline has passed, or something keeps Sinter from meeting it
+   */
+  public record Erasure(
+      String within,
+      @Nullable Instant deadline,
+      @Nullable Instant nextRun,
+      @Nullable String warning,
+      @Nullable ErasureReport report) {
+
+    public static Erasure of(ErasureStatus status, Instant now) {
+      return new Erasure(
+          status.within(),
+          status.deadline(),
+          status.nextRun(),
+          status.warning(now).orElse(null),
+          status.report());
+    }
+  }
 
   /** Where a type of run stands. The most active comes first. */
   public enum State {

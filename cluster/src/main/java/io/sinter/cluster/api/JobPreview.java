@@ -2,6 +2,7 @@ package io.sinter.cluster.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What a run of one job on one table would do now.
  *
  * @param reason the summary if the run would not act, and otherwise null
+ * @param erasure what holds deleted rows now; only the preview of an erasure has it
  * @param plan the id by which a run confirms this preview; only jobs that remove something have one
  */
 public record JobPreview(
@@ -38,6 +40,7 @@ public record JobPreview(
     List<SizedFile> files,
     List<JobPlan.PinUsage> kept,
     List<String> warnings,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ErasureReport erasure,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {
 
   /**
@@ -80,6 +83,7 @@ public record JobPreview(
         plan.files(),
         plan.expiring().kept(),
         plan.warnings(),
+        plan.erasure(),
         planId);
   }
 
@@ -104,6 +108,7 @@ public record JobPreview(
         files,
         kept,
         warnings,
+        erasure,
         plan);
   }
 }

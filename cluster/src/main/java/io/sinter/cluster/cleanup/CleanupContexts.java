@@ -9,6 +9,7 @@ import io.sinter.engine.internal.ownership.CleanupContext;
 import io.sinter.engine.internal.ownership.DeletionProtection;
 import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.ownership.MemoryDeletionQueue;
+import io.sinter.engine.internal.ownership.StoredRecords;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -40,7 +41,8 @@ public record CleanupContexts(
           public DeletionProtection forDeleting() {
             return protectionFor(freshIndex(), name, id);
           }
-        });
+        },
+        store == null ? StoredRecords.NONE : store.receipts().recordsOf(id));
   }
 
   /**

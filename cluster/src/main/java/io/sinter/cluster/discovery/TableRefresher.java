@@ -247,6 +247,8 @@ public final class TableRefresher implements AutoCloseable {
     TableId id = TableId.of(name.catalog(), table);
     TableStatus known =
         statuses.status(name).filter(last -> last.id().equals(Optional.of(id))).orElse(null);
+    // A deadline goes on running while the policy cannot be read.
+    ErasureStatus erasure = known == null ? null : known.erasure().orElse(null);
     TableStatus.Loaded loaded =
         TableStatus.Loaded.of(
             id,
@@ -258,7 +260,10 @@ public final class TableRefresher implements AutoCloseable {
                 frozen.metadata(),
                 policy,
                 known == null ? null : known.readable().orElse(null),
-                start));
+                start),
+            problem == null
+                ? ErasureStatus.of(name, id, frozen, policy, store, erasure, start)
+                : erasure);
     boolean enabled = policy.get(PolicyKeys.ENABLED);
     MaintainedTable maintained = MaintainedTable.of(name, id, policy);
     updateMaintained(

@@ -41,6 +41,7 @@ public record TableStatus(
    * @param protectWriters whether its policy asks for that
    * @param expectsRowLevelWrites whether it has a property that only row-level statements use
    * @param largeMetadata null unless its metadata nears a limit of its catalog
+   * @param erasure null unless it has {@code erase.within}
    */
   public record Loaded(
       TableId id,
@@ -55,7 +56,8 @@ public record TableStatus(
       boolean expectsRowLevelWrites,
       CommitRouting commits,
       @Nullable MetadataSize largeMetadata,
-      @Nullable ReadableStatus readable) {
+      @Nullable ReadableStatus readable,
+      @Nullable ErasureStatus erasure) {
     private static final Pattern ROW_LEVEL_PROPERTY =
         Pattern.compile("write\\.(delete|update|merge)\\.(mode|isolation-level)");
 
@@ -65,7 +67,8 @@ public record TableStatus(
         Policy policy,
         CommitRouting commits,
         @Nullable MetadataSize largeMetadata,
-        @Nullable ReadableStatus readable) {
+        @Nullable ReadableStatus readable,
+        @Nullable ErasureStatus erasure) {
       return of(
           id,
           table,
@@ -73,12 +76,13 @@ public record TableStatus(
           policy.get(PolicyKeys.PROTECT_WRITERS),
           commits,
           largeMetadata,
-          readable);
+          readable,
+          erasure);
     }
 
     /** With what other metadata of the same table says. */
     Loaded at(FrozenTable table) {
-      return of(id, table, sizes, protectWriters, commits, largeMetadata, readable);
+      return of(id, table, sizes, protectWriters, commits, largeMetadata, readable, erasure);
     }
 
     private static Loaded of(
@@ -88,7 +92,8 @@ public record TableStatus(
         boolean protectWriters,
         CommitRouting commits,
         @Nullable MetadataSize largeMetadata,
-        @Nullable ReadableStatus readable) {
+        @Nullable ReadableStatus readable,
+        @Nullable ErasureStatus erasure) {
       Snapshot head = table.currentSnapshot();
       return new Loaded(
           id,
@@ -103,7 +108,8 @@ public record TableStatus(
           table.properties().keySet().stream().anyMatch(ROW_LEVEL_PROPERTY.asMatchPredicate()),
           commits,
           largeMetadata,
-          readable);
+          readable,
+          erasure);
     }
 
     /** Whether all its writers are spared conflicts with maintenance; empty if that is unknown. */
@@ -126,6 +132,10 @@ public record TableStatus(
 
   public Optional<ReadableStatus> readable() {
     return Optional.ofNullable(loaded).map(Loaded::readable);
+  }
+
+  public Optional<ErasureStatus> erasure() {
+    return Optional.ofNullable(loaded).map(Loaded::erasure);
   }
 
   TableStatus unreadable(String cause, Instant time) {

@@ -17,6 +17,7 @@ import io.sinter.cluster.store.Store;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.ownership.CleanupContext;
 import io.sinter.engine.internal.plan.JobRequest;
@@ -208,6 +209,10 @@ final class RunExecution implements RunProgress {
                 .formatted(files, due, host.deletionNotice()));
       }
     }
+    if (run.type() == RunType.ERASE && !store.database().emptyWriteAheadLog()) {
+      log(
+          "The store's write-ahead log is in use, and keeps its old pages until it is overwritten.");
+    }
     return outcome;
   }
 
@@ -247,8 +252,7 @@ final class RunExecution implements RunProgress {
 
   private void end(Run.Status status, Outcome outcome) {
     renewLease();
-    Run.Result result =
-        store.receipts().resultOf(run, outcome.inputBytesByPath()).withCounts(outcome.counts());
+    Run.Result result = store.receipts().resultOf(run, outcome.inputBytesByPath()).with(outcome);
     // A resumed attempt finds nothing to do when the one before it had published everything.
     boolean doneBefore =
         status == Run.Status.SKIPPED && !result.removed().plus(result.added()).equals(Totals.NONE);

@@ -12,6 +12,7 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.erase.ErasureDeadline;
 import io.sinter.engine.internal.policy.JobDescriptor.Effect;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
@@ -172,6 +173,11 @@ public final class Eligibility {
   }
 
   private static Optional<Blocker> jobDisabled(Policy policy, RunType type) {
+    if (type == RunType.ERASE) {
+      return ErasureDeadline.of(policy).isPresent()
+          ? Optional.empty()
+          : Optional.of(Blocker.of(Rule.SWITCH, "The table has no deadline.", "Set erase.within."));
+    }
     return type.isCompaction()
         ? Optional.empty()
         : disabledBy(policy, PolicyKeys.enabled(type), "The job is off");

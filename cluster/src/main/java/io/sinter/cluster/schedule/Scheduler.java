@@ -7,8 +7,10 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.discovery.ErasureStatus;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.discovery.TableRefresher;
+import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.MapScanLimiter;
@@ -115,6 +117,7 @@ public final class Scheduler implements TableRefresher.Listener {
   @Override
   public void onRefreshed(
       MaintainedTable maintained, Table table, Policy policy, TableHealth health) {
+    scheduleErasure(maintained);
     Slot slot = new Slot(maintained.name(), RunType.LITE, Run.Trigger.COMMIT);
     boolean mayHaveWork =
         health.counts().fragments() > 1 || health.counts().files().deleteFiles() > 0;
@@ -154,6 +157,32 @@ public final class Scheduler implements TableRefresher.Listener {
     } else if (isPastMinAge(head, policy, now)) {
       idle.put(maintained.id(), planned);
     }
+  }
+
+  /** The end of a run refreshes its table, which brings the time of the next. */
+  private void scheduleErasure(MaintainedTable table) {
+    if (!table.settings().containsKey(PolicyKeys.ERASE_WITHIN.name())) {
+      return;
+    }
+    Slot slot = new Slot(table.name(), RunType.ERASE, Run.Trigger.DEADLINE);
+    statuses
+        .status(table.name())
+        .flatMap(TableStatus::erasure)
+        .map(ErasureStatus::nextRun)
+        .ifPresentOrElse(
+            time ->
+                due.update(
+                    slot,
+                    known ->
+                        known
+                            .filter(old -> isRipe(old) && !time.isAfter(clock.instant()))
+                            .or(() -> Optional.of(new Due(slot, time)))),
+            () -> due.remove(slot));
+  }
+
+  /** Such work keeps its place among what waits for the table. */
+  private boolean isRipe(Due work) {
+    return !work.notBefore().isAfter(clock.instant());
   }
 
   private void bringForward(Due work, long files, Policy policy) {
@@ -232,6 +261,9 @@ public final class Scheduler implements TableRefresher.Listener {
   /** A Lite that waits out its interval starts early if the interval has been shortened since. */
   private boolean isReady(Due work, Instant now) {
     Instant due = work.notBefore();
+    if (work.slot().trigger() == Run.Trigger.DEADLINE) {
+      return !due.isAfter(now);
+    }
     return !due.isAfter(now)
         || statuses
             .maintained(work.slot().table())

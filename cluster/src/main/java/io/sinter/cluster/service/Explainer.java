@@ -103,6 +103,7 @@ final class Explainer {
         Timetable.earliest(types.stream().map(Explanation.OfType::nextCheck)),
         loaded == null ? null : eligibility.budgets().usageToday(loaded.id(), loaded.policy()),
         refused,
+        status.erasure().map(erasure -> Explanation.Erasure.of(erasure, now)).orElse(null),
         types);
   }
 

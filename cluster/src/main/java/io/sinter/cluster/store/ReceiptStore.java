@@ -8,6 +8,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.ownership.StoredRecords;
 import io.sinter.engine.internal.plan.PastRuns;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.CompactReceipt;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -155,9 +157,30 @@ public final class ReceiptStore {
         .toList();
   }
 
-  /** Keeps of a receipt only what history shows. */
+  public StoredRecords recordsOf(TableId table) {
+    return new TableRecords(sql, this, table);
+  }
+
+  void forEachLanded(TableId table, Consumer<CommitReceipt> visitor) {
+    list(OF_TABLE + " AND state = 'landed'", table.catalog(), table.uuid())
+        .forEach(row -> read(row.key()).ifPresent(visitor));
+  }
+
+  void expire(TableId table, long snapshotId) {
+    list(
+            OF_TABLE + " AND state = 'landed' AND snapshot_id = ?",
+            table.catalog(),
+            table.uuid(),
+            snapshotId)
+        .forEach(row -> expire(row.key()));
+  }
+
   public void expire(Expiring aged) {
-    Key key = new Key(aged.runId(), aged.snapshotId());
+    expire(new Key(aged.runId(), aged.snapshotId()));
+  }
+
+  /** Keeps of a receipt only what history shows. */
+  private void expire(Key key) {
     read(key)
         .ifPresent(
             receipt -> {

@@ -2,8 +2,11 @@ package io.sinter.cluster.store;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.api.ErasureReport;
+import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
@@ -52,7 +55,9 @@ public record Run(
     /** A person who asked for all enabled tables. */
     BATCH,
     /** The readable view, whose replaced snapshots expire whether or not expiry is on. */
-    READABLE;
+    READABLE,
+    /** The table's {@code erase.within}. */
+    DEADLINE;
 
     @Override
     public String toString() {
@@ -92,17 +97,34 @@ public record Run(
     }
   }
 
-  /** What the run's commits removed and added, and what a cleanup job counted. */
+  /**
+   * What the run's commits removed and added, and what a cleanup job counted.
+   *
+   * @param erasure what still held deleted rows at the end of an erasure
+   */
   public record Result(
-      Totals removed, Totals added, Map<String, Long> inputBytesByPath, Map<String, Long> counts) {
+      Totals removed,
+      Totals added,
+      Map<String, Long> inputBytesByPath,
+      Map<String, Long> counts,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ErasureReport erasure) {
     public static final Result NONE = new Result(Totals.NONE, Totals.NONE, Map.of(), Map.of());
 
     public Result {
       counts = requireNonNullElse(counts, Map.of());
     }
 
-    public Result withCounts(Map<String, Long> other) {
-      return new Result(removed, added, inputBytesByPath, other);
+    public Result(
+        Totals removed,
+        Totals added,
+        Map<String, Long> inputBytesByPath,
+        Map<String, Long> counts) {
+      this(removed, added, inputBytesByPath, counts, null);
+    }
+
+    /** With what the job itself has said of its work. */
+    public Result with(Outcome outcome) {
+      return new Result(removed, added, inputBytesByPath, outcome.counts(), outcome.erasure());
     }
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.storage.Json;
@@ -108,6 +109,21 @@ public record RunStore(Sql sql, Clock clock) {
     String condition =
         "catalog = ? AND table_uuid = ? AND triggered_by = ? ORDER BY created_at DESC LIMIT 1";
     return where(condition, table.catalog(), table.uuid(), trigger.toString()).stream().findAny();
+  }
+
+  public Optional<Run> latest(TableId table, RunType type) {
+    String condition =
+        "catalog = ? AND table_uuid = ? AND type = ? ORDER BY created_at DESC LIMIT 1";
+    return where(condition, table.catalog(), table.uuid(), type.toString()).stream().findAny();
+  }
+
+  /** The report of the table's newest erasure that got as far as one. */
+  public Optional<ErasureReport> latestErasureReport(TableId table) {
+    String condition =
+        "catalog = ? AND table_uuid = ? AND type = 'erase' AND result LIKE '%\"erasure\":%' ORDER BY created_at DESC LIMIT 1";
+    return where(condition, table.catalog(), table.uuid()).stream()
+        .findAny()
+        .map(run -> run.result().erasure());
   }
 
   /** The table's newest run of one of these types that succeeded or failed. */

@@ -85,6 +85,7 @@ class HealthCacheTest {
             Policy.of(table),
             CommitRouting.initial(frozen.metadata().snapshots(), Set.of()),
             null,
+            null,
             null);
     return new TableStatus(
         TableName.of("lake", TableIdentifier.parse(table.name())),

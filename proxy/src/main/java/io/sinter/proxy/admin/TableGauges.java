@@ -69,7 +69,12 @@ public final class TableGauges implements MultiCollector {
       return MetricSnapshots.of();
     }
     MetricSnapshots.Builder all = MetricSnapshots.builder();
-    Stream.of(worst(tables), Stream.of(mostRefused(tables)), mostBehind(tables), totals(tables))
+    Stream.of(
+            worst(tables),
+            Stream.of(mostRefused(tables)),
+            mostBehind(tables),
+            erasures(tables),
+            totals(tables))
         .flatMap(gauges -> gauges)
         .map(GaugeSnapshot.Builder::build)
         .forEach(all::metricSnapshot);
@@ -130,6 +135,28 @@ public final class TableGauges implements MultiCollector {
               add(limit, labels(one.getKey()), one.getValue().maxLagSeconds());
             });
     return Stream.of(lag, limit);
+  }
+
+  private Stream<GaugeSnapshot.Builder> erasures(List<TableStatus> tables) {
+    GaugeSnapshot.Builder overdue =
+        gauge(
+            "sinter_table_erasure_overdue_seconds",
+            "How long deleted rows may have outlasted erase.within");
+    GaugeSnapshot.Builder obstacles =
+        gauge(
+            "sinter_table_erasure_obstacles",
+            "How many things keep Sinter from meeting erase.within");
+    Instant now = clock.instant();
+    tables.stream()
+        .flatMap(table -> table.erasure().map(erasure -> Map.entry(table.name(), erasure)).stream())
+        .sorted(Comparator.comparing(one -> one.getValue().warning(now).isEmpty()))
+        .limit(NAMED)
+        .forEachOrdered(
+            one -> {
+              add(overdue, labels(one.getKey()), one.getValue().overdue(now).toMillis() / 1000.0);
+              add(obstacles, labels(one.getKey()), one.getValue().obstacles().size());
+            });
+    return Stream.of(overdue, obstacles);
   }
 
   private static Stream<GaugeSnapshot.Builder> totals(List<TableStatus> tables) {

@@ -686,7 +686,7 @@ components:
       description: Why a job did not or would not do all of its work, or else null. The reason beside it is for people
       enum: [no-work, below-min-files, below-min-age, input-limit, unsupported, refused, files-refused, conflict, unpublished-work, catalog-refused, disabled, paused, deferred, table-unavailable, cancelled, interrupted, error, other, null]
     RunStatus: {enum: [queued, running, success, failed, cancelled, skipped]}
-    RunTrigger: {enum: [schedule, commit, manual, batch, readable]}
+    RunTrigger: {enum: [schedule, commit, manual, batch, readable, deadline]}
     Band: {enum: [healthy, degraded, sick, unknown], description: "A score of 90 or more, of 70 to 89, below 70, or none"}
     Action: {enum: [run, cancel, policy, pause, resume, add-catalog, remove-catalog]}
     Named:
@@ -1092,7 +1092,7 @@ components:
         runs: {type: array, description: "The newest 500 that were not skipped, the oldest first", items: {$ref: "#/components/schemas/BriefRun"}}
     Explanation:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [summary, blocks, active-run, queue-place, last-error, next-check, today, refused-files, types]
+      required: [summary, blocks, active-run, queue-place, last-error, next-check, today, refused-files, erasure, types]
       properties:
         summary: {type: string}
         blocks: {type: array, description: What stops every type, items: {$ref: "#/components/schemas/Block"}}
@@ -1109,6 +1109,16 @@ components:
             table-budget: {type: [integer, "null"]}
             catalog-bytes: {type: integer}
             catalog-budget: {type: [integer, "null"]}
+        erasure:
+          type: [object, "null"]
+          description: How the table stands to its erase.within. Null if it has none
+          required: [within, deadline, next-run, warning, report]
+          properties:
+            within: {type: string}
+            deadline: {$ref: "#/components/schemas/TimeOrNull", description: By when the oldest deleted row that may still be held must be gone}
+            next-run: {$ref: "#/components/schemas/TimeOrNull"}
+            warning: {$ref: "#/components/schemas/TextOrNull", description: "Set if the deadline has passed, or something keeps Sinter from meeting it"}
+            report: {anyOf: [{type: "null"}, {$ref: "#/components/schemas/ErasureReport"}], description: That of the last erasure}
         refused-files:
           type: [object, "null"]
           description: The live files that Sinter will not rewrite. Null if the table has a problem that stops all maintenance
@@ -1309,6 +1319,7 @@ components:
         files: {type: array, description: What a cleanup job would remove, items: {required: [location, bytes], properties: {location: {type: string}, bytes: {type: integer}}}}
         kept: {type: array, items: {$ref: "#/components/schemas/Keeper"}}
         warnings: {$ref: "#/components/schemas/Strings"}
+        erasure: {$ref: "#/components/schemas/ErasureReport", description: Only in the preview of an erasure}
         plan: {type: string, description: Only in one table's preview of a job that removes something. A run can confirm it for 24 hours}
     NamespacePreviewProgress:
       required: [tables-examined]
@@ -1322,6 +1333,24 @@ components:
         counts: {$ref: "#/components/schemas/Numbers", description: The totals of the tables that have work}
         warnings: {$ref: "#/components/schemas/Strings"}
         plan: {type: string, description: "For expire and orphans, if any table has work. POST /runs can confirm it for 24 hours"}
+    ErasureReport:
+      required: [time, snapshot-id, holders]
+      properties:
+        time: {$ref: "#/components/schemas/Time"}
+        snapshot-id: {type: [integer, "null"], description: The head of main at that time}
+        holders:
+          type: array
+          description: What may still hold deleted rows
+          items:
+            required: [kind, name, count, bytes, since, blocked, detail]
+            properties:
+              kind: {enum: [data-files, delete-files, snapshots, tag, branch, hold, marker, staged-snapshot, required-history, readable-view, manifests, metadata-files, statistics-files, queued-files, spared-files, unreferenced-files, uncommitted-files, old-versions, row-maps, store-records, catalog]}
+              name: {$ref: "#/components/schemas/TextOrNull"}
+              count: {type: integer, description: "Snapshots, files or records"}
+              bytes: {type: integer}
+              since: {$ref: "#/components/schemas/TimeOrNull", description: When its oldest deleted row was deleted}
+              blocked: {type: boolean, description: Whether it stays until a person acts}
+              detail: {type: string}
     Keeper:
       required: [kind, name, snapshots, bytes]
       properties:
@@ -1563,6 +1592,7 @@ components:
         added: {$ref: "#/components/schemas/AllFiles"}
         input-bytes-by-path: {$ref: "#/components/schemas/Numbers"}
         counts: {$ref: "#/components/schemas/Numbers", description: "What a cleanup job counted, or a compaction's groups-put-off"}
+        erasure: {$ref: "#/components/schemas/ErasureReport", description: What still held deleted rows at the end of an erasure}
     Runs:
       required: [runs, total]
       properties:

@@ -2,6 +2,7 @@ package io.sinter.engine.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.ReasonCode;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * What a job has decided to do: its preview, and the details that a run of it needs.
  *
  * @param rows the rows that retention would remove
+ * @param erasure what holds deleted rows now, in the plan of an erasure
  */
 public record JobPlan(
     @Nullable ReasonCode code,
@@ -27,7 +29,8 @@ public record JobPlan(
     List<String> warnings,
     Rewrites rewrites,
     Expiring expiring,
-    PlannedRemovals.@Nullable Rows rows)
+    PlannedRemovals.@Nullable Rows rows,
+    @Nullable ErasureReport erasure)
     implements Preview {
 
   /** The work of a compaction. */
@@ -51,6 +54,18 @@ public record JobPlan(
    * retain-last}. Two of them can count the same files.
    */
   public record PinUsage(String kind, String name, int snapshots, long bytes) {}
+
+  public JobPlan(
+      @Nullable ReasonCode code,
+      String summary,
+      Map<String, Long> counts,
+      List<SizedFile> files,
+      List<String> warnings,
+      Rewrites rewrites,
+      Expiring expiring,
+      PlannedRemovals.@Nullable Rows rows) {
+    this(code, summary, counts, files, warnings, rewrites, expiring, rows, null);
+  }
 
   /** A plan that needs no more than these. {@code code} is null if there is work. */
   public JobPlan(
@@ -106,12 +121,16 @@ public record JobPlan(
 
   public JobPlan refuse(String reason) {
     return new JobPlan(
-        ReasonCode.REFUSED, reason, counts, files, warnings, rewrites, expiring, rows);
+        ReasonCode.REFUSED, reason, counts, files, warnings, rewrites, expiring, rows, erasure);
+  }
+
+  public JobPlan withErasure(ErasureReport report) {
+    return new JobPlan(code, summary, counts, files, warnings, rewrites, expiring, rows, report);
   }
 
   public JobPlan warn(String warning) {
     List<String> all = Stream.concat(warnings.stream(), Stream.of(warning)).toList();
-    return new JobPlan(code, summary, counts, files, all, rewrites, expiring, rows);
+    return new JobPlan(code, summary, counts, files, all, rewrites, expiring, rows, erasure);
   }
 
   /** Adds the files that earlier runs queued for deletion, and that this run would delete. */
@@ -123,13 +142,13 @@ public record JobPlan(
     totals.putAll(counts("due-files", due.size(), "due-bytes", Units.totalBytes(due)));
     String text = summary + " Would delete " + Units.describe(due) + " from the deletion queue.";
     List<SizedFile> all = Stream.concat(files.stream(), due.stream()).toList();
-    return new JobPlan(null, text, totals, all, warnings, rewrites, expiring, rows);
+    return new JobPlan(null, text, totals, all, warnings, rewrites, expiring, rows, erasure);
   }
 
   /** Keeps the counts, and names no more than this many files. */
   public JobPlan limitFiles(int limit) {
     List<SizedFile> first = files.stream().limit(limit).toList();
-    return new JobPlan(code, summary, counts, first, warnings, rewrites, expiring, rows);
+    return new JobPlan(code, summary, counts, first, warnings, rewrites, expiring, rows, erasure);
   }
 
   /** What a person agrees to by confirming this plan. A refused plan allows nothing. */

@@ -39,6 +39,8 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -63,7 +65,14 @@ class CrashTest {
           "add",
           "markDeleted");
   private static final String[] SETTINGS = {
-    "expire.older-than", "0s", "retention.column", "day", "retention.keep", "30d"
+    "expire.older-than",
+    "0s",
+    "retention.column",
+    "day",
+    "retention.keep",
+    "30d",
+    "erase.within",
+    "0s"
   };
 
   private static final class Killed extends Error {}
@@ -127,6 +136,12 @@ class CrashTest {
     return true;
   }
 
+  @Test
+  @Tag("slow")
+  void nextRunFinishesAnErasure() {
+    nextRunFinishesWhatACrashCutOff(RunType.ERASE);
+  }
+
   private static Table newTable() {
     Table table = WAREHOUSE.table(2, SCHEMA, PartitionSpec.unpartitioned());
     TableWriter writer = new TableWriter(table);
@@ -141,9 +156,14 @@ class CrashTest {
     if (type == RunType.EXPIRE) {
       table.updateSchema().addColumn("note", Types.StringType.get()).commit();
       assertKeepsRows(table, RunType.FULL);
+    } else if (type == RunType.ERASE) {
+      TableWriter writer = new TableWriter(table);
+      writer.deleteKeys(List.of(writer.row(1L), writer.row(2L)), "id");
     } else if (type == RunType.ORPHANS) {
       List.of("data/a", "data/b").forEach(name -> Cleanups.stray(table, name));
     }
+    List<Long> before = Rows.ids(table);
+    List<Long> after = type == RunType.RETENTION ? ids(0, 1) : before;
     DeletionQueue queue = new MemoryDeletionQueue();
     RunJournal journal = new MemoryRunJournal();
     FileIO io =
@@ -163,7 +183,7 @@ class CrashTest {
       return false;
     } catch (Killed e) {
       assertThat(TableFiles.missing(table)).isEmpty();
-      assertThat(Rows.ids(table)).isIn(ids(0, 3), ids(0, type == RunType.RETENTION ? 1 : 3));
+      assertThat(Rows.ids(table)).isIn(before, after);
     }
 
     Cleanups next =
@@ -176,7 +196,11 @@ class CrashTest {
     next.run(type, SETTINGS);
 
     assertThat(outcome.status()).as(outcome.reason()).isNotEqualTo(Outcome.Status.FAILED);
-    assertHolds(table, ids(0, type == RunType.RETENTION ? 1 : 3));
+    assertHolds(table, after);
+    if (type == RunType.ERASE) {
+      assertThat(table.snapshots()).hasSize(1);
+      assertThat(TableFiles.onDisk(table)).filteredOn(file -> file.endsWith(".parquet")).hasSize(1);
+    }
     assertThat(next.preview(type, SETTINGS).verdict()).isEqualTo(Preview.Verdict.NOTHING);
     assertThat(table.schemas()).hasSize(1);
     if (type == RunType.STATISTICS) {

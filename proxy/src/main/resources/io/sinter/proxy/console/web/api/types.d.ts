@@ -89,7 +89,8 @@ export interface BriefRun {
 }
 
 export interface Run extends Named, Omit<BriefRun, "time"> {
-  trigger: "schedule" | "commit" | "manual" | "batch" | "readable";
+  trigger: "schedule" | "commit" | "manual" | "batch" | "readable" | "deadline";
+  erasure?: ErasureReport;
   settings: Texts;
   "created-at": string;
   "started-at": string | null;
@@ -298,6 +299,13 @@ export interface Explanation {
     "catalog-budget": number | null;
   } | null;
   "refused-files": RefusedFiles | null;
+  erasure: {
+    within: string;
+    deadline: string | null;
+    "next-run": string | null;
+    warning: string | null;
+    report: ErasureReport | null;
+  } | null;
   types: {
     payoff: Payoff | null;
     type: RunType;
@@ -397,7 +405,20 @@ export interface Keeper {
   bytes: number;
 }
 
+export interface ErasureReport {
+  holders: {
+    kind: string;
+    name: string | null;
+    count: number;
+    bytes: number;
+    since: string | null;
+    blocked: boolean;
+    detail: string;
+  }[];
+}
+
 export interface JobPreview {
+  erasure?: ErasureReport;
   reason: string | null;
   partitions: Gain[];
   verdict: "work" | "nothing" | "refused";

@@ -6,6 +6,7 @@ import { fullName } from "../api/names.js";
 import { mayWrite } from "../api/session.js";
 import { count, size } from "../core/format.js";
 import { h } from "../core/view.js";
+import { erasureHolders } from "../parts/erasure.js";
 import { describeKeeper } from "../parts/keepers.js";
 import { openDialog } from "../ui/dialog.js";
 import { checkbox, choice, field, input } from "../ui/fields.js";
@@ -127,10 +128,11 @@ export function openCleanup(page, table, job, given = {}) {
 }
 
 /** @param {JobPreview} plan */
-function report({ verdict, summary, files, kept, warnings: messages }) {
+function report({ verdict, summary, files, kept, erasure, warnings: messages }) {
   return [
     notice(verdict === "refused" ? "bad" : verdict === "work" ? "info" : "plain", summary),
     warnings(messages),
+    erasure && erasure.holders.length > 0 && erasureHolders(erasure),
     kept.map((keeper) => h("p.muted", null, describeKeeper(keeper))),
     files.length > 0 &&
       h(

@@ -19,6 +19,7 @@ export const TRIGGERS = {
   manual: "Manual",
   batch: "Batch",
   readable: "Readable view",
+  deadline: "Deadline",
 };
 
 /**

@@ -9,6 +9,7 @@ import { count, label, moment, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { openCancel } from "../../dialogs/cancel.js";
 import { openCleanup } from "../../dialogs/cleanup.js";
+import { erasureHolders } from "../../parts/erasure.js";
 import { tableHref } from "../../parts/links.js";
 import { amount, TRIGGERS, took, totalBytes, totalFiles } from "../../parts/run-grid.js";
 import { isActive, progress, STATUSES, statusPill } from "../../parts/run-status.js";
@@ -41,6 +42,11 @@ export function runPage(page, id) {
       data.status === "running" && h("div.card", null, h("div.inset", null, progress(data))),
       columns(detailsSection(data), filesSection(data)),
       countsSection(data),
+      data.erasure &&
+        section(
+          { title: "What may still hold deleted rows" },
+          h("div.inset", null, erasureHolders(data.erasure)),
+        ),
       log.section(data),
     ]),
   ];

@@ -5,6 +5,7 @@ import { getOfTable } from "../../api/client.js";
 import { findJob } from "../../api/jobs.js";
 import { count, decimal, label, size } from "../../core/format.js";
 import { h } from "../../core/view.js";
+import { erasureHolders } from "../../parts/erasure.js";
 import { runHref } from "../../parts/links.js";
 import { statusPill } from "../../parts/run-status.js";
 import { when } from "../../parts/time.js";
@@ -30,6 +31,7 @@ export function explanationTab(scope, name) {
   return (table) =>
     loaded(explanation(table), (data) => [
       wholeTable(data),
+      erasureSection(data),
       refusedFiles(data["refused-files"]),
       eachType(data),
     ]);
@@ -167,5 +169,25 @@ function describeBlock({ reason, key, value, threshold, advice }) {
         measure.map((part, index) => [index > 0 && " · ", part]),
       ),
     advice && h("p.muted.small", null, h("strong", null, "What to change: "), advice),
+  );
+}
+
+/** @param {Explanation} explanation */
+function erasureSection({ erasure }) {
+  return (
+    erasure &&
+    section(
+      { title: "Erasure", about: `Deleted rows must be gone within ${erasure.within}` },
+      h(
+        "div.inset.stack",
+        null,
+        erasure.warning && notice("bad", erasure.warning),
+        facts([
+          ["Deadline", erasure.deadline && when(erasure.deadline)],
+          ["Next run", erasure["next-run"] && when(erasure["next-run"])],
+        ]),
+        erasure.report && erasureHolders(erasure.report),
+      ),
+    )
   );
 }
