@@ -30,6 +30,10 @@ record JobSpeed(RunType type, int measuredRuns, double factor) {
   private static final double BYTES_READ_PER_SECOND = 32 << 20;
   private static final double FILES_DELETED_PER_SECOND = 500;
 
+  // The names under which jobs count what they work on.
+  private static final List<String> FILES = List.of("files", "files-read", "manifests");
+  private static final List<String> BYTES = List.of("bytes", "bytes-read");
+
   /** From the job's newest successful runs in the catalog, or else the default. */
   static JobSpeed measure(@Nullable Store store, String catalog, RunType type) {
     JobSpeed model = new JobSpeed(type, 0, 1);
@@ -44,7 +48,7 @@ record JobSpeed(RunType type, int measuredRuns, double factor) {
     for (Run run :
         store.history().list(successes, new PageRequest(false, 0, RUNS_MEASURED)).runs()) {
       // An interrupted run's times include its wait in the queue.
-      if (run.attempt() <= 1 && run.startedAt() != null && run.endedAt() != null) {
+      if (run.attempt() <= 1 && run.startedAt() != null && run.endedAt() != null && isSized(run)) {
         runs++;
         took += Duration.between(run.startedAt(), run.endedAt()).toMillis() / 1000.0;
         modelled += model.exactSeconds(run);
@@ -66,7 +70,7 @@ record JobSpeed(RunType type, int measuredRuns, double factor) {
 
   /** For the counts of a job that is no compaction. */
   long seconds(Map<String, Long> counts) {
-    return seconds(files(counts), counts.getOrDefault("bytes", 0L));
+    return seconds(first(counts, FILES), first(counts, BYTES));
   }
 
   CostEstimate.Speed describe() {
@@ -79,7 +83,7 @@ record JobSpeed(RunType type, int measuredRuns, double factor) {
                     Math.round(FILES_READ_PER_SECOND / factor));
     String source =
         measuredRuns == 0
-            ? "This is the default, because the state store has no such run in this catalog."
+            ? "This is the default, because the state store has no run in this catalog to measure."
             : "This is measured on the last "
                 + Units.plural(measuredRuns, "run")
                 + " in this catalog.";
@@ -102,7 +106,8 @@ record JobSpeed(RunType type, int measuredRuns, double factor) {
         ? exactSeconds(
             removed.dataFiles() + removed.deleteFiles(),
             Math.max(removed.dataBytes(), run.progress().bytesDone()))
-        : exactSeconds(files(counts), counts.getOrDefault("bytes", 0L));
+        : exactSeconds(
+            first(counts, FILES), Math.max(first(counts, BYTES), run.progress().bytesDone()));
   }
 
   private double exactSeconds(long files, long bytes) {
@@ -113,7 +118,14 @@ record JobSpeed(RunType type, int measuredRuns, double factor) {
     return factor * (SECONDS_PER_RUN + work);
   }
 
-  private static long files(Map<String, Long> counts) {
-    return counts.getOrDefault("files", counts.getOrDefault("manifests", 0L));
+  /** The time of a run that does not say how much it did would count as overhead alone. */
+  private static boolean isSized(Run run) {
+    return run.type().isCompaction()
+        || run.progress().bytesDone() > 0
+        || FILES.stream().anyMatch(run.result().counts()::containsKey);
+  }
+
+  private static long first(Map<String, Long> counts, List<String> names) {
+    return names.stream().filter(counts::containsKey).findFirst().map(counts::get).orElse(0L);
   }
 }

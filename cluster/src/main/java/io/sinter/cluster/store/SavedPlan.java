@@ -19,8 +19,8 @@ import java.util.UUID;
  * A preview of a cleanup, kept so that a run can confirm it.
  *
  * @param name what the table was called then
- * @param parts for the plan of a namespace, the plans of its tables; it has no removals of its own
  * @param settings the policy keys that were given for the preview
+ * @param parts for the plan of a namespace, the plans of its tables; it has no removals of its own
  */
 public record SavedPlan(
     TableName name,
@@ -30,6 +30,9 @@ public record SavedPlan(
     Instant createdAt,
     PlannedRemovals removals,
     List<Part> parts) {
+  /** How long a plan can be confirmed. */
+  public static final Duration LIFE = Duration.ofHours(24);
+
   private static final String ALL_TABLES = "*";
 
   /** The plan of one table of a namespace. */
@@ -76,9 +79,6 @@ public record SavedPlan(
     return new TableOrNamespace(
         name.catalog(), name.namespace(), parts.isEmpty() ? name.name() : null);
   }
-
-  /** How long a plan can be confirmed. */
-  public static final Duration LIFE = Duration.ofHours(24);
 
   /** An id is a digest of the plan's JSON, so it also shows that the plan is unchanged. */
   static String idOf(String json) {
