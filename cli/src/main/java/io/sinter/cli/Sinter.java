@@ -1,5 +1,6 @@
 package io.sinter.cli;
 
+import io.sinter.cli.command.UndoCommand;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.command.AdviceCommand;
 import io.sinter.cli.command.CancelCommand;
@@ -122,6 +123,7 @@ public final class Sinter {
     all.put("history", HistoryCommand.class);
     all.put("logs", LogsCommand.class);
     all.put("cancel", CancelCommand.class);
+    all.put("undo", UndoCommand.class);
     all.put("stats", StatsCommand.class);
     all.put("changes", ChangesCommand.class);
     all.put("compact", CompactCommand.class);

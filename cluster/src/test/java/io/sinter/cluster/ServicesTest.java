@@ -62,7 +62,7 @@ class ServicesTest extends NodeFixture {
   @Test
   void pauseIsAuditedOnlyIfItHasAnAuthor() {
     PauseService pauses = new PauseService(catalogs, store);
-    PauseInfo.Request everything = new PauseInfo.Request(null, null, null, false, "Upgrade.");
+    PauseInfo.Request everything = new PauseInfo.Request(null, null, null, false, "Upgrade.", null);
 
     assertThat(pauses.pause(everything, null).pauses()).hasSize(1);
     assertThat(pauses.resume(everything, ADMIN)).isEqualTo(new PauseInfo.Outcome(true, List.of()));

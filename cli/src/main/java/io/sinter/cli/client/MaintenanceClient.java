@@ -32,6 +32,9 @@ public interface MaintenanceClient extends AutoCloseable {
   RunInfo start(
       DottedName table, RunType type, Map<String, String> settings, @Nullable String plan);
 
+  /** The run with this id. A standalone command knows those in its state store. */
+  RunInfo run(String id);
+
   /** Starts a run on each enabled table under the namespace. The empty namespace covers all. */
   RunBatch startAll(List<String> namespace, RunType type);
 

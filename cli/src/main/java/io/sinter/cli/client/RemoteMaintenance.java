@@ -55,6 +55,11 @@ public record RemoteMaintenance(AdminClient client, @Nullable String catalog, Te
   }
 
   @Override
+  public RunInfo run(String id) {
+    return client.get(AdminClient.runPath(id), RunInfo.class);
+  }
+
+  @Override
   public RunBatch startAll(List<String> namespace, RunType type) {
     List<String> levels = namespace.isEmpty() ? null : namespace;
     return client.post(

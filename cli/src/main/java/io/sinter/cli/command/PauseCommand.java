@@ -3,6 +3,7 @@ package io.sinter.cli.command;
 import io.sinter.cli.client.MaintenanceClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.PauseInfo;
+import io.sinter.engine.api.RunType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -16,10 +17,10 @@ public abstract class PauseCommand extends MaintenanceCommand {
   @Option(names = "--deletes", description = "Cover only the deletion of files.")
   private boolean deletes;
 
-  final PauseInfo.Request request(@Nullable String reason) {
+  final PauseInfo.Request request(@Nullable String reason, @Nullable RunType job) {
     List<String> namespace = scope.namespace().isEmpty() ? null : scope.namespace();
     return new PauseInfo.Request(
-        options.client.catalog, namespace, scope.tableName(), deletes, reason);
+        options.client.catalog, namespace, scope.tableName(), deletes, reason, job);
   }
 
   /** Says whether anything changed, and lists the pauses that are in force. */
@@ -50,7 +51,7 @@ public abstract class PauseCommand extends MaintenanceCommand {
 
     @Override
     Exit run(MaintenanceClient maintenance) {
-      return print(maintenance.pause(request(reason)), "Paused.", "That was paused already.");
+      return print(maintenance.pause(request(reason, null)), "Paused.", "That was paused already.");
     }
   }
 
@@ -59,10 +60,16 @@ public abstract class PauseCommand extends MaintenanceCommand {
       description = "Lift the pause that was set with the same flags.",
       footer = {"%nExample:", "  sinter resume --deletes"})
   public static final class Off extends PauseCommand {
+    @Option(
+        names = "--job",
+        paramLabel = "TYPE",
+        description = "With --table, lift only the pause that an undo has set for this job.")
+    private @Nullable RunType job;
+
     @Override
     Exit run(MaintenanceClient maintenance) {
       return print(
-          maintenance.resume(request(null)), "Resumed.", "No pause was set with these flags.");
+          maintenance.resume(request(null, job)), "Resumed.", "No pause was set with these flags.");
     }
   }
 }

@@ -126,6 +126,20 @@ public final class StandaloneMaintenance implements MaintenanceClient {
   }
 
   @Override
+  public RunInfo run(String id) {
+    return Optional.ofNullable(existingStore())
+        .flatMap(existing -> existing.runs().find(id))
+        .map(RunInfo::of)
+        .orElseThrow(
+            () ->
+                new CommandException(
+                    Exit.NOT_FOUND,
+                    "The state store has no run "
+                        + id
+                        + ". Give the --data-dir or --store of the command or server that made it."));
+  }
+
+  @Override
   public RunBatch startAll(List<String> namespace, RunType type) {
     return call(() -> runs().startAll(catalog(), namespace, type));
   }
@@ -321,10 +335,7 @@ public final class StandaloneMaintenance implements MaintenanceClient {
 
   private PauseInfo.Request withServerCatalogName(PauseInfo.Request given) {
     String name = catalog();
-    return given.catalog() == null && given.namespace() == null
-        ? given
-        : new PauseInfo.Request(
-            name, given.namespace(), given.name(), given.deletes(), given.reason());
+    return given.catalog() == null && given.namespace() == null ? given : given.inCatalog(name);
   }
 
   private PreviewService previews() {

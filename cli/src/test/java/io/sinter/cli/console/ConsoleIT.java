@@ -447,6 +447,30 @@ class ConsoleIT extends ServerFixture {
   }
 
   @Test
+  void runNamesItsSnapshotAndIsUndoneAfterAPreview() {
+    Table table = create("orders", 3);
+    String run = admin.start(name("orders"), "full");
+    admin.ended(run);
+    table.refresh();
+    tab.signIn(server.adminToken());
+    tab.visit("/runs/" + run);
+    assertThat(tab.section("Details"))
+        .containsText(String.valueOf(table.currentSnapshot().snapshotId()));
+
+    tab.button("Undo").click();
+    assertThat(tab.dialog()).containsText("restoring 3 files");
+    tab.button("Undo the run").click();
+    tab.link("View the run").click();
+    assertThat(tab.main()).containsText(Pattern.compile("Undo on .*Success"));
+    assertThat(TableFiles.data(table)).hasSize(3);
+
+    tab.link("View Metrics").click();
+    assertThat(tab.main()).containsText("(only lite, medium, full) is paused");
+    tab.button("Resume").click();
+    assertThat(tab.toasts()).containsText("is resumed");
+  }
+
+  @Test
   void cleanupOfANameThatIsNowAnotherTablesIsPreviewedAgain() {
     SmallFileTables.append(create("orders", 1), 1);
     Table other = create("other", 1);

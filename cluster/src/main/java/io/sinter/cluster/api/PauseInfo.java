@@ -25,6 +25,7 @@ public record PauseInfo(
    *
    * @param name a table of the namespace
    * @param deletes whether it covers only the deletion of files
+   * @param job to resume only the pause that an undo has set for this job
    */
   @JsonInclude(NON_NULL)
   public record Request(
@@ -32,7 +33,12 @@ public record PauseInfo(
       @Nullable List<String> namespace,
       @Nullable String name,
       boolean deletes,
-      @Nullable String reason) {}
+      @Nullable String reason,
+      @Nullable RunType job) {
+    public Request inCatalog(String other) {
+      return new Request(other, namespace, name, deletes, reason, job);
+    }
+  }
 
   /** Whether a request changed anything, and the pauses in force after it. */
   public record Outcome(boolean changed, List<PauseInfo> pauses) {}

@@ -11,6 +11,7 @@ import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.RunType;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -28,11 +29,14 @@ public record PauseService(Catalogs catalogs, Store store) {
   }
 
   public PauseInfo.Outcome pause(PauseInfo.Request request, AuditEntry.@Nullable Author author) {
+    if (request.job() != null) {
+      throw new IllegalArgumentException("Only an undo pauses a single job. Leave job out.");
+    }
     return change(request, author, AuditEntry.Action.PAUSE, scope -> set(scope, request.reason()));
   }
 
   public PauseInfo.Outcome resume(PauseInfo.Request request, AuditEntry.@Nullable Author author) {
-    return change(request, author, AuditEntry.Action.RESUME, this::lift);
+    return change(request, author, AuditEntry.Action.RESUME, scope -> lift(scope, request.job()));
   }
 
   /** The pauses that cover all or part of the selection. */
@@ -68,15 +72,27 @@ public record PauseService(Catalogs catalogs, Store store) {
     return !store.pauses().all().equals(before);
   }
 
-  /** A table's pause can be lifted by the name that it was set with, or by the table's new name. */
-  private boolean lift(Pause.Scope scope) {
-    List<Pause.Scope> named =
-        store.pauses().all().stream()
-            .map(Pause::scope)
-            .filter(set -> scope.equals(withoutTableUuid(set)))
+  /**
+   * A table's pause can be lifted by the name that it was set with, or by the table's new name. One
+   * that an undo has set outlasts the person's own, or the undone run would be repeated unawares.
+   */
+  private boolean lift(Pause.Scope scope, @Nullable RunType job) {
+    List<Pause> all = store.pauses().all();
+    List<Pause> found =
+        all.stream().filter(pause -> scope.equals(withoutTableUuid(pause.scope()))).toList();
+    if (found.isEmpty()) {
+      Pause.Scope renamed = withTableUuid(scope);
+      found = all.stream().filter(pause -> renamed.isSameAs(pause.scope())).toList();
+    }
+    boolean onlyOfJobs = found.stream().noneMatch(pause -> pause.jobs().isEmpty());
+    List<Pause> lifted =
+        found.stream()
+            .filter(
+                pause ->
+                    job != null ? pause.jobs().contains(job) : onlyOfJobs || pause.jobs().isEmpty())
             .toList();
-    named.forEach(store.pauses()::resume);
-    return !named.isEmpty() || store.pauses().resume(withTableUuid(scope));
+    lifted.forEach(pause -> store.pauses().resume(pause.scope(), pause.jobs()));
+    return !lifted.isEmpty();
   }
 
   private Pause.Scope scope(PauseInfo.Request request) {

@@ -52,7 +52,7 @@ public record Pause(Scope scope, @Nullable String reason, Instant since, List<Ru
               && CaseVariants.isUnder(table, namespace);
     }
 
-    boolean isSameAs(Scope other) {
+    public boolean isSameAs(Scope other) {
       return tableUuid == null
           ? key().equals(other.key())
           : tableUuid.equals(other.tableUuid) && deletes == other.deletes;

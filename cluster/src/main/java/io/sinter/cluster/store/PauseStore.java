@@ -36,16 +36,17 @@ public record PauseStore(Sql sql, Clock clock) {
     return sql.execute(insert, pause.key(), Json.write(pause)) > 0;
   }
 
-  void resumeJobs(Pause.Scope table, List<RunType> jobs) {
-    delete(new Pause(table, null, clock.instant(), jobs));
+  /** Lifts the pause of exactly this scope. False if there is none. */
+  public boolean resume(Pause.Scope scope) {
+    return resume(scope, List.of());
   }
 
-  /** Lifts the pauses of exactly this scope, also those of single jobs. False if there is none. */
-  public boolean resume(Pause.Scope scope) {
+  /** The same for the pause of exactly these jobs. */
+  public boolean resume(Pause.Scope scope, List<RunType> jobs) {
     int lifted = 0;
     for (Pause pause : all()) {
-      if (scope.isSameAs(pause.scope())) {
-        lifted += delete(pause);
+      if (scope.isSameAs(pause.scope()) && jobs.equals(pause.jobs())) {
+        lifted += sql.execute("DELETE FROM pauses WHERE scope = ?", pause.key());
       }
     }
     return lifted > 0;
@@ -65,10 +66,6 @@ public record PauseStore(Sql sql, Clock clock) {
         .filter(pause -> pause.stopsRuns(name, id))
         .findFirst()
         .map(Pause::describe);
-  }
-
-  private int delete(Pause pause) {
-    return sql.execute("DELETE FROM pauses WHERE scope = ?", pause.key());
   }
 
   private static List<Pause> all(Sql tx) {

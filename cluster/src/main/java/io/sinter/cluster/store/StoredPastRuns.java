@@ -39,7 +39,7 @@ public record StoredPastRuns(Store store, TableId table) implements PastRuns {
 
   @Override
   public void resume(List<RunType> jobs) {
-    store.pauses().resumeJobs(scope(), jobs);
+    store.pauses().resume(scope(), jobs);
   }
 
   /** The run that asks is the table's open one, and has the name that the table had just now. */

@@ -1618,6 +1618,7 @@ components:
         name: {type: string, description: A table of the namespace}
         deletes: {type: boolean, description: Only the deletion of files}
         reason: {type: string}
+        job: {$ref: "#/components/schemas/RunType", description: To resume only the pause that an undo has set for this job}
     Pause:
       required: [catalog, namespace, name, table-uuid, deletes, jobs, reason, since, description]
       properties:

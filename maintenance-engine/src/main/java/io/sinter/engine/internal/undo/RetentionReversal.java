@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.cleanup.RecordedCutoff;
+import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.JobContext;
@@ -32,6 +33,7 @@ final class RetentionReversal implements Reversal {
   private static final RunType ERASE = RunType.named("erase");
 
   private final UndoneRun run;
+  private final FrozenTable table;
   private final PastRuns pastRuns;
   private final boolean despiteDeletes;
   private final List<String> warnings = new ArrayList<>();
@@ -39,13 +41,15 @@ final class RetentionReversal implements Reversal {
 
   RetentionReversal(UndoneRun run, SnapshotFiles head, JobContext context) {
     this.run = run;
+    this.table = head.table();
     this.pastRuns = context.request().pastRuns();
     this.despiteDeletes = context.request().policy().get(UndoJob.DESPITE_DELETES);
-    checkStatements(run.history()).ifPresent(warnings::add);
+    findStatement(run.history()).map(this::requireConsent).ifPresent(warnings::add);
     DeletedRows deleted = new DeletedRows(context, run.history().equalityDeletes());
     for (Snapshot snapshot : run.snapshots()) {
       sources.add(removedRows(ChangedFiles.of(head.table(), snapshot), head, deleted));
     }
+    findDeleteInOtherSpec(run.history()).map(this::requireConsent).ifPresent(warnings::add);
   }
 
   @Override
@@ -75,22 +79,37 @@ final class RetentionReversal implements Reversal {
 
   @Override
   public Map<String, RoaringBitmap> catchUp(SnapshotFiles head, LaterSnapshots sincePlanning) {
-    checkStatements(sincePlanning);
+    findStatement(sincePlanning)
+        .or(() -> findDeleteInOtherSpec(sincePlanning))
+        .ifPresent(this::requireConsent);
     return Map.of();
   }
 
-  /** Refuses statements that might have matched the removed rows, or warns of them if told to. */
-  private Optional<String> checkStatements(LaterSnapshots later) {
-    Optional<Snapshot> statement =
-        later.all().stream()
-            .filter(snapshot -> run.recordOf(snapshot).isEmpty() && later.searchedRows(snapshot))
-            .findFirst();
-    if (statement.isEmpty()) {
-      return Optional.empty();
-    }
-    String problem =
-        "Snapshot %d (%s) deleted or changed rows after the run, and might have matched some of the removed rows if they had still been there."
-            .formatted(statement.get().snapshotId(), statement.get().operation());
+  private Optional<String> findStatement(LaterSnapshots later) {
+    return later.all().stream()
+        .filter(snapshot -> run.recordOf(snapshot).isEmpty() && later.searchedRows(snapshot))
+        .findFirst()
+        .map(
+            snapshot ->
+                "Snapshot %d (%s) deleted or changed rows after the run, and might have matched some of the removed rows if they had still been there."
+                    .formatted(snapshot.snapshotId(), snapshot.operation()));
+  }
+
+  /** A Full could have moved the removed rows into that spec, within the delete's reach. */
+  private Optional<String> findDeleteInOtherSpec(LaterSnapshots later) {
+    Set<Integer> specs = inputs().stream().map(input -> input.file().specId()).collect(toSet());
+    return later.equalityDeletes().stream()
+        .filter(deletes -> !DeleteIndex.isGlobal(table, deletes.specId()))
+        .filter(deletes -> specs.stream().anyMatch(spec -> spec != deletes.specId()))
+        .findFirst()
+        .map(
+            deletes ->
+                "The equality delete %s came after the run, and does not reach the removed rows that are in another partition spec."
+                    .formatted(deletes.location()));
+  }
+
+  /** Refuses for a delete that cannot be applied to the removed rows, or gives a warning. */
+  private String requireConsent(String problem) {
     if (wasErasedSince()) {
       throw new UndoRefusedException(
           problem
@@ -101,7 +120,7 @@ final class RetentionReversal implements Reversal {
           "%s To restore them all the same, pass --despite-deletes or set %s to true, and then repeat the statements since the run."
               .formatted(problem, UndoJob.DESPITE_DELETES.name()));
     }
-    return Optional.of(problem + " Repeat that statement, and later ones, after the undo.");
+    return problem + " Repeat the statements since the run after the undo.";
   }
 
   /** The summary tells of a standalone command that had another state store. */

@@ -141,6 +141,16 @@ class UndoTest {
   }
 
   @Test
+  void upsertUnderANewerSpecNeedsConsentToo() {
+    create(2);
+    String run = runs.retention();
+    table.updateSpec().addField("part").commit();
+    runs.run(FULL);
+    new TableWriter(table).upsert(rows(7, 8), "id", "part");
+    assertRefused(run, "in another partition spec");
+  }
+
+  @Test
   void statementDuringTheUndoStopsItAndLeavesNothingBehind() {
     create(2);
     String run = runs.retention();

@@ -147,8 +147,8 @@ export function pause(body) {
 }
 
 /** @param {Api.Pause} pause */
-export function resume({ catalog, namespace, name, deletes }) {
-  return request("POST", "/resume", { body: { catalog, namespace, name, deletes } });
+export function resume({ catalog, namespace, name, deletes, jobs: [job] }) {
+  return request("POST", "/resume", { body: { catalog, namespace, name, deletes, job } });
 }
 
 /**
