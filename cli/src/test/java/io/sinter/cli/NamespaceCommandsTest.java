@@ -8,6 +8,7 @@ import io.sinter.cli.terminal.Exit;
 import io.sinter.testing.Rows;
 import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableFiles;
+import io.sinter.testing.TableWriter;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -166,6 +167,22 @@ class NamespaceCommandsTest extends ServerFixture {
 
     assertThat(snapshots(grown, added, replaced)).containsExactly(2, 2, 2);
     assertThat(grown.schemas()).hasSize(3);
+  }
+
+  @Test
+  void dryRunShowsWhatADeadlineForErasureWouldRewrite() {
+    Table table = SmallFileTables.create(client, name("people"), 2);
+    new TableWriter(table).delete(row -> row.id() == 1);
+
+    assertThat(
+            run(
+                    true,
+                    "policy set enabled=true erase.within=7d --dry-run --table "
+                        + namespace
+                        + ".people")
+                .succeeded()
+                .out())
+        .contains("Erase: Would rewrite up to 1 file", "The time of erase");
   }
 
   @Test

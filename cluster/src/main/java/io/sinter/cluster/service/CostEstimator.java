@@ -143,7 +143,7 @@ final class CostEstimator {
             .filter(RunType::isCompaction)
             .sorted(JobRegistry.ORDER.reversed())
             .toList());
-    JobRegistry.scheduledTypes().stream()
+    JobRegistry.types().stream()
         .filter(type -> !type.isCompaction())
         .forEach(type -> families.add(List.of(type)));
     return families;
@@ -189,7 +189,7 @@ final class CostEstimator {
         new CompactionBacklog(jobs.runner().fileCache().ofHead(FrozenTable.of(table)), now);
     Work work = new Work();
     for (RunType type : family) {
-      if (!Eligibility.isEnabled(policy, type) || !Eligibility.hasTrigger(policy, type, now)) {
+      if (!startsByItself(policy, type, now)) {
         continue;
       }
       progress.checkpoint();
@@ -202,6 +202,12 @@ final class CostEstimator {
       }
     }
     return work;
+  }
+
+  private static boolean startsByItself(Policy policy, RunType type, Instant now) {
+    return JobRegistry.describe(type).isScheduled()
+        ? Eligibility.isEnabled(policy, type) && Eligibility.hasTrigger(policy, type, now)
+        : type == RunType.ERASE && Eligibility.isEnabled(policy, type);
   }
 
   private static void add(Work work, JobSpeed speed, CompactionBacklog.Share share) {
