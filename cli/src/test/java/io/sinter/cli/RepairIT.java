@@ -1,5 +1,9 @@
 package io.sinter.cli;
 
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -53,6 +57,18 @@ class RepairIT extends ServerFixture {
         .contains("The current snapshot is intact");
     run(withServer, "expire", "--older-than", "0s", "--delete-delay", "0s", "--force").succeeded();
     assertThat(run(withServer, "verify", "--deep").succeeded().out()).contains("nothing wrong");
+  }
+
+  @Test
+  void everyEncodingOfPyArrowAndDuckDbIsReadAsSound() throws IOException {
+    Table table = create("imported", 1);
+    AppendFiles append = table.newAppend();
+    for (String file : Python.run(folder, "other_writers.py", "write", folder).lines().toList()) {
+      append.appendFile(DataFiles.builder(table.spec()).withPath(file).withFileSizeInBytes(Files.size(Path.of(file))).withRecordCount(3000).build());
+    }
+    append.commit();
+
+    assertThat(sinter("verify", "--deep", "--table", namespace + ".imported").out()).contains("nothing wrong");
   }
 
   /** Gives the id after the writer's last. */

@@ -1,5 +1,6 @@
 package io.sinter.cluster.service;
 
+import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
@@ -167,7 +168,7 @@ public final class PreviewService {
       Jobs jobs, Table table, JobRequest request, CleanupContext cleanup, Clock clock) {
     try {
       return jobs.runner().plan(table, request, cleanup, clock);
-    } catch (IllegalStateException | UncheckedIOException | NotFoundException e) {
+    } catch (IllegalStateException | UncheckedIOException | NotFoundException | RefusedFileException e) {
       // An interruption is an IllegalStateException too, but says nothing about the table.
       if (e instanceof RunInterruptedException || request.type().isCompaction()) {
         throw e;

@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.readable;
 
+import io.sinter.engine.internal.repair.RepairJob;
 import static io.sinter.engine.TestWarehouse.BY_PART;
 import static io.sinter.engine.TestWarehouse.SCHEMA;
 import static io.sinter.engine.TestWarehouse.rows;
@@ -387,6 +388,20 @@ class ViewKeeperTest {
 
     assertThatThrownBy(() -> follow(table)).hasMessageContaining("Rename or drop it");
     assertThat(ViewKeeper.remove(table, context)).isFalse();
+  }
+
+  @Test
+  void followsARepairOfAnEntry() {
+    Table table = WAREHOUSE.table(2);
+    TableWriter writer = new TableWriter(table);
+    DataFile file = writer.files().data(rows("a", 0, 20)).get(0);
+    table.newAppend().appendFile(DataFiles.builder(table.spec()).copy(file).withRecordCount(5).build()).commit();
+    keeper.update(WAREHOUSE.reopen(table), context);
+
+    Compactions.assertSucceeded(Cleanups.of(table).run(RepairJob.TYPE));
+    writer.upsert(rows("a", 10, 15), "id");
+
+    follow(table);
   }
 
   private static Table upserted(int version, String... properties) {

@@ -1,5 +1,7 @@
 package io.sinter.engine.internal.repair;
 
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestWriter;
 import static io.sinter.engine.Compactions.assertFailed;
 import static io.sinter.engine.Compactions.assertHolds;
 import static io.sinter.engine.Compactions.assertSkipped;
@@ -401,6 +403,34 @@ class RepairTest {
 
     Damage.lose(table.currentSnapshot().manifestListLocation());
     assertFailed(Repairs.of(table, "drop-damaged").force(), "roll the table back");
+  }
+
+  @Test
+  void manifestWithAWrongSizeIsWrittenAgainAndAZeroedOneIsDamaged() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    ManifestWriter<DataFile> writer =
+        ManifestFiles.write(2, table.spec(), table.io().newOutputFile(table.location() + "/metadata/m.avro"), null);
+    try (writer) {
+      writer.add(new TableWriter(table).files().data(rows("a", 0, 10)).get(0));
+    }
+    table.newFastAppend().appendManifest(writer.toManifestFile()).commit();
+    // Another writer's bytes for the same entries.
+    Path manifest = Path.of(writer.toManifestFile().path());
+    DataFile file = TableFiles.data(table).get(0);
+    Files.delete(manifest);
+    try (ManifestWriter<DataFile> again =
+        ManifestFiles.write(2, table.spec(), table.io().newOutputFile(manifest.toString()), 1234567890123L)) {
+      again.add(file);
+    }
+    assertThat(FileVerification.verify(table).problems()).extracting(FileVerification.Problem::kind).containsExactly(FileFault.Kind.SIZE);
+
+    assertSucceeded(Repairs.of(table).force());
+    assertSucceeded(Cleanups.of(table).expireAll());
+    assertThat(FileVerification.verify(table).problems()).isEmpty();
+    assertHolds(table, ids(0, 10));
+
+    Damage.zero(table.currentSnapshot().allManifests(table.io()).get(0).path());
+    assertFailed(Repairs.of(table).force(), "is damaged");
   }
 
   @Test

@@ -1,5 +1,12 @@
 package io.sinter.engine.internal.repair;
 
+import java.util.ArrayList;
+import org.apache.iceberg.ContentFile;
+import io.sinter.engine.internal.storage.FrozenTable;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.provider.MethodSource;
+import io.sinter.testing.RandomTable;
+import io.sinter.testing.Seeds;
 import static io.sinter.engine.TestWarehouse.appendFragments;
 import static io.sinter.engine.TestWarehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -133,6 +140,29 @@ class VerificationTest {
     assertThat(file.fileSizeInBytes()).isGreaterThan(2 * budget.bytes());
     assertThat(FileVerification.verify(table, true, budget, RunProgress.SILENT).problems())
         .isEmpty();
+  }
+
+  static LongStream seeds() {
+    return Seeds.range(1, 4);
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void soundFilesOfAnyShapeAreNeitherDamagedNorOverwritten(long seed) {
+    Table table = new RandomTable(WAREHOUSE.catalog(), WAREHOUSE.newName(), seed).grow(10).table();
+    assertThat(deep(table).problems()).isEmpty();
+
+    FrozenTable head = FrozenTable.reload(table);
+    FileInspector inspector = new FileInspector(head, MemoryBudget.ofHeap(), () -> {});
+    List<ContentFile<?>> files = new ArrayList<>(TableFiles.data(table));
+    files.addAll(TableFiles.deletes(table));
+    for (ContentFile<?> file : files) {
+      long bytes = file.fileSizeInBytes();
+      ContentFile<?> wrong = CorrectedEntries.withFigures(head, file, bytes + 1, file.recordCount());
+      assertThat(inspector.inspect(wrong, FileInspector.Depth.FOOTER).orElseThrow())
+          .extracting(FileFault::text, FileFault::bytes, FileFault::rows)
+          .containsExactly("has %d bytes, but the metadata records %d".formatted(bytes, bytes + 1), bytes, file.recordCount());
+    }
   }
 
   private static FileVerification deep(Table table) {
