@@ -31,7 +31,7 @@ abstract class RemovalCommand extends CleanupCommand {
   }
 
   final void showNextStep(@Nullable String shown) {
-    terminal.print(ONLY_A_PREVIEW);
+    terminal.print(previewNotice());
     if (shown == null) {
       return;
     }
@@ -55,6 +55,10 @@ abstract class RemovalCommand extends CleanupCommand {
         SavedPlan.LIFE.toHours(),
         secret.isEmpty() ? "" : ", with the same " + String.join(" and ", secret));
     terminal.print("  " + String.join(" ", words));
+  }
+
+  String previewNotice() {
+    return ONLY_A_PREVIEW;
   }
 
   /** As a POSIX shell reads it. */

@@ -42,6 +42,11 @@ public final class RepairCommand extends RemovalCommand {
   private boolean allowAllMissing;
 
   @Override
+  String previewNotice() {
+    return "This is a preview, and nothing was changed. --force alone makes only the corrections.";
+  }
+
+  @Override
   void settings(BiConsumer<String, @Nullable String> set) {
     set.accept("repair.deep", deep ? "true" : null);
     set.accept("repair.only", only);

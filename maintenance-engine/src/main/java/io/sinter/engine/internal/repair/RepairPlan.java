@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.repair;
 
+import io.sinter.engine.internal.rewrite.RefusedFileException;
 import static io.sinter.engine.internal.repair.RepairJob.spell;
 import static java.util.Objects.requireNonNull;
 
@@ -228,26 +229,17 @@ final class RepairPlan {
         all.all().stream().filter(file -> !left.containsKey(file.location())).toList();
     List<DeleteFile> deletes =
         leaving.stream().filter(file -> lost.contains(FileId.of(file))).toList();
-    List<ContentFile<?>> gone =
-        Stream.<ContentFile<?>>concat(data.stream(), deletes.stream()).toList();
+    List<DeleteFile> unneeded =
+        leaving.stream().filter(file -> dead.contains(FileId.of(file)) && !lost.contains(FileId.of(file))).toList();
+    long undone =
+        deletes.stream()
+            .filter(file -> !dead.contains(FileId.of(file)))
+            .mapToLong(file -> Math.max(1, file.recordCount()))
+            .sum();
+    List<ContentFile<?>> gone = Stream.<ContentFile<?>>concat(data.stream(), deletes.stream()).toList();
     gone.stream().map(this::describeLoss).distinct().forEach(notes::add);
-    losses =
-        new Losses(
-            gone,
-            leaving.stream()
-                .filter(file -> dead.contains(FileId.of(file)) && !lost.contains(FileId.of(file)))
-                .toList(),
-            List.of(),
-            liveRows(data, all),
-            data.stream()
-                .allMatch(
-                    file ->
-                        all.equalityDeletesOf(file).isEmpty()
-                            && all.positionDeletesOf(file).stream().allMatch(this::isSound)),
-            deletes.stream()
-                .filter(file -> !dead.contains(FileId.of(file)))
-                .mapToLong(file -> Math.max(1, file.recordCount()))
-                .sum());
+    LiveRows rows = countLiveRows(data, all);
+    losses = new Losses(gone, unneeded, List.of(), rows.most(), rows.exact(), undone);
   }
 
   /** Notes what becomes of an entry. True if it is lost, and may go. */
@@ -261,7 +253,7 @@ final class RepairPlan {
       corrections++;
       notes.add(
           problem(file)
-              + "Its entry would be corrected."
+              + "The repair corrects its entry."
               + (CorrectedEntries.needsNewRowIds(file, fault)
                   ? " Its rows get new row ids, since too few were set aside for them."
                   : ""));
@@ -314,21 +306,23 @@ final class RepairPlan {
     return !survey.faults().containsKey(EntryKey.of(file));
   }
 
-  private long liveRows(List<DataFile> data, DeleteIndex deletes) {
+  private record LiveRows(long most, boolean exact) {}
+
+  private LiveRows countLiveRows(List<DataFile> data, DeleteIndex deletes) {
+    List<RefusedFileException> unread = new ArrayList<>();
     Map<String, RoaringBitmap> deleted =
         PositionDeleteReader.readAll(
             head.table(),
             data,
             file -> deletes.positionDeletesOf(file).stream().filter(this::isSound).toList(),
-            unreadable -> {});
-    return data.stream()
-        .mapToLong(
-            file ->
-                Math.max(
-                    0,
-                    file.recordCount()
-                        - requireNonNull(deleted.get(file.location())).getLongCardinality()))
-        .sum();
+            unread::add);
+    long rows = 0;
+    boolean exact = unread.isEmpty();
+    for (DataFile file : data) {
+      rows += Math.max(0, file.recordCount() - requireNonNull(deleted.get(file.location())).getLongCardinality());
+      exact &= deletes.equalityDeletesOf(file).isEmpty() && deletes.positionDeletesOf(file).stream().allMatch(this::isSound);
+    }
+    return new LiveRows(rows, exact);
   }
 
   private String describeLoss(ContentFile<?> file) {

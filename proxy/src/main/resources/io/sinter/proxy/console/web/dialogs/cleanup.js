@@ -41,6 +41,7 @@ export function lossOf(job) {
  */
 export function openCleanup(page, table, job, given = {}) {
   const { type, inputs } = job;
+  const placeholder = job.scheduled ? "From the table's policy" : "";
   const loss = lossOf(job);
   openDialog((scope) => {
     /** @type {Texts} */
@@ -80,7 +81,7 @@ export function openCleanup(page, table, job, given = {}) {
         edited = true;
       };
       return field({ id: key, label, error, hint }, (props) =>
-        input(typed[key] ?? "", change, { ...props, placeholder: "From the table's policy" }),
+        input(typed[key] ?? "", change, { ...props, placeholder }),
       );
     }
 
