@@ -1,9 +1,5 @@
 package io.sinter.cli;
 
-import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.Table;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,6 +12,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -64,11 +64,17 @@ class RepairIT extends ServerFixture {
     Table table = create("imported", 1);
     AppendFiles append = table.newAppend();
     for (String file : Python.run(folder, "other_writers.py", "write", folder).lines().toList()) {
-      append.appendFile(DataFiles.builder(table.spec()).withPath(file).withFileSizeInBytes(Files.size(Path.of(file))).withRecordCount(3000).build());
+      append.appendFile(
+          DataFiles.builder(table.spec())
+              .withPath(file)
+              .withFileSizeInBytes(Files.size(Path.of(file)))
+              .withRecordCount(3000)
+              .build());
     }
     append.commit();
 
-    assertThat(sinter("verify", "--deep", "--table", namespace + ".imported").out()).contains("nothing wrong");
+    assertThat(sinter("verify", "--deep", "--table", namespace + ".imported").out())
+        .contains("nothing wrong");
   }
 
   /** Gives the id after the writer's last. */

@@ -1,6 +1,5 @@
 package io.sinter.cluster.service;
 
-import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
@@ -22,6 +21,7 @@ import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.rewrite.RefusedFileException;
 import io.sinter.engine.internal.storage.Causes;
 import java.io.UncheckedIOException;
 import java.time.Clock;
@@ -168,7 +168,10 @@ public final class PreviewService {
       Jobs jobs, Table table, JobRequest request, CleanupContext cleanup, Clock clock) {
     try {
       return jobs.runner().plan(table, request, cleanup, clock);
-    } catch (IllegalStateException | UncheckedIOException | NotFoundException | RefusedFileException e) {
+    } catch (IllegalStateException
+        | UncheckedIOException
+        | NotFoundException
+        | RefusedFileException e) {
       // An interruption is an IllegalStateException too, but says nothing about the table.
       if (e instanceof RunInterruptedException || request.type().isCompaction()) {
         throw e;

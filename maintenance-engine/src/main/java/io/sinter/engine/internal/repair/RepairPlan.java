@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.repair;
 
-import io.sinter.engine.internal.rewrite.RefusedFileException;
 import static io.sinter.engine.internal.repair.RepairJob.spell;
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +14,7 @@ import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.rewrite.RefusedFileException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -230,13 +230,16 @@ final class RepairPlan {
     List<DeleteFile> deletes =
         leaving.stream().filter(file -> lost.contains(FileId.of(file))).toList();
     List<DeleteFile> unneeded =
-        leaving.stream().filter(file -> dead.contains(FileId.of(file)) && !lost.contains(FileId.of(file))).toList();
+        leaving.stream()
+            .filter(file -> dead.contains(FileId.of(file)) && !lost.contains(FileId.of(file)))
+            .toList();
     long undone =
         deletes.stream()
             .filter(file -> !dead.contains(FileId.of(file)))
             .mapToLong(file -> Math.max(1, file.recordCount()))
             .sum();
-    List<ContentFile<?>> gone = Stream.<ContentFile<?>>concat(data.stream(), deletes.stream()).toList();
+    List<ContentFile<?>> gone =
+        Stream.<ContentFile<?>>concat(data.stream(), deletes.stream()).toList();
     gone.stream().map(this::describeLoss).distinct().forEach(notes::add);
     LiveRows rows = countLiveRows(data, all);
     losses = new Losses(gone, unneeded, List.of(), rows.most(), rows.exact(), undone);
@@ -319,8 +322,14 @@ final class RepairPlan {
     long rows = 0;
     boolean exact = unread.isEmpty();
     for (DataFile file : data) {
-      rows += Math.max(0, file.recordCount() - requireNonNull(deleted.get(file.location())).getLongCardinality());
-      exact &= deletes.equalityDeletesOf(file).isEmpty() && deletes.positionDeletesOf(file).stream().allMatch(this::isSound);
+      rows +=
+          Math.max(
+              0,
+              file.recordCount()
+                  - requireNonNull(deleted.get(file.location())).getLongCardinality());
+      exact &=
+          deletes.equalityDeletesOf(file).isEmpty()
+              && deletes.positionDeletesOf(file).stream().allMatch(this::isSound);
     }
     return new LiveRows(rows, exact);
   }

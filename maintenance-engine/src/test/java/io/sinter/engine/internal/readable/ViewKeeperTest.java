@@ -1,6 +1,5 @@
 package io.sinter.engine.internal.readable;
 
-import io.sinter.engine.internal.repair.RepairJob;
 import static io.sinter.engine.TestWarehouse.BY_PART;
 import static io.sinter.engine.TestWarehouse.SCHEMA;
 import static io.sinter.engine.TestWarehouse.rows;
@@ -14,6 +13,7 @@ import io.sinter.engine.TestWarehouse;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.cleanup.Cleanups;
 import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.repair.RepairJob;
 import io.sinter.engine.internal.storage.ForwardingTableOperations;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.MemoryBudget;
@@ -395,7 +395,10 @@ class ViewKeeperTest {
     Table table = WAREHOUSE.table(2);
     TableWriter writer = new TableWriter(table);
     DataFile file = writer.files().data(rows("a", 0, 20)).get(0);
-    table.newAppend().appendFile(DataFiles.builder(table.spec()).copy(file).withRecordCount(5).build()).commit();
+    table
+        .newAppend()
+        .appendFile(DataFiles.builder(table.spec()).copy(file).withRecordCount(5).build())
+        .commit();
     keeper.update(WAREHOUSE.reopen(table), context);
 
     Compactions.assertSucceeded(Cleanups.of(table).run(RepairJob.TYPE));

@@ -1,7 +1,5 @@
 package io.sinter.engine.internal.repair;
 
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestWriter;
 import static io.sinter.engine.Compactions.assertFailed;
 import static io.sinter.engine.Compactions.assertHolds;
 import static io.sinter.engine.Compactions.assertSkipped;
@@ -53,6 +51,8 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -409,7 +409,8 @@ class RepairTest {
   void manifestWithAWrongSizeIsWrittenAgainAndAZeroedOneIsDamaged() throws IOException {
     Table table = WAREHOUSE.table(2);
     ManifestWriter<DataFile> writer =
-        ManifestFiles.write(2, table.spec(), table.io().newOutputFile(table.location() + "/metadata/m.avro"), null);
+        ManifestFiles.write(
+            2, table.spec(), table.io().newOutputFile(table.location() + "/metadata/m.avro"), null);
     try (writer) {
       writer.add(new TableWriter(table).files().data(rows("a", 0, 10)).get(0));
     }
@@ -419,10 +420,13 @@ class RepairTest {
     DataFile file = TableFiles.data(table).get(0);
     Files.delete(manifest);
     try (ManifestWriter<DataFile> again =
-        ManifestFiles.write(2, table.spec(), table.io().newOutputFile(manifest.toString()), 1234567890123L)) {
+        ManifestFiles.write(
+            2, table.spec(), table.io().newOutputFile(manifest.toString()), 1234567890123L)) {
       again.add(file);
     }
-    assertThat(FileVerification.verify(table).problems()).extracting(FileVerification.Problem::kind).containsExactly(FileFault.Kind.SIZE);
+    assertThat(FileVerification.verify(table).problems())
+        .extracting(FileVerification.Problem::kind)
+        .containsExactly(FileFault.Kind.SIZE);
 
     assertSucceeded(Repairs.of(table).force());
     assertSucceeded(Cleanups.of(table).expireAll());

@@ -1,12 +1,5 @@
 package io.sinter.engine.internal.repair;
 
-import java.util.ArrayList;
-import org.apache.iceberg.ContentFile;
-import io.sinter.engine.internal.storage.FrozenTable;
-import java.util.stream.LongStream;
-import org.junit.jupiter.params.provider.MethodSource;
-import io.sinter.testing.RandomTable;
-import io.sinter.testing.Seeds;
 import static io.sinter.engine.TestWarehouse.appendFragments;
 import static io.sinter.engine.TestWarehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,13 +10,19 @@ import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.repair.FileFault.Kind;
 import io.sinter.engine.internal.repair.FileVerification.Affects;
 import io.sinter.engine.internal.repair.FileVerification.Problem;
+import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.MemoryBudget;
+import io.sinter.testing.RandomTable;
+import io.sinter.testing.Seeds;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -32,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class VerificationTest {
@@ -158,10 +158,14 @@ class VerificationTest {
     files.addAll(TableFiles.deletes(table));
     for (ContentFile<?> file : files) {
       long bytes = file.fileSizeInBytes();
-      ContentFile<?> wrong = CorrectedEntries.withFigures(head, file, bytes + 1, file.recordCount());
+      ContentFile<?> wrong =
+          CorrectedEntries.withFigures(head, file, bytes + 1, file.recordCount());
       assertThat(inspector.inspect(wrong, FileInspector.Depth.FOOTER).orElseThrow())
           .extracting(FileFault::text, FileFault::bytes, FileFault::rows)
-          .containsExactly("has %d bytes, but the metadata records %d".formatted(bytes, bytes + 1), bytes, file.recordCount());
+          .containsExactly(
+              "has %d bytes, but the metadata records %d".formatted(bytes, bytes + 1),
+              bytes,
+              file.recordCount());
     }
   }
 
