@@ -572,6 +572,26 @@ class ConsoleIT extends ServerFixture {
     assertThat(tab.main().locator(".notice.warn")).containsText(bad.location());
   }
 
+  @Test
+  void lostFileIsFoundAndGivenUpWithConsent() {
+    Table table = create("orders", 3);
+    String lost = TableFiles.data(table).get(0).location();
+    table.io().deleteFile(lost);
+    tab.signIn(server.adminToken());
+    tab.visit("/tables/default/" + namespace + "/orders?tab=cleanup");
+
+    tab.button("Verify every page").click();
+    assertThat(tab.dialog()).containsText("The current snapshot is affected");
+    assertThat(tab.dialog()).containsText(lost + " is missing (main)");
+    tab.dialog().press("Escape");
+    tab.button("Preview repair").click();
+    assertThat(tab.dialog()).containsText("Would remove 1 lost file from the table");
+    tab.dialog().getByLabel("These rows will be removed").check();
+    tab.button("Repair").click();
+
+    await().until(() -> TableFiles.data(table).size() == 2);
+  }
+
   /** A table with a suggestion. */
   private Table scanned(String name) {
     Table table = SalesTables.create(client, name(name), 10);
