@@ -74,6 +74,9 @@ class ArchitectureTest {
             "Status",
             "ReasonCode",
             "Totals",
+            "ErasureReport",
+            "Holder",
+            "Kind",
             "SizedFile");
   }
 

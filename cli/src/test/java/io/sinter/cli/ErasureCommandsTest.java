@@ -158,6 +158,25 @@ class ErasureCommandsTest extends ErasureFixture {
   }
 
   @Test
+  void dryRunOfADeadlineShowsWhatItWouldRewrite() {
+    Table table = people("people", false);
+    delete(table);
+
+    assertThat(
+            sinter(
+                    "policy",
+                    "set",
+                    "--table",
+                    namespace + ".people",
+                    "enabled=true",
+                    "erase.within=30d",
+                    "--dry-run")
+                .succeeded()
+                .out())
+        .contains("Erase: Would rewrite up to 2 files");
+  }
+
+  @Test
   void commandErasesWithoutAServer() {
     Table table = people("people", false);
     delete(table);

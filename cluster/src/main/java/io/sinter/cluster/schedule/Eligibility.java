@@ -13,6 +13,7 @@ import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.erase.ErasureDeadline;
+import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.JobDescriptor.Effect;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
@@ -62,9 +63,11 @@ public final class Eligibility {
     return disabled(policy, type).isEmpty();
   }
 
-  /** Whether a schedule or a commit would start the job, if it were enabled. */
+  /** Whether a schedule, a commit or a deadline would start the job, if it were enabled. */
   public static boolean hasTrigger(Policy policy, RunType type, Instant now) {
-    return followsCommits(policy, type) || nextScheduled(policy, type, now).isPresent();
+    return type == RunType.ERASE
+        || followsCommits(policy, type)
+        || nextScheduled(policy, type, now).isPresent();
   }
 
   public static boolean followsCommits(Policy policy, RunType type) {
@@ -104,7 +107,9 @@ public final class Eligibility {
   /** The backoff after failures, and the wait after a catalog's refusal. */
   public List<Blocker> backoffs(TableId table, RunType type) {
     List<Blocker> blockers = new ArrayList<>();
-    for (CatalogLimit limit : limits(table, JobRegistry.describe(type)::has)) {
+    JobDescriptor job = JobRegistry.describe(type);
+    // An erasure makes both kinds of commit, and does what the catalog lets it do.
+    for (CatalogLimit limit : limits(table, effect -> job.isScheduled() && job.has(effect))) {
       String reason =
           "It waits until " + limit.until().truncatedTo(ChronoUnit.SECONDS) + ". " + limit.reason();
       String advice = "Make the catalog allow it, then start a run by hand.";
@@ -222,7 +227,7 @@ public final class Eligibility {
     for (Effect effect :
         Stream.of(Effect.ADDS_SNAPSHOTS, Effect.REMOVES_SNAPSHOTS).filter(wanted).toList()) {
       List<RunType> alike =
-          JobRegistry.types().stream()
+          JobRegistry.scheduledTypes().stream()
               .filter(type -> JobRegistry.describe(type).has(effect))
               .toList();
       Run last = store.runs().latestWithWork(table, alike).orElse(null);

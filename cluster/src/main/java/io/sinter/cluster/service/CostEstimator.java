@@ -146,6 +146,7 @@ final class CostEstimator {
     JobRegistry.types().stream()
         .filter(type -> !type.isCompaction())
         .forEach(type -> families.add(List.of(type)));
+    families.add(List.of(RunType.ERASE));
     return families;
   }
 
@@ -248,11 +249,11 @@ final class CostEstimator {
               type,
               new Cost(
                   0,
-                  0,
-                  0,
-                  0,
-                  deletes ? counts.getOrDefault("files", 0L) : 0,
-                  deletes ? counts.getOrDefault("bytes", 0L) : 0,
+                  counts.getOrDefault("files-to-rewrite", 0L),
+                  counts.getOrDefault("bytes-to-rewrite", 0L),
+                  counts.getOrDefault("delete-files-to-drop", 0L),
+                  counts.getOrDefault(deletes ? "files" : "files-to-delete", 0L),
+                  counts.getOrDefault(deletes ? "bytes" : "bytes-to-delete", 0L),
                   plan.snapshots().size(),
                   removesRows ? counts.getOrDefault("rows", 0L) : 0,
                   speed.seconds(counts)));

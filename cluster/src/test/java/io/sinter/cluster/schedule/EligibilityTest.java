@@ -52,7 +52,7 @@ class EligibilityTest {
                 .filter(type -> !eligibility.backoffs(TABLE, type).isEmpty()))
         .map(RunType::toString)
         .contains("lite", "medium", "full", "retention", "manifests")
-        .doesNotContain("expire", "orphans");
+        .doesNotContain("expire", "orphans", "erase");
     clock.advance(Duration.ofDays(1));
     assertThat(eligibility.catalogLimits(TABLE)).isEmpty();
   }

@@ -69,7 +69,16 @@ public final class ErasureJob implements Job {
     List<String> warnings = new ArrayList<>(rewrite.warnings());
     Map<String, SizedFile> files = new LinkedHashMap<>();
     Consumer<SizedFile> show = file -> files.putIfAbsent(file.location(), file);
+    Map<String, Long> counts = new LinkedHashMap<>();
     if (rewrite.hasWork()) {
+      counts.putAll(
+          JobPlan.counts(
+              "files-to-rewrite",
+              live.dataFiles().size(),
+              "bytes-to-rewrite",
+              Units.totalBytes(live.dataFiles()),
+              "delete-files-to-drop",
+              live.deleteFiles().size()));
       Stream.concat(live.dataFiles().stream(), live.deleteFiles().stream()).forEach(show);
       steps.add(
           "Would rewrite up to %s, and drop %s."
@@ -85,6 +94,14 @@ public final class ErasureJob implements Job {
       snapshots = scope.snapshots(exposed, commits);
       List<SizedFile> deleted = filesToDelete(scope, exposed, snapshots, warnings);
       deleted.forEach(show);
+      counts.putAll(
+          JobPlan.counts(
+              "snapshots",
+              snapshots.size(),
+              "files-to-delete",
+              deleted.size(),
+              "bytes-to-delete",
+              Units.totalBytes(deleted)));
       if (!snapshots.isEmpty() || !deleted.isEmpty()) {
         steps.add(
             "Would expire %s, and delete up to %s."
@@ -94,6 +111,7 @@ public final class ErasureJob implements Job {
         steps.add("Would forget the paths of deleted files.");
       }
     }
+    counts.putAll(JobPlan.counts("files", files.size(), "bytes", Units.totalBytes(files.values())));
     boolean stuck =
         !rewrite.hasWork()
             || !ActiveRefusals.ofTable(head, context.request().refused()).all().isEmpty();
@@ -102,13 +120,7 @@ public final class ErasureJob implements Job {
     return new JobPlan(
             steps.isEmpty() ? ReasonCode.NO_WORK : null,
             steps.isEmpty() ? describeIdle(report) : String.join(" ", steps),
-            JobPlan.counts(
-                "files",
-                files.size(),
-                "bytes",
-                Units.totalBytes(files.values()),
-                "snapshots",
-                snapshots.size()),
+            counts,
             List.copyOf(files.values()),
             warnings,
             JobPlan.Rewrites.NONE,

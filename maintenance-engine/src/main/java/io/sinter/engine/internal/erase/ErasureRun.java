@@ -15,7 +15,6 @@ import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.ownership.StoredRecords;
 import io.sinter.engine.internal.plan.MetadataIds;
 import io.sinter.engine.internal.plan.PlannedRemovals;
-import io.sinter.engine.internal.publish.CatalogRejectionException;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.publish.UncommittedFileCleaner;
@@ -216,11 +215,7 @@ final class ErasureRun {
     } catch (RuntimeException e) {
       Stream.of(left).forEach(kind -> obstacles.put(kind, Causes.describe(e)));
       journal.pending().forEach(journal::drop);
-      if (e instanceof CatalogRejectionException) {
-        // Its own code would stop every job that adds or removes snapshots, whichever the catalog
-        // refused.
-        context.fail(new IllegalStateException(Causes.describe(e)));
-      } else if (!(e instanceof UnpublishedWorkException)) {
+      if (!(e instanceof UnpublishedWorkException)) {
         context.fail(e);
       }
     }
