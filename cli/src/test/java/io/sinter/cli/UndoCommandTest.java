@@ -66,6 +66,22 @@ class UndoCommandTest extends ServerFixture {
   }
 
   @Test
+  void retentionIsFinalOnceAPersonHasAskedForAnErasure() {
+    Table table = CleanupTable.create(client, namespace);
+    String name = " --force -o json --table " + namespace + ".events";
+    command(false, "erase" + name).succeeded();
+    JsonNode run = command(false, "retention --column day --keep 30d" + name).json();
+    String undo = "undo --despite-deletes " + run.path("id").asText();
+    command(false, undo).succeeded();
+
+    command(false, "erase" + name).succeeded();
+    CommandResult refused = command(false, undo + " --force");
+    assertThat(refused.out()).contains("meant for erasure");
+    assertThat(refused.exit()).isEqualTo(Exit.FAILED.code());
+    assertThat(Rows.ids(table)).containsExactly(0L, 1L);
+  }
+
+  @Test
   void compactionWhoseReceiptHasLapsedIsNamedAndUndoneAfterARename() {
     Table table = create("orders", 3, "sinter.publish.row-map-age", "1s");
     String run = admin.start(name("orders"), "full");

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One table's runs, as the store has them. Nothing is read until it is asked for. */
 public record StoredPastRuns(Store store, TableId table) implements PastRuns {
@@ -17,9 +18,12 @@ public record StoredPastRuns(Store store, TableId table) implements PastRuns {
 
   @Override
   public boolean hasRunSince(RunType type, String runId) {
-    Instant since = store.runs().find(runId).orElseThrow().createdAt();
-    return store.runs().recentlyEnded(table, type, 1).stream()
-        .anyMatch(run -> !run.createdAt().isBefore(since));
+    return anySince(type, null, runId);
+  }
+
+  @Override
+  public boolean hasManualRunSince(RunType type, String runId) {
+    return anySince(type, Run.Trigger.MANUAL, runId);
   }
 
   @Override
@@ -40,6 +44,14 @@ public record StoredPastRuns(Store store, TableId table) implements PastRuns {
   @Override
   public void resume(List<RunType> jobs) {
     store.pauses().resume(scope(), jobs);
+  }
+
+  private boolean anySince(RunType type, Run.@Nullable Trigger trigger, String runId) {
+    Instant since = store.runs().find(runId).orElseThrow().createdAt();
+    RunHistory.Filter filter =
+        new RunHistory.Filter(table.catalog(), null, table.uuid(), type, List.of(), trigger);
+    return store.history().list(filter, new PageRequest(false, 0, 1)).runs().stream()
+        .anyMatch(run -> !run.createdAt().isBefore(since));
   }
 
   /** The run that asks is the table's open one, and has the name that the table had just now. */

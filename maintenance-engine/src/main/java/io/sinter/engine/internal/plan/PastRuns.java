@@ -21,6 +21,11 @@ public interface PastRuns {
         }
 
         @Override
+        public boolean hasManualRunSince(RunType type, String runId) {
+          return false;
+        }
+
+        @Override
         public Map<Long, Commit> commits() {
           return Map.of();
         }
@@ -47,6 +52,9 @@ public interface PastRuns {
 
   /** Whether the job has run after that run, with or without a commit. */
   boolean hasRunSince(RunType type, String runId);
+
+  /** The same for the runs that a person has started on this table. */
+  boolean hasManualRunSince(RunType type, String runId);
 
   /** The commits of all the table's runs, by snapshot id. */
   Map<Long, Commit> commits();

@@ -29,9 +29,6 @@ import org.roaringbitmap.RoaringBitmap;
  * they are now, so it does not matter what has become of the files that it wrote.
  */
 final class RetentionReversal implements Reversal {
-  /** The erase job's name. */
-  private static final RunType ERASE = RunType.named("erase");
-
   private final UndoneRun run;
   private final FrozenTable table;
   private final PastRuns pastRuns;
@@ -44,6 +41,11 @@ final class RetentionReversal implements Reversal {
     this.table = head.table();
     this.pastRuns = context.request().pastRuns();
     this.despiteDeletes = context.request().policy().get(UndoJob.DESPITE_DELETES);
+    // The runs of a deadline come by themselves, and expire the run's snapshots when it is time.
+    if (pastRuns.hasManualRunSince(RunType.ERASE, run.id())) {
+      throw new UndoRefusedException(
+          "An admin has started erase on this table since. That covers the rows which retention removed, and an undo never brings back what was meant for erasure.");
+    }
     findStatement(run.history()).map(this::requireConsent).ifPresent(warnings::add);
     DeletedRows deleted = new DeletedRows(context, run.history().equalityDeletes());
     for (Snapshot snapshot : run.snapshots()) {
@@ -125,10 +127,10 @@ final class RetentionReversal implements Reversal {
 
   /** The summary tells of a standalone command that had another state store. */
   private boolean wasErasedSince() {
-    return pastRuns.hasRunSince(ERASE, run.id())
+    return pastRuns.hasRunSince(RunType.ERASE, run.id())
         || run.history().all().stream()
             .map(snapshot -> LaterSnapshots.note(snapshot, SummaryKeys.RUN_TYPE))
-            .anyMatch(ERASE.toString()::equals);
+            .anyMatch(RunType.ERASE.toString()::equals);
   }
 
   private static Sources removedRows(ChangedFiles commit, SnapshotFiles head, DeletedRows deleted) {

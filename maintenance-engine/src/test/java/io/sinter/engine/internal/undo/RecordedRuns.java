@@ -119,6 +119,14 @@ public final class RecordedRuns implements PastRuns {
         .anyMatch(id -> types.get(id) == type);
   }
 
+  /** Only a pretended run was started by no person. */
+  @Override
+  public boolean hasManualRunSince(RunType type, String runId) {
+    return types.keySet().stream()
+        .dropWhile(id -> !id.equals(runId))
+        .anyMatch(id -> types.get(id) == type && journals.containsKey(id));
+  }
+
   @Override
   public Map<Long, Commit> commits() {
     Map<Long, Commit> all = new HashMap<>();

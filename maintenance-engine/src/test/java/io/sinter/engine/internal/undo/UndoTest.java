@@ -169,11 +169,27 @@ class UndoTest {
     String run = runs.retention();
     writer.delete(row -> row.id() == 30);
     if (inThisStore) {
-      runs.pretend(RunType.named("erase"));
+      runs.pretend(RunType.ERASE);
     } else {
       table.rewriteManifests().set("sinter.run-type", "erase").commit();
     }
     assertFailed(runs.undo(run, DESPITE_DELETES), "meant for erasure");
+  }
+
+  @Test
+  void erasedRowsDoNotComeBackToDiskWithTheFilesThatHeldThem() {
+    create(2);
+    writer.delete(row -> row.id() == 3);
+    String run = runs.run(FULL);
+    runs.run(RunType.ERASE);
+    assertSucceeded(runs.undo(run));
+    assertThat(TableFiles.deletes(table)).isEmpty();
+    assertHolds(table, ids(0, 40, 3));
+
+    run = runs.run(FULL);
+    writer.delete(row -> row.id() == 4);
+    assertRefused(runs.run(RunType.ERASE), "never undone");
+    assertRefused(run, "has removed or rewritten");
   }
 
   @Test
