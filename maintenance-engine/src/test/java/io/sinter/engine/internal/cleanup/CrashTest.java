@@ -94,6 +94,7 @@ class CrashTest {
     assertThat(crashes).isGreaterThanOrEqualTo(type == RunType.STATISTICS ? 3 : 4);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(strings = {"retention", "full"})
   void nextAttemptFinishesAnUndoAndNoCrashLeavesTheJobUnpaused(RunType undone) {

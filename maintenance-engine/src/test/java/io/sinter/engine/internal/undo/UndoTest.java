@@ -44,6 +44,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +52,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each table starts with the ids 0 to 39, ten to a file. The ids 5 to 19 are 99 days old. */
+@Tag("slow")
 class UndoTest {
   @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
 
