@@ -1,12 +1,12 @@
 package io.sinter.benchmarks;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.testing.outside.Spark;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.BlobMetadata;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -35,12 +35,13 @@ final class StatisticsBenchmark {
             "Sinter's worst error");
     SampleTable plain = Lineitem.inFiles(env, "plain", env.scale, 30);
     // Both tables have the same rows.
-    List<Long> distinct = countDistinct(env.catalog.loadTable(plain.name), plain.name);
-    compare(report, "30 files", plain, distinct);
-    compare(report, "24 partitions of 20 files", Lineitem.partitioned(env, "buckets"), distinct);
+    List<Long> distinct = countDistinct(plain);
+    compare(report, "30 files", plain, distinct, WARM_UPS);
+    compare(report, "24 partitions of 20 files", Lineitem.partitioned(env, "buckets"), distinct, 1);
   }
 
-  private void compare(Report report, String label, SampleTable sample, List<Long> distinct) {
+  private void compare(
+      Report report, String label, SampleTable sample, List<Long> distinct, int warmUps) {
     Table table = env.catalog.loadTable(sample.name);
     // Spark would otherwise read a table of this size in one task, and so on one core.
     long split =
@@ -54,7 +55,7 @@ final class StatisticsBenchmark {
     List<Cost> sinters = new ArrayList<>();
     double sparkError = 0;
     double sinterError = 0;
-    for (int round = -WARM_UPS; round < env.rounds; round++) {
+    for (int round = -warmUps; round < env.rounds; round++) {
       removeStatistics(table);
       Cost spark = Cost.of(env.spark().pid(), () -> computeInSpark(table, sample.name));
       sparkError = worstError(table, distinct);
@@ -90,16 +91,12 @@ final class StatisticsBenchmark {
     }
   }
 
-  /** Of each column in turn, which costs Spark far less than all in one aggregation. */
-  private List<Long> countDistinct(Table table, TableIdentifier name) {
-    String query =
-        table.schema().columns().stream()
-            .map(
-                column ->
-                    "SELECT %d AS id, count(DISTINCT %s) AS n FROM %s"
-                        .formatted(column.fieldId(), column.name(), name))
-            .collect(Collectors.joining(" UNION ALL ", "", " ORDER BY id"));
-    return env.spark().sql(query).stream().map(row -> row.path("n")).map(JsonNode::asLong).toList();
+  /** DuckDB's exact counts, in the order of the columns. */
+  private List<Long> countDistinct(SampleTable sample) {
+    String files = DuckDb.scan(sample.inputs().stream().map(DataFile::location).toList());
+    return Stream.of(env.duckDb().sql("SELECT count(DISTINCT COLUMNS(*)) FROM " + files).split(" "))
+        .map(Long::valueOf)
+        .toList();
   }
 
   private static void removeStatistics(Table table) {

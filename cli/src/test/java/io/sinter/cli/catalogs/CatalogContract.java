@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.PartitionStatistics;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -35,6 +36,8 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.rest.ResourcePaths;
 import org.junit.jupiter.api.AfterAll;
@@ -342,6 +345,39 @@ abstract class CatalogContract {
     assertThat(table.io().newInputFile(orphan).exists()).isEqualTo(hidden);
     assertThat(table.io().newInputFile(compacted).exists()).isEqualTo(hidden);
     assertWhole(upstream, name, List.of(today, today + 1, today + 2, today + 3));
+  }
+
+  @ParameterizedTest
+  @MethodSource("upstreams")
+  void statisticsAreComputedCarriedAndKeptFresh(Upstream upstream) throws IOException {
+    TableIdentifier name = name(upstream.catalog(), "analyzed");
+    Table table = create(upstream, name);
+    int rows = Rows.ids(table).size();
+    table.updateSpec().addField(Expressions.truncate("id", 100)).commit();
+
+    run(upstream, name, "statistics");
+    run(upstream, name, "full");
+    assertThat(estimatesOfHead(table)).containsExactly(rows);
+    lake.run(upstream.name(), name, "statistics", "skipped");
+
+    SmallFileTables.append(table, 1);
+    run(upstream, name, "statistics");
+    assertThat(estimatesOfHead(table)).containsExactly(rows + 1);
+    try (CloseableIterable<PartitionStatistics> partitions =
+        table.newPartitionStatisticsScan().scan()) {
+      assertThat(partitions)
+          .extracting(PartitionStatistics::dataRecordCount)
+          .isEqualTo(upstream.has(Quirk.NO_PARTITION_STATISTICS) ? List.of() : List.of(rows + 1L));
+    }
+  }
+
+  private static List<Integer> estimatesOfHead(Table table) {
+    table.refresh();
+    return table.statisticsFiles().stream()
+        .filter(file -> file.snapshotId() == table.currentSnapshot().snapshotId())
+        .flatMap(file -> file.blobMetadata().stream())
+        .map(blob -> Integer.valueOf(blob.properties().get("ndv")))
+        .toList();
   }
 
   @ParameterizedTest

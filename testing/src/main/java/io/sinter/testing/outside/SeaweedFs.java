@@ -23,7 +23,8 @@ import org.apache.iceberg.util.JsonUtil;
  */
 public final class SeaweedFs implements TestCatalog {
   private static final String BUCKET = "lake";
-  private static final Set<Quirk> QUIRKS = Set.of(Quirk.FLAT, Quirk.NO_RENAME);
+  private static final Set<Quirk> QUIRKS =
+      Set.of(Quirk.FLAT, Quirk.NO_RENAME, Quirk.NO_PARTITION_STATISTICS);
   private static final List<String> PORT_FLAGS =
       List.of(
           "master.port",

@@ -24,6 +24,8 @@ public enum Quirk {
   NESSIE_PROPERTIES,
   NO_EXPIRY,
   NO_RENAME,
+  /** It does not know the update that sets them. */
+  NO_PARTITION_STATISTICS,
   /** It has no endpoint for commits to several tables. */
   NO_TRANSACTIONS,
   /** It refuses a page of over 100 entries, and sends no more than that unasked. */

@@ -16,6 +16,7 @@ import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reachable.TableFolders;
 import io.sinter.engine.internal.readable.ReadableView;
+import io.sinter.engine.internal.snapshot.SketchKeys;
 import io.sinter.engine.internal.storage.BulkDeletion;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -185,7 +186,8 @@ final class HolderSurvey {
   }
 
   private boolean mayCountDeletedRows(BlobMetadata blob) {
-    return table.snapshot(blob.sourceSnapshotId()) == null
+    return SketchKeys.hasRemovedRows(blob)
+        || table.snapshot(blob.sourceSnapshotId()) == null
         || exposed.all().containsKey(blob.sourceSnapshotId());
   }
 

@@ -2,6 +2,7 @@ package io.sinter.engine.internal.publish;
 
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import io.sinter.engine.internal.snapshot.PartitionStatisticsWriter;
+import io.sinter.engine.internal.snapshot.SketchKeys;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
@@ -34,11 +35,8 @@ record CarriedStatistics(List<MetadataUpdate> updates, List<String> files) {
       FrozenTable head, PreparedCommit commit, SnapshotFilesCache fileCache, RunContext context) {
     CommitReceipt receipt = commit.receipt();
     Long parentId = receipt.parentId();
-    boolean keepsRows =
-        receipt.effect() == CommitReceipt.Effect.KEEPS_ROWS
-            || receipt.effect() == CommitReceipt.Effect.REPARTITIONS;
     if (parentId == null
-        || !keepsRows
+        || receipt.effect().changesRows()
         || (head.statisticsFiles().isEmpty() && head.partitionStatisticsFiles().isEmpty())) {
       return NONE;
     }
@@ -46,6 +44,7 @@ record CarriedStatistics(List<MetadataUpdate> updates, List<String> files) {
     Map<Long, Long> successors = new HashMap<>(Map.of(parentId, receipt.snapshotId()));
     receipt.branchMoves().forEach(move -> successors.put(move.from(), move.to()));
 
+    boolean appliesDeletes = receipt.removed().deleteFiles() > 0;
     List<MetadataUpdate> updates = new ArrayList<>();
     List<String> files = new ArrayList<>();
     for (StatisticsFile file : head.statisticsFiles()) {
@@ -53,7 +52,11 @@ record CarriedStatistics(List<MetadataUpdate> updates, List<String> files) {
       if (successor != null) {
         updates.add(
             new MetadataUpdate.SetStatistics(
-                share(file, head.snapshot(file.snapshotId()), after.snapshot(successor))));
+                share(
+                    file,
+                    head.snapshot(file.snapshotId()),
+                    after.snapshot(successor),
+                    appliesDeletes)));
       }
     }
     successors.forEach(
@@ -72,13 +75,21 @@ record CarriedStatistics(List<MetadataUpdate> updates, List<String> files) {
    * The same file under another snapshot, so that Sinter reads and copies nothing that a client has
    * named. Expiry, Sinter's and Iceberg's alike, keeps a file while any snapshot has it.
    */
-  private static StatisticsFile share(StatisticsFile file, Snapshot from, Snapshot to) {
+  private static StatisticsFile share(
+      StatisticsFile file, Snapshot from, Snapshot to, boolean appliesDeletes) {
     return new GenericStatisticsFile(
         to.snapshotId(),
         file.path(),
         file.fileSizeInBytes(),
         file.fileFooterSizeInBytes(),
-        file.blobMetadata().stream().map(blob -> moveIfCurrent(blob, from, to)).toList());
+        file.blobMetadata().stream()
+            // Erasure must still see that another engine's sketch may have the deleted rows.
+            .map(
+                blob ->
+                    appliesDeletes && !SketchKeys.countsRemovedRows(blob)
+                        ? blob
+                        : moveIfCurrent(blob, from, to))
+            .toList());
   }
 
   /** A blob of an older snapshot, as Trino passes them on, goes on saying so. */

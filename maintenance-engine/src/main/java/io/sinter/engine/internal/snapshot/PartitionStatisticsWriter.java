@@ -27,7 +27,6 @@ import org.apache.iceberg.Partitioning;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
@@ -231,13 +230,9 @@ public final class PartitionStatisticsWriter {
   }
 
   private PartitionStatisticsFile writeRows(long snapshotId, OutputFiles outputs) {
-    // Iceberg's library reads no partition statistics in ORC.
-    FileFormat format =
-        "avro".equalsIgnoreCase(table.properties().get(TableProperties.DEFAULT_FILE_FORMAT))
-            ? FileFormat.AVRO
-            : FileFormat.PARQUET;
     Schema schema = PartitionStatistics.schema(partitionType, table.formatVersion());
-    OutputFile file = outputs.newPartitionStatistics(snapshotId, format);
+    OutputFile file = outputs.newPartitionStatistics(snapshotId);
+    FileFormat format = FileFormat.fromFileName(file.location());
     try (FileAppender<StructLike> appender =
         InternalData.write(format, file).schema(schema).build()) {
       rows.values().stream()

@@ -1,5 +1,10 @@
 package io.sinter.engine.internal.statistics;
 
+import static io.sinter.engine.internal.snapshot.SketchKeys.ESTIMATE;
+import static io.sinter.engine.internal.snapshot.SketchKeys.REMOVED_ROWS;
+import static io.sinter.engine.internal.snapshot.SketchKeys.ROWS;
+import static io.sinter.engine.internal.snapshot.SketchKeys.TYPE;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,10 +22,6 @@ import org.apache.iceberg.types.Types;
  * @param removedRows the most of those that the table no longer has
  */
 record ColumnSketch(Types.NestedField column, long estimate, long rows, long removedRows) {
-  private static final String ESTIMATE = "ndv";
-  private static final String TYPE = "sinter.type";
-  private static final String ROWS = "sinter.rows";
-  private static final String REMOVED_ROWS = "sinter.removed-rows";
 
   /**
    * Empty unless Sinter made the blob for the rows of this snapshot, and for the column in its

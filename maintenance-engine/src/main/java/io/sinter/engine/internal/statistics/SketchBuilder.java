@@ -1,8 +1,8 @@
 package io.sinter.engine.internal.statistics;
 
 import io.sinter.engine.internal.columnar.ValueSet;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import java.util.Arrays;
 import org.apache.iceberg.types.Type;
 
 /** Sketches a column's values in Iceberg's single-value serialisation, as Puffin requires. */
@@ -10,7 +10,7 @@ final class SketchBuilder implements ValueSet {
   /** The most that a table of twice the sketch's size takes without growing. */
   private static final int MAX_HASHES = ThetaSketch.ENTRIES * 3 / 2;
 
-  /** That table, and its sorted copy. */
+  /** That table, and a copy of its hashes. */
   static final int MAX_BYTES = 4 * ThetaSketch.MAX_BYTES;
 
   private final boolean isDecimal;
@@ -55,8 +55,11 @@ final class SketchBuilder implements ValueSet {
   }
 
   ThetaSketch build() {
-    long[] sorted = sortedHashes();
-    return ThetaSketch.of(theta, sorted, sorted.length);
+    long[] all = hashes.toLongArray();
+    long limit = all.length > ThetaSketch.ENTRIES ? select(all, ThetaSketch.ENTRIES) : theta;
+    int count = Math.min(all.length, ThetaSketch.ENTRIES);
+    Arrays.sort(all, 0, count);
+    return ThetaSketch.of(limit, all, count);
   }
 
   private void addHash(long signed) {
@@ -67,17 +70,35 @@ final class SketchBuilder implements ValueSet {
   }
 
   private void dropLargest() {
-    long[] sorted = sortedHashes();
-    theta = sorted[ThetaSketch.ENTRIES];
+    long[] all = hashes.toLongArray();
+    theta = select(all, ThetaSketch.ENTRIES);
     hashes.clear();
     for (int index = 0; index < ThetaSketch.ENTRIES; index++) {
-      hashes.add(sorted[index]);
+      hashes.add(all[index]);
     }
   }
 
-  private long[] sortedHashes() {
-    long[] sorted = hashes.toLongArray();
-    LongArrays.radixSort(sorted);
-    return sorted;
+  /** The hash with this rank, before which it moves the smaller ones. A sort takes much longer. */
+  private static long select(long[] distinct, int rank) {
+    int from = 0;
+    for (int to = distinct.length; to - from > 1; ) {
+      long pivot = distinct[to - 1];
+      int smaller = from;
+      for (int index = from; index < to; index++) {
+        long hash = distinct[index];
+        distinct[index] = distinct[smaller];
+        distinct[smaller] = hash;
+        // Without a branch, which would be guessed wrong half of the time.
+        smaller += (int) ((hash - pivot) >>> 63);
+      }
+      if (rank == smaller) {
+        return pivot;
+      } else if (rank < smaller) {
+        to = smaller;
+      } else {
+        from = smaller + 1;
+      }
+    }
+    return distinct[from];
   }
 }

@@ -76,7 +76,9 @@ record SketchPlan(
     for (Snapshot ancestor : SnapshotUtil.ancestorsOf(headId, table::snapshot)) {
       StatisticsFile file = files.get(ancestor.snapshotId());
       List<ColumnSketch> known = file == null ? List.of() : sketchesIn(file, ancestor, columns);
-      if (file != null && !known.isEmpty()) {
+      if (file != null
+          && !known.isEmpty()
+          && isStored(table, file.path(), file.fileSizeInBytes())) {
         return anew.extending(file, known, TableChanges.of(table, since, checkpoint), maxDrift);
       }
       since.add(ancestor);
@@ -89,6 +91,15 @@ record SketchPlan(
     return fresh.isEmpty()
         && (extension == null
             || extension.base().snapshotId() == requireNonNull(head.snapshot()).snapshotId());
+  }
+
+  /** A file that is lost would otherwise count as up to date until the next write. */
+  static boolean isStored(FrozenTable table, String location, long bytes) {
+    try {
+      return table.io().newInputFile(location).getLength() == bytes;
+    } catch (RuntimeException e) {
+      return false;
+    }
   }
 
   private static List<ColumnSketch> sketchesIn(

@@ -1,6 +1,7 @@
 package io.sinter.engine.internal.statistics;
 
 import io.sinter.engine.api.SizedFile;
+import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.publish.CatalogRejectionException;
 import io.sinter.engine.internal.publish.GatedCommit;
 import io.sinter.engine.internal.publish.RunContext;
@@ -8,22 +9,28 @@ import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.List;
 import java.util.Optional;
-import org.apache.iceberg.MetadataUpdate;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionStatisticsFile;
+import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a snapshot its statistics. It moves no ref, so it is in no writer's way, and it means the
  * same if it lands twice.
- *
- * @param files those that the updates name
  */
-record StatisticsCommit(long snapshotId, List<MetadataUpdate> updates, List<String> files) {
+record StatisticsCommit(
+    long snapshotId,
+    @Nullable StatisticsFile columns,
+    @Nullable PartitionStatisticsFile partitions) {
   private static final int MAX_TRIES = 10;
 
   /** False if the table no longer shows the snapshot. */
-  boolean send(Table table, RunContext context) {
+  boolean send(JobContext job) {
+    Table table = job.table();
+    RunContext context = job.runContext();
     GatedCommit commit = new GatedCommit(table, context);
     RuntimeException failure = null;
     for (int tries = 0; tries < MAX_TRIES; ) {
@@ -44,8 +51,9 @@ record StatisticsCommit(long snapshotId, List<MetadataUpdate> updates, List<Stri
             "The catalog accepted the statistics, but it does not keep them.");
       } else if (result.status() == GatedCommit.Status.REJECTED
           && !(failure instanceof CommitFailedException)) {
+        // After an earlier try with no clear answer, they could still be needed.
         if (tries == 0) {
-          context.journal().recordNewFiles(files);
+          context.journal().recordNewFiles(files());
         }
         throw new CatalogRejectionException("set statistics", failure);
       }
@@ -64,16 +72,24 @@ record StatisticsCommit(long snapshotId, List<MetadataUpdate> updates, List<Stri
       return Optional.empty();
     }
     TableMetadata.Builder updated = TableMetadata.buildFrom(head.metadata());
-    updates.forEach(update -> update.applyTo(updated));
+    Optional.ofNullable(columns).ifPresent(updated::setStatistics);
+    Optional.ofNullable(partitions).ifPresent(updated::setPartitionStatistics);
     return Optional.of(
         new GatedCommit.Update(
-            updated.build(), () -> context.journal().forgetFiles(files), () -> {}));
+            updated.build(), () -> context.journal().forgetFiles(files()), () -> {}));
   }
 
   private boolean hasLanded(FrozenTable table) {
     return ReachableFiles.statisticsFiles(table.metadata(), id -> id == snapshotId).stream()
         .map(SizedFile::location)
         .toList()
-        .containsAll(files);
+        .containsAll(files());
+  }
+
+  private List<String> files() {
+    return Stream.concat(
+            Stream.ofNullable(columns).map(StatisticsFile::path),
+            Stream.ofNullable(partitions).map(PartitionStatisticsFile::path))
+        .toList();
   }
 }

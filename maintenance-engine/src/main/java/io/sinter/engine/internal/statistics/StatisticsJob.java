@@ -12,9 +12,12 @@ import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.publish.CatalogRejectionException;
 import io.sinter.engine.internal.publish.VisibleHistory;
 import io.sinter.engine.internal.snapshot.PartitionStatisticsWriter;
+import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.util.ArrayList;
@@ -23,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -84,30 +86,33 @@ public final class StatisticsJob implements Job {
     long snapshotId = requireNonNull(head.snapshot()).snapshotId();
     OutputFiles outputs =
         new OutputFiles(head.table(), context.runContext().journal()::recordNewFile);
-    List<MetadataUpdate> updates = new ArrayList<>();
-    List<String> files = new ArrayList<>();
     SketchFileWriter writer = new SketchFileWriter(context, sketches);
-    int columns = 0;
-    if (!sketches.isCurrent()) {
-      StatisticsFile file = writer.write(outputs);
-      updates.add(new MetadataUpdate.SetStatistics(file));
-      files.add(file.path());
-      columns = file.blobMetadata().size();
+    StatisticsFile columns = sketches.isCurrent() ? null : writer.write(outputs);
+    PartitionStatisticsFile partitions =
+        plan.countsPartitions()
+            ? PartitionStatisticsWriter.write(head, outputs, context.runContext().ownership())
+            : null;
+    boolean landed;
+    try {
+      landed = new StatisticsCommit(snapshotId, columns, partitions).send(context);
+    } catch (CatalogRejectionException e) {
+      // Some catalogs, such as SeaweedFS, know only the older kind.
+      if (partitions == null) {
+        throw e;
+      } else if (columns == null) {
+        return Outcome.skipped(ReasonCode.CATALOG_REFUSED, Causes.describe(e));
+      }
+      context.progress().log("Leaving out the partition statistics. " + Causes.describe(e));
+      landed = new StatisticsCommit(snapshotId, columns, null).send(context);
     }
-    if (plan.countsPartitions()) {
-      PartitionStatisticsFile file =
-          PartitionStatisticsWriter.write(head, outputs, context.runContext().ownership());
-      updates.add(new MetadataUpdate.SetPartitionStatistics(file));
-      files.add(file.path());
-    }
-    if (!new StatisticsCommit(snapshotId, updates, files)
-        .send(context.table(), context.runContext())) {
+    if (!landed) {
       return Outcome.skipped(
           ReasonCode.CONFLICT,
           "The catalog no longer shows the snapshot that the statistics are for. The next run tries again.");
     }
     context.progress().log("Set the statistics of snapshot " + snapshotId + ".");
-    return Outcome.success(JobPlan.counts("columns", columns, "rows-read", writer.rowsRead()));
+    int sketched = columns == null ? 0 : columns.blobMetadata().size();
+    return Outcome.success(JobPlan.counts("columns", sketched, "rows-read", writer.rowsRead()));
   }
 
   private static Plan planWork(JobContext context) {
@@ -126,16 +131,18 @@ public final class StatisticsJob implements Job {
     } catch (IllegalArgumentException e) {
       return Plan.none(ReasonCode.REFUSED, requireNonNull(e.getMessage()));
     }
+    // The hash of a value that is to be erased must not be handed on.
+    boolean exact =
+        context.request().manual()
+            || context.request().policy().find(PolicyKeys.ERASE_WITHIN).isPresent();
     SketchPlan sketches =
-        SketchPlan.of(
-            head,
-            columns,
-            context.request().manual() ? 0 : MAX_DRIFT,
-            context.progress()::checkpoint);
+        SketchPlan.of(head, columns, exact ? 0 : MAX_DRIFT, context.progress()::checkpoint);
     // Nessie shows the file of an earlier snapshot as the head's.
     boolean countsPartitions =
         PartitionStatisticsWriter.appliesTo(table)
-            && (PartitionStatisticsWriter.fileOf(table, snapshot.snapshotId()).isEmpty()
+            && (PartitionStatisticsWriter.fileOf(table, snapshot.snapshotId())
+                    .filter(file -> SketchPlan.isStored(table, file.path(), file.fileSizeInBytes()))
+                    .isEmpty()
                 || (!sketches.isCurrent() && VisibleHistory.of(table) == VisibleHistory.HEAD_ONLY));
     if (sketches.isCurrent() && !countsPartitions) {
       return Plan.none(ReasonCode.NO_WORK, "The statistics are up to date.");

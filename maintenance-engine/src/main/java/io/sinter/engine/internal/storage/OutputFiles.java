@@ -13,6 +13,7 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.util.LocationUtil;
@@ -87,9 +88,17 @@ public class OutputFiles {
         table.operations().metadataFileLocation(snapshotId + "-" + UUID.randomUUID() + ".stats"));
   }
 
-  public OutputFile newPartitionStatistics(long snapshotId, FileFormat format) {
-    String name = "partition-stats-" + snapshotId + "-" + UUID.randomUUID();
-    return register(table.operations().metadataFileLocation(format.addExtension(name)));
+  /** Readers tell its format by its name. Iceberg's library reads none in ORC. */
+  public OutputFile newPartitionStatistics(long snapshotId) {
+    boolean avro =
+        "avro".equalsIgnoreCase(table.properties().get(TableProperties.DEFAULT_FILE_FORMAT));
+    // Under metadata, storage that limits names takes no Parquet, and Avro only as a manifest.
+    String name =
+        limitsNames()
+            ? UUID.randomUUID() + ".avro"
+            : (avro ? FileFormat.AVRO : FileFormat.PARQUET)
+                .addExtension("partition-stats-" + snapshotId + "-" + UUID.randomUUID());
+    return register(table.operations().metadataFileLocation(name));
   }
 
   public OutputFile newRowMap() {
@@ -97,11 +106,17 @@ public class OutputFiles {
   }
 
   protected final String rowMapLocation() {
-    String folder =
-        requireNonNull(ownFolder.updateAndGet(known -> known == null ? ownFolder(table) : known));
-    // Under data, such storage refuses every extension but those of data files.
-    String suffix = folder.equals(under(table, FOLDER)) ? ".rowmap" : "-rowmap";
-    return folder + "/" + UUID.randomUUID() + suffix;
+    // Under data, storage that limits names refuses every extension but those of data files.
+    return knownFolder() + "/" + UUID.randomUUID() + (limitsNames() ? "-rowmap" : ".rowmap");
+  }
+
+  private String knownFolder() {
+    return requireNonNull(
+        ownFolder.updateAndGet(known -> known == null ? ownFolder(table) : known));
+  }
+
+  private boolean limitsNames() {
+    return !knownFolder().equals(under(table, FOLDER));
   }
 
   /**

@@ -353,6 +353,22 @@ class ErasureTest {
     assertThat(search(table)).isEmpty();
   }
 
+  @Test
+  void sketchThatKeptADeletedValueIsReportedUntilItIsComputedAgain() {
+    Table table = people(WAREHOUSE.table(2));
+    new TableWriter(table).append(rows("a", 30, 200));
+    assertSucceeded(Cleanups.of(table).scheduled(RunType.STATISTICS));
+    new TableWriter(table).delete(row -> row.id() == PERSON);
+    assertSucceeded(Cleanups.of(table).scheduled(RunType.STATISTICS));
+
+    assertThat(kinds(later(table).run(RunType.ERASE, AT_ONCE).erasure()))
+        .contains(Kind.STATISTICS_FILES);
+    assertSucceeded(Cleanups.of(table).run(RunType.STATISTICS));
+
+    assertThat(kinds(later(table).preview(RunType.ERASE, AT_ONCE).erasure()))
+        .doesNotContain(Kind.STATISTICS_FILES);
+  }
+
   /** Three files of ten rows, of which the second has the person. */
   private static Table people(Table table) {
     appendFragments(table, "a", 0, 1);

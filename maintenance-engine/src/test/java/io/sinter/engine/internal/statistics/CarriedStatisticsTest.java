@@ -60,9 +60,14 @@ class CarriedStatisticsTest {
       new TableWriter(table).delete(row -> row.id() == 35);
     }
     String file = analyze(table);
+    long analyzed = table.currentSnapshot().snapshotId();
 
     assertKeepsRows(table, type);
 
+    assertThat(StoredStatistics.file(table).orElseThrow().blobMetadata().get(0).sourceSnapshotId())
+        .as("a sketch from before deletes were applied says so")
+        .isEqualTo(
+            version > 1 && type.isCompaction() ? analyzed : table.currentSnapshot().snapshotId());
     assertThat(estimates(table)).isEqualTo(ESTIMATES);
     assertThat(partitionCounts(table)).hasSize(2).isEqualTo(truePartitionCounts(table));
     assertSucceeded(Cleanups.of(table).expireAll());

@@ -272,6 +272,31 @@ class StatisticsJobTest {
   }
 
   @Test
+  void lostFilesAreNotUpToDate() throws IOException {
+    Table table = partitioned(2);
+    run(table, STATISTICS);
+    Files.delete(Path.of(StoredStatistics.file(table).orElseThrow().path()));
+    Files.delete(Path.of(table.partitionStatisticsFiles().get(0).path()));
+
+    assertReads(run(table, STATISTICS), 40);
+
+    assertHolds(table, ids(0, 40));
+  }
+
+  @Test
+  void tableWithADeadlineForErasureHandsOnNoDeletedValue() {
+    Table table =
+        WAREHOUSE.table(2, "sinter.erase.within", "30d", "sinter.statistics.columns", "id");
+    new TableWriter(table).append(rows("a", 0, 200));
+    scheduled(table, STATISTICS);
+    new TableWriter(table).delete(row -> row.id() == 7);
+
+    assertSucceeded(scheduled(table, STATISTICS));
+
+    assertThat(estimates(table)).isEqualTo(Map.of("id", 199L));
+  }
+
+  @Test
   void columnsCanBeChosenAndAWrongNameIsRefused() {
     Table table = partitioned(2);
 
@@ -358,6 +383,23 @@ class StatisticsJobTest {
 
     assertThat(run(refusing, STATISTICS).code()).isEqualTo(ReasonCode.CATALOG_REFUSED);
 
+    assertThat(strays(table)).isEmpty();
+  }
+
+  @Test
+  void catalogThatKnowsNoPartitionStatisticsStillGetsTheSketches() {
+    Table table = partitioned(2);
+    Table refusing =
+        CommitInterceptor.refusing(
+            table,
+            MetadataUpdate.SetPartitionStatistics.class::isInstance,
+            () -> new ForbiddenException("Unknown update"));
+
+    assertReads(run(refusing, STATISTICS), 40);
+    assertSkipped(run(refusing, STATISTICS), "Unknown update");
+
+    assertThat(estimates(table)).containsEntry("id", 40L);
+    assertHolds(table, ids(0, 40));
     assertThat(strays(table)).isEmpty();
   }
 
