@@ -55,7 +55,7 @@ class ServicesTest extends NodeFixture {
     assertThatThrownBy(() -> runs.get("nothing")).isInstanceOf(NoSuchRunException.class);
     assertThatThrownBy(() -> runs.cancel(ended, ADMIN)).isInstanceOf(RunEndedException.class);
     assertThatThrownBy(
-            () -> runs.start(name("orders"), new RunInfo.Start(null, null, "nothing"), ADMIN))
+            () -> runs.start(name("orders"), new RunInfo.Start(null, null, "nothing", null), ADMIN))
         .isInstanceOf(PlanException.class);
   }
 

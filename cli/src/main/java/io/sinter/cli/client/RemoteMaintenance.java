@@ -50,7 +50,7 @@ public record RemoteMaintenance(AdminClient client, @Nullable String catalog, Te
   @Override
   public RunInfo start(
       DottedName table, RunType type, Map<String, String> settings, @Nullable String plan) {
-    RunInfo.Start request = new RunInfo.Start(type.toString(), settings, plan);
+    RunInfo.Start request = new RunInfo.Start(type.toString(), settings, plan, null);
     return client.post(path(table) + "/runs", request, RunInfo.class);
   }
 

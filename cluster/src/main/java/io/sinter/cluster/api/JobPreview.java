@@ -7,8 +7,9 @@ import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.SizedFile;
+import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.plan.JobPlan;
-import io.sinter.engine.internal.policy.FileSizes;
+import io.sinter.engine.internal.policy.Policy;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * What a run of one job on one table would do now.
  *
  * @param reason the summary if the run would not act, and otherwise null
+ * @param where the filter that limits a compaction, if it has one
  * @param erasure what holds deleted rows now; only the preview of an erasure has it
  * @param plan the id by which a run confirms this preview; only jobs that remove something have one
  */
@@ -40,6 +42,7 @@ public record JobPreview(
     List<SizedFile> files,
     List<JobPlan.PinUsage> kept,
     List<String> warnings,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String where,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ErasureReport erasure,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {
 
@@ -62,7 +65,7 @@ public record JobPreview(
       implements SweepProgress<OfNamespace> {}
 
   public static JobPreview of(
-      TableName table, RunType type, FileSizes sizes, JobPlan plan, @Nullable String planId) {
+      TableName table, RunType type, Policy policy, JobPlan plan, @Nullable String planId) {
     return new JobPreview(
         table.catalog(),
         table.namespace(),
@@ -73,8 +76,8 @@ public record JobPreview(
         plan.hasWork() ? null : plan.summary(),
         plan.summary(),
         plan.counts(),
-        sizes.target(),
-        sizes.small(),
+        policy.fileSizes().target(),
+        policy.fileSizes().small(),
         plan.groups().size(),
         plan.partitions(),
         plan.snapshots(),
@@ -83,6 +86,7 @@ public record JobPreview(
         plan.files(),
         plan.expiring().kept(),
         plan.warnings(),
+        policy.find(WhereFilter.KEY).map(WhereFilter::sql).orElse(null),
         plan.erasure(),
         planId);
   }
@@ -108,6 +112,7 @@ public record JobPreview(
         files,
         kept,
         warnings,
+        where,
         erasure,
         plan);
   }

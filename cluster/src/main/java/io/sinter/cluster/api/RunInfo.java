@@ -45,10 +45,14 @@ public record RunInfo(
    * @param type by default the type of the plan, or else lite
    * @param settings policy keys for this run alone
    * @param plan the plan of a preview, which the run confirms
+   * @param where the filter of a compaction, which the run keeps among its settings
    */
   @JsonInclude(NON_NULL)
   public record Start(
-      @Nullable String type, @Nullable Map<String, String> settings, @Nullable String plan) {}
+      @Nullable String type,
+      @Nullable Map<String, String> settings,
+      @Nullable String plan,
+      @Nullable String where) {}
 
   public static RunInfo of(Run run) {
     return new RunInfo(

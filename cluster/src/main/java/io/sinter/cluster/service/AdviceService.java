@@ -101,7 +101,7 @@ public record AdviceService(
     }
     try {
       RunInfo run =
-          runs.start(name, new RunInfo.Start(RunType.FULL.toString(), null, null), author);
+          runs.start(name, new RunInfo.Start(RunType.FULL.toString(), null, null, null), author);
       return new TableAdvice.Applied(name, layout, run, List.of());
     } catch (RuntimeException e) {
       String warning = "The order is saved, but Full did not start: " + Causes.describe(e);

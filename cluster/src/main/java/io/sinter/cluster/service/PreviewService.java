@@ -114,8 +114,7 @@ public final class PreviewService {
                         plan -> runs && plan.hasWork(),
                         0)
                     .withoutSnapshots(),
-            (name, cause) ->
-                JobPreview.of(name, type, given.fileSizes(), JobPlan.refused(cause), null));
+            (name, cause) -> JobPreview.of(name, type, given, JobPlan.refused(cause), null));
 
     Map<String, Long> totals = new LinkedHashMap<>();
     List<SavedPlan.Part> parts = new ArrayList<>();
@@ -157,7 +156,7 @@ public final class PreviewService {
         plan = plan.warn("This preview has no plan. " + Causes.describe(e));
       }
     }
-    return JobPreview.of(name, type, policy.fileSizes(), plan.limitFiles(filesNamed), id);
+    return JobPreview.of(name, type, policy, plan.limitFiles(filesNamed), id);
   }
 
   private String save(SavedPlan plan) {

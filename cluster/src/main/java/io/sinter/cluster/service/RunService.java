@@ -19,6 +19,7 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunHistory;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Units;
 import java.time.Clock;
@@ -52,6 +53,7 @@ public record RunService(
   public RunInfo start(TableName name, RunInfo.Start request, AuditEntry.Author author) {
     Map<String, String> settings = new HashMap<>(requireNonNullElse(request.settings(), Map.of()));
     settings.replaceAll((key, value) -> requireNonNullElse(value, ""));
+    WhereFilter.addTo(settings, request.where());
     RunType type = type(request.type());
     PlanConfirmation order = order(request.plan(), request.type(), settings);
     AuditLog changes = store.auditLog();

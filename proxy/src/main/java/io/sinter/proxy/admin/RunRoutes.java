@@ -16,17 +16,19 @@ import io.sinter.cluster.service.RunService;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunHistory;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.proxy.http.HttpException;
 import java.util.List;
+import java.util.Map;
 
 /** The routes that preview, start, list and cancel runs. */
 record RunRoutes(RunService runs, PreviewService previews) {
   List<AdminRoute> routes() {
     return List.of(
         get("/jobs", JobList.class, r -> JobList.registered()),
-        get(TABLE + "/preview", JobPreview.class, this::preview).accepting("type", "set"),
+        get(TABLE + "/preview", JobPreview.class, this::preview).accepting("type", "set", "where"),
         AdminRoute.polled("/preview", JobPreview.Progress.class, this::previewEach)
             .accepting("type", "catalog", "namespace", "set"),
         get("/retention-preview", JobPreview.OfNamespace.class, this::previewRetention)
@@ -63,7 +65,9 @@ record RunRoutes(RunService runs, PreviewService previews) {
 
   private JobPreview preview(AdminRequest request) {
     RunType type = request.parameter("type").map(JobRegistry::parse).orElse(RunType.LITE);
-    return previews.preview(request.table(), type, request.settings());
+    Map<String, String> settings = request.settings();
+    WhereFilter.addTo(settings, request.parameter("where").orElse(null));
+    return previews.preview(request.table(), type, settings);
   }
 
   private JobPreview.OfNamespace previewRetention(AdminRequest request) {

@@ -291,6 +291,7 @@ paths:
       summary: What a manual run would do now
       parameters:
         - {name: type, in: query, description: By default lite, schema: {$ref: "#/components/schemas/RunType"}}
+        - {name: where, in: query, description: "A condition in SQL. A compaction works only on the files that may have matching rows", schema: {type: string}}
         - $ref: "#/components/parameters/set"
       responses:
         "200": {description: The preview, content: {application/json: {schema: {$ref: "#/components/schemas/JobPreview"}}}}
@@ -513,6 +514,7 @@ paths:
                 type: {$ref: "#/components/schemas/RunType", default: lite}
                 settings: {$ref: "#/components/schemas/Texts", description: Policy keys for this run alone}
                 plan: {type: string, description: "From a preview. The run takes its type and settings, and removes no more than it showed"}
+                where: {type: string, description: "A condition in SQL. A compaction works only on the files that may have matching rows"}
       responses:
         "202": {description: The queued run, content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -1320,6 +1322,7 @@ components:
         kept: {type: array, items: {$ref: "#/components/schemas/Keeper"}}
         warnings: {$ref: "#/components/schemas/Strings"}
         erasure: {$ref: "#/components/schemas/ErasureReport", description: Only in the preview of an erasure}
+        where: {type: string, description: Only in the preview of a compaction with a filter}
         plan: {type: string, description: Only in one table's preview of a job that removes something. A run can confirm it for 24 hours}
     NamespacePreviewProgress:
       required: [tables-examined]

@@ -9,6 +9,7 @@ import io.sinter.engine.internal.policy.Units;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZonedDateTime;
+import java.util.Map;
 import java.util.Optional;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
@@ -19,6 +20,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Binder;
 import org.apache.iceberg.expressions.Expression;
+import org.jspecify.annotations.Nullable;
 
 /** A condition in Spark's SQL that limits a compaction to the files that may have matching rows. */
 public record WhereFilter(String sql) {
@@ -42,6 +44,13 @@ public record WhereFilter(String sql) {
   /** Throws as {@link #of} does, so that a run with a bad filter is never queued. */
   public static void check(Policy policy, Schema schema) {
     policy.find(KEY).ifPresent(filter -> filter.toIceberg(schema, Instant.EPOCH.atZone(UTC)));
+  }
+
+  /** Puts a filter that a request gives in a field of its own among the run's settings. */
+  public static void addTo(Map<String, String> settings, @Nullable String where) {
+    if (where != null && settings.put(KEY.name(), where) != null) {
+      throw new IllegalArgumentException("The request has where twice. Remove one.");
+    }
   }
 
   static WhereFilter parse(String text) {
