@@ -33,7 +33,16 @@ import org.apache.iceberg.rest.RESTCatalog;
 /** A table that an engine fills with {@link Events}, and the jobs that run on it. */
 record StreamedTable(TableIdentifier name, Table table, Events events, TestAdminClient admin) {
   private static final List<String> JOBS =
-      List.of("manifests", "lite", "expire", "retention", "medium", "orphans", "full");
+      List.of(
+          "manifests",
+          "lite",
+          "expire",
+          "retention",
+          "erase",
+          "medium",
+          "statistics",
+          "orphans",
+          "full");
   private static final int MAX_PASSES = 5;
 
   /** Returns once the server has seen that the table is enabled. */
@@ -78,6 +87,10 @@ record StreamedTable(TableIdentifier name, Table table, Events events, TestAdmin
   /** The same by turns: {@code write} comes before each run. */
   void betweenEveryJob(Runnable write) {
     Set<String> idle = new HashSet<>(JOBS);
+    if (events == Events.APPENDS) {
+      // It takes its turn all the same, but an appender may leave it nothing to do.
+      idle.remove("erase");
+    }
     for (int pass = 0; pass < MAX_PASSES && !idle.isEmpty(); pass++) {
       plantOrphan();
       for (String job : JOBS) {

@@ -35,7 +35,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Trino writes through Sinter. It names no application, and keeps fetching new tokens. */
 class TrinoIT extends ServerFixture {
   private static final List<String> JOBS =
-      List.of("manifests", "lite", "retention", "medium", "expire", "full", "orphans");
+      List.of(
+          "manifests",
+          "lite",
+          "retention",
+          "erase",
+          "medium",
+          "statistics",
+          "expire",
+          "full",
+          "orphans");
   private static final int MAX_STATEMENTS_PER_RUN = 50;
 
   private final AtomicInteger tokens = new AtomicInteger();
