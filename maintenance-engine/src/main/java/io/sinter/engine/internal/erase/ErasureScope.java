@@ -33,6 +33,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.iceberg.util.WapUtil;
 
 /**
@@ -147,7 +148,15 @@ record ErasureScope(JobContext context, ErasureDeadline deadline) {
                 going.add(id);
               }
             });
-    keepers(context, exposed).forEach(keeper -> going.removeAll(keeper.snapshots()));
+    Set<Long> kept = new HashSet<>();
+    keepers(context, exposed).forEach(keeper -> kept.addAll(keeper.snapshots()));
+    going.removeAll(kept);
+    // Iceberg's expiry up to 1.9 takes a snapshot behind a gap in main's history for one that was
+    // rolled back, and deletes the files that it added, although they are live.
+    SnapshotUtil.currentAncestorIds(table).stream()
+        .dropWhile(id -> !going.contains(id))
+        .filter(id -> !kept.contains(id))
+        .forEach(going::add);
     return going;
   }
 

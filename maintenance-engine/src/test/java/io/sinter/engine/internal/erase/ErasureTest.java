@@ -38,6 +38,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -160,7 +161,7 @@ class ErasureTest {
     table.updateProperties().remove("sinter.hold.export").commit();
     assertThat(later(table).run(RunType.ERASE, AT_ONCE).erasure().holders()).isEmpty();
     assertThat(search(table)).isEmpty();
-    assertThat(snapshots(table)).hasSize(2).startsWith(history.get(0));
+    assertThat(snapshots(table)).hasSize(1);
   }
 
   @Test
@@ -182,7 +183,7 @@ class ErasureTest {
     assertThat(snapshots(table)).hasSize(6);
 
     Outcome expired = runs.after(Duration.ofDays(5)).scheduled(RunType.ERASE);
-    assertThat(snapshots(table)).hasSize(2);
+    assertThat(snapshots(table)).hasSize(1);
     assertThat(kinds(expired.erasure())).containsExactly(Kind.QUEUED_FILES);
     assertThat(search(table)).isNotEmpty();
 
@@ -198,6 +199,19 @@ class ErasureTest {
     later(table).run(RunType.ERASE, "erase.within", "8d", "delete-delay", "1h");
 
     assertThat(snapshots(table)).containsAll(history);
+  }
+
+  @Test
+  void noSnapshotStaysBehindAGapInTheHistoryOfMain() {
+    Table table = withDeletion(WAREHOUSE.table(2));
+    List<Long> history = snapshots(table);
+    List<Long> shown = later(table).preview(RunType.ERASE, AT_ONCE).snapshots();
+
+    later(table).run(RunType.ERASE, AT_ONCE);
+
+    assertThat(shown).containsExactlyInAnyOrderElementsOf(history);
+    assertThat(snapshots(table)).hasSameElementsAs(SnapshotUtil.currentAncestorIds(table));
+    assertHolds(table, ids(0, 30, PERSON));
   }
 
   @Test
@@ -294,6 +308,48 @@ class ErasureTest {
   }
 
   @Test
+  void fileOfSeveralRowGroupsLosesTheValueFromItsDictionariesAndIndexes() {
+    Table table =
+        WAREHOUSE.table(
+            2, "write.parquet.row-group-size-bytes", "2000", "write.parquet.page-row-limit", "20");
+    List<Record> rows = rows("a", 0, 1000);
+    rows.forEach(row -> row.setField("text", "city " + (Long) row.getField("id") % 7));
+    rows.get((int) PERSON).setField("text", ADDRESS);
+    TableWriter writer = new TableWriter(table);
+    assertThat(writer.append(rows).get(0).splitOffsets()).hasSizeGreaterThan(1);
+    writer.delete(row -> row.id() == PERSON);
+
+    Outcome outcome = later(table).run(RunType.ERASE, AT_ONCE);
+
+    assertThat(outcome.inputBytesByPath()).containsOnlyKeys("columnar");
+    assertThat(search(table)).isEmpty();
+    assertHolds(table, ids(0, 1000, PERSON));
+  }
+
+  @Test
+  void rowsThatARollbackRemovedAreErased() {
+    Table table = people(WAREHOUSE.table(2));
+    table.manageSnapshots().rollbackTo(snapshots(table).get(0)).commit();
+
+    assertThat(later(table).run(RunType.ERASE, AT_ONCE).erasure().holders()).isEmpty();
+    assertThat(search(table)).isEmpty();
+    assertHolds(table, ids(0, 10));
+  }
+
+  @Test
+  void branchThatBuildsOnMainMovesAlongAndLosesTheRowToo() {
+    Table table = withDeletion(WAREHOUSE.table(2, "sinter.publish.max-wait", "0s"));
+    table.manageSnapshots().createBranch("audit").commit();
+    new TableWriter(table).onBranch("audit").append(rows("a", 30, 31));
+
+    assertThat(later(table).run(RunType.ERASE, AT_ONCE).erasure().holders()).isEmpty();
+
+    assertThat(search(table)).isEmpty();
+    table.manageSnapshots().fastForwardBranch("main", "audit").commit();
+    assertHolds(table, ids(0, 31, PERSON));
+  }
+
+  @Test
   void tableThatMayDeleteNothingIsRewrittenAndSaysSo() {
     Table table = withDeletion(WAREHOUSE.table(2, "gc.enabled", "false"));
     Set<String> stored = TableFiles.onDisk(table);
@@ -385,6 +441,7 @@ class ErasureTest {
   }
 
   private static Cleanups later(Table table) {
+    table.refresh();
     return Cleanups.of(table).after(Duration.ofMinutes(5));
   }
 
