@@ -1,6 +1,5 @@
 package io.sinter.cli;
 
-import io.sinter.cli.command.UndoCommand;
 import io.sinter.cli.client.DottedName;
 import io.sinter.cli.command.AdviceCommand;
 import io.sinter.cli.command.CancelCommand;
@@ -34,6 +33,7 @@ import io.sinter.cli.command.StoreCommand;
 import io.sinter.cli.command.TablesCommand;
 import io.sinter.cli.command.TerminalAware;
 import io.sinter.cli.command.TriggerCommand;
+import io.sinter.cli.command.UndoCommand;
 import io.sinter.cli.command.VerifyCommand;
 import io.sinter.cli.server.Release;
 import io.sinter.cli.terminal.Exit;

@@ -15,7 +15,6 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.SelectOption;
 import io.sinter.cli.RefusedFileTables;
-import io.sinter.cli.ServerFixture;
 import io.sinter.cli.TestAdminClient;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.SalesTables;
@@ -35,77 +34,14 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.rest.RESTCatalog;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The console in headless Chromium, on a real server. */
-class ConsoleIT extends ServerFixture {
+/** The console's pages and forms. */
+class ConsoleIT extends ConsoleFixture {
   private static final String HOSTILE =
       "<img src=x onerror=alert(1)> \"a\" 'b' c.d/e \u001b[31m 表 ?#%2F+&";
   private static final String HOSTILE_SHOWN = HOSTILE.replace("\u001b", "\\u001b");
-
-  private Chromium chromium;
-  private ConsoleTab tab;
-
-  @BeforeAll
-  void startBrowser() {
-    chromium = new Chromium();
-  }
-
-  @BeforeEach
-  void openTab() {
-    tab = chromium.open(server.adminUri());
-  }
-
-  @AfterEach
-  void closeTab() {
-    tab.close();
-  }
-
-  @AfterAll
-  void stopBrowser() {
-    chromium.close();
-  }
-
-  @Test
-  void namespaceShowsItsCostAndIsCleanedUpAsPreviewed() {
-    Table orders = create("orders", 12);
-    SmallFileTables.append(orders, 1);
-    orders.updateProperties().set("sinter.expire.older-than", "0s").commit();
-    create("off", 12, "sinter.enabled", "false");
-    tab.signIn(server.adminToken());
-    tab.visit("/tables?catalog=default&namespace=" + namespace);
-
-    tab.button("Cost of enabling").click();
-    assertThat(tab.dialog()).containsText("13 files");
-    assertThat(tab.dialog()).containsText("enabled stays false");
-    tab.field("With snapshot expiry").check();
-    assertThat(tab.dialog()).containsText("The time of expire");
-    tab.button("Done").click();
-
-    tab.button("Configure namespace").click();
-    tab.field("Maintain its tables").check();
-    tab.button("Estimate the cost").click();
-    assertThat(tab.dialog()).containsText("13 files");
-    tab.button("Cancel").click();
-
-    tab.button("Clean up").click();
-    tab.button("Verify").click();
-    assertThat(tab.dialog()).containsText("Checked 2 of 2 tables, and found problems in 0.");
-    tab.button("Done").click();
-
-    tab.button("Clean up").click();
-    tab.button("Preview expire").click();
-    assertThat(tab.dialog()).containsText("Would expire 1 snapshot of 2");
-    tab.field("Nobody will be able to read these snapshots or roll back to them").check();
-    tab.button("Expire snapshots").click();
-    assertThat(tab.dialog()).containsText("1 run queued.");
-    await().until(() -> client.loadTable(name("orders")).history().size() == 1);
-  }
 
   @Test
   void newcomerAddsACatalogAndHealsASickTable(@TempDir Path home) throws IOException {
@@ -418,80 +354,6 @@ class ConsoleIT extends ServerFixture {
   }
 
   @Test
-  void cleanupRunsOnlyAsPreviewedAndConfirmed() {
-    Table table = create("orders", 1);
-    SmallFileTables.append(table, 1);
-    tab.signIn(server.adminToken());
-    tab.visit("/tables/default/" + namespace + "/orders?tab=snapshots");
-    assertThat(tab.rows()).hasCount(2);
-    assertThat(tab.rows().first())
-        .containsText(String.valueOf(table.currentSnapshot().snapshotId()));
-
-    tab.button("Cleanup").click();
-    previewExpiry();
-    assertThat(tab.button("Expire snapshots")).isDisabled();
-    tab.dialog().getByRole(CHECKBOX).check();
-    tab.field("Retain last").fill("1");
-    assertThat(tab.button("Expire snapshots")).hasCount(0);
-    tab.button("Preview again").click();
-    assertThat(tab.button("Expire snapshots")).isDisabled();
-    assertThat(admin.get(TestAdminClient.table(name("orders")) + "/runs").path("runs")).isEmpty();
-
-    SmallFileTables.append(table, 1);
-    tab.dialog().getByRole(CHECKBOX).check();
-    tab.button("Expire snapshots").click();
-    tab.link("View the run").click();
-    assertThat(tab.main()).containsText("Success");
-    assertThat(tab.main()).containsText("Expired 1 snapshot");
-    assertThat(client.loadTable(name("orders")).snapshots()).hasSize(2);
-  }
-
-  @Test
-  void runNamesItsSnapshotAndIsUndoneAfterAPreview() {
-    Table table = create("orders", 3);
-    String run = admin.start(name("orders"), "full");
-    admin.ended(run);
-    table.refresh();
-    tab.signIn(server.adminToken());
-    tab.visit("/runs/" + run);
-    assertThat(tab.section("Details"))
-        .containsText(String.valueOf(table.currentSnapshot().snapshotId()));
-
-    tab.button("Undo").click();
-    assertThat(tab.dialog()).containsText("restoring 3 files");
-    tab.button("Undo the run").click();
-    tab.link("View the run").click();
-    assertThat(tab.main()).containsText(Pattern.compile("Undo on .*Success"));
-    assertThat(TableFiles.data(table)).hasSize(3);
-
-    tab.link("View Metrics").click();
-    assertThat(tab.main()).containsText("(only lite, medium, full) is paused");
-    tab.button("Resume").click();
-    assertThat(tab.toasts()).containsText("is resumed");
-  }
-
-  @Test
-  void cleanupOfANameThatIsNowAnotherTablesIsPreviewedAgain() {
-    SmallFileTables.append(create("orders", 1), 1);
-    Table other = create("other", 1);
-    SmallFileTables.append(other, 1);
-    SmallFileTables.append(other, 1);
-    tab.signIn(server.adminToken());
-    tab.visit("/tables/default/" + namespace + "/orders?tab=cleanup");
-    previewExpiry();
-    client.renameTable(name("orders"), name("former"));
-    client.renameTable(name("other"), name("orders"));
-
-    tab.dialog().getByRole(CHECKBOX).check();
-    tab.button("Expire snapshots").click();
-
-    assertThat(tab.dialog()).containsText("is for another table");
-    assertThat(tab.dialog()).containsText("Would expire 2 snapshots");
-    assertThat(tab.button("Expire snapshots")).isDisabled();
-    assertThat(client.loadTable(name("orders")).snapshots()).hasSize(3);
-  }
-
-  @Test
   void badgesTellEachOutcomeInWordsAndARunInProgressIsNamed() {
     create("orders", 1);
     admin.ended(admin.start(name("orders"), "lite"));
@@ -572,26 +434,6 @@ class ConsoleIT extends ServerFixture {
     assertThat(tab.main().locator(".notice.warn")).containsText(bad.location());
   }
 
-  @Test
-  void lostFileIsFoundAndGivenUpWithConsent() {
-    Table table = create("orders", 3);
-    String lost = TableFiles.data(table).get(0).location();
-    table.io().deleteFile(lost);
-    tab.signIn(server.adminToken());
-    tab.visit("/tables/default/" + namespace + "/orders?tab=cleanup");
-
-    tab.button("Verify every page").click();
-    assertThat(tab.dialog()).containsText("The current snapshot is affected");
-    assertThat(tab.dialog()).containsText(lost + " is missing (main)");
-    tab.dialog().press("Escape");
-    tab.button("Preview repair").click();
-    assertThat(tab.dialog()).containsText("Would remove 1 lost file from the table");
-    tab.dialog().getByLabel("These rows will be removed").check();
-    tab.button("Repair").click();
-
-    await().until(() -> TableFiles.data(table).size() == 2);
-  }
-
   /** A table with a suggestion. */
   private Table scanned(String name) {
     Table table = SalesTables.create(client, name(name), 10);
@@ -601,22 +443,6 @@ class ConsoleIT extends ServerFixture {
             () ->
                 admin.get(TestAdminClient.table(name(name)) + "/advice").hasNonNull("suggestion"));
     return table;
-  }
-
-  private void showTables() {
-    tab.signIn(server.adminToken());
-    tab.visit("/tables?catalog=default&namespace=" + namespace);
-    assertThat(tab.find(HEADING, "Tables")).isVisible();
-  }
-
-  private void previewExpiry() {
-    tab.button("Preview expire").click();
-    tab.field("Snapshots older than").fill("-");
-    tab.button("Preview again").click();
-    assertThat(tab.dialog()).containsText("\"-\" is not a");
-    tab.field("Snapshots older than").fill("0s");
-    tab.button("Preview again").click();
-    assertThat(tab.dialog()).containsText("Would expire 1 snapshot");
   }
 
   private static Map<String, String> policyOf(Table table) {
