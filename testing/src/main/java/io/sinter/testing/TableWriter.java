@@ -166,7 +166,10 @@ public final class TableWriter {
   private List<Row> rows() {
     table.refresh();
     Snapshot head = table.snapshot(files.branch);
-    return head == null ? List.of() : Rows.located(table, head.snapshotId());
+    // The snapshot's own schema may be older than the one that this writes.
+    return head == null
+        ? List.of()
+        : new RowScan(table, table.schema()).read(table.newScan().useSnapshot(head.snapshotId()));
   }
 
   private RowDelta deleteByPosition(List<Row> rows) {

@@ -64,6 +64,18 @@ class RowsTest {
             Map.of("id", 6L, "name", "old"));
   }
 
+  @Test
+  void updateSeesTheColumnsThatWereChangedSinceTheLastSnapshot() {
+    Table table = create(2);
+    TableWriter writer = new TableWriter(table);
+    writer.append(writer.row(1L, "old"));
+    table.updateSchema().renameColumn("name", "title").commit();
+
+    new TableWriter(table).rewrite(row -> true, row -> row.setField("title", "new"));
+
+    assertThat(Rows.of(table)).containsExactly(Map.of("id", 1L, "title", "new"));
+  }
+
   @ParameterizedTest
   @CsvSource({"PARQUET", "AVRO", "ORC"})
   void updatesKeepRowIds(FileFormat format) {
