@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
@@ -188,11 +189,15 @@ class NamespaceCommandsTest extends ServerFixture {
   @Test
   void badRequestsAreRefusedWhole() {
     withHistory(name("t"));
+    withHistory(TableIdentifier.of(namespace, "eu", "t"));
     String here = " --namespace " + namespace;
     run(true, "expire --older-than soon --force" + here).refused(Exit.BAD_INPUT, "soon");
     run(true, "orphans --table a.b" + here).refused(Exit.BAD_INPUT, "not both");
     run(true, "verify").refused(Exit.BAD_INPUT, "--namespace");
     run(true, "expire --force --namespace nope").refused(Exit.NOT_FOUND, "no namespace nope");
+    // This catalog finds a parent namespace in any case, and lists its tables in one.
+    run(true, "verify --namespace " + namespace.toUpperCase(Locale.ROOT))
+        .refused(Exit.NOT_FOUND, "It lists " + namespace + ".");
     run(true, "policy set enabled=true").refused(Exit.BAD_INPUT, "--table or --namespace");
     run(true, "policy set enabled=maybe --dry-run" + here).refused(Exit.BAD_INPUT, "maybe");
     run(false, "policy set enabled=true" + here).refused(Exit.BAD_INPUT, "--dry-run");

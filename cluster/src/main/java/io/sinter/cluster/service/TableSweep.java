@@ -12,6 +12,8 @@ import java.util.concurrent.CancellationException;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 
 /**
  * The tables that one request covers, as their catalog lists them now.
@@ -25,17 +27,39 @@ record TableSweep(List<TableName> tables, List<String> warnings) {
 
   /** Those in and below a namespace, by name. The empty namespace stands for the whole catalog. */
   static TableSweep under(Catalogs catalogs, String catalog, List<String> levels) {
-    if (!levels.isEmpty()) {
-      catalogs.requireNamespace(catalog, levels);
+    if (levels.isEmpty()) {
+      return listed(catalogs, catalog, levels);
     }
-    return listed(catalogs, catalog, levels);
+    catalogs.requireNamespace(catalog, levels);
+    CatalogListing listing = CatalogListing.of(catalogs, catalog);
+    TableSweep sweep = of(listing, catalog, levels);
+    if (sweep.tables().isEmpty()) {
+      requireListedCase(listing, catalog, Namespace.of(levels.toArray(String[]::new)));
+    }
+    return sweep;
+  }
+
+  /** A catalog that ignores case finds the namespace, which would then pass for an empty one. */
+  private static void requireListedCase(CatalogListing listing, String catalog, Namespace asked) {
+    if (listing.namespaces().contains(asked)) {
+      return;
+    }
+    for (Namespace listed : listing.namespaces()) {
+      if (listed.toString().equalsIgnoreCase(asked.toString())) {
+        throw new NoSuchNamespaceException(
+            "Catalog %s does not list a namespace %s. It lists %s.", catalog, asked, listed);
+      }
+    }
   }
 
   /** The same, where a namespace that does not exist has no tables. */
   static TableSweep listed(Catalogs catalogs, String catalog, List<String> levels) {
     // A catalog that cannot be reached is an error, and not an empty list with a warning.
     catalogs.client(catalog);
-    CatalogListing listing = CatalogListing.of(catalogs, catalog);
+    return of(CatalogListing.of(catalogs, catalog), catalog, levels);
+  }
+
+  private static TableSweep of(CatalogListing listing, String catalog, List<String> levels) {
     return new TableSweep(
         listing.tables().stream()
             .filter(name -> name.isUnder(levels))
