@@ -78,7 +78,7 @@ public final class VerifyCommand extends MaintenanceCommand {
     terminal.printf(
         "%s: checked %s of %s, and found %s.",
         DottedName.of(verified.table()), files, plural(result.snapshots(), "snapshot"), found);
-    result.problems().stream().findFirst().map(VerifyCommand::wayOut).ifPresent(terminal::print);
+    result.problems().stream().findFirst().map(this::wayOut).ifPresent(terminal::print);
   }
 
   private static String neededBy(FileVerification.Problem file) {
@@ -89,10 +89,11 @@ public final class VerifyCommand extends MaintenanceCommand {
     };
   }
 
-  private static String wayOut(FileVerification.Problem gravest) {
+  private String wayOut(FileVerification.Problem gravest) {
     return switch (gravest.affects()) {
       case CURRENT ->
-          "The current snapshot is affected. Restore the files, or see what sinter repair would do.";
+          "The current snapshot is affected. Restore the files, or see what sinter repair%s would do."
+              .formatted(deep ? " --deep" : "");
       case REFS ->
           "The current snapshot is intact. Restore the files, or move or drop those branches and tags.";
       case HISTORY ->

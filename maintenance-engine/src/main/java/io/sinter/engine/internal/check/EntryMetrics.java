@@ -10,13 +10,17 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.DeleteSchemaUtil;
+import org.apache.iceberg.types.Type.TypeID;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,10 @@ public record EntryMetrics(boolean compared, @Nullable String differing) {
   /** Each column of an ORC or Avro file takes a pass over the file. */
   private static final int MAX_REREAD = 4;
 
+  /** The types whose order and encoding all writers agree on. */
+  private static final Set<TypeID> PLAIN =
+      Set.of(TypeID.INTEGER, TypeID.LONG, TypeID.DATE, TypeID.STRING);
+
   /**
    * Compares the columns at the top level.
    *
@@ -44,10 +52,7 @@ public record EntryMetrics(boolean compared, @Nullable String differing) {
       boolean withCounts,
       MemoryBudget memory,
       Runnable checkpoint) {
-    Schema schema =
-        entry.content() == FileContent.POSITION_DELETES
-            ? DeleteSchemaUtil.pathPosSchema()
-            : table.schema();
+    Schema schema = schemaOf(table, entry);
     List<CheckedColumn> columns =
         CheckedColumn.of(schema).stream().filter(CheckedColumn::topLevel).toList();
     Map<CheckedColumn, ColumnSummary> found = new HashMap<>();
@@ -70,6 +75,60 @@ public record EntryMetrics(boolean compared, @Nullable String differing) {
       compared |= statedSize != null || (isBounded(stated) && isBounded(real));
     }
     return new EntryMetrics(compared, null);
+  }
+
+  /**
+   * The first column that has a value outside the entry's bounds, for a file that otherwise matches
+   * its entry. It is the only evidence against such a file, so it leaves out what writers get
+   * wrong: the bounds of an import, those of most types, and bounds that are merely too wide.
+   */
+  public static Optional<String> findColumnOutOfBounds(
+      Table table, ContentFile<?> entry, MemoryBudget memory, Runnable checkpoint) {
+    Schema schema = schemaOf(table, entry);
+    List<CheckedColumn> columns =
+        CheckedColumn.of(schema).stream()
+            .filter(column -> column.topLevel() && PLAIN.contains(column.field().type().typeId()))
+            .filter(column -> isBounded(ManifestMetrics.summary(entry, column)))
+            .toList();
+    if (columns.isEmpty() || table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)) {
+      return Optional.empty();
+    }
+    Map<CheckedColumn, ColumnSummary> found = new HashMap<>();
+    if (entry.format() == FileFormat.PARQUET) {
+      readFooter(new FooterStatistics(table, schema), entry, columns, found, new HashMap<>());
+    } else if (entry instanceof DataFile file) {
+      reread(new ColumnRereader(table, memory, checkpoint), file, columns, found);
+    }
+    return columns.stream()
+        .filter(found::containsKey)
+        .filter(
+            column ->
+                exceeds(
+                    requireNonNull(found.get(column)),
+                    ManifestMetrics.summary(entry, column).within()))
+        .map(column -> column.field().name())
+        .findFirst();
+  }
+
+  private static boolean exceeds(ColumnSummary real, ValueRange stated) {
+    ValueRange.Between bounds = (ValueRange.Between) stated;
+    Object upper = allowingForCut(bounds.upper());
+    // A footer does not always say that its bounds are reached, but no value lies beyond them.
+    return !new ValueRange.Between(bounds.lower(), upper).contains(real.reaching())
+        || (real.within() instanceof ValueRange.Between values
+            && (CanonicalValues.compare(allowingForCut(values.upper()), bounds.lower()) < 0
+                || CanonicalValues.compare(upper, values.lower()) < 0));
+  }
+
+  /** A writer may have cut an upper bound short without raising it. */
+  private static Object allowingForCut(Object upper) {
+    return upper instanceof String text ? text + Character.MAX_VALUE : upper;
+  }
+
+  private static Schema schemaOf(Table table, ContentFile<?> entry) {
+    return entry.content() == FileContent.POSITION_DELETES
+        ? DeleteSchemaUtil.pathPosSchema()
+        : table.schema();
   }
 
   private static void readFooter(

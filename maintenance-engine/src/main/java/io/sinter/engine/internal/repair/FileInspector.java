@@ -92,7 +92,7 @@ final class FileInspector {
       }
       long rows = scan.readAllPages(entry.location(), entry.format(), bytes);
       return matches(entry, bytes, rows)
-          ? Optional.empty()
+          ? checkBounds(entry)
           : Optional.of(explainDifference(entry, bytes, rows));
     } catch (RuntimeException e) {
       return Optional.of(FileFault.of(entry.location(), e));
@@ -105,6 +105,17 @@ final class FileInspector {
       throw new NotFoundException("%s", location);
     }
     return input.getLength();
+  }
+
+  /** Files that one writer has made often have the same size and row count. */
+  private Optional<FileFault> checkBounds(ContentFile<?> entry) {
+    return EntryMetrics.findColumnOutOfBounds(table, entry, memory, checkpoint)
+        .map(
+            column ->
+                FileFault.of(
+                    FileFault.Kind.OVERWRITTEN,
+                    "seems overwritten: its column %s has values outside the bounds that the metadata records"
+                        .formatted(column)));
   }
 
   /** To correct the entry of an overwritten file would pass other rows off as the table's. */
@@ -121,6 +132,10 @@ final class FileInspector {
       return overwritten(entry, bytes, rows, "its column " + metrics.differing() + " differs too");
     } else if (resized && rows != entry.recordCount() && !metrics.compared()) {
       return overwritten(entry, bytes, rows, "no column metric shows that it is the same file");
+    } else if (resized && !metrics.compared()) {
+      String doubt = ". It may have been overwritten, which no column metric can show";
+      return new FileFault(
+          FileFault.Kind.ENTRY, difference(entry, bytes, rows) + doubt, bytes, rows);
     }
     return wrongEntry(entry, bytes, rows);
   }

@@ -119,7 +119,7 @@ final class TableVerifier {
     }
     for (Snapshot snapshot : snapshots) {
       Set<String> names = refsOf.apply(snapshot);
-      checkSizes(
+      checkStatistics(
           ReachableFiles.statisticsFiles(metadata, id -> id == snapshot.snapshotId()), names);
       manifestsOf(snapshot, names).ifPresent(list -> check(snapshot, list, names));
     }
@@ -206,6 +206,22 @@ final class TableVerifier {
             .map(file -> new Check(EntryKey.of(file), () -> inspector.inspectSize(file)))
             .toList(),
         refs);
+  }
+
+  /** A repair does not look at these. */
+  private void checkStatistics(List<SizedFile> statistics, Set<String> refs) {
+    String wayOut =
+        affects(refs) == Affects.CURRENT
+            ? ". It holds no rows, and sinter statistics replaces it"
+            : "";
+    for (SizedFile file : statistics) {
+      Supplier<Optional<FileFault>> inspection =
+          () ->
+              inspector
+                  .inspectSize(file)
+                  .map(fault -> FileFault.of(fault.kind(), fault.text() + wayOut));
+      check(List.of(new Check(EntryKey.of(file), inspection)), refs);
+    }
   }
 
   private void checkPages(ManifestFile manifest, Set<String> refs) {

@@ -17,19 +17,27 @@ import io.sinter.testing.Seeds;
 import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.GenericStatisticsFile;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +77,63 @@ class VerificationTest {
             tuple(positions, Kind.DAMAGED),
             tuple(keys, Kind.DAMAGED),
             tuple(miscounted, Kind.ENTRY));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PARQUET, 2, a", "PARQUET, 1, b", "ORC, 2, a"})
+  void deepCheckFindsAnotherFileOfTheSameSizeAndRowCount(FileFormat format, long id, String part)
+      throws IOException {
+    Table table = WAREHOUSE.table(2, "write.orc.compression-codec", "none");
+    TableWriter writer = new TableWriter(table).inFormat(format);
+    DataFile victim = writer.append(writer.row(1L, "a", "text")).get(0);
+    DataFile other = writer.append(writer.row(id, part, "text")).get(0);
+    assertThat(other.fileSizeInBytes()).isEqualTo(victim.fileSizeInBytes());
+
+    Files.write(Path.of(victim.location()), Files.readAllBytes(Path.of(other.location())));
+
+    assertThat(deep(table).problems())
+        .extracting(Problem::location, Problem::kind)
+        .containsExactly(tuple(victim.location(), Kind.OVERWRITTEN));
+  }
+
+  @Test
+  void boundsThatAreLooseOrCutShortAreNoSignOfAnotherFile() {
+    Table table = WAREHOUSE.table(2);
+    TableWriter writer = new TableWriter(table);
+    DataFile file = writer.files().data(List.of(writer.row(5L, "abcd", "text"))).get(0);
+    ByteBuffer cut = Conversions.toByteBuffer(Types.StringType.get(), "ab");
+    Map<Integer, ByteBuffer> lower =
+        Map.of(1, Conversions.toByteBuffer(Types.LongType.get(), 0L), 2, cut);
+    Map<Integer, ByteBuffer> upper =
+        Map.of(1, Conversions.toByteBuffer(Types.LongType.get(), 9L), 2, cut);
+    table
+        .newAppend()
+        .appendFile(
+            DataFiles.builder(table.spec())
+                .copy(file)
+                .withMetrics(new Metrics(1L, null, null, null, null, lower, upper))
+                .build())
+        .commit();
+
+    assertThat(deep(table).problems()).isEmpty();
+  }
+
+  @Test
+  void lostStatisticsFileNamesTheJobThatReplacesIt() {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 1);
+    String path = table.location() + "/metadata/lost.stats";
+    table
+        .updateStatistics()
+        .setStatistics(
+            new GenericStatisticsFile(table.currentSnapshot().snapshotId(), path, 9, 9, List.of()))
+        .commit();
+
+    assertThat(verify(table, false).problems())
+        .singleElement()
+        .extracting(Problem::problem)
+        .asString()
+        .contains("is missing", "sinter statistics");
   }
 
   @Test
@@ -161,7 +226,7 @@ class VerificationTest {
       ContentFile<?> wrong =
           CorrectedEntries.withFigures(head, file, bytes + 1, file.recordCount());
       assertThat(inspector.inspect(wrong, FileInspector.Depth.FOOTER).orElseThrow())
-          .extracting(FileFault::text, FileFault::bytes, FileFault::rows)
+          .extracting(fault -> fault.text().split("\\. ")[0], FileFault::bytes, FileFault::rows)
           .containsExactly(
               "has %d bytes, but the metadata records %d".formatted(bytes, bytes + 1),
               bytes,
