@@ -12,6 +12,7 @@ import io.sinter.engine.internal.plan.MetadataIds;
 import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.reachable.DamagedManifestException;
 import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.ArrayList;
@@ -213,7 +214,7 @@ final class ExpiryPlanner {
     List<SizedFile> files = new ArrayList<>();
     try {
       live.forEachAdditional(metadata, expired, files::add);
-    } catch (NotFoundException e) {
+    } catch (NotFoundException | DamagedManifestException e) {
       // Expiry is the only way to be rid of a broken snapshot, so it goes on.
       warnings.add(
           e.getMessage() + ". The files of the expired snapshots are left for orphan removal.");

@@ -406,6 +406,39 @@ class RepairTest {
   }
 
   @Test
+  void snapshotsWithADamagedManifestOrListStillExpire() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 3);
+    Damage.truncate(table.currentSnapshot().allManifests(table.io()).get(0).path());
+    assertSucceeded(Repairs.of(table, "drop-damaged").previewAndConfirm());
+    assertSucceeded(Cleanups.of(table).expireAll());
+
+    table.refresh();
+    String list = table.currentSnapshot().manifestListLocation();
+    appendFragments(table, "a", 20, 1);
+    Damage.zero(list);
+    assertSucceeded(Cleanups.of(table).expireAll());
+
+    assertThat(FileVerification.verify(table).problems()).isEmpty();
+    assertHolds(table, ids(0, 30));
+  }
+
+  @Test
+  void previewSaysWhenNothingShowsThatAResizedFileIsTheOriginal() {
+    Table table = WAREHOUSE.table(2);
+    TableWriter writer = new TableWriter(table);
+    Damage.appendMisstated(writer, table, rows("a", 0, 10), 7, 0);
+    DataFile avro =
+        Damage.appendMisstated(writer.inFormat(FileFormat.AVRO), table, rows("a", 10, 20), 7, 0);
+
+    assertThat(Repairs.of(table).preview().warnings())
+        .filteredOn(line -> line.contains("It may have been overwritten"))
+        .singleElement()
+        .asString()
+        .startsWith(avro.location());
+  }
+
+  @Test
   void manifestWithAWrongSizeIsWrittenAgainAndAZeroedOneIsDamaged() throws IOException {
     Table table = WAREHOUSE.table(2);
     ManifestWriter<DataFile> writer =
