@@ -69,17 +69,7 @@ final class PartitionPlanner {
     this.extent = extent;
     this.lagging = lagging;
     this.selector =
-        new FileSelector(
-            deletes,
-            policy.fileSizes(),
-            file ->
-                type == RunType.ERASE
-                    ? holdsDeletedRows(file, scope)
-                    : type == RunType.FULL
-                        && (scope == null
-                            ? !request.finished().contains(file.location())
-                                && !keepsFullOutput(file)
-                            : scope.needsRewrite(file)));
+        new FileSelector(deletes, policy.fileSizes(), file -> isOwed(file, request, scope));
     this.skipsSorted = skipsSortedFiles(table, request);
     this.sorting =
         type == RunType.LITE
@@ -164,6 +154,18 @@ final class PartitionPlanner {
     return extent == PlanBatch.Extent.WHOLE
         ? sorting.groups(files, limit)
         : sorting.merges(files, limit);
+  }
+
+  /** Whether the run rewrites a file whatever its size. */
+  private boolean isOwed(DataFile file, JobRequest request, @Nullable ReplanScope scope) {
+    if (type == RunType.ERASE) {
+      return holdsDeletedRows(file, scope);
+    } else if (type != RunType.FULL) {
+      return false;
+    }
+    return scope == null
+        ? !request.finished().contains(file.location()) && !keepsFullOutput(file)
+        : scope.needsRewrite(file);
   }
 
   /**
