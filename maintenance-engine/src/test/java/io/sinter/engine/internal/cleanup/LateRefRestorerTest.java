@@ -85,7 +85,8 @@ class LateRefRestorerTest {
     assertThat(after.statisticsFiles()).isEqualTo(before.statisticsFiles());
     assertThat(after.partitionStatisticsFiles()).isEqualTo(before.partitionStatisticsFiles());
     assertThat(TableFiles.missing(table)).isEmpty();
-    assertThat(strays(table)).hasSize(2).allMatch(file -> file.endsWith(".stats"));
+    assertThat(TableFiles.onDisk(table)).filteredOn(file -> file.endsWith(".stats")).hasSize(2);
+    assertThat(strays(table)).isEmpty();
     assertThat(jobs.queue().suspension()).isEmpty();
     assertThat(jobs.log()).contains("Restored the ref late");
     if (version == 3) {
