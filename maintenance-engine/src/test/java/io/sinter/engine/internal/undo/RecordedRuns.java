@@ -44,7 +44,7 @@ public final class RecordedRuns implements PastRuns {
   private final Map<String, MemoryRunJournal> journals = new HashMap<>();
   private final Set<RunType> paused = new HashSet<>();
   private JobRunner runner = new JobRunner(Compactions.MERGER);
-  private boolean rowMapsExpired;
+  private final Set<Long> rowMapsExpired = new HashSet<>();
 
   public RecordedRuns(Table table) {
     this(table, MemoryRunJournal::new);
@@ -96,7 +96,7 @@ public final class RecordedRuns implements PastRuns {
 
   void expireRowMaps() {
     commits().values().forEach(commit -> rowMapsOf(commit).forEach(table.io()::deleteFile));
-    rowMapsExpired = true;
+    rowMapsExpired.addAll(commits().keySet());
   }
 
   public Set<RunType> paused() {
@@ -143,7 +143,8 @@ public final class RecordedRuns implements PastRuns {
   @Override
   public List<String> rowMapsOf(Commit commit) {
     return receipts().stream()
-        .filter(receipt -> !rowMapsExpired && receipt.snapshotId() == commit.snapshotId())
+        .filter(receipt -> receipt.snapshotId() == commit.snapshotId())
+        .filter(receipt -> !rowMapsExpired.contains(receipt.snapshotId()))
         .flatMap(receipt -> receipt.rowMaps().stream())
         .toList();
   }
@@ -158,7 +159,7 @@ public final class RecordedRuns implements PastRuns {
     jobs.forEach(paused::remove);
   }
 
-  private Outcome run(String id, RunType type, RunContext context, String... settings) {
+  Outcome run(String id, RunType type, RunContext context, String... settings) {
     MemoryRunJournal journal = newJournal.get();
     types.put(id, type);
     journals.put(id, journal);
