@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.io.BinaryDecoder;
@@ -52,16 +53,54 @@ public record PageScan(FileIO io, MemoryBudget budget, Runnable checkpoint) {
         .build();
   }
 
+  /** Reads the footer, or of an Avro file the header. */
+  StoredField readSchema(ContentFile<?> file) {
+    return withMemory(
+        file,
+        false,
+        limits ->
+            switch (file.format()) {
+              case PARQUET ->
+                  ParquetSchemaReader.read(
+                      ParquetInput.open(io, file, limits).footer().getSchema());
+              case AVRO -> readSchema(file, AvroRowDecoder::new);
+              case ORC -> readSchema(file, OrcRowDecoder::new);
+              default -> throw BadInputException.unsupported("it has the format " + file.format());
+            });
+  }
+
+  private StoredField readSchema(ContentFile<?> file, RowDecoder.Opener format) {
+    try (FailureTrackingStream stream = new FailureTrackingStream(io, file)) {
+      try {
+        RowDecoder decoder = format.open(stream, file.fileSizeInBytes());
+        try (Closeable open = decoder::close) {
+          return decoder.schema();
+        }
+      } catch (IOException | RuntimeException e) {
+        throw stream.classifyFailure(e);
+      }
+    }
+  }
+
   private long scan(ContentFile<?> file, boolean pages) {
+    return withMemory(
+        file,
+        pages,
+        limits ->
+            switch (file.format()) {
+              case PARQUET -> scanParquet(ParquetInput.open(io, file, limits), pages);
+              case AVRO, ORC -> scanRows(file, limits, pages);
+              default -> throw BadInputException.unsupported("it has the format " + file.format());
+            });
+  }
+
+  /** Reads again with more memory for as long as that may help. */
+  private <T> T withMemory(ContentFile<?> file, boolean pages, Function<ReadLimits, T> read) {
     long wanted = pages ? Math.min(USUAL_BYTES, 8 * file.fileSizeInBytes()) : FOOTER_BYTES;
     while (true) {
       try (MemoryBudget.Lease lease = budget.reserve(wanted, checkpoint);
           ReadLimits limits = limits(lease, pages)) {
-        return switch (file.format()) {
-          case PARQUET -> scanParquet(ParquetInput.open(io, file, limits), pages);
-          case AVRO, ORC -> scanRows(file, limits, pages);
-          default -> throw BadInputException.unsupported("it has the format " + file.format());
-        };
+        return read.apply(limits);
       } catch (RuntimeException e) {
         long tried = wanted;
         wanted =

@@ -5,8 +5,10 @@ import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** The locations of the data files that one snapshot removed and added. */
 record ChangedFiles(Snapshot snapshot, Set<String> removed, Set<String> added) {
@@ -14,6 +16,11 @@ record ChangedFiles(Snapshot snapshot, Set<String> removed, Set<String> added) {
     SnapshotChanges changes = SnapshotChanges.builderFor(table).snapshot(snapshot).build();
     return new ChangedFiles(
         snapshot, locations(changes.removedDataFiles()), locations(changes.addedDataFiles()));
+  }
+
+  /** The table's schema at the snapshot. */
+  Schema schema(FrozenTable table) {
+    return SnapshotUtil.schemaFor(table, snapshot.snapshotId());
   }
 
   /** The removed files, as the snapshot's parent had them. */

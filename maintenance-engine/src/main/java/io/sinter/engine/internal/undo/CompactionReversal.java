@@ -1,7 +1,6 @@
 package io.sinter.engine.internal.undo;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.api.RunType;
@@ -22,14 +21,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -41,9 +38,9 @@ final class CompactionReversal implements Reversal {
   private final UndoneRun run;
   private final FrozenTable table;
   private final PastRuns pastRuns;
-  private final List<ChangedFiles> newestFirst = new ArrayList<>();
+  private final List<ChangedFiles> newestFirst;
   private final List<Sources> sources = new ArrayList<>();
-  private final List<String> warnings = new ArrayList<>();
+  private final List<String> warnings;
 
   /** The outputs, as the planning head has them. */
   private final SnapshotFiles outputs;
@@ -55,9 +52,11 @@ final class CompactionReversal implements Reversal {
     this.run = run;
     this.table = head.table();
     this.pastRuns = context.request().pastRuns();
-    Set<String> live = findCommits(head);
-    this.outputs = head.select(live);
-    requireLive(live);
+    ReversedCommits commits = new ReversedCommits(run, head);
+    this.newestFirst = commits.newestFirst();
+    this.warnings = commits.warnings();
+    this.outputs = head.select(commits.outputs());
+    requireLive(commits.outputs());
     DeletedRows deleted = new DeletedRows(context, run.history().equalityDeletes());
     findSources(head, deleted);
 
@@ -119,47 +118,12 @@ final class CompactionReversal implements Reversal {
     for (ChangedFiles commit : newestFirst) {
       traceBack(commit, take(deleted, commit.added()), deleted);
     }
-    return deleted;
-  }
-
-  /** Gives the files that the commits have left in the table. */
-  private Set<String> findCommits(SnapshotFiles head) {
-    Set<String> live = new HashSet<>();
-    Set<String> gone = Set.of();
-    Set<String> laterRuns = new LinkedHashSet<>();
-    for (Snapshot snapshot : run.history().all()) {
-      PastRuns.Commit record = run.recordOf(snapshot).orElse(null);
-      // A conversion of equality deletes is an overwrite, and moves no row.
-      if (record == null || !DataOperations.REPLACE.equals(snapshot.operation())) {
-        continue;
-      }
-      boolean own = record.runId().equals(run.id());
-      boolean movesRows = record.type().isCompaction() || record.type() == UndoJob.TYPE;
-      if (!own && (gone.isEmpty() || !movesRows)) {
-        continue;
-      }
-      ChangedFiles commit = ChangedFiles.of(table, snapshot);
-      if (own || !Collections.disjoint(commit.removed(), gone)) {
-        newestFirst.add(0, commit);
-        UndoneRun.requireFitsInMemory(newestFirst.stream().map(ChangedFiles::snapshot), head);
-        live.removeAll(commit.removed());
-        live.addAll(commit.added());
-        SnapshotFiles now = head.select(live);
-        gone = live.stream().filter(file -> now.dataFile(file).isEmpty()).collect(toSet());
-        if (!own) {
-          laterRuns.add(record.runId());
-        }
-      }
+    Map<String, RoaringBitmap> inInputs =
+        take(deleted, inputs().stream().map(input -> input.file().location()).collect(toSet()));
+    if (count(deleted) > 0) {
+      throw new UndoRefusedException("A writer has deleted rows that lead to no restored file.");
     }
-    if (!laterRuns.isEmpty()) {
-      warnings.add(
-          "The run's output has been rewritten since, so this also reverses those commits of %s: %s."
-              .formatted(
-                  Units.plural(laterRuns.size(), "later run"),
-                  laterRuns.stream().limit(5).collect(joining(", "))
-                      + (laterRuns.size() > 5 ? " and others" : "")));
-    }
-    return live;
+    return inInputs;
   }
 
   private void requireLive(Set<String> locations) {
@@ -209,7 +173,7 @@ final class CompactionReversal implements Reversal {
           .forEach((file, rows) -> deleted.merge(file, rows, CompactionReversal::union));
       List<DataFile> inputs =
           before.dataFiles().stream().filter(file -> !written.contains(file.location())).toList();
-      sources.add(0, new Sources(before, reader.of(before, inputs, deleted)));
+      sources.add(0, new Sources(before, commit.schema(table), reader.of(before, inputs, deleted)));
     }
   }
 

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.engine.internal.check.RewriteVerifier;
+import io.sinter.engine.internal.columnar.PageScan;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.policy.SortLabel;
+import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.rewrite.FormerSpecs;
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.MergeTask;
@@ -22,11 +24,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 
 /**
  * Writes the rows of removed files to new files. A removed path is never added again, because
@@ -43,19 +49,25 @@ final class FileRestorer {
     this.files = files;
   }
 
+  static PageScan scanOf(FrozenTable table, JobContext context) {
+    return new PageScan(table.io(), context.merger().memory(), context.progress()::checkpoint);
+  }
+
   /** Gives files that hold the live rows of the sources, in the same order. */
   List<DataFile> restore(Reversal.Sources sources) {
     Set<Integer> columns = new HashSet<>();
     table.schemas().values().forEach(schema -> columns.addAll(schema.idToName().keySet()));
-    List<DataFile> copied =
-        sources.inputs().stream().filter(FileRestorer::canCopy).map(MergeInput::file).toList();
+    // A rewrite refuses the rows that have no value there.
+    boolean newlyRequired = requiresMoreThan(sources.schema());
+    Predicate<MergeInput> copies = source -> !newlyRequired && canCopy(source);
+    List<DataFile> copied = sources.inputs().stream().filter(copies).map(MergeInput::file).toList();
     Map<String, DataFile> entries = sources.listing().withStats(copied, columns);
     return Parallel.map(
             sources.inputs(),
             source -> {
               context.progress().checkpoint();
               List<DataFile> written =
-                  canCopy(source)
+                  copies.test(source)
                       ? List.of(copy(requireNonNull(entries.get(source.file().location()))))
                       : rewrite(sources.listing(), source);
               context.progress().addFinished(1, source.file().fileSizeInBytes());
@@ -74,7 +86,29 @@ final class FileRestorer {
     return source.deleted().isEmpty() && source.file().firstRowId() == null;
   }
 
+  private boolean requiresMoreThan(Schema earlier) {
+    return TypeUtil.indexById(table.schema().asStruct()).values().stream()
+        .filter(Types.NestedField::isRequired)
+        .anyMatch(
+            field -> {
+              Types.NestedField before = earlier.findField(field.fieldId());
+              return before == null ? field.initialDefault() == null : before.isOptional();
+            });
+  }
+
+  /** No reader has needed the file since the run, so damage would have gone unnoticed. */
+  private void requireSound(DataFile file) {
+    long rows =
+        scanOf(table, context).readAllPages(file.location(), file.format(), file.fileSizeInBytes());
+    if (rows != file.recordCount()) {
+      throw new UndoRefusedException(
+          "%s has %s, and its manifest says %d. Restore that file from a backup."
+              .formatted(file.location(), Units.plural(rows, "row"), file.recordCount()));
+    }
+  }
+
   private DataFile copy(DataFile file) {
+    requireSound(file);
     PartitionSpec spec = table.spec(file.specId());
     String label = label(file) + FormerSpecs.label(List.of(file), file.specId());
     OutputFile copy = files.newContentFile(label, file.format(), spec, file.partition());

@@ -160,7 +160,7 @@ final class RetentionReversal implements Reversal {
           "Snapshot %d kept %s of the files that it rewrote, but its cut-off now selects %d, so Sinter cannot tell which rows it removed. The column's type may have changed."
               .formatted(commit.snapshot().snapshotId(), Units.plural(written, "row"), kept));
     }
-    return new Sources(before, removed);
+    return new Sources(before, commit.schema(head.table()), removed);
   }
 
   private static RecordedCutoff cutoffOf(ChangedFiles commit, FrozenTable table) {

@@ -7,12 +7,17 @@ import io.sinter.engine.internal.rewrite.MergeInput;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
 import org.roaringbitmap.RoaringBitmap;
 
 /** What it takes to undo one run, as planned on one head. */
 sealed interface Reversal permits CompactionReversal, RetentionReversal {
-  /** Files that the run removed from the snapshot {@code listing}, and the rows not to restore. */
-  record Sources(SnapshotFiles listing, List<MergeInput> inputs) {
+  /**
+   * Files that one commit removed from the snapshot {@code listing}, and the rows not to restore.
+   *
+   * @param schema the table's at that commit
+   */
+  record Sources(SnapshotFiles listing, Schema schema, List<MergeInput> inputs) {
     public Sources {
       inputs = inputs.stream().filter(input -> input.liveRows() > 0).toList();
     }

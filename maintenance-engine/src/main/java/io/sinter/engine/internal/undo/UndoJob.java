@@ -6,6 +6,7 @@ import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.SizedFile;
+import io.sinter.engine.internal.columnar.FileColumns;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.Job;
 import io.sinter.engine.internal.job.JobContext;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
@@ -148,7 +150,7 @@ public final class UndoJob implements Job {
         return idle(
             "There is nothing to restore. The run replaced no data file, or all of their rows have been deleted since.");
       }
-      requireRestorable(reversal, head);
+      requireRestorable(reversal, head, context);
       return new Plan(preview(run, reversal), new Work(run, reversal, head.table()));
     } catch (UndoRefusedException | RefusedFileException | NotFoundException e) {
       return new Plan(refusal(e), null);
@@ -167,7 +169,7 @@ public final class UndoJob implements Job {
                     : branches.whyRowsMustStay());
   }
 
-  private static void requireRestorable(Reversal reversal, SnapshotFiles head) {
+  private static void requireRestorable(Reversal reversal, SnapshotFiles head, JobContext context) {
     for (Reversal.Sources some : reversal.sources()) {
       some.inputs().forEach(input -> UndoneRun.requireReadable(some.listing(), input.file()));
     }
@@ -179,13 +181,30 @@ public final class UndoJob implements Job {
                 .formatted(again.location()));
       }
     }
-    Parallel.forEach(
-        files,
-        file -> {
-          if (!head.table().io().newInputFile(file).exists()) {
-            throw new UndoRefusedException(file + ", which the run replaced, has been deleted.");
-          }
-        });
+    FrozenTable table = head.table();
+    FileColumns columns = new FileColumns(table, FileRestorer.scanOf(table, context));
+    for (Reversal.Sources some : reversal.sources()) {
+      Parallel.forEach(
+          some.inputs(),
+          input -> {
+            Set<Integer> stored = columns.of(input.file());
+            if (!reversal.effect().changesRows()) {
+              requireNoNewColumn(input.file(), stored, some.schema(), table);
+            }
+          });
+    }
+  }
+
+  /** A name mapping gives a new column the values that an imported file has under its name. */
+  private static void requireNoNewColumn(
+      DataFile file, Set<Integer> stored, Schema atRun, FrozenTable table) {
+    for (int id : stored) {
+      if (atRun.findField(id) == null) {
+        throw new UndoRefusedException(
+            "%s has values for the column %s, which was added after the run and has none in the run's output. To change the layout, run a Full compaction."
+                .formatted(file.location(), table.schema().findColumnName(id)));
+      }
+    }
   }
 
   private static JobPlan preview(UndoneRun run, Reversal reversal) {

@@ -29,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,14 +37,25 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -301,6 +313,36 @@ class UndoTest {
   }
 
   @Test
+  void runThatWasReversedWithAnEarlierOneDoesNotBringThatOnesOutputBack() {
+    create(2);
+    String first = runs.run(FULL, BAD_LAYOUT);
+    append(40, 50);
+    String second = runs.run(FULL, "layout", "zorder(id,day)");
+    assertSucceeded(runs.undo(first));
+
+    assertRefused(second, "which undid the earlier run " + first);
+  }
+
+  @Test
+  void deleteDuringTheUndoHoldsWhereAnotherUndoHasCopiedTheOutput() {
+    create(2);
+    table.updateSpec().addField(Expressions.truncate("id", 20)).commit();
+    runs.run(FULL);
+    append(0, 40);
+    String first = runs.run(FULL, "where", "id < 20");
+    append(0, 40);
+    runs.batchFiles(2);
+    String second = runs.run(FULL);
+    runs.batchFiles(100);
+    assertSucceeded(runs.undo(second));
+
+    assertSucceeded(runs.undo(first, interruptedBy(() -> writer.delete(row -> row.id() > 0))));
+
+    assertThat(Rows.ids(table)).containsExactly(0L, 0L, 0L);
+    assertThat(TableFiles.data(table)).hasSize(6);
+  }
+
+  @Test
   void withoutRowMapsOnlyDeletesByKeyCanBeTracedBack() {
     create(2);
     String run = runs.run(FULL, BAD_LAYOUT);
@@ -407,6 +449,52 @@ class UndoTest {
   }
 
   @Test
+  void damagedInputDoesNotReplaceASoundOutput() throws IOException {
+    create(2);
+    Path input = Path.of(TableFiles.data(table).get(0).location());
+    String run = runs.run(FULL);
+    byte[] bytes = Files.readAllBytes(input);
+    Arrays.fill(bytes, 4, 100, (byte) 0);
+    Files.write(input, bytes);
+
+    assertFailed(runs.undo(run), input.toString());
+
+    assertHolds(table, ids(0, 40));
+    assertThat(runs.paused()).isEmpty();
+  }
+
+  @Test
+  void importedFileIsRestoredOnlyWhileItsColumnsMeanTheSame() throws IOException {
+    create(2);
+    String mapping = NameMappingParser.toJson(MappingUtil.create(table.schema()));
+    table.updateProperties().set(TableProperties.DEFAULT_NAME_MAPPING, mapping).commit();
+    importRow(40, "secret");
+    String run = runs.run(FULL);
+
+    table.updateProperties().remove(TableProperties.DEFAULT_NAME_MAPPING).commit();
+    assertRefused(run, TableProperties.DEFAULT_NAME_MAPPING);
+    table.updateProperties().set(TableProperties.DEFAULT_NAME_MAPPING, mapping).commit();
+    table.updateSchema().renameColumn("text", "note").commit();
+    assertSucceeded(runs.undo(run));
+    assertThat(Rows.of(table)).anyMatch(row -> "secret".equals(row.get("note")));
+
+    run = runs.run(FULL);
+    table.updateSchema().deleteColumn("note").commit();
+    table.updateSchema().addColumn("text", Types.StringType.get()).commit();
+    assertRefused(run, "values for the column text");
+  }
+
+  @Test
+  void rowsThatLackAValueWhichIsNowRequiredAreNotRestored() {
+    create(2);
+    writer.append(writer.row(40L, today.minusDays(99)));
+    String run = runs.retention();
+    table.updateSchema().allowIncompatibleChanges().requireColumn("text").commit();
+
+    assertFailed(runs.undo(run), "column text");
+  }
+
+  @Test
   void anotherTablesFileIsNotCopied() {
     create(2);
     String run = runs.retention();
@@ -459,6 +547,26 @@ class UndoTest {
 
   private List<DataFile> append(long from, long to) {
     return writer.append(rows(from, to));
+  }
+
+  /** Adds a Parquet file that has no field ids. */
+  private void importRow(long id, String text) throws IOException {
+    Path file = Path.of(table.location(), "data", "imported.parquet");
+    MessageType type =
+        MessageTypeParser.parseMessageType(
+            "message m { required int64 id; optional binary text (STRING); }");
+    try (ParquetWriter<Group> out =
+        ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(type).build()) {
+      out.write(new SimpleGroup(type).append("id", id).append("text", text));
+    }
+    table
+        .newAppend()
+        .appendFile(
+            DataFiles.builder(table.spec())
+                .withInputFile(table.io().newInputFile(file.toString()))
+                .withRecordCount(1)
+                .build())
+        .commit();
   }
 
   private List<Record> rows(long from, long to) {
