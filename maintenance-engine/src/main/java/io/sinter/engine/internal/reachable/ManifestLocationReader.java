@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.storage.Causes;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -131,7 +130,7 @@ public final class ManifestLocationReader {
               .project(columns)
               .build()) {
         rows.forEach(visitor);
-      } catch (AvroRuntimeException | UncheckedIOException e) {
+      } catch (AvroRuntimeException | UncheckedIOException | IndexOutOfBoundsException e) {
         throw new DamagedManifestException(location, Causes.describe(e));
       }
       return bytes.length;
@@ -145,7 +144,7 @@ public final class ManifestLocationReader {
   }
 
   /** The header and every block end in the same marker. */
-  private static boolean endsWithSync(byte[] bytes) throws IOException {
+  private static boolean endsWithSync(byte[] bytes) {
     BinaryDecoder header = DecoderFactory.get().binaryDecoder(bytes, null);
     byte[] sync = new byte[SYNC_BYTES];
     try {
@@ -157,7 +156,7 @@ public final class ManifestLocationReader {
         }
       }
       header.readFixed(sync);
-    } catch (EOFException e) {
+    } catch (IOException | AvroRuntimeException e) {
       return false;
     }
     return Arrays.equals(sync, 0, SYNC_BYTES, bytes, bytes.length - SYNC_BYTES, bytes.length);

@@ -21,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -134,6 +135,21 @@ class VerificationTest {
         .extracting(Problem::problem)
         .asString()
         .contains("is missing", "sinter statistics");
+  }
+
+  @Test
+  void zeroesInTheHeaderOfAManifestListAreNotTakenForAFaultOfStorage() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 1);
+    Path list = Path.of(table.currentSnapshot().manifestListLocation());
+    byte[] bytes = Files.readAllBytes(list);
+
+    for (int at = 0; at < 100; at++) {
+      byte[] zeroed = bytes.clone();
+      Arrays.fill(zeroed, at, at + 8, (byte) 0);
+      Files.write(list, zeroed);
+      assertThat(verify(table, false).problems()).allMatch(found -> found.kind() == Kind.DAMAGED);
+    }
   }
 
   @Test
