@@ -22,6 +22,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -63,7 +64,7 @@ class ErasureCommandsTest extends ErasureFixture {
     gone.removeAll(TableFiles.onDisk(table));
     assertThat(gone).isNotEmpty().isSubsetOf(preview.path("files").findValuesAsText("location"));
     assertThat(TableFiles.missing(table)).isEmpty();
-    assertThat(table.snapshot(unseen)).isNotNull();
+    assertThat(SnapshotUtil.currentAncestorIds(table)).contains(unseen);
     assertThat(run.at("/erasure/holders").findValuesAsText("kind")).contains("snapshots");
   }
 
@@ -103,6 +104,24 @@ class ErasureCommandsTest extends ErasureFixture {
         .until(() -> admin.metric("sinter_table_erasure_overdue_seconds" + labels).equals("0.0"));
     assertThat(admin.get("/api/v1/runs?type=erase").findValuesAsText("trigger"))
         .contains("deadline");
+  }
+
+  @Test
+  void rollbackToTheSnapshotOfTheLastReportNeedsAnotherRun() {
+    Table table = people("people", false);
+    long clean = table.currentSnapshot().snapshotId();
+    table.updateProperties().set("sinter.erase.within", "30d").commit();
+    erase("people", "--force");
+    await().until(() -> explain().at("/erasure/deadline").isNull());
+
+    TableWriter writer = new TableWriter(table);
+    writer.append(writer.row(4L, "cy@erase.me"));
+    await().until(() -> explain().at("/erasure/deadline").isTextual());
+    table.manageSnapshots().rollbackTo(clean).commit();
+    table.updateProperties().set("sinter.erase.within", "20d").commit();
+
+    await().until(() -> explain().at("/erasure/within").asText().equals("20d"));
+    assertThat(explain().at("/erasure/deadline").isTextual()).isTrue();
   }
 
   @Test

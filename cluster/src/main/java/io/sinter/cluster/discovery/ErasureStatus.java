@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +71,9 @@ public record ErasureStatus(
     Snapshot head = table.currentSnapshot();
     boolean changed =
         !Objects.equals(
-            head == null ? null : head.snapshotId(), report == null ? null : report.snapshotId());
+                head == null ? null : head.snapshotId(),
+                report == null ? null : report.snapshotId())
+            || wasJustRolledBack(table);
     if (!changed && (report == null || report.holders().isEmpty())) {
       return new ErasureStatus(within, null, List.of(), report, null);
     }
@@ -128,6 +131,15 @@ public record ErasureStatus(
   }
 
   /**
+   * The head may then be that of the last report, which has not seen the rows that came and went.
+   */
+  private static boolean wasJustRolledBack(FrozenTable table) {
+    List<HistoryEntry> log = table.history();
+    return log.size() > 1
+        && !SnapshotUtil.currentAncestorIds(table).contains(log.get(log.size() - 2).snapshotId());
+  }
+
+  /**
    * The earliest time of a deletion that the report has not seen. A table that stood still for
    * months needs no run, and is not late when it changes again.
    */
@@ -136,6 +148,16 @@ public record ErasureStatus(
       if (report.holders().isEmpty() && Objects.equals(snapshot.parentId(), report.snapshotId())) {
         return Instant.ofEpochMilli(
             Math.max(snapshot.timestampMillis(), report.time().toEpochMilli()));
+      }
+    }
+    // A rollback or a replacement of the table leaves no such child on main.
+    List<HistoryEntry> log = table.history();
+    for (int index = 1; report.holders().isEmpty() && index < log.size(); index++) {
+      Instant moved = Instant.ofEpochMilli(log.get(index).timestampMillis());
+      if (moved.isAfter(report.time())) {
+        return Objects.equals(log.get(index - 1).snapshotId(), report.snapshotId())
+            ? moved
+            : report.time();
       }
     }
     return report.time();

@@ -6,6 +6,7 @@ import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.ErasureReport.Kind;
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.cleanup.RemoveOrphansJob;
 import io.sinter.engine.internal.compaction.CompactionJob;
@@ -91,7 +92,9 @@ final class ErasureRun {
     }
     step(() -> removeRowMaps(scope, exposed), Kind.ROW_MAPS);
     step(() -> hurryQueue(scope), Kind.QUEUED_FILES);
-    step(() -> removeOrphans(scope), Kind.UNREFERENCED_FILES);
+    if (ErasureScope.whyFixedOff(context, RunType.ORPHANS).isEmpty()) {
+      step(() -> removeOrphans(scope), Kind.UNREFERENCED_FILES);
+    }
     step(() -> addCounts(scope.expiry().deleteDue().counts()), Kind.QUEUED_FILES);
     StoredRecords records = context.cleanup().records();
     count("forgotten-paths", records.countPartitionPaths());
@@ -99,11 +102,7 @@ final class ErasureRun {
   }
 
   private void expire(ErasureScope scope, ExposedSnapshots exposed) {
-    Set<Long> going = scope.snapshots(exposed, false);
-    PlannedRemovals confirmed = scope.context().request().confirmed();
-    if (confirmed != null && going.retainAll(confirmed.snapshots())) {
-      context.progress().log("Leaving the snapshots that the preview did not show.");
-    }
+    Set<Long> going = scope.confirmedSnapshots(exposed);
     if (going.isEmpty()) {
       return;
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.api.ErasureReport.Kind;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.cleanup.SelectiveExpiry;
 import io.sinter.engine.internal.cleanup.SelectiveExpiry.Keeper;
@@ -11,15 +12,19 @@ import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.ownership.DeletionQueue;
 import io.sinter.engine.internal.ownership.StoredRecords;
 import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.readable.ReadableView;
 import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Parallel;
 import io.sinter.engine.internal.storage.StorageRoots;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,6 +63,22 @@ record ErasureScope(JobContext context, ErasureDeadline deadline) {
             });
   }
 
+  /**
+   * Why an automatic run must leave out the work of a job. A table's owner cannot overrule the
+   * catalog by setting a deadline.
+   */
+  static Optional<String> whyFixedOff(JobContext context, RunType job) {
+    Policy policy = context.request().policy();
+    PolicyKey<Boolean> enabled = PolicyKeys.enabled(job);
+    return context.request().manual()
+            || policy.fixedValue(enabled).orElse(true)
+            || policy.fixedValue(PolicyKeys.ERASE_WITHIN).isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "The catalog's fixed-policy sets %s to false. An admin can start an erasure by hand."
+                .formatted(enabled.name()));
+  }
+
   /** All that keeps snapshots from an erasure, which also leaves unpublished work alone. */
   static List<Keeper> keepers(JobContext context, ExposedSnapshots exposed) {
     FrozenTable table = exposed.table();
@@ -70,7 +91,9 @@ record ErasureScope(JobContext context, ErasureDeadline deadline) {
     for (Snapshot snapshot : snapshots) {
       String staged = WapUtil.stagedWapId(snapshot);
       long id = snapshot.snapshotId();
-      if (staged != null && !published.contains(staged) && !exposed.isOnMain(id)) {
+      // A snapshot that is published by a fast-forward leaves no published-wap-id.
+      boolean reachedMain = exposed.isOnMain(id) || exposed.abandonedAt().containsKey(id);
+      if (staged != null && !published.contains(staged) && !reachedMain) {
         keepers.add(new Keeper(Kind.STAGED_SNAPSHOT, String.valueOf(id), Set.of(id)));
       }
     }
@@ -116,8 +139,11 @@ record ErasureScope(JobContext context, ErasureDeadline deadline) {
 
   /** {@code replacesHead} says that a commit is about to follow the head of main. */
   Set<Long> snapshots(ExposedSnapshots exposed, boolean replacesHead) {
+    if (whyFixedOff(context, RunType.EXPIRE).isPresent()) {
+      return new HashSet<>();
+    }
     FrozenTable table = exposed.table();
-    Map<Long, Instant> replacedAt = new HashMap<>();
+    Map<Long, Instant> replacedAt = new HashMap<>(exposed.abandonedAt());
     for (Snapshot snapshot : table.snapshots()) {
       Stream.of(snapshot.snapshotId(), snapshot.parentId())
           .filter(Objects::nonNull)
@@ -160,9 +186,29 @@ record ErasureScope(JobContext context, ErasureDeadline deadline) {
     return going;
   }
 
+  /** The same, without those that a confirmed plan lacks, and all that follow them on main. */
+  Set<Long> confirmedSnapshots(ExposedSnapshots exposed) {
+    Set<Long> going = snapshots(exposed, false);
+    PlannedRemovals confirmed = context.request().confirmed();
+    if (confirmed != null && !confirmed.snapshots().containsAll(going)) {
+      context.progress().log("Leaving the snapshots that the preview did not show.");
+      List<Long> main = new ArrayList<>(SnapshotUtil.currentAncestorIds(exposed.table()));
+      Collections.reverse(main);
+      main.stream()
+          .dropWhile(id -> !going.contains(id) || confirmed.snapshots().contains(id))
+          .toList()
+          .forEach(going::remove);
+      going.retainAll(confirmed.snapshots());
+    }
+    return going;
+  }
+
   /** The commits whose records and row maps can go. */
   List<StoredRecords.Commit> commits(ExposedSnapshots exposed) {
+    Duration fixedAge =
+        context.request().policy().fixedValue(PolicyKeys.ROW_MAP_AGE).orElse(Duration.ZERO);
     return context.cleanup().records().commits().stream()
+        .filter(commit -> !commit.time().plus(fixedAge).isAfter(context.now()))
         .filter(commit -> !commit.time().isAfter(settled()))
         .filter(commit -> exposureOf(commit, exposed).filter(this::isDue).isPresent())
         .toList();

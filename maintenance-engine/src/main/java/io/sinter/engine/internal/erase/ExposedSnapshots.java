@@ -1,7 +1,6 @@
 package io.sinter.engine.internal.erase;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.internal.files.LiveManifestEntries;
 import io.sinter.engine.internal.files.LocationHash;
@@ -24,8 +23,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
@@ -58,6 +55,7 @@ final class ExposedSnapshots {
   private final List<Snapshot> history;
 
   private final Map<Long, Integer> depths = new HashMap<>();
+  private final AbandonedSnapshots abandoned;
 
   /** For each depth, the time of the first deletion at that snapshot or after it. */
   private final List<@Nullable Instant> nextDeletion = new ArrayList<>();
@@ -81,6 +79,7 @@ final class ExposedSnapshots {
     this.history = new ArrayList<>();
     SnapshotUtil.currentAncestors(table).forEach(history::add);
     history.forEach(snapshot -> depths.put(snapshot.snapshotId(), depths.size()));
+    this.abandoned = new AbandonedSnapshots(table, depths.keySet());
     surveyManifestLists();
     this.vouching = countVouchingSnapshots();
     surveyFilesOfMain();
@@ -120,6 +119,11 @@ final class ExposedSnapshots {
 
   boolean isOnMain(long snapshotId) {
     return depths.containsKey(snapshotId);
+  }
+
+  /** When main left each snapshot that was rolled back. */
+  Map<Long, Instant> abandonedAt() {
+    return abandoned.leftAt();
   }
 
   /** When a sequence number was committed, or at the latest, if its snapshot has expired. */
@@ -197,11 +201,10 @@ final class ExposedSnapshots {
 
   /**
    * Work that builds on main, on a branch or staged, is as exposed as the snapshot that it began
-   * with. Of any other snapshot, nothing shows when main lost its rows, so it goes by its own time.
+   * with. Of any other snapshot that main was not seen to leave, nothing shows when main lost its
+   * rows, so it goes by its own time.
    */
   private void surveyOthers() {
-    Set<Long> traced = new HashSet<>(depths.keySet());
-    Set<Long> rolledBack = table.history().stream().map(HistoryEntry::snapshotId).collect(toSet());
     List<Snapshot> others =
         table.metadata().snapshots().stream()
             .filter(snapshot -> !isOnMain(snapshot.snapshotId()))
@@ -209,28 +212,49 @@ final class ExposedSnapshots {
                 Comparator.comparingLong(Snapshot::sequenceNumber)
                     .thenComparingLong(Snapshot::timestampMillis))
             .toList();
-    LongSet exposedOnMain = new LongOpenHashSet(exposedFileBytes.keySet());
     for (Snapshot snapshot : others) {
-      List<ManifestFile> manifests = manifestsOf(snapshot);
-      if (traced.contains(snapshot.parentId()) && !rolledBack.contains(snapshot.snapshotId())) {
-        traced.add(snapshot.snapshotId());
-        Instant since = exposed.get(snapshot.parentId());
-        if (since != null) {
-          expose(snapshot, since);
-        } else if (!exposedOnMain.isEmpty()
-            && manifests.stream().anyMatch(manifest -> listsAny(manifest, exposedOnMain))) {
-          // A cherry-pick has given its files to main.
-          expose(snapshot, timeOf(snapshot));
-        }
-      } else {
-        boolean hasDeletes = noteDeleteManifests(manifests).isPresent();
-        List<ManifestFile> withRemovals =
-            manifests.stream().filter(ManifestFile::hasDeletedFiles).toList();
-        withRemovals.forEach(manifest -> exposedManifests.put(manifest.path(), manifest.length()));
-        if (hasExposedFile(manifests) || hasDeletes || !withRemovals.isEmpty()) {
-          expose(snapshot, timeOf(snapshot));
-        }
+      abandoned
+          .firstLoss(snapshot)
+          .ifPresent(
+              loss -> surveyFiles(snapshot, earlier(exposed.get(snapshot.parentId()), loss)));
+    }
+    LongSet lostByMain = new LongOpenHashSet(exposedFileBytes.keySet());
+    Set<Long> work = new HashSet<>();
+    for (Snapshot snapshot : others) {
+      if (abandoned.firstLoss(snapshot).isPresent()) {
+        continue;
       }
+      Integer depth = depths.get(snapshot.parentId());
+      if (work.contains(snapshot.parentId())
+          || (depth != null && abandoned.logCovers(history.get(depth), snapshot))) {
+        work.add(snapshot.snapshotId());
+        surveyWork(snapshot, lostByMain);
+      } else {
+        surveyFiles(snapshot, timeOf(snapshot));
+      }
+    }
+  }
+
+  private void surveyWork(Snapshot snapshot, LongSet lostByMain) {
+    List<ManifestFile> manifests = manifestsOf(snapshot);
+    Instant since = exposed.get(snapshot.parentId());
+    if (since != null) {
+      expose(snapshot, since);
+    } else if (!lostByMain.isEmpty()
+        && manifests.stream().anyMatch(manifest -> listsAny(manifest, lostByMain))) {
+      // A cherry-pick has given its files to main.
+      expose(snapshot, timeOf(snapshot));
+    }
+  }
+
+  private void surveyFiles(Snapshot snapshot, Instant since) {
+    List<ManifestFile> manifests = manifestsOf(snapshot);
+    boolean hasDeletes = noteDeleteManifests(manifests).isPresent();
+    List<ManifestFile> withRemovals =
+        manifests.stream().filter(ManifestFile::hasDeletedFiles).toList();
+    withRemovals.forEach(manifest -> exposedManifests.put(manifest.path(), manifest.length()));
+    if (hasExposedFile(manifests) || hasDeletes || !withRemovals.isEmpty()) {
+      expose(snapshot, hasDeletes ? earlier(since, timeOf(snapshot)) : since);
     }
   }
 
@@ -332,8 +356,7 @@ final class ExposedSnapshots {
 
   /** A compaction counts too if it has left out rows or dropped delete files. */
   private static boolean deletesRows(Snapshot snapshot, List<ManifestFile> manifests) {
-    String operation = snapshot.operation();
-    if (!DataOperations.APPEND.equals(operation) && !DataOperations.REPLACE.equals(operation)) {
+    if (AbandonedSnapshots.mayDeleteRows(snapshot)) {
       return true;
     }
     long lost = 0;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.ErasureReport.Holder;
 import io.sinter.engine.api.ErasureReport.Kind;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.cleanup.SelectiveExpiry;
 import io.sinter.engine.internal.cleanup.SelectiveExpiry.Keeper;
@@ -16,7 +17,6 @@ import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reachable.TableFolders;
 import io.sinter.engine.internal.readable.ReadableView;
-import io.sinter.engine.internal.snapshot.SketchKeys;
 import io.sinter.engine.internal.storage.BulkDeletion;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -36,7 +36,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
-import org.apache.iceberg.BlobMetadata;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.io.FileInfo;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +82,10 @@ final class HolderSurvey {
     new SelectiveExpiry(context)
         .problem(table)
         .ifPresent(why -> obstacles.put(Kind.SNAPSHOTS, why));
+    ErasureScope.whyFixedOff(context, RunType.EXPIRE)
+        .ifPresent(why -> obstacles.put(Kind.SNAPSHOTS, why));
+    ErasureScope.whyFixedOff(context, RunType.ORPHANS)
+        .ifPresent(why -> obstacles.put(Kind.UNREFERENCED_FILES, why));
     addLiveFiles();
     addSnapshots();
     addMetadata();
@@ -171,24 +174,20 @@ final class HolderSurvey {
         0,
         null,
         "They have the partition values in the summaries of expired snapshots." + BY_DEADLINE);
-    List<SizedFile> sketches =
-        table.statisticsFiles().stream()
-            .filter(file -> !exposed.all().containsKey(file.snapshotId()))
-            .filter(file -> file.blobMetadata().stream().anyMatch(this::mayCountDeletedRows))
-            .map(file -> new SizedFile(file.path(), file.fileSizeInBytes()))
-            .distinct()
-            .toList();
-    addFiles(
-        Kind.STATISTICS_FILES,
-        sketches,
-        null,
-        "They have sketches of an older snapshot, with hashes of its values. Compute the statistics again.");
-  }
-
-  private boolean mayCountDeletedRows(BlobMetadata blob) {
-    return SketchKeys.hasRemovedRows(blob)
-        || table.snapshot(blob.sourceSnapshotId()) == null
-        || exposed.all().containsKey(blob.sourceSnapshotId());
+    OutdatedStatistics statistics = new OutdatedStatistics(context, exposed);
+    statistics
+        .since()
+        .ifPresent(
+            since ->
+                holders.add(
+                    new Holder(
+                        Kind.STATISTICS_FILES,
+                        null,
+                        statistics.files().size(),
+                        Units.totalBytes(List.copyOf(statistics.files())),
+                        since,
+                        isLate(since),
+                        "They have hashes of an older snapshot's values, or the values of partitions that are gone. Run `sinter statistics --force`, and expire the earlier snapshots that have them.")));
   }
 
   private void addOwnFiles() {
@@ -279,7 +278,7 @@ final class HolderSurvey {
                     detail));
           }
         });
-    List<FileInfo> files = unreferenced.all();
+    List<FileInfo> files = unreferenced.inStandardFolders();
     Instant oldest = files.stream().map(this::timeOf).min(Comparator.naturalOrder()).orElse(null);
     if (oldest != null && isLate(oldest)) {
       obstacles.putIfAbsent(
@@ -292,6 +291,25 @@ final class HolderSurvey {
         files.stream().mapToLong(FileInfo::size).sum(),
         oldest,
         "No snapshot needs them, and they may be a write in progress. An erasure with erase.within removes them after orphans.older-than.");
+    addBeyondOrphanRemoval(unreferenced.inOtherFolders());
+  }
+
+  private void addBeyondOrphanRemoval(List<FileInfo> files) {
+    FileInfo oldest = files.stream().min(Comparator.comparing(this::timeOf)).orElse(null);
+    if (oldest != null) {
+      String detail =
+          "No snapshot needs them, and Sinter removes no orphans outside the table's standard directories. Delete them yourself, unless a write or something else needs them. The oldest is %s."
+              .formatted(oldest.location());
+      holders.add(
+          new Holder(
+              Kind.UNREFERENCED_FILES,
+              null,
+              files.size(),
+              files.stream().mapToLong(FileInfo::size).sum(),
+              timeOf(oldest),
+              isLate(timeOf(oldest)),
+              detail));
+    }
   }
 
   private void addOldVersions() {

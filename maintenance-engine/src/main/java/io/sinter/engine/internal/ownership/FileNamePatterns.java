@@ -65,7 +65,7 @@ public final class FileNamePatterns {
     return location.endsWith(".orc") || location.endsWith(".avro");
   }
 
-  static boolean hasTableFormat(String location) {
+  public static boolean hasTableFormat(String location) {
     return TABLE_FORMAT.matcher(Locations.name(location)).matches();
   }
 

@@ -15,9 +15,12 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.StreamSupport;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.ImmutableGenericPartitionStatisticsFile;
 import org.apache.iceberg.InternalData;
@@ -28,6 +31,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
@@ -146,6 +150,28 @@ public final class PartitionStatisticsWriter {
         .findFirst();
   }
 
+  /** Whether a file has a partition without data files, or cannot be read. */
+  public static boolean mayListRemovedPartitions(
+      FrozenTable table, PartitionStatisticsFile file, FileOwnership ownership) {
+    try {
+      if (!mayRead(table, file, ownership)) {
+        return true;
+      }
+      try (CloseableIterable<PartitionStatistics> stored =
+          table.newPartitionStatisticsScan().useSnapshot(file.snapshotId()).scan()) {
+        return StreamSupport.stream(stored.spliterator(), false)
+            .anyMatch(row -> Objects.equals(row.dataFileCount(), 0));
+      }
+    } catch (NotFoundException e) {
+      return false;
+    } catch (CancellationException e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      LOG.info("Cannot read {}: {}", file.path(), Causes.describe(e));
+      return true;
+    }
+  }
+
   /** The table of {@code files} must have their snapshot. Nothing is committed. */
   public static PartitionStatisticsFile write(
       SnapshotFiles files, OutputFiles outputs, FileOwnership ownership) {
@@ -202,8 +228,7 @@ public final class PartitionStatisticsWriter {
 
   private void dateFrom(PartitionStatisticsFile earlier, FileOwnership ownership) {
     try {
-      if (!ownership.findForeignFiles(table, List.of(earlier.path())).isEmpty()
-          || table.io().newInputFile(earlier.path()).getLength() > MAX_EARLIER_BYTES) {
+      if (!mayRead(table, earlier, ownership)) {
         return;
       }
       try (CloseableIterable<PartitionStatistics> stored =
@@ -222,6 +247,12 @@ public final class PartitionStatisticsWriter {
           table.name(),
           Causes.describe(e));
     }
+  }
+
+  private static boolean mayRead(
+      FrozenTable table, PartitionStatisticsFile file, FileOwnership ownership) {
+    return ownership.findForeignFiles(table, List.of(file.path())).isEmpty()
+        && table.io().newInputFile(file.path()).getLength() <= MAX_EARLIER_BYTES;
   }
 
   private static boolean hasSameData(Row row, PartitionStatistics before) {

@@ -142,6 +142,11 @@ public final class StatisticsJob implements Job {
         PartitionStatisticsWriter.appliesTo(table)
             && (PartitionStatisticsWriter.fileOf(table, snapshot.snapshotId())
                     .filter(file -> SketchPlan.isStored(table, file.path(), file.fileSizeInBytes()))
+                    .filter(
+                        file ->
+                            !exact
+                                || !PartitionStatisticsWriter.mayListRemovedPartitions(
+                                    table, file, context.runContext().ownership()))
                     .isEmpty()
                 || (!sketches.isCurrent() && VisibleHistory.of(table) == VisibleHistory.HEAD_ONLY));
     if (sketches.isCurrent() && !countsPartitions) {

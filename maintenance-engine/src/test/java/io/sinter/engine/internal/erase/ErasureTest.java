@@ -7,6 +7,7 @@ import static io.sinter.engine.TestWarehouse.appendFragments;
 import static io.sinter.engine.TestWarehouse.ids;
 import static io.sinter.engine.TestWarehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.sinter.engine.TestWarehouse;
 import io.sinter.engine.api.ErasureReport;
@@ -28,14 +29,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionStatsHandler;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -336,6 +341,117 @@ class ErasureTest {
     assertHolds(table, ids(0, 10));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"transaction", "cherry-pick", "fast-forward", "tag"})
+  void rolledBackRowsAreFoundInSnapshotsThatTheSnapshotLogLacks(String history) {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 1);
+    long start = table.currentSnapshot().snapshotId();
+    TableWriter writer = new TableWriter(table);
+    DataFile person = writer.files().data(List.of(writer.row(PERSON, "a", ADDRESS))).get(0);
+    switch (history) {
+      case "transaction" -> {
+        Transaction both = table.newTransaction();
+        both.newAppend().appendFile(person).commit();
+        both.newAppend().commit();
+        both.commitTransaction();
+      }
+      case "cherry-pick", "fast-forward" -> {
+        table.newAppend().appendFile(person).set("wap.id", "w").stageOnly().commit();
+        if (history.equals("cherry-pick")) {
+          table.newAppend().commit();
+        }
+        table.manageSnapshots().cherrypick(snapshots(table).get(1)).commit();
+      }
+      default -> {
+        table.newAppend().appendFile(person).commit();
+        table.manageSnapshots().createTag("audit", snapshots(table).get(1)).commit();
+        table.newAppend().commit();
+      }
+    }
+    table.manageSnapshots().rollbackTo(start).commit();
+
+    if (history.equals("tag")) {
+      assertThat(later(table).run(RunType.ERASE, AT_ONCE).erasure().blockers())
+          .extracting(Holder::label)
+          .containsExactly("tag audit");
+      table.manageSnapshots().removeTag("audit").commit();
+    }
+    assertThat(later(table).run(RunType.ERASE, AT_ONCE).erasure().holders()).isEmpty();
+    assertThat(search(table)).isEmpty();
+    assertHolds(table, ids(0, 10));
+  }
+
+  @Test
+  void rowsCountAsDeletedWhenMainWasRolledBackAndNotWhenTheyWereWritten() {
+    Table table = people(WAREHOUSE.table(2, "sinter.erase.within", "8d"));
+    List<Long> history = snapshots(table);
+    await().until(() -> System.currentTimeMillis() > table.currentSnapshot().timestampMillis() + 1);
+    table.manageSnapshots().rollbackTo(history.get(0)).commit();
+    Instant justBefore = Instant.ofEpochMilli(table.history().get(3).timestampMillis() - 1);
+
+    Cleanups.of(table).at(justBefore.plus(Duration.ofDays(4))).scheduled(RunType.ERASE);
+    Cleanups.of(table)
+        .at(justBefore.plus(Duration.ofHours(1)))
+        .run(RunType.ERASE, "delete-delay", "1h");
+    assertThat(snapshots(table)).isEqualTo(history);
+
+    Cleanups.of(table).after(Duration.ofDays(5)).scheduled(RunType.ERASE);
+    assertThat(snapshots(table)).containsExactly(history.get(0));
+  }
+
+  @Test
+  void tablesDeadlineDoesNotStartACleanupThatTheCatalogFixesAsOff() throws IOException {
+    Table table = withDeletion(WAREHOUSE.table(2, "sinter.erase.within", "0s"));
+    Cleanups.stray(table, "data/stray.parquet");
+    Cleanups.age(table);
+    Set<String> stored = TableFiles.onDisk(table);
+    Map<String, String> off = Map.of("expire.enabled", "false", "orphans.enabled", "false");
+
+    Outcome outcome = later(table).scheduled(RunType.ERASE, PolicyLayer.ofFixedPolicy("lake", off));
+
+    assertThat(TableFiles.onDisk(table)).containsAll(stored);
+    assertThat(outcome.erasure().blockers())
+        .filteredOn(holder -> holder.detail().contains("fixed-policy"))
+        .extracting(Holder::kind)
+        .containsExactly(Kind.SNAPSHOTS, Kind.UNREFERENCED_FILES);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/files", "-files"})
+  void leftoverOutsideTheStandardDirectoriesIsReported(String suffix) throws IOException {
+    Table table = WAREHOUSE.table(2);
+    table.updateProperties().set("write.data.path", table.location() + suffix).commit();
+    TableWriter writer = new TableWriter(withDeletion(table));
+    Path failedWrite =
+        Path.of(writer.files().data(List.of(writer.row(PERSON, "a", ADDRESS))).get(0).location());
+
+    assertThat(later(table).run(RunType.ERASE, AT_ONCE).erasure().blockers())
+        .singleElement()
+        .matches(holder -> holder.count() == 1 && holder.detail().contains(failedWrite.toString()));
+
+    Files.delete(failedWrite);
+    assertThat(later(table).run(RunType.ERASE, AT_ONCE).erasure().holders()).isEmpty();
+  }
+
+  @Test
+  void partitionStatisticsThatKeepADeletedPartitionBlockTheDeadline() throws IOException {
+    Table table = WAREHOUSE.table(2, TestWarehouse.SCHEMA, TestWarehouse.BY_PART);
+    appendFragments(table, ADDRESS, 0, 1);
+    computePartitionStatistics(table);
+    table.newDelete().deleteFromRowFilter(Expressions.equal("part", ADDRESS)).commit();
+    appendFragments(table, "a", 10, 1);
+    computePartitionStatistics(table);
+
+    ErasureReport report = later(table).run(RunType.ERASE, AT_ONCE).erasure();
+
+    assertThat(search(table)).containsExactly(table.partitionStatisticsFiles().get(0).path());
+    assertThat(report.blockers()).extracting(Holder::kind).containsExactly(Kind.STATISTICS_FILES);
+    assertSucceeded(Cleanups.of(table).run(RunType.STATISTICS));
+    assertThat(later(table).run(RunType.ERASE, AT_ONCE).erasure().holders()).isEmpty();
+    assertThat(search(table)).isEmpty();
+  }
+
   @Test
   void branchThatBuildsOnMainMovesAlongAndLosesTheRowToo() {
     Table table = withDeletion(WAREHOUSE.table(2, "sinter.publish.max-wait", "0s"));
@@ -438,6 +554,13 @@ class ErasureTest {
   private static Table withDeletion(Table table) {
     new TableWriter(people(table)).delete(row -> row.id() == PERSON);
     return table;
+  }
+
+  private static void computePartitionStatistics(Table table) throws IOException {
+    table
+        .updatePartitionStatistics()
+        .setPartitionStatistics(PartitionStatsHandler.computeAndWriteStatsFile(table))
+        .commit();
   }
 
   private static Cleanups later(Table table) {
