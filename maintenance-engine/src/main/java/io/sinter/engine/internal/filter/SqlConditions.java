@@ -5,6 +5,8 @@ import io.sinter.engine.internal.policy.Units;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.DateUnitExpression;
 import net.sf.jsqlparser.expression.Function;
@@ -26,6 +28,7 @@ import org.apache.iceberg.expressions.UnboundTerm;
 
 /** Converts the conditions that Spark can push down to Iceberg, and refuses all others. */
 record SqlConditions(Schema schema, SqlConstants constants) {
+  private static final Pattern QUOTED_NAME = Pattern.compile("([`\"])(.*?)\\1(?=\\.|$)");
   private static final Map<String, Operation> COMPARISONS =
       Map.of(
           "=", Operation.EQ,
@@ -124,9 +127,9 @@ record SqlConditions(Schema schema, SqlConstants constants) {
     if (like.getLikeKeyWord() == LikeExpression.KeyWord.LIKE
         && like.getEscape() == null
         && constants.evaluate(like.getRightExpression()) instanceof String pattern
-        && pattern.matches("[^%_\\\\]*%")) {
+        && pattern.matches("(?:[^%_\\\\]++|\\\\[%_\\\\])*+%")) {
       UnboundTerm<Object> term = term(like.getLeftExpression());
-      String prefix = pattern.substring(0, pattern.length() - 1);
+      String prefix = pattern.substring(0, pattern.length() - 1).replaceAll("\\\\(.)", "$1");
       return Truth.unlessNull(
           term, Expressions.predicate(Operation.STARTS_WITH, term, List.<Object>of(prefix)));
     }
@@ -185,8 +188,15 @@ record SqlConditions(Schema schema, SqlConstants constants) {
     return node instanceof Column || node instanceof DateUnitExpression;
   }
 
+  /** The parser cuts a quoted name at its dots, and puts each piece in double quotes. */
+  private static String unquote(String name) {
+    return QUOTED_NAME
+        .matcher(name)
+        .replaceAll(part -> Matcher.quoteReplacement(part.group(2).replace("``", "`")));
+  }
+
   private String columnName(Object node) {
-    String name = node.toString().replace("`", "");
+    String name = unquote(node.toString());
     int id =
         LayoutSetting.findColumn(schema, name)
             .orElseThrow(

@@ -14,6 +14,8 @@ import java.time.format.DateTimeParseException;
 import java.time.format.ResolverStyle;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
@@ -36,7 +38,7 @@ record SqlConstants(ZonedDateTime now) {
           .append(DateTimeFormatter.ISO_LOCAL_DATE)
           .appendPattern("[[ ]['T']")
           .append(DateTimeFormatter.ISO_LOCAL_TIME)
-          .appendPattern("[[ ]VV]]")
+          .appendPattern("[[ ][VV][X]]]")
           .toFormatter(Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
 
@@ -57,7 +59,7 @@ record SqlConstants(ZonedDateTime now) {
             type.equals(Types.TimestampType.withZone())
                     || type.equals(Types.TimestampNanoType.withZone())
                 ? time(value).toInstant().toString()
-                : time(value).toLocalDateTime().toString();
+                : wallClock(node).toString();
         default -> throw new IllegalArgumentException();
       };
     } catch (ArithmeticException
@@ -74,7 +76,7 @@ record SqlConstants(ZonedDateTime now) {
   /** A String, BigDecimal, Boolean, LocalDate or ZonedDateTime. */
   Object evaluate(Object node) {
     if (node instanceof StringValue text) {
-      return text.getNotExcapedValue().translateEscapes();
+      return unescape(text);
     } else if (node instanceof BooleanValue flag) {
       return flag.getValue();
     } else if (isNumber(node)) {
@@ -96,6 +98,12 @@ record SqlConstants(ZonedDateTime now) {
       int sign = call.getName().equalsIgnoreCase("date_add") ? 1 : -1;
       return time(shift(call.getParameters().get(0), call.getParameters().get(1), sign))
           .toLocalDate();
+    } else if (node instanceof Function call
+        && call.getName().matches("(?i)(to_)?(date|timestamp)")
+        && call.getParameters() != null
+        && call.getParameters().size() == 1) {
+      String type = call.getName().replaceFirst("(?i)to_", "");
+      return cast(node, evaluate(call.getParameters().get(0)), type);
     }
     return switch (Units.normalize(node.toString())) {
       case "current_date", "current_date()" -> now.toLocalDate();
@@ -103,6 +111,42 @@ record SqlConstants(ZonedDateTime now) {
       case "null" -> throw new IllegalArgumentException("Nothing equals NULL. Use IS NULL.");
       default -> throw notAConstant(node);
     };
+  }
+
+  /** By Spark's rules, which keep the backslash before a wildcard of LIKE. */
+  private static String unescape(StringValue text) {
+    if ("r".equalsIgnoreCase(text.getPrefix())) {
+      return text.getValue();
+    }
+    String quote = text.getQuoteStr();
+    return Pattern.compile("(?s)\\\\(u\\p{XDigit}{4}|[01][0-7]{2}|.)|" + quote + quote)
+        .matcher(text.getValue())
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(found.group(1) == null ? quote : escaped(found.group(1))));
+  }
+
+  private static String escaped(String code) {
+    return switch (code) {
+      case "%", "_" -> "\\" + code;
+      case "0", "b", "n", "r", "t" -> ("\\" + code).translateEscapes();
+      case "Z" -> "\032";
+      default ->
+          switch (code.length()) {
+            case 5 -> Character.toString(Integer.parseInt(code.substring(1), 16));
+            case 3 -> Character.toString(Integer.parseInt(code, 8));
+            default -> code;
+          };
+    };
+  }
+
+  /** A column without a zone can hold the hour that the clocks skip. */
+  private LocalDateTime wallClock(Object node) {
+    SqlConstants fixed = new SqlConstants(now.withFixedOffsetZone());
+    LocalDateTime asWritten = fixed.time(fixed.evaluate(node)).toLocalDateTime();
+    return now.getZone().getRules().getValidOffsets(asWritten).isEmpty()
+        ? asWritten
+        : time(evaluate(node)).toLocalDateTime();
   }
 
   private Object cast(Object node, Object value, String type) {
@@ -120,7 +164,8 @@ record SqlConstants(ZonedDateTime now) {
         amount instanceof IntervalExpression
             ? amount.toString().replaceAll("(?i)^interval|'", "")
             : amount + "d";
-    Duration length = Units.parseDuration(text).multipliedBy(sign);
+    int direction = text.strip().startsWith("-") ? -sign : sign;
+    Duration length = Units.parseDuration(text.replaceFirst("^ *-", "")).multipliedBy(direction);
     return text.matches("(?i).*(d|days?|weeks?)")
         ? from.plusDays(length.toDays()).plus(length.minusDays(length.toDays()))
         : from.plus(length);

@@ -67,6 +67,9 @@ public record WhereFilter(String sql) {
       return converted;
     } catch (IllegalArgumentException | ValidationException | DateTimeException e) {
       throw new IllegalArgumentException("Cannot use the filter. " + e.getMessage());
+    } catch (ArithmeticException e) {
+      throw new IllegalArgumentException(
+          "Cannot use the filter. A time in it is outside the range of its column's type. Use a nearer one.");
     }
   }
 
@@ -74,13 +77,13 @@ public record WhereFilter(String sql) {
     String advice = "Write it as in ts >= '2026-01-05', with `backticks` around an unusual name.";
     if (sql.isEmpty()) {
       throw new IllegalArgumentException("It is empty. Leave it out to compact the whole table.");
-    } else if (sql.length() > MAX_LENGTH || CCJSqlParserUtil.getNestingDepth(sql) > MAX_DEPTH) {
+    } else if (sql.length() > MAX_LENGTH || SqlText.depth(sql) > MAX_DEPTH) {
       String limits = "a filter of at most %d characters and %d levels of brackets";
       throw Units.unreadable(sql, limits.formatted(MAX_LENGTH, MAX_DEPTH), "Use a simpler one.");
     }
     // Complex parsing takes exponential time, and no filter needs it.
     CCJSqlParser parser =
-        CCJSqlParserUtil.newParser(CCJSqlParserUtil.sanitizeSingleSql(sql))
+        CCJSqlParserUtil.newParser(SqlText.forParser(sql))
             .withAllowComplexParsing(false)
             .withBackslashEscapeCharacter(true)
             .withDoubleQuotedStrings(true);

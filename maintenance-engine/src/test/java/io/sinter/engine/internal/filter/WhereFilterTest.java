@@ -35,7 +35,9 @@ class WhereFilterTest {
           optional(7, "paid", Types.BooleanType.get()),
           optional(8, "home", Types.StructType.of(optional(20, "zip code", Types.LongType.get()))),
           optional(9, "tags", Types.ListType.ofOptional(21, Types.StringType.get())),
-          optional(10, "ratio", Types.FloatType.get()));
+          optional(10, "ratio", Types.FloatType.get()),
+          optional(11, "uuid", Types.StringType.get()),
+          optional(12, "a.b`c", Types.IntegerType.get()));
 
   /** The clocks went forward that morning. */
   private static final ZonedDateTime NOW =
@@ -52,13 +54,23 @@ class WhereFilterTest {
           true,
           GenericRecord.create(SCHEMA.findType("home").asStructType()).copy("zip code", 10115L),
           null,
-          0.1f);
+          0.1f,
+          "é_\\n''\"",
+          1);
 
   @ParameterizedTest
   @ValueSource(
       strings = {
         "id = 7",
         "ID='7'",
+        "id == 7",
+        "`a.b``c` = 1",
+        "uuid = \"\\u00e9_\\\\n''\"\"\"",
+        "uuid like 'é\\_%'",
+        "uuid between r'é_\\n' and r'é_\\o'",
+        "ts = '2026-03-28 13:00:00+02' and ts = '2026-03-28 13:30:00+0230'",
+        "day = date_add(current_date, -7)",
+        "day = to_date('2026-03-22') and ts = timestamp('2026-03-28 12:00:00')",
         "-1 < id and 8 > id",
         "id < 99999999999",
         "id between 7 and 9",
@@ -100,6 +112,14 @@ class WhereFilterTest {
   }
 
   @Test
+  void columnWithoutAZoneHasTheHourThatTheClocksSkip() {
+    Record row = row(null, null, null, micros("2026-03-29T02:30:00Z"));
+
+    assertThat(matches("local = '2026-03-29 02:30:00'", row)).isTrue();
+    assertThat(matches("local = timestamp '2026-03-29 02:30:00'", row)).isTrue();
+  }
+
+  @Test
   void onlyIsNullFindsNull() {
     assertThat(matches("id is null", row())).isTrue();
     assertThat(matches("id is null", ROW)).isFalse();
@@ -132,6 +152,7 @@ class WhereFilterTest {
           ts > '05/01/2026'             | is not a value of the column's type, timestamptz
           ts > '2026-02-30'             | is not a value of the column's type, timestamptz
           ts > now() - interval 1 month | is not a duration
+          ts > '+999999999-01-01'       | outside the range
           id = null                     | Use IS NULL
           id in (select 1)              | is not a condition that can select files
           name like '%a'                | no other wildcard
@@ -148,7 +169,11 @@ class WhereFilterTest {
   @Test
   void filterBeyondTheLimitsIsRefusedAndOneWithinThemIsRead() {
     for (String sql :
-        List.of("(".repeat(21) + "paid" + ")".repeat(21), "not ".repeat(500) + "paid")) {
+        List.of(
+            "(".repeat(21) + "paid" + ")".repeat(21),
+            "name = '" + ")".repeat(900) + "' or " + "(".repeat(900),
+            "id = " + "[".repeat(1900),
+            "not ".repeat(500) + "paid")) {
       assertThatThrownBy(() -> WhereFilter.parse(sql)).hasMessageContaining("at most 2000");
     }
     assertThat(matches("not ".repeat(498) + "paid", ROW)).isTrue();
