@@ -30,12 +30,24 @@ import org.apache.iceberg.StatisticsFile;
 record CarriedStatistics(List<MetadataUpdate> updates, List<String> files) {
   static final CarriedStatistics NONE = new CarriedStatistics(List.of(), List.of());
 
+  /** Which statistics to carry. */
+  enum Kinds {
+    ALL,
+    COLUMNS,
+    NONE
+  }
+
   /** What {@code commit}, which is for {@code head}, should carry. */
   static CarriedStatistics of(
-      FrozenTable head, PreparedCommit commit, SnapshotFilesCache fileCache, RunContext context) {
+      FrozenTable head,
+      PreparedCommit commit,
+      Kinds kinds,
+      SnapshotFilesCache fileCache,
+      RunContext context) {
     CommitReceipt receipt = commit.receipt();
     Long parentId = receipt.parentId();
-    if (parentId == null
+    if (kinds == Kinds.NONE
+        || parentId == null
         || receipt.effect().changesRows()
         || (head.statisticsFiles().isEmpty() && head.partitionStatisticsFiles().isEmpty())) {
       return NONE;
@@ -62,6 +74,7 @@ record CarriedStatistics(List<MetadataUpdate> updates, List<String> files) {
     successors.forEach(
         (from, to) ->
             PartitionStatisticsWriter.fileOf(head, from)
+                .filter(outdated -> kinds == Kinds.ALL)
                 .flatMap(outdated -> recount(after, to, fileCache, context))
                 .ifPresent(
                     file -> {

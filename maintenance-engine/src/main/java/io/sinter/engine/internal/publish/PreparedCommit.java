@@ -70,6 +70,11 @@ record PreparedCommit(
         receipt.withBranchMoves(receipt.branchMoves(), statistics.files()));
   }
 
+  boolean carriesPartitionStatistics() {
+    return furtherUpdates.stream()
+        .anyMatch(MetadataUpdate.SetPartitionStatistics.class::isInstance);
+  }
+
   boolean carriesStatistics() {
     return furtherUpdates.stream()
         .anyMatch(

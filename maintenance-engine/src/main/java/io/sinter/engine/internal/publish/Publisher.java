@@ -35,6 +35,9 @@ public final class Publisher {
   /** Some catalogs answer an update that they do not know as they would a passing fault. */
   private static final int MAX_UNCLEAR_FAILURES_WITH_STATISTICS = 2;
 
+  /** One miss can be chance, and the next attempt may find its draft still good. */
+  private static final int MAX_MISSED_DEADLINES_WITH_RECOUNT = 3;
+
   private static final String COMMIT = "commit to this table";
 
   private final Table table;
@@ -55,7 +58,8 @@ public final class Publisher {
   private int conflicts;
   private int refusalsWithoutChange;
   private int unclearFailuresWithStatistics;
-  private boolean mayCarryStatistics = true;
+  private int missedDeadlinesWithRecount;
+  private CarriedStatistics.Kinds carried = CarriedStatistics.Kinds.ALL;
 
   /** The last attempt whose conflict the table did not explain, and which may land yet. */
   private @Nullable CommitReceipt inDoubt;
@@ -156,7 +160,11 @@ public final class Publisher {
   private boolean wasCommitted(GatedCommit.Result result) {
     return switch (result.status()) {
       case COMMITTED -> true;
-      case NO_CHANGE, TOO_LATE -> false;
+      case NO_CHANGE -> false;
+      case TOO_LATE -> {
+        suspectRecount();
+        yield false;
+      }
       case REJECTED ->
           resolveRejection(requireNonNull(sent), result.base().metadata(), result.failure());
       case UNKNOWN -> resolveUnknown(requireNonNull(sent), result.failure());
@@ -226,9 +234,22 @@ public final class Publisher {
     }
   }
 
+  /** Each change of the table takes a new recount under the gate, in time that grows with it. */
+  private void suspectRecount() {
+    if (draft.filter(PreparedCommit::carriesPartitionStatistics).isPresent()
+        && ++missedDeadlinesWithRecount >= MAX_MISSED_DEADLINES_WITH_RECOUNT) {
+      carried = CarriedStatistics.Kinds.COLUMNS;
+      draftedOn = null;
+      context
+          .progress()
+          .log(
+              "The new snapshot gets no partition statistics, because writers cannot be held for as long as the commit takes with them.");
+    }
+  }
+
   /** The work matters more than they do. */
   private void leaveOutStatistics(RuntimeException cause) {
-    mayCarryStatistics = false;
+    carried = CarriedStatistics.Kinds.NONE;
     draftedOn = null;
     context
         .progress()
@@ -238,9 +259,7 @@ public final class Publisher {
   }
 
   private PreparedCommit withStatistics(FrozenTable head, PreparedCommit plain) {
-    return mayCarryStatistics
-        ? plain.carrying(CarriedStatistics.of(head, plain, fileCache, context))
-        : plain;
+    return plain.carrying(CarriedStatistics.of(head, plain, carried, fileCache, context));
   }
 
   private boolean wasCommittedLate(FrozenTable head) {

@@ -5,6 +5,7 @@ import static io.sinter.engine.Compactions.assertKeepsRows;
 import static io.sinter.engine.Compactions.assertSucceeded;
 import static io.sinter.engine.Compactions.interruptedBy;
 import static io.sinter.engine.Compactions.run;
+import static io.sinter.engine.Compactions.strays;
 import static io.sinter.engine.TestWarehouse.appendFragments;
 import static io.sinter.engine.TestWarehouse.ids;
 import static io.sinter.engine.TestWarehouse.rows;
@@ -19,6 +20,7 @@ import io.sinter.engine.CommitInterceptor;
 import io.sinter.engine.TestWarehouse;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.cleanup.Cleanups;
+import io.sinter.engine.internal.publish.CommitGate;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.storage.CatalogAnswer;
@@ -28,10 +30,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.GenericBlobMetadata;
 import org.apache.iceberg.GenericStatisticsFile;
 import org.apache.iceberg.MetadataUpdate;
@@ -173,6 +177,30 @@ class CarriedStatisticsTest {
     assertThat(partitionCounts(table)).hasSize(2).isEqualTo(truePartitionCounts(table));
   }
 
+  @Test
+  void recountThatOutlastsTheHoldOfABusyWriterIsGivenUp() throws IOException {
+    Table table = fragments(2);
+    analyze(table);
+    Table writer = WAREHOUSE.reopen(table);
+    AtomicInteger attempts = new AtomicInteger();
+    CommitGate hurried =
+        attempt -> {
+          assertThat(attempts.incrementAndGet()).isLessThan(10);
+          writer.updateProperties().set("attempt", attempts.toString()).commit();
+          // There is time for everything except writing partition statistics.
+          long written = countPartitionFiles(table);
+          attempt.send(Instant.MIN);
+          if (countPartitionFiles(table) == written) {
+            CommitGate.NONE.commit(attempt);
+          }
+        };
+
+    assertSucceeded(run(table, RunType.LITE, RunContext.standalone().withGate(hurried)));
+
+    assertThat(estimates(table)).isEqualTo(ESTIMATES);
+    assertThat(strays(table)).isEmpty();
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {400, 403, 409, 500})
   void catalogThatRefusesStatisticsBlocksNoCompaction(int status) throws IOException {
@@ -205,6 +233,12 @@ class CarriedStatisticsTest {
     assertThat(TableFiles.data(table)).hasSize(2);
     assertHolds(table, ids(0, 40));
     assertThat(log).anyMatch(line -> line.contains("sends it without them"));
+  }
+
+  private static long countPartitionFiles(Table table) {
+    return TableFiles.onDisk(table).stream()
+        .filter(file -> file.contains("partition-stats"))
+        .count();
   }
 
   private static Table fragments(int version, String... properties) {
