@@ -166,7 +166,7 @@ public final class PartitionStatisticsWriter {
       return false;
     } catch (CancellationException e) {
       throw e;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
       LOG.info("Cannot read {}: {}", file.path(), Causes.describe(e));
       return true;
     }
@@ -241,7 +241,8 @@ public final class PartitionStatisticsWriter {
           }
         }
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // Avro asks for an array as long as a damaged block claims to be.
       LOG.info(
           "Cannot read the earlier partition statistics of {}: {}",
           table.name(),

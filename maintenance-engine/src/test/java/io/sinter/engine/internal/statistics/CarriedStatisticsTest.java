@@ -14,6 +14,7 @@ import static io.sinter.engine.internal.statistics.StoredStatistics.estimates;
 import static io.sinter.engine.internal.statistics.StoredStatistics.partitionCounts;
 import static io.sinter.engine.internal.statistics.StoredStatistics.partitions;
 import static io.sinter.engine.internal.statistics.StoredStatistics.truePartitionCounts;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.CommitInterceptor;
@@ -32,6 +33,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -171,6 +173,23 @@ class CarriedStatisticsTest {
     Table table = fragments(2);
     Files.delete(Path.of(analyze(table)));
     Files.writeString(Path.of(table.partitionStatisticsFiles().get(0).path()), "damaged");
+
+    assertSucceeded(run(table, RunType.LITE));
+
+    assertThat(partitionCounts(table)).hasSize(2).isEqualTo(truePartitionCounts(table));
+  }
+
+  @Test
+  void damagedLengthThatExceedsTheHeapBlocksNoCompaction() throws IOException {
+    Table table = fragments(2, "write.format.default", "avro");
+    analyze(table);
+    Path file = Path.of(table.partitionStatisticsFiles().get(0).path());
+    byte[] bytes = Files.readAllBytes(file);
+    String text = new String(bytes, ISO_8859_1);
+    // The header ends with the marker that ends the file. A count and a length follow it.
+    int length = text.indexOf(text.substring(text.length() - 16)) + 17;
+    System.arraycopy(HexFormat.of().parseHex("feffffff0f"), 0, bytes, length, 5);
+    Files.write(file, bytes);
 
     assertSucceeded(run(table, RunType.LITE));
 
