@@ -187,6 +187,17 @@ class NamespaceCommandsTest extends ServerFixture {
   }
 
   @Test
+  void dryRunSaysThatConvertedDeletesCanLeadToMoreRewrites() {
+    Table table =
+        SmallFileTables.create(client, name("upserted"), 1, "sinter.medium.min-files", "1");
+    TableWriter writer = new TableWriter(table);
+    writer.deleteKeys(List.of(writer.row(0L)), "id");
+
+    assertThat(run(true, "policy set enabled=true --dry-run --namespace " + namespace).out())
+        .contains("Medium reads 1 file", "to convert equality deletes");
+  }
+
+  @Test
   void badRequestsAreRefusedWhole() {
     withHistory(name("t"));
     withHistory(TableIdentifier.of(namespace, "eu", "t"));

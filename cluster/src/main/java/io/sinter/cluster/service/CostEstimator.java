@@ -22,6 +22,7 @@ import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
@@ -213,6 +214,15 @@ final class CostEstimator {
 
   private static void add(Work work, JobSpeed speed, CompactionBacklog.Share share) {
     Optional.ofNullable(share.unsupported()).ifPresent(work.notes()::add);
+    if (speed.type() != RunType.LITE && share.converted().dataFiles() > 0) {
+      work.notes()
+          .add(
+              "%s reads %s to convert equality deletes, and then also rewrites those that turn out to be heavily deleted."
+                  .formatted(
+                      JobRegistry.describe(speed.type()).label(),
+                      Units.describe(
+                          share.converted().dataFiles(), share.converted().dataBytes())));
+    }
     Totals read = share.rewritten().plus(share.converted());
     if (read.dataFiles() + share.deleteFiles() > 0) {
       work.costs()

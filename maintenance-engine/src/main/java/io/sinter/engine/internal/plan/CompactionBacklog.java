@@ -2,6 +2,7 @@ package io.sinter.engine.internal.plan;
 
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.Totals;
+import io.sinter.engine.internal.files.FileId;
 import io.sinter.engine.internal.files.LocationHash;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
@@ -54,9 +55,11 @@ public final class CompactionBacklog {
       checkpoint.run();
       ReplanScope scope = planner.begin(batch);
       batch.plan().partitions().forEach(work -> partitions.add(work.partition()));
+      Set<String> leaving = batch.leavingDeletes();
       deleteFiles +=
-          batch.leavingDeletes().stream()
-              .filter(file -> removed.add(LocationHash.of(file)))
+          batch.files().deletes().all().stream()
+              .filter(file -> leaving.contains(file.location()))
+              .filter(file -> removed.add(LocationHash.of(FileId.of(file).toString())))
               .count();
       for (FileGroup group : batch.plan().groups()) {
         if (group.rewrites()) {

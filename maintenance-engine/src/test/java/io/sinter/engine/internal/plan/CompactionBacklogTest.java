@@ -6,6 +6,7 @@ import static io.sinter.engine.TestWarehouse.appendFragments;
 import static io.sinter.engine.TestWarehouse.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.engine.Compactions;
 import io.sinter.engine.TestWarehouse;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
@@ -22,6 +23,22 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class CompactionBacklogTest {
   @RegisterExtension static final TestWarehouse WAREHOUSE = TestWarehouse.local();
+
+  @Test
+  void deletionVectorsThatShareAFileCountAsTheRunCountsThem() {
+    Table table = WAREHOUSE.table(3);
+    appendFragments(table, "a", 0, 3);
+    new TableWriter(table).sharingDeleteFiles().delete(row -> row.id() % 10 == 0);
+
+    CompactionBacklog.Share full =
+        new CompactionBacklog(
+                new SnapshotFilesCache(100).ofHead(FrozenTable.of(table)), Instant.now())
+            .add(new JobRequest(RunType.FULL, Policy.of(table), false), () -> {});
+
+    assertThat(full.deleteFiles())
+        .isEqualTo(Compactions.scheduled(table, RunType.FULL).removed().deleteFiles())
+        .isEqualTo(3);
+  }
 
   @Test
   void countsEveryBatchAndNothingTwice() {
