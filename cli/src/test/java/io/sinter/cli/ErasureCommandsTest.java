@@ -129,7 +129,8 @@ class ErasureCommandsTest extends ErasureFixture {
     Table table = people("people", false);
     TableWriter writer = new TableWriter(table);
     DataFile written = writer.files().data(List.of(writer.row(7L, address()))).get(0);
-    Path imported = Files.move(Path.of(written.location()), folder.resolve(namespace + ".parquet"));
+    Path landing = Files.createDirectory(folder.resolve("landed=" + namespace));
+    Path imported = Files.move(Path.of(written.location()), landing.resolve("export.parquet"));
     table
         .newAppend()
         .appendFile(
@@ -142,6 +143,7 @@ class ErasureCommandsTest extends ErasureFixture {
     assertThat(imported).exists();
 
     Files.delete(imported);
+    assertThat(erase("people", "--within", "0s").out()).contains("store-records");
     assertThat(erase("people", "--within", "0s", "--force").out())
         .contains("Nothing holds deleted rows.");
   }

@@ -56,6 +56,15 @@ record TableRecords(Sql sql, ReceiptStore receipts, TableId table) implements St
   }
 
   @Override
+  public void forgetSpared(List<SizedFile> files) {
+    String delete = "DELETE" + OF_TABLE + " AND state = 'spared' AND location = ?";
+    sql.useTransaction(
+        tx ->
+            tx.batch(
+                delete, files, file -> List.of(table.catalog(), table.uuid(), file.location())));
+  }
+
+  @Override
   public long countPartitionPaths() {
     return sql.value(Long.class, "SELECT COUNT(*)" + WITH_PARTITION, table.catalog(), table.uuid())
         .orElseThrow();

@@ -107,7 +107,8 @@ public final class ErasureJob implements Job {
             "Would expire %s, and delete up to %s."
                 .formatted(Units.plural(snapshots.size(), "snapshot"), Units.describe(deleted)));
       } else if (!scope.commits(exposed).isEmpty()
-          || context.cleanup().records().countPartitionPaths() > 0) {
+          || context.cleanup().records().countPartitionPaths() > 0
+          || SparedFiles.of(context).countPartitionPaths() > 0) {
         steps.add("Would forget the paths of deleted files.");
       }
     }

@@ -19,8 +19,6 @@ import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.readable.ReadableView;
 import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.FrozenTable;
-import io.sinter.engine.internal.storage.Parallel;
-import io.sinter.engine.internal.storage.StorageRoots;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -32,12 +30,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.iceberg.util.WapUtil;
 
@@ -108,24 +104,6 @@ record ErasureScope(JobContext context, ErasureDeadline deadline) {
         page = queue.due(ever, page.get(page.size() - 1).location(), PAGE)) {
       visitor.accept(page);
     }
-  }
-
-  /** The files that the deletion queue has spared and that may still exist, by the reason. */
-  static Map<String, List<SizedFile>> sparedFiles(JobContext context) {
-    FileIO io = context.table().io();
-    Map<String, List<SizedFile>> spared = new TreeMap<>(context.cleanup().records().sparedFiles());
-    spared.replaceAll(
-        (why, files) ->
-            Parallel.map(
-                    files, file -> Optional.of(file).filter(one -> mayExist(io, one.location())))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList());
-    return spared;
-  }
-
-  private static boolean mayExist(FileIO io, String location) {
-    return !StorageRoots.allows(io, location) || io.newInputFile(location).exists();
   }
 
   SelectiveExpiry expiry() {

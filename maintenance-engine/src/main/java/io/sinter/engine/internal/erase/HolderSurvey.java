@@ -50,6 +50,7 @@ final class HolderSurvey {
   private final Map<Kind, String> obstacles;
   private final Optional<ErasureDeadline> deadline;
   private final Instant now;
+  private final SparedFiles spared;
   private final List<Holder> holders = new ArrayList<>();
 
   /** The hashes of the files that a holder has counted, and that are therefore no orphans. */
@@ -62,6 +63,7 @@ final class HolderSurvey {
     this.obstacles = new HashMap<>(obstacles);
     this.deadline = ErasureDeadline.of(context.request().policy());
     this.now = context.now();
+    this.spared = SparedFiles.of(context);
   }
 
   /** {@code obstacles} say why an erasure cannot remove the holders of some kinds. */
@@ -193,7 +195,7 @@ final class HolderSurvey {
   private void addOwnFiles() {
     StoredRecords records = context.cleanup().records();
     List<Instant> rowMaps = new ArrayList<>();
-    long withPaths = records.countPartitionPaths();
+    long withPaths = records.countPartitionPaths() + spared.countPartitionPaths();
     for (StoredRecords.Commit commit : records.commits()) {
       commit.rowMaps().forEach(this::count);
       Optional<Instant> since = ErasureScope.exposureOf(commit, exposed);
@@ -254,30 +256,31 @@ final class HolderSurvey {
         null,
         "They wait in the deletion queue until their delete-delay has passed.");
 
-    Map<String, List<SizedFile>> spared = ErasureScope.sparedFiles(context);
-    spared.values().forEach(files -> files.forEach(file -> count(file.location())));
+    spared.present().values().forEach(files -> files.forEach(file -> count(file.location())));
     UnreferencedFiles unreferenced =
         new UnreferencedFiles(
             context, table, path -> !counted.contains(Locations.hash(path)) && mayHoldValues(path));
-    spared.forEach(
-        (why, files) -> {
-          List<SizedFile> left =
-              files.stream().filter(file -> !unreferenced.isNeeded(file.location())).toList();
-          if (!left.isEmpty()) {
-            String detail =
-                "Sinter has not deleted them, for this reason: %s. Delete them yourself. One is %s."
-                    .formatted(why, left.get(0).location());
-            holders.add(
-                new Holder(
-                    Kind.SPARED_FILES,
-                    null,
-                    left.size(),
-                    Units.totalBytes(left),
-                    null,
-                    true,
-                    detail));
-          }
-        });
+    spared
+        .present()
+        .forEach(
+            (why, files) -> {
+              List<SizedFile> left =
+                  files.stream().filter(file -> !unreferenced.isNeeded(file.location())).toList();
+              if (!left.isEmpty()) {
+                String detail =
+                    "Sinter has not deleted them, for this reason: %s. Delete them yourself. One is %s."
+                        .formatted(why, left.get(0).location());
+                holders.add(
+                    new Holder(
+                        Kind.SPARED_FILES,
+                        null,
+                        left.size(),
+                        Units.totalBytes(left),
+                        null,
+                        true,
+                        detail));
+              }
+            });
     List<FileInfo> files = unreferenced.inStandardFolders();
     Instant oldest = files.stream().map(this::timeOf).min(Comparator.naturalOrder()).orElse(null);
     if (oldest != null && isLate(oldest)) {

@@ -27,6 +27,8 @@ public interface StoredRecords {
     return Map.of();
   }
 
+  default void forgetSpared(List<SizedFile> files) {}
+
   /** How many records of deleted files have partition values in their paths. */
   default long countPartitionPaths() {
     return 0;

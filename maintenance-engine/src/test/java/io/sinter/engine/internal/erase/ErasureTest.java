@@ -197,6 +197,19 @@ class ErasureTest {
   }
 
   @Test
+  void oldFileThatAnExpiryFreesIsNotCountedAgainAsAnOrphan() throws IOException {
+    Table table = withDeletion(WAREHOUSE.table(2));
+    Cleanups.stray(table, "data/stray.parquet");
+    Cleanups.age(table);
+
+    Map<String, Long> counts = later(table).run(RunType.ERASE, AT_ONCE).counts();
+
+    assertThat(counts)
+        .containsEntry("files", counts.get("deleted-files"))
+        .containsEntry("bytes", counts.get("deleted-bytes"));
+  }
+
+  @Test
   void snapshotThatWasJustReplacedStaysForItsReaders() {
     Table table = withDeletion(WAREHOUSE.table(2));
     List<Long> history = snapshots(table);
