@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionField;
@@ -77,9 +78,11 @@ final class ModelledTable {
   /** Iceberg cannot read an ORC file that lacks a column with a default. */
   private final boolean orcAndNoDefaults;
 
+  private final boolean copiesOnWrite;
   private int serial;
 
-  ModelledTable(Table table, Random random, Consumer<String> log) {
+  ModelledTable(Table table, Random random, boolean copiesOnWrite, Consumer<String> log) {
+    this.copiesOnWrite = copiesOnWrite;
     this.table = table;
     this.random = random;
     this.log = log;
@@ -112,6 +115,9 @@ final class ModelledTable {
         search(where).forEach(this::update);
       }
       case 7 -> {
+        if (!copiesOnWrite) {
+          return;
+        }
         log.accept("copy-on-write update where id % 11 = " + remainder);
         writer().rewrite(row -> where.test(row.id()), change);
         search(where).forEach(this::update);
@@ -165,12 +171,12 @@ final class ModelledTable {
     }
   }
 
-  /** Takes the rows that are older than this out of the model. */
-  Removed removeOlderThan(int days) {
+  /** Takes the rows that are older than this out of the model, unless the table may keep them. */
+  Removed removeOlderThan(int days, Predicate<String> kept) {
     Removed old = new Removed();
     live.forEach(
         (text, row) -> {
-          if (age(row.id) > days) {
+          if (age(row.id) > days && !kept.test(text)) {
             old.rows.put(text, row);
           }
         });

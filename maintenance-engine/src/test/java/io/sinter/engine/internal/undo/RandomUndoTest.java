@@ -1,6 +1,7 @@
 package io.sinter.engine.internal.undo;
 
 import static io.sinter.engine.Compactions.interruptedBy;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sinter.engine.TestWarehouse;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SnapshotChanges;
@@ -57,6 +59,11 @@ class RandomUndoTest {
   private ModelledTable model;
   private RecordedRuns runs;
 
+  /**
+   * If nothing else rewrites files, few undos are refused, and long chains of commits are reversed.
+   */
+  private boolean onlyCompactions;
+
   static LongStream seeds() {
     return Seeds.range(2, 6);
   }
@@ -70,7 +77,8 @@ class RandomUndoTest {
             List.of(2, 3, 1, 2, 3).get(Math.floorMod(seed, 5)),
             RecordedRuns.SCHEMA,
             PartitionSpec.unpartitioned());
-    model = new ModelledTable(table, random, story::add);
+    onlyCompactions = seed % 2 == 1;
+    model = new ModelledTable(table, random, !onlyCompactions, story::add);
     runs = new RecordedRuns(table);
     try {
       if (random.nextBoolean()) {
@@ -96,6 +104,8 @@ class RandomUndoTest {
       case 6, 7 -> {
         if (random.nextInt(4) == 0) {
           expire();
+        } else if (onlyCompactions) {
+          compact();
         } else {
           retain();
         }
@@ -142,11 +152,18 @@ class RandomUndoTest {
     String[] settings = {
       "retention.column", "day", "retention.keep", days + "d", "retention.allow-empty", "true"
     };
-    String id = start(RunType.RETENTION, false, settings);
-    ModelledTable.Removed removed = model.removeOlderThan(days);
+    boolean besideWriter = random.nextInt(3) == 0;
+    String id = start(RunType.RETENTION, besideWriter, settings);
+    // What a writer adds or moves meanwhile may be left for the next run.
+    Set<String> kept = besideWriter ? rows() : Set.of();
+    ModelledTable.Removed removed = model.removeOlderThan(days, kept::contains);
     if (id != null) {
       done.add(new Run(id, removed, List.of()));
     }
+  }
+
+  private Set<String> rows() {
+    return model.layout().values().stream().flatMap(List::stream).collect(toSet());
   }
 
   /** Gives the run's id, or null if it has committed nothing. */

@@ -343,6 +343,26 @@ class UndoTest {
   }
 
   @Test
+  void restOfARunIsUndoneAfterAnEarlierRunHasTakenOneOfItsCommits() {
+    create(2);
+    table.updateSpec().addField(Expressions.truncate("id", 20)).commit();
+    runs.run(FULL);
+    append(0, 40);
+    String first = runs.run(FULL, "where", "id < 20");
+    append(0, 40);
+    runs.batchFiles(2);
+    String second = runs.run(FULL);
+    runs.batchFiles(100);
+    assertSucceeded(runs.undo(first));
+
+    assertThat(runs.preview(second).warnings()).singleElement().asString().contains(first);
+    assertSucceeded(runs.undo(second, interruptedBy(() -> writer.delete(row -> row.id() > 0))));
+
+    assertThat(Rows.ids(table)).containsExactly(0L, 0L, 0L);
+    assertThat(TableFiles.data(table)).hasSize(6);
+  }
+
+  @Test
   void withoutRowMapsOnlyDeletesByKeyCanBeTracedBack() {
     create(2);
     String run = runs.run(FULL, BAD_LAYOUT);
