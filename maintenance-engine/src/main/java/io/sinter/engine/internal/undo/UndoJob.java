@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
@@ -187,23 +186,11 @@ public final class UndoJob implements Job {
       Parallel.forEach(
           some.inputs(),
           input -> {
-            Set<Integer> stored = columns.of(input.file());
+            List<FileColumns.Column> stored = columns.of(input.file());
             if (!reversal.effect().changesRows()) {
-              requireNoNewColumn(input.file(), stored, some.schema(), table);
+              new ColumnIdentity(table, some.schema()).requireUnchanged(input.file(), stored);
             }
           });
-    }
-  }
-
-  /** A name mapping gives a new column the values that an imported file has under its name. */
-  private static void requireNoNewColumn(
-      DataFile file, Set<Integer> stored, Schema atRun, FrozenTable table) {
-    for (int id : stored) {
-      if (atRun.findField(id) == null) {
-        throw new UndoRefusedException(
-            "%s has values for the column %s, which was added after the run and has none in the run's output. To change the layout, run a Full compaction."
-                .formatted(file.location(), table.schema().findColumnName(id)));
-      }
     }
   }
 

@@ -501,7 +501,29 @@ class UndoTest {
     run = runs.run(FULL);
     table.updateSchema().deleteColumn("note").commit();
     table.updateSchema().addColumn("text", Types.StringType.get()).commit();
-    assertRefused(run, "values for the column text");
+    assertRefused(run, "column text");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void importedFileIsNotRestoredOnceAnotherColumnHasHadItsName(boolean byRename)
+      throws IOException {
+    create(2);
+    String mapping = NameMappingParser.toJson(MappingUtil.create(table.schema()));
+    table.updateProperties().set(TableProperties.DEFAULT_NAME_MAPPING, mapping).commit();
+    importRow(40, "secret");
+    String run = runs.run(FULL);
+
+    if (byRename) {
+      table.updateSchema().deleteColumn("text").commit();
+      table.updateSchema().renameColumn("part", "text").commit();
+    } else {
+      table.updateSchema().renameColumn("text", "note").commit();
+      table.updateSchema().addColumn("text", Types.StringType.get()).commit();
+      table.updateSchema().deleteColumn("text").commit();
+    }
+
+    assertRefused(run, byRename ? "column text" : "column note");
   }
 
   @Test
