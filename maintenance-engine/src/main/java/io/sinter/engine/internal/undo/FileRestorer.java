@@ -3,6 +3,7 @@ package io.sinter.engine.internal.undo;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.sinter.engine.internal.check.EntryMetrics;
 import io.sinter.engine.internal.check.RewriteVerifier;
 import io.sinter.engine.internal.columnar.PageScan;
 import io.sinter.engine.internal.files.SnapshotFiles;
@@ -23,8 +24,8 @@ import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
@@ -59,16 +60,17 @@ final class FileRestorer {
     table.schemas().values().forEach(schema -> columns.addAll(schema.idToName().keySet()));
     // A rewrite refuses the rows that have no value there.
     boolean newlyRequired = requiresMoreThan(sources.schema());
-    Predicate<MergeInput> copies = source -> !newlyRequired && canCopy(source);
-    List<DataFile> copied = sources.inputs().stream().filter(copies).map(MergeInput::file).toList();
-    Map<String, DataFile> entries = sources.listing().withStats(copied, columns);
+    List<DataFile> inputs = sources.inputs().stream().map(MergeInput::file).toList();
+    Map<String, DataFile> entries = sources.listing().withStats(inputs, columns);
     return Parallel.map(
             sources.inputs(),
             source -> {
               context.progress().checkpoint();
+              DataFile entry = requireNonNull(entries.get(source.file().location()));
+              requireNotOverwritten(entry);
               List<DataFile> written =
-                  copies.test(source)
-                      ? List.of(copy(requireNonNull(entries.get(source.file().location()))))
+                  !newlyRequired && canCopy(source)
+                      ? List.of(copy(entry))
                       : rewrite(sources.listing(), source);
               context.progress().addFinished(1, source.file().fileSizeInBytes());
               return written;
@@ -104,6 +106,17 @@ final class FileRestorer {
       throw new UndoRefusedException(
           "%s has %s, and its manifest says %d. Restore that file from a backup."
               .formatted(file.location(), Units.plural(rows, "row"), file.recordCount()));
+    }
+  }
+
+  private void requireNotOverwritten(DataFile file) {
+    Optional<String> column =
+        EntryMetrics.findColumnOutOfBounds(
+            table, file, context.merger().memory(), context.progress()::checkpoint);
+    if (column.isPresent()) {
+      throw new UndoRefusedException(
+          "%s seems overwritten: its column %s has values outside the bounds in its manifest. Restore that file from a backup."
+              .formatted(file.location(), column.get()));
     }
   }
 

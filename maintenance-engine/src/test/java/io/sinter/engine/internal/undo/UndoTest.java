@@ -483,6 +483,22 @@ class UndoTest {
     assertThat(runs.paused()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void overwrittenInputDoesNotReplaceASoundOutput(int version) throws IOException {
+    create(version);
+    table.updateProperties().set(TableProperties.PARQUET_COMPRESSION, "uncompressed").commit();
+    DataFile input = append(40, 50).get(0);
+    DataFile other = append(50, 60).get(0);
+    assertThat(other.fileSizeInBytes()).isEqualTo(input.fileSizeInBytes());
+    String run = runs.run(FULL);
+    Files.write(Path.of(input.location()), Files.readAllBytes(Path.of(other.location())));
+
+    assertFailed(runs.undo(run), input.location());
+
+    assertHolds(table, ids(0, 60));
+  }
+
   @Test
   void importedFileIsRestoredOnlyWhileItsColumnsMeanTheSame() throws IOException {
     create(2);
