@@ -147,7 +147,6 @@ final class CostEstimator {
     JobRegistry.types().stream()
         .filter(type -> !type.isCompaction())
         .forEach(type -> families.add(List.of(type)));
-    families.add(List.of(RunType.ERASE));
     return families;
   }
 
