@@ -171,6 +171,22 @@ class ConsoleJobsIT extends ConsoleFixture {
   }
 
   @Test
+  void statisticsAreComputedAfterAPreview() {
+    Table table = create("orders", 3);
+    tab.signIn(server.adminToken());
+    tab.visit("/tables/default/" + namespace + "/orders?tab=cleanup");
+
+    tab.button("Preview statistics").click();
+    assertThat(tab.dialog()).containsText("3 files");
+    tab.button("Compute statistics").click();
+    tab.link("View the run").click();
+
+    assertThat(tab.main()).containsText(Pattern.compile("Statistics on .*Success"));
+    table.refresh();
+    assertThat(table.statisticsFiles()).hasSize(1);
+  }
+
+  @Test
   void lostFileIsFoundAndGivenUpWithConsent() {
     Table table = create("orders", 3);
     String lost = TableFiles.data(table).get(0).location();
