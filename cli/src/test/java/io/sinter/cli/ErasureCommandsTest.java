@@ -86,13 +86,17 @@ class ErasureCommandsTest extends ErasureFixture {
         .commit();
 
     await().until(() -> explain().at("/erasure/warning").asText().contains("tag audit"));
-    assertThat(sinter("explain", "--table", namespace + ".people").out())
-        .contains("Warning: Erasure has missed", "tag audit");
     await()
         .until(
             () -> !admin.metric("sinter_table_erasure_overdue_seconds" + labels).matches("|0.0"));
     assertThat(admin.metric("sinter_table_erasure_obstacles" + labels)).isEqualTo("1.0");
-    assertThat(inTable(table)).isNotEmpty();
+    assertThat(sinter("explain", "--table", namespace + ".people").out())
+        .contains("Warning: Erasure has missed", "tag audit");
+    // Runs are deleting other files meanwhile, so a search of the directory would trip over them.
+    table.refresh();
+    assertThat(Rows.at(table, table.snapshot("audit").snapshotId()))
+        .extracting(row -> row.get("email"))
+        .contains(address());
 
     table.manageSnapshots().removeTag("audit").commit();
 
