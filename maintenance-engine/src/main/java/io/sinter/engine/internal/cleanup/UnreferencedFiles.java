@@ -97,9 +97,9 @@ public final class UnreferencedFiles {
   }
 
   private static boolean overlap(String one, String other) {
-    String first = Locations.resolved(one) + "/";
-    String second = Locations.resolved(other) + "/";
-    return first.startsWith(second) || second.startsWith(first);
+    String first = Locations.resolved(one);
+    String second = Locations.resolved(other);
+    return Locations.isWithin(first, second) || Locations.isWithin(second, first);
   }
 
   /** Folder markers are empty, and Hadoop keeps checksums under names with a leading dot. */
