@@ -325,18 +325,11 @@ class UndoTest {
 
   @Test
   void deleteDuringTheUndoHoldsWhereAnotherUndoHasCopiedTheOutput() {
-    create(2);
-    table.updateSpec().addField(Expressions.truncate("id", 20)).commit();
-    runs.run(FULL);
-    append(0, 40);
-    String first = runs.run(FULL, "where", "id < 20");
-    append(0, 40);
-    runs.batchFiles(2);
-    String second = runs.run(FULL);
-    runs.batchFiles(100);
-    assertSucceeded(runs.undo(second));
+    OverlappingFulls fulls = overlappingFulls();
+    assertSucceeded(runs.undo(fulls.second()));
 
-    assertSucceeded(runs.undo(first, interruptedBy(() -> writer.delete(row -> row.id() > 0))));
+    assertSucceeded(
+        runs.undo(fulls.first(), interruptedBy(() -> writer.delete(row -> row.id() > 0))));
 
     assertThat(Rows.ids(table)).containsExactly(0L, 0L, 0L);
     assertThat(TableFiles.data(table)).hasSize(6);
@@ -344,19 +337,15 @@ class UndoTest {
 
   @Test
   void restOfARunIsUndoneAfterAnEarlierRunHasTakenOneOfItsCommits() {
-    create(2);
-    table.updateSpec().addField(Expressions.truncate("id", 20)).commit();
-    runs.run(FULL);
-    append(0, 40);
-    String first = runs.run(FULL, "where", "id < 20");
-    append(0, 40);
-    runs.batchFiles(2);
-    String second = runs.run(FULL);
-    runs.batchFiles(100);
-    assertSucceeded(runs.undo(first));
+    OverlappingFulls fulls = overlappingFulls();
+    assertSucceeded(runs.undo(fulls.first()));
 
-    assertThat(runs.preview(second).warnings()).singleElement().asString().contains(first);
-    assertSucceeded(runs.undo(second, interruptedBy(() -> writer.delete(row -> row.id() > 0))));
+    assertThat(runs.preview(fulls.second()).warnings())
+        .singleElement()
+        .asString()
+        .contains(fulls.first());
+    assertSucceeded(
+        runs.undo(fulls.second(), interruptedBy(() -> writer.delete(row -> row.id() > 0))));
 
     assertThat(Rows.ids(table)).containsExactly(0L, 0L, 0L);
     assertThat(TableFiles.data(table)).hasSize(6);
@@ -592,6 +581,22 @@ class UndoTest {
     runs = new RecordedRuns(table);
     assertRefused(runs.pretend(type), reason);
     assertRefused("nobody", "no run nobody");
+  }
+
+  private record OverlappingFulls(String first, String second) {}
+
+  /** The first takes one of two partitions. The second takes both, in several commits. */
+  private OverlappingFulls overlappingFulls() {
+    create(2);
+    table.updateSpec().addField(Expressions.truncate("id", 20)).commit();
+    runs.run(FULL);
+    append(0, 40);
+    String first = runs.run(FULL, "where", "id < 20");
+    append(0, 40);
+    runs.batchFiles(2);
+    String second = runs.run(FULL);
+    runs.batchFiles(100);
+    return new OverlappingFulls(first, second);
   }
 
   private void create(int version) {
