@@ -237,12 +237,14 @@ class VerificationTest {
     FileInspector inspector = new FileInspector(head, MemoryBudget.ofHeap(), () -> {});
     List<ContentFile<?>> files = new ArrayList<>(TableFiles.data(table));
     files.addAll(TableFiles.deletes(table));
+    // An entry without metrics gets this addition, and no other is allowed.
+    String doubt = ". It may have been overwritten, which no column metric can show";
     for (ContentFile<?> file : files) {
       long bytes = file.fileSizeInBytes();
       ContentFile<?> wrong =
           CorrectedEntries.withFigures(head, file, bytes + 1, file.recordCount());
       assertThat(inspector.inspect(wrong, FileInspector.Depth.FOOTER).orElseThrow())
-          .extracting(fault -> fault.text().split("\\. ")[0], FileFault::bytes, FileFault::rows)
+          .extracting(fault -> fault.text().replace(doubt, ""), FileFault::bytes, FileFault::rows)
           .containsExactly(
               "has %d bytes, but the metadata records %d".formatted(bytes, bytes + 1),
               bytes,
