@@ -98,7 +98,8 @@ public final class Node implements AutoCloseable {
     this.cluster = cluster;
     this.statuses = new TableStatusCache(cluster);
     this.reads = new ReadRecorder(statuses, store.reads(), clock);
-    this.queue = new RunQueue(cluster, statuses, store);
+    this.meters = new RunMeters(registry);
+    this.queue = new RunQueue(cluster, statuses, store, meters::recordEnd);
     this.scheduler = new Scheduler(cluster, statuses, queue, store, jobs, clock);
     this.refresher =
         new TableRefresher(cluster, catalogs, statuses, store, jobs.runner(), scheduler, clock);
@@ -106,7 +107,6 @@ public final class Node implements AutoCloseable {
         new CatalogPoller.Settings(settings.pollInterval(), settings.pollRate(), Time.SYSTEM);
     this.poller =
         new CatalogPoller(cluster, catalogs, statuses, refresher, polling, registry, clock);
-    this.meters = new RunMeters(registry);
     this.gates = new CommitGates(cluster, statuses, catalogs, store, registry, clock);
     this.views =
         new ReadableViews(

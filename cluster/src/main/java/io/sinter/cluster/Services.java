@@ -23,6 +23,8 @@ import io.sinter.cluster.service.TableService;
 import io.sinter.cluster.service.VerificationService;
 import io.sinter.cluster.store.AuditLog;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
 import java.time.Clock;
 
@@ -76,7 +78,15 @@ public record Services(
         new AdviceService(finder, catalogs, files, node.reads(), runs, store, clock),
         new SavingsService(finder, store),
         runs,
-        new PreviewService(catalogs, jobs, store, clock),
+        new PreviewService(
+            catalogs,
+            jobs,
+            store,
+            (name, id, type) ->
+                node.statuses()
+                    .duplicateProblem(id)
+                    .map(why -> Outcome.skipped(ReasonCode.TABLE_UNAVAILABLE, why)),
+            clock),
         pauses,
         new PolicyService(finder, store.auditLog(), clock),
         new PolicyPreviewService(catalogs, jobs, store, clock),

@@ -62,7 +62,8 @@ public final class AdviceCommand extends ServerCommand {
     terminal.print(scope.table() + " now has the row order " + applied.layout() + ".");
     terminal.print(
         applied.run() == null
-            ? "Its files are rewritten in that order when Full next runs."
+            ? "Its files stay as they are until a Full runs. Start one with: sinter trigger --type full --table "
+                + scope.table()
             : "Full is queued. Follow it with: sinter logs --follow " + applied.run().id());
   }
 
@@ -85,6 +86,9 @@ public final class AdviceCommand extends ServerCommand {
 
   private void showOne(TableAdvice reply) {
     LayoutAdvice advice = reply.advice();
+    if (reply.pause() != null) {
+      terminal.print(reply.pause() + " No Full starts until it is resumed.");
+    }
     terminal.print(DottedName.of(reply.table()) + ": " + advice.summary());
     if (!advice.columns().isEmpty()) {
       terminal.print("");

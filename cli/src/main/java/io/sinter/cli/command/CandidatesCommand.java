@@ -80,7 +80,7 @@ public final class CandidatesCommand extends ServerCommand {
           .left("TABLE", row -> DottedName.of(row.table()))
           .left("PARTITION", row -> CellFormat.partition(row.work().partition()))
           .left("TYPE", CandidatePage.Entry::type)
-          .status("ENABLED", row -> CellFormat.yesNo(row.enabled()))
+          .status("ENABLED", row -> row.paused() ? "paused" : CellFormat.yesNo(row.enabled()))
           .right("DATA FILES", row -> row.work().files())
           .size("SIZE", row -> row.work().bytes())
           .right("DELETE FILES", row -> row.work().deleteFiles())

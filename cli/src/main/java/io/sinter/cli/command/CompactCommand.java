@@ -5,6 +5,7 @@ import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,12 @@ public final class CompactCommand extends PreviewedCommand {
       description = "Work only on the files that may have rows which match this condition.")
   private @Nullable String where;
 
+  @Option(
+      names = "--candidate",
+      paramLabel = "PARTITION",
+      description = "Do only the work that sinter candidates lists for this partition.")
+  private @Nullable String candidate;
+
   @Override
   RunType type() {
     if (!type.isCompaction()) {
@@ -59,6 +66,7 @@ public final class CompactCommand extends PreviewedCommand {
     set.accept("small-file-size", smallFileSize);
     set.accept("max-input-files", maxInputFiles);
     set.accept("where", where);
+    set.accept("candidate", candidate);
   }
 
   @Override
@@ -69,7 +77,8 @@ public final class CompactCommand extends PreviewedCommand {
 
   private void show(JobPreview preview) {
     if (preview.reason() != null) {
-      terminal.print(table + ": " + type + " has nothing to do. " + preview.reason());
+      String idle = preview.code() == ReasonCode.PAUSED ? "" : type + " has nothing to do. ";
+      terminal.print(table + ": " + idle + preview.reason());
       return;
     }
     terminal.printf(

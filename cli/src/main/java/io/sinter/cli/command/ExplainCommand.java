@@ -1,6 +1,7 @@
 package io.sinter.cli.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.client.DottedName;
@@ -132,7 +133,7 @@ public final class ExplainCommand extends ServerCommand {
     for (Explanation.OfType type : explanation.types()) {
       type.blocks().forEach(block -> rows.add(new Blocked(type.type().toString(), block)));
     }
-    rows.removeIf(row -> row.block().advice() == null);
+    rows.removeIf(row -> row.block().rule() == Blocker.Rule.NO_WORK);
     if (!rows.isEmpty()) {
       terminal.print("");
       table(rows)
@@ -140,7 +141,9 @@ public final class ExplainCommand extends ServerCommand {
           .left("RULE", row -> row.block().rule())
           .left("VALUE", row -> row.block().value())
           .left("THRESHOLD", row -> row.block().threshold())
-          .left("WHAT TO CHANGE", row -> row.block().advice())
+          .left(
+              "WHAT TO CHANGE",
+              row -> requireNonNullElse(row.block().advice(), row.block().reason()))
           .print();
     }
   }

@@ -36,7 +36,7 @@ public final class StatusCommand extends ServerCommand {
             "ENABLED", type -> type.gated() != null ? "gated" : CellFormat.yesNo(type.enabled()))
         .right("TABLES", Timetable::tables)
         .left("SCHEDULE", StatusCommand::schedule)
-        .left("NEXT RUN", type -> CellFormat.time(type.nextRun()))
+        .left("NEXT RUN", StatusCommand::nextRun)
         .print();
     status.pauses().forEach(pause -> terminal.print(pause.description()));
     terminal.print("");
@@ -67,6 +67,15 @@ public final class StatusCommand extends ServerCommand {
         .status("STATUS", RunInfo::status)
         .right("GROUPS DONE", run -> run.progress().groupsDone() + "/" + run.progress().groups())
         .print();
+  }
+
+  private static String nextRun(Timetable type) {
+    if (type.paused() == 0) {
+      return CellFormat.time(type.nextRun());
+    }
+    return type.paused() == type.tables()
+        ? "paused"
+        : "%s, but %d paused".formatted(CellFormat.time(type.nextRun()), type.paused());
   }
 
   private static String schedule(Timetable type) {

@@ -43,6 +43,8 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunInProgressException;
 import io.sinter.cluster.store.ServedCatalogs;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.Outcome;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.columnar.ColumnarMerger;
 import io.sinter.engine.internal.policy.Units;
@@ -339,7 +341,14 @@ public final class StandaloneMaintenance implements MaintenanceClient {
   }
 
   private PreviewService previews() {
-    return new PreviewService(catalogs, jobs, existingStore(), clock);
+    Store existing = existingStore();
+    AliasedPauses aliased = new AliasedPauses(catalogs, own.name());
+    PreviewService.SkipCheck skips =
+        (name, id, type) ->
+            aliased
+                .whyPaused(name, type, existing == null ? List.of() : existing.pauses().all())
+                .map(why -> Outcome.skipped(ReasonCode.PAUSED, why));
+    return new PreviewService(catalogs, jobs, existing, skips, clock);
   }
 
   private SnapshotService snapshots() {

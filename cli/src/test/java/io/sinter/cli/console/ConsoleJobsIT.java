@@ -29,7 +29,7 @@ class ConsoleJobsIT extends ConsoleFixture {
     tab.field("Where").fill("idd < 1");
     assertThat(tab.dialog()).containsText("\"idd\" is not a column of the table");
     tab.field("Where").fill("id >= " + ids.get(ids.size() / 2));
-    assertThat(tab.dialog()).containsText("would rewrite 2 data files");
+    assertThat(tab.dialog()).containsText("Would rewrite 2 data files");
     tab.button("Run Full").click();
     tab.link("View the run").click();
 

@@ -6,6 +6,7 @@ import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.reads.Payoff;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One page of the partitions that qualify for compaction now.
@@ -19,11 +20,18 @@ public record CandidatePage(
     int tables,
     int tablesExamined,
     List<String> warnings) {
-  /** A partition, and a type of run for which it qualifies. */
+  /**
+   * A partition, and a type of run for which it qualifies.
+   *
+   * @param paused whether a pause stops that type on the table
+   * @param activeRun the table's run that had not ended when the table was planned
+   */
   public record Entry(
       @JsonUnwrapped TableName table,
       RunType type,
       boolean enabled,
+      boolean paused,
+      @Nullable RunSummary activeRun,
       @JsonUnwrapped Preview.PartitionWork work,
       Payoff payoff) {}
 }

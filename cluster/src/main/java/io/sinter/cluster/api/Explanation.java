@@ -6,10 +6,8 @@ import io.sinter.cluster.discovery.ErasureStatus;
 import io.sinter.cluster.schedule.Blocker;
 import io.sinter.cluster.schedule.BudgetLimiter;
 import io.sinter.engine.api.ErasureReport;
-import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
-import io.sinter.engine.internal.plan.JobPlan;
-import io.sinter.engine.internal.policy.Units;
+import io.sinter.engine.internal.plan.CompactionWork;
 import io.sinter.engine.internal.reads.Payoff;
 import java.time.Instant;
 import java.util.List;
@@ -19,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a table is or is not being maintained.
  *
- * @param blocks what stops every type
+ * @param blocks what stops every type, the gravest first
  * @param queuePlace from 1
  * @param lastError the newest run that failed
  * @param today null if the table or its policy cannot be read
@@ -51,11 +49,12 @@ public record Explanation(
       @Nullable String warning,
       @Nullable ErasureReport report) {
 
-    public static Erasure of(ErasureStatus status, Instant now) {
+    /** {@code mayStart} is false while something stops every job of the table. */
+    public static Erasure of(ErasureStatus status, boolean mayStart, Instant now) {
       return new Erasure(
           status.within(),
           status.deadline(),
-          status.nextRun(),
+          mayStart ? status.nextRun() : null,
           status.warning(now).orElse(null),
           status.report());
     }
@@ -77,7 +76,7 @@ public record Explanation(
     /** The state in which a rule leaves a job. */
     public static State under(Blocker.Rule rule) {
       return switch (rule) {
-        case PROBLEM, CLUSTER, PAUSE, CATALOG_LIMIT, BACK_OFF -> BLOCKED;
+        case PROBLEM, CLUSTER, PAUSE, OBSTACLE, CATALOG_LIMIT, BACK_OFF -> BLOCKED;
         case SWITCH, SCHEDULE -> OFF;
         case WINDOW, BUDGET -> SCHEDULED;
         case INTERVAL -> DUE;
@@ -94,7 +93,7 @@ public record Explanation(
   /**
    * One type of run.
    *
-   * @param blocks what stops this type in particular
+   * @param blocks what stops this type in particular, the gravest first
    * @param work what a compaction would do now
    * @param payoff what the queue goes by, if there is work
    */
@@ -105,25 +104,7 @@ public record Explanation(
       List<Blocker> blocks,
       @Nullable String schedule,
       @Nullable Instant nextCheck,
-      @Nullable Work work,
+      @Nullable CompactionWork work,
       @Nullable Payoff payoff,
       @Nullable RunSummary lastRun) {}
-
-  /** The partitions that qualify, added up. */
-  public record Work(int partitions, long files, long bytes, long deleteFiles, long gain) {
-    public static Work of(JobPlan work) {
-      List<Preview.PartitionWork> parts = work.partitions();
-      return new Work(
-          parts.size(),
-          parts.stream().mapToLong(Preview.PartitionWork::files).sum(),
-          parts.stream().mapToLong(Preview.PartitionWork::bytes).sum(),
-          parts.stream().mapToLong(Preview.PartitionWork::deleteFiles).sum(),
-          parts.stream().mapToLong(Preview.PartitionWork::gain).sum());
-    }
-
-    public String describe() {
-      return "It would save %s in %s."
-          .formatted(Units.plural(gain, "file"), Units.plural(partitions, "partition"));
-    }
-  }
 }

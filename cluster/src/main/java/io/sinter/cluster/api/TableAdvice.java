@@ -9,8 +9,13 @@ import io.sinter.engine.internal.reads.LayoutAdvice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Whether another row order would speed up the named table's scans. */
-public record TableAdvice(@JsonUnwrapped TableName table, @JsonUnwrapped LayoutAdvice advice) {
+/**
+ * Whether another row order would speed up the named table's scans.
+ *
+ * @param pause describes the pause that keeps Full from starting, if there is one
+ */
+public record TableAdvice(
+    @JsonUnwrapped TableName table, @JsonUnwrapped LayoutAdvice advice, @Nullable String pause) {
   /** The tables that have a suggestion, the most scanned first. */
   public record Survey(List<TableAdvice> advice, int tablesExamined, List<String> warnings) {}
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.cluster.store.Pause;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schedule the one that tables inherit
  * @param tables on how many it starts by itself
+ * @param paused how many of those are paused
+ * @param nextRun the first on a table that is not paused; null while the cluster is gated
  * @param gated why the cluster starts none
  * @param schedules those in use, the most common first
  */
@@ -32,6 +36,7 @@ public record Timetable(
     String schedule,
     boolean enabled,
     long tables,
+    long paused,
     @Nullable Instant nextRun,
     @Nullable String gated,
     List<InUse> schedules) {
@@ -41,19 +46,28 @@ public record Timetable(
 
   /** One for each type. */
   public static List<Timetable> of(
-      List<MaintainedTable> tables, Policy inherited, Optional<String> gated, Instant now) {
+      List<MaintainedTable> tables,
+      Policy inherited,
+      List<Pause> pauses,
+      Optional<String> gated,
+      Instant now) {
     // Tables share a few policies, and a cron expression is slow to evaluate.
     List<List<MaintainedTable>> alike =
         List.copyOf(tables.stream().collect(groupingBy(MaintainedTable::settings)).values());
     List<Timetable> all = new ArrayList<>();
     for (RunType type : JobRegistry.scheduledTypes()) {
-      List<InUse> schedules = inUse(alike, type, now);
+      List<List<MaintainedTable>> started =
+          alike.stream().filter(same -> startsByItself(same.get(0).policy(), type, now)).toList();
+      Predicate<MaintainedTable> paused =
+          table -> Eligibility.pause(table.name(), table.id(), type, pauses).isPresent();
+      List<InUse> schedules = inUse(started, type, paused.or(table -> gated.isPresent()), now);
       all.add(
           new Timetable(
               type,
               inherited.get(PolicyKeys.schedule(type)).toString(),
               !schedules.isEmpty(),
               schedules.stream().mapToLong(InUse::tables).sum(),
+              started.stream().flatMap(List::stream).filter(paused).count(),
               earliest(schedules.stream().map(InUse::nextRun)),
               gated.orElse(null),
               schedules));
@@ -65,19 +79,35 @@ public record Timetable(
     return times.filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null);
   }
 
-  private static List<InUse> inUse(List<List<MaintainedTable>> alike, RunType type, Instant now) {
+  private static boolean startsByItself(Policy policy, RunType type, Instant now) {
+    return Eligibility.isEnabled(policy, type) && Eligibility.hasTrigger(policy, type, now);
+  }
+
+  private static List<InUse> inUse(
+      List<List<MaintainedTable>> alike,
+      RunType type,
+      Predicate<MaintainedTable> held,
+      Instant now) {
     Map<List<String>, InUse> schedules = new HashMap<>();
     for (List<MaintainedTable> tables : alike) {
       Policy policy = tables.get(0).policy();
-      if (Eligibility.isEnabled(policy, type) && Eligibility.hasTrigger(policy, type, now)) {
-        String cron = policy.get(PolicyKeys.schedule(type)).toString();
-        String zone = policy.get(PolicyKeys.TIME_ZONE).getId();
-        Instant next = Eligibility.nextScheduled(policy, type, now).orElse(null);
-        schedules.merge(
-            List.of(cron, zone),
-            new InUse(cron, zone, tables.size(), next),
-            (one, other) -> new InUse(cron, zone, one.tables() + other.tables(), next));
-      }
+      String cron = policy.get(PolicyKeys.schedule(type)).toString();
+      String zone = policy.get(PolicyKeys.TIME_ZONE).getId();
+      Instant next =
+          tables.stream().allMatch(held)
+              ? null
+              : Eligibility.nextScheduled(policy, type, now)
+                  .map(due -> Eligibility.inWindow(policy, type, due))
+                  .orElse(null);
+      schedules.merge(
+          List.of(cron, zone),
+          new InUse(cron, zone, tables.size(), next),
+          (one, other) ->
+              new InUse(
+                  cron,
+                  zone,
+                  one.tables() + other.tables(),
+                  earliest(Stream.of(one.nextRun(), other.nextRun()))));
     }
     return schedules.values().stream()
         .sorted(Comparator.comparingLong(InUse::tables).reversed().thenComparing(InUse::schedule))

@@ -4,6 +4,7 @@ import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
 import java.time.Instant;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -26,20 +27,22 @@ public record Blocker(
     @Nullable String advice,
     @Nullable Instant until) {
 
-  /** The kinds of rule. */
+  /** The kinds of rule, the gravest first. */
   public enum Rule {
     PROBLEM,
     CLUSTER,
     PAUSE,
     SWITCH,
     SCHEDULE,
+    /** The table is set up so that the job cannot do its work, whoever starts it. */
+    OBSTACLE,
     CATALOG_LIMIT,
     BACK_OFF,
+    THRESHOLD,
+    NO_WORK,
     WINDOW,
     BUDGET,
-    INTERVAL,
-    THRESHOLD,
-    NO_WORK;
+    INTERVAL;
 
     /** Whether work that is due waits for the rule to lift. Other rules make it lapse. */
     boolean defers() {
@@ -56,23 +59,37 @@ public record Blocker(
     return new Blocker(rule, reason, null, null, null, advice, null);
   }
 
-  /** Sets {@code value} against the key's value in the policy. {@code verb} starts the advice. */
+  /**
+   * Sets {@code value} against the key's value in the policy.
+   *
+   * @param change what to do with the key, such as "Lower %s to 3"
+   */
   public static Blocker ofKey(
       Rule rule,
       String reason,
       Policy policy,
       PolicyKey<?> key,
       @Nullable String value,
-      String verb) {
-    String threshold = policy.setting(key).map(Policy.Entry::text).orElse(null);
+      String change) {
+    String limit = policy.setting(key).map(Policy.Entry::text).orElse(null);
+    // A run that is started by hand waives every limit but that of its inputs.
+    boolean ofInputs = key.equals(PolicyKeys.MAX_INPUT_FILES);
     return new Blocker(
         rule,
         reason,
         key.name(),
         value,
-        rule == Rule.BUDGET ? "under " + threshold : threshold,
-        verb + " " + key.name() + ", or start a run by hand.",
+        ofInputs ? "at most " + limit : rule == Rule.BUDGET ? "under " + limit : limit,
+        describeChange(policy, key, change) + (ofInputs ? "." : ", or start a run by hand."),
         null);
+  }
+
+  /** A key that its catalog has fixed can be changed nowhere else. */
+  static String describeChange(Policy policy, PolicyKey<?> key, String change) {
+    String advice = change.formatted(key.name());
+    return policy.fixedValue(key).isEmpty()
+        ? advice
+        : advice + " in " + policy.setting(key).orElseThrow().source();
   }
 
   Blocker withEnd(Instant time) {

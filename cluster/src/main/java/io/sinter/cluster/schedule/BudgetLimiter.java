@@ -109,7 +109,7 @@ public final class BudgetLimiter {
     }
     String reason = "The window of %s is closed until %s.".formatted(key.property(), opening);
     return Optional.of(
-        Blocker.ofKey(Rule.WINDOW, reason, policy, key, null, "Widen").withEnd(opening));
+        Blocker.ofKey(Rule.WINDOW, reason, policy, key, null, "Widen %s").withEnd(opening));
   }
 
   private static Optional<Blocker> budgetExhausted(
@@ -128,7 +128,9 @@ public final class BudgetLimiter {
     String reason =
         "The %s of %s are spent until %s.".formatted(Units.formatSize(budget), key.property(), end);
     String used = Units.formatSize(spent);
-    return Optional.of(Blocker.ofKey(Rule.BUDGET, reason, policy, key, used, "Raise").withEnd(end));
+    return Optional.of(
+        Blocker.ofKey(Rule.BUDGET, reason, policy, key, used, "Raise %s above " + used)
+            .withEnd(end));
   }
 
   private ZonedDateTime midnight(Policy policy) {

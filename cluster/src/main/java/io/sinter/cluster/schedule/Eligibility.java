@@ -79,6 +79,16 @@ public final class Eligibility {
     return policy.get(PolicyKeys.schedule(type)).nextAfter(after, policy.get(PolicyKeys.TIME_ZONE));
   }
 
+  /** When work that falls due at this time starts: then, or else when its window opens. */
+  public static Instant inWindow(Policy policy, RunType type, Instant due) {
+    return !type.isCompaction()
+        ? due
+        : policy
+            .find(PolicyKeys.window(type))
+            .flatMap(window -> window.closedUntil(due, policy.get(PolicyKeys.TIME_ZONE)))
+            .orElse(due);
+  }
+
   /** What stops every job on a table. The policy is null if it cannot be read. */
   public List<Blocker> tableBlockers(TableName name, TableId table, @Nullable Policy policy) {
     return Stream.concat(
@@ -93,11 +103,12 @@ public final class Eligibility {
     jobPause(table, type, store.pauses().all()).ifPresent(blocks::add);
     jobDisabled(policy, type).ifPresent(blocks::add);
     if (!hasTrigger(policy, type, clock.instant())) {
-      String key = PolicyKeys.schedule(type).name();
-      String advice = "Set " + key + ", or start a run by hand.";
+      PolicyKey<?> key = PolicyKeys.schedule(type);
+      String advice = Blocker.describeChange(policy, key, "Set %s") + ", or start a run by hand.";
       String reason = "Its schedule is never.";
       blocks.add(
-          new Blocker(Rule.SCHEDULE, reason, key, "never", "a cron expression", advice, null));
+          new Blocker(
+              Rule.SCHEDULE, reason, key.name(), "never", "a cron expression", advice, null));
     }
     blocks.addAll(backoffs(table, type));
     budgets.blocker(table, type, policy).ifPresent(blocks::add);
@@ -162,7 +173,7 @@ public final class Eligibility {
     return pauses.stream()
         .filter(applies)
         .findFirst()
-        .map(pause -> Blocker.of(Rule.PAUSE, pause.describe(), "Resume it."));
+        .map(pause -> Blocker.of(Rule.PAUSE, asSentence(pause.describe()), "Resume it."));
   }
 
   public BudgetLimiter budgets() {
@@ -194,7 +205,7 @@ public final class Eligibility {
     }
     String source = policy.setting(key).orElseThrow().source();
     String reason = "%s: %s is false, from %s.".formatted(what, key.property(), source);
-    String advice = "Set " + key.name() + " to true.";
+    String advice = Blocker.describeChange(policy, key, "Set %s to true") + ".";
     return Optional.of(new Blocker(Rule.SWITCH, reason, key.name(), "false", "true", advice, null));
   }
 
@@ -215,10 +226,14 @@ public final class Eligibility {
             .formatted(failures.size(), type, until.truncatedTo(ChronoUnit.SECONDS));
     String advice =
         "The last one said: %s Once that is dealt with, start a run by hand."
-            .formatted(requireNonNullElse(failures.get(0).reason(), "").replaceFirst("\\.?$", "."));
+            .formatted(asSentence(requireNonNullElse(failures.get(0).reason(), "")));
     return clock.instant().isBefore(until)
         ? Optional.of(Blocker.of(Rule.BACK_OFF, reason, advice).withEnd(until))
         : Optional.empty();
+  }
+
+  private static String asSentence(String text) {
+    return text.endsWith(".") ? text : text + ".";
   }
 
   /** To a catalog, all commits that add a snapshot look alike, and so do all that remove some. */

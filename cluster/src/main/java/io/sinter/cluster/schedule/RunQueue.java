@@ -9,8 +9,10 @@ import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.MapScanLimiter;
 import io.sinter.cluster.member.SharedMap;
 import io.sinter.cluster.store.Run;
+import io.sinter.cluster.store.RunStore;
 import io.sinter.cluster.store.SavedPlan;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.RunType;
 import java.time.Instant;
 import java.util.Comparator;
@@ -21,6 +23,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,7 @@ public final class RunQueue {
   private final SharedMap<Waiting> waiting;
   private final QueuePriority priority;
   private final Store store;
+  private final Consumer<Run> onSkipped;
   private final MapScanLimiter scans = new MapScanLimiter();
 
   /** This member's sorted copy of the queue, so that taking a run need not read all of it. */
@@ -44,29 +48,60 @@ public final class RunQueue {
 
   private volatile int length;
 
-  public RunQueue(Cluster cluster, TableStatusCache statuses, Store store) {
+  /** {@code onSkipped} hears of each run that ends here, and so reaches no worker. */
+  public RunQueue(
+      Cluster cluster, TableStatusCache statuses, Store store, Consumer<Run> onSkipped) {
     this.waiting = cluster.map("queue", Waiting.class);
     this.priority = new QueuePriority(statuses, store);
     this.store = store;
+    this.onSkipped = onSkipped;
   }
 
-  /** Throws {@link RunInProgressException} if the table has a run that has not ended. */
+  /**
+   * Queues a run, or skips it at once if its table is paused.
+   *
+   * @throws RunInProgressException if the table has a run that has not ended
+   */
   public Run submit(
       TableName name,
       TableId table,
       RunType type,
       Run.Trigger trigger,
       Map<String, String> settings) {
-    Run run = store.runs().create(name, table, type, trigger, settings, null);
-    offer(run);
-    return run;
+    return admit(store.runs().create(name, table, type, trigger, settings, null));
   }
 
-  /** Queues a run that confirms the plan of this id, as {@link #submit} does. */
+  /** The same for a run that confirms the plan of this id. */
   public Run confirm(TableName name, String id, SavedPlan plan) {
-    Run run = store.runs().createConfirmed(name, id, plan, null);
-    offer(run);
-    return run;
+    return admit(store.runs().createConfirmed(name, id, plan, null));
+  }
+
+  /** Whoever started a run is told of a pause, and not that the run is queued. */
+  private Run admit(Run run) {
+    Optional<Blocker> pause =
+        Eligibility.pause(run.name(), run.table(), run.type(), store.pauses().all());
+    if (pause.isEmpty()) {
+      offer(run);
+      return run;
+    }
+    RunStore runs = store.runs();
+    Outcome skipped = pause.get().asSkipped();
+    boolean endedHere =
+        runs.claim(run.id(), "queue")
+            .filter(
+                taken ->
+                    runs.end(
+                        taken,
+                        Run.Status.SKIPPED,
+                        skipped.code(),
+                        skipped.reason(),
+                        Run.Result.NONE))
+            .isPresent();
+    Run now = runs.find(run.id()).orElseThrow();
+    if (endedHere) {
+      onSkipped.accept(now);
+    }
+    return now;
   }
 
   /** Queues the run for a schedule's minute; false if that has been done before. */

@@ -60,10 +60,20 @@ public final class Scheduler implements TableRefresher.Listener {
    *
    * @param earlyAt for a Lite that waits out its interval, how many fragments and delete files the
    *     table must have for it to start sooner
+   * @param intervalStart for such a Lite, when the last one was queued
    */
-  public record Due(Slot slot, Instant notBefore, @Nullable Long earlyAt) {
+  public record Due(
+      Slot slot, Instant notBefore, @Nullable Long earlyAt, @Nullable Instant intervalStart) {
     Due(Slot slot, Instant notBefore) {
-      this(slot, notBefore, null);
+      this(slot, notBefore, null, null);
+    }
+
+    /** Sooner than {@link #notBefore} if the policy has shortened the interval since. */
+    public Instant startsAt(Policy policy) {
+      return intervalStart == null
+          ? notBefore
+          : Collections.min(
+              List.of(notBefore, intervalStart.plus(policy.get(PolicyKeys.LITE_MIN_INTERVAL))));
     }
   }
 
@@ -151,7 +161,10 @@ public final class Scheduler implements TableRefresher.Listener {
       // The files that this Lite would leave do not count, or it would run without pause.
       Due work =
           new Due(
-              slot, notBefore, files - gain.getAsLong() + policy.get(PolicyKeys.LITE_MAX_FILES));
+              slot,
+              notBefore,
+              files - gain.getAsLong() + policy.get(PolicyKeys.LITE_MAX_FILES),
+              last.map(Run::createdAt).orElse(null));
       due.putIfAbsent(slot, work);
       bringForward(work, files, policy);
     } else if (isPastMinAge(head, policy, now)) {
@@ -190,7 +203,12 @@ public final class Scheduler implements TableRefresher.Listener {
     if (work.earlyAt() != null && files >= work.earlyAt() && !saved.isNegative()) {
       // Never into the past, where it would pass work that has waited longer.
       Instant soonest = Collections.max(List.of(work.notBefore().minus(saved), clock.instant()));
-      Due sooner = new Due(work.slot(), Collections.min(List.of(soonest, work.notBefore())));
+      Due sooner =
+          new Due(
+              work.slot(),
+              Collections.min(List.of(soonest, work.notBefore())),
+              null,
+              work.intervalStart());
       due.update(work.slot(), known -> known.map(old -> old.equals(work) ? sooner : old));
     }
   }
@@ -258,17 +276,13 @@ public final class Scheduler implements TableRefresher.Listener {
     }
   }
 
-  /** A Lite that waits out its interval starts early if the interval has been shortened since. */
   private boolean isReady(Due work, Instant now) {
-    Instant due = work.notBefore();
-    if (work.slot().trigger() == Run.Trigger.DEADLINE) {
-      return !due.isAfter(now);
-    }
-    return !due.isAfter(now)
-        || statuses
-            .maintained(work.slot().table())
-            .map(table -> due.isAfter(now.plus(table.policy().get(PolicyKeys.LITE_MIN_INTERVAL))))
-            .orElse(true);
+    return !work.notBefore().isAfter(now)
+        || (work.intervalStart() != null
+            && statuses
+                .maintained(work.slot().table())
+                .map(table -> !work.startsAt(table.policy()).isAfter(now))
+                .orElse(true));
   }
 
   private void readSchedules(Instant minute) {

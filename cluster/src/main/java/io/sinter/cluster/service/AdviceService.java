@@ -9,6 +9,9 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.discovery.ReadRecorder;
 import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.cluster.schedule.JobRequests;
 import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.AuditLog;
 import io.sinter.cluster.store.Store;
@@ -23,10 +26,12 @@ import io.sinter.engine.internal.reads.ReadActivity;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
@@ -49,7 +54,7 @@ public record AdviceService(
 
   public TableAdvice advise(TableName name) {
     recorder.save();
-    return new TableAdvice(name, advise(name, catalogs.load(name)));
+    return advise(name, catalogs.load(name));
   }
 
   /** Examines the most scanned of the selected tables. */
@@ -76,7 +81,8 @@ public record AdviceService(
       TableName name, TableAdvice.Apply request, AuditEntry.Author author) {
     recorder.save();
     Table table = catalogs.load(name);
-    LayoutAdvice advice = advise(name, table);
+    TableAdvice current = advise(name, table);
+    LayoutAdvice advice = current.advice();
     LayoutAdvice.Suggestion suggestion = advice.suggestion();
     if (suggestion == null) {
       throw new AdviceConflictException(
@@ -99,27 +105,36 @@ public record AdviceService(
     if (Boolean.FALSE.equals(request.rewrite())) {
       return new TableAdvice.Applied(name, layout, null, List.of());
     }
-    try {
-      RunInfo run =
-          runs.start(name, new RunInfo.Start(RunType.FULL.toString(), null, null, null), author);
-      return new TableAdvice.Applied(name, layout, run, List.of());
-    } catch (RuntimeException e) {
-      String warning = "The order is saved, but Full did not start: " + Causes.describe(e);
-      return new TableAdvice.Applied(name, layout, null, List.of(warning));
+    String failure = current.pause();
+    if (failure == null) {
+      try {
+        RunInfo.Start full = new RunInfo.Start(RunType.FULL.toString(), null, null, null);
+        return new TableAdvice.Applied(name, layout, runs.start(name, full, author), List.of());
+      } catch (RuntimeException e) {
+        failure = Causes.describe(e);
+      }
     }
+    String warning = "The order is saved, but Full did not start: " + failure;
+    return new TableAdvice.Applied(name, layout, null, List.of(warning));
   }
 
-  private LayoutAdvice advise(TableName name, Table table) {
-    return LayoutAdvisor.advise(
-        fileCache.ofHead(FrozenTable.of(table)),
-        catalogs.policy(name, table),
-        store.reads().of(TableId.of(name.catalog(), table), clock.instant()));
+  private TableAdvice advise(TableName name, Table table) {
+    TableId id = TableId.of(name.catalog(), table);
+    Instant now = clock.instant();
+    LayoutAdvice advice =
+        LayoutAdvisor.advise(
+            fileCache.ofHead(FrozenTable.of(table)),
+            new JobRequests(store).manual(id, RunType.FULL, catalogs.policy(name, table)),
+            store.reads().of(id, now),
+            now);
+    Optional<Blocker> pause = Eligibility.pause(name, id, RunType.FULL, store.pauses().all());
+    return new TableAdvice(name, advice, pause.map(Blocker::reason).orElse(null));
   }
 
   private void addSuggestion(TableStatus table, List<TableAdvice> found) {
-    LayoutAdvice advice = advise(table.name(), catalogs.load(table.name()));
-    if (advice.suggestion() != null) {
-      found.add(new TableAdvice(table.name(), advice));
+    TableAdvice one = advise(table.name(), catalogs.load(table.name()));
+    if (one.advice().suggestion() != null) {
+      found.add(one);
     }
   }
 

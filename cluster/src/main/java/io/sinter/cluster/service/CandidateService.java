@@ -3,6 +3,7 @@ package io.sinter.cluster.service;
 import io.sinter.cluster.api.CandidatePage;
 import io.sinter.cluster.api.CandidatePage.Entry;
 import io.sinter.cluster.api.HealthBand;
+import io.sinter.cluster.api.RunSummary;
 import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
@@ -12,12 +13,14 @@ import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.cluster.schedule.JobRequests;
 import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.store.PageRequest;
+import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reads.Payoff;
 import io.sinter.engine.internal.reads.ReadActivity;
@@ -72,8 +75,9 @@ public record CandidateService(
               .formatted(Units.plural(broken.size(), "table"), first.name(), first.problem()));
     }
     reads.save();
+    List<Pause> pauses = store.pauses().all();
     TimedSurvey.Result<Entry> survey =
-        TimedSurvey.of(fit, maxTables, (table, found) -> examine(table, type, found));
+        TimedSurvey.of(fit, maxTables, (table, found) -> examine(table, type, pauses, found));
     warnings.addAll(survey.warnings());
     int examined = survey.examined();
     if (examined < fit.size()) {
@@ -87,8 +91,11 @@ public record CandidateService(
         window.slice(all), all.size(), !warnings.isEmpty(), tables.size(), examined, warnings);
   }
 
-  private void examine(TableStatus status, @Nullable RunType only, List<Entry> found) {
+  private void examine(
+      TableStatus status, @Nullable RunType only, List<Pause> pauses, List<Entry> found) {
     Instant now = clock.instant();
+    // Before the load, so that no run can end unseen between the two.
+    RunSummary active = status.id().flatMap(store.runs()::active).map(RunSummary::of).orElse(null);
     Table table = catalogs.load(status.name());
     Policy policy = catalogs.policy(status.name(), table);
     TableId id = TableId.of(status.name().catalog(), table);
@@ -101,10 +108,19 @@ public record CandidateService(
       if (wanted) {
         JobPlan work =
             jobs.planCompaction(table, new JobRequests(store).automatic(id, type, policy), clock);
+        boolean paused = Eligibility.pause(status.name(), id, type, pauses).isPresent();
         for (Preview.PartitionWork part : work.partitions()) {
           Payoff payoff =
               Payoff.of(activity, TableService.files(status), part.gain(), part.bytes());
-          found.add(new Entry(status.name(), type, status.enabled(), part, payoff));
+          found.add(
+              new Entry(
+                  status.name(),
+                  type,
+                  policy.get(PolicyKeys.ENABLED),
+                  paused,
+                  active,
+                  part,
+                  payoff));
         }
       }
     }

@@ -1,6 +1,8 @@
 package io.sinter.cluster.service;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
+import static java.util.stream.Collectors.joining;
 
 import io.sinter.cluster.api.Explanation;
 import io.sinter.cluster.api.Explanation.State;
@@ -15,19 +17,21 @@ import io.sinter.cluster.schedule.Blocker;
 import io.sinter.cluster.schedule.Blocker.Rule;
 import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.cluster.schedule.JobRequests;
+import io.sinter.cluster.schedule.Jobs;
+import io.sinter.cluster.schedule.PlanBlockers;
 import io.sinter.cluster.schedule.QueuePriority;
 import io.sinter.cluster.schedule.Scheduler;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunHistory;
 import io.sinter.cluster.store.Store;
-import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.plan.CompactionWork;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
-import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reads.Payoff;
@@ -39,7 +43,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +54,10 @@ import org.jspecify.annotations.Nullable;
  * ask, and puts their answers in order.
  */
 final class Explainer {
+  private static final Comparator<Blocker> GRAVEST_FIRST = Comparator.comparing(Blocker::rule);
+  private static final Set<ReasonCode> STOPPED =
+      Set.of(ReasonCode.UNSUPPORTED, ReasonCode.REFUSED, ReasonCode.UNPUBLISHED_WORK);
+
   private record Loaded(Table table, TableId id, Policy policy) {}
 
   private final ExplanationService sources;
@@ -89,9 +99,10 @@ final class Explainer {
         JobRegistry.scheduledTypes().stream().map(type -> explain(type, loaded)).toList();
     Optional<Run> active = latest.stream().filter(run -> !run.status().hasEnded()).findAny();
     RefusalReport refused = loaded == null || status.problem() != null ? null : refusals(loaded);
+    String summary = summary(types, active);
     return new Explanation(
         asked,
-        refused == null ? summary(types) : refused.appendTo(summary(types)),
+        refused == null ? summary : refused.appendTo(summary),
         common,
         active.map(RunSummary::of).orElse(null),
         active
@@ -103,7 +114,10 @@ final class Explainer {
         Timetable.earliest(types.stream().map(Explanation.OfType::nextCheck)),
         loaded == null ? null : eligibility.budgets().usageToday(loaded.id(), loaded.policy()),
         refused,
-        status.erasure().map(erasure -> Explanation.Erasure.of(erasure, now)).orElse(null),
+        status
+            .erasure()
+            .map(erasure -> Explanation.Erasure.of(erasure, common.isEmpty(), now))
+            .orElse(null),
         types);
   }
 
@@ -139,103 +153,101 @@ final class Explainer {
     }
     Policy policy = table.policy();
     List<Blocker> blocks = eligibility.jobBlockers(table.id(), type, policy);
-    Explanation.Work work =
-        type.isCompaction() && status.problem() == null ? plan(type, table, blocks) : null;
-    Instant dueAt =
-        Timetable.earliest(
-            due.stream().filter(one -> one.slot().type() == type).map(Scheduler.Due::notBefore));
-    if (dueAt != null && dueAt.isAfter(now) && Eligibility.followsCommits(policy, type)) {
-      blocks.add(interval(policy, dueAt));
+    CompactionWork work = status.problem() == null ? plan(type, table, blocks) : null;
+    Scheduler.Due first =
+        due.stream()
+            .filter(one -> one.slot().type() == type)
+            .min(Comparator.comparing(one -> one.startsAt(policy)))
+            .orElse(null);
+    Instant dueAt = first == null ? null : first.startsAt(policy);
+    if (first != null && first.intervalStart() != null && first.startsAt(policy).isAfter(now)) {
+      blocks.add(interval(policy, first.intervalStart(), first.startsAt(policy)));
     }
-    Optional<Instant> deferredUntil =
+    blocks.sort(GRAVEST_FIRST);
+    // A job that is itself off would not start if all else were well.
+    Optional<Blocker> gravest =
         blocks.stream()
-            .filter(block -> block.rule() == Rule.WINDOW || block.rule() == Rule.BUDGET)
-            .map(Blocker::until)
-            .findAny();
-    Optional<Blocker> strongest =
-        Stream.concat(blocks.stream(), common.stream())
-            .max(Comparator.comparing(block -> State.under(block.rule())));
+            .filter(block -> State.under(block.rule()) == State.OFF)
+            .findFirst()
+            .or(() -> Stream.concat(common.stream(), blocks.stream()).min(GRAVEST_FIRST));
     State state =
-        strongest
+        gravest
             .map(block -> State.under(block.rule()))
             .orElse(dueAt == null ? State.SCHEDULED : State.DUE);
-    Instant nextCheck =
-        state == State.OFF
-            ? null
-            : Timetable.earliest(
-                Stream.of(dueAt, Eligibility.nextScheduled(policy, type, now).orElse(null)));
-    if (nextCheck != null && deferredUntil.isPresent() && nextCheck.isBefore(deferredUntil.get())) {
-      nextCheck = deferredUntil.get();
-    }
     String summary =
-        strongest
+        gravest
             .map(Blocker::reason)
-            .orElse(describeWait(state, Eligibility.followsCommits(policy, type), work));
+            .orElse(describeWait(state, Eligibility.followsCommits(policy, type), work, last));
     if (last != null && !last.status().hasEnded()) {
       state = last.status() == Run.Status.RUNNING ? State.RUNNING : State.QUEUED;
       summary = "Run %s is %s.".formatted(last.id(), last.status());
     }
-    Instant next = nextCheck != null && nextCheck.isBefore(now) ? now : nextCheck;
+    Instant next = nextCheck(type, policy, dueAt, blocks);
     QueuePriority priority = new QueuePriority(sources.finder().statuses(), store);
     Payoff payoff = work == null ? null : priority.payoff(name, type, now).orElse(null);
     String schedule = policy.get(PolicyKeys.schedule(type)).toString();
     return new Explanation.OfType(type, state, summary, blocks, schedule, next, work, payoff, last);
   }
 
-  /** Null if there is no work, for a reason that it adds to the blocks. */
-  private Explanation.@Nullable Work plan(RunType type, Loaded table, List<Blocker> blocks) {
-    Policy policy = table.policy();
-    JobPlan plan = plan(table, new JobRequests(store).automatic(table.id(), type, policy));
-    if (plan.hasWork()) {
-      return Explanation.Work.of(plan);
+  /** Null if nothing starts until a person acts. */
+  private @Nullable Instant nextCheck(
+      RunType type, Policy policy, @Nullable Instant dueAt, List<Blocker> blocks) {
+    Instant resting = now;
+    Instant deferred = now;
+    for (Blocker block : Stream.concat(common.stream(), blocks.stream()).toList()) {
+      boolean stops = State.under(block.rule()).compareTo(State.BLOCKED) >= 0;
+      if (block.until() == null && stops) {
+        return null;
+      } else if (block.until() != null && stops) {
+        resting = later(resting, block.until());
+      } else if (block.rule() == Rule.BUDGET) {
+        deferred = later(deferred, requireNonNull(block.until()));
+      }
     }
-    String why = plan.summary();
-    blocks.add(
-        switch (requireNonNull(plan.code())) {
-          case BELOW_MIN_FILES ->
-              below(PolicyKeys.minFiles(type), bestGain(type, table), why, policy);
-          case BELOW_MIN_AGE -> below(PolicyKeys.minAge(type), sinceLastCommit(), why, policy);
-          case INPUT_LIMIT ->
-              Blocker.ofKey(Rule.THRESHOLD, why, policy, PolicyKeys.MAX_INPUT_FILES, null, "Raise");
-          default -> Blocker.of(Rule.NO_WORK, why, null);
-        });
-    return null;
+    // What falls due during a rest lapses, and what a budget or a window defers is kept.
+    Instant next =
+        Timetable.earliest(
+            Stream.of(
+                resting.isAfter(now) ? null : dueAt,
+                Eligibility.nextScheduled(policy, type, resting).orElse(null)));
+    return next == null ? null : Eligibility.inWindow(policy, type, later(next, deferred));
   }
 
-  private static Blocker below(PolicyKey<?> key, @Nullable String has, String why, Policy policy) {
-    return Blocker.ofKey(Rule.THRESHOLD, why, policy, key, has, "Lower");
+  private static Instant later(Instant one, Instant other) {
+    return one.isAfter(other) ? one : other;
   }
 
-  private JobPlan plan(Loaded table, JobRequest request) {
-    return sources.jobs().planCompaction(table.table(), request, sources.clock());
-  }
-
-  private @Nullable String bestGain(RunType type, Loaded table) {
-    return plan(table, new JobRequests(store).manual(table.id(), type, table.policy()))
-        .partitions()
-        .stream()
-        .map(Preview.PartitionWork::gain)
-        .max(Long::compare)
-        .map(String::valueOf)
+  /** The work of a compaction. If the job can have none, it adds the reason to the blocks. */
+  private @Nullable CompactionWork plan(RunType type, Loaded table, List<Blocker> blocks) {
+    JobRequest request = new JobRequests(store).automatic(table.id(), type, table.policy());
+    Jobs jobs = sources.jobs();
+    // To plan another job would list storage or read data files.
+    Optional<JobPlan> plan =
+        type.isCompaction()
+            ? Optional.of(jobs.planCompaction(table.table(), request, sources.clock()))
+            : jobs.runner().findObstacle(table.table(), request, sources.clock());
+    plan.filter(not(JobPlan::hasWork))
+        .ifPresent(idle -> blocks.add(PlanBlockers.of(idle, type, table.policy(), quiet(table))));
+    return plan.filter(JobPlan::hasWork)
+        .map(some -> CompactionWork.of(some.partitions()))
         .orElse(null);
   }
 
-  private @Nullable String sinceLastCommit() {
-    return Optional.ofNullable(status.loaded())
-        .map(TableStatus.Loaded::lastCommitTime)
-        .map(this::since)
-        .orElse(null);
+  private String quiet(Loaded table) {
+    Snapshot head = table.table().currentSnapshot();
+    return since(head == null ? now : Instant.ofEpochMilli(head.timestampMillis()));
   }
 
-  private Blocker interval(Policy policy, Instant dueAt) {
+  private Blocker interval(Policy policy, Instant start, Instant end) {
+    String passed = since(start);
     return Blocker.ofKey(
         Rule.INTERVAL,
         "It has work, and waits until %s so that the minimum interval since the last run has passed."
-            .formatted(dueAt.truncatedTo(ChronoUnit.SECONDS)),
+            .formatted(end.truncatedTo(ChronoUnit.SECONDS)),
         policy,
         PolicyKeys.LITE_MIN_INTERVAL,
-        since(dueAt.minus(policy.get(PolicyKeys.LITE_MIN_INTERVAL))),
-        "Lower");
+        passed,
+        "Lower %s to " + passed);
   }
 
   private String since(Instant time) {
@@ -250,30 +262,53 @@ final class Explainer {
   }
 
   private static String describeWait(
-      State state, boolean followsCommits, Explanation.@Nullable Work work) {
+      State state,
+      boolean followsCommits,
+      @Nullable CompactionWork work,
+      @Nullable RunSummary last) {
     String when =
         state == State.DUE
             ? "It starts as soon as the table is free."
             : followsCommits
                 ? "It waits for a commit or its schedule."
                 : "It waits for its schedule.";
-    return work == null ? when : when + " " + work.describe();
+    if (work != null) {
+      return when + " It would " + work.describe() + ".";
+    }
+    // Only a run finds some obstacles, and only the next can tell whether they are gone.
+    return last != null && last.code() != null && STOPPED.contains(last.code())
+        ? when + " Its last run could not do its work: " + last.reason()
+        : when;
   }
 
-  private String summary(List<Explanation.OfType> types) {
-    // A cleanup job that only waits for its time says little about the table.
-    Explanation.OfType first =
-        types.stream()
-            .filter(type -> type.type().isCompaction() || type.state().compareTo(State.DUE) <= 0)
-            .min(
-                Comparator.comparing(type -> type.state() == State.IDLE ? State.OFF : type.state()))
-            .orElseThrow();
-    if (first.state() == State.RUNNING || first.state() == State.QUEUED) {
-      return "A run of %s is %s.".formatted(first.type(), first.state());
+  /** The gravest blocker, or else the job that is nearest to running. */
+  private String summary(List<Explanation.OfType> types, Optional<Run> active) {
+    Optional<String> running =
+        active.map(run -> "A run of %s is %s.".formatted(run.type(), run.status()));
+    Optional<String> blocked =
+        common.stream()
+            .findFirst()
+            .map(block -> "Nothing starts by itself. " + block.reason())
+            .or(
+                () ->
+                    types.stream()
+                        .filter(type -> type.state() == State.BLOCKED)
+                        .min(Comparator.comparing(type -> type.blocks().get(0), GRAVEST_FIRST))
+                        .map(type -> describe("but", type)));
+    if (blocked.isPresent() || running.isPresent()) {
+      return Stream.concat(blocked.stream(), running.stream()).collect(joining(" "));
     }
-    return common.isEmpty()
-        ? "The table is enabled, and %s is %s. %s"
-            .formatted(first.type(), first.state(), first.summary())
-        : "Nothing starts by itself. " + common.get(0).reason();
+    // A cleanup job that only waits for its time says little about the table.
+    return describe(
+        "and",
+        types.stream()
+            .filter(type -> type.type().isCompaction() || type.state() == State.DUE)
+            .min(Comparator.comparing(Explanation.OfType::state))
+            .orElseThrow());
+  }
+
+  private static String describe(String conjunction, Explanation.OfType type) {
+    return "The table is enabled, %s %s is %s. %s"
+        .formatted(conjunction, type.type(), type.state(), type.summary());
   }
 }

@@ -1,17 +1,22 @@
 package io.sinter.cluster.service;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.cleanup.CleanupContexts;
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.cluster.schedule.JobRequests;
 import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.store.PlanFolder;
 import io.sinter.cluster.store.RunInterruptedException;
 import io.sinter.cluster.store.SavedPlan;
 import io.sinter.cluster.store.Store;
+import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.ownership.CleanupContext;
@@ -30,6 +35,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -45,17 +51,29 @@ public final class PreviewService {
   /** The counts cover every file, however many there are. */
   private static final int MAX_FILES_NAMED = 100_000;
 
+  /** Says why a run would be skipped before it planned anything. */
+  @FunctionalInterface
+  public interface SkipCheck {
+    Optional<Outcome> whySkipped(TableName name, TableId id, RunType type);
+  }
+
   private record Key(TableOrNamespace namespace, RunType type, Map<String, String> settings) {}
 
   private final Catalogs catalogs;
   private final Jobs jobs;
   private final @Nullable Store store;
+  private final SkipCheck skips;
   private final Clock clock;
   private final BackgroundWork<Key, JobPreview.OfNamespace> sweeps =
       new BackgroundWork<>("preview", Clock.systemUTC());
 
-  /** {@code store} is null where no run has ever been made. */
-  public PreviewService(Catalogs catalogs, Jobs jobs, @Nullable Store store, Clock clock) {
+  /**
+   * @param store null where no run has ever been made
+   * @param skips what stops a run here, apart from the store's pauses
+   */
+  public PreviewService(
+      Catalogs catalogs, Jobs jobs, @Nullable Store store, SkipCheck skips, Clock clock) {
+    this.skips = skips;
     this.catalogs = catalogs;
     this.jobs = jobs;
     this.store = store;
@@ -147,11 +165,18 @@ public final class PreviewService {
     Policy policy = catalogs.policy(name, table, settings);
     TableId tableId = TableId.of(name.catalog(), table);
     JobRequest request = new JobRequests(store).manual(tableId, type, policy);
-    JobPlan plan = plan(jobs, table, request, cleanup.apply(tableId), clock);
+    JobPlan planned = plan(jobs, table, request, cleanup.apply(tableId), clock);
+    JobPlan plan =
+        Eligibility.pause(name, tableId, type, store == null ? List.of() : store.pauses().all())
+            .map(Blocker::asSkipped)
+            .or(() -> skips.whySkipped(name, tableId, type))
+            .map(why -> planned.skipped(requireNonNull(why.code()), requireNonNull(why.reason())))
+            .orElse(planned);
     String id = null;
     if (isSaved.test(plan)) {
       try {
-        id = save(new SavedPlan(name, tableId, type, settings, clock.instant(), plan.removals()));
+        id =
+            save(new SavedPlan(name, tableId, type, settings, clock.instant(), planned.removals()));
       } catch (UncheckedIOException e) {
         plan = plan.warn("This preview has no plan. " + Causes.describe(e));
       }

@@ -11,6 +11,7 @@ import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.api.Timetable;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.discovery.TableStatus;
+import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.StoreException;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.storage.Causes;
@@ -75,7 +76,9 @@ public record StatusService(
     List<String> warnings = finder.warnings(selection);
     RunActivity activity = new RunActivity(0, 0, List.of());
     List<PauseInfo> inForce = List.of();
+    List<Pause> all = List.of();
     try {
+      all = pauses.store().pauses().all();
       activity = runs.activity(selection);
       inForce = pauses.overlapping(selection);
     } catch (StoreException e) {
@@ -83,7 +86,8 @@ public record StatusService(
       warnings.add("Cannot show runs and pauses: " + Causes.describe(e));
     }
     List<Timetable> types =
-        Timetable.of(maintained, finder.inheritedPolicy(selection), gated.get(), clock.instant());
+        Timetable.of(
+            maintained, finder.inheritedPolicy(selection), all, gated.get(), clock.instant());
     return new SchedulerStatus(types, activity, inForce, cluster.get(), warnings);
   }
 }

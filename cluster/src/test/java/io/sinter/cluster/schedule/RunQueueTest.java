@@ -28,7 +28,7 @@ class RunQueueTest {
   void longQueueGivesEachRunOnceAndPeopleFirst(@TempDir Path folder) {
     try (Cluster cluster = Cluster.standalone();
         Store store = Store.open(TestStores.urlIn(folder), null, "", Clock.systemUTC())) {
-      RunQueue queue = new RunQueue(cluster, new TableStatusCache(cluster), store);
+      RunQueue queue = new RunQueue(cluster, new TableStatusCache(cluster), store, run -> {});
       List<String> scheduled =
           IntStream.range(0, 1010)
               .mapToObj(table -> submit(queue, "t" + table, RunType.LITE, Run.Trigger.SCHEDULE))

@@ -773,12 +773,13 @@ components:
         types:
           type: array
           items:
-            required: [type, schedule, enabled, tables, next-run, gated, schedules]
+            required: [type, schedule, enabled, tables, paused, next-run, gated, schedules]
             properties:
               type: {$ref: "#/components/schemas/RunType"}
               schedule: {type: string, description: The schedule that tables inherit}
               enabled: {type: boolean, description: Whether the type starts automatically on any table}
               tables: {type: integer, description: On how many tables it starts automatically}
+              paused: {type: integer, description: How many of those tables are paused}
               next-run: {$ref: "#/components/schemas/TimeOrNull"}
               gated: {$ref: "#/components/schemas/TextOrNull", description: "Why the cluster starts no runs, for example that no member is a worker"}
               schedules:
@@ -843,11 +844,13 @@ components:
           type: array
           items:
             allOf: [{$ref: "#/components/schemas/Named"}, {$ref: "#/components/schemas/Partition"}]
-            required: [type, enabled, payoff]
+            required: [type, enabled, paused, active-run, payoff]
             properties:
               payoff: {$ref: "#/components/schemas/Payoff"}
               type: {$ref: "#/components/schemas/RunType"}
               enabled: {type: boolean}
+              paused: {type: boolean}
+              active-run: {$ref: "#/components/schemas/BriefRunOrNull"}
         total: {type: integer}
         partial: {type: boolean, description: Whether some may be missing. The warnings say why}
         tables: {type: integer}
@@ -1165,7 +1168,7 @@ components:
     Block:
       required: [rule, reason, key, value, threshold, advice, until]
       properties:
-        rule: {enum: [problem, cluster, pause, switch, schedule, catalog-limit, back-off, window, budget, interval, threshold, no-work]}
+        rule: {enum: [problem, cluster, pause, switch, schedule, obstacle, catalog-limit, back-off, window, budget, interval, threshold, no-work]}
         reason: {type: string}
         key: {$ref: "#/components/schemas/TextOrNull", description: The policy key that decides}
         value: {$ref: "#/components/schemas/TextOrNull", description: The table's current value}
@@ -1201,11 +1204,13 @@ components:
         filter-columns: {type: array, items: {$ref: "#/components/schemas/FilterColumn"}}
     Advice:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [summary, scans, unpruned-share, columns, suggestion]
+      required: [summary, scans, unpruned-share, columns, suggestion, awaits-full, pause]
       properties:
         summary: {type: string}
         scans: {type: integer, description: "How many scans the advice is based on, with older ones weighted less"}
         unpruned-share: {type: number, description: The share of those scans that could prune files with another order}
+        awaits-full: {type: boolean, description: "Whether the table has the order that its scans need, and Full has yet to sort it"}
+        pause: {$ref: "#/components/schemas/TextOrNull", description: The pause that keeps Full from starting}
         columns:
           type: array
           items:

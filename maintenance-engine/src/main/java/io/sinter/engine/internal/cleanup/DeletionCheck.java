@@ -28,7 +28,7 @@ import org.apache.iceberg.TableProperties;
 /** The test that each file passes twice: when a job picks it, and just before it is deleted. */
 final class DeletionCheck {
   static final String GC_DISABLED =
-      "The table has gc.enabled=false, so its files may belong to another table, and Sinter deletes none.";
+      "The table has gc.enabled=false, so its files may belong to another table, and Sinter deletes none. If they are all its own, set gc.enabled to true.";
 
   /** Checking a file takes more memory than naming it. */
   private static final int PAGE = 50_000;

@@ -7,7 +7,9 @@ import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Expires old snapshots, and then deletes the queued files that are due. */
@@ -45,6 +47,14 @@ public final class ExpireSnapshotsJob implements Job {
   @Override
   public JobPlan plan(JobContext context) {
     return FileDeleter.addToPlan(new SnapshotExpiry(context).plan(), context);
+  }
+
+  @Override
+  public Optional<JobPlan> findObstacle(JobContext context) {
+    FrozenTable head = FrozenTable.of(context.table());
+    ExpiryPlanner planner = new ExpiryPlanner(context, new MetadataExpiry(context));
+    return ExpiryPlanner.findObstacle(
+        head, planner.retained(head, context.cleanup().protection().forPlanning()));
   }
 
   @Override

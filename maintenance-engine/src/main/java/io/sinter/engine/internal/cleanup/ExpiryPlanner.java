@@ -48,15 +48,12 @@ final class ExpiryPlanner {
       DeletionProtection protection,
       RetainedSnapshots beforeCopies,
       ReachableFiles live) {
-    Optional<String> obstacle = DeletionCheck.whyNoDeletion(head);
+    Optional<JobPlan> obstacle = findObstacle(head, beforeCopies);
     if (obstacle.isPresent()) {
-      return JobPlan.noWork(ReasonCode.UNSUPPORTED, obstacle.get());
+      return obstacle.get();
     }
     TableMetadata metadata = head.metadata();
     RetainedSnapshots retained = beforeCopies.afterCopies();
-    if (retained.problem() != null) {
-      return JobPlan.refused(retained.problem());
-    }
     List<Snapshot> old = retained.expiring(metadata);
     DeletionQueue.PendingExpiry going =
         confirmed == null
@@ -115,6 +112,12 @@ final class ExpiryPlanner {
         new JobPlan.Expiring(
             expiring.stream().map(Snapshot::snapshotId).toList(), going.refs(), dropping, keepers),
         null);
+  }
+
+  static Optional<JobPlan> findObstacle(FrozenTable head, RetainedSnapshots retained) {
+    return DeletionCheck.whyNoDeletion(head)
+        .map(reason -> JobPlan.noWork(ReasonCode.UNSUPPORTED, reason))
+        .or(() -> Optional.ofNullable(retained.problem()).map(JobPlan::refused));
   }
 
   /** Names what could go, and stays because the confirmed plan does not have it. */

@@ -78,6 +78,15 @@ public final class RemoveOrphansJob implements Job {
   }
 
   @Override
+  public Optional<JobPlan> findObstacle(JobContext context) {
+    FrozenTable head = FrozenTable.of(context.table());
+    DeletionProtection protection = context.cleanup().protection().forPlanning();
+    String location = Locations.canonical(head.location());
+    return checkPreconditions(
+        head, new DeletableLocations(location, protection.neighbours()), protection);
+  }
+
+  @Override
   public Outcome run(JobContext context) {
     new SnapshotExpiry(context).finishInterrupted();
     return FileDeleter.deleteAfterJob(queueOrphans(context), context);

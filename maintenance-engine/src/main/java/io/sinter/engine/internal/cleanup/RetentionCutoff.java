@@ -6,6 +6,7 @@ import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.plan.PlannedRemovals;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -95,6 +97,16 @@ final class RetentionCutoff {
             : ((Number) Literal.of((String) literal).to(type).value()).longValue();
     // Iceberg's evaluator sorts null before every value.
     this.old = Expressions.and(Expressions.notNull(column), Expressions.lessThan(column, literal));
+  }
+
+  /** The message that the constructor would throw. */
+  static Optional<String> whyUnusable(FrozenTable table, Policy policy, Instant now) {
+    try {
+      RetentionCutoff unused = new RetentionCutoff(table, policy, now);
+      return Optional.empty();
+    } catch (IllegalArgumentException e) {
+      return Optional.of(Causes.describe(e));
+    }
   }
 
   RowAges classify(ContentFile<?> file) {

@@ -92,6 +92,12 @@ public final class RetentionJob implements Job {
   }
 
   @Override
+  public Optional<JobPlan> findObstacle(JobContext context) {
+    return RetentionPlan.findObstacle(
+        FrozenTable.of(context.table()), context.request(), context.now());
+  }
+
+  @Override
   public Outcome run(JobContext context) {
     ActiveRefusals.dropOutdated(context.refresh(), context.request());
     Instant now = context.now();

@@ -134,6 +134,12 @@ record RetentionPlan(
         : new RetentionPlan(allowed, cuts, files, found.partial() && confirmed == null);
   }
 
+  /** What stops retention whichever rows are old. */
+  static Optional<JobPlan> findObstacle(FrozenTable table, JobRequest request, Instant now) {
+    return checkPreconditions(table, request)
+        .or(() -> RetentionCutoff.whyUnusable(table, request.policy(), now).map(JobPlan::refused));
+  }
+
   private static RetentionPlan refused(SnapshotFiles head, String reason) {
     return idle(JobPlan.refused(reason), head);
   }

@@ -62,6 +62,16 @@ public final class RewriteManifestsJob implements Job {
   }
 
   @Override
+  public Optional<JobPlan> findObstacle(JobContext context) {
+    SnapshotFiles head = context.head();
+    return Optional.of(planUnchecked(context, head, batches(head, head.manifests())))
+        .filter(
+            plan ->
+                plan.code() == ReasonCode.UNSUPPORTED
+                    || plan.code() == ReasonCode.UNPUBLISHED_WORK);
+  }
+
+  @Override
   public Outcome run(JobContext context) {
     for (int pass = 0; pass < MAX_PASSES; pass++) {
       Plan plan = planBatches(context);
@@ -85,12 +95,7 @@ public final class RewriteManifestsJob implements Job {
   private static Plan planBatches(JobContext context) {
     SnapshotFiles head = context.refresh();
     List<List<ManifestFile>> batches = batches(head, head.manifests());
-    JobPlan unchecked =
-        UnpublishedWork.of(head.table())
-            .holdBack(
-                preview(context.request(), head, batches, List.of()),
-                context.request(),
-                context.now());
+    JobPlan unchecked = planUnchecked(context, head, batches);
     if (!unchecked.hasWork()) {
       return new Plan(batches, unchecked);
     }
@@ -127,6 +132,14 @@ public final class RewriteManifestsJob implements Job {
         checked.hasWork()
             ? checked
             : JobPlan.noWork(ReasonCode.UNSUPPORTED, warning.orElse(checked.summary())));
+  }
+
+  /** As if every manifest could be rewritten. */
+  private static JobPlan planUnchecked(
+      JobContext context, SnapshotFiles head, List<List<ManifestFile>> batches) {
+    JobRequest request = context.request();
+    return UnpublishedWork.of(head.table())
+        .holdBack(preview(request, head, batches, List.of()), request, context.now());
   }
 
   private static JobPlan preview(

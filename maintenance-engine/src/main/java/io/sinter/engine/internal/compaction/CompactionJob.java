@@ -5,6 +5,7 @@ import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.job.Job;
 import io.sinter.engine.internal.job.JobContext;
+import io.sinter.engine.internal.plan.CandidatePartition;
 import io.sinter.engine.internal.plan.CompactionPlanner;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
@@ -33,7 +34,8 @@ public abstract class CompactionJob implements Job {
                 PolicyKey.count(type + ".min-files", String.valueOf(minFiles)),
                 PolicyKey.duration(type + ".min-age", "0s"),
                 new PolicyKey<>(type + ".window", TimeWindows.class, TimeWindows::parse, null),
-                WhereFilter.KEY),
+                WhereFilter.KEY,
+                CandidatePartition.KEY),
             List.of());
   }
 

@@ -29,6 +29,7 @@ import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import org.apache.iceberg.Table;
@@ -41,11 +42,13 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
 
   /** What {@link #run} would do now. It writes nothing, and throws if anything cannot be read. */
   public JobPlan plan(Table table, JobRequest request, CleanupContext cleanup, Clock clock) {
-    RunContext context =
-        new RunContext(
-                new MemoryRunJournal(), CommitGate.NONE, RunProgress.SILENT, Runnable::run, clock)
-            .withOwnership(new ForeignFiles(cleanup.protection()));
-    return job(request).plan(new JobContext(table, request, cleanup, context, fileCache, merger));
+    return job(request).plan(planningContext(table, request, cleanup, clock));
+  }
+
+  /** See {@link Job#findObstacle}. It looks at no other table. */
+  public Optional<JobPlan> findObstacle(Table table, JobRequest request, Clock clock) {
+    return job(request)
+        .findObstacle(planningContext(table, request, CleanupContext.standalone(), clock));
   }
 
   /**
@@ -89,6 +92,15 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
   /** The live files that runs leave alone, on the table as it was last loaded. */
   public List<RefusedFile> refusedFiles(Table table, RefusedFiles store) {
     return ActiveRefusals.ofTable(fileCache.ofHead(FrozenTable.of(table)), store).all();
+  }
+
+  private JobContext planningContext(
+      Table table, JobRequest request, CleanupContext cleanup, Clock clock) {
+    RunContext context =
+        new RunContext(
+                new MemoryRunJournal(), CommitGate.NONE, RunProgress.SILENT, Runnable::run, clock)
+            .withOwnership(new ForeignFiles(cleanup.protection()));
+    return new JobContext(table, request, cleanup, context, fileCache, merger);
   }
 
   private static void recover(JobContext context) {

@@ -54,9 +54,13 @@ final class BatchPlanner {
    *
    * @param inBatch the selection also has files that only bear on those of the batch
    * @param young the partitions that {@code min-age} protects
+   * @param wanted the partitions whose work is kept, once all have had their share of the limit
    */
   Optional<BatchPlan> plan(
-      Predicate<ContentFile<?>> inBatch, Set<PartitionId> young, int inputsLeft) {
+      Predicate<ContentFile<?>> inBatch,
+      Set<PartitionId> young,
+      Predicate<PartitionId> wanted,
+      int inputsLeft) {
     List<PartitionPlan> qualified = new ArrayList<>();
     for (PartitionFiles contents : byPartition(inBatch)) {
       PartitionPlan part = partitions.plan(contents, Integer.MAX_VALUE);
@@ -68,12 +72,15 @@ final class BatchPlanner {
       } else if (young.contains(contents.partition())) {
         skipped.belowMinAge();
       } else {
-        skipped.qualified();
+        skipped.qualified(part.files().size());
         qualified.add(part);
       }
     }
     qualified.sort(Comparator.comparingLong(PartitionPlan::gain).reversed());
-    List<PartitionPlan> parts = withinLimit(qualified, inputsLeft);
+    List<PartitionPlan> parts =
+        withinLimit(qualified, inputsLeft).stream()
+            .filter(part -> wanted.test(part.contents().partition()))
+            .toList();
     List<FileGroup> groups = rewrites(parts);
     List<DeleteFile> leaving = parts.stream().flatMap(part -> part.deletes().stream()).toList();
     DeleteRemovalPlan removal =
@@ -176,14 +183,22 @@ final class BatchPlanner {
   private JobPlan describe(List<FileGroup> groups, List<PartitionPlan> parts) {
     long count = groups.stream().mapToLong(group -> group.files().size()).sum();
     long bytes = groups.stream().mapToLong(FileGroup::bytes).sum();
+    List<Preview.PartitionWork> work = parts.stream().map(this::candidate).toList();
+    CompactionWork total = CompactionWork.of(work);
+    long onlyRead = count - total.files();
     return new JobPlan(
         null,
-        "Would work on %s in %s."
-            .formatted(Units.describe(count, bytes), Units.plural(parts.size(), "partition")),
+        "Would "
+            + total.describe()
+            + "."
+            + (onlyRead <= 0
+                ? ""
+                : " To remove the deletes, it reads %s that it does not rewrite."
+                    .formatted(Units.plural(onlyRead, "data file"))),
         JobPlan.counts("files", count, "bytes", bytes),
         List.of(),
         skipped.warnings(),
-        new JobPlan.Rewrites(groups, parts.stream().map(this::candidate).toList()),
+        new JobPlan.Rewrites(groups, work),
         JobPlan.Expiring.NONE,
         null);
   }

@@ -133,6 +133,7 @@ public final class CompactionPlanner {
     private final Long2ObjectMap<String> removedOnBranches;
     private final UpsertSpecs lagging;
     private final Set<PartitionId> young;
+    private final Predicate<PartitionId> wanted;
     private final boolean sorts;
     private final SkippedWork skipped = new SkippedWork();
 
@@ -153,6 +154,8 @@ public final class CompactionPlanner {
           scope != null || minAge.isZero()
               ? Set.of()
               : RecentWrites.partitionsWrittenSince(head, now.minus(minAge));
+      // Later passes have their scope, and follow rows that have moved to other partitions.
+      this.wanted = scope == null ? CandidatePartition.filter(policy, head.table()) : any -> true;
       this.sorts = type != RunType.LITE && RowOrder.of(head.table(), policy).isPresent();
     }
 
@@ -183,7 +186,10 @@ public final class CompactionPlanner {
       int needed = request.manual() ? 0 : policy.get(PolicyKeys.minFiles(type));
       Predicate<Candidate> mayQualify = one -> one.urgent() || one.gain() >= needed;
       List<Candidate> all = PartitionSurvey.of(head, request, filtered);
-      batches.addAll(pack(all.stream().filter(mayQualify).toList()));
+      // A candidate is planned with the rest of its batch, as it was when it was listed.
+      pack(all.stream().filter(mayQualify).toList()).stream()
+          .filter(batch -> batch.partitions().stream().anyMatch(wanted))
+          .forEach(batches::add);
       nearMisses = all.stream().filter(mayQualify.negate()).limit(NEAR_MISSES).toList();
       surveyed = true;
     }
@@ -237,7 +243,7 @@ public final class CompactionPlanner {
       PartitionPlanner partitions =
           new PartitionPlanner(files, request, scope, batch.extent(), lagging);
       return new BatchPlanner(files, request, partitions, this::refusedIn, skipped)
-          .plan(inBatch.and(this::passesFilter), young, inputs);
+          .plan(inBatch.and(this::passesFilter), young, wanted, inputs);
     }
 
     private boolean passesFilter(ContentFile<?> file) {
@@ -273,9 +279,13 @@ public final class CompactionPlanner {
     }
 
     private BatchPlan noWork(List<String> notes) {
-      JobPlan idle = skipped.whyNoWork(type, policy, sorts);
+      JobPlan idle =
+          CandidatePartition.isGiven(policy)
+              ? JobPlan.noWork(ReasonCode.NO_WORK, "That partition is not a candidate now.")
+              : skipped.whyNoWork(type, policy, sorts);
       String summary = idle.summary() + notes.stream().map(text -> " " + text).collect(joining());
-      return new BatchPlan(JobPlan.noWork(requireNonNull(idle.code()), summary), head, Set.of());
+      JobPlan plan = new JobPlan(idle.code(), summary, idle.counts(), List.of(), List.of());
+      return new BatchPlan(plan, head, Set.of());
     }
 
     private List<String> notes() {

@@ -124,6 +124,12 @@ public record JobPlan(
         ReasonCode.REFUSED, reason, counts, files, warnings, rewrites, expiring, rows, erasure);
   }
 
+  /** The plan of a run that would be skipped before it began. It still shows what is at stake. */
+  public JobPlan skipped(ReasonCode why, String reason) {
+    String text = reason + " A run would be skipped. Apart from that: " + summary;
+    return new JobPlan(why, text, counts, files, warnings, rewrites, expiring, rows, erasure);
+  }
+
   public JobPlan withErasure(ErasureReport report) {
     return new JobPlan(code, summary, counts, files, warnings, rewrites, expiring, rows, report);
   }

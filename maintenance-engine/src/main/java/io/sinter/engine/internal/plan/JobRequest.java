@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A run of a job that is asked for.
  *
  * @param manual whether a person named the table, which waives {@code min-files} and {@code
- *     min-age}
+ *     min-age}. A run on a {@link CandidatePartition} waives neither.
  * @param finished the files that earlier tries of this run published, which Full need not rewrite
  * @param refused the table's files that are left alone, to which a run adds those that it finds
  * @param confirmed the most that a cleanup job may remove, if a person confirmed its preview
@@ -30,6 +30,10 @@ public record JobRequest(
     TABLE,
     /** For an expiry that removes only the replaced snapshots of the readable view. */
     READABLE_VIEW
+  }
+
+  public JobRequest {
+    manual = manual && !CandidatePartition.isGiven(policy);
   }
 
   /** With no memory of what earlier runs have refused. */

@@ -104,7 +104,7 @@ public record LayoutSetting(Kind kind, List<String> columns) {
   }
 
   private static int idOf(Schema schema, String name) {
-    String advice = "Check its spelling; a field of a struct is written a.b.";
+    String advice = "Name a column that it has; a field of a struct is written a.b.";
     return findColumn(schema, name)
         .orElseThrow(() -> Units.unreadable(name, "a column of the table", advice));
   }

@@ -11,13 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param scans how many it rests on, the older ones counting less
  * @param unprunedShare the share of them that filter only on columns whose bounds do not prune
  * @param suggestion null if there is none, for the reason in the summary
+ * @param awaitsFull whether the table has the order that its scans need, and Full has yet to sort
+ *     it
  */
 public record LayoutAdvice(
     String summary,
     long scans,
     double unprunedShare,
     List<Evidence> columns,
-    @Nullable Suggestion suggestion) {
+    @Nullable Suggestion suggestion,
+    boolean awaitsFull) {
   /** What a filter on a column does for a scan today. */
   public enum Pruning {
     /** The table is partitioned by it. */

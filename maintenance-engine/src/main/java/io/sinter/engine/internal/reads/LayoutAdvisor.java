@@ -6,6 +6,8 @@ import io.sinter.engine.internal.files.LiveManifestEntries;
 import io.sinter.engine.internal.files.LocationHash;
 import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.files.SnapshotFiles;
+import io.sinter.engine.internal.plan.CompactionPlanner;
+import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
 import io.sinter.engine.internal.policy.LayoutSetting;
 import io.sinter.engine.internal.policy.Policy;
@@ -17,6 +19,7 @@ import io.sinter.engine.internal.reads.LayoutAdvice.Evidence;
 import io.sinter.engine.internal.reads.LayoutAdvice.Pruning;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Parallel;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -54,15 +57,19 @@ public final class LayoutAdvisor {
 
   private final SnapshotFiles snapshotFiles;
   private final FrozenTable table;
+  private final JobRequest full;
+  private final Instant now;
   private final Policy policy;
   private final long scans;
   private final List<ScanGroup> demands;
   private final Map<Integer, Evidence> evidence = new LinkedHashMap<>();
 
-  private LayoutAdvisor(SnapshotFiles files, Policy policy, ReadActivity reads) {
+  private LayoutAdvisor(SnapshotFiles files, JobRequest full, ReadActivity reads, Instant now) {
     this.snapshotFiles = files;
     this.table = files.table();
-    this.policy = policy;
+    this.full = full;
+    this.now = now;
+    this.policy = full.policy();
     this.scans = Math.round(reads.all().scans());
     this.demands =
         reads.filters().stream()
@@ -74,8 +81,10 @@ public final class LayoutAdvisor {
             .toList();
   }
 
-  public static LayoutAdvice advise(SnapshotFiles files, Policy policy, ReadActivity reads) {
-    LayoutAdvisor advisor = new LayoutAdvisor(files, policy, reads);
+  /** {@code full} is the manual run that would sort the table. */
+  public static LayoutAdvice advise(
+      SnapshotFiles files, JobRequest full, ReadActivity reads, Instant now) {
+    LayoutAdvisor advisor = new LayoutAdvisor(files, full, reads, now);
     if (advisor.scans < MIN_SCANS) {
       return new LayoutAdvice(
           "Sinter needs %d recent scan reports to give advice, and has %d."
@@ -83,7 +92,8 @@ public final class LayoutAdvisor {
           advisor.scans,
           0,
           List.of(),
-          null);
+          null,
+          false);
     }
     advisor.examine(
         FilterColumn.of(reads, files.table().schema()).stream().limit(MAX_EXAMINED).toList());
@@ -175,21 +185,28 @@ public final class LayoutAdvisor {
     }
     List<Integer> columns = chooseColumns(unpruned);
     if (isOrderedBy(columns)) {
-      return advice(
-          finding
-              + " The table has that order already. Run Full to sort the files that are not sorted yet.",
-          share,
-          null);
+      return awaitingFull(finding, share)
+          .orElseGet(
+              () ->
+                  advice(
+                      finding + " The table has that order already, and Full has nothing to sort.",
+                      share,
+                      null));
     }
     // Where files are too few to cluster by all columns, the first ones may serve most scans.
     for (int count = columns.size(); count > 0; count--) {
       List<Integer> first = columns.subList(0, count);
       LayoutAdvice.Suggestion suggestion = suggest(first);
-      if (suggestion.estimate().shareOpened() <= MUCH_OVERLAP
-          && (count == columns.size()
-              || (servesMostScans(first, unpruned) && !isOrderedBy(first)))) {
+      if (suggestion.estimate().shareOpened() > MUCH_OVERLAP
+          || (count < columns.size() && !servesMostScans(first, unpruned))) {
+        continue;
+      } else if (!isOrderedBy(first)) {
         return advice(
             "%s Use the row order %s.".formatted(finding, suggestion.layout()), share, suggestion);
+      }
+      Optional<LayoutAdvice> pending = awaitingFull(finding, share);
+      if (pending.isPresent()) {
+        return pending.get();
       }
     }
     return advice(
@@ -200,6 +217,17 @@ public final class LayoutAdvisor {
                 PolicyKeys.TARGET_FILE_SIZE.property()),
         share,
         null);
+  }
+
+  /** For a table that has the right order. Empty if Full would sort nothing. */
+  private Optional<LayoutAdvice> awaitingFull(String finding, double share) {
+    String summary =
+        finding
+            + " The table has that order already. Run Full to sort the files that are not sorted yet.";
+    return CompactionPlanner.preview(snapshotFiles, full, now).hasWork()
+        ? Optional.of(
+            new LayoutAdvice(summary, scans, share, List.copyOf(evidence.values()), null, true))
+        : Optional.empty();
   }
 
   private static boolean servesMostScans(List<Integer> columns, List<ScanGroup> among) {
@@ -320,6 +348,7 @@ public final class LayoutAdvisor {
 
   private LayoutAdvice advice(
       String summary, double share, LayoutAdvice.@Nullable Suggestion suggestion) {
-    return new LayoutAdvice(summary, scans, share, List.copyOf(evidence.values()), suggestion);
+    return new LayoutAdvice(
+        summary, scans, share, List.copyOf(evidence.values()), suggestion, false);
   }
 }

@@ -34,7 +34,7 @@ public record Payoff(
    */
   public static Payoff of(ReadActivity reads, Totals table, long gain, long bytes) {
     double perDay = reads.perDay(reads.all().scans() + reads.loads() / LOADS_PER_READ);
-    double saved = gain * shareOpened(reads.all(), table);
+    double saved = Math.max(0, gain) * shareOpened(reads.all(), table);
     double opens = saved * Math.max(perDay, FEWEST_READS);
     return new Payoff(
         Rounding.rounded(perDay),

@@ -48,8 +48,8 @@ public final class StatisticsJob implements Job {
 
   /** {@code sketches} is null if there is no work. */
   private record Plan(JobPlan preview, @Nullable SketchPlan sketches, boolean countsPartitions) {
-    static Plan none(ReasonCode code, String reason) {
-      return new Plan(JobPlan.noWork(code, reason), null, false);
+    static Plan none(JobPlan why) {
+      return new Plan(why, null, false);
     }
   }
 
@@ -72,6 +72,21 @@ public final class StatisticsJob implements Job {
   @Override
   public JobPlan plan(JobContext context) {
     return planWork(context).preview();
+  }
+
+  @Override
+  public Optional<JobPlan> findObstacle(JobContext context) {
+    FrozenTable table = FrozenTable.of(context.table());
+    Optional<String> unwritable = UnsupportedFeatures.whyNotWritable(table);
+    if (unwritable.isPresent()) {
+      return Optional.of(JobPlan.noWork(ReasonCode.UNSUPPORTED, unwritable.get()));
+    }
+    try {
+      columns(table.schema(), context.request().policy().get(COLUMNS));
+      return Optional.empty();
+    } catch (IllegalArgumentException e) {
+      return Optional.of(JobPlan.refused(requireNonNull(e.getMessage())));
+    }
   }
 
   @Override
@@ -115,22 +130,18 @@ public final class StatisticsJob implements Job {
     return Outcome.success(JobPlan.counts("columns", sketched, "rows-read", writer.rowsRead()));
   }
 
-  private static Plan planWork(JobContext context) {
+  private Plan planWork(JobContext context) {
     SnapshotFiles head = context.refresh();
     FrozenTable table = head.table();
     Snapshot snapshot = head.snapshot();
-    Optional<String> obstacle = UnsupportedFeatures.whyNotWritable(table);
+    Optional<JobPlan> obstacle = findObstacle(context);
     if (obstacle.isPresent()) {
-      return Plan.none(ReasonCode.UNSUPPORTED, obstacle.get());
+      return Plan.none(obstacle.get());
     } else if (snapshot == null) {
-      return Plan.none(ReasonCode.NO_WORK, "The table has no snapshot.");
+      return Plan.none(JobPlan.noWork(ReasonCode.NO_WORK, "The table has no snapshot."));
     }
-    List<Types.NestedField> columns;
-    try {
-      columns = columns(table.schema(), context.request().policy().get(COLUMNS));
-    } catch (IllegalArgumentException e) {
-      return Plan.none(ReasonCode.REFUSED, requireNonNull(e.getMessage()));
-    }
+    List<Types.NestedField> columns =
+        columns(table.schema(), context.request().policy().get(COLUMNS));
     // The hash of a value that is to be erased must not be handed on.
     boolean exact =
         context.request().manual()
@@ -150,7 +161,7 @@ public final class StatisticsJob implements Job {
                     .isEmpty()
                 || (!sketches.isCurrent() && VisibleHistory.of(table) == VisibleHistory.HEAD_ONLY));
     if (sketches.isCurrent() && !countsPartitions) {
-      return Plan.none(ReasonCode.NO_WORK, "The statistics are up to date.");
+      return Plan.none(JobPlan.noWork(ReasonCode.NO_WORK, "The statistics are up to date."));
     }
     return new Plan(preview(sketches, columns, countsPartitions), sketches, countsPartitions);
   }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.sinter.engine.TestWarehouse;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.reads.LayoutAdvice.Evidence;
 import io.sinter.engine.internal.reads.LayoutAdvice.Pruning;
@@ -143,7 +145,10 @@ class LayoutAdvisorTest {
       }
     }
     return LayoutAdvisor.advise(
-        new SnapshotFilesCache().ofHead(FrozenTable.of(table)), Policy.of(table), reads);
+        new SnapshotFilesCache().ofHead(FrozenTable.of(table)),
+        new JobRequest(RunType.FULL, Policy.of(table), true),
+        reads,
+        Instant.now());
   }
 
   private static void assertNone(LayoutAdvice advice, String reason) {

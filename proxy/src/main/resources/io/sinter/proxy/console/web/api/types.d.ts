@@ -177,6 +177,7 @@ export interface Status {
     type: RunType;
     schedule: string;
     tables: number;
+    paused: number;
     "next-run": string | null;
     gated: string | null;
     schedules: { schedule: string }[];
@@ -193,7 +194,14 @@ export interface Gain {
 
 export interface Candidates {
   candidates: (Named &
-    Gain & { partition: string; type: RunType; enabled: boolean; payoff: Payoff })[];
+    Gain & {
+      partition: string;
+      type: RunType;
+      enabled: boolean;
+      paused: boolean;
+      "active-run": BriefRun | null;
+      payoff: Payoff;
+    })[];
   total: number;
   partial: boolean;
   tables: number;
@@ -354,6 +362,8 @@ export interface Advice extends Named {
     overlap: number | null;
   })[];
   suggestion: Suggestion | null;
+  "awaits-full": boolean;
+  pause: string | null;
 }
 
 export interface AppliedAdvice {
@@ -419,8 +429,7 @@ export interface ErasureReport {
 
 export interface JobPreview {
   erasure?: ErasureReport;
-  reason: string | null;
-  partitions: Gain[];
+  code: string | null;
   verdict: "work" | "nothing" | "refused";
   plan?: string;
   summary: string;

@@ -1,13 +1,13 @@
-/** @import { Named, Suggestion } from "../api/types.js" */
+/** @import { Advice, Suggestion } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
-import { applyAdvice } from "../api/client.js";
+import { applyAdvice, getOfTable } from "../api/client.js";
 import { fullName } from "../api/names.js";
 import { counted, percent, size } from "../core/format.js";
 import { h } from "../core/view.js";
 import { runHref } from "../parts/links.js";
 import { openDialog } from "../ui/dialog.js";
 import { facts } from "../ui/sections.js";
-import { warnings } from "../ui/states.js";
+import { notice, warnings } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
 
 /** @param {Suggestion} suggestion */
@@ -29,7 +29,7 @@ export function suggestionFacts({ layout, cost, estimate }) {
 
 /**
  * @param {Scope} page
- * @param {Named} table
+ * @param {Advice} table
  * @param {Suggestion} suggestion
  */
 export function openApplyAdvice(page, table, suggestion) {
@@ -41,14 +41,28 @@ export function openApplyAdvice(page, table, suggestion) {
     );
     page.refresh();
   }
-  openDialog(() => () => ({
-    title: "Apply this advice?",
-    about: fullName(table),
-    body: [
-      suggestionFacts(suggestion),
-      warnings(suggestion.effects),
-      h("p", null, "A Full run starts at once, and ignores the table's windows and budgets."),
-    ],
-    submit: { label: "Apply and run Full", action },
-  }));
+  openDialog((scope) => {
+    // The page's copy may be from before a pause.
+    const advice = scope.load((signal) => getOfTable(table, "/advice", {}, signal));
+    return () => {
+      const { pause } = advice.data ?? table;
+      return {
+        title: "Apply this advice?",
+        about: fullName(table),
+        body: [
+          pause && notice("warn", `${pause} Full cannot start until it is resumed.`),
+          suggestionFacts(suggestion),
+          warnings(suggestion.effects),
+          h(
+            "p",
+            null,
+            pause
+              ? "Only the order is saved now. This tab then offers to run Full."
+              : "A Full run is queued at once, and ignores the table's windows and budgets.",
+          ),
+        ],
+        submit: { label: pause ? "Apply without Full" : "Apply and run Full", action },
+      };
+    };
+  });
 }

@@ -11,9 +11,10 @@ import { describeKeeper } from "../parts/keepers.js";
 import { openDialog } from "../ui/dialog.js";
 import { checkbox, choice, field, input } from "../ui/fields.js";
 import { notice, warnings } from "../ui/states.js";
-import { announce, linkToRunInProgress } from "./run-now.js";
+import { announce, isSkipped, linkToRunInProgress } from "./run-now.js";
 
 const FILES_NAMED = 50;
+const TONES = /** @type {const} */ ({ work: "info", nothing: "plain", refused: "bad" });
 
 /**
  * What a person agrees to, for the gravest effect that a job has.
@@ -129,9 +130,10 @@ export function openCleanup(page, table, job, given = {}) {
 }
 
 /** @param {JobPreview} plan */
-function report({ verdict, summary, files, kept, erasure, warnings: messages }) {
+function report(plan) {
+  const { verdict, summary, files, kept, erasure, warnings: messages } = plan;
   return [
-    notice(verdict === "refused" ? "bad" : verdict === "work" ? "info" : "plain", summary),
+    notice(isSkipped(plan) ? "warn" : TONES[verdict], summary),
     warnings(messages),
     erasure && erasure.holders.length > 0 && erasureHolders(erasure),
     kept.map((keeper) => h("p.muted", null, describeKeeper(keeper))),

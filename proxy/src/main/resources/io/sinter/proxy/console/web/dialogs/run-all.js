@@ -5,6 +5,7 @@ import { findJob } from "../api/jobs.js";
 import { describePlace, fullName } from "../api/names.js";
 import { count, counted } from "../core/format.js";
 import { h } from "../core/view.js";
+import { pauseNotices } from "../parts/pauses.js";
 import { openDialog } from "../ui/dialog.js";
 import { notice, warnings } from "../ui/states.js";
 import { typeChoices } from "./run-now.js";
@@ -25,22 +26,26 @@ export function openRunAll(page, place) {
     page.refresh();
     return false;
   }
-  openDialog(() => () => ({
-    title: "Run on all enabled tables",
-    about: place.catalog && `In ${describePlace(place)}`,
-    body: batch ? batchReport(batch) : typeChoices(type, (chosen) => (type = chosen)),
-    submit: !batch && { label: `Run ${findJob(type).label}`, action },
-  }));
+  openDialog((scope) => {
+    const pauses = pauseNotices(scope);
+    return () => ({
+      title: "Run on all enabled tables",
+      about: place.catalog && `In ${describePlace(place)}`,
+      body: batch
+        ? batchReport(batch)
+        : [pauses(place), typeChoices(type, (chosen) => (type = chosen))],
+      submit: !batch && { label: `Run ${findJob(type).label}`, action },
+    });
+  });
 }
 
 /** @param {Batch} batch */
 export function batchReport(batch) {
-  const byReason = Map.groupBy(batch["left-out"], (table) => table.reason);
+  const skipped = batch.runs.filter(({ status }) => status === "skipped");
+  const queued = batch.runs.length - skipped.length;
+  const byReason = Map.groupBy([...skipped, ...batch["left-out"]], (table) => table.reason);
   return [
-    notice(
-      batch.runs.length > 0 ? "good" : "plain",
-      `${counted(batch.runs.length, "run")} queued.`,
-    ),
+    notice(queued > 0 ? "good" : "plain", `${counted(queued, "run")} queued.`),
     warnings(batch.warnings),
     [...byReason].map(([reason, tables]) =>
       h(

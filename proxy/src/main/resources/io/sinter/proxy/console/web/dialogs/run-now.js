@@ -1,15 +1,17 @@
-/** @import { JobPreview, Named, Run, RunType, Texts } from "../api/types.js" */
-/** @import { Scope } from "../core/scope.js" */
+/** @import { Candidates, JobPreview, Named, Run, RunType, Texts } from "../api/types.js" */
+/** @import { Resource, Scope } from "../core/scope.js" */
+/** @import { View } from "../core/view.js" */
+/** @import { Dialog } from "../ui/dialog.js" */
 import { preview, startRun } from "../api/client.js";
 import { ApiError } from "../api/http.js";
 import { compactionJobs, findJob } from "../api/jobs.js";
 import { fullName } from "../api/names.js";
 import { debounced } from "../core/debounce.js";
-import { counted, size } from "../core/format.js";
 import { h } from "../core/view.js";
-import { runHref } from "../parts/links.js";
+import { partitionName, runHref } from "../parts/links.js";
 import { openDialog } from "../ui/dialog.js";
 import { checkbox, choice, field, input } from "../ui/fields.js";
+import { facts } from "../ui/sections.js";
 import { notice, warnings } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
 
@@ -41,32 +43,77 @@ export function openRunNow(page, table, suggested = "lite") {
       plan.restart();
     }
 
-    async function action() {
-      announce(await startRun(table, type, settings()));
-      page.refresh();
-    }
-
-    return () => ({
-      title: "Run now",
-      about: fullName(table),
-      body: [
+    return () =>
+      runDialog(page, { table, type, settings: settings(), plan }, [
         typeChoices(type, choose),
         field({ id: "where", label: "Where", hint: WHERE_HINT }, (props) =>
           input(where, filter, { ...props, placeholder: "The whole table" }),
         ),
-        h(
-          "div",
-          { "aria-live": "polite" },
-          plan.error
-            ? notice("warn", `Cannot preview the run. ${plan.error.message}`)
-            : notice("plain", plan.data ? describePlan(plan.data) : "Planning…"),
-        ),
-        warnings(plan.data?.warnings),
-      ],
-      submit: { label: `Run ${findJob(type).label}`, action },
-      explain: linkToRunInProgress,
-    });
+      ]);
   });
+}
+
+/**
+ * Does the work of one row of Candidates, and no other.
+ *
+ * @param {Scope} page
+ * @param {Candidates["candidates"][number]} row
+ */
+export function openRunCandidate(page, row) {
+  openDialog((scope) => {
+    const settings = { candidate: row.partition };
+    const plan = scope.load((signal) => preview(row, row.type, settings, signal));
+    return () =>
+      runDialog(
+        page,
+        { table: row, type: row.type, settings, plan },
+        facts([
+          ["Type", findJob(row.type).label],
+          ["Partition", partitionName(row.partition)],
+        ]),
+      );
+  });
+}
+
+/**
+ * @param {Scope} page
+ * @param {{ table: Named, type: RunType, settings: Texts, plan: Resource<JobPreview> }} run
+ * @param {View} choices
+ * @returns {Dialog}
+ */
+function runDialog(page, { table, type, settings, plan }, choices) {
+  const skipped = plan.data && isSkipped(plan.data) ? plan.data : undefined;
+  async function action() {
+    announce(await startRun(table, type, settings));
+    page.refresh();
+  }
+  return {
+    title: "Run now",
+    about: fullName(table),
+    body: [
+      skipped && notice("warn", skipped.summary),
+      choices,
+      h(
+        "div",
+        { "aria-live": "polite" },
+        plan.error
+          ? notice("warn", `Cannot preview the run. ${plan.error.message}`)
+          : !skipped && notice("plain", plan.data?.summary ?? "Planning…"),
+      ),
+      warnings(plan.data?.warnings),
+    ],
+    submit: { label: `Run ${findJob(type).label}`, disabled: Boolean(skipped), action },
+    explain: linkToRunInProgress,
+  };
+}
+
+/**
+ * Whether a run would end before it looked for work.
+ *
+ * @param {JobPreview} plan
+ */
+export function isSkipped({ code }) {
+  return code === "paused" || code === "table-unavailable";
 }
 
 /**
@@ -94,26 +141,17 @@ export function typeChoices(chosen, choose) {
 
 /** @param {Run} run */
 export function announce(run) {
-  toast([
-    `${findJob(run.type).label} is queued for ${fullName(run)}. `,
-    h("a", { href: runHref(run) }, "View the run"),
-  ]);
+  toast(
+    [
+      `${findJob(run.type).label} is ${run.status} for ${fullName(run)}. `,
+      h("a", { href: runHref(run) }, "View the run"),
+    ],
+    run.reason ? [run.reason] : [],
+  );
 }
 
 /** @param {Error} error */
 export function linkToRunInProgress(error) {
   const id = error instanceof ApiError && error.runId;
   return id && h("a", { href: runHref({ id }) }, "View that run");
-}
-
-/** @param {JobPreview} plan */
-function describePlan({ reason, partitions }) {
-  /** @param {"files" | "bytes" | "delete-files" | "gain"} key */
-  const sum = (key) => partitions.reduce((total, partition) => total + partition[key], 0);
-  return (
-    reason ??
-    `The run would rewrite ${counted(sum("files"), "data file")} (${size(sum("bytes"))}) and ` +
-      `${counted(sum("delete-files"), "delete file")} in ${counted(partitions.length, "partition")}, ` +
-      `and leave about ${counted(sum("gain"), "file")} fewer.`
-  );
 }

@@ -71,14 +71,20 @@ export function schedulesSection(status) {
         { heading: "Type", cell: ({ type }) => h("strong", null, findJob(type).label) },
         { heading: "Schedule", cell: describeSchedules },
         { heading: "Tables", class: "number", cell: ({ tables }) => count(tables) },
-        {
-          heading: "Next run",
-          class: "spaced",
-          cell: (type) => (type.gated ? "Gated" : type.tables > 0 ? when(type["next-run"]) : NONE),
-        },
+        { heading: "Next run", class: "spaced", cell: nextRun },
       ]),
     ]),
   );
+}
+
+/** @param {Status["types"][number]} type */
+function nextRun({ gated, tables, paused, "next-run": next }) {
+  if (gated || tables === 0) {
+    return gated ? "Gated" : NONE;
+  }
+  return paused === tables
+    ? pill("warn", "Paused")
+    : [when(next), paused > 0 && h("div.muted.small", null, `${counted(paused, "table")} paused`)];
 }
 
 /** @param {Status["types"][number]} type */

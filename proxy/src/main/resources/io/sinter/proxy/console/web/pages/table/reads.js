@@ -6,6 +6,7 @@ import { mayWrite } from "../../api/session.js";
 import { decimal, millis, NONE, percent } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { openApplyAdvice, suggestionFacts } from "../../dialogs/apply-advice.js";
+import { openRunNow } from "../../dialogs/run-now.js";
 import { button } from "../../ui/buttons.js";
 import { grid } from "../../ui/grid.js";
 import { figures, section } from "../../ui/sections.js";
@@ -60,16 +61,24 @@ function adviceSection(scope, advice) {
     {
       title: "Advice",
       about: "Sinter never changes a table's row order unless you ask",
-      action:
-        data &&
-        suggestion &&
-        mayWrite() &&
-        button("Apply", () => openApplyAdvice(scope, data, suggestion), { kind: "primary" }),
+      action: data && mayWrite() && nextStep(scope, data),
     },
     loaded(advice, ({ summary }) =>
       h("div.inset.stack", null, h("p", null, summary), suggestion && suggestionFacts(suggestion)),
     ),
   );
+}
+
+/**
+ * @param {Scope} scope
+ * @param {Advice} advice
+ */
+function nextStep(scope, advice) {
+  const { suggestion } = advice;
+  if (suggestion) {
+    return button("Apply", () => openApplyAdvice(scope, advice, suggestion), { kind: "primary" });
+  }
+  return advice["awaits-full"] && button("Sort the files", () => openRunNow(scope, advice, "full"));
 }
 
 /**
