@@ -237,7 +237,7 @@ class CleanupCommandsTest {
             "orphans --older-than 0s", "is not a safe age",
             "retention --column day --keep 0d", "Use 1d or more",
             "retention --column nope --keep 1d", "has no column nope",
-            "retention --column id --keep 1d --epoch-unit seconds", "--allow-empty",
+            "retention --column id --keep 1d --epoch-unit seconds", "retention.allow-empty to true",
             "retention", "needs a column",
             "retention --namespace refused", "--namespace only previews");
     Set<String> before = TableFiles.onDisk(table);

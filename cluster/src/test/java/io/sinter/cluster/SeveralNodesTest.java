@@ -155,6 +155,28 @@ class SeveralNodesTest extends NodeFixture {
 
   @Test
   @Tag("slow")
+  void groupsShowTheirProgressBeforeTheyEndOnEveryWorker() {
+    List<Member> both = List.of(new Member(1, 4), new Member(1, 0));
+    both.forEach(member -> member.afterMerge = this::hold);
+    partitioned("orders", 2);
+
+    holding = true;
+    Run run = both.get(0).trigger("orders", RunType.FULL);
+    await().until(() -> both.stream().allMatch(member -> member.merged.get() == 1));
+    Run.Progress held =
+        await()
+            .until(
+                () -> store.runs().find(run.id()).orElseThrow().progress(),
+                progress -> progress.bytesDone() > 0.9 * progress.bytes());
+    assertThat(held.groupsDone()).isZero();
+    assertThat(held.bytesDone()).isLessThan(held.bytes());
+
+    holding = false;
+    assertThat(ended(run).progress()).isEqualTo(new Run.Progress(2, 2, held.bytes(), held.bytes()));
+  }
+
+  @Test
+  @Tag("slow")
   void fileThatOneWorkerRefusesIsReadAgainByNone() throws IOException {
     List<Member> both = List.of(new Member(1, 4), new Member(1, 4));
     both.forEach(member -> member.afterMerge = this::hold);

@@ -19,6 +19,8 @@ import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.publish.GroupExecutor;
 import io.sinter.engine.internal.publish.RunContext;
+import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.SerializedDataFile;
 import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.rewrite.StagedWork;
@@ -31,9 +33,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.junit.jupiter.api.AutoClose;
@@ -84,6 +88,31 @@ class DividedSortTest {
                     .isBetween(850L, 1020L));
     assertThat(Compactions.strays(table)).isEmpty();
     assertThat(TableFiles.onDisk(table)).filteredOn(file -> file.endsWith(".rowmap")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void sortCountsItsBytesAsItGoesAndEachOnce(boolean divided) {
+    Table table = sortedByPart(id -> "k" + id * 7919 % ROWS);
+    long bytes = TableFiles.data(table).stream().mapToLong(DataFile::fileSizeInBytes).sum();
+    List<Long> steps = new CopyOnWriteArrayList<>();
+    RunContext context =
+        RunContext.standalone()
+            .withProgress(
+                new RunProgress() {
+                  @Override
+                  public void log(String line) {}
+
+                  @Override
+                  public void addFinished(int groups, long more) {
+                    steps.add(more);
+                  }
+                });
+
+    assertSucceeded(run(table, FULL, divided ? onThreeWorkers(table, context) : context));
+
+    assertThat(steps).allMatch(step -> step > 0 && step < bytes / 2);
+    assertThat(steps.stream().mapToLong(Long::longValue).sum()).isEqualTo(bytes);
   }
 
   @Test
@@ -204,7 +233,7 @@ class DividedSortTest {
               TableVersion version,
               GroupBatch batch,
               Supplier<List<StagedWork>> here,
-              Runnable checkpoint) {
+              Checkpoint checkpoint) {
             SortPart part = batch.part().orElse(null);
             if (part == null) {
               return here.get();

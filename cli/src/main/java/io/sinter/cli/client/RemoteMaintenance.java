@@ -167,14 +167,12 @@ public record RemoteMaintenance(AdminClient client, @Nullable String catalog, Te
 
   private static void showProgress(RunInfo run, ProgressBar bar) {
     Run.Progress now = run.progress();
-    if (now.groups() > 0) {
-      String groups = now.groupsDone() + " of " + Units.plural(now.groups(), "group");
-      String bytes = Units.formatSize(now.bytesDone()) + " of " + Units.formatSize(now.bytes());
+    if (run.progressSummary() != null) {
       bar.show(
           now.bytes() > 0
               ? (double) now.bytesDone() / now.bytes()
               : (double) now.groupsDone() / now.groups(),
-          groups + ", " + bytes);
+          run.progressSummary());
     } else if (!run.status().hasEnded()) {
       bar.show(0, run.status().toString());
     }

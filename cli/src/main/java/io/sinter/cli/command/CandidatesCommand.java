@@ -78,7 +78,7 @@ public final class CandidatesCommand extends ServerCommand {
       table(page.candidates())
           .left("CATALOG", row -> row.table().catalog())
           .left("TABLE", row -> DottedName.of(row.table()))
-          .left("PARTITION", row -> CellFormat.partition(row.work().partition()))
+          .left("PARTITION", row -> CellFormat.partition(row.work().partitionLabel()))
           .left("TYPE", CandidatePage.Entry::type)
           .status("ENABLED", row -> row.paused() ? "paused" : CellFormat.yesNo(row.enabled()))
           .right("DATA FILES", row -> row.work().files())

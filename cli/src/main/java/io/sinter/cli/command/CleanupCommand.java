@@ -3,14 +3,17 @@ package io.sinter.cli.command;
 import static io.sinter.engine.internal.policy.Units.formatSize;
 
 import io.sinter.cli.client.DottedName;
+import io.sinter.cli.terminal.CellFormat;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cli.terminal.TextTable;
 import io.sinter.cluster.api.JobPreview;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.SizedFile;
+import io.sinter.engine.internal.policy.SettingInForce;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A job other than compaction on one table. All show their previews alike. */
 abstract class CleanupCommand extends PreviewedCommand {
@@ -32,7 +35,23 @@ abstract class CleanupCommand extends PreviewedCommand {
   }
 
   private void show(JobPreview preview) {
-    list(preview.snapshots(), 0, table -> table.left("SNAPSHOT", id -> id));
+    list(
+        preview.settings(),
+        0,
+        table ->
+            table
+                .left("SETTING", SettingInForce::key)
+                .left("VALUE", SettingInForce::value)
+                .left("FROM", SettingInForce::source)
+                .left("FLAG", this::flagOf));
+    list(
+        preview.expiring(),
+        preview.snapshots().size(),
+        table ->
+            table
+                .left("SNAPSHOT", JobPreview.ExpiringSnapshot::snapshotId)
+                .left("TIME", row -> CellFormat.time(row.time()))
+                .left("OPERATION", JobPreview.ExpiringSnapshot::operation));
     list(preview.schemas(), 0, table -> table.left("SCHEMA", id -> id));
     list(preview.specs(), 0, table -> table.left("PARTITION SPEC", id -> id));
     Map<String, Long> counts = preview.counts();
@@ -51,6 +70,12 @@ abstract class CleanupCommand extends PreviewedCommand {
     if (preview.verdict() == Preview.Verdict.WORK) {
       showNextStep(preview);
     }
+  }
+
+  /** Messages name keys. A key's flag, if this command has one, is named as the key ends. */
+  private @Nullable String flagOf(SettingInForce setting) {
+    String flag = "--" + setting.key().substring(setting.key().lastIndexOf('.') + 1);
+    return spec.findOption(flag) == null ? null : flag;
   }
 
   /** {@code counted} is larger than the list if the preview does not name every item. */

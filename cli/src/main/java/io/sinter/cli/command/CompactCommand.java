@@ -87,7 +87,7 @@ public final class CompactCommand extends PreviewedCommand {
         type,
         CellFormat.size(preview.targetFileSize()));
     table(preview.partitions())
-        .left("PARTITION", row -> CellFormat.partition(row.partition()))
+        .left("PARTITION", row -> CellFormat.partition(row.partitionLabel()))
         .right("DATA FILES", Preview.PartitionWork::files)
         .size("SIZE", Preview.PartitionWork::bytes)
         .right("DELETE FILES", Preview.PartitionWork::deleteFiles)

@@ -95,7 +95,7 @@ public final class HealthCommand extends ServerCommand {
         .print();
     terminal.print("");
     table(table.details().worstPartitions().stream().limit(ROWS_SHOWN).toList())
-        .left("WORST PARTITIONS", row -> CellFormat.partition(row.partition()))
+        .left("WORST PARTITIONS", row -> CellFormat.partition(row.partitionLabel()))
         .right("HEALTH", row -> row.health().score())
         .right("DATA FILES", row -> row.counts().files().dataFiles())
         .right("DELETE FILES", row -> row.counts().deleteFiles())

@@ -99,12 +99,11 @@ public final class HistoryCommand extends ServerCommand {
   private void showRun(RunInfo run) {
     terminal.print(RunReport.describe(run));
     terminal.printf(
-        "Trigger: %s. Created: %s. Took: %s. Groups done: %s of %s.",
+        "Trigger: %s. Created: %s. Took: %s.%s",
         run.trigger(),
         CellFormat.time(run.createdAt()),
         took(run),
-        run.progress().groupsDone(),
-        run.progress().groups());
+        run.progressSummary() == null ? "" : " Progress: " + run.progressSummary() + ".");
     List<Kind> kinds =
         List.of(
             new Kind("data", Totals::dataFiles, Totals::dataBytes),

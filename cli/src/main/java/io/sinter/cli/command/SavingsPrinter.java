@@ -10,12 +10,15 @@ import io.sinter.cli.terminal.Terminal;
 import io.sinter.cli.terminal.TextTable;
 import io.sinter.cluster.api.SavingsAccount;
 import io.sinter.cluster.api.SavingsReport;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Prints the savings report. Measured and estimated figures never share a table. */
 record SavingsPrinter(Terminal terminal) {
+  private record Line(String catalog, String name, SavingsAccount account) {}
+
   void showAccount(SavingsAccount account) {
     SavingsAccount.Measured measured = account.measured();
     Map<String, Object> figures = new LinkedHashMap<>();
@@ -38,7 +41,16 @@ record SavingsPrinter(Terminal terminal) {
   }
 
   /** {@code kind} is the heading of the column of tables or namespaces. */
-  void showEntries(List<SavingsReport.Entry> entries, String kind) {
+  void showEntries(SavingsReport report, String kind) {
+    List<Line> entries = new ArrayList<>();
+    for (SavingsReport.Entry entry : report.entries()) {
+      entries.add(
+          new Line(
+              entry.place().catalog(), DottedName.of(entry.place()).toString(), entry.account()));
+    }
+    if (report.unlisted() != null) {
+      entries.add(new Line("", SavingsReport.UNLISTED, report.unlisted()));
+    }
     terminal.print("Measured:");
     places(entries, kind)
         .right("FILES REMOVED", row -> row.account().measured().dataFilesRemoved())
@@ -62,11 +74,8 @@ record SavingsPrinter(Terminal terminal) {
     terminal.table(figures.keySet()).left(heading, name -> name).left("", figures::get).print();
   }
 
-  private TextTable<SavingsReport.Entry> places(List<SavingsReport.Entry> entries, String kind) {
-    return terminal
-        .table(entries)
-        .left("CATALOG", row -> row.place().catalog())
-        .left(kind, row -> DottedName.of(row.place()));
+  private TextTable<Line> places(List<Line> entries, String kind) {
+    return terminal.table(entries).left("CATALOG", Line::catalog).left(kind, Line::name);
   }
 
   private static String filesPerScan(SavingsAccount.Measured measured) {

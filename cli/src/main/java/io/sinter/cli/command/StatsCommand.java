@@ -76,11 +76,11 @@ public final class StatsCommand extends ServerCommand {
   }
 
   private void showSavings(SavingsReport report) {
-    if (report.total() == 0) {
+    if (report.total() == 0 && report.unlisted() == null) {
       terminal.print("Maintenance has not worked on any of these tables yet.");
     } else {
       String heading = requireNonNull(by).strip().toUpperCase(Locale.ROOT);
-      new SavingsPrinter(terminal).showEntries(report.entries(), heading);
+      new SavingsPrinter(terminal).showEntries(report, heading);
       noteRest(report.entries(), report.total());
     }
   }

@@ -65,7 +65,7 @@ public final class StatusCommand extends ServerCommand {
         .left("TABLE", run -> DottedName.of(run.table()))
         .left("TYPE", RunInfo::type)
         .status("STATUS", RunInfo::status)
-        .right("GROUPS DONE", run -> run.progress().groupsDone() + "/" + run.progress().groups())
+        .left("PROGRESS", RunInfo::progressSummary)
         .print();
   }
 

@@ -429,7 +429,8 @@ class ConsoleIT extends ConsoleFixture {
     tab.visit("/tables/default/" + namespace + "/orders?tab=runs");
 
     assertThat(tab.main())
-        .containsText(Pattern.compile("Success.*3 files became 1.*Cannot rewrite"));
+        .containsText(
+            Pattern.compile("Success.*Removed 3 data files.*added 1 data file.*Cannot rewrite"));
     tab.link("View Log").click();
     assertThat(tab.main().locator(".notice.warn")).containsText(bad.location());
   }

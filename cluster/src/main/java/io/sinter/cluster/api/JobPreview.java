@@ -9,15 +9,22 @@ import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.plan.JobPlan;
+import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.SettingInForce;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a run of one job on one table would do now.
  *
  * @param reason the summary if the run would not act, and otherwise null
+ * @param settings what decides the work of a job other than compaction
+ * @param expiring the first of the snapshots, described
  * @param where the filter that limits a compaction, if it has one
  * @param erasure what holds deleted rows now; only the preview of an erasure has it
  * @param plan the id by which a run confirms this preview; only jobs that remove something have one
@@ -36,7 +43,9 @@ public record JobPreview(
     long smallFileSize,
     int groups,
     List<Preview.PartitionWork> partitions,
+    List<SettingInForce> settings,
     List<Long> snapshots,
+    List<ExpiringSnapshot> expiring,
     List<Integer> schemas,
     List<Integer> specs,
     List<SizedFile> files,
@@ -45,6 +54,26 @@ public record JobPreview(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String where,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ErasureReport erasure,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {
+
+  private static final int MAX_SNAPSHOTS_DESCRIBED = 1000;
+
+  /** A snapshot that would expire. */
+  public record ExpiringSnapshot(long snapshotId, Instant time, @Nullable String operation) {
+    /** Those of a plan that was made for this table. */
+    public static List<ExpiringSnapshot> of(Table table, JobPlan plan) {
+      return plan.snapshots().stream()
+          .map(table::snapshot)
+          .filter(Objects::nonNull)
+          .limit(MAX_SNAPSHOTS_DESCRIBED)
+          .map(
+              one ->
+                  new ExpiringSnapshot(
+                      one.snapshotId(),
+                      Instant.ofEpochMilli(one.timestampMillis()),
+                      one.operation()))
+          .toList();
+    }
+  }
 
   /**
    * Previews of several tables, which name no files and no snapshots.
@@ -65,7 +94,12 @@ public record JobPreview(
       implements SweepProgress<OfNamespace> {}
 
   public static JobPreview of(
-      TableName table, RunType type, Policy policy, JobPlan plan, @Nullable String planId) {
+      TableName table,
+      RunType type,
+      Policy policy,
+      JobPlan plan,
+      List<ExpiringSnapshot> expiring,
+      @Nullable String planId) {
     return new JobPreview(
         table.catalog(),
         table.namespace(),
@@ -80,7 +114,9 @@ public record JobPreview(
         policy.fileSizes().small(),
         plan.groups().size(),
         plan.partitions(),
+        type.isCompaction() ? List.of() : JobRegistry.get(type).settingsInForce(policy),
         plan.snapshots(),
+        expiring,
         plan.expiring().metadata().schemas(),
         plan.expiring().metadata().specs(),
         plan.files(),
@@ -106,6 +142,8 @@ public record JobPreview(
         smallFileSize,
         groups,
         partitions,
+        settings,
+        List.of(),
         List.of(),
         schemas,
         specs,

@@ -48,7 +48,7 @@ public record RefusalReport(int count, List<Entry> files, @Nullable String advic
           "To let Full move a file into the current partition spec, delete the disputed rows or change the spec.";
       case FOREIGN ->
           "If a file belongs to another table, rewrite it with an engine or remove it, and then start a run.";
-      case DAMAGED -> "Restore a damaged file and start a run, or see what sinter repair would do.";
+      case DAMAGED -> "Restore a damaged file and start a run, or preview a repair.";
       case MISSING -> "Restore a missing file, or give up its rows with sinter repair.";
     };
   }

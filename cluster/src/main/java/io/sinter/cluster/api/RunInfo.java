@@ -14,7 +14,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A run as the API shows it. {@link Run} describes the fields. */
+/**
+ * A run as the API shows it. {@link Run} describes the other fields.
+ *
+ * @param summary what it has done, in words; null if that is nothing
+ * @param progressSummary its progress in words; null until it has planned some work
+ */
 public record RunInfo(
     String id,
     @JsonUnwrapped TableName table,
@@ -24,6 +29,7 @@ public record RunInfo(
     Run.Status status,
     @Nullable ReasonCode code,
     @Nullable String reason,
+    @Nullable String summary,
     Map<String, String> settings,
     @Nullable String plan,
     Instant createdAt,
@@ -31,6 +37,7 @@ public record RunInfo(
     @Nullable Instant endedAt,
     int attempt,
     Run.Progress progress,
+    @Nullable String progressSummary,
     List<Long> snapshots,
     @JsonUnwrapped Run.Result result) {
   /** One page of runs, and how many runs match in all. */
@@ -64,6 +71,7 @@ public record RunInfo(
         run.status(),
         run.code(),
         run.reason(),
+        RunWording.result(run.type(), run.status(), run.result()),
         run.settings(),
         run.plan(),
         run.createdAt(),
@@ -71,6 +79,7 @@ public record RunInfo(
         run.endedAt(),
         run.attempt(),
         run.progress(),
+        RunWording.progress(run.type(), run.progress()),
         run.snapshots(),
         run.result());
   }

@@ -8,7 +8,6 @@ import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.engine.internal.storage.Json;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -32,17 +31,23 @@ public final class SavingsCsv {
 
   private SavingsCsv() {}
 
-  public static String of(List<SavingsReport.Entry> entries) {
+  public static String of(SavingsReport report) {
     StringBuilder csv = new StringBuilder(BYTE_ORDER_MARK);
     line(
         csv,
         Stream.of("catalog", "namespace", "table"),
         figures(SavingsAccount.of(Map.of())).keySet());
-    for (SavingsReport.Entry entry : entries) {
+    for (SavingsReport.Entry entry : report.entries()) {
       TableOrNamespace place = entry.place();
       String table = requireNonNullElse(place.name(), "");
       Stream<String> names = Stream.of(place.catalog(), String.join(".", place.namespace()), table);
       line(csv, names.map(SavingsCsv::text), figures(entry.account()).values());
+    }
+    if (report.unlisted() != null) {
+      line(
+          csv,
+          Stream.of("", "", SavingsReport.UNLISTED).map(SavingsCsv::text),
+          figures(report.unlisted()).values());
     }
     return csv.toString();
   }

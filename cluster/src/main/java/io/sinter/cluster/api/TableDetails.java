@@ -3,12 +3,15 @@ package io.sinter.cluster.api;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.discovery.ReadableStatus;
 import io.sinter.cluster.gate.ProtectionCounts;
 import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.engine.internal.health.HealthScore;
 import io.sinter.engine.internal.health.TableHealth;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,12 @@ public record TableDetails(
       int specId,
       @JsonUnwrapped TableInfo.FileCounts counts,
       HealthScore health) {
+    /** The partition for people. In {@link #partition}, its values are URL-encoded. */
+    @JsonProperty
+    public String partitionLabel() {
+      return URLDecoder.decode(partition, StandardCharsets.UTF_8);
+    }
+
     public static Partition of(TableHealth.PartitionHealth part) {
       return new Partition(
           part.partition(), part.specId(), TableInfo.FileCounts.of(part.counts()), part.score());

@@ -52,7 +52,7 @@ public record MetadataSize(long bytes, Limit limit) {
   }
 
   public String warning() {
-    return "The table's metadata takes %s, and %s refuses a table above %s, even to expire its snapshots. Expire snapshots now, with a shorter expire.older-than if need be. `sinter snapshots` shows what keeps them."
+    return "The table's metadata takes %s, and %s refuses a table above %s, even to expire its snapshots. Expire snapshots now, with a shorter expire.older-than if need be. The list of the table's snapshots shows what keeps them."
         .formatted(Units.formatSize(bytes), limit.title, Units.formatSize(limit.bytes));
   }
 

@@ -67,8 +67,8 @@ public final class AbandonedRunRecovery {
     int count = store.runs().countInterruption(run);
     if (count >= MAX_INTERRUPTIONS) {
       fail(store, run, "It was interrupted " + count + " times.");
-    } else {
-      store.runs().release(run);
+    } else if (store.runs().release(run)) {
+      store.logs().append(run.id(), "The run was interrupted, and goes back to the queue.");
     }
   }
 

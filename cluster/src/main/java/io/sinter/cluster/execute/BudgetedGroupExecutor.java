@@ -12,6 +12,7 @@ import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.publish.GroupExecutor;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +56,7 @@ final class BudgetedGroupExecutor implements GroupExecutor {
       TableVersion version,
       GroupBatch batch,
       Supplier<List<StagedWork>> here,
-      Runnable checkpoint) {
+      Checkpoint checkpoint) {
     checkpoint.run();
     GroupBatch rewrites = batch.rewrites();
     BooleanSupplier decide =

@@ -10,12 +10,14 @@ import io.sinter.cluster.store.RunInterruptedException;
 import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.publish.GroupExecutor;
 import io.sinter.engine.internal.publish.RunProgress;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -34,6 +36,9 @@ import java.util.function.Supplier;
 final class ClusterGroupExecutor implements GroupExecutor {
   private static final int TRIES_ELSEWHERE = 2;
   private static final Duration POLL = Duration.ofMillis(100);
+
+  /** How often another worker is asked how far it has come. */
+  private static final int POLLS_PER_QUESTION = 5;
 
   /** Lets a stopped worker close its files before they are removed. */
   private static final Duration WINDING_DOWN = Duration.ofSeconds(2);
@@ -90,12 +95,14 @@ final class ClusterGroupExecutor implements GroupExecutor {
       TableVersion version,
       GroupBatch batch,
       Supplier<List<StagedWork>> here,
-      Runnable checkpoint) {
+      Checkpoint checkpoint) {
     checkpoint.run();
     GroupLog log = new GroupLog(progress, numbers.incrementAndGet());
     RemoteGroupService.GroupRequest request =
         new RemoteGroupService.GroupRequest(
-            new RemoteGroupService.RunAttempt(run.id(), run.attempt(), table, version), batch);
+            UUID.randomUUID().toString(),
+            new RemoteGroupService.RunAttempt(run.id(), run.attempt(), table, version),
+            batch);
     int deaths = 0;
     for (int tries = 0; ; tries++) {
       Cluster.Peer worker = chooseWorker(batch, tries < TRIES_ELSEWHERE);
@@ -104,7 +111,7 @@ final class ClusterGroupExecutor implements GroupExecutor {
         List<StagedWork> staged =
             worker.local()
                 ? limiter.runInLane(run.type(), checkpoint, here)
-                : awaitResult(remoteGroups.send(worker, request), worker, checkpoint);
+                : awaitResult(request, worker, checkpoint);
         log.finished(staged);
         return staged;
       } catch (RuntimeException e) {
@@ -165,10 +172,13 @@ final class ClusterGroupExecutor implements GroupExecutor {
 
   /** Once this has thrown, nothing looks at the result again, however late it comes. */
   private List<StagedWork> awaitResult(
-      CompletableFuture<RemoteGroupService.Result> result,
-      Cluster.Peer worker,
-      Runnable checkpoint) {
-    while (!awaitEnd(result, POLL)) {
+      RemoteGroupService.GroupRequest request, Cluster.Peer worker, Checkpoint checkpoint) {
+    CompletableFuture<RemoteGroupService.Result> result = remoteGroups.send(worker, request);
+    CompletableFuture<?> asking = CompletableFuture.completedFuture(null);
+    for (int polls = 1; !awaitEnd(result, POLL); polls++) {
+      if (polls % POLLS_PER_QUESTION == 0 && asking.isDone()) {
+        asking = remoteGroups.shareDone(worker, request.id()).thenAccept(checkpoint::reached);
+      }
       if (!cluster.hasMember(worker.id())) {
         throw new IllegalStateException("It has left the cluster.");
       }

@@ -19,13 +19,16 @@ import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.publish.GroupExecutor;
 import io.sinter.engine.internal.publish.RunJournal;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.CpuTimer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -42,13 +45,18 @@ final class RemoteGroupService {
   record RunAttempt(
       String runId, int attempt, MaintainedTable table, GroupExecutor.TableVersion basis) {}
 
-  record GroupRequest(RunAttempt job, GroupBatch batch) {}
+  record GroupRequest(String id, RunAttempt job, GroupBatch batch) {}
 
   record Result(List<StagedWork> staged) {}
 
   private final Worker.Dependencies parts;
   private final GroupLimiter limiter;
   private final Calls<GroupRequest, Result> calls;
+  private final Calls<String, Double> questions;
+
+  /** How far each request in progress has come, by its id. */
+  private final Map<String, Double> shares = new ConcurrentHashMap<>();
+
   private final Cache<RunAttempt, RemoteGroupRewriter> rewriters =
       Caffeine.newBuilder()
           .expireAfterAccess(Duration.ofMinutes(1))
@@ -61,10 +69,20 @@ final class RemoteGroupService {
     this.limiter = limiter;
     this.calls =
         parts.cluster().registerService("groups", GroupRequest.class, Result.class, this::execute);
+    this.questions =
+        parts
+            .cluster()
+            .registerService(
+                "group-progress", String.class, Double.class, id -> shares.getOrDefault(id, 0.0));
   }
 
   CompletableFuture<Result> send(Cluster.Peer worker, GroupRequest request) {
     return calls.call(worker.id(), request);
+  }
+
+  /** The share of a request that the worker has done so far. */
+  CompletableFuture<Double> shareDone(Cluster.Peer worker, String requestId) {
+    return questions.call(worker.id(), requestId);
   }
 
   /** Gives the groups in progress back to their runs. */
@@ -79,7 +97,8 @@ final class RemoteGroupService {
     if (run == null || run.attempt() != job.attempt() || run.status() != Run.Status.RUNNING) {
       throw new CancellationException("The run has ended, or another worker has taken it over.");
     }
-    Runnable checkpoint = checkpointOf(run);
+    Checkpoint checkpoint =
+        Checkpoint.of(checkpointOf(run), share -> shares.put(groupRequest.id(), share));
     JobRequest request = new JobRequests(parts.store()).of(run, job.table().policy());
     RunJournal journal = parts.store().receipts().journal(run, Duration.ZERO);
     Supplier<List<StagedWork>> work =
@@ -93,6 +112,7 @@ final class RemoteGroupService {
       Supplier<List<StagedWork>> measured = () -> costs.measure(batch, checkpoint, work);
       return new Result(limiter.runInLane(run.type(), checkpoint, measured));
     } finally {
+      shares.remove(groupRequest.id());
       costs.add(cpu);
     }
   }

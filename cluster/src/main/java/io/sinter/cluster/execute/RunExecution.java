@@ -2,6 +2,7 @@ package io.sinter.cluster.execute;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sinter.cluster.api.RunWording;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.member.PeriodicTasks;
@@ -36,6 +37,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
@@ -45,6 +47,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -226,13 +230,6 @@ final class RunExecution implements RunProgress {
     return request.withConfirmed(PlanConfirmation.find(store.plans(), plan).removals());
   }
 
-  private String describe(Run.Result result) {
-    return run.type().isCompaction() || result.counts().isEmpty()
-        ? "Removed %s, added %s."
-            .formatted(Units.describe(result.removed()), Units.describe(result.added()))
-        : result.counts().toString();
-  }
-
   private void renewLease() {
     costs.add(cpu);
     try {
@@ -260,7 +257,9 @@ final class RunExecution implements RunProgress {
     String why = doneBefore ? null : outcome.reason();
     if (store.runs().end(run, ending, doneBefore ? null : outcome.code(), why, result)) {
       String what =
-          ending == Run.Status.SUCCESS ? describe(result) + (why == null ? "" : " " + why) : why;
+          Stream.of(RunWording.result(run.type(), ending, result), why)
+              .filter(Objects::nonNull)
+              .collect(Collectors.joining(" "));
       String heading = "The %s run %s on %s".formatted(run.type(), run.id(), run.name());
       LOG.atLevel(ending == Run.Status.FAILED ? Level.WARN : Level.INFO)
           .log("{} ended as {}. {}", heading, ending, what);

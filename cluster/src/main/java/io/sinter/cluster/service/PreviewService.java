@@ -132,7 +132,8 @@ public final class PreviewService {
                         plan -> runs && plan.hasWork(),
                         0)
                     .withoutSnapshots(),
-            (name, cause) -> JobPreview.of(name, type, given, JobPlan.refused(cause), null));
+            (name, cause) ->
+                JobPreview.of(name, type, given, JobPlan.refused(cause), List.of(), null));
 
     Map<String, Long> totals = new LinkedHashMap<>();
     List<SavedPlan.Part> parts = new ArrayList<>();
@@ -181,7 +182,13 @@ public final class PreviewService {
         plan = plan.warn("This preview has no plan. " + Causes.describe(e));
       }
     }
-    return JobPreview.of(name, type, policy, plan.limitFiles(filesNamed), id);
+    return JobPreview.of(
+        name,
+        type,
+        policy,
+        plan.limitFiles(filesNamed),
+        JobPreview.ExpiringSnapshot.of(table, plan),
+        id);
   }
 
   private String save(SavedPlan plan) {

@@ -39,19 +39,33 @@ public record SavingsService(TableFinder finder, Store store) {
       status.id().ifPresent(id -> names.putIfAbsent(id, status.name()));
     }
     store.runCounters().countBatch();
-    Map<TableId, Map<String, Long>> counters = store.counters().ofEach(List.copyOf(names.keySet()));
+    // As in the overview, a whole catalog includes its dropped tables.
+    Map<TableId, Map<String, Long>> counters =
+        table == null && selection.namespace() == null
+            ? store.counters().ofEach(selection.catalog())
+            : store.counters().ofEach(List.copyOf(names.keySet()));
+
     Map<TableOrNamespace, Map<String, Long>> sums = new LinkedHashMap<>();
-    Map<String, Long> totals = new HashMap<>();
     names.forEach(
         (id, name) -> {
           TableOrNamespace place =
               new TableOrNamespace(
                   name.catalog(), name.namespace(), by == Grouping.TABLE ? name.name() : null);
-          Map<String, Long> own = counters.getOrDefault(id, Map.of());
-          Map<String, Long> sum = sums.computeIfAbsent(place, key -> new HashMap<>());
-          own.forEach((counter, amount) -> sum.merge(counter, amount, Long::sum));
-          own.forEach((counter, amount) -> totals.merge(counter, amount, Long::sum));
+          add(
+              sums.computeIfAbsent(place, key -> new HashMap<>()),
+              counters.getOrDefault(id, Map.of()));
         });
+    Map<String, Long> totals = new HashMap<>();
+    Map<String, Long> rest = new HashMap<>();
+    counters.forEach(
+        (id, own) -> {
+          add(totals, own);
+          if (!names.containsKey(id)) {
+            add(rest, own);
+          }
+        });
+
+    SavingsAccount unlisted = SavingsAccount.of(rest);
     SavingsAccount untouched = SavingsAccount.of(Map.of());
     List<SavingsReport.Entry> entries =
         sums.entrySet().stream()
@@ -62,8 +76,13 @@ public record SavingsService(TableFinder finder, Store store) {
     return new SavingsReport(
         window.slice(entries),
         entries.size(),
+        unlisted.equals(untouched) ? null : unlisted,
         SavingsAccount.of(totals),
         finder.warnings(selection));
+  }
+
+  private static void add(Map<String, Long> sum, Map<String, Long> counters) {
+    counters.forEach((counter, amount) -> sum.merge(counter, amount, Long::sum));
   }
 
   private List<TableStatus> tables(TableSelection selection, @Nullable String table) {

@@ -90,6 +90,11 @@ public record AuditLog(Sql sql, Clock clock) {
         same -> same);
   }
 
+  /** A further sentence of a detail, or nothing if it has no items. */
+  public static String sentence(String start, String items) {
+    return items.isEmpty() ? "" : " " + start + " " + items + ".";
+  }
+
   public Page list(Filter filter, PageRequest window) {
     WhereClause where =
         new WhereClause()
@@ -142,7 +147,7 @@ public record AuditLog(Sql sql, Clock clock) {
         row.getString("catalog"),
         List.of(Json.read(row.getString("namespace"), String[].class)),
         row.getString("table_name"),
-        row.getString("detail"),
+        ReleasedDetails.reword(row.getString("detail")),
         Json.MAPPER.convertValue(row.getString("outcome"), AuditEntry.Outcome.class),
         row.getString("error"));
   }

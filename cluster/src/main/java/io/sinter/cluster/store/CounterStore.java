@@ -50,26 +50,15 @@ public final class CounterStore {
     return sums;
   }
 
+  /** The counters of each table of a catalog that has any. Null takes in all catalogs. */
+  public Map<TableId, Map<String, Long>> ofEach(@Nullable String catalog) {
+    return ofEach(catalog, List.of());
+  }
+
   /** A table that has no counter is left out. */
   public Map<TableId, Map<String, Long>> ofEach(List<TableId> tables) {
-    flush();
     Map<TableId, Map<String, Long>> each = new HashMap<>();
-    inChunks(
-        tables,
-        (catalog, uuids) -> {
-          WhereClause where =
-              new WhereClause().equal("catalog", catalog).anyOf("table_uuid", uuids);
-          for (Total total :
-              sql.list(
-                  row ->
-                      new Total(
-                          new TableId(catalog, row.getString(1)), row.getString(2), row.getLong(3)),
-                  "SELECT table_uuid, name, total FROM counters WHERE " + where.sql(),
-                  where.values())) {
-            each.computeIfAbsent(total.table(), table -> new HashMap<>())
-                .put(total.counter(), total.amount());
-          }
-        });
+    inChunks(tables, (catalog, uuids) -> each.putAll(ofEach(catalog, uuids)));
     return each;
   }
 
@@ -101,6 +90,22 @@ public final class CounterStore {
                     name.table().uuid(),
                     name.counter(),
                     amounts.get(name)));
+  }
+
+  private Map<TableId, Map<String, Long>> ofEach(@Nullable String catalog, List<String> uuids) {
+    flush();
+    WhereClause where = new WhereClause().equal("catalog", catalog).anyOf("table_uuid", uuids);
+    return sql
+        .list(
+            row ->
+                new Total(
+                    new TableId(row.getString(1), row.getString(2)),
+                    row.getString(3),
+                    row.getLong(4)),
+            "SELECT catalog, table_uuid, name, total FROM counters WHERE " + where.sql(),
+            where.values())
+        .stream()
+        .collect(groupingBy(Total::table, toMap(Total::counter, Total::amount)));
   }
 
   private Map<String, Long> sum(@Nullable String catalog, List<String> uuids) {

@@ -18,17 +18,33 @@ public record RunLogs(Sql sql, Clock clock) {
   public record Line(int number, Instant time, String message, @Nullable Integer group) {}
 
   public void append(String runId, String message) {
-    sql.useTransaction(
-        tx -> {
-          // The run's row is locked first, so that two writers cannot take the same number.
-          tx.execute("UPDATE runs SET attempt = attempt WHERE id = ?", runId);
-          tx.execute(
-              "INSERT INTO run_logs SELECT ?, COALESCE(MAX(line), 0) + 1, ?, ? FROM run_logs WHERE run_id = ?",
-              runId,
-              clock.millis(),
-              message,
-              runId);
-        });
+    sql.useTransaction(tx -> append(tx, runId, clock.instant(), message));
+  }
+
+  static void append(Sql tx, String runId, Instant time, String message) {
+    // The run's row is locked first, so that two writers cannot take the same number.
+    tx.execute("UPDATE runs SET attempt = attempt WHERE id = ?", runId);
+    tx.execute(
+        "INSERT INTO run_logs SELECT ?, COALESCE(MAX(line), 0) + 1, ?, ? FROM run_logs WHERE run_id = ?",
+        runId,
+        time.toEpochMilli(),
+        message,
+        runId);
+  }
+
+  /** Says how a run ended unless it succeeded, and why unless the log has said that already. */
+  static void appendEnding(
+      Sql tx, String runId, Instant time, Run.Status status, @Nullable String reason) {
+    if (status == Run.Status.SUCCESS) {
+      return;
+    }
+    boolean said =
+        reason == null
+            || !tx.strings(
+                    "SELECT run_id FROM run_logs WHERE run_id = ? AND message = ?", runId, reason)
+                .isEmpty();
+    String ending = status == Run.Status.FAILED ? "The run failed." : "The run was " + status + ".";
+    append(tx, runId, time, said ? ending : ending + " " + reason);
   }
 
   public List<Line> after(String runId, int number, int limit) {

@@ -227,15 +227,23 @@ public record RunStore(Sql sql, Clock clock) {
       @Nullable ReasonCode code,
       @Nullable String reason,
       Run.Result result) {
-    return update(
-        sql,
-        run,
-        "status = ?, code = ?, reason = ?, result = ?, ended_at = ?, active_table = NULL",
-        status.toString(),
-        code == null ? null : code.toString(),
-        reason,
-        Json.write(result),
-        clock.millis());
+    return sql.inTransaction(
+        tx -> {
+          boolean ended =
+              update(
+                  tx,
+                  run,
+                  "status = ?, code = ?, reason = ?, result = ?, ended_at = ?, active_table = NULL",
+                  status.toString(),
+                  code == null ? null : code.toString(),
+                  reason,
+                  Json.write(result),
+                  clock.millis());
+          if (ended) {
+            RunLogs.appendEnding(tx, run.id(), clock.instant(), status, reason);
+          }
+          return ended;
+        });
   }
 
   /** Corrects an ended run, one of whose commits has landed late. */
@@ -251,11 +259,15 @@ public record RunStore(Sql sql, Clock clock) {
               "UPDATE runs SET stop_reason = ? WHERE id = ? AND active_table IS NOT NULL",
               reason,
               id);
-          tx.execute(
-              "UPDATE runs SET status = 'cancelled', code = 'cancelled', reason = ?, ended_at = ?, active_table = NULL WHERE id = ? AND status = 'queued'",
-              reason,
-              clock.millis(),
-              id);
+          int ended =
+              tx.execute(
+                  "UPDATE runs SET status = 'cancelled', code = 'cancelled', reason = ?, ended_at = ?, active_table = NULL WHERE id = ? AND status = 'queued'",
+                  reason,
+                  clock.millis(),
+                  id);
+          if (ended == 1) {
+            RunLogs.appendEnding(tx, id, clock.instant(), Run.Status.CANCELLED, reason);
+          }
         });
   }
 

@@ -57,8 +57,8 @@ class SavingsCsvTest {
 
   private static List<String> lines(String name, Map<String, Long> counters) {
     TableOrNamespace place = new TableOrNamespace("lake", List.of(name), name);
-    return SavingsCsv.of(List.of(new SavingsReport.Entry(place, SavingsAccount.of(counters))))
-        .lines()
-        .toList();
+    SavingsAccount account = SavingsAccount.of(counters);
+    List<SavingsReport.Entry> entries = List.of(new SavingsReport.Entry(place, account));
+    return SavingsCsv.of(new SavingsReport(entries, 1, null, account, List.of())).lines().toList();
   }
 }

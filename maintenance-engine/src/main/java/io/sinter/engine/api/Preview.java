@@ -1,5 +1,8 @@
 package io.sinter.engine.api;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,7 +29,13 @@ public interface Preview {
    * @param files the data files to rewrite
    * @param gain how many fewer data and delete files the partition is expected to have
    */
-  record PartitionWork(String partition, int files, long bytes, int deleteFiles, long gain) {}
+  record PartitionWork(String partition, int files, long bytes, int deleteFiles, long gain) {
+    /** The partition for people. In {@link #partition}, its values are URL-encoded. */
+    @JsonProperty
+    public String partitionLabel() {
+      return URLDecoder.decode(partition, StandardCharsets.UTF_8);
+    }
+  }
 
   default Verdict verdict() {
     return code() == null

@@ -80,7 +80,7 @@ record ReportRoutes(
 
   private AdminReply savingsCsv(AdminRequest request) {
     SavingsReport all = savings(request, request.wholeWindow(true));
-    return AdminReply.text(200, "text/csv; charset=utf-8", SavingsCsv.of(all.entries()));
+    return AdminReply.text(200, "text/csv; charset=utf-8", SavingsCsv.of(all));
   }
 
   private AuditLog.Page changes(AdminRequest request) {

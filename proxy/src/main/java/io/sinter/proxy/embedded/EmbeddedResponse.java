@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.sinter.engine.internal.storage.Causes;
 import io.sinter.proxy.http.ErrorBody;
 import io.sinter.proxy.http.HttpException;
 import io.sinter.proxy.http.JsonBody;
@@ -22,6 +23,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.jdbc.UncheckedSQLException;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +77,11 @@ record EmbeddedResponse(int status, @Nullable String etag, Buffer body) {
         failure instanceof HttpException rejection
             ? rejection.type()
             : failure.getClass().getSimpleName();
-    String message = requireNonNullElse(failure.getMessage(), type);
+    // Iceberg's own message is the statement.
+    String message =
+        failure instanceof UncheckedSQLException && failure.getCause() != null
+            ? "The embedded catalog's database failed: " + Causes.describe(failure.getCause())
+            : requireNonNullElse(failure.getMessage(), type);
     return new EmbeddedResponse(status, null, JsonBody.write(ErrorBody.of(status, type, message)));
   }
 

@@ -830,9 +830,10 @@ components:
         totals: {$ref: "#/components/schemas/Savings"}
         ledger: {$ref: "#/components/schemas/Account"}
     Partition:
-      required: [partition, files, bytes, delete-files, gain]
+      required: [partition, partition-label, files, bytes, delete-files, gain]
       properties:
-        partition: {type: string, description: Empty in an unpartitioned table}
+        partition: {type: string, description: "As in a path, with URL-encoded values. Empty in an unpartitioned table"}
+        partition-label: {type: string, description: The same with the values as they are}
         files: {type: integer, description: The data files to rewrite}
         bytes: {type: integer}
         delete-files: {type: integer}
@@ -1021,9 +1022,10 @@ components:
           type: array
           items:
             allOf: [{$ref: "#/components/schemas/Counts"}, {$ref: "#/components/schemas/AllFiles"}]
-            required: [partition, spec-id, health, delete-files, total-bytes, average-file-size, rows, fragments, excess-files, equality-delete-rows, position-delete-rows]
+            required: [partition, partition-label, spec-id, health, delete-files, total-bytes, average-file-size, rows, fragments, excess-files, equality-delete-rows, position-delete-rows]
             properties:
               partition: {type: string}
+              partition-label: {type: string}
               spec-id: {type: integer}
               health:
                 required: [score, small-files, equality-deletes, position-deletes]
@@ -1277,13 +1279,16 @@ components:
             file-opens-saved: {type: integer}
             planning-seconds-saved: {type: number}
     SavingsLedger:
-      required: [entries, total, totals, warnings]
+      required: [entries, total, unlisted, totals, warnings]
       properties:
         entries:
           type: array
           items:
             allOf: [{$ref: "#/components/schemas/Place"}, {$ref: "#/components/schemas/Account"}]
         total: {type: integer}
+        unlisted:
+          description: The part of the totals whose tables were dropped, cannot be loaded or are in a catalog that was removed
+          anyOf: [{type: "null"}, {$ref: "#/components/schemas/Account"}]
         totals: {$ref: "#/components/schemas/Account"}
         warnings: {$ref: "#/components/schemas/Strings"}
     Job:
@@ -1308,7 +1313,7 @@ components:
               hint: {type: string}
     JobPreview:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [type, verdict, code, reason, summary, counts, target-file-size, small-file-size, groups, partitions, snapshots, schemas, specs, files, kept, warnings]
+      required: [type, verdict, code, reason, summary, counts, target-file-size, small-file-size, groups, partitions, settings, snapshots, expiring, schemas, specs, files, kept, warnings]
       properties:
         type: {$ref: "#/components/schemas/RunType"}
         verdict: {enum: [work, nothing, refused]}
@@ -1320,7 +1325,25 @@ components:
         small-file-size: {type: integer}
         groups: {type: integer}
         partitions: {type: array, description: What a compaction would rewrite, items: {$ref: "#/components/schemas/Partition"}}
+        settings:
+          type: array
+          description: The settings in force for a job other than compaction
+          items:
+            required: [key, value, source]
+            properties:
+              key: {type: string}
+              value: {type: string}
+              source: {type: string}
         snapshots: {type: array, description: The ids of the snapshots that would expire, items: {type: integer}}
+        expiring:
+          type: array
+          description: The first 1000 of those snapshots
+          items:
+            required: [snapshot-id, time, operation]
+            properties:
+              snapshot-id: {type: integer}
+              time: {$ref: "#/components/schemas/Time"}
+              operation: {$ref: "#/components/schemas/TextOrNull"}
         schemas: {type: array, description: The ids of the schemas that expiry would drop, items: {type: integer}}
         specs: {type: array, description: The ids of the partition specs that expiry would drop, items: {type: integer}}
         files: {type: array, description: What a cleanup job would remove, items: {required: [location, bytes], properties: {location: {type: string}, bytes: {type: integer}}}}
@@ -1573,7 +1596,7 @@ components:
         time: {$ref: "#/components/schemas/Time", description: "When it ended, or else started, or else was queued"}
     Run:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [id, table-uuid, type, trigger, status, code, reason, settings, plan, created-at, started-at, ended-at, attempt, progress, snapshots, removed, added, input-bytes-by-path, counts]
+      required: [id, table-uuid, type, trigger, status, code, reason, summary, settings, plan, created-at, started-at, ended-at, attempt, progress, progress-summary, snapshots, removed, added, input-bytes-by-path, counts]
       properties:
         id: {type: string}
         table-uuid: {type: string}
@@ -1594,7 +1617,9 @@ components:
             groups: {type: integer}
             groups-done: {type: integer}
             bytes: {type: integer}
-            bytes-done: {type: integer}
+            bytes-done: {type: integer, description: It grows while a group is being rewritten}
+        progress-summary: {$ref: "#/components/schemas/TextOrNull", description: The progress in words. Null until work is planned}
+        summary: {$ref: "#/components/schemas/TextOrNull", description: "What it has done, in words. Null if that is nothing"}
         snapshots: {type: array, items: {type: integer}, description: "The ids of the snapshots that it added to main, the oldest first"}
         removed: {$ref: "#/components/schemas/AllFiles", description: Known once it has ended}
         added: {$ref: "#/components/schemas/AllFiles"}

@@ -6,8 +6,11 @@ import io.sinter.engine.internal.job.Job;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.policy.JobDescriptor;
+import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.SettingInForce;
 import io.sinter.engine.internal.storage.FrozenTable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,6 +45,13 @@ public final class ExpireSnapshotsJob implements Job {
                 MetadataExpiry.AGE.name(),
                 "Metadata age",
                 "Unused schemas and partition specs stay this long")));
+  }
+
+  @Override
+  public List<SettingInForce> settingsInForce(Policy policy) {
+    List<SettingInForce> settings = new ArrayList<>(RetainedSnapshots.defaultsInForce(policy));
+    settings.addAll(SettingInForce.of(policy, descriptor().keys(), PolicyKeys.DELETE_DELAY));
+    return settings;
   }
 
   @Override

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -95,17 +96,22 @@ public final class FileDeleter {
 
   /** Adds to a job's plan what {@link #deleteAfterJob} would delete. */
   static JobPlan addToPlan(JobPlan job, JobContext context) {
+    return addToPlan(job, List.of(), context);
+  }
+
+  /** {@code hastened} are waiting files that the job would make due sooner. */
+  static JobPlan addToPlan(JobPlan job, List<SizedFile> hastened, JobContext context) {
     CleanupContext cleanup = context.cleanup();
     if (job.verdict() == Preview.Verdict.REFUSED) {
       return job;
     }
     Optional<String> held = cleanup.queue().suspension();
     if (held.isPresent()) {
-      return job.warn(HELD + held.get());
+      return job.withDue(hastened).warn(HELD + held.get());
     }
     List<SizedFile> due = cleanup.queue().due(context.now(), "", OrphanScan.MAX_CANDIDATES);
     if (due.isEmpty()) {
-      return job;
+      return job.withDue(hastened);
     }
     DeletionProtection protection = cleanup.protection().forPlanning();
     FrozenTable head = FrozenTable.reload(context.table());
@@ -118,7 +124,8 @@ public final class FileDeleter {
     ReachableFiles live = ReachableFiles.empty(head, () -> {}).add(head.metadata());
     List<SizedFile> others =
         due.stream().filter(file -> !named.contains(Locations.hash(file.location()))).toList();
-    return job.withDue(new DeletionCheck(head, protection, live).check(others).free());
+    List<SizedFile> free = new DeletionCheck(head, protection, live).check(others).free();
+    return job.withDue(Stream.concat(free.stream(), hastened.stream()).toList());
   }
 
   /**

@@ -15,6 +15,7 @@ import io.sinter.engine.internal.policy.JobDescriptor;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.SettingInForce;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.reachable.ReachableFiles;
@@ -22,7 +23,6 @@ import io.sinter.engine.internal.reachable.TableFolders;
 import io.sinter.engine.internal.storage.BulkDeletion;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.Locations;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.time.Duration;
 import java.time.Instant;
@@ -69,12 +69,25 @@ public final class RemoveOrphansJob implements Job {
         List.of(OLDER_THAN, MAX_SHARE),
         List.of(
             new JobDescriptor.Input(
-                OLDER_THAN.name(), "Orphans older than", "Longer than any write, such as 3d")));
+                OLDER_THAN.name(), "Orphans older than", "Longer than any write, such as 3d"),
+            new JobDescriptor.Input(
+                MAX_SHARE.name(),
+                "Max share",
+                "orphans.max-share: the most of the table that may go, such as 50%")));
+  }
+
+  @Override
+  public List<SettingInForce> settingsInForce(Policy policy) {
+    return SettingInForce.of(policy, descriptor().keys(), PolicyKeys.DELETE_DELAY);
   }
 
   @Override
   public JobPlan plan(JobContext context) {
-    return FileDeleter.addToPlan(findOrphans(context, context.now()), context);
+    Instant now = context.now();
+    FoundOrphans found =
+        FoundOrphans.of(
+            findOrphans(context, now), context.cleanup().queue(), dueTime(context, now));
+    return FileDeleter.addToPlan(found.plan(), found.hastened(), context);
   }
 
   @Override
@@ -96,25 +109,36 @@ public final class RemoveOrphansJob implements Job {
     PlannedRemovals confirmed = context.request().confirmed();
     RunProgress progress = context.progress();
     Instant now = context.now();
-    JobPlan plan = findOrphans(context, now);
+    Instant due = dueTime(context, now);
+    DeletionQueue queue = context.cleanup().queue();
+    FoundOrphans found = FoundOrphans.of(findOrphans(context, now), queue, due);
+    JobPlan plan = found.plan();
     plan.warnings().forEach(progress::log);
-    if (!plan.hasWork()) {
+    if (!plan.hasWork() && found.hastened().isEmpty()) {
       return plan.outcome();
     }
     List<SizedFile> files =
         confirmed == null ? plan.files() : confirmed.filterConfirmed(plan.files(), progress::log);
-    if (files.isEmpty()) {
+    List<SizedFile> hastened =
+        found.hastened().stream()
+            .filter(file -> confirmed == null || confirmed.files().contains(file.location()))
+            .toList();
+    if (files.isEmpty() && hastened.isEmpty()) {
       return Outcome.skipped(
           ReasonCode.NO_WORK,
           "The confirmed plan includes none of the orphans. Preview again to remove them.");
     }
     progress.checkpoint();
-    context
-        .cleanup()
-        .queue()
-        .add(files, now.plus(context.request().policy().get(PolicyKeys.DELETE_DELAY)));
+    queue.add(Stream.concat(files.stream(), hastened.stream()).toList(), due);
     progress.log("Found " + Units.describe(files) + " that nothing references.");
-    return Outcome.success(JobPlan.counts("files", files.size(), "bytes", Units.totalBytes(files)));
+    if (!hastened.isEmpty()) {
+      progress.log("Shortened the wait of " + Units.describe(hastened) + " in the deletion queue.");
+    }
+    return Outcome.success(FoundOrphans.counts(files));
+  }
+
+  private static Instant dueTime(JobContext context, Instant now) {
+    return now.plus(context.request().policy().get(PolicyKeys.DELETE_DELAY));
   }
 
   private static JobPlan findOrphans(JobContext context, Instant now) {
@@ -168,7 +192,7 @@ public final class RemoveOrphansJob implements Job {
         return JobPlan.refused(
             "The table references a file with the same name as "
                 + file.location()
-                + ", at a path that the listing did not return. They may be the same file, so nothing is deleted. Run `sinter verify` to check the table's files.");
+                + ", at a path that the listing did not return. They may be the same file, so nothing is deleted. Verify the table to check its files.");
       }
     }
     JobPlan plan = decide(policy, head, protection, live, scan, warnings);
@@ -234,8 +258,8 @@ public final class RemoveOrphansJob implements Job {
         files.isEmpty() ? ReasonCode.NO_WORK : null,
         files.isEmpty()
             ? "No orphan is older than " + Units.formatDuration(age) + "."
-            : "Would delete " + Units.describe(files) + " that nothing references.",
-        JobPlan.counts("files", files.size(), "bytes", Units.totalBytes(files)),
+            : FoundOrphans.describe(files),
+        FoundOrphans.counts(files),
         files,
         warnings);
   }
@@ -280,7 +304,7 @@ public final class RemoveOrphansJob implements Job {
     Policy policy = context.request().policy();
     int limit = policy.get(MAX_SHARE);
     String wayOut =
-        " Nothing is deleted. Check the preview, and if it is right, run again with --max-share 100%.";
+        " Nothing is deleted. Check the preview, and if it is right, set orphans.max-share to 100% for one run.";
     // The other catalog's files are not the owner's to give away by a property.
     boolean waived =
         limit == 100 && policy.setting(MAX_SHARE).filter(Policy.Entry::isOfRun).isPresent();
@@ -293,7 +317,7 @@ public final class RemoveOrphansJob implements Job {
     if (limit == 100) {
       return Optional.empty();
     }
-    LongSet waiting = queuedHashes(context.cleanup().queue());
+    LongSet waiting = FoundOrphans.waiting(context.cleanup().queue());
     List<SizedFile> unexplained =
         files.stream()
             .filter(
@@ -316,17 +340,6 @@ public final class RemoveOrphansJob implements Job {
                   wayOut));
     }
     return Optional.empty();
-  }
-
-  private static LongSet queuedHashes(DeletionQueue queue) {
-    LongSet waiting = new LongOpenHashSet();
-    Instant ever = Instant.ofEpochMilli(Long.MAX_VALUE);
-    for (List<SizedFile> page = queue.due(ever, "", PAGE);
-        !page.isEmpty();
-        page = queue.due(ever, page.get(page.size() - 1).location(), PAGE)) {
-      page.forEach(file -> waiting.add(Locations.hash(Locations.canonical(file.location()))));
-    }
-    return waiting;
   }
 
   static void list(JobContext context, String folder, Consumer<FileInfo> visitor) {

@@ -7,6 +7,7 @@ import io.sinter.engine.internal.plan.UnpublishedWork;
 import io.sinter.engine.internal.policy.HoldPoint;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.SettingInForce;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.reachable.ReachableFiles;
 import io.sinter.engine.internal.readable.ReadableView;
@@ -26,6 +27,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -52,6 +54,7 @@ record RetainedSnapshots(
     List<String> warnings,
     @Nullable String problem) {
   private static final Duration DEFAULT_AGE = Duration.ofDays(7);
+  private static final int DEFAULT_RETAINED = 1;
 
   /** A longer branch is a history of its own, which must not grow without end. */
   private static final int LONGEST_UNPUBLISHED = 1000;
@@ -82,6 +85,16 @@ record RetainedSnapshots(
   /** How long the table keeps snapshots, in milliseconds. */
   static long maxAge(Policy policy) {
     return policy.find(PolicyKeys.EXPIRE_OLDER_THAN).orElse(DEFAULT_AGE).toMillis();
+  }
+
+  /** What applies where neither the policy nor the table says how much history to keep. */
+  static List<SettingInForce> defaultsInForce(Policy policy) {
+    return Stream.of(
+            Map.entry(PolicyKeys.EXPIRE_OLDER_THAN, Units.formatDuration(DEFAULT_AGE)),
+            Map.entry(PolicyKeys.EXPIRE_RETAIN_LAST, String.valueOf(DEFAULT_RETAINED)))
+        .filter(key -> policy.setting(key.getKey()).isEmpty())
+        .map(key -> new SettingInForce(key.getKey().name(), key.getValue(), "the default"))
+        .toList();
   }
 
   /** What a run would retain, once it has copied the markers. */
@@ -141,7 +154,7 @@ record RetainedSnapshots(
       problem = policy.historyProblem().orElse(null);
       warnings.addAll(policy.historyWarnings());
       long maxAge = maxAge(policy);
-      int retain = policy.find(PolicyKeys.EXPIRE_RETAIN_LAST).orElse(1);
+      int retain = policy.find(PolicyKeys.EXPIRE_RETAIN_LAST).orElse(DEFAULT_RETAINED);
       // A branch's own settings beat those above, but they are its owner's too.
       long leastAge =
           policy.fixedValue(PolicyKeys.EXPIRE_OLDER_THAN).orElse(Duration.ZERO).toMillis();

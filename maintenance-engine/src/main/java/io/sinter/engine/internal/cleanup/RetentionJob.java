@@ -14,10 +14,14 @@ import io.sinter.engine.internal.plan.ActiveRefusals;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.JobDescriptor;
+import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKey;
+import io.sinter.engine.internal.policy.PolicyKeys;
+import io.sinter.engine.internal.policy.SettingInForce;
 import io.sinter.engine.internal.policy.Units;
 import io.sinter.engine.internal.publish.CommitReceipt;
 import io.sinter.engine.internal.publish.StagedProposal;
+import io.sinter.engine.internal.publish.WorkProgress;
 import io.sinter.engine.internal.rewrite.MemoryRefusedFiles;
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.MergeRowMap;
@@ -78,7 +82,18 @@ public final class RetentionJob implements Job {
         KEYS,
         List.of(
             new JobDescriptor.Input(COLUMN.name(), "Column", "Such as created_at"),
-            new JobDescriptor.Input(KEEP.name(), "Keep", "Such as 90d")));
+            new JobDescriptor.Input(KEEP.name(), "Keep", "Such as 90d"),
+            new JobDescriptor.Input(
+                EPOCH_UNIT.name(),
+                "Epoch unit",
+                "Of a numeric column: seconds, millis, micros or nanos"),
+            new JobDescriptor.Input(
+                ALLOW_EMPTY.name(), "Allow empty", "true lets the run remove every row")));
+  }
+
+  @Override
+  public List<SettingInForce> settingsInForce(Policy policy) {
+    return SettingInForce.of(policy, descriptor().keys(), PolicyKeys.TIME_ZONE);
   }
 
   @Override
@@ -173,10 +188,11 @@ public final class RetentionJob implements Job {
     FrozenTable head = snapshotFiles.table();
     OutputFiles files = new OutputFiles(head, context.runContext().journal()::recordNewFile);
     List<MergeInput> sources = group.stream().map(RetentionPlan.FileRemoval::source).toList();
+    WorkProgress progress = new WorkProgress(context.progress(), bytes(group));
     List<DataFile> outputs =
         group.get(0).removesWholeFile()
             ? List.of()
-            : rewrite(context, snapshotFiles, sources.get(0), files);
+            : rewrite(context, snapshotFiles, sources.get(0), files, progress);
     OutputFile rowMap = files.newRowMap();
     MergeRowMap.inOrder(sources, outputs).write(rowMap);
     StagedWork.Rewritten work =
@@ -189,12 +205,16 @@ public final class RetentionJob implements Job {
             rowMap.location(),
             Map.of());
     context.runContext().journal().stage(work);
-    context.progress().addFinished(1, bytes(group));
+    progress.finish(1);
     return work;
   }
 
   private static List<DataFile> rewrite(
-      JobContext context, SnapshotFiles snapshotFiles, MergeInput source, OutputFiles files) {
+      JobContext context,
+      SnapshotFiles snapshotFiles,
+      MergeInput source,
+      OutputFiles files,
+      WorkProgress progress) {
     DataFile input = source.file();
     PartitionSpec spec = requireNonNull(snapshotFiles.table().specs().get(input.specId()));
     MergeTask task =
@@ -207,7 +227,7 @@ public final class RetentionJob implements Job {
             context.request().policy(),
             files,
             context.request().type().toString(),
-            context.progress()::checkpoint);
+            progress.checkpoint());
     return RewriteVerifier.rewriteAndVerify(
             snapshotFiles, task, context.merger().memory(), context.merger()::merge)
         .outputs();

@@ -124,7 +124,7 @@ record RetentionPlan(
         && !request.policy().get(RetentionJob.ALLOW_EMPTY)
         && !keepsAYoungRow(head, cutoff, found.allOld(), cuts, equalities, request, checkpoint)) {
       String reason =
-          "Every row of the table has %s or null, so nothing is removed. To empty the table, pass --allow-empty or set %s to true."
+          "Every row of the table has %s or null, so nothing is removed. To empty the table, set %s to true."
               .formatted(cutoff, RetentionJob.ALLOW_EMPTY.property());
       return idle(preview.refuse(reason), head);
     }
@@ -194,7 +194,7 @@ record RetentionPlan(
     if (policy.find(RetentionJob.COLUMN).isEmpty() || policy.find(RetentionJob.KEEP).isEmpty()) {
       return Optional.of(
           JobPlan.refused(
-              "Row retention needs a column and a number of days. Pass --column and --keep, or set %s and %s on the table."
+              "Row retention needs a column and a number of days. Give both for this run, or set %s and %s on the table."
                   .formatted(RetentionJob.COLUMN.property(), RetentionJob.KEEP.property())));
     }
     return UnsupportedFeatures.whyNotRewritable(table)

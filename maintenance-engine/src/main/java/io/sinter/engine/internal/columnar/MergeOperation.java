@@ -26,6 +26,8 @@ final class MergeOperation {
   private final Map<String, Long> bytesByPath = new TreeMap<>();
   private final List<OutputRowGroup.Slice> step = new ArrayList<>();
 
+  private final long allRows;
+  private long rowsDone;
   private double wantedBytes;
   private double liveBytes;
   private long liveRows;
@@ -40,6 +42,7 @@ final class MergeOperation {
     this.output = output;
     this.readers = ColumnReader.of(columns);
     this.meter = new StepMeter(limits, (long) limits.windowBytes() * output.maxExpansion());
+    this.allRows = task.liveRows();
     this.wantedBytes = output.stepBytes();
   }
 
@@ -124,6 +127,7 @@ final class MergeOperation {
                     NONE_DELETED,
                     whole.watch(columns.leaves().get(column), sink)),
         group.rows());
+    countDone(group.rows());
     wantedBytes = output.stepBytes();
     long bytes = copies.values().stream().mapToLong(CopiedChunk::bytes).sum();
     bytesByPath.merge("copied", bytes, Long::sum);
@@ -222,6 +226,11 @@ final class MergeOperation {
     return mask;
   }
 
+  private void countDone(long rows) {
+    rowsDone += rows;
+    task.checkpoint().reached(rowsDone / (double) Math.max(1, allRows));
+  }
+
   private void encodeStepIfFull() {
     if (liveBytes >= wantedBytes || usedBytes >= limits.windowBytes()) {
       encodeStep();
@@ -233,6 +242,7 @@ final class MergeOperation {
 
     if (!step.isEmpty()) {
       output.write(step, liveRows, liveBytes);
+      countDone(liveRows);
     }
     step.clear();
     meter.endStep();

@@ -1,6 +1,7 @@
 package io.sinter.engine.internal.columnar;
 
 import io.sinter.engine.internal.policy.RowOrder;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.rewrite.SortPart;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * their map.
  */
 final class SortOperation {
+  // About what share of a sort's time has passed when its keys are sampled, and its rows are read.
+  private static final double SAMPLED = 0.05;
+  private static final double READ = 0.4;
 
   private final MergeTask task;
   private final RowOrder order;
@@ -69,7 +73,7 @@ final class SortOperation {
     SortMemory memory = resources.memory();
     KeySampler sample =
         order.interleaved() || part != null
-            ? KeySampler.sample(task, order, part, resources, limits)
+            ? KeySampler.sample(task.between(0, SAMPLED), order, part, resources, limits)
             : null;
     List<ZOrderRanks> ranks = sample != null && order.interleaved() ? sample.ranks() : List.of();
     SortColumns columns = new SortColumns(carried.leaves(), memory.lookupBytes(), threads);
@@ -80,7 +84,8 @@ final class SortOperation {
     try (RowDestinations destinations = new RowDestinations(task.liveRows(), memory, folder);
         ExternalSorter sorter =
             new ExternalSorter(columns, keys, range, resources, expectedRows, outputBytes())) {
-      Map<String, Long> paths = new MergeOperation(task, carried, limits, sorter).run();
+      Map<String, Long> paths =
+          new MergeOperation(task.between(SAMPLED, READ), carried, limits, sorter).run();
       MergeMemory shares = MergeMemory.forOutput(sorter.finish(), carried.leaves().size());
       try (SortedOutput output = open(columns, keys, shares, sorter.rows())) {
         writeRows(sorter, destinations, output, resources);
@@ -96,13 +101,17 @@ final class SortOperation {
       SortResources resources) {
     double inputBytesPerWeight =
         task.bytesPerRow() * task.liveRows() / Math.max(1, sorter.totalWeight());
+    Checkpoint writing = task.checkpoint().between(READ, 1);
+    long written = 0;
     try (StepsAhead steps = new StepsAhead(sorter.sorted(), destinations, threads)) {
       for (RowSelection step; (step = steps.next()) != null; ) {
         for (int from = step.from; from < step.to; ) {
-          task.checkpoint().run();
+          writing.run();
           RowSelection rows =
               step.take(from, step.rows(), (long) (output.stepBytes() / inputBytesPerWeight));
           output.write(rows, inputBytesPerWeight);
+          written += rows.to - from;
+          writing.reached(written / (double) sorter.rows());
           from = rows.to;
           if (sorter.hasSpilled() && output.isBetweenFiles()) {
             resources.idle().accept(0);

@@ -4,6 +4,7 @@ import io.sinter.engine.internal.columnar.FileMerger;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.plan.JobRequest;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.OutputFiles;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import org.apache.iceberg.DataFile;
 
 /**
@@ -32,7 +34,10 @@ record BatchRewriter(SnapshotFiles files, FileMerger merger, OutputFiles outputs
 
   /** {@code creating} is told of all files before they exist. */
   List<StagedWork> rewrite(
-      GroupBatch batch, JobRequest request, Consumer<List<String>> creating, Runnable checkpoint) {
+      GroupBatch batch,
+      JobRequest request,
+      Consumer<List<String>> creating,
+      Checkpoint checkpoint) {
     if (batch.groups().size() == 1) {
       OutputFiles own = new OutputFiles(outputs, location -> creating.accept(List.of(location)));
       return rewrite(batch, request, own, checkpoint);
@@ -52,10 +57,13 @@ record BatchRewriter(SnapshotFiles files, FileMerger merger, OutputFiles outputs
   }
 
   private List<StagedWork> rewrite(
-      GroupBatch batch, JobRequest request, OutputFiles target, Runnable checkpoint) {
+      GroupBatch batch, JobRequest request, OutputFiles target, Checkpoint checkpoint) {
     GroupRewriter rewriter =
         new GroupRewriter(files, batch.groups(), request, merger, target, checkpoint);
-    return Parallel.map(batch.groups(), AT_ONCE, rewriter::rewriteGroup).stream()
+    // Tiny groups are counted when their batch ends.
+    DoubleConsumer shares = batch.groups().size() == 1 ? checkpoint::reached : share -> {};
+    return Parallel.map(batch.groups(), AT_ONCE, group -> rewriter.rewriteGroup(group, shares))
+        .stream()
         .flatMap(Optional::stream)
         .toList();
   }

@@ -21,6 +21,9 @@ import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.publish.RunJournal;
 import io.sinter.engine.internal.publish.RunProgress;
 import io.sinter.engine.internal.publish.StagedProposal;
+import io.sinter.engine.internal.publish.WorkProgress;
+import io.sinter.engine.internal.rewrite.Checkpoint;
+import io.sinter.engine.internal.rewrite.SortPart;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.OutputFiles;
 import java.time.Duration;
@@ -36,8 +39,8 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -149,17 +152,20 @@ final class CompactionRun {
 
   private void stage(SnapshotFiles files, List<FileGroup> groups, ReplanScope scope) {
     Queue<GroupBatch> waiting = new ArrayDeque<>(GroupBatch.pack(groups, files));
-    Function<GroupBatch, List<StagedWork>> rewriter = rewriterOf(files, waiting);
+    BiFunction<GroupBatch, Checkpoint, List<StagedWork>> rewriter = rewriterOf(files, waiting);
     GroupExecutor.TableVersion version =
         GroupExecutor.TableVersion.of(files.table(), requireNonNull(files.snapshot()).snapshotId());
     DividedSorts sorts =
         new DividedSorts(
             files, groups, request, runContext, context.merger().memory(), this::checkpoint);
-    Function<GroupBatch, List<StagedWork>> execute =
-        batch ->
-            runContext
-                .executor()
-                .execute(version, batch, () -> rewriter.apply(batch), this::checkpoint);
+    BiFunction<GroupBatch, WorkProgress, List<StagedWork>> execute =
+        (batch, whole) -> {
+          Checkpoint own =
+              whole.ofPart(batch.part().map(SortPart::count).orElse(1), this::checkpoint);
+          return runContext
+              .executor()
+              .execute(version, batch, () -> rewriter.apply(batch, own), own);
+        };
     Queue<Done> finished = new ConcurrentLinkedQueue<>();
     Semaphore ended = new Semaphore(0);
     int running = 0;
@@ -177,7 +183,8 @@ final class CompactionRun {
           GroupBatch batch = waiting.remove();
           Runnable task =
               () -> {
-                finished.add(tryBatch(batch, () -> sorts.run(batch, execute)));
+                finished.add(
+                    tryBatch(batch, whole -> sorts.run(batch, part -> execute.apply(part, whole))));
                 ended.release();
               };
           runContext.groupThreads().execute(task);
@@ -197,7 +204,7 @@ final class CompactionRun {
   }
 
   /** The groups that go alone share one search for their partition's equality deletes. */
-  private Function<GroupBatch, List<StagedWork>> rewriterOf(
+  private BiFunction<GroupBatch, Checkpoint, List<StagedWork>> rewriterOf(
       SnapshotFiles files, Collection<GroupBatch> batches) {
     OutputFiles outputs = new OutputFiles(files.table(), journal::recordNewFile);
     List<FileGroup> alone =
@@ -209,19 +216,20 @@ final class CompactionRun {
     GroupRewriter ofPlan =
         new GroupRewriter(files, alone, request, context.merger(), outputs, this::checkpoint);
     BatchRewriter ofBatches = new BatchRewriter(files, context.merger(), outputs);
-    return batch ->
+    return (batch, own) ->
         known.contains(batch.groups().get(0))
-            ? ofPlan.rewriteGroup(batch.groups().get(0)).stream().toList()
-            : ofBatches.rewrite(batch, request, journal::recordNewFiles, this::checkpoint);
+            ? ofPlan.rewriteGroup(batch.groups().get(0), own::reached).stream().toList()
+            : ofBatches.rewrite(batch, request, journal::recordNewFiles, own);
   }
 
-  private Done tryBatch(GroupBatch batch, Supplier<List<StagedWork>> work) {
+  private Done tryBatch(GroupBatch batch, Function<WorkProgress, List<StagedWork>> work) {
+    WorkProgress whole = new WorkProgress(progress, batch.bytes());
     try {
-      List<StagedWork> staged = work.get();
+      List<StagedWork> staged = work.apply(whole);
       if (!staged.isEmpty()) {
         journal.stageAll(staged);
       }
-      progress.addFinished(batch.groups().size(), batch.bytes());
+      whole.finish(batch.groups().size());
       return new Done(batch, staged, null);
     } catch (RuntimeException | Error e) {
       return new Done(batch, List.of(), e);

@@ -114,7 +114,7 @@ final class DividedSorts {
             request.policy(),
             outputs,
             "",
-            checkpoint);
+            checkpoint::run);
     List<DataFile> written = parts.outputs().stream().map(file -> file.toDataFile(table)).toList();
     RewriteVerifier.rewriteAndVerify(
         files, whole, memory, task -> new MergeResult(written, Map.of()));

@@ -15,6 +15,7 @@ import io.sinter.engine.internal.plan.FileGroup;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.RowOrder;
 import io.sinter.engine.internal.policy.SortLabel;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.MergeResult;
 import io.sinter.engine.internal.rewrite.MergeRowMap;
@@ -34,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionData;
@@ -99,8 +101,10 @@ public final class GroupRewriter {
    * Does the group without the files that turn out to be refused, which it adds to the request's.
    * Empty if none is left, or if a merge came out in as many files as went in, which would be
    * merged for ever.
+   *
+   * @param shares told how much of the group is done
    */
-  public Optional<StagedWork> rewriteGroup(FileGroup group) {
+  public Optional<StagedWork> rewriteGroup(FileGroup group, DoubleConsumer shares) {
     checkpoint.run();
     return switch (group.kind()) {
       case SWEEP ->
@@ -116,31 +120,32 @@ public final class GroupRewriter {
             ? Optional.empty()
             : Optional.of(StagedWork.Converted.of(origin, byLocation));
       }
-      case MERGE, REWRITE, REPARTITION -> rewrite(group);
+      case MERGE, REWRITE, REPARTITION -> rewrite(group, Checkpoint.of(checkpoint, shares));
     };
   }
 
-  private Optional<StagedWork> rewrite(FileGroup group) {
+  private Optional<StagedWork> rewrite(FileGroup group, Checkpoint own) {
     List<MergeInput> sources = sources(inputs(group));
     try {
-      return rewrite(group, sources);
+      return rewrite(group, sources, own);
     } catch (RefusedFileException first) {
       refusals.add(first);
       // To begin again after each would read a group of many such files many times.
       for (MergeInput source : sources) {
         if (!isRefused(source.file())) {
           try {
-            merger.checkReadable(task(group.kind(), List.of(source), ""));
+            merger.checkReadable(task(group.kind(), List.of(source), "", checkpoint::run));
           } catch (RefusedFileException another) {
             refusals.add(another);
           }
         }
       }
-      return rewrite(group, sources.stream().filter(source -> !isRefused(source.file())).toList());
+      return rewrite(
+          group, sources.stream().filter(source -> !isRefused(source.file())).toList(), own);
     }
   }
 
-  private Optional<StagedWork> rewrite(FileGroup group, List<MergeInput> sources) {
+  private Optional<StagedWork> rewrite(FileGroup group, List<MergeInput> sources, Checkpoint own) {
     List<DataFile> inputs = sources.stream().map(MergeInput::file).toList();
     boolean mustShrink = group.kind() == FileGroup.Kind.MERGE && !hasDeletes(inputs);
     if (inputs.size() < (mustShrink ? 2 : 1)) {
@@ -148,8 +153,8 @@ public final class GroupRewriter {
     }
     Written written =
         group.part() == null
-            ? write(group.kind(), sources)
-            : sortPart(group.kind(), group.part(), sources);
+            ? write(group.kind(), sources, own)
+            : sortPart(group.kind(), group.part(), sources, own);
     List<DataFile> outputs = written.merged().outputs();
     if (mustShrink && outputs.size() >= inputs.size()) {
       return Optional.empty();
@@ -167,11 +172,11 @@ public final class GroupRewriter {
             written.merged().inputBytesByPath()));
   }
 
-  private Written write(FileGroup.Kind kind, List<MergeInput> sources) {
+  private Written write(FileGroup.Kind kind, List<MergeInput> sources, Checkpoint own) {
     String label = request.type().toString();
     if (kind == FileGroup.Kind.REPARTITION) {
       // Other files may share the new partitions, so those are sorted in a later pass.
-      MergeTask task = task(kind, sources, label);
+      MergeTask task = task(kind, sources, label, own);
       return table.spec().isUnpartitioned()
           ? merge(task)
           : mergeReordered(task, merger::repartition, SortOrder.unsorted().orderId());
@@ -179,19 +184,20 @@ public final class GroupRewriter {
     Optional<RowOrder> order =
         request.type() == RunType.LITE ? Optional.empty() : RowOrder.of(table, request.policy());
     if (order.isEmpty()) {
-      return merge(task(kind, sources, label));
+      return merge(task(kind, sources, label, own));
     }
     String mark = SortLabel.of(order.get(), table, request.policy()).label();
     return mergeReordered(
-        task(kind, sources, label + "-" + mark),
+        task(kind, sources, label + "-" + mark, own),
         (task, rowMap) -> merger.sort(task, order.get(), rowMap),
         order.get().sortOrderId());
   }
 
   /** A part's statistics say nothing by themselves, so {@link DividedSorts} verifies the whole. */
-  private Written sortPart(FileGroup.Kind kind, SortPart part, List<MergeInput> sources) {
+  private Written sortPart(
+      FileGroup.Kind kind, SortPart part, List<MergeInput> sources, Checkpoint own) {
     RowOrder order = RowOrder.of(table, request.policy()).orElseThrow();
-    MergeTask task = task(kind, sources, request.type() + "-" + part.label());
+    MergeTask task = task(kind, sources, request.type() + "-" + part.label(), own);
     OutputFile rowMap = files.newRowMap();
     return new Written(merger.sortPart(task, order, part, rowMap), rowMap, order.sortOrderId());
   }
@@ -214,21 +220,14 @@ public final class GroupRewriter {
         sortOrderId);
   }
 
-  private MergeTask task(FileGroup.Kind kind, List<MergeInput> sources, String label) {
+  private MergeTask task(
+      FileGroup.Kind kind, List<MergeInput> sources, String label, Checkpoint own) {
     DataFile first = sources.get(0).file();
     boolean moves = kind == FileGroup.Kind.REPARTITION;
     PartitionSpec spec = moves ? table.spec() : requireNonNull(table.specs().get(first.specId()));
     StructLike partition = moves ? new PartitionData(spec.partitionType()) : first.partition();
     return MergeTask.of(
-        table,
-        spec,
-        partition,
-        sources,
-        request.type(),
-        request.policy(),
-        files,
-        label,
-        checkpoint);
+        table, spec, partition, sources, request.type(), request.policy(), files, label, own);
   }
 
   private List<MergeInput> sources(List<DataFile> inputs) {

@@ -6,6 +6,7 @@ import io.sinter.engine.internal.job.JobRunner;
 import io.sinter.engine.internal.plan.GroupBatch;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.publish.GroupExecutor;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.FrozenTable;
 import io.sinter.engine.internal.storage.OutputFiles;
@@ -43,7 +44,10 @@ public final class RemoteGroupRewriter {
    * @param creating told of each file before it exists
    */
   public List<StagedWork> rewrite(
-      GroupBatch batch, JobRequest request, Consumer<List<String>> creating, Runnable checkpoint) {
+      GroupBatch batch,
+      JobRequest request,
+      Consumer<List<String>> creating,
+      Checkpoint checkpoint) {
     try {
       SnapshotFiles inputs =
           snapshotFiles.select(

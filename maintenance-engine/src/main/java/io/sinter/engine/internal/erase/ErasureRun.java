@@ -29,7 +29,6 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -158,26 +157,11 @@ final class ErasureRun {
 
   /** Its refusal is an obstacle only if there are orphans, and no failure of this run. */
   private void removeOrphans(ErasureScope scope) {
-    LongSummaryStatistics before = queuedBytes();
     Outcome outcome = new RemoveOrphansJob().run(scope.context());
-    LongSummaryStatistics after = queuedBytes();
-    long deletedFiles = outcome.counts().getOrDefault("deleted-files", 0L);
-    long deletedBytes = outcome.counts().getOrDefault("deleted-bytes", 0L);
-    // Its own counts include the old files that an expiry has queued already.
-    count("files", after.getCount() + deletedFiles - before.getCount());
-    count("bytes", after.getSum() + deletedBytes - before.getSum());
-    count("deleted-files", deletedFiles);
-    count("deleted-bytes", deletedBytes);
+    addCounts(outcome.counts());
     if (outcome.code() != null && outcome.code() != ReasonCode.NO_WORK) {
       obstacles.put(Kind.UNREFERENCED_FILES, requireNonNull(outcome.reason()));
     }
-  }
-
-  private LongSummaryStatistics queuedBytes() {
-    LongSummaryStatistics bytes = new LongSummaryStatistics();
-    ErasureScope.forEachQueued(
-        context.cleanup().queue(), page -> page.forEach(file -> bytes.accept(file.bytes())));
-    return bytes;
   }
 
   /** No preview can name the snapshots and files that this run writes and then removes again. */

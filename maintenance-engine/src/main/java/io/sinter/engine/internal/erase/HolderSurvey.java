@@ -159,7 +159,7 @@ final class HolderSurvey {
                         Units.totalBytes(List.copyOf(statistics.files())),
                         since,
                         holders.isLate(since),
-                        "They have hashes of an older snapshot's values, or the values of partitions that are gone. Run `sinter statistics --force`, and expire the earlier snapshots that have them.")));
+                        "They have hashes of an older snapshot's values, or the values of partitions that are gone. Run the statistics job, and expire the earlier snapshots that have them.")));
   }
 
   private @Nullable Instant oldest(Collection<Long> snapshots) {

@@ -148,7 +148,7 @@ final class LeftoverSurvey {
     if (oldest != null && holders.isLate(oldest)) {
       holders.blockIfNotYet(
           Kind.UNREFERENCED_FILES,
-          "Orphan removal has left them, as it leaves all that is younger than orphans.older-than. Lower that, or preview `sinter orphans` to see why.");
+          "Orphan removal has left them, as it leaves all that is younger than orphans.older-than. Lower that, or preview orphan removal to see why.");
     }
     holders.add(
         Kind.UNREFERENCED_FILES,

@@ -243,7 +243,7 @@ public final class SnapshotFilesCache {
       }
     } catch (NotFoundException e) {
       throw new NotFoundException(
-          "Cannot read %s: it does not exist. Restore this manifest, or see what sinter repair would do.",
+          "Cannot read %s: it does not exist. Restore this manifest, or preview a repair.",
           manifest.path());
     }
   }

@@ -86,7 +86,7 @@ public final class ActiveRefusals {
   }
 
   private static String wayOut(RefusedFile.Cause cause) {
-    return cause.needsRepair() ? " Restore it, or see what sinter repair would do." : "";
+    return cause.needsRepair() ? " Restore it, or preview a repair." : "";
   }
 
   public void add(RefusedFileException refusal) {

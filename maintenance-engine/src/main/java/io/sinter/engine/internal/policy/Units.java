@@ -7,8 +7,10 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Reads sizes, durations, counts and booleans as people type them, and writes them back. A value
@@ -103,6 +105,14 @@ public final class Units {
     String data = plural(files.dataFiles(), "data file");
     String deletes = plural(files.deleteFiles(), "delete file");
     return data + " and " + deletes + " (" + formatSize(files.bytes()) + ")";
+  }
+
+  /** Such as "a=1, b=2", in the order of the keys. */
+  public static String pairs(Map<String, ?> map) {
+    return new TreeMap<>(map)
+        .entrySet().stream()
+            .map(pair -> pair.getKey() + "=" + pair.getValue())
+            .collect(Collectors.joining(", "));
   }
 
   /** Such as "3 files (12MB)". */

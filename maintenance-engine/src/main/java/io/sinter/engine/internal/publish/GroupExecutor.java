@@ -1,6 +1,7 @@
 package io.sinter.engine.internal.publish;
 
 import io.sinter.engine.internal.plan.GroupBatch;
+import io.sinter.engine.internal.rewrite.Checkpoint;
 import io.sinter.engine.internal.rewrite.StagedWork;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.util.List;
@@ -15,10 +16,14 @@ public interface GroupExecutor {
    * Blocks until the batch is done: by {@code here}, or by a {@code RemoteGroupRewriter} of that
    * basis elsewhere. Only what it returns can be published.
    *
-   * @param checkpoint throws once the result is no longer wanted
+   * @param checkpoint throws once the result is no longer wanted. {@code here} tells it how far it
+   *     has come, and the executor does so for work elsewhere.
    */
   List<StagedWork> execute(
-      TableVersion version, GroupBatch batch, Supplier<List<StagedWork>> here, Runnable checkpoint);
+      TableVersion version,
+      GroupBatch batch,
+      Supplier<List<StagedWork>> here,
+      Checkpoint checkpoint);
 
   /** How many processes can take batches at present. */
   default int workers() {

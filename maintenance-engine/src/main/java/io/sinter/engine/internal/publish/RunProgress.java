@@ -16,6 +16,7 @@ public interface RunProgress {
   /** More work was planned. */
   default void addPlanned(int groups, long bytes) {}
 
+  /** The bytes of a large group are added bit by bit, before the group itself. */
   default void addFinished(int groups, long bytes) {}
 
   /** Waits for something outside the run. */

@@ -98,7 +98,7 @@ public final class RepairJob implements Job {
       return Outcome.failed(
           ReasonCode.REFUSED,
           sofar
-              + "To go on would %s. That takes the plan of a preview: preview the repair, and run the command with --plan that it prints."
+              + "To go on would %s. That takes the plan of a preview: preview the repair, and confirm that preview."
                   .formatted(rest.losses().describe()));
     } else if (!rest.left().isEmpty()) {
       return Outcome.failed(ReasonCode.REFUSED, sofar + rest.describeLeft());

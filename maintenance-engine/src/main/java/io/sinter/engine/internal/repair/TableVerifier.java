@@ -212,7 +212,7 @@ final class TableVerifier {
   private void checkStatistics(List<SizedFile> statistics, Set<String> refs) {
     String wayOut =
         affects(refs) == Affects.CURRENT
-            ? ". It holds no rows, and sinter statistics replaces it"
+            ? ". It holds no rows, and the statistics job replaces it"
             : "";
     for (SizedFile file : statistics) {
       Supplier<Optional<FileFault>> inspection =

@@ -25,7 +25,7 @@ import org.apache.parquet.format.FileMetaData;
  *     lineage
  * @param mayCopyRowGroups whether a large row group with no deletes may be copied as it is
  * @param newFile gives each output of a partition; the caller removes those that end up unused
- * @param checkpoint to be called often; it throws {@link CancellationException} to stop the work
+ * @param checkpoint to be passed often, and told how far the work has come
  * @param footers may be shown the footer of a source, from any thread, to save reading it again
  */
 public record MergeTask(
@@ -37,7 +37,7 @@ public record MergeTask(
     long targetFileSize,
     boolean mayCopyRowGroups,
     Function<StructLike, OutputFile> newFile,
-    Runnable checkpoint,
+    Checkpoint checkpoint,
     BiConsumer<MergeInput, FileMetaData> footers) {
 
   /** All columns of the sources, into files with this label in their names. */
@@ -50,7 +50,7 @@ public record MergeTask(
       Policy policy,
       OutputFiles files,
       String label,
-      Runnable checkpoint) {
+      Checkpoint checkpoint) {
     String named =
         label + FormerSpecs.label(sources.stream().map(MergeInput::file).toList(), spec.specId());
     return new MergeTask(
@@ -71,7 +71,7 @@ public record MergeTask(
 
   /** Some columns of files from any partitions, for work that writes nothing. */
   public static MergeTask toRead(
-      FrozenTable table, Schema columns, List<MergeInput> sources, Runnable checkpoint) {
+      FrozenTable table, Schema columns, List<MergeInput> sources, Checkpoint checkpoint) {
     PartitionSpec spec = PartitionSpec.unpartitioned();
     return new MergeTask(
         table,
@@ -104,19 +104,27 @@ public record MergeTask(
 
   /** The same rows, with only some of their columns. */
   public MergeTask select(Set<Integer> fieldIds) {
-    return with(TypeUtil.select(schema, fieldIds), partition, footers);
+    return with(TypeUtil.select(schema, fieldIds), partition, checkpoint, footers);
   }
 
   public MergeTask inPartition(StructLike other) {
-    return with(schema, other, footers);
+    return with(schema, other, checkpoint, footers);
   }
 
   public MergeTask withFooters(BiConsumer<MergeInput, FileMetaData> observer) {
-    return with(schema, partition, observer);
+    return with(schema, partition, checkpoint, observer);
+  }
+
+  /** As a stage that takes the whole task from one share to another. */
+  public MergeTask between(double from, double to) {
+    return with(schema, partition, checkpoint.between(from, to), footers);
   }
 
   private MergeTask with(
-      Schema columns, StructLike tuple, BiConsumer<MergeInput, FileMetaData> observer) {
+      Schema columns,
+      StructLike tuple,
+      Checkpoint stage,
+      BiConsumer<MergeInput, FileMetaData> observer) {
 
     return new MergeTask(
         table,
@@ -127,7 +135,7 @@ public record MergeTask(
         targetFileSize,
         mayCopyRowGroups,
         newFile,
-        checkpoint,
+        stage,
         observer);
   }
 }

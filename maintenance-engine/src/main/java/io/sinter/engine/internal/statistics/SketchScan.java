@@ -10,6 +10,7 @@ import io.sinter.engine.internal.files.PositionDeleteReader;
 import io.sinter.engine.internal.files.SnapshotFiles;
 import io.sinter.engine.internal.job.JobContext;
 import io.sinter.engine.internal.plan.UnsupportedFeatures;
+import io.sinter.engine.internal.publish.WorkProgress;
 import io.sinter.engine.internal.rewrite.MergeInput;
 import io.sinter.engine.internal.rewrite.MergeTask;
 import io.sinter.engine.internal.storage.FrozenTable;
@@ -185,8 +186,11 @@ final class SketchScan {
   }
 
   private long add(List<MergeInput> sources) {
-    MergeTask task =
-        MergeTask.toRead(table, new Schema(columns), sources, context.progress()::checkpoint);
+    WorkProgress progress =
+        new WorkProgress(
+            context.progress(),
+            sources.stream().mapToLong(source -> source.file().fileSizeInBytes()).sum());
+    MergeTask task = MergeTask.toRead(table, new Schema(columns), sources, progress.checkpoint());
     List<SketchBuilder> builders =
         IntStream.range(0, columns.size())
             .mapToObj(at -> new SketchBuilder(columns.get(at).type(), sketch(at).theta()))
@@ -195,7 +199,7 @@ final class SketchScan {
     for (int column = 0; column < builders.size(); column++) {
       sketches.accumulateAndGet(column, builders.get(column).build(), ThetaSketch::union);
     }
-    context.progress().addFinished(1, task.inputBytes());
+    progress.finish(1);
     return task.liveRows();
   }
 }

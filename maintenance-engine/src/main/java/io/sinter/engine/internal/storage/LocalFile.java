@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -95,9 +96,11 @@ record LocalFile(String location) implements InputFile, OutputFile {
   }
 
   private RuntimeException unreadable(IOException cause) {
+    String why = cause instanceof AccessDeniedException ? ": permission is denied" : "";
     return cause instanceof NoSuchFileException
         ? new NotFoundException(cause, "Cannot read %s: it does not exist", location)
-        : new UncheckedIOException("Cannot read " + location + ": " + cause, cause);
+        : new UncheckedIOException(
+            "Cannot read " + location + ": " + cause.getMessage() + why, cause);
   }
 
   private static final class Input extends SeekableInputStream {

@@ -119,7 +119,7 @@ final class RetentionReversal implements Reversal {
     }
     if (!despiteDeletes) {
       throw new UndoRefusedException(
-          "%s To restore them all the same, pass --despite-deletes or set %s to true, and then repeat the statements since the run."
+          "%s To restore them all the same, set %s to true, and then repeat the statements since the run."
               .formatted(problem, UndoJob.DESPITE_DELETES.name()));
     }
     return problem + " Repeat the statements since the run after the undo.";

@@ -105,6 +105,32 @@ class OrphansTest {
     assertHolds(table, ids(0, 20, 1, 2));
   }
 
+  @Test
+  void filesThatWaitAreNotFoundAgainButAShorterDelayStillDeletesThem() throws IOException {
+    Table table = WAREHOUSE.table(2);
+    appendFragments(table, "a", 0, 2);
+    String first = stray(table, "data/first.parquet");
+    age(table);
+    Cleanups jobs = Cleanups.of(table);
+    assertThat(jobs.run(ORPHANS, "delete-delay", "1h").counts()).containsEntry("files", 1L);
+    assertThat(jobs.preview(ORPHANS, "delete-delay", "1h").hasWork()).isFalse();
+
+    String second = stray(table, "data/second.parquet");
+    age(table);
+    assertThat(jobs.preview(ORPHANS, "delete-delay", "1h").files())
+        .extracting(SizedFile::location)
+        .containsExactly(second);
+    assertThat(jobs.run(ORPHANS, "delete-delay", "1h").counts()).containsEntry("files", 1L);
+
+    assertThat(jobs.preview(ORPHANS, "delete-delay", "0s").counts())
+        .containsEntry("files", 0L)
+        .containsEntry("due-files", 2L);
+    assertThat(jobs.run(ORPHANS, "delete-delay", "0s").counts())
+        .containsEntry("files", 0L)
+        .containsEntry("deleted-files", 2L);
+    assertThat(TableFiles.onDisk(table)).doesNotContain(first, second);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {2, 3})
   @Tag("slow")
@@ -142,7 +168,7 @@ class OrphansTest {
     IntStream.range(0, 30).forEach(file -> stray(table, "data/" + file + ".parquet"));
     Cleanups jobs = Cleanups.of(table).after(Duration.ofDays(4));
 
-    assertFailed(jobs.run(ORPHANS), "--max-share 100%");
+    assertFailed(jobs.run(ORPHANS), "orphans.max-share to 100%");
     assertThat(jobs.preview(ORPHANS).files()).hasSize(30);
     assertSucceeded(jobs.run(ORPHANS, "orphans.max-share", "100%"));
 

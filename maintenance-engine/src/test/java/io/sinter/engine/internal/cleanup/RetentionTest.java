@@ -225,7 +225,7 @@ class RetentionTest {
     new TableWriter(table).delete(row -> row.id() == 10);
     Cleanups jobs = Cleanups.of(table).at(NOW);
 
-    assertFailed(jobs.run(RETENTION, TEN_DAYS), "--allow-empty");
+    assertFailed(jobs.run(RETENTION, TEN_DAYS), "retention.allow-empty to true");
     assertThat(jobs.preview(RETENTION, TEN_DAYS).counts()).containsEntry("rows", 10L);
     assertHolds(table, ids(0, 10));
     table.updateProperties().set("sinter.retention.allow-empty", "true").commit();
@@ -250,7 +250,7 @@ class RetentionTest {
     Outcome outcome = Cleanups.of(table).at(NOW).run(RETENTION, TEN_DAYS);
 
     assertHolds(table, ids(0, 3));
-    assertFailed(outcome, "--allow-empty");
+    assertFailed(outcome, "retention.allow-empty to true");
   }
 
   @Test

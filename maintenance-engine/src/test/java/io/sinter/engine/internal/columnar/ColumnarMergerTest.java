@@ -146,7 +146,7 @@ class ColumnarMergerTest {
             100_000,
             false,
             whole.newFile(),
-            stopping,
+            stopping::run,
             whole.footers());
 
     assertThatThrownBy(() -> MERGER.merge(task)).isInstanceOf(CancellationException.class);
@@ -186,7 +186,7 @@ class ColumnarMergerTest {
                       trouble.run();
                       return whole.newFile().apply(partition);
                     },
-                    trouble,
+                    trouble::run,
                     whole.footers());
             if (attempt % 3 == 0) {
               assertThat(

@@ -308,7 +308,7 @@ class SortOperationTest {
             task.targetFileSize(),
             false,
             task.newFile(),
-            checkpoint,
+            checkpoint::run,
             task.footers()),
         orderOf(large),
         UUID.randomUUID().toString());

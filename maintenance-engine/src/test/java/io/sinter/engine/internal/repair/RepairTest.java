@@ -336,7 +336,7 @@ class RepairTest {
 
     Outcome first = Compactions.run(table, RunType.LITE, refused);
     assertFailed(first, lost);
-    assertThat(first.reason()).contains("sinter repair");
+    assertThat(first.reason()).contains("preview a repair");
     assertThat(first.removed().dataFiles()).isEqualTo(3);
     appendFragments(table, "a", 40, 2);
     assertSucceeded(Compactions.run(table, RunType.LITE, refused));
@@ -394,7 +394,7 @@ class RepairTest {
     String manifest = table.currentSnapshot().allManifests(table.io()).get(0).path();
     Damage.lose(manifest);
 
-    assertFailed(Compactions.run(table, RunType.LITE), "sinter repair");
+    assertFailed(Compactions.run(table, RunType.LITE), "preview a repair");
     assertFailed(Repairs.of(table).previewAndConfirm(), "give up its 10 rows with --drop-damaged");
     assertSucceeded(Repairs.of(table, "drop-damaged").previewAndConfirm());
     assertThat(table.currentSnapshot().summary()).containsEntry("total-records", "20");

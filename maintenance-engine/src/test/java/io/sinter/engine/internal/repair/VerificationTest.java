@@ -134,7 +134,7 @@ class VerificationTest {
         .singleElement()
         .extracting(Problem::problem)
         .asString()
-        .contains("is missing", "sinter statistics");
+        .contains("is missing", "the statistics job");
   }
 
   @Test

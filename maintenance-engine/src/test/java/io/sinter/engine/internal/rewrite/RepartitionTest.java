@@ -163,7 +163,7 @@ class RepartitionTest {
         1L << 30,
         false,
         partition -> newFile(table),
-        checkpoint,
+        checkpoint::run,
         (source, footer) -> {});
   }
 }

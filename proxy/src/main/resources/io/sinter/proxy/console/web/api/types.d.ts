@@ -69,7 +69,7 @@ export interface Table extends Named, Counts {
 
 export interface TableInFull extends Table {
   "worst-partitions": (Required<Omit<Counts, "health">> & {
-    partition: string;
+    "partition-label": string;
     health: { score: number };
   })[];
   readable?: {
@@ -97,6 +97,8 @@ export interface Run extends Named, Omit<BriefRun, "time"> {
   "ended-at": string | null;
   attempt: number;
   progress: { groups: number; "groups-done": number; bytes: number; "bytes-done": number };
+  "progress-summary": string | null;
+  summary: string | null;
   snapshots: (number | string)[];
   removed: Files;
   added: Files;
@@ -196,6 +198,7 @@ export interface Candidates {
   candidates: (Named &
     Gain & {
       partition: string;
+      "partition-label": string;
       type: RunType;
       enabled: boolean;
       paused: boolean;
@@ -392,6 +395,7 @@ export interface Account {
 export interface SavingsLedger {
   entries: (Account & { catalog: string; namespace: string[]; name: string | null })[];
   total: number;
+  unlisted: Account | null;
   totals: Account;
   warnings: string[];
 }
@@ -434,6 +438,8 @@ export interface JobPreview {
   plan?: string;
   summary: string;
   counts: Record<string, number>;
+  settings: { key: string; value: string; source: string }[];
+  expiring: { "snapshot-id": number | string; time: string; operation: string | null }[];
   files: { location: string; bytes: number }[];
   kept: Keeper[];
   warnings: string[];

@@ -1,20 +1,15 @@
-/** @import { Job, JobPreview, Named, Texts } from "../api/types.js" */
+/** @import { Job, Named, Texts } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { preview, startRun } from "../api/client.js";
 import { ApiError } from "../api/http.js";
 import { fullName } from "../api/names.js";
 import { mayWrite } from "../api/session.js";
-import { count, size } from "../core/format.js";
 import { h } from "../core/view.js";
-import { erasureHolders } from "../parts/erasure.js";
-import { describeKeeper } from "../parts/keepers.js";
 import { openDialog } from "../ui/dialog.js";
 import { checkbox, choice, field, input } from "../ui/fields.js";
-import { notice, warnings } from "../ui/states.js";
-import { announce, isSkipped, linkToRunInProgress } from "./run-now.js";
-
-const FILES_NAMED = 50;
-const TONES = /** @type {const} */ ({ work: "info", nothing: "plain", refused: "bad" });
+import { notice } from "../ui/states.js";
+import { report } from "./cleanup-report.js";
+import { announce, linkToRunInProgress } from "./run-now.js";
 
 /**
  * What a person agrees to, for the gravest effect that a job has.
@@ -127,39 +122,4 @@ export function openCleanup(page, table, job, given = {}) {
       };
     };
   });
-}
-
-/** @param {JobPreview} plan */
-function report(plan) {
-  const { verdict, summary, files, kept, erasure, warnings: messages } = plan;
-  return [
-    notice(isSkipped(plan) ? "warn" : TONES[verdict], summary),
-    warnings(messages),
-    erasure && erasure.holders.length > 0 && erasureHolders(erasure),
-    kept.map((keeper) => h("p.muted", null, describeKeeper(keeper))),
-    files.length > 0 &&
-      h(
-        "details",
-        null,
-        h(
-          "summary",
-          null,
-          files.length > FILES_NAMED ? `The first ${count(FILES_NAMED)} files` : "The files",
-        ),
-        h(
-          "ul.stack.tight.long-list",
-          { tabindex: 0 },
-          files
-            .slice(0, FILES_NAMED)
-            .map((file) =>
-              h(
-                "li",
-                null,
-                h("code", null, file.location),
-                h("span.muted.small", null, ` ${size(file.bytes)}`),
-              ),
-            ),
-        ),
-      ),
-  ];
 }

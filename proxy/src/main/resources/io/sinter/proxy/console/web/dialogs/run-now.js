@@ -69,7 +69,7 @@ export function openRunCandidate(page, row) {
         { table: row, type: row.type, settings, plan },
         facts([
           ["Type", findJob(row.type).label],
-          ["Partition", partitionName(row.partition)],
+          ["Partition", partitionName(row["partition-label"])],
         ]),
       );
   });

@@ -60,7 +60,7 @@ export function candidatesPage(page) {
   const candidateGrid = (rows) =>
     grid({ label: "Candidates", rows, folding: true }, [
       { heading: "Table", class: "prose", cell: tableLink },
-      { heading: "Partition", class: "wide", cell: (row) => partitionName(row.partition) },
+      { heading: "Partition", class: "wide", cell: (row) => partitionName(row["partition-label"]) },
       { heading: "Type", cell: (row) => findJob(row.type).label },
       measure("Files", "files", (row) => [count(row.files), unit("files")]),
       measure("Size", "bytes", (row) => size(row.bytes)),

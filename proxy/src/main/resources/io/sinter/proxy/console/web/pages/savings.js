@@ -1,4 +1,4 @@
-/** @import { Advice, SavingsLedger } from "../api/types.js" */
+/** @import { Account, Advice, SavingsLedger } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 import { get, getSavingsCsv } from "../api/client.js";
 import { dotted } from "../api/names.js";
@@ -32,8 +32,8 @@ export function savingsPage(page) {
   const picker = placePicker(
     page,
     () => list.values,
-    (place) => {
-      list.filter(place);
+    (picked) => {
+      list.filter(picked);
       advice.restart();
     },
   );
@@ -72,14 +72,16 @@ export function savingsPage(page) {
           { "aria-label": "Grouping" },
         ),
       ),
-      loaded(list.answer, ({ entries }) =>
-        entries.length > 0
-          ? measuredGrid(entries)
+      loaded(list.answer, ({ entries, unlisted }) =>
+        entries.length > 0 || unlisted
+          ? measuredGrid(unlisted ? [...entries, unlisted] : entries, list.values.by)
           : empty({ icon: "chart", title: "There are no savings to report yet", text }),
       ),
       list.pager(),
     ),
-    list.answer.data?.total ? accountSections(list.answer.data.totals) : null,
+    list.answer.data?.total || list.answer.data?.unlisted
+      ? accountSections(list.answer.data.totals)
+      : null,
   ];
 }
 
@@ -108,12 +110,29 @@ function adviceSection(rows) {
   );
 }
 
-/** @param {SavingsLedger["entries"]} rows */
-function measuredGrid(rows) {
+/** @typedef {SavingsLedger["entries"][number] | Account} Line */
+
+/** @param {Line} line */
+function place(line) {
+  if (!("catalog" in line)) {
+    const why = "Dropped, unreadable, or in a removed catalog";
+    return [h("strong", null, "Tables no longer listed"), h("div.muted.small", null, why)];
+  }
+  const { catalog, namespace, name } = line;
+  return name === null
+    ? [h("strong", null, dotted(namespace)), h("div.muted.small", null, catalog)]
+    : tableLink({ catalog, namespace, name });
+}
+
+/**
+ * @param {Line[]} rows
+ * @param {string} by
+ */
+function measuredGrid(rows, by) {
   /**
    * @param {string} heading
    * @param {(measured: SavingsLedger["totals"]["measured"]) => string} cell
-   * @returns {import("../ui/grid.js").Column<SavingsLedger["entries"][number]>}
+   * @returns {import("../ui/grid.js").Column<Line>}
    */
   const figure = (heading, cell) => ({
     heading,
@@ -121,14 +140,7 @@ function measuredGrid(rows) {
     cell: ({ measured }) => cell(measured),
   });
   return grid({ label: "Measured", rows }, [
-    {
-      heading: rows[0]?.name === null ? "Namespace" : "Table",
-      class: "prose",
-      cell: ({ catalog, namespace, name }) =>
-        name === null
-          ? [h("strong", null, dotted(namespace)), h("div.muted.small", null, catalog)]
-          : tableLink({ catalog, namespace, name }),
-    },
+    { heading: by === "namespace" ? "Namespace" : "Table", class: "prose", cell: place },
     figure("Files removed", (measured) => count(measured["data-files-removed"])),
     figure("Deletes removed", (measured) => count(measured["delete-files-removed"])),
     figure("Freed", (measured) => size(measured["bytes-freed"])),

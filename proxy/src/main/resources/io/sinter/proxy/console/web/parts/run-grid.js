@@ -1,9 +1,9 @@
-/** @import { Files, Run } from "../api/types.js" */
+/** @import { Run } from "../api/types.js" */
 /** @import { Scope } from "../core/scope.js" */
 
 import { findJob } from "../api/jobs.js";
 import { mayWrite, now } from "../api/session.js";
-import { count, counted, duration, NONE, size } from "../core/format.js";
+import { duration, NONE } from "../core/format.js";
 import { h } from "../core/view.js";
 import { openCancel } from "../dialogs/cancel.js";
 import { button, linkButton } from "../ui/buttons.js";
@@ -62,25 +62,6 @@ export function took({ "started-at": start, "ended-at": end }) {
   return start ? duration((end ? Date.parse(end) : now()) - Date.parse(start)) : NONE;
 }
 
-/** @param {Files} files */
-export function totalFiles(files) {
-  return files["data-files"] + files["position-delete-files"] + files["equality-delete-files"];
-}
-
-/** @param {Files} files */
-export function totalBytes(files) {
-  return files["data-bytes"] + files["position-delete-bytes"] + files["equality-delete-bytes"];
-}
-
-/**
- * What a cleanup job counts, by the name that it gives it.
- *
- * @param {[name: string, value: number]} counted
- */
-export function amount([name, value]) {
-  return name.includes("bytes") ? size(value) : count(value);
-}
-
 /** @param {Run} run */
 function result(run) {
   if (run.status === "running") {
@@ -88,18 +69,5 @@ function result(run) {
   }
   const reason =
     run.reason && h("span.clamped", { class: run.status !== "failed" && "muted" }, run.reason);
-  return reason && run.status !== "success" ? reason : [done(run), reason];
-}
-
-/** @param {Run} run */
-function done(run) {
-  const { removed, added } = run;
-  if (totalFiles(removed) + totalFiles(added) > 0) {
-    return [
-      `${counted(totalFiles(removed), "file")} became ${count(totalFiles(added))}`,
-      h("div.muted.small", null, `${size(totalBytes(removed))} became ${size(totalBytes(added))}`),
-    ];
-  }
-  const counts = Object.entries(run.counts).map((entry) => `${entry[0]}: ${amount(entry)}`);
-  return h("span.muted.clamped", null, counts.join(", ") || NONE);
+  return run.summary || reason ? [run.summary && h("div", null, run.summary), reason] : NONE;
 }

@@ -6,7 +6,7 @@
 import { compactionJobs, findJob } from "../api/jobs.js";
 import { keyOf } from "../api/names.js";
 import { now } from "../api/session.js";
-import { count, counted, relative, size } from "../core/format.js";
+import { relative } from "../core/format.js";
 import { h } from "../core/view.js";
 import { hoverCard } from "../ui/hover-card.js";
 import { icon } from "../ui/icons.js";
@@ -93,12 +93,9 @@ export function runBadge(id, type, run, props) {
 }
 
 /** @param {Run} run */
-export function progress({ progress: { groups, bytes, ...done } }) {
+export function progress({ progress: { groups, bytes, ...done }, "progress-summary": summary }) {
   const share = bytes > 0 ? done["bytes-done"] / bytes : done["groups-done"] / groups || 0;
-  const text =
-    groups === 0
-      ? "Planning"
-      : `${count(done["groups-done"])} of ${counted(groups, "group")} · ${size(done["bytes-done"])} of ${size(bytes)}`;
+  const text = summary ?? "Planning";
   return h(
     "div.stack.tight",
     {

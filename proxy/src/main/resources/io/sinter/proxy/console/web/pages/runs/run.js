@@ -1,4 +1,4 @@
-/** @import { Run } from "../../api/types.js" */
+/** @import { Files, Run } from "../../api/types.js" */
 /** @import { Scope } from "../../core/scope.js" */
 import { getRun } from "../../api/client.js";
 import { allJobs, findJob } from "../../api/jobs.js";
@@ -11,7 +11,7 @@ import { openCancel } from "../../dialogs/cancel.js";
 import { openCleanup } from "../../dialogs/cleanup.js";
 import { erasureHolders } from "../../parts/erasure.js";
 import { tableHref } from "../../parts/links.js";
-import { amount, TRIGGERS, took, totalBytes, totalFiles } from "../../parts/run-grid.js";
+import { TRIGGERS, took } from "../../parts/run-grid.js";
 import { isActive, progress, STATUSES, statusPill } from "../../parts/run-status.js";
 import { when } from "../../parts/time.js";
 import { button, linkButton } from "../../ui/buttons.js";
@@ -112,16 +112,13 @@ function detailsSection(run) {
       "div.inset",
       null,
       facts([
+        ["Result", run.summary],
         ["Id", h("code", null, run.id)],
         ["Catalog", run.catalog],
         ["Trigger", TRIGGERS[run.trigger]],
         ["Queued", moment(run["created-at"])],
         [isActive(run) ? "Running for" : "Took", run["started-at"] && took(run)],
-        [
-          "Groups",
-          run.progress.groups > 0 &&
-            `${count(run.progress["groups-done"])} of ${count(run.progress.groups)} done`,
-        ],
+        ["Progress", run.status !== "running" && run["progress-summary"]],
         [
           run.snapshots.length > 1 ? "Snapshots" : "Snapshot",
           run.snapshots.length > 0 && h("code", null, run.snapshots.join(", ")),
@@ -167,11 +164,29 @@ function filesSection(run) {
   );
 }
 
+/** @param {Files} files */
+function totalFiles(files) {
+  return files["data-files"] + files["position-delete-files"] + files["equality-delete-files"];
+}
+
+/** @param {Files} files */
+function totalBytes(files) {
+  return files["data-bytes"] + files["position-delete-bytes"] + files["equality-delete-bytes"];
+}
+
 /** @param {Run} run */
 function countsSection({ counts }) {
   const entries = Object.entries(counts);
   return (
     entries.length > 0 &&
-    section({ title: "Counts" }, figures(entries.map((entry) => [label(entry[0]), amount(entry)])))
+    section(
+      { title: "Counts" },
+      figures(
+        entries.map(([name, value]) => [
+          label(name),
+          name.includes("bytes") ? size(value) : count(value),
+        ]),
+      ),
+    )
   );
 }

@@ -23,7 +23,11 @@ export function partitionsSection() {
           }),
       },
       grid({ label: "Worst partitions", rows: all ? worst : worst.slice(0, PARTITIONS_AT_FIRST) }, [
-        { heading: "Partition", class: "wide", cell: ({ partition }) => partitionName(partition) },
+        {
+          heading: "Partition",
+          class: "wide",
+          cell: (row) => partitionName(row["partition-label"]),
+        },
         { heading: "Health", cell: ({ health }) => score(health.score) },
         { heading: "Data files", class: "number", cell: (row) => count(row["data-files"]) },
         { heading: "Delete files", class: "number", cell: (row) => count(row["delete-files"]) },
