@@ -51,6 +51,9 @@ public abstract class ServerFixture {
   /** Goes through the proxy. */
   protected RESTCatalog client;
 
+  /** Bypasses the proxy, so no run waits for its next statement. */
+  protected RESTCatalog direct;
+
   protected String namespace;
   private int tests;
 
@@ -78,6 +81,7 @@ public abstract class ServerFixture {
     server = Server.start(Configuration.of(settings, Map.of()), clock);
     admin = new TestAdminClient(server.adminUri(), server.adminToken());
     client = ReferenceCatalog.client(server.catalogUri(), Map.of());
+    direct = upstream.client();
     await().until(() -> admin.get("/api/v1/tables").path("warnings").isEmpty());
   }
 
@@ -89,6 +93,7 @@ public abstract class ServerFixture {
   @AfterAll
   void stopServer() throws IOException {
     client.close();
+    direct.close();
     server.close();
     upstream.close();
   }

@@ -7,6 +7,7 @@ import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,11 @@ public record Blocker(
       return this == PAUSE || this == WINDOW || this == BUDGET;
     }
 
+    /** Whether it leaves a run that a person starts on the table with nothing to do either. */
+    public boolean bindsManualRuns() {
+      return Set.of(PROBLEM, CLUSTER, PAUSE, OBSTACLE, NO_WORK).contains(this);
+    }
+
     @Override
     public String toString() {
       return name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -72,7 +78,6 @@ public record Blocker(
       @Nullable String value,
       String change) {
     String limit = policy.setting(key).map(Policy.Entry::text).orElse(null);
-    // A run that is started by hand waives every limit but that of its inputs.
     boolean ofInputs = key.equals(PolicyKeys.MAX_INPUT_FILES);
     return new Blocker(
         rule,
@@ -80,7 +85,7 @@ public record Blocker(
         key.name(),
         value,
         ofInputs ? "at most " + limit : rule == Rule.BUDGET ? "under " + limit : limit,
-        describeChange(policy, key, change) + (ofInputs ? "." : ", or start a run by hand."),
+        describeChange(policy, key, change) + ".",
         null);
   }
 
@@ -90,6 +95,14 @@ public record Blocker(
     return policy.fixedValue(key).isEmpty()
         ? advice
         : advice + " in " + policy.setting(key).orElseThrow().source();
+  }
+
+  /** Adds a manual run to the advice on a key. A switch is better turned on than bypassed. */
+  public Blocker orManualRun() {
+    return key == null || rule == Rule.SWITCH
+        ? this
+        : new Blocker(
+            rule, reason, key, value, threshold, advice + " Or start a run by hand.", until);
   }
 
   Blocker withEnd(Instant time) {

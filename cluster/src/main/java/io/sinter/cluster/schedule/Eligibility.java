@@ -104,7 +104,7 @@ public final class Eligibility {
     jobDisabled(policy, type).ifPresent(blocks::add);
     if (!hasTrigger(policy, type, clock.instant())) {
       PolicyKey<?> key = PolicyKeys.schedule(type);
-      String advice = Blocker.describeChange(policy, key, "Set %s") + ", or start a run by hand.";
+      String advice = Blocker.describeChange(policy, key, "Set %s") + ".";
       String reason = "Its schedule is never.";
       blocks.add(
           new Blocker(
@@ -135,7 +135,7 @@ public final class Eligibility {
   }
 
   /** The first rule of the policy, or pause, that keeps due work from being queued. */
-  Optional<Blocker> dueWorkBlocker(MaintainedTable table, RunType type, List<Pause> pauses) {
+  public Optional<Blocker> dueWorkBlocker(MaintainedTable table, RunType type, List<Pause> pauses) {
     return disabled(table.policy(), type)
         .or(() -> pause(table.name(), table.id(), type, pauses))
         .or(() -> budgets.blocker(table.id(), type, table.policy()));

@@ -7,6 +7,7 @@ import io.sinter.cluster.api.RunSummary;
 import io.sinter.cluster.api.TableSelection;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
+import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.discovery.ReadRecorder;
 import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.schedule.Eligibility;
@@ -17,6 +18,7 @@ import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.plan.CompactionPlanner;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
@@ -28,6 +30,8 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -76,9 +80,13 @@ public record CandidateService(
     }
     reads.save();
     List<Pause> pauses = store.pauses().all();
+    Set<TableName> cutShort = ConcurrentHashMap.newKeySet();
     TimedSurvey.Result<Entry> survey =
-        TimedSurvey.of(fit, maxTables, (table, found) -> examine(table, type, pauses, found));
+        TimedSurvey.of(
+            fit, maxTables, (table, found) -> examine(table, type, pauses, found, cutShort));
     warnings.addAll(survey.warnings());
+    cutShort.forEach(
+        table -> warnings.add(table + " has several batches of work. Only the first is listed."));
     int examined = survey.examined();
     if (examined < fit.size()) {
       warnings.add(
@@ -92,7 +100,11 @@ public record CandidateService(
   }
 
   private void examine(
-      TableStatus status, @Nullable RunType only, List<Pause> pauses, List<Entry> found) {
+      TableStatus status,
+      @Nullable RunType only,
+      List<Pause> pauses,
+      List<Entry> found,
+      Set<TableName> cutShort) {
     Instant now = clock.instant();
     // Before the load, so that no run can end unseen between the two.
     RunSummary active = status.id().flatMap(store.runs()::active).map(RunSummary::of).orElse(null);
@@ -108,6 +120,9 @@ public record CandidateService(
       if (wanted) {
         JobPlan work =
             jobs.planCompaction(table, new JobRequests(store).automatic(id, type, policy), clock);
+        if (work.counts().containsKey(CompactionPlanner.LATER_FILES)) {
+          cutShort.add(status.name());
+        }
         boolean paused = Eligibility.pause(status.name(), id, type, pauses).isPresent();
         for (Preview.PartitionWork part : work.partitions()) {
           Payoff payoff =

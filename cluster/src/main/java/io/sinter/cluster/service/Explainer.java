@@ -27,6 +27,7 @@ import io.sinter.cluster.store.RunHistory;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.plan.CompactionPlanner;
 import io.sinter.engine.internal.plan.CompactionWork;
 import io.sinter.engine.internal.plan.JobPlan;
 import io.sinter.engine.internal.plan.JobRequest;
@@ -153,7 +154,8 @@ final class Explainer {
     }
     Policy policy = table.policy();
     List<Blocker> blocks = eligibility.jobBlockers(table.id(), type, policy);
-    CompactionWork work = status.problem() == null ? plan(type, table, blocks) : null;
+    JobPlan plan = status.problem() == null ? plan(type, table, blocks) : null;
+    CompactionWork work = plan == null ? null : CompactionWork.of(plan.partitions());
     Scheduler.Due first =
         due.stream()
             .filter(one -> one.slot().type() == type)
@@ -164,6 +166,12 @@ final class Explainer {
       blocks.add(interval(policy, first.intervalStart(), first.startsAt(policy)));
     }
     blocks.sort(GRAVEST_FIRST);
+    // The limit on inputs binds such a run too, and a lesser threshold can hide it.
+    if ((plan != null || !type.isCompaction() || policy.find(PolicyKeys.MAX_INPUT_FILES).isEmpty())
+        && Stream.concat(common.stream(), blocks.stream())
+            .noneMatch(block -> block.rule().bindsManualRuns())) {
+      blocks.replaceAll(Blocker::orManualRun);
+    }
     // A job that is itself off would not start if all else were well.
     Optional<Blocker> gravest =
         blocks.stream()
@@ -177,7 +185,7 @@ final class Explainer {
     String summary =
         gravest
             .map(Blocker::reason)
-            .orElse(describeWait(state, Eligibility.followsCommits(policy, type), work, last));
+            .orElse(describeWait(state, Eligibility.followsCommits(policy, type), plan, last));
     if (last != null && !last.status().hasEnded()) {
       state = last.status() == Run.Status.RUNNING ? State.RUNNING : State.QUEUED;
       summary = "Run %s is %s.".formatted(last.id(), last.status());
@@ -218,7 +226,7 @@ final class Explainer {
   }
 
   /** The work of a compaction. If the job can have none, it adds the reason to the blocks. */
-  private @Nullable CompactionWork plan(RunType type, Loaded table, List<Blocker> blocks) {
+  private @Nullable JobPlan plan(RunType type, Loaded table, List<Blocker> blocks) {
     JobRequest request = new JobRequests(store).automatic(table.id(), type, table.policy());
     Jobs jobs = sources.jobs();
     // To plan another job would list storage or read data files.
@@ -228,9 +236,7 @@ final class Explainer {
             : jobs.runner().findObstacle(table.table(), request, sources.clock());
     plan.filter(not(JobPlan::hasWork))
         .ifPresent(idle -> blocks.add(PlanBlockers.of(idle, type, table.policy(), quiet(table))));
-    return plan.filter(JobPlan::hasWork)
-        .map(some -> CompactionWork.of(some.partitions()))
-        .orElse(null);
+    return plan.filter(JobPlan::hasWork).orElse(null);
   }
 
   private String quiet(Loaded table) {
@@ -262,18 +268,20 @@ final class Explainer {
   }
 
   private static String describeWait(
-      State state,
-      boolean followsCommits,
-      @Nullable CompactionWork work,
-      @Nullable RunSummary last) {
+      State state, boolean followsCommits, @Nullable JobPlan plan, @Nullable RunSummary last) {
     String when =
         state == State.DUE
             ? "It starts as soon as the table is free."
             : followsCommits
                 ? "It waits for a commit or its schedule."
                 : "It waits for its schedule.";
-    if (work != null) {
-      return when + " It would " + work.describe() + ".";
+    if (plan != null) {
+      boolean first = plan.counts().containsKey(CompactionPlanner.LATER_FILES);
+      return "%s %s would %s."
+          .formatted(
+              when,
+              first ? "Its first batch" : "It",
+              CompactionWork.of(plan.partitions()).describe());
     }
     // Only a run finds some obstacles, and only the next can tell whether they are gone.
     return last != null && last.code() != null && STOPPED.contains(last.code())

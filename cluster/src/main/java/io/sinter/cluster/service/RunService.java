@@ -1,6 +1,8 @@
 package io.sinter.cluster.service;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 
 import io.sinter.cluster.api.RunActivity;
 import io.sinter.cluster.api.RunBatch;
@@ -11,6 +13,8 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.execute.PlanConfirmation;
+import io.sinter.cluster.schedule.Blocker;
+import io.sinter.cluster.schedule.Eligibility;
 import io.sinter.cluster.schedule.RunQueue;
 import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.AuditLog;
@@ -23,10 +27,12 @@ import io.sinter.engine.internal.filter.WhereFilter;
 import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Units;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -90,11 +96,33 @@ public record RunService(
         AuditEntry.Action.RUN,
         new AuditEntry.Subject(request.catalog(), namespace, null),
         "Start " + type + " on each enabled table.",
-        () -> starter.startAll(finder.tables(selection), finder.warnings(selection), type),
+        () ->
+            warnOfSkips(
+                starter.startAll(finder.tables(selection), finder.warnings(selection), type)),
         batch ->
             "Started %s on %s, and left out %d."
                 .formatted(
                     type, Units.plural(batch.runs().size(), "table"), batch.leftOut().size()));
+  }
+
+  /** Each run decides when it starts, by a policy that may be newer than the one known here. */
+  private RunBatch warnOfSkips(RunBatch batch) {
+    Eligibility eligibility = new Eligibility(store, clock);
+    Map<String, Long> reasons =
+        batch.runs().stream()
+            .filter(run -> !run.status().hasEnded())
+            .flatMap(
+                run ->
+                    finder
+                        .statuses()
+                        .maintained(run.table())
+                        .flatMap(table -> eligibility.dueWorkBlocker(table, run.type(), List.of()))
+                        .stream())
+            .collect(groupingBy(Blocker::reason, TreeMap::new, counting()));
+    List<String> warnings = new ArrayList<>(batch.warnings());
+    reasons.forEach(
+        (reason, runs) -> warnings.add(Units.plural(runs, "run") + " will be skipped. " + reason));
+    return new RunBatch(batch.runs(), batch.leftOut(), warnings);
   }
 
   private RunBatch startEach(RunBatch.Start request, AuditEntry.Author author) {

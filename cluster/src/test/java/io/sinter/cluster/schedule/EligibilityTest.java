@@ -9,6 +9,8 @@ import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.policy.JobRegistry;
+import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.policy.PolicyLayer;
 import io.sinter.testing.ManualClock;
 import io.sinter.testing.outside.TestStores;
 import java.nio.file.Path;
@@ -66,6 +68,16 @@ class EligibilityTest {
         "The catalog does not let Sinter commit to this table");
 
     assertThat(eligibility.backoffs(TABLE, RunType.LITE)).isEmpty();
+  }
+
+  @Test
+  void adviceOnAFixedKeySaysWhereItCanBeChanged() {
+    Policy policy =
+        Policy.of(List.of(PolicyLayer.ofFixedPolicy("lake", Map.of("expire.enabled", "false"))));
+
+    assertThat(eligibility.jobBlockers(TABLE, RunType.EXPIRE, policy))
+        .extracting(Blocker::advice)
+        .containsExactly("Set expire.enabled to true in the fixed-policy of catalog lake.");
   }
 
   @Test

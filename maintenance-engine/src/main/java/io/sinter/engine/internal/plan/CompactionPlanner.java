@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
  * nothing. The first snapshot that it sees settles the batches, so a run on a busy table ends.
  */
 public final class CompactionPlanner {
+  /** Among the counts of a plan that is not the last batch: the most files that the others take. */
+  public static final String LATER_FILES = "later-files";
+
   /** How many partitions below {@code min-files} are read, only to say how near they come. */
   private static final int NEAR_MISSES = 3;
 
@@ -270,7 +273,7 @@ public final class CompactionPlanner {
               : Stream.of(
                   "This is one batch, and later ones take up to %s."
                       .formatted(Units.plural(later, "more file")));
-      JobPlan plan = planned.plan();
+      JobPlan plan = later == 0 ? planned.plan() : planned.plan().withCount(LATER_FILES, later);
       for (String warning :
           Stream.of(order.stream(), notes().stream(), more).flatMap(each -> each).toList()) {
         plan = plan.warn(warning);

@@ -130,6 +130,12 @@ public record JobPlan(
     return new JobPlan(why, text, counts, files, warnings, rewrites, expiring, rows, erasure);
   }
 
+  public JobPlan withCount(String name, long count) {
+    Map<String, Long> all = new LinkedHashMap<>(counts);
+    all.put(name, count);
+    return new JobPlan(code, summary, all, files, warnings, rewrites, expiring, rows, erasure);
+  }
+
   public JobPlan withErasure(ErasureReport report) {
     return new JobPlan(code, summary, counts, files, warnings, rewrites, expiring, rows, report);
   }

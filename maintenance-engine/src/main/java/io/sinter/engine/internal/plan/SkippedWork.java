@@ -101,6 +101,6 @@ public final class SkippedWork {
   }
 
   private static JobPlan withNeeded(ReasonCode code, String reason, long needed) {
-    return new JobPlan(code, reason, JobPlan.counts(NEEDED, needed), List.of(), List.of());
+    return JobPlan.noWork(code, reason).withCount(NEEDED, needed);
   }
 }
