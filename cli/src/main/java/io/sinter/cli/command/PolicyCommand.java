@@ -112,10 +112,13 @@ public final class PolicyCommand {
     private void showOverrides(PolicyView.Entry key) {
       for (PolicyView.Overridden other : key.overridden()) {
         String value = other.value() + " from " + other.source();
-        terminal.print(
-            key.layer().equals("fixed")
-                ? "%s is fixed, so %s is ignored.".formatted(key.key(), value)
-                : "%s overrides %s.".formatted(key.key(), value));
+        if (key.layer().equals("fixed")) {
+          terminal.printf("%s is fixed, so %s is ignored.", key.key(), value);
+        } else if (key.tableOnly()) {
+          terminal.printf("%s is never inherited, so %s is ignored.", key.key(), value);
+        } else {
+          terminal.printf("%s overrides %s.", key.key(), value);
+        }
       }
       if (key.differingCount() > 0) {
         StringJoiner named = new StringJoiner(", ");

@@ -133,7 +133,7 @@ public record Configuration(
   public static PolicyLayer policy(SettingSources sources, Map<String, String> flags) {
     PolicyLayer file = PolicyLayer.ofSettings("the configuration", sources.file().policy);
     PolicyLayer given = PolicyLayer.ofSettings("--policy", flags);
-    Policy.of(List.of(file, given));
+    Policy.of(List.of(file.requireInheritable(), given.requireInheritable()));
     return file.overriddenBy(given);
   }
 
@@ -147,7 +147,7 @@ public record Configuration(
         name,
         uri,
         properties,
-        PolicyLayer.ofSettings("catalog " + name, entry.policy()),
+        PolicyLayer.ofSettings("catalog " + name, entry.policy()).requireInheritable(),
         sources
             .find(Setting.STORAGE_ROOTS, SettingSources::parseStorageRoots)
             .filter(roots -> name.equals(DEFAULT))

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table as the API lists it.
  *
+ * @param enabledFrom null if {@code enabled} is the table's own, or the default
  * @param metadata null if the table cannot be loaded
  * @param counts null if the table's health is unknown, as is {@code partitions}
  * @param lastRuns the newest run of each type of compaction; null while the store is down
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public record TableInfo(
     @JsonUnwrapped TableName table,
     boolean enabled,
+    @JsonInclude(NON_NULL) TableStatus.@Nullable Origin enabledFrom,
     @Nullable String problem,
     Instant checkedAt,
     @JsonUnwrapped @Nullable Metadata metadata,
@@ -115,6 +117,7 @@ public record TableInfo(
     return new TableInfo(
         table.name(),
         table.enabled(),
+        table.loaded() == null ? null : table.loaded().enabledFrom(),
         table.problem(),
         table.checkedAt(),
         table.loaded() == null ? null : Metadata.of(table.loaded(), table.refusedFiles()),

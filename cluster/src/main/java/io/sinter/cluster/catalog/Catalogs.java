@@ -199,10 +199,22 @@ public final class Catalogs implements AutoCloseable {
   /** The same for a table that has these properties. */
   public Policy policy(
       TableName name, Map<String, String> properties, Map<String, String> runSettings) {
-    List<PolicyLayer> layers = layersOf(name.catalog(), name.namespace());
-    layers.add(new PolicyLayer(name.toString(), properties));
+    List<PolicyLayer> layers = layersOf(name, properties);
     layers.add(PolicyLayer.ofRun(runSettings));
     return Policy.of(layers).withIcebergHistory(properties);
+  }
+
+  /** What can be read of the table's policy, for showing. See {@link Policy#asStored}. */
+  public Policy storedPolicy(TableName name, Table table) {
+    Map<String, String> properties = table.properties();
+    return Policy.asStored(layersOf(name, properties)).withIcebergHistory(properties);
+  }
+
+  /** The layers of a table that has these properties, with its own last. */
+  public List<PolicyLayer> layersOf(TableName name, Map<String, String> properties) {
+    List<PolicyLayer> layers = layersOf(name.catalog(), name.namespace());
+    layers.add(new PolicyLayer(name.toString(), properties));
+    return layers;
   }
 
   /**
@@ -212,10 +224,13 @@ public final class Catalogs implements AutoCloseable {
   public List<PolicyLayer> layersOf(String catalog, List<String> namespace) {
     CatalogSettings settings = connection(catalog).settings();
     List<PolicyLayer> layers =
-        new ArrayList<>(List.of(settings.fixedPolicy(), defaults, settings.policy()));
+        new ArrayList<>(
+            List.of(settings.fixedPolicy(), defaults.inherited(), settings.policy().inherited()));
     for (int depth = 1; depth <= namespace.size(); depth++) {
       layers.add(
-          namespaces.get(new NamespaceKey(catalog, namespace.subList(0, depth)), this::layerOf));
+          namespaces
+              .get(new NamespaceKey(catalog, namespace.subList(0, depth)), this::layerOf)
+              .inherited());
     }
     return layers;
   }

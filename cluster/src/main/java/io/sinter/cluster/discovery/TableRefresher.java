@@ -234,26 +234,29 @@ public final class TableRefresher implements AutoCloseable {
 
   private void statusOf(TableName name, Table table, long jsonBytes, Instant start) {
     FrozenTable frozen = FrozenTable.of(table);
-    String problem = null;
-    Policy policy;
-    try {
-      policy = catalogs.policy(name, table);
-    } catch (RuntimeException e) {
-      rethrowIfThrottled(e);
-      // The defaults leave the table disabled, and still let it be scored.
-      policy = Policy.of(List.of());
-      problem = Causes.describe(e);
-    }
     TableId id = TableId.of(name.catalog(), table);
     TableStatus known =
         statuses.status(name).filter(last -> last.id().equals(Optional.of(id))).orElse(null);
+    Policy stored = Policy.of(List.of());
+    boolean switchedOn = known != null && known.enabled();
+    String problem;
+    try {
+      stored = catalogs.storedPolicy(name, table);
+      switchedOn = stored.get(PolicyKeys.ENABLED);
+      problem = stored.problem().orElse(null);
+    } catch (RuntimeException e) {
+      rethrowIfThrottled(e);
+      problem = Causes.describe(e);
+    }
+    // The table is shown and scored by what is stored. The defaults keep all work off it.
+    Policy policy = problem == null ? stored : Policy.of(List.of());
     // A deadline goes on running while the policy cannot be read.
     ErasureStatus erasure = known == null ? null : known.erasure().orElse(null);
     TableStatus.Loaded loaded =
         TableStatus.Loaded.of(
             id,
             frozen,
-            policy,
+            stored,
             routingOf(name, frozen, known),
             largeMetadata(name, jsonBytes, known),
             ReadableStatus.of(
@@ -276,7 +279,7 @@ public final class TableRefresher implements AutoCloseable {
     } catch (RuntimeException e) {
       problem = "Cannot read the table: " + Causes.describe(e);
     }
-    statuses.put(new TableStatus(name, loaded, enabled, scored, refusedFiles, problem, start));
+    statuses.put(new TableStatus(name, loaded, switchedOn, scored, refusedFiles, problem, start));
     if (enabled && scored != null) {
       listener.onRefreshed(maintained, table, policy, scored);
     }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A table as Sinter last saw it.
  *
  * @param loaded null if the table could not be loaded
+ * @param enabled what its policy says, even while another key cannot be read
  * @param health null if it is unknown; {@code problem} then has the cause. It is shared without its
  *     partitions, which {@link TableRefresher#withPartitions} adds
  * @param refusedFiles how many of its live files Sinter will not rewrite, as last counted
@@ -38,6 +39,7 @@ public record TableStatus(
    *
    * @param partitioning a digest of its specs and their types, which its health also goes by
    * @param sizes those that its health goes by
+   * @param enabledFrom null if its {@code enabled} is its own, or the default
    * @param protectWriters whether its policy asks for that
    * @param expectsRowLevelWrites whether it has a property that only row-level statements use
    * @param largeMetadata null unless its metadata nears a limit of its catalog
@@ -52,6 +54,7 @@ public record TableStatus(
       int snapshots,
       String partitioning,
       FileSizes sizes,
+      @Nullable Origin enabledFrom,
       boolean protectWriters,
       boolean expectsRowLevelWrites,
       CommitRouting commits,
@@ -73,6 +76,7 @@ public record TableStatus(
           id,
           table,
           policy.fileSizes(),
+          Origin.of(policy.setting(PolicyKeys.ENABLED).orElseThrow()),
           policy.get(PolicyKeys.PROTECT_WRITERS),
           commits,
           largeMetadata,
@@ -82,13 +86,15 @@ public record TableStatus(
 
     /** With what other metadata of the same table says. */
     Loaded at(FrozenTable table) {
-      return of(id, table, sizes, protectWriters, commits, largeMetadata, readable, erasure);
+      return of(
+          id, table, sizes, enabledFrom, protectWriters, commits, largeMetadata, readable, erasure);
     }
 
     private static Loaded of(
         TableId id,
         FrozenTable table,
         FileSizes sizes,
+        @Nullable Origin enabledFrom,
         boolean protectWriters,
         CommitRouting commits,
         @Nullable MetadataSize largeMetadata,
@@ -104,6 +110,7 @@ public record TableStatus(
           table.metadata().snapshots().size(),
           HealthCache.partitioningDigest(table),
           sizes,
+          enabledFrom,
           protectWriters,
           table.properties().keySet().stream().anyMatch(ROW_LEVEL_PROPERTY.asMatchPredicate()),
           commits,
@@ -118,6 +125,17 @@ public record TableStatus(
       return protectWriters && path == CommitRouting.Path.UNKNOWN
           ? Optional.empty()
           : Optional.of(protectWriters && path == CommitRouting.Path.PROXY);
+    }
+  }
+
+  /** The place above a table from which it has a value, and whether the catalog fixes it. */
+  public record Origin(String source, boolean fixed) {
+    static @Nullable Origin of(Policy.Entry setting) {
+      return switch (setting.kind()) {
+        case INHERITED -> new Origin(setting.source(), false);
+        case FIXED -> new Origin(setting.source(), true);
+        case ORDINARY, RUN -> null;
+      };
     }
   }
 

@@ -124,7 +124,7 @@ public record AdviceService(
     LayoutAdvice advice =
         LayoutAdvisor.advise(
             fileCache.ofHead(FrozenTable.of(table)),
-            new JobRequests(store).manual(id, RunType.FULL, catalogs.policy(name, table)),
+            new JobRequests(store).manual(id, RunType.FULL, catalogs.storedPolicy(name, table)),
             store.reads().of(id, now),
             now);
     Optional<Blocker> pause = Eligibility.pause(name, id, RunType.FULL, store.pauses().all());

@@ -78,7 +78,7 @@ public record PolicyEdit(Map<String, String> set, List<String> unset) {
     set.forEach(
         (field, value) ->
             targets.stream()
-                .flatMap(target -> target.whyFixed(keyName(field)).stream())
+                .flatMap(target -> target.whyRefused(keyName(field), value).stream())
                 .findFirst()
                 .or(() -> PolicyStack.problem(keyName(field), value))
                 .ifPresent(problem -> problems.put(field, problem)));

@@ -13,6 +13,7 @@ import io.sinter.engine.internal.policy.PolicyKeys;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Shows and changes the policy of tables and namespaces. */
 public record PolicyService(TableFinder finder, AuditLog changes, Clock clock) {
   private static final int MAX_TABLES = 1000;
+  private static final DateTimeFormatter OFFSET = DateTimeFormatter.ofPattern("xxx");
 
   public PolicyView show(TableOrNamespace place) {
     return PolicyView.of(finder, place);
@@ -47,7 +49,8 @@ public record PolicyService(TableFinder finder, AuditLog changes, Clock clock) {
             .limit(count)
             .map(Optional::orElseThrow)
             .toList();
-    return new ScheduleTimes(schedule.toString(), zone.getId(), times);
+    List<String> offsets = times.stream().map(OFFSET.withZone(zone)::format).toList();
+    return new ScheduleTimes(schedule.toString(), zone.getId(), times, offsets);
   }
 
   static String catalogOf(PolicyUpdate request) {

@@ -57,13 +57,12 @@ record PolicyStack(TableOrNamespace place, List<PolicyLayer> layers, @Nullable S
         catalogs.client(place.catalog()).loadNamespaceMetadata(place.levels());
     List<PolicyLayer> layers =
         catalogs.layersOf(place.catalog(), levels.subList(0, levels.size() - 1));
-    layers.add(new PolicyLayer(place.toString(), own));
+    layers.add(new PolicyLayer(place.toString(), own).inherited());
     return new PolicyStack(place, layers, null);
   }
 
   static PolicyStack of(Catalogs catalogs, TableName name, Table table) {
-    List<PolicyLayer> layers = catalogs.layersOf(name.catalog(), name.namespace());
-    layers.add(new PolicyLayer(name.toString(), table.properties()));
+    List<PolicyLayer> layers = catalogs.layersOf(name, table.properties());
     return new PolicyStack(TableOrNamespace.of(name), layers, table.schema());
   }
 
@@ -104,12 +103,7 @@ record PolicyStack(TableOrNamespace place, List<PolicyLayer> layers, @Nullable S
 
   /** Why the policy as a whole cannot be read. */
   Optional<String> problem() {
-    try {
-      Policy.of(layers);
-      return Optional.empty();
-    } catch (PolicyException e) {
-      return Optional.of(Causes.describe(e));
-    }
+    return Policy.asStored(layers).problem();
   }
 
   /** Why the layout does not suit the table's columns, whatever is wrong with other keys. */
@@ -123,6 +117,19 @@ record PolicyStack(TableOrNamespace place, List<PolicyLayer> layers, @Nullable S
     } catch (PolicyException e) {
       return Optional.of(Causes.describe(e));
     }
+  }
+
+  /** Why a key cannot be given this value here. */
+  Optional<String> whyRefused(String name, String value) {
+    if (PolicyKeys.needsTable(name, value)) {
+      if (place.name() == null) {
+        return Optional.of(PolicyKeys.NEVER_INHERITED);
+      } else if (values(layers.get(0), name).anyMatch(value.strip()::equalsIgnoreCase)) {
+        // Even a fixed value holds only for a table that has the key.
+        return Optional.empty();
+      }
+    }
+    return whyFixed(name);
   }
 
   /** Why a key cannot be set here, if the catalog fixes it. */
@@ -146,6 +153,10 @@ record PolicyStack(TableOrNamespace place, List<PolicyLayer> layers, @Nullable S
   /** The policy of one key, whatever is wrong with the others. */
   Policy policyOf(PolicyKey<?> key) {
     return Policy.of(layers.stream().map(layer -> restrictTo(layer, key)).toList());
+  }
+
+  Optional<String> ownValue(String name) {
+    return values(layers.get(layers.size() - 1), name).findFirst();
   }
 
   Map<String, String> ownProperties() {

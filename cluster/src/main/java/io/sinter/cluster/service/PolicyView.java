@@ -39,7 +39,10 @@ public record PolicyView(
    *
    * @param layer the kind of layer that the value came from
    * @param source that layer in words
+   * @param own what is stored here, whether or not it is in force
    * @param inherited the value if the key were unset here
+   * @param inheritedFrom where that value comes from
+   * @param tableOnly whether tables ignore what other layers give it
    * @param fixed whether the catalog's {@code fixed-policy} has the key
    * @param overridden the other values that layers give it, which are not in force
    * @param differingCount for a namespace: how many maintained tables below it have another value
@@ -51,12 +54,18 @@ public record PolicyView(
       String layer,
       String source,
       @JsonProperty("default") @Nullable String fallback,
+      @Nullable String own,
       @Nullable String inherited,
+      Origin inheritedFrom,
+      boolean tableOnly,
       @Nullable String problem,
       boolean fixed,
       List<Overridden> overridden,
       int differingCount,
       List<Differing> differing) {}
+
+  /** A kind of layer, and that layer in words. */
+  public record Origin(String layer, String source) {}
 
   /** A value that gives way to another. */
   public record Overridden(String value, String layer, String source) {}
@@ -86,26 +95,33 @@ public record PolicyView(
         new TreeSet<>(
             Comparator.comparing((String key) -> key.contains(".")).thenComparing(key -> key));
     Stream.concat(PolicyKeys.storable().stream().map(PolicyKey::name), given).forEach(names::add);
-    List<Entry> keys = names.stream().map(name -> entry(stack, name, tables)).toList();
-    return new PolicyView(place, keys, stack.problem().or(stack::layoutProblem).orElse(null));
+    Policy stored = Policy.asStored(stack.layers());
+    List<Entry> keys = names.stream().map(name -> entry(stack, stored, name, tables)).toList();
+    return new PolicyView(place, keys, stored.problem().or(stack::layoutProblem).orElse(null));
   }
 
-  private static Entry entry(PolicyStack stack, String name, List<MaintainedTable> tables) {
+  private static Entry entry(
+      PolicyStack stack, Policy stored, String name, List<MaintainedTable> tables) {
     List<Found> written = declaredValues(stack, name);
     Found found = effective(stack, name);
-    PolicyStack unset = stack.withOwn(new PolicyEdit(Map.of(), List.of(name))::applyTo);
+    Found inherited =
+        effective(stack.withOwn(new PolicyEdit(Map.of(), List.of(name))::applyTo), name);
+    String own = stack.ownValue(name).orElse(null);
     List<Differing> differing =
-        written.isEmpty() ? List.of() : differingTables(name, found, tables);
+        candidates(stack, name).isEmpty() ? List.of() : differingTables(name, found, tables);
     return new Entry(
         name,
         found.value(),
         layer(stack, found.depth()),
         found.source(),
         PolicyKeys.named(name).flatMap(DEFAULTS::setting).map(Policy.Entry::text).orElse(null),
-        effective(unset, name).value(),
-        written.isEmpty()
-            ? null
-            : PolicyStack.problem(name, requireNonNull(found.value())).orElse(null),
+        own,
+        inherited.value(),
+        new Origin(layer(stack, inherited.depth()), inherited.source()),
+        PolicyKeys.isTableOnly(name),
+        problem(stack, name, found)
+            .or(() -> PolicyKeys.named(name).flatMap(stored::problemWith))
+            .orElse(null),
         stack.whyFixed(name).isPresent(),
         written.stream()
             .filter(other -> !requireNonNull(other.value()).equalsIgnoreCase(found.value()))
@@ -118,8 +134,31 @@ public record PolicyView(
         differing.stream().limit(TABLES_NAMED).toList());
   }
 
+  /** What is wrong with the value in force, or with a namespace's own. */
+  private static Optional<String> problem(PolicyStack stack, String name, Found found) {
+    if (candidates(stack, name).contains(found)) {
+      Optional<String> unreadable = PolicyStack.problem(name, requireNonNull(found.value()));
+      if (unreadable.isPresent()) {
+        return unreadable;
+      }
+    }
+    if (stack.place().name() == null
+        && stack.ownValue(name).filter(own -> PolicyKeys.needsTable(name, own)).isPresent()) {
+      return Optional.of(PolicyKeys.NEVER_INHERITED);
+    }
+    return Optional.empty();
+  }
+
+  /** The declared values that can be in force. */
+  private static List<Found> candidates(PolicyStack stack, String name) {
+    boolean tableHasIt = stack.place().name() != null && stack.ownValue(name).isPresent();
+    return declaredValues(stack, name).stream()
+        .filter(found -> tableHasIt || !PolicyKeys.needsTable(name, requireNonNull(found.value())))
+        .toList();
+  }
+
   private static Found effective(PolicyStack stack, String name) {
-    List<Found> written = declaredValues(stack, name);
+    List<Found> written = candidates(stack, name);
     if (written.isEmpty()) {
       return defaultValue(stack, name);
     }
@@ -181,10 +220,10 @@ public record PolicyView(
   /** A default, which for the sizes follows from other properties. */
   private static Found defaultValue(PolicyStack stack, String name) {
     PolicyKey<?> key = PolicyKeys.named(name).orElse(null);
-    if (key == null || key.fallback() != null || stack.problem().isPresent()) {
+    if (key == null || key.fallback() != null) {
       return new Found(key == null ? null : key.fallback(), -1, "the default");
     }
-    Optional<Policy.Entry> setting = Policy.of(stack.layers()).setting(key);
+    Optional<Policy.Entry> setting = Policy.asStored(stack.layers()).setting(key);
     String source = setting.map(Policy.Entry::source).orElse("the default");
     String iceberg = TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
     int depth = key.equals(PolicyKeys.TARGET_FILE_SIZE) ? stack.layers().size() - 1 : -1;

@@ -34,7 +34,7 @@ public record SnapshotService(Catalogs catalogs, Jobs jobs, @Nullable Store stor
     SnapshotHistory all =
         SnapshotHistory.of(
             FrozenTable.of(table),
-            catalogs.policy(name, table),
+            catalogs.storedPolicy(name, table),
             contexts.plannedSnapshots(id),
             contexts.runsBySnapshot(id),
             clock.instant());

@@ -15,8 +15,6 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunHistory;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
-import io.sinter.engine.internal.policy.Policy;
-import io.sinter.engine.internal.policy.PolicyException;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Clock;
 import java.time.Duration;
@@ -40,13 +38,15 @@ public record StatsService(
     Table table = catalogs.load(name);
     store.runCounters().countBatch();
     return MaintenanceStats.of(
-        store.counters().of(TableId.of(name.catalog(), table)), policy(name, table));
+        store.counters().of(TableId.of(name.catalog(), table)), catalogs.storedPolicy(name, table));
   }
 
   public FileSizeHistogram fileSizes(TableName name) {
     Table table = catalogs.load(name);
     return FileSizeHistogram.of(
-        name, fileCache.ofHead(FrozenTable.of(table)), policy(name, table).fileSizes());
+        name,
+        fileCache.ofHead(FrozenTable.of(table)),
+        catalogs.storedPolicy(name, table).fileSizes());
   }
 
   /** The last point is the table's present health. */
@@ -82,14 +82,5 @@ public record StatsService(
     return store
         .counters()
         .sum(finder.tables(selection).stream().flatMap(table -> table.id().stream()).toList());
-  }
-
-  /** The defaults replace a policy that cannot be read, as they do for the health score. */
-  private Policy policy(TableName name, Table table) {
-    try {
-      return catalogs.policy(name, table);
-    } catch (PolicyException e) {
-      return Policy.of(List.of());
-    }
   }
 }

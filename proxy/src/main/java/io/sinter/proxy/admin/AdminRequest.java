@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** A request that matched a route. A parameter or body that cannot be read gives a 400. */
@@ -90,13 +91,15 @@ public final class AdminRequest {
     return new TableSelection(parameter("catalog").orElse(null), namespace().orElse(null));
   }
 
-  /** Whether a table matches {@code search}, {@code enabled} and {@code band}. */
+  /** Whether a table matches {@code search}, {@code enabled}, {@code band} and {@code uuid}. */
   Predicate<TableStatus> tableFilter() {
     Predicate<String> search = search();
     Boolean enabled = choice("enabled", List.of(true, false)).orElse(null);
     HealthBand band = choice("band", List.of(HealthBand.values())).orElse(null);
+    Set<String> uuids = Set.copyOf(parameters("uuid"));
     return table ->
         search.test(table.name().toString())
+            && (uuids.isEmpty() || table.id().filter(id -> uuids.contains(id.uuid())).isPresent())
             && (enabled == null || enabled == table.enabled())
             && (band == null || band == HealthBand.of(table));
   }

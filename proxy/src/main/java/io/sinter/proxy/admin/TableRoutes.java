@@ -32,7 +32,7 @@ record TableRoutes(
   List<AdminRoute> routes() {
     return List.of(
         get("/tables", TableInfo.Page.class, this::list)
-            .accepting("catalog", "namespace", "search", "enabled", "band")
+            .accepting("catalog", "namespace", "search", "enabled", "band", "uuid")
             .accepting("sort", "order", "offset", "limit"),
         get("/catalogs/{catalog}/namespaces", NamespacePage.class, this::namespaces)
             .accepting("search", "offset", "limit"),

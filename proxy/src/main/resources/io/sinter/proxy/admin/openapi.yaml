@@ -232,6 +232,7 @@ paths:
         - $ref: "#/components/parameters/search"
         - $ref: "#/components/parameters/enabled"
         - {name: band, in: query, schema: {$ref: "#/components/schemas/Band"}}
+        - {name: uuid, in: query, description: Only the tables with these UUIDs, schema: {$ref: "#/components/schemas/Strings"}}
         - {name: sort, in: query, schema: {enum: [name, health, size, files, last-commit], default: name}}
         - {name: order, in: query, description: "Ascending puts the worst health first", schema: {enum: [asc, desc], default: asc}}
         - $ref: "#/components/parameters/offset"
@@ -480,11 +481,12 @@ paths:
           content:
             application/json:
               schema:
-                required: [cron, time-zone, times]
+                required: [cron, time-zone, times, offsets]
                 properties:
                   cron: {type: string}
                   time-zone: {type: string}
                   times: {type: array, items: {$ref: "#/components/schemas/Time"}}
+                  offsets: {$ref: "#/components/schemas/Strings", description: "The zone's offset at each of the times, such as +05:30"}
         default: {$ref: "#/components/responses/Error"}
 
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/runs:
@@ -989,7 +991,13 @@ components:
       allOf: [{$ref: "#/components/schemas/Named"}, {$ref: "#/components/schemas/Counts"}]
       required: [enabled, problem, checked-at, health, band, last-runs]
       properties:
-        enabled: {type: boolean}
+        enabled: {type: boolean, description: "What its policy says, even while a problem stops maintenance"}
+        enabled-from:
+          description: Absent if the value is the table's own, or the default
+          required: [source, fixed]
+          properties:
+            source: {type: string}
+            fixed: {type: boolean}
         problem: {$ref: "#/components/schemas/TextOrNull"}
         checked-at: {$ref: "#/components/schemas/Time"}
         health: {$ref: "#/components/schemas/Score"}
@@ -1481,14 +1489,21 @@ components:
         keys:
           type: array
           items:
-            required: [key, value, layer, source, default, inherited, problem, fixed, overridden, differing-count, differing]
+            required: [key, value, layer, source, default, own, inherited, inherited-from, table-only, problem, fixed, overridden, differing-count, differing]
             properties:
               key: {type: string, description: Without "sinter."}
               value: {$ref: "#/components/schemas/TextOrNull"}
               layer: {enum: [default, configuration, catalog, namespace, table, fixed]}
               source: {type: string, description: "The layer in words, such as: namespace sales"}
               default: {$ref: "#/components/schemas/TextOrNull"}
+              own: {$ref: "#/components/schemas/TextOrNull", description: "What is stored here, whether or not it is in force"}
               inherited: {$ref: "#/components/schemas/TextOrNull", description: The value if it were unset here}
+              inherited-from:
+                required: [layer, source]
+                properties:
+                  layer: {enum: [default, configuration, catalog, namespace, table, fixed]}
+                  source: {type: string}
+              table-only: {type: boolean, description: Tables do not inherit the key}
               problem: {$ref: "#/components/schemas/TextOrNull", description: Why the key or its value cannot be read}
               fixed: {type: boolean, description: The catalog's fixed-policy has the key}
               overridden:

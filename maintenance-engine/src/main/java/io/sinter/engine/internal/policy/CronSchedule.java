@@ -1,41 +1,33 @@
 package io.sinter.engine.internal.policy;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** A five-field cron expression, or "never". */
+/** A five-field cron expression, several that are joined by {@code ||}, or "never". */
 public final class CronSchedule {
-  private static final CronParser PARSER =
-      new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
-
   private final String text;
-  private final @Nullable ExecutionTime times;
+  private final List<CronExpression> expressions;
 
-  private CronSchedule(String text, @Nullable ExecutionTime times) {
+  private CronSchedule(String text, List<CronExpression> expressions) {
     this.text = text;
-    this.times = times;
+    this.expressions = expressions;
   }
 
   public static CronSchedule parse(String text) {
     String normal = Units.normalize(text).replaceAll("\\s+", " ");
     if (normal.equals("never")) {
-      return new CronSchedule(normal, null);
+      return new CronSchedule(normal, List.of());
     }
-    CronSchedule schedule;
-    try {
-      schedule = new CronSchedule(normal, ExecutionTime.forCron(PARSER.parse(normal).validate()));
-    } catch (RuntimeException e) {
-      throw Units.unreadable(text, "a cron expression", "Use five fields, or \"never\".");
-    }
+    List<CronExpression> expressions =
+        Stream.of(normal.split("\\|\\|"))
+            .map(one -> CronExpression.parse(text, List.of(one.strip().split(" "))))
+            .toList();
+    CronSchedule schedule = new CronSchedule(normal, expressions);
     if (schedule.nextAfter(Instant.EPOCH, ZoneOffset.UTC).isEmpty()) {
       throw Units.unreadable(
           text, "a schedule that matches any date", "Correct it, or use \"never\".");
@@ -44,11 +36,9 @@ public final class CronSchedule {
   }
 
   public Optional<Instant> nextAfter(Instant time, ZoneId zone) {
-    return times == null
-        ? Optional.empty()
-        : times
-            .nextExecution(time.truncatedTo(ChronoUnit.SECONDS).atZone(zone))
-            .map(ZonedDateTime::toInstant);
+    return expressions.stream()
+        .flatMap(one -> one.nextAfter(time, zone).stream())
+        .min(Comparator.naturalOrder());
   }
 
   @Override

@@ -1,22 +1,19 @@
 package io.sinter.engine.internal.policy;
 
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.storage.Causes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 
 /** The settings that hold for one table, each with the layer that it came from. */
 public final class Policy {
-  private static final String DEFAULT = "the default";
-  private static final Map<PolicyKey<?>, Entry> DEFAULTS = defaults();
+  private static final int PROBLEMS_NAMED = 5;
 
   /** A key's value, as written and as read, and where it was set. */
   public record Entry(String text, Object value, String source, PolicyLayer.Kind kind) {
@@ -39,12 +36,15 @@ public final class Policy {
   private final Set<PolicyKey<?>> fixed;
   private final IcebergHistorySettings history;
   private final SnapshotHolds holds;
+  private final List<PolicyException> problems;
 
   private Policy(
       Map<PolicyKey<?>, Entry> settings,
       Set<PolicyKey<?>> fixed,
       IcebergHistorySettings history,
-      SnapshotHolds holds) {
+      SnapshotHolds holds,
+      List<PolicyException> problems) {
+    this.problems = problems;
     this.holds = holds;
     this.settings = settings;
     this.fixed = fixed;
@@ -59,39 +59,43 @@ public final class Policy {
    *     run's gives a fixed key another value
    */
   public static Policy of(List<PolicyLayer> layers) {
-    Map<PolicyKey<?>, Entry> fixed = new HashMap<>();
-    layers.stream()
-        .filter(layer -> layer.kind() == PolicyLayer.Kind.FIXED)
-        .forEach(layer -> fixed.putAll(read(layer, Set.of())));
-    Map<PolicyKey<?>, Entry> settings = new HashMap<>(DEFAULTS);
-    for (PolicyLayer layer : layers) {
-      if (layer.kind() == PolicyLayer.Kind.RUN) {
-        requireNoFixedOverride(layer, fixed);
-      }
-      settings.putAll(read(layer, fixed.keySet()));
+    Policy policy = asStored(layers);
+    if (!policy.problems.isEmpty()) {
+      throw policy.problems.get(0);
     }
-    settings.putAll(fixed);
-    Entry target =
-        settings.computeIfAbsent(PolicyKeys.TARGET_FILE_SIZE, key -> icebergTargetSize(layers));
-    long targetBytes = (Long) target.value();
-    Entry small =
-        settings.computeIfAbsent(PolicyKeys.SMALL_FILE_SIZE, key -> size(targetBytes / 8, DEFAULT));
-    if ((Long) small.value() > targetBytes) {
-      String problem =
-          "%s is above the target file size, %s. Use a smaller size."
-              .formatted(small.text(), target.text());
-      throw new PolicyException(PolicyKeys.SMALL_FILE_SIZE.property(), small.source(), problem);
-    }
+    return policy;
+  }
+
+  /**
+   * What can be read of the layers, for showing and never for a job. A key that cannot be read has
+   * its default, and {@link #problem} names it.
+   */
+  public static Policy asStored(List<PolicyLayer> layers) {
+    PolicyReader read = new PolicyReader(layers);
     return new Policy(
-        settings,
-        Set.copyOf(fixed.keySet()),
+        read.settings(),
+        read.fixedKeys(),
         IcebergHistorySettings.NONE,
-        SnapshotHolds.of(layers));
+        SnapshotHolds.of(layers),
+        read.problems());
   }
 
   /** The policy of a table's own properties alone. */
   public static Policy of(Table table) {
     return of(List.of(new PolicyLayer(table.name(), table.properties())));
+  }
+
+  /** Why the policy cannot be read, and so no job runs. */
+  public Optional<String> problem() {
+    return problems.stream()
+        .limit(PROBLEMS_NAMED)
+        .map(Causes::describe)
+        .reduce((first, next) -> first + " " + next);
+  }
+
+  /** Why a layer's value for this key cannot be read, even one that is overridden. */
+  public Optional<String> problemWith(PolicyKey<?> key) {
+    return problems.stream().filter(one -> one.isAbout(key)).findFirst().map(Causes::describe);
   }
 
   public <T> T get(PolicyKey<T> key) {
@@ -132,16 +136,19 @@ public final class Policy {
                 key, new Entry(text, key.parser().apply(text), "the run", PolicyLayer.Kind.RUN));
           }
         });
-    return new Policy(all, fixed, history, holds);
+    return new Policy(all, fixed, history, holds, problems);
   }
 
   /** With the {@link IcebergHistorySettings} of a table that has these properties. */
   public Policy withIcebergHistory(Map<String, String> properties) {
-    return new Policy(settings, fixed, new IcebergHistorySettings(properties), holds);
+    return new Policy(settings, fixed, new IcebergHistorySettings(properties), holds, problems);
   }
 
-  /** Why nothing may expire: the table asks for a history, and how much cannot be read. */
+  /** Why nothing may expire: the policy, or how much history the table asks for, is unreadable. */
   public Optional<String> historyProblem() {
+    if (!problems.isEmpty()) {
+      return problem().map(why -> "No snapshot expires until the policy is repaired. " + why);
+    }
     return IcebergHistorySettings.KEYS.stream()
         .filter(this::icebergHistoryApplies)
         .flatMap(key -> history.problem(key).stream())
@@ -177,8 +184,8 @@ public final class Policy {
   public Policy withHoldsOf(Table table) {
     PolicyLayer own = new PolicyLayer(table.name(), table.properties());
     // An unreadable hold stops the run here, as it would have at its start.
-    read(own, fixed);
-    return new Policy(settings, fixed, history, holds.with(own));
+    PolicyReader.requireReadable(own, fixed);
+    return new Policy(settings, fixed, history, holds.with(own), problems);
   }
 
   /**
@@ -237,87 +244,5 @@ public final class Policy {
   private boolean icebergHistoryApplies(PolicyKey<?> key) {
     Entry layered = settings.get(key);
     return layered == null || fixed.contains(key) || !history.isOverriddenBy(key, layered);
-  }
-
-  /** Whoever starts a run is there to be told, unlike the owner of a table. */
-  private static void requireNoFixedOverride(PolicyLayer run, Map<PolicyKey<?>, Entry> fixed) {
-    read(run, Set.of())
-        .forEach(
-            (key, given) -> {
-              Entry held = fixed.get(key);
-              if (held != null && !held.hasSameValue(given)) {
-                throw new PolicyException(key, held);
-              }
-            });
-  }
-
-  private static Map<PolicyKey<?>, Entry> read(PolicyLayer layer, Set<PolicyKey<?>> ignored) {
-    Map<PolicyKey<?>, Entry> settings = new HashMap<>();
-    for (Map.Entry<String, String> given : new TreeMap<>(layer.properties()).entrySet()) {
-      String property = given.getKey();
-      String text = given.getValue();
-      String name = Units.normalize(property);
-      if (!name.startsWith(PolicyKey.PREFIX)) {
-        continue;
-      }
-      PolicyKey<?> key = PolicyKeys.named(name.substring(PolicyKey.PREFIX.length())).orElse(null);
-      if (key == null) {
-        throw new PolicyException(
-            property, layer.source(), "there is no such key. docs/configuration.md lists them.");
-      } else if (key.isRunArgument() && layer.kind() != PolicyLayer.Kind.RUN) {
-        throw new PolicyException(
-            property, layer.source(), "it can only be given for one run. Remove it.");
-      } else if (ignored.contains(key)) {
-        continue;
-      }
-      Object value = parse(key.parser(), property, text, layer);
-      Entry setting = new Entry(text.strip(), value, layer.source(), layer.kind());
-      Entry duplicate = settings.put(key, setting);
-      if (duplicate != null && !duplicate.text().equalsIgnoreCase(setting.text())) {
-        throw new PolicyException(
-            key.property(),
-            layer.source(),
-            "it is set twice, under names that differ only in case or spacing. Remove one.");
-      }
-    }
-    return settings;
-  }
-
-  private static Entry icebergTargetSize(List<PolicyLayer> layers) {
-    String property = TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
-    Entry target = size(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT, DEFAULT);
-    for (PolicyLayer layer : layers) {
-      String text = layer.properties().get(property);
-      if (text != null) {
-        // Iceberg has no floor for this, and a table that never names Sinter must not be an error.
-        long bytes = Math.max(1024, parse(Units::parseSize, property, text, layer));
-        target = size(bytes, property + " of " + layer.source());
-      }
-    }
-    return target;
-  }
-
-  private static <T> T parse(
-      Function<String, T> parser, String property, String text, PolicyLayer layer) {
-    try {
-      return parser.apply(text);
-    } catch (IllegalArgumentException e) {
-      throw new PolicyException(property, layer.source(), e.getMessage());
-    }
-  }
-
-  private static Entry size(long bytes, String source) {
-    return new Entry(Units.formatSize(bytes), bytes, source);
-  }
-
-  private static Map<PolicyKey<?>, Entry> defaults() {
-    Map<PolicyKey<?>, Entry> defaults = new HashMap<>();
-    for (PolicyKey<?> key : PolicyKeys.all()) {
-      String text = key.fallback();
-      if (text != null) {
-        defaults.put(key, new Entry(text, key.parser().apply(text), DEFAULT));
-      }
-    }
-    return Map.copyOf(defaults);
   }
 }

@@ -5,11 +5,13 @@ import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -73,6 +75,10 @@ public final class PolicyKeys {
   /** It belongs to erasure, and is here because expiry keeps more records for such a table. */
   public static final PolicyKey<Duration> ERASE_WITHIN = PolicyKey.duration("erase.within", null);
 
+  /** Why a value that {@link #needsTable} is refused elsewhere. */
+  public static final String NEVER_INHERITED =
+      "It is never inherited, because it decides which rows are removed. Set it on each table.";
+
   /** Starts the keys of readers' holds, which end in a name of the user's choice. */
   static final String HOLD = "hold.";
 
@@ -81,6 +87,7 @@ public final class PolicyKeys {
   /** Loaded on first use, since the jobs' own declarations use {@link PolicyKeys}. */
   private static final class Registered {
     static final Map<String, PolicyKey<?>> BY_NAME = new LinkedHashMap<>();
+    static final Set<String> TABLE_ONLY = new HashSet<>();
 
     static {
       List<PolicyKey<?>> keys = new ArrayList<>(SHARED);
@@ -88,6 +95,10 @@ public final class PolicyKeys {
         JobDescriptor job = JobRegistry.describe(type);
         keys.addAll(job.keys());
         if (job.isScheduled()) {
+          if (job.has(JobDescriptor.Effect.REMOVES_ROWS)) {
+            TABLE_ONLY.add(type + ".enabled");
+            job.keys().forEach(key -> TABLE_ONLY.add(key.name()));
+          }
           if (!type.isCompaction()) {
             keys.add(PolicyKey.flag(type + ".enabled", job.enabledByDefault()));
           }
@@ -120,6 +131,21 @@ public final class PolicyKeys {
       return Optional.of(new PolicyKey<>(name, HoldPoint.class, HOLD_PARSER, null));
     }
     return Optional.ofNullable(Registered.BY_NAME.get(name));
+  }
+
+  /** Whether the key decides which rows a schedule removes, which each table says for itself. */
+  public static boolean isTableOnly(String name) {
+    return Registered.TABLE_ONLY.contains(name);
+  }
+
+  /** Whether a table never inherits this value. To say no is harmless, so any layer may. */
+  public static boolean needsTable(String name, String text) {
+    try {
+      return isTableOnly(name) && !Boolean.FALSE.equals(lookUp(name).parser().apply(text));
+    } catch (IllegalArgumentException e) {
+      // It is refused as unreadable.
+      return false;
+    }
   }
 
   /** The switch that lets a type run unasked, on a table that is enabled. */

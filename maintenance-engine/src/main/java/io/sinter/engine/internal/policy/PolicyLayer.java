@@ -2,6 +2,7 @@ package io.sinter.engine.internal.policy;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * The policy that is set in one place.
@@ -12,8 +13,10 @@ import java.util.Map;
 public record PolicyLayer(String source, Map<String, String> properties, Kind kind) {
   /** How a layer ranks beyond its position. */
   public enum Kind {
-    /** A default, the configuration, or a catalog's, namespace's or table's properties. */
+    /** A default, or a table's own properties. */
     ORDINARY,
+    /** The configuration, a catalog or a namespace, as it stands above a table. */
+    INHERITED,
     /** It beats every other layer, wherever it stands among them. */
     FIXED,
     /** A person gave it for one run. */
@@ -64,6 +67,32 @@ public record PolicyLayer(String source, Map<String, String> properties, Kind ki
         .removeIf(key -> stronger.properties.keySet().stream().anyMatch(key::equalsIgnoreCase));
     merged.putAll(stronger.properties);
     return withProperties(merged);
+  }
+
+  /** The same place, as the tables below it see it. */
+  public PolicyLayer inherited() {
+    return new PolicyLayer(source, properties, Kind.INHERITED);
+  }
+
+  /** This layer, which is being set above tables. It throws if they would ignore a value of it. */
+  public PolicyLayer requireInheritable() {
+    new TreeMap<>(properties)
+        .forEach(
+            (property, value) -> {
+              String name = Units.normalize(property);
+              if (name.startsWith(PolicyKey.PREFIX)
+                  && PolicyKeys.needsTable(name.substring(PolicyKey.PREFIX.length()), value)) {
+                throw new IllegalArgumentException(
+                    "Cannot use %s of %s. %s"
+                        .formatted(property, source, PolicyKeys.NEVER_INHERITED));
+              }
+            });
+    return this;
+  }
+
+  /** Whether it is a table's own, or a run's. */
+  boolean isOwn() {
+    return kind == Kind.ORDINARY || kind == Kind.RUN;
   }
 
   /** The same place, with other properties. */

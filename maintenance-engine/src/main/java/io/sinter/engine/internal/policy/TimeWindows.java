@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -76,16 +76,44 @@ public final class TimeWindows {
 
   /** When the next window opens; empty if one is open. */
   public Optional<Instant> closedUntil(Instant time, ZoneId zone) {
-    ZonedDateTime here = time.atZone(zone);
-    LocalDateTime local = here.toLocalDateTime().truncatedTo(ChronoUnit.MINUTES);
-    int minute =
-        (local.getDayOfWeek().getValue() - 1) * DAY + local.toLocalTime().toSecondOfDay() / 60;
+    Instant start = time.truncatedTo(ChronoUnit.MINUTES);
+    int wait = minutesClosed(start, zone);
+    if (wait == 0) {
+      return Optional.empty();
+    }
+    Instant later = start.plus(wait, ChronoUnit.MINUTES);
+    ZoneOffsetTransition change = zone.getRules().nextTransition(start);
+    Instant next =
+        change != null && change.getInstant().isBefore(later) ? change.getInstant() : later;
+    return closedUntil(next, zone).or(() -> Optional.of(next));
+  }
+
+  /**
+   * For how many minutes none opens at least, unless the clocks change. A window whose start they
+   * skip opens that much later, so that a short one is not lost.
+   */
+  private int minutesClosed(Instant time, ZoneId zone) {
+    int minute = minuteOfWeek(LocalDateTime.ofInstant(time, zone));
+    ZoneOffsetTransition change = zone.getRules().previousTransition(time.plusSeconds(1));
+    if (change != null && time.isBefore(change.getInstant().plus(change.getDuration()))) {
+      int skipped = minuteOfWeek(change.getDateTimeBefore());
+      int passed = (int) ChronoUnit.MINUTES.between(change.getInstant(), time);
+      for (int late = 0; late < change.getDuration().toMinutes(); late++) {
+        if (has(skipped + late) && !has(skipped + late - 1)) {
+          return passed >= late && (has(skipped + passed) || has(minute)) ? 0 : 1;
+        }
+      }
+    }
     int next = minutes.nextSetBit(minute);
-    int wait = (next >= 0 ? next : minutes.nextSetBit(0) + WEEK) - minute;
-    return wait == 0
-        ? Optional.empty()
-        : Optional.of(
-            ZonedDateTime.ofLocal(local.plusMinutes(wait), zone, here.getOffset()).toInstant());
+    return (next >= 0 ? next : minutes.nextSetBit(0) + WEEK) - minute;
+  }
+
+  private boolean has(int minute) {
+    return minutes.get(Math.floorMod(minute, WEEK));
+  }
+
+  private static int minuteOfWeek(LocalDateTime local) {
+    return (local.getDayOfWeek().getValue() - 1) * DAY + local.toLocalTime().toSecondOfDay() / 60;
   }
 
   private static int minute(String time) {

@@ -1,4 +1,9 @@
-import { savedCredentials, takeLinkedToken } from "./api/credentials.js";
+import {
+  forgetCredentials,
+  savedCredentials,
+  takeLinkedToken,
+  watchCredentials,
+} from "./api/credentials.js";
 import { connection } from "./api/http.js";
 import { isSignedIn, signOut } from "./api/session.js";
 import { focusOn, mount, redraw } from "./core/screen.js";
@@ -12,6 +17,11 @@ function leave() {
   closePage();
   signOut();
   redraw();
+}
+
+function leaveEverywhere() {
+  forgetCredentials();
+  leave();
 }
 
 function arrive() {
@@ -32,10 +42,17 @@ connection.onRefused = () => {
   if (isSignedIn()) {
     door.tell("The server no longer accepts this token. Sign in again.");
   }
+  forgetCredentials(connection.credentials?.token);
   leave();
 };
+watchCredentials(() => {
+  if (isSignedIn() && savedCredentials()?.token !== connection.credentials?.token) {
+    leave();
+    door.enter(savedCredentials());
+  }
+});
 addEventListener("hashchange", arrive);
 arrive();
 mount(/** @type {Element} */ (document.getElementById("app")), () =>
-  isSignedIn() ? shell(leave) : door.view(),
+  isSignedIn() ? shell(leaveEverywhere) : door.view(),
 );

@@ -2,22 +2,57 @@
 
 const KEY = "sinter-credentials";
 
-/** @returns {Credentials | null} */
+/** @param {string | null} json */
+function parse(json) {
+  return /** @type {Credentials | null} */ (JSON.parse(json ?? "null"));
+}
+
 export function savedCredentials() {
-  return JSON.parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? "null");
+  return parse(sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY));
 }
 
 /**
+ * A tab keeps no copy of a lasting token, since that would outlive a sign-out in another tab.
+ *
  * @param {Credentials} credentials
  * @param {boolean} lasting whether they outlast the tab
  */
 export function saveCredentials(credentials, lasting) {
-  (lasting ? localStorage : sessionStorage).setItem(KEY, JSON.stringify(credentials));
+  if (lasting) {
+    localStorage.setItem(KEY, JSON.stringify(credentials));
+  }
+  if (parse(localStorage.getItem(KEY))?.token === credentials.token) {
+    sessionStorage.removeItem(KEY);
+  } else {
+    sessionStorage.setItem(KEY, JSON.stringify(credentials));
+  }
 }
 
-export function forgetCredentials() {
-  sessionStorage.removeItem(KEY);
-  localStorage.removeItem(KEY);
+/** @param {string} [token] with it, other tokens stay */
+export function forgetCredentials(token) {
+  for (const storage of [sessionStorage, localStorage]) {
+    if (token === undefined || parse(storage.getItem(KEY))?.token === token) {
+      storage.removeItem(KEY);
+    }
+  }
+}
+
+/**
+ * Calls back when another tab may have changed the saved credentials.
+ *
+ * @param {() => void} changed
+ */
+export function watchCredentials(changed) {
+  addEventListener("storage", ({ key, oldValue, newValue }) => {
+    // This tab may have had the token before another made it last.
+    const copy = parse(sessionStorage.getItem(KEY));
+    if (key === KEY && newValue === null && copy?.token === parse(oldValue)?.token) {
+      sessionStorage.removeItem(KEY);
+    }
+    changed();
+  });
+  // A page that waits in the browser's history hears nothing.
+  addEventListener("pageshow", changed);
 }
 
 /** Takes the token out of a link such as `/#token=…`, and out of the address bar and the history. */

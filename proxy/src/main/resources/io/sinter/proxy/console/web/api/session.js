@@ -1,6 +1,5 @@
 /** @import { Credentials } from "./credentials.js" */
 import { get } from "./client.js";
-import { forgetCredentials } from "./credentials.js";
 import { connection } from "./http.js";
 import { loadJobs } from "./jobs.js";
 
@@ -21,7 +20,6 @@ export async function signIn(credentials) {
 export function signOut() {
   session = undefined;
   connection.credentials = null;
-  forgetCredentials();
 }
 
 export function isSignedIn() {

@@ -53,6 +53,7 @@ export interface Counts extends Partial<Files> {
 
 export interface Table extends Named, Counts {
   enabled: boolean;
+  "enabled-from"?: { source: string; fixed: boolean };
   problem: string | null;
   band: Band;
   "last-runs": Record<RunType, BriefRun | null> | null;
@@ -486,7 +487,10 @@ export interface PolicyKey {
   value: string | null;
   layer: "default" | "configuration" | "catalog" | "namespace" | "table" | "fixed";
   source: string;
+  own: string | null;
   inherited: string | null;
+  "inherited-from": { layer: string; source: string };
+  "table-only": boolean;
   problem: string | null;
   fixed: boolean;
   overridden: { value: string; source: string }[];
@@ -560,7 +564,7 @@ export interface Answers {
   "/preview": { result?: NamespacePreview; "tables-examined": number };
   "/runs": Runs;
   "/savings": SavingsLedger;
-  "/schedule": { "time-zone": string; times: string[] };
+  "/schedule": { "time-zone": string; times: string[]; offsets: string[] };
   "/session": Session;
   "/status": Status;
   "/tables": { tables: Table[]; total: number; warnings: string[] };

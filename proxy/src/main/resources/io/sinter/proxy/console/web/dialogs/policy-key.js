@@ -14,7 +14,8 @@ import { toast } from "../ui/toasts.js";
  * @param {Named} table
  * @param {PolicyKey} entry
  */
-export function openPolicyKey(page, table, { key, value, inherited, fixed }) {
+export function openPolicyKey(page, table, entry) {
+  const { key, value, inherited, fixed } = entry;
   let text = fixed ? "" : (value ?? "");
   /** @type {string | undefined} */
   let error;
@@ -29,9 +30,10 @@ export function openPolicyKey(page, table, { key, value, inherited, fixed }) {
       if (!error) {
         throw failure;
       }
+      return failure;
     }
     page.refresh();
-    return !error;
+    return true;
   }
 
   /** @param {string} typed */
@@ -40,8 +42,9 @@ export function openPolicyKey(page, table, { key, value, inherited, fixed }) {
     error = undefined;
   }
 
+  const optIn = entry["table-only"] ? " Its value holds only if the table has it too." : "";
   const hint = fixed
-    ? "The catalog fixes this key. Leave it empty to remove the table's own value."
+    ? `The catalog fixes this key.${optIn} Leave it empty to remove the table's own value.`
     : `Leave it empty to unset it${inherited ? `, and inherit ${inherited}` : ""}.`;
   openDialog(() => () => ({
     title: "Set a policy key",

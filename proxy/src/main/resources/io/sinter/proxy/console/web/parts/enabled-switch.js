@@ -4,6 +4,7 @@ import { fullName, keyOf } from "../api/names.js";
 import { changeTables } from "../api/policy.js";
 import { mayWrite } from "../api/session.js";
 import { redraw } from "../core/screen.js";
+import { h } from "../core/view.js";
 import { toggle } from "../ui/fields.js";
 import { pill } from "../ui/states.js";
 import { attempt, toast } from "../ui/toasts.js";
@@ -25,9 +26,20 @@ export function enabledPill({ enabled }) {
  * @param {Table} table
  */
 export function enabledSwitch(page, table) {
-  if (!mayWrite()) {
-    return enabledPill(table);
-  }
+  const from = table["enabled-from"];
+  return h(
+    "div",
+    null,
+    mayWrite() ? control(page, table) : enabledPill(table),
+    from && h("div.origin", { title: `From ${from.source}` }, from.fixed ? "Fixed" : "Inherited"),
+  );
+}
+
+/**
+ * @param {Scope} page
+ * @param {Table} table
+ */
+function control(page, table) {
   const key = keyOf(table);
   const flip = async () => {
     pending.set(key, !table.enabled);
@@ -43,5 +55,6 @@ export function enabledSwitch(page, table) {
     redraw();
   };
   const label = `Maintenance of ${fullName(table)}`;
-  return toggle(pending.get(key) ?? table.enabled, label, flip, pending.has(key));
+  const disabled = pending.has(key) || Boolean(table["enabled-from"]?.fixed);
+  return toggle(pending.get(key) ?? table.enabled, label, flip, disabled);
 }

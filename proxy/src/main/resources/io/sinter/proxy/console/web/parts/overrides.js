@@ -8,9 +8,10 @@ import { counted } from "../core/format.js";
  *
  * @param {PolicyKey} entry
  */
-export function overriddenValues({ layer, overridden }) {
-  const verb = layer === "fixed" ? "Ignores" : "Overrides";
-  return overridden.map(({ value, source }) => `${verb} ${value} from ${source}.`);
+export function overriddenValues({ layer, overridden, "table-only": tableOnly }) {
+  const verb = layer === "fixed" || tableOnly ? "Ignores" : "Overrides";
+  const why = layer !== "fixed" && tableOnly ? ", because the key is never inherited" : "";
+  return overridden.map(({ value, source }) => `${verb} ${value} from ${source}${why}.`);
 }
 
 /**

@@ -6,6 +6,7 @@ import { Task } from "../core/task.js";
 import { h } from "../core/view.js";
 import { button } from "./buttons.js";
 import { notice } from "./states.js";
+import { toastFailure } from "./toasts.js";
 
 /**
  * @typedef {object} Dialog
@@ -21,7 +22,8 @@ import { notice } from "./states.js";
  * @property {string} label
  * @property {boolean} [danger]
  * @property {boolean} [disabled]
- * @property {(tell: Tell) => Promise<unknown>} action the dialog stays open if it gives false
+ * @property {(tell: Tell) => Promise<unknown>} action the dialog stays open if it gives false,
+ *   or an error that its fields show
  */
 
 /** @type {{ id: number, scope: Scope, task: Task, describe: () => Dialog } | undefined} */
@@ -53,11 +55,24 @@ export function dialogView() {
   const { id, task } = current;
   const { title, about, drawer, body, submit, dismiss, explain } = current.describe();
   const close = () => current?.id === id && closeDialog();
+  /** @param {Submit} chosen */
+  const send = async ({ action }) => {
+    /** @type {unknown} */
+    let result;
+    await task.run(async (tell) => (result = await action(tell)));
+    const failure = task.error ?? (result instanceof Error && result);
+    if (!failure && result !== false) {
+      close();
+    } else if (failure && current?.id !== id) {
+      // Closing a dialog does not call back what it has sent.
+      toastFailure([h("strong", null, title, about && [" (", about, ")"]), " ", failure.message]);
+    }
+  };
   /** @param {Event} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    if (submit && !submit.disabled) {
-      task.run(async (tell) => (await submit.action(tell)) !== false && close());
+    if (submit && !submit.disabled && !task.busy) {
+      send(submit);
     }
   };
   return h(

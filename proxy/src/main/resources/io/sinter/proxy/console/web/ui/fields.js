@@ -7,15 +7,15 @@ import { icon } from "./icons.js";
 /**
  * A control with its label, and below it the hint or what is wrong with its value.
  *
- * @param {{ id: string, label: string, hint?: View, error?: string }} about
+ * @param {{ id: string, label: string, aside?: View, hint?: View, error?: string }} about
  * @param {(props: Props) => View} control given the attributes that tie it to the rest
  */
-export function field({ id, label, hint, error }, control) {
+export function field({ id, label, aside, hint, error }, control) {
   const note = `${id}-note`;
   return h(
     "div.field",
     null,
-    h("label", { for: id }, label),
+    h("div.with-aside", null, h("label", { for: id }, label), aside),
     control({ id, "aria-describedby": note, "aria-invalid": error ? true : null }),
     error ? fieldError(id, error) : hint && h("div.muted.small", { id: note }, hint),
   );
@@ -106,9 +106,9 @@ export function choice(control, label, hint, props) {
  * @param {boolean} on
  * @param {string} label
  * @param {() => unknown} flip
- * @param {boolean} busy
+ * @param {boolean} disabled
  */
-export function toggle(on, label, flip, busy) {
+export function toggle(on, label, flip, disabled) {
   return h(
     "button.switch",
     {
@@ -116,8 +116,8 @@ export function toggle(on, label, flip, busy) {
       role: "switch",
       "aria-label": label,
       "aria-checked": on,
-      "aria-disabled": busy || null,
-      onclick: () => busy || flip(),
+      "aria-disabled": disabled || null,
+      onclick: () => disabled || flip(),
     },
     h("i"),
     h("span", { "aria-hidden": true }, on ? "On" : "Off"),

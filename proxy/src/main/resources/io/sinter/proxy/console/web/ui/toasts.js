@@ -26,6 +26,15 @@ export function toast(message, warnings = []) {
 }
 
 /**
+ * It stays until it is dismissed.
+ *
+ * @param {View} message
+ */
+export function toastFailure(message) {
+  show("bad", message);
+}
+
+/**
  * Does something that has no form in which to show its failure.
  *
  * @param {() => Promise<unknown>} work
@@ -34,7 +43,7 @@ export async function attempt(work) {
   try {
     await work();
   } catch (error) {
-    show("bad", /** @type {Error} */ (error).message);
+    toastFailure(/** @type {Error} */ (error).message);
   }
 }
 

@@ -13,12 +13,13 @@ import { loaded, notice } from "../../ui/states.js";
 import { toast } from "../../ui/toasts.js";
 import { Draft } from "./draft.js";
 import { policyForm } from "./form.js";
-import { flagSetting } from "./settings.js";
+import { isOn } from "./settings.js";
 
 /**
  * @typedef {object} Target
  * @property {string} name
- * @property {string} [note]
+ * @property {string} switchLabel
+ * @property {(draft: Draft) => string | false} note
  * @property {Place & { tables?: Named[] }} place
  * @property {(signal: AbortSignal) => Promise<Policy | null>} load
  * @property {(change: PolicyChange, tell: Tell) => Promise<string[]>} save gives the warnings
@@ -35,7 +36,11 @@ export function configureTables(page, tables) {
     : "Disabled tables stay disabled until you enable them.";
   open(page, {
     name: only ? fullName(only) : counted(tables.length, "table"),
-    note: tables.some((table) => !table.enabled) ? offNote : undefined,
+    switchLabel: only ? "Maintain the table" : "Maintain these tables",
+    note: (draft) =>
+      (draft.value("enabled")
+        ? !isOn(draft.value("enabled"))
+        : !draft.inherits("enabled") && tables.some((table) => !table.enabled)) && offNote,
     place: { tables: tables.map(nameOf) },
     load: async (signal) => (only ? await getOfTable(only, "/policy", {}, signal) : null),
     save: (change, tell) => changeTables(tables, change, tell),
@@ -49,7 +54,8 @@ export function configureTables(page, tables) {
 export function configureNamespace(page, place) {
   open(page, {
     name: describePlace(place),
-    note: "Its tables inherit each setting that they do not set themselves.",
+    switchLabel: "Maintain its tables",
+    note: () => "Its tables inherit each setting that they do not set themselves.",
     place,
     load: (signal) => getNamespacePolicy(place, signal),
     save: (change) => changeNamespace(place, change),
@@ -67,7 +73,8 @@ function open(page, target) {
       const draft = new Draft(policy);
       const differences = (policy?.keys ?? []).map(differingTables);
       const cost = costPanel(scope, () => ({ ...target.place, ...draft.change() }));
-      return { problem: policy?.problem, differences, draft, cost, form: policyForm(scope, draft) };
+      const form = policyForm(scope, draft, target.switchLabel);
+      return { problem: policy?.problem, differences, draft, cost, form };
     });
     return () => {
       const { data } = editor;
@@ -77,11 +84,8 @@ function open(page, target) {
         drawer: true,
         body: loaded(editor, ({ problem, differences, draft, cost, form }) => [
           problem && notice("warn", problem),
-          target.note && notice("plain", target.note),
+          target.note(draft) && notice("plain", target.note(draft)),
           differences.map((text) => text && notice("plain", text)),
-          // A table has a switch of its own.
-          !target.place.tables &&
-            flagSetting(draft, { key: "enabled", label: "Maintain its tables" }),
           form.view(),
           cost(),
         ]),
@@ -101,7 +105,7 @@ function open(page, target) {
  * @param {Draft} draft
  * @param {ReturnType<typeof policyForm>} form
  * @param {Tell} tell
- * @returns {Promise<boolean>} false if a field is wrong
+ * @returns {Promise<boolean | Error>} false, or the server's refusal, if a field is wrong
  */
 async function save(target, draft, form, tell) {
   const change = draft.change();
@@ -116,13 +120,13 @@ async function save(target, draft, form, tell) {
   }
   try {
     const warnings = await target.save(change, tell);
-    toast(`Saved for ${target.name}. ${target.note ?? ""}`, warnings);
+    toast(`Saved for ${target.name}. ${target.note(draft) || ""}`, warnings);
     return true;
   } catch (error) {
     if (error instanceof ApiError && sent.some((key) => key in error.fields)) {
       draft.errors = error.fields;
       form.showErrors();
-      return false;
+      return error;
     }
     throw error;
   }

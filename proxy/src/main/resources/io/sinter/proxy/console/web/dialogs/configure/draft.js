@@ -4,7 +4,11 @@ import { overriddenValues } from "../../parts/overrides.js";
 
 /** The edits to a policy that are not yet saved. Keys that nobody touched stay as they are. */
 export class Draft {
-  /** @type {Map<string, string>} */
+  /**
+   * An empty text, or null, unsets the key. For many tables, an empty text leaves it alone.
+   *
+   * @type {Map<string, string | null>}
+   */
   #edits = new Map();
   #keys;
 
@@ -46,20 +50,51 @@ export class Draft {
       : undefined;
   }
 
+  /** The keys that are stored here and have something wrong with them. */
+  faultyKeys() {
+    return [...this.#keys.values()]
+      .filter(({ own, problem }) => own !== null && problem)
+      .map(({ key }) => key);
+  }
+
   /**
-   * As edited, or else as it is in force. Empty if there is none.
+   * Whether the place would have no value of its own after saving.
+   *
+   * @param {string} key
+   */
+  inherits(key) {
+    const edit = this.#edits.get(key);
+    if (this.isForMany) {
+      return edit === null;
+    }
+    return edit === undefined ? (this.saved(key)?.own ?? null) === null : !edit?.trim();
+  }
+
+  /**
+   * What would be in force after saving. Empty if there is no value, or each table has its own.
    *
    * @param {string} key
    */
   value(key) {
-    return this.#edits.get(key) ?? this.saved(key)?.value ?? "";
+    const saved = this.saved(key);
+    if (!this.#edits.has(key)) {
+      return saved?.value ?? saved?.own ?? "";
+    }
+    return this.#edits.get(key)?.trim() || (saved?.inherited ?? "");
   }
 
   /**
-   * An empty value unsets the key, or for many tables leaves it alone.
+   * What a text field holds.
    *
    * @param {string} key
-   * @param {string} value
+   */
+  text(key) {
+    return this.#edits.get(key) ?? this.value(key);
+  }
+
+  /**
+   * @param {string} key
+   * @param {string | null} value
    */
   edit(key, value) {
     this.#edits.set(key, value);
@@ -68,14 +103,15 @@ export class Draft {
 
   /** @returns {Required<PolicyChange>} */
   change() {
-    const edits = [...this.#edits]
-      .map(([key, value]) => ({ key, value: value.trim() }))
-      .filter(({ key, value }) => value !== (this.saved(key)?.value ?? ""));
+    const keys = [...this.#edits.keys()];
+    const own = (/** @type {string} */ key) => this.saved(key)?.own;
     return {
       set: Object.fromEntries(
-        edits.filter(({ value }) => value).map(({ key, value }) => [key, value]),
+        keys
+          .filter((key) => !this.inherits(key) && ![own(key), ""].includes(this.value(key)))
+          .map((key) => [key, this.value(key)]),
       ),
-      unset: edits.filter(({ value }) => !value).map(({ key }) => key),
+      unset: keys.filter((key) => this.inherits(key) && own(key) !== null),
     };
   }
 }

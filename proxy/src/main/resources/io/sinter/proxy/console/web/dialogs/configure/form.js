@@ -13,14 +13,19 @@ import { flagSetting, textSetting } from "./settings.js";
  *
  * @param {Scope} scope
  * @param {Draft} draft
+ * @param {string} switchLabel
  */
-export function policyForm(scope, draft) {
+export function policyForm(scope, draft, switchLabel) {
   const schedules = compactionJobs().map((job) => ({
     type: job.type,
     ...scheduleEditor(scope, draft, job),
   }));
   const onCommit = { key: "lite.on-commit", label: "Also run Lite after commits" };
-  const isAdvanced = (/** @type {string} */ key) => !key.endsWith(".schedule");
+  const enabled = { key: "enabled", label: switchLabel };
+  const basicKeys = [enabled.key, onCommit.key, ...schedules.map(({ type }) => `${type}.schedule`)];
+  const isAdvanced = (/** @type {string} */ key) => advancedKeys().includes(key);
+  // A namespace has no other place in which to repair them.
+  const strays = draft.faultyKeys().filter((key) => !basicKeys.includes(key) && !isAdvanced(key));
   let advancedOpen = Object.keys(draft.errors).some(isAdvanced);
 
   function askForNextTimes() {
@@ -39,6 +44,8 @@ export function policyForm(scope, draft) {
     },
 
     view: () => [
+      strays.map((key) => textSetting(draft, { key, label: key })),
+      flagSetting(draft, enabled),
       schedules.map(({ type, view }) =>
         h("div.panel.stack", null, view(), type === "lite" && flagSetting(draft, onCommit)),
       ),
@@ -56,6 +63,22 @@ export function policyForm(scope, draft) {
   };
 }
 
+/** A job that removes rows is set up on one table at a time, in its Policy tab. */
+function cleanups() {
+  return cleanupJobs().filter((job) => job.scheduled && !job.effects.includes("removes-rows"));
+}
+
+function advancedKeys() {
+  return [
+    ...["target-file-size", "time-zone", "layout", "budget.table", "budget.catalog"],
+    ...compactionJobs().map(({ type }) => `${type}.window`),
+    ...cleanups().flatMap(({ type, inputs }) => [
+      `${type}.enabled`,
+      ...inputs.map(({ key }) => key),
+    ]),
+  ];
+}
+
 /**
  * @param {Draft} draft
  * @param {() => void} onZoneEdit
@@ -63,10 +86,6 @@ export function policyForm(scope, draft) {
 function advanced(draft, onZoneEdit) {
   /** @type {(key: string, label: string, hint: string, onEdit?: () => void) => View} */
   const text = (key, label, hint, onEdit) => textSetting(draft, { key, label, hint, onEdit });
-  // A job that removes rows is set up on one table at a time, in its Policy tab.
-  const cleanups = cleanupJobs().filter(
-    (job) => job.scheduled && !job.effects.includes("removes-rows"),
-  );
   return [
     h(
       "div.pair",
@@ -90,7 +109,7 @@ function advanced(draft, onZoneEdit) {
       text(`${type}.window`, `${label} window`, "Such as mon-fri 22:00-06:00, sat-sun"),
     ),
     h("h3", null, "Cleanup"),
-    cleanups.map(({ type, action, description, inputs }) =>
+    cleanups().map(({ type, action, description, inputs }) =>
       h(
         "div.panel.stack",
         null,

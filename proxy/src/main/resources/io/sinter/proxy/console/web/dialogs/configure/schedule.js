@@ -8,7 +8,8 @@ import { moment } from "../../core/format.js";
 import { h } from "../../core/view.js";
 import { SCHEDULES, usualSchedule } from "../../parts/schedules.js";
 import { field, input, select } from "../../ui/fields.js";
-import { AS_IT_IS } from "./settings.js";
+import { origin } from "./origin.js";
+import { noValue } from "./settings.js";
 
 const CUSTOM = "custom";
 const TIMES_SHOWN = 3;
@@ -23,13 +24,13 @@ const TIMES_SHOWN = 3;
 export function scheduleEditor(scope, draft, job) {
   const { type, label, description: about } = job;
   const key = `${type}.schedule`;
-  const cron = () => draft.value(key).trim();
+  const cron = () => draft.text(key).trim();
   const lock = draft.lock(key);
-  let custom = cron() !== "" && !usualSchedule(cron());
+  const isUnusual = () => cron() !== "" && !usualSchedule(cron());
+  let custom = isUnusual();
 
   const next = scope.load(async (signal) => {
-    const zone = draft.value("time-zone");
-    const query = { cron: cron(), "time-zone": zone.trim(), count: TIMES_SHOWN };
+    const query = { cron: cron(), "time-zone": draft.value("time-zone"), count: TIMES_SHOWN };
     return custom && cron() ? await get("/schedule", query, signal) : null;
   });
   const askSoon = debounced(() => next.refresh());
@@ -49,14 +50,26 @@ export function scheduleEditor(scope, draft, job) {
     askSoon();
   }
 
+  function onInherit() {
+    custom = isUnusual();
+    next.restart();
+  }
+
+  function cronHint() {
+    if (next.error instanceof ApiError && next.error.fields["time-zone"]) {
+      return `The next times are unknown. ${next.error.fields["time-zone"]}`;
+    }
+    if (!next.data || next.error) {
+      return "Minute, hour, day of month, month, day of week";
+    }
+    return draft.value("time-zone") ? nextTimes(next.data) : "It goes by each table's time zone.";
+  }
+
   function cronField() {
     const refusal = next.error instanceof ApiError ? next.error.fields.cron : undefined;
     const error = draft.errors[key] ?? refusal;
-    const hint = next.data
-      ? nextTimes(next.data)
-      : "Minute, hour, day of month, month, day of week";
-    return field({ id: `${key}-cron`, label: `${label} cron`, hint, error }, (props) =>
-      input(draft.value(key), write, { ...props, ...lock?.props, class: "code" }),
+    return field({ id: `${key}-cron`, label: `${label} cron`, hint: cronHint(), error }, (props) =>
+      input(draft.text(key), write, { ...props, ...lock?.props, class: "code" }),
     );
   }
 
@@ -78,13 +91,18 @@ export function scheduleEditor(scope, draft, job) {
         {
           id: key,
           label: `${label} schedule`,
+          aside: origin(draft, { key, label: `${label} schedule`, onEdit: onInherit }),
           hint: lock?.hint ?? about,
           error: custom ? undefined : draft.errors[key],
         },
         (props) =>
           select(
             custom ? CUSTOM : (usualSchedule(cron())?.[0] ?? ""),
-            [...(draft.isForMany ? [AS_IT_IS] : []), ...SCHEDULES, [CUSTOM, "Custom cron"]],
+            [
+              ...(draft.isForMany ? [noValue(draft, key)] : []),
+              ...SCHEDULES,
+              [CUSTOM, "Custom cron"],
+            ],
             choose,
             { ...props, ...lock?.props },
           ),
@@ -94,20 +112,22 @@ export function scheduleEditor(scope, draft, job) {
   };
 }
 
-/** @param {{ "time-zone": string, times: string[] }} schedule */
-function nextTimes({ times, "time-zone": zone }) {
-  // Browsers do not know every spelling of a zone that Java does, such as UTC+3.
-  const known = zone === "UTC" || Intl.supportedValuesOf("timeZone").includes(zone);
+/**
+ * Browsers do not know every zone that the server does, so they are given its offsets.
+ *
+ * @param {{ "time-zone": string, times: string[], offsets: string[] }} schedule
+ */
+function nextTimes({ times, offsets, "time-zone": zone }) {
   return times.length === 0
     ? "This schedule never starts a run."
     : h(
         "div.next-times",
         null,
-        "Next times",
+        `Next times in ${zone}`,
         h(
           "ol",
           null,
-          times.map((time) => h("li", null, moment(time, known ? zone : undefined))),
+          times.map((time, index) => h("li", null, moment(time, offsets[index]))),
         ),
       );
 }

@@ -1,6 +1,5 @@
 /** @import { Scope } from "../../core/scope.js" */
 /** @import { Sorting } from "../../ui/grid.js" */
-import { get } from "../../api/client.js";
 import { splitLevels } from "../../api/names.js";
 import { mayWrite } from "../../api/session.js";
 import { href } from "../../core/address.js";
@@ -20,6 +19,7 @@ import { icon } from "../../ui/icons.js";
 import { pageHeader } from "../../ui/sections.js";
 import { empty, loaded, warnings } from "../../ui/states.js";
 import { tableGrid } from "./grid.js";
+import { HeldRows } from "./held-rows.js";
 import { Selection } from "./selection.js";
 
 const UNFILTERED = { catalog: "", namespace: "", search: "", band: "", enabled: "" };
@@ -29,13 +29,14 @@ const BAND_OPTIONS = Object.entries(BANDS).map(([band, { label }]) => [band, lab
 
 /** @param {Scope} page */
 export function tablesPage(page) {
+  const rows = new HeldRows();
   const list = new Listing(
     page,
     { ...UNFILTERED, sort: "name", order: "asc" },
-    (query, signal) => get("/tables", query, signal),
+    (query, signal) => rows.load(query, signal),
     2000,
   );
-  const selection = new Selection(page);
+  const selection = new Selection(page, list);
   const picker = placePicker(page, () => list.values, filter);
   const pauses = pauseNotices(page);
   const searchSoon = debounced(() => list.answer.refresh());
@@ -64,6 +65,11 @@ export function tablesPage(page) {
       order: ascending ? "ascending" : "descending",
       choose: () => list.filter({ order: ascending ? "desc" : "asc" }),
     };
+  }
+
+  function reorder() {
+    rows.release();
+    list.answer.refresh();
   }
 
   function filters() {
@@ -129,6 +135,7 @@ export function tablesPage(page) {
           total === undefined ? "Loading…" : counted(total, "table"),
         ),
       },
+      list.answer.data?.outdated && button("Update the order", reorder),
       catalog && pauseButton(page, placeOf(list.values)),
       mayWrite() &&
         catalog && [
@@ -158,6 +165,6 @@ export function tablesPage(page) {
       ),
       list.pager(),
     ),
-    selection.bar(list.values, list.answer.data?.total ?? 0),
+    selection.bar(),
   ];
 }

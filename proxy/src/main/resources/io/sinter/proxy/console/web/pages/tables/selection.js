@@ -16,15 +16,26 @@ import { openDialog } from "../../ui/dialog.js";
 import { checkbox } from "../../ui/fields.js";
 import { attempt, toast } from "../../ui/toasts.js";
 
+const CHECK_INTERVAL = 2000;
+
 /** The tables that are ticked, on any page of the list, and what can be done to them together. */
 export class Selection {
   /** @type {Map<string, Table>} */
   #chosen = new Map();
   #page;
+  #list;
 
-  /** @param {Scope} page */
-  constructor(page) {
+  /**
+   * @param {Scope} page
+   * @param {{ values: Query, answer: { data?: { tables: Table[], total: number } } }} list
+   */
+  constructor(page, list) {
     this.#page = page;
+    this.#list = list;
+    page.watch(
+      (signal) => this.#untickVanished(signal),
+      () => CHECK_INTERVAL * (1 + Math.floor(this.#total() / LONGEST_PAGE)),
+    );
   }
 
   clear() {
@@ -36,7 +47,7 @@ export class Selection {
    * @returns {Column<Table>}
    */
   column(shown) {
-    const ticked = shown.filter((table) => this.#chosen.has(keyOf(table)));
+    const ticked = shown.filter((table) => this.#has(table));
     // What is on screen is fresher than what was ticked.
     this.#tick(ticked, true);
     const all = ticked.length === shown.length;
@@ -52,13 +63,10 @@ export class Selection {
     };
   }
 
-  /**
-   * @param {Query} filters
-   * @param {number} total how many tables they let through
-   */
-  bar(filters, total) {
+  bar() {
     const { size } = this.#chosen;
-    const selectAll = () => attempt(() => this.#tickAll(filters));
+    const total = this.#total();
+    const selectAll = () => attempt(() => this.#tickAll());
     return (
       size > 0 &&
       h(
@@ -95,24 +103,43 @@ export class Selection {
     }
   }
 
-  /** @param {Query} filters */
-  async #tickAll(filters) {
+  #total() {
+    return this.#list.answer.data?.total ?? 0;
+  }
+
+  /**
+   * A table that has taken the name of a ticked one is not ticked.
+   *
+   * @param {Table} table
+   */
+  #has(table) {
+    const chosen = this.#chosen.get(keyOf(table));
+    return chosen !== undefined && (chosen.uuid ?? table.uuid) === table.uuid;
+  }
+
+  async #tickAll() {
     const before = this.#chosen;
-    const all = [];
-    let answer;
-    do {
-      // By name, since the other orders shift while the pages are read.
-      answer = await get("/tables", {
-        ...filters,
-        sort: "name",
-        offset: all.length,
-        limit: LONGEST_PAGE,
-      });
-      all.push(...answer.tables);
-    } while (answer.tables.length === LONGEST_PAGE);
+    const all = await listAll(this.#list.values);
     if (before === this.#chosen) {
       this.#tick(all, true);
       redraw();
+    }
+  }
+
+  /**
+   * Unticks the tables that are on no page of the list any more.
+   *
+   * @param {AbortSignal} signal
+   */
+  async #untickVanished(signal) {
+    /** @type {(tables: Table[], among: Table[]) => Table[]} */
+    const absent = (tables, among) => {
+      const present = new Set(among.filter((table) => this.#has(table)).map(keyOf));
+      return tables.filter((table) => !present.has(keyOf(table)));
+    };
+    const unseen = absent([...this.#chosen.values()], this.#list.answer.data?.tables ?? []);
+    if (unseen.length > 0) {
+      this.#tick(absent(unseen, await listAll(this.#list.values, signal)), false);
     }
   }
 
@@ -144,4 +171,21 @@ export class Selection {
       });
     });
   }
+}
+
+/**
+ * @param {Query} filters
+ * @param {AbortSignal} [signal]
+ */
+async function listAll(filters, signal) {
+  /** @type {Table[]} */
+  const all = [];
+  let answer;
+  do {
+    // By name, since the other orders shift while the pages are read.
+    const query = { ...filters, sort: "name", offset: all.length, limit: LONGEST_PAGE };
+    answer = await get("/tables", query, signal);
+    all.push(...answer.tables);
+  } while (answer.tables.length === LONGEST_PAGE);
+  return all;
 }
