@@ -2,9 +2,9 @@ package io.sinter.cli;
 
 import static io.sinter.cli.DrawnTable.pick;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -126,12 +126,13 @@ class AgreementTest extends ServerFixture {
 
   private void assertRowIsRunAlone(JsonNode row) {
     Map<String, String> settings = Map.of("candidate", row.path("partition").asText());
-    JsonNode partitions = preview(settings).path("partitions");
+    JsonNode preview = preview(settings);
+    JsonNode partitions = preview.path("partitions");
 
     assertThat(partitions).hasSize(1);
     partitions.get(0).forEachEntry((key, value) -> assertThat(row.path(key)).isEqualTo(value));
     List<DataFile> before = TableFiles.data(table);
-    assertDid(before, start(settings), List.of(row));
+    assertDid(before, start(settings), List.of(row), preview);
   }
 
   private void assertManualRunIsAsPreviewed() {
@@ -139,7 +140,8 @@ class AgreementTest extends ServerFixture {
     List<DataFile> before = TableFiles.data(table);
 
     JsonNode run =
-        assertDid(before, start(Map.of()), preview.path("partitions").valueStream().toList());
+        assertDid(
+            before, start(Map.of()), preview.path("partitions").valueStream().toList(), preview);
 
     assertThat(run.path("code")).isEqualTo(preview.path("code"));
   }
@@ -148,6 +150,7 @@ class AgreementTest extends ServerFixture {
   private void assertUnaskedRunIsAsExplained(
       JsonNode explanation, JsonNode job, List<JsonNode> rows) {
     List<DataFile> before = TableFiles.data(table);
+    JsonNode preview = preview(Map.of());
     JsonNode batch =
         admin
             .post("/api/v1/runs", Map.of("type", type, "namespace", List.of(namespace)))
@@ -158,7 +161,7 @@ class AgreementTest extends ServerFixture {
     if (!batch.path("runs").isEmpty()) {
       boolean deferred = rules.contains("window");
       assertThat(batch.path("warnings").toString().contains("window")).isEqualTo(deferred);
-      JsonNode run = assertDid(before, batch.at("/runs/0"), deferred ? List.of() : rows);
+      JsonNode run = assertDid(before, batch.at("/runs/0"), deferred ? List.of() : rows, preview);
       if (run.hasNonNull("reason")) {
         assertThat(job.path("blocks").findValuesAsText("reason"))
             .anyMatch(run.path("reason").asText()::endsWith);
@@ -166,26 +169,29 @@ class AgreementTest extends ServerFixture {
     }
   }
 
-  private JsonNode assertDid(List<DataFile> before, JsonNode started, List<JsonNode> promised) {
+  private JsonNode assertDid(
+      List<DataFile> before, JsonNode started, List<JsonNode> promised, JsonNode preview) {
     JsonNode run = admin.ended(started.path("id").asText());
     Set<String> after = TableFiles.locations(TableFiles.data(table));
+    Map<String, Long> replaced =
+        before.stream()
+            .filter(file -> !after.contains(file.location()))
+            .collect(
+                groupingBy(file -> table.spec().partitionToPath(file.partition()), counting()));
+    // A drawn table has one equality delete at most, and that matches in one file.
+    boolean warned = preview.path("summary").asText().contains("turn out to be heavily deleted");
 
     assertThat(run.path("status").asText())
         .as("%s after %s", run, promised)
         .isEqualTo(promised.isEmpty() ? "skipped" : "success");
-    assertThat(
-            before.stream()
-                .filter(file -> !after.contains(file.location()))
-                .collect(
-                    groupingBy(file -> table.spec().partitionToPath(file.partition()), counting())))
-        .as("%s after %s", run, promised)
-        .isEqualTo(
-            promised.stream()
-                .filter(part -> part.path("files").asLong() > 0)
-                .collect(
-                    toMap(
-                        part -> part.path("partition").asText(),
-                        part -> part.path("files").asLong())));
+    for (JsonNode part : promised) {
+      long files = part.path("files").asLong();
+      long unknown = warned ? Math.min(1, part.path("delete-files").asLong()) : 0;
+      assertThat(requireNonNullElse(replaced.remove(part.path("partition").asText()), 0L))
+          .as("%s after %s", run, part)
+          .isBetween(files, files + unknown);
+    }
+    assertThat(replaced).as("%s after %s", run, promised).isEmpty();
     return run;
   }
 

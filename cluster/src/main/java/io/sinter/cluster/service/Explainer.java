@@ -277,11 +277,7 @@ final class Explainer {
                 : "It waits for its schedule.";
     if (plan != null) {
       boolean first = plan.counts().containsKey(CompactionPlanner.LATER_FILES);
-      return "%s %s would %s."
-          .formatted(
-              when,
-              first ? "Its first batch" : "It",
-              CompactionWork.of(plan.partitions()).describe());
+      return when + " " + plan.summary() + (first ? " That is the first of its batches." : "");
     }
     // Only a run finds some obstacles, and only the next can tell whether they are gone.
     return last != null && last.code() != null && STOPPED.contains(last.code())

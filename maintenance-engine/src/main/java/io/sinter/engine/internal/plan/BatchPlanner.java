@@ -3,6 +3,7 @@ package io.sinter.engine.internal.plan;
 import static java.util.stream.Collectors.toSet;
 
 import io.sinter.engine.api.Preview;
+import io.sinter.engine.api.RunType;
 import io.sinter.engine.api.Totals;
 import io.sinter.engine.internal.files.DeleteIndex;
 import io.sinter.engine.internal.files.PartitionId;
@@ -185,22 +186,27 @@ final class BatchPlanner {
     long bytes = groups.stream().mapToLong(FileGroup::bytes).sum();
     List<Preview.PartitionWork> work = parts.stream().map(this::candidate).toList();
     CompactionWork total = CompactionWork.of(work);
-    long onlyRead = count - total.files();
     return new JobPlan(
         null,
-        "Would "
-            + total.describe()
-            + "."
-            + (onlyRead <= 0
-                ? ""
-                : " To remove the deletes, it reads %s that it does not rewrite."
-                    .formatted(Units.plural(onlyRead, "data file"))),
+        "Would " + total.describe() + "." + describeConversion(count - total.files()),
         JobPlan.counts("files", count, "bytes", bytes),
         List.of(),
         skipped.warnings(),
         new JobPlan.Rewrites(groups, work),
         JobPlan.Expiring.NONE,
         null);
+  }
+
+  /** No metadata says how many rows an equality delete matches. */
+  private String describeConversion(long filesRead) {
+    return filesRead <= 0
+        ? ""
+        : " To convert equality deletes it also reads %s%s."
+            .formatted(
+                Units.plural(filesRead, "data file"),
+                request.type() == RunType.LITE
+                    ? ""
+                    : ", and rewrites any that turn out to be heavily deleted");
   }
 
   private Preview.PartitionWork candidate(PartitionPlan part) {
