@@ -419,6 +419,8 @@ class AdminViewsTest extends ServerFixture {
             "policy set",
             "policy unset",
             "catalog add",
+            "catalog update",
+            "catalog engines",
             "catalog list",
             "catalog test",
             "catalog remove"));

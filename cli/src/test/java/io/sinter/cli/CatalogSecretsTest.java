@@ -150,7 +150,9 @@ class CatalogSecretsTest {
         RESTCatalog proxied = client(server.catalogUri() + "/catalogs/lake")) {
       TestAdminClient admin = new TestAdminClient(server.adminUri(), server.adminToken());
       SmallFileTables.append(proxied.loadTable(ORDERS), 1);
-      admin.send("POST", TABLE + "/runs", "").refused(502, "secret-key", "--replace");
+      admin
+          .send("POST", TABLE + "/runs", "")
+          .refused(502, "secret-key", "give its properties again");
       sinter("catalog", "test", "lake").refused(Exit.UNREACHABLE, "secret-key");
 
       door.secret = "second-s3cret";

@@ -262,6 +262,11 @@ class OpenApiTest extends ServerFixture {
               "properties",
               Map.of("header.X-Key", "open-sesame")),
           201);
+      call(
+          "POST",
+          "/catalogs/{catalog}",
+          Map.of("set", Map.of("header.X-Key", "open-sesame-2")),
+          200);
       call("DELETE", "/catalogs/{catalog}", Map.of(), 200);
     }
 
@@ -278,6 +283,7 @@ class OpenApiTest extends ServerFixture {
             "policy",
             "run",
             "add-catalog",
+            "update-catalog",
             "remove-catalog");
     assertThat(changes.findValuesAsText("outcome")).containsOnly("done");
     assertThat(changes.toString())

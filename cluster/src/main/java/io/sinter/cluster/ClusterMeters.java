@@ -6,16 +6,25 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.sinter.cluster.execute.Worker;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.schedule.RunQueue;
+import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.store.DeletionStore;
 import io.sinter.cluster.store.Store;
 import java.util.function.Supplier;
 
-/** The metrics of a node's cluster, store and queues. Reading them asks no other member. */
+/**
+ * The metrics of a node's cluster, store and queues. Only the count of pauses may ask another
+ * member.
+ */
 final class ClusterMeters {
   private ClusterMeters() {}
 
   static void register(
-      MeterRegistry registry, Cluster cluster, Store store, RunQueue queue, Worker worker) {
+      MeterRegistry registry,
+      Cluster cluster,
+      Store store,
+      RunQueue queue,
+      Worker worker,
+      PauseService pauses) {
     gauge(
         registry,
         "cluster.members",
@@ -36,7 +45,7 @@ final class ClusterMeters {
     DeletionStore queued = store.deletions();
     gauge(registry, "ledger.files", "Files in the deletion queue", () -> queued.backlog().files());
     gauge(registry, "ledger.bytes", "Bytes in the deletion queue", () -> queued.backlog().bytes());
-    gauge(registry, "pauses", "Active pauses", () -> store.pauses().all().size());
+    gauge(registry, "pauses", "Active pauses", () -> pauses.inForce().size());
     FunctionCounter.builder(
             "sinter.deleted.files", queued, all -> (double) all.deletedByThisProcess().files())
         .description("Files that this node has deleted")

@@ -25,6 +25,8 @@ import io.sinter.cluster.readable.ViewUpdater;
 import io.sinter.cluster.schedule.Jobs;
 import io.sinter.cluster.schedule.RunQueue;
 import io.sinter.cluster.schedule.Scheduler;
+import io.sinter.cluster.service.PauseLocator;
+import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.service.RunStarter;
 import io.sinter.cluster.service.TableFinder;
 import io.sinter.cluster.store.Run;
@@ -59,6 +61,7 @@ public final class Node implements AutoCloseable {
   private final Scheduler scheduler;
   private final TableRefresher refresher;
   private final CatalogPoller poller;
+  private final PauseService pauses;
   private final RunMeters meters;
   private final CommitGates gates;
   private final ReadableViews views;
@@ -107,6 +110,7 @@ public final class Node implements AutoCloseable {
         new CatalogPoller.Settings(settings.pollInterval(), settings.pollRate(), Time.SYSTEM);
     this.poller =
         new CatalogPoller(cluster, catalogs, statuses, refresher, polling, registry, clock);
+    this.pauses = new PauseService(catalogs, store, new PauseLocator(tables())::locate);
     this.gates = new CommitGates(cluster, statuses, catalogs, store, registry, clock);
     this.views =
         new ReadableViews(
@@ -120,7 +124,7 @@ public final class Node implements AutoCloseable {
 
     this.loads =
         cluster.registerService("loads", Boolean.class, Worker.Load.class, any -> worker.load());
-    ClusterMeters.register(registry, cluster, store, queue, worker);
+    ClusterMeters.register(registry, cluster, store, queue, worker, pauses);
     // Writers that predate a restart must be protected before the first poll has ended.
     store
         .runs()
@@ -203,6 +207,10 @@ public final class Node implements AutoCloseable {
 
   public TableFinder tables() {
     return new TableFinder(catalogs, statuses, refresher, poller);
+  }
+
+  public PauseService pauses() {
+    return pauses;
   }
 
   public RunStarter runs() {

@@ -8,6 +8,7 @@ import io.sinter.cluster.service.AdviceService;
 import io.sinter.cluster.service.CandidateService;
 import io.sinter.cluster.service.CatalogService;
 import io.sinter.cluster.service.DoctorService;
+import io.sinter.cluster.service.EngineAccess;
 import io.sinter.cluster.service.ExplanationService;
 import io.sinter.cluster.service.PauseService;
 import io.sinter.cluster.service.PolicyPreviewService;
@@ -47,7 +48,8 @@ public record Services(
     CatalogService catalogs,
     DoctorService doctor,
     AuditLog changes) {
-  public static Services of(Node node, CatalogRegistry registry, CatalogService.Importer importer) {
+  public static Services of(
+      Node node, CatalogRegistry registry, CatalogService.Importer importer, EngineAccess engines) {
     Catalogs catalogs = node.catalogs();
     Store store = node.store();
     Jobs jobs = node.jobs();
@@ -57,7 +59,7 @@ public record Services(
     TableService tables = new TableService(finder, node.gates(), node.views(), store, clock);
     StatsService stats = new StatsService(finder, catalogs, files, store, clock);
     RunService runs = new RunService(finder, catalogs, node.runs(), node.queue(), store, clock);
-    PauseService pauses = new PauseService(catalogs, store);
+    PauseService pauses = node.pauses();
     return new Services(
         tables,
         new ExplanationService(
@@ -90,7 +92,7 @@ public record Services(
         pauses,
         new PolicyService(finder, store.auditLog(), clock),
         new PolicyPreviewService(catalogs, jobs, store, clock),
-        new CatalogService(registry, importer, node.poller(), store.auditLog()),
+        new CatalogService(registry, importer, node.poller(), engines, pauses, store.auditLog()),
         new DoctorService(
             finder,
             name ->

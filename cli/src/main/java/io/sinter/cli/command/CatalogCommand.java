@@ -8,9 +8,14 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.sinter.cli.client.AdminClient;
 import io.sinter.cli.importing.CatalogFile;
 import io.sinter.cli.importing.ImportedCatalog;
+import io.sinter.cli.terminal.CommandException;
+import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.CatalogInfo;
 import io.sinter.cluster.api.CatalogInfo.Tested;
+import io.sinter.cluster.api.CatalogUpdate;
+import io.sinter.cluster.api.EngineSetup;
 import io.sinter.cluster.api.NewCatalog;
+import io.sinter.cluster.api.PauseInfo;
 import io.sinter.cluster.catalog.ClientProperties;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,8 +31,8 @@ import picocli.CommandLine.Parameters;
 /** {@code sinter catalog}, whose methods are its subcommands. */
 @Command(
     name = "catalog",
-    description = "Add, list, test and remove catalogs while the server runs.",
-    synopsisSubcommandLabel = "(add | list | test | remove)",
+    description = "Add, change, list, test and remove catalogs while the server runs.",
+    synopsisSubcommandLabel = "(add | update | list | engines | test | remove)",
     footer = {"%nExample:", "  sinter catalog add lake --from spark-defaults.conf"})
 public final class CatalogCommand extends TerminalAware {
   private static final String CATALOGS = "/catalogs";
@@ -52,11 +57,56 @@ public final class CatalogCommand extends TerminalAware {
           boolean replace,
       @Mixin ClientOptions options) {
     NewCatalog request = catalog.describe(name(name, options), replace, false);
-    Tested added = options.connect().post(CATALOGS, request, Tested.class);
+    Tested added = add(options.connect(), request);
     report(added, options);
     if (!options.json()) {
-      terminal.printf("Added. Engines reach it at %s of the catalog port.", added.catalog().path());
+      CatalogInfo served = added.catalog();
+      terminal.printf(
+          "Added. Engines reach it at %s.",
+          requireNonNullElse(served.engineUri(), served.path() + " of the catalog port"));
     }
+  }
+
+  @Command(
+      name = "update",
+      description =
+          "Change an added catalog's credential, other properties or URI, if it then connects.",
+      footer = {
+        "%nExample:",
+        "  sinter catalog update lake --property 'credential=$${file:credential.txt}'"
+      })
+  void update(
+      @Parameters(paramLabel = "NAME", description = "The catalog.") String name,
+      @Mixin ConnectionOptions connection,
+      @Option(names = "--unset", paramLabel = "KEY", description = "Remove this property.")
+          @Nullable List<String> unset,
+      @Mixin ClientOptions options) {
+    if (connection.isEmpty() && unset == null) {
+      throw new IllegalArgumentException("Say what to change, with --property, --unset or --uri.");
+    }
+    Map<String, String> set = connection.read();
+    CatalogUpdate request =
+        new CatalogUpdate(set.remove(ConnectionOptions.URI), set, unset, null, null);
+    String path = AdminClient.catalogPath(requireNonNull(name(name, options)));
+    report(options.connect().post(path, request, Tested.class), options);
+    if (!options.json()) {
+      terminal.print("Saved.");
+    }
+  }
+
+  @Command(
+      name = "engines",
+      description = "Show the settings with which Spark, Trino, Flink and PyIceberg use a catalog.",
+      footer = {"%nExample:", "  sinter catalog engines lake"})
+  void engines(
+      @Parameters(
+              arity = "0..1",
+              paramLabel = "NAME",
+              description = "The catalog. Default: default")
+          @Nullable String name,
+      @Mixin ClientOptions options) {
+    String path = AdminClient.catalogPath(requireNonNullElse(name(name, options), "default"));
+    options.print(options.connect().get(path + "/engines", EngineSetup.class), this::printSetup);
   }
 
   @Command(
@@ -71,7 +121,13 @@ public final class CatalogCommand extends TerminalAware {
           @Nullable Path from,
       @Mixin ClientOptions options) {
     if (from == null) {
-      options.print(options.connect().get(CATALOGS, CatalogInfo.Page.class), this::printServed);
+      AdminClient server = options.connect();
+      options.print(
+          server.get(CATALOGS, CatalogInfo.Page.class),
+          page -> {
+            printServed(page);
+            server.get("/pauses", PauseInfo.Page.class).dormant().forEach(this::printDormant);
+          });
     } else {
       List<InFile> found = CatalogFile.read(from).catalogs().stream().map(InFile::of).toList();
       options.print(Map.of("catalogs", found), all -> found.forEach(this::printImported));
@@ -113,6 +169,25 @@ public final class CatalogCommand extends TerminalAware {
         removed -> terminal.print("Removed. Its engines must now use " + removed.uri() + "."));
   }
 
+  /** The server's message names no flag, since the console shows it too. */
+  private static Tested add(AdminClient server, NewCatalog request) {
+    try {
+      return server.post(CATALOGS, request, Tested.class);
+    } catch (CommandException e) {
+      if (e.exit() == Exit.CONFLICT && !request.replace() && isAdded(server, request.name())) {
+        throw new CommandException(
+            e.exit(), e.getMessage() + " Use \"sinter catalog update\", or give --replace.");
+      }
+      throw e;
+    }
+  }
+
+  private static boolean isAdded(AdminClient server, @Nullable String name) {
+    return server.get(CATALOGS, CatalogInfo.Page.class).catalogs().stream()
+        .map(CatalogInfo.Listed::catalog)
+        .anyMatch(catalog -> catalog.name().equals(name) && catalog.source().equals("api"));
+  }
+
   private static @Nullable String name(@Nullable String name, ClientOptions options) {
     if (name != null && options.catalog != null && !name.equals(options.catalog)) {
       throw new IllegalArgumentException(
@@ -138,10 +213,11 @@ public final class CatalogCommand extends TerminalAware {
     table(page.catalogs())
         .left("NAME", row -> row.catalog().name())
         .left("PATH", row -> row.catalog().path())
-        .left("UPSTREAM", row -> row.catalog().uri())
+        .left("UPSTREAM", row -> row.catalog().embedded() ? "embedded" : row.catalog().uri())
         .left("WAREHOUSE", row -> row.catalog().properties().get("warehouse"))
         .left("SOURCE", row -> row.catalog().source())
         .right("TABLES", CatalogInfo.Listed::tables)
+        .left("URI FOR ENGINES", row -> row.catalog().engineUri())
         .print();
     for (CatalogInfo.Listed listed : page.catalogs()) {
       CatalogInfo catalog = listed.catalog();
@@ -149,7 +225,23 @@ public final class CatalogCommand extends TerminalAware {
       catalog.storageRoots().forEach(root -> say.accept("storage root " + root));
       catalog.fixedPolicy().forEach((key, value) -> say.accept("fixed " + key + "=" + value));
       Optional.ofNullable(listed.problem()).ifPresent(say);
+      listed.warnings().forEach(say);
     }
+  }
+
+  private void printDormant(PauseInfo pause) {
+    terminal.printf(
+        "%s: dormant until what it covers is back. %s",
+        requireNonNull(pause.scope().catalog()), pause.description());
+  }
+
+  private void printSetup(EngineSetup setup) {
+    for (EngineSetup.Snippet snippet : setup.snippets()) {
+      terminal.printf("%s, in %s:", snippet.engine(), snippet.place());
+      snippet.text().lines().forEach(terminal::print);
+      terminal.print("");
+    }
+    setup.notes().forEach(terminal::print);
   }
 
   private void printImported(InFile catalog) {

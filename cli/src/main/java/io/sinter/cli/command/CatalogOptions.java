@@ -8,22 +8,18 @@ import io.sinter.cli.importing.CatalogFile;
 import io.sinter.cli.importing.ImportedCatalog;
 import io.sinter.cluster.api.NewCatalog;
 import io.sinter.cluster.catalog.ClientProperties;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that describe a catalog, by themselves or on top of another program's file. */
 final class CatalogOptions extends TerminalAware {
-  private static final String URI = "uri";
-
-  @Option(names = "--uri", paramLabel = "URL", description = "The catalog's URI, with its path.")
-  private @Nullable String uri;
+  @Mixin private ConnectionOptions connection;
 
   @Option(
       names = "--from",
@@ -39,14 +35,6 @@ final class CatalogOptions extends TerminalAware {
       names = "--resolve",
       description = "Let the file read this machine's variables and files, as in $${ENV:NAME}.")
   private boolean resolve;
-
-  // A list, because picocli would quote a pair that it cannot split, and that can be a secret.
-  @Option(
-      names = "--property",
-      paramLabel = "KEY=VALUE",
-      description =
-          "A property for Sinter's own client. '$${NAME}' and '$${file:PATH}' keep a secret off the command line.")
-  private List<String> properties = new ArrayList<>();
 
   @Option(names = "--policy", paramLabel = "KEY=VALUE", description = "A default policy key.")
   private Map<String, String> policy = new HashMap<>();
@@ -67,10 +55,9 @@ final class CatalogOptions extends TerminalAware {
   private Map<String, String> fixedPolicy = new HashMap<>();
 
   boolean isEmpty() {
-    return uri == null
+    return connection.isEmpty()
         && from == null
         && pick == null
-        && properties.isEmpty()
         && policy.isEmpty()
         && storageRoots.isEmpty()
         && fixedPolicy.isEmpty();
@@ -82,14 +69,14 @@ final class CatalogOptions extends TerminalAware {
       throw new IllegalArgumentException(
           "--pick chooses among the catalogs of a file. Give --from.");
     }
-    Map<String, String> all = flags();
+    Map<String, String> all = connection.read();
     ImportedCatalog imported = from == null ? null : CatalogFile.read(from).choose(pick, name);
     if (imported != null) {
       for (Map.Entry<String, String> entry : imported.properties().entrySet()) {
         all.computeIfAbsent(entry.getKey(), key -> fromFile(imported, key, entry.getValue()));
       }
     }
-    String address = all.remove(URI);
+    String address = all.remove(ConnectionOptions.URI);
     if (address == null) {
       throw new IllegalArgumentException(
           from == null
@@ -110,25 +97,6 @@ final class CatalogOptions extends TerminalAware {
     List<String> roots = storageRoots.isEmpty() ? null : storageRoots;
     Map<String, String> fixed = fixedPolicy.isEmpty() ? null : fixedPolicy;
     return new NewCatalog(called, url, all, policy, roots, fixed, replace, dryRun);
-  }
-
-  private Map<String, String> flags() {
-    Placeholders references = new Placeholders(terminal.environment(), Path.of(""));
-    // PyIceberg's keys arrive in lower case, and a flag must still override the same header.
-    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (String pair : properties) {
-      String[] parts = pair.split("=", 2);
-      if (parts.length < 2 || parts[0].isBlank()) {
-        throw new IllegalArgumentException("Cannot read a --property. Write it as KEY=VALUE.");
-      }
-      all.put(
-          parts[0].strip(),
-          SettingSources.parse(parts[1], "--property " + parts[0], references::resolve));
-    }
-    if (uri != null) {
-      all.put(URI, uri);
-    }
-    return all;
   }
 
   private String fromFile(ImportedCatalog catalog, String key, String value) {

@@ -9,6 +9,7 @@ import io.sinter.cli.config.SettingSources;
 import io.sinter.cli.server.Logging;
 import io.sinter.cli.server.Server;
 import io.sinter.cluster.api.CatalogInfo;
+import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.member.NodeRole;
 import io.sinter.cluster.registry.CatalogRegistry;
@@ -91,8 +92,8 @@ public final class ServeCommand extends TerminalAware implements Callable<Intege
   private void announce(Configuration configuration, Server server) {
     for (CatalogRegistry.Entry entry :
         server.servesEngines() ? server.catalogs().entries() : List.<CatalogRegistry.Entry>of()) {
-      CatalogInfo catalog = CatalogInfo.of(entry);
-      String path = catalog.path().equals("/") ? "" : catalog.path();
+      CatalogSettings catalog = entry.settings();
+      String path = CatalogInfo.pathOf(catalog.name()).replaceFirst("/$", "");
       String behind =
           server.isEmbedded() && !entry.added()
               ? "embedded, in " + configuration.folder().path()

@@ -24,6 +24,7 @@ import io.sinter.cluster.member.NodeRole;
 import io.sinter.cluster.registry.CatalogRegistry;
 import io.sinter.cluster.registry.PropertyCipher;
 import io.sinter.cluster.schedule.Jobs;
+import io.sinter.cluster.service.EngineAccess;
 import io.sinter.cluster.service.TableFinder;
 import io.sinter.cluster.store.CatalogStore;
 import io.sinter.cluster.store.ServedCatalogs;
@@ -136,6 +137,7 @@ public final class Server implements AutoCloseable {
             catalogs,
             store,
             node.poller(),
+            node.statuses(),
             new PropertyCipher(() -> secretKey(config)),
             port == null
                 ? catalog -> CatalogPort.checkSyntax(catalog.name(), catalog.uri())
@@ -143,7 +145,14 @@ public final class Server implements AutoCloseable {
                     port, node.refresher(), node.gates(), jobs.runner().fileCache()));
     served.start(configured);
     TableGauges.register(registry.getPrometheusRegistry(), node.statuses());
-    this.services = Services.of(node, served, new TextImporter());
+    String scheme = certificate == null ? "http" : "https";
+    String bind = config.catalogPort().bind();
+    this.catalogUri = port == null ? null : address(scheme, bind, port.port());
+    boolean atAdminHost =
+        isWildcard(bind) || (certificate != null && bind.equals(config.adminBind()));
+    var engines =
+        new EngineAccess(config.catalogPort().publicUrl(), catalogUri, atAdminHost, embedded);
+    this.services = Services.of(node, served, new TextImporter(), engines);
     Liveness liveness =
         new Liveness(eventLoops(vertx), List.of(node::fatalProblem, NativeLibraries::problem));
     ServerRoutes own = new ServerRoutes(liveness::problem, () -> ready, registry, clock);
@@ -153,9 +162,6 @@ public final class Server implements AutoCloseable {
             AdminPort.start(
                 vertx, config.adminBind(), config.adminPort(), certificate, tokens, routes));
     upstreams.forEach(UpstreamCheck::requireRestCatalog);
-    String scheme = certificate == null ? "http" : "https";
-    this.catalogUri =
-        port == null ? null : address(scheme, config.catalogPort().bind(), port.port());
     this.adminUri = address(scheme, config.adminBind(), admin.port());
     if (certificate != null) {
       folder.recordCertificate(certificate.leafPem());
@@ -329,8 +335,12 @@ public final class Server implements AutoCloseable {
     return registry;
   }
 
+  private static boolean isWildcard(String bind) {
+    return bind.equals("0.0.0.0") || bind.equals("::");
+  }
+
   private static URI address(String scheme, String bind, int port) {
-    String host = bind.equals("0.0.0.0") || bind.equals("::") ? "127.0.0.1" : bind;
+    String host = isWildcard(bind) ? "127.0.0.1" : bind;
     String bracketed = host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host;
     return URI.create(scheme + "://" + bracketed + ":" + port);
   }

@@ -11,26 +11,30 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Stands before a catalog, and lets a test decide what becomes of each request. */
-final class FaultyGateway implements AutoCloseable {
-  static final String SINTERS_TOKEN = "sinters-own-token";
+public final class FaultyGateway implements AutoCloseable {
+  public static final String SINTERS_TOKEN = "sinters-own-token";
 
-  record Answer(int status, String body, Map<String, String> headers) {
+  public record Answer(int status, String body, Map<String, String> headers) {
     static final Answer THROTTLED = new Answer(429, "{\"message\": \"Slow down\"}");
 
-    Answer(int status, String body) {
+    public Answer(int status, String body) {
       this(status, body, Map.of());
     }
   }
 
   /** {@code forward} sends it to the catalog, each time that it is called. */
-  record Request(
+  public record Request(
       String method, String path, String body, boolean isSinters, Supplier<Answer> forward) {
     boolean isCommit() {
       return method.equals("POST") && body.contains("\"updates\"");
@@ -40,20 +44,22 @@ final class FaultyGateway implements AutoCloseable {
       return method.equals("GET") && path.contains("/tables/");
     }
 
-    Answer pass() {
+    public Answer pass() {
       return forward.get();
     }
   }
 
-  volatile Function<Request, Answer> script = Request::pass;
+  public volatile Function<Request, Answer> script = Request::pass;
 
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final List<CompletableFuture<Boolean>> holds = new CopyOnWriteArrayList<>();
+  private final AtomicInteger held = new AtomicInteger();
   private final HttpServer server;
   private final URI upstream;
 
-  FaultyGateway(URI upstream) throws IOException {
+  public FaultyGateway(URI upstream) throws IOException {
     this.upstream = upstream;
     this.server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.setExecutor(threads);
@@ -61,12 +67,31 @@ final class FaultyGateway implements AutoCloseable {
     server.start();
   }
 
-  URI uri() {
+  public URI uri() {
     return URI.create("http://127.0.0.1:" + server.getAddress().getPort());
+  }
+
+  /** From now on no request is answered until the result is completed. */
+  public CompletableFuture<Boolean> hold() {
+    CompletableFuture<Boolean> release = new CompletableFuture<>();
+    script =
+        request -> {
+          held.incrementAndGet();
+          release.join();
+          return request.pass();
+        };
+    holds.add(release);
+    return release;
+  }
+
+  /** How many requests {@link #hold} has stopped. */
+  public int held() {
+    return held.get();
   }
 
   @Override
   public void close() {
+    holds.forEach(release -> release.complete(true));
     server.stop(0);
     threads.shutdownNow();
   }

@@ -178,6 +178,15 @@ class ThreeNodesTest {
       }
       await().atMost(PATIENCE).until(() -> TableFiles.data(table).size() == 1);
 
+      admin(second)
+          .post("/api/v1/catalogs/lake", Map.of("set", Map.of("token", "another")))
+          .expect(200);
+      assertThat(servers)
+          .allSatisfy(
+              server ->
+                  assertThat(server.node().catalogs().settings("lake").properties())
+                      .isEqualTo(Map.of("token", "another")));
+
       admin(second).send("DELETE", "/api/v1/catalogs/lake", "").expect(200);
       await()
           .atMost(PATIENCE)

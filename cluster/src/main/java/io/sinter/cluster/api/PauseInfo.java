@@ -17,8 +17,12 @@ public record PauseInfo(
     @Nullable String reason,
     Instant since,
     String description) {
-  /** One page of the pauses in force. */
-  public record Page(List<PauseInfo> pauses, int total) {}
+  /**
+   * One page of the pauses in force.
+   *
+   * @param dormant all whose catalog, namespace or table is gone, and which apply if it comes back
+   */
+  public record Page(List<PauseInfo> pauses, int total, List<PauseInfo> dormant) {}
 
   /**
    * What to pause or resume. With no catalog, namespace or name it covers everything.
@@ -26,6 +30,7 @@ public record PauseInfo(
    * @param name a table of the namespace
    * @param deletes whether it covers only the deletion of files
    * @param job to resume only the pause that an undo has set for this job
+   * @param tableUuid to resume only the pause of this table, since others may have had its name
    */
   @JsonInclude(NON_NULL)
   public record Request(
@@ -34,9 +39,21 @@ public record PauseInfo(
       @Nullable String name,
       boolean deletes,
       @Nullable String reason,
-      @Nullable RunType job) {
+      @Nullable RunType job,
+      @Nullable String tableUuid) {
+
+    public Request(
+        @Nullable String catalog,
+        @Nullable List<String> namespace,
+        @Nullable String name,
+        boolean deletes,
+        @Nullable String reason,
+        @Nullable RunType job) {
+      this(catalog, namespace, name, deletes, reason, job, null);
+    }
+
     public Request inCatalog(String other) {
-      return new Request(other, namespace, name, deletes, reason, job);
+      return new Request(other, namespace, name, deletes, reason, job, tableUuid);
     }
   }
 

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run as the API shows it. {@link Run} describes the other fields.
  *
+ * @param currentTable what its table is called now; null if the server no longer has that table
  * @param summary what it has done, in words; null if that is nothing
  * @param progressSummary its progress in words; null until it has planned some work
  */
@@ -24,6 +25,7 @@ public record RunInfo(
     String id,
     @JsonUnwrapped TableName table,
     String tableUuid,
+    @Nullable TableName currentTable,
     RunType type,
     Run.Trigger trigger,
     Run.Status status,
@@ -61,11 +63,17 @@ public record RunInfo(
       @Nullable String plan,
       @Nullable String where) {}
 
+  /** For a run whose table has just been seen under the run's name. */
   public static RunInfo of(Run run) {
+    return of(run, run.name());
+  }
+
+  public static RunInfo of(Run run, @Nullable TableName currentTable) {
     return new RunInfo(
         run.id(),
         run.name(),
         run.table().uuid(),
+        currentTable,
         run.type(),
         run.trigger(),
         run.status(),

@@ -7,6 +7,8 @@ import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -50,7 +52,9 @@ final class CatalogConnection implements AutoCloseable {
   private final AccessDelegation delegation;
   private final MetadataReader metadata;
   private final ListingPages pages = new ListingPages();
-  private @Nullable RESTCatalog client;
+  private final ReentrantLock connecting = new ReentrantLock();
+  private volatile @Nullable RESTCatalog client;
+  private volatile boolean closed;
 
   CatalogConnection(
       CatalogSettings settings,
@@ -67,30 +71,59 @@ final class CatalogConnection implements AutoCloseable {
     return settings;
   }
 
-  synchronized RESTCatalog client() {
-    if (client == null) {
-      Map<String, String> properties = new HashMap<>(DEFAULTS);
-      properties.putAll(AuthDefaults.defaultsFor(settings.properties()));
-      // A header in other letters would be sent beside its default.
-      settings
-          .properties()
-          .keySet()
-          .forEach(key -> properties.keySet().removeIf(key::equalsIgnoreCase));
-      properties.putAll(settings.properties());
-      properties.put(CatalogProperties.URI, settings.uri().toString());
-      // With "refs", the statistics files of older snapshots are left out, and look like orphans.
-      properties.put(RESTCatalogProperties.SNAPSHOT_LOADING_MODE, "all");
-      RESTCatalog fresh = new RESTCatalog(this::http);
-      try {
-        fresh.initialize(settings.name(), properties);
-      } catch (RuntimeException e) {
-        close(fresh);
-        throw new RESTException(e, "Cannot connect to catalog %s", settings.name());
+  RESTCatalog client() {
+    try {
+      if (!connecting.tryLock()) {
+        connecting.lockInterruptibly();
       }
-      client = fresh;
-      connected.accept(fresh.properties());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The wait for " + settings + " was interrupted.");
     }
-    return client;
+    try {
+      RESTCatalog known = client;
+      return known == null ? connect() : known;
+    } finally {
+      connecting.unlock();
+    }
+  }
+
+  private RESTCatalog connect() {
+    requireOpen();
+    RESTCatalog fresh = new RESTCatalog(this::http);
+    try {
+      fresh.initialize(settings.name(), clientProperties());
+      client = fresh;
+      requireOpen();
+    } catch (RuntimeException e) {
+      close(fresh);
+      // The cause may quote secrets, which are no longer hidden once this is closed.
+      requireOpen();
+      throw new RESTException(e, "Cannot connect to catalog %s", settings.name());
+    }
+    connected.accept(fresh.properties());
+    return fresh;
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new RESTException("The connection to %s was closed", settings);
+    }
+  }
+
+  private Map<String, String> clientProperties() {
+    Map<String, String> properties = new HashMap<>(DEFAULTS);
+    properties.putAll(AuthDefaults.defaultsFor(settings.properties()));
+    // A header in other letters would be sent beside its default.
+    settings
+        .properties()
+        .keySet()
+        .forEach(key -> properties.keySet().removeIf(key::equalsIgnoreCase));
+    properties.putAll(settings.properties());
+    properties.put(CatalogProperties.URI, settings.uri().toString());
+    // With "refs", the statistics files of older snapshots are left out, and look like orphans.
+    properties.put(RESTCatalogProperties.SNAPSHOT_LOADING_MODE, "all");
+    return properties;
   }
 
   /** Empty unless the table has been loaded. */
@@ -104,11 +137,11 @@ final class CatalogConnection implements AutoCloseable {
         RestCall.intercept(TokenRenewal.client(properties, metadata), delegation), pages);
   }
 
+  /** It does not wait for an attempt to connect, which then closes its own client. */
   @Override
-  public synchronized void close() {
-    if (client != null) {
-      close(client);
-    }
+  public void close() {
+    closed = true;
+    Optional.ofNullable(client).ifPresent(this::close);
   }
 
   private void close(RESTCatalog catalog) {

@@ -26,6 +26,14 @@ public final class ClientProperties {
           "^header\\.|credential|token|secret|password|[.-]key($|-id$)|connection-string",
           Pattern.CASE_INSENSITIVE);
 
+  /** These say who Sinter is, or how long it waits. Any other key may say where requests go. */
+  private static final Pattern NO_ADDRESS =
+      Pattern.compile(
+          "credential|token|scope|audience|resource|gcp\\.auth\\.credentials-json|adls\\.sas-token\\..*"
+              + "|header\\.(authorization|.*(key|token|secret))"
+              + "|(?!header\\.).*([.-](access-key-id|secret-access-key|token|username|password|key)|-ms)",
+          Pattern.CASE_INSENSITIVE);
+
   /** By Iceberg's naming, these name a class to load, or a file or a folder. */
   private static final Pattern LOCAL =
       Pattern.compile(
@@ -66,6 +74,11 @@ public final class ClientProperties {
     return Redaction.register(secrets);
   }
 
+  /** Whether a change of this property could send the other properties to another server. */
+  public static boolean mayRedirect(String key) {
+    return !NO_ADDRESS.matcher(key).matches();
+  }
+
   /** Whether Iceberg's client would replace the value with a variable of its process. */
   public static boolean referencesVariable(String value) {
     return value.startsWith(VARIABLE);
@@ -89,6 +102,11 @@ public final class ClientProperties {
             throw new IllegalArgumentException(
                 "Cannot take the property %s through the API: it names a class or a file of the server. Leave it out, or put this catalog in the server's configuration."
                     .formatted(key));
+          }
+          if (value.equals(Redaction.MASK)) {
+            throw new IllegalArgumentException(
+                "Cannot use \"%s\" as %s: it only stands for a value that is not shown. Give the value."
+                    .formatted(value, key));
           }
           if (referencesVariable(value)) {
             throw new IllegalArgumentException(

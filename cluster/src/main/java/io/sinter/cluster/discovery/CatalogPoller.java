@@ -61,7 +61,11 @@ public final class CatalogPoller implements AutoCloseable {
   private final Clock clock;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(PeriodicTasks.threadFactory("poll"));
-  private final Set<String> inRound = ConcurrentHashMap.newKeySet();
+  private final CatalogProbe probe;
+
+  /** A token for the round in progress in each catalog. A round that loses it is abandoned. */
+  private final Map<String, Object> inRound = new ConcurrentHashMap<>();
+
   private final Map<String, PollingRefreshes> refreshesByCatalog = new ConcurrentHashMap<>();
 
   public CatalogPoller(
@@ -79,6 +83,16 @@ public final class CatalogPoller implements AutoCloseable {
     this.settings = settings;
     this.registry = registry;
     this.clock = clock;
+    this.probe = new CatalogProbe(catalogs, threads);
+  }
+
+  public CatalogProbe probe() {
+    return probe;
+  }
+
+  /** Why tables of the catalog may be missing or out of date, as far as is known. */
+  public Optional<String> problem(String catalog) {
+    return probe.knownProblem(catalog).or(() -> lastRound(catalog).map(Round::problem));
   }
 
   /** Empty until the first round has ended. */
@@ -94,16 +108,19 @@ public final class CatalogPoller implements AutoCloseable {
   /** Starts a round through each catalog whose turn has come. A slow one holds up no other. */
   public void poll() {
     for (String catalog : catalogs.names()) {
-      if (!inRound.contains(catalog)
+      Object token = new Object();
+      if (!inRound.containsKey(catalog)
           && (changed.remove(catalog) || lastRound(catalog).map(this::isDue).orElse(true))
-          && inRound.add(catalog)) {
-        threads.execute(() -> pollCatalog(catalog));
+          && inRound.putIfAbsent(catalog, token) == null) {
+        threads.execute(() -> pollCatalog(catalog, token));
       }
     }
   }
 
   /** A catalog that was added or replaced gets a round at once, and a removed one is forgotten. */
   public void catalogChanged(String catalog) {
+    inRound.remove(catalog);
+    probe.forget(catalog);
     rounds.remove(catalog);
     if (catalogs.names().contains(catalog)) {
       changed.add(catalog);
@@ -118,7 +135,7 @@ public final class CatalogPoller implements AutoCloseable {
   /** Forgets the rate limits and the metrics of all others, once their last round has ended. */
   public void retainCatalogs(Set<String> current) {
     for (String catalog : refreshesByCatalog.keySet()) {
-      if (!current.contains(catalog) && !inRound.contains(catalog)) {
+      if (!current.contains(catalog) && !inRound.containsKey(catalog)) {
         refreshesByCatalog.computeIfPresent(
             catalog,
             (name, gone) -> {
@@ -156,9 +173,9 @@ public final class CatalogPoller implements AutoCloseable {
         });
   }
 
-  private void pollCatalog(String catalog) {
+  private void pollCatalog(String catalog, Object token) {
     try {
-      Round round = runRound(catalog);
+      Round round = runRound(catalog, token);
       Optional<String> before = lastRound(catalog).map(Round::problem);
       rounds.put(catalog, round);
       registry
@@ -178,7 +195,7 @@ public final class CatalogPoller implements AutoCloseable {
         LOG.warn("Cannot poll catalog {}: {}", catalog, Causes.describe(e));
       }
     } finally {
-      inRound.remove(catalog);
+      inRound.remove(catalog, token);
     }
   }
 
@@ -190,7 +207,7 @@ public final class CatalogPoller implements AutoCloseable {
     return !clock.instant().isBefore(last.endedAt().plus(pause));
   }
 
-  private Round runRound(String catalog) throws InterruptedException {
+  private Round runRound(String catalog, Object token) throws InterruptedException {
     Instant start = clock.instant();
     PollingRefreshes refreshes = refreshesOf(catalog);
     CatalogListing listing = CatalogListing.of(catalogs, catalog, refreshes.limiter());
@@ -203,12 +220,17 @@ public final class CatalogPoller implements AutoCloseable {
     names.addAll(listing.tables());
     names.addAll(known);
     for (TableName name : names) {
-      if (!catalogs.names().contains(catalog)) {
-        throw new CancellationException("The catalog was removed.");
-      }
+      requireCurrent(catalog, token);
       refreshes.start(name);
     }
     refreshes.awaitMost();
+    requireCurrent(catalog, token);
     return new Round(catalog, start, clock.instant(), listing.tables().size(), listing.problem());
+  }
+
+  private void requireCurrent(String catalog, Object token) {
+    if (!token.equals(inRound.get(catalog)) || !catalogs.names().contains(catalog)) {
+      throw new CancellationException("The catalog was changed or removed.");
+    }
   }
 }

@@ -194,6 +194,10 @@ public final class TableRefresher implements AutoCloseable {
       return Optional.empty();
     } catch (RuntimeException e) {
       rethrowIfThrottled(e);
+      if (!catalogs.names().contains(name.catalog())) {
+        // Removing a catalog breaks off its loads.
+        return Optional.empty();
+      }
       statuses.put(
           new TableStatus(name, null, false, null, 0, Causes.describe(e), clock.instant()));
       return statuses.status(name);

@@ -7,11 +7,10 @@ import io.sinter.cluster.catalog.NoSuchCatalogException;
 import io.sinter.cluster.catalog.SigningKeys;
 import io.sinter.cluster.catalog.TrustedCertificates;
 import io.sinter.cluster.discovery.CatalogPoller;
+import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.member.Calls;
 import io.sinter.cluster.member.Cluster;
 import io.sinter.cluster.store.CatalogStore.Registration;
-import io.sinter.cluster.store.Run;
-import io.sinter.cluster.store.RunStore;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.internal.policy.PolicyException;
 import io.sinter.engine.internal.storage.Causes;
@@ -22,16 +21,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The catalogs of a server: those of its configuration, and those added while it runs. */
 public final class CatalogRegistry {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogRegistry.class);
-  private static final Duration WINDING_DOWN = Duration.ofSeconds(10);
 
   /** Where clients reach the catalogs. The defaults suit a node without a catalog port. */
   public interface CatalogFrontend {
@@ -58,10 +57,21 @@ public final class CatalogRegistry {
   /** A catalog, and whether it was added through the API. */
   public record Entry(CatalogSettings settings, boolean added) {}
 
+  /**
+   * A catalog that has passed its connection test.
+   *
+   * @param merged its properties, merged with its config
+   * @param original the served catalog that has the same tables
+   */
+  private record Trial(
+      ConnectionTest test, Map<String, String> merged, Optional<String> original) {}
+
   private final Cluster cluster;
   private final Catalogs catalogs;
   private final Store store;
   private final CatalogPoller poller;
+  private final DuplicateFinder duplicates;
+  private final RunStopper runs;
   private final PropertyCipher cipher;
   private final CatalogFrontend frontend;
   private final Map<String, Entry> entries = new ConcurrentSkipListMap<>();
@@ -78,12 +88,15 @@ public final class CatalogRegistry {
       Catalogs catalogs,
       Store store,
       CatalogPoller poller,
+      TableStatusCache statuses,
       PropertyCipher cipher,
       CatalogFrontend frontend) {
     this.cluster = cluster;
     this.catalogs = catalogs;
     this.store = store;
     this.poller = poller;
+    this.duplicates = new DuplicateFinder(catalogs, statuses, poller.probe());
+    this.runs = new RunStopper(store.runs(), poller.probe());
     this.cipher = cipher;
     this.frontend = frontend;
     this.others =
@@ -131,6 +144,9 @@ public final class CatalogRegistry {
       } else {
         warehouses.remove(stored.name());
         restore(stored);
+        if (holder != null) {
+          poller.catalogChanged(stored.name());
+        }
       }
     }
   }
@@ -138,6 +154,19 @@ public final class CatalogRegistry {
   /** In the order of their names. */
   public List<Entry> entries() {
     return List.copyOf(entries.values());
+  }
+
+  public DuplicateFinder duplicates() {
+    return duplicates;
+  }
+
+  /** Throws {@link CatalogConflictException} unless the catalog was added through the API. */
+  public CatalogSettings added(String name) {
+    Entry entry = entry(name);
+    if (!entry.added()) {
+      throw configuredConflict(name);
+    }
+    return entry.settings();
   }
 
   public Entry entry(String name) {
@@ -152,32 +181,54 @@ public final class CatalogRegistry {
   public ConnectionTest test(String name) {
     CatalogSettings settings = entry(name).settings();
     catalogs.requireUsable(name);
-    return ConnectionTest.run(settings, frontend.loopDetectionHeaders(), properties -> {});
+    return ConnectionTest.run(settings, frontend.loopDetectionHeaders(), (test, client) -> test);
   }
 
   /** Tries a catalog that a caller has described, and keeps nothing. */
   public ConnectionTest test(CatalogSettings catalog) {
     requireAcceptable(catalog);
-    return ConnectionTest.run(catalog, frontend.loopDetectionHeaders(), properties -> {});
+    Trial trial = tryOut(catalog);
+    return trial.test().withWarnings(duplicateProblem(catalog, trial).stream().toList());
   }
 
   /**
    * Tries a catalog, then saves and serves it. If this throws, nothing has changed.
    *
    * @param replace whether it may take the place of an added one of that name
+   * @param cancelled whether the caller has stopped waiting
    */
-  public ConnectionTest add(CatalogSettings catalog, boolean replace) {
+  public ConnectionTest add(CatalogSettings catalog, boolean replace, BooleanSupplier cancelled) {
+    return save(catalog, replace, () -> requireFreeName(catalog.name(), replace), cancelled);
+  }
+
+  /** The same for settings that were made from the former ones, which must still be in force. */
+  public ConnectionTest update(
+      CatalogSettings former, CatalogSettings catalog, BooleanSupplier cancelled) {
+    Runnable requireUnchanged =
+        () -> {
+          if (!added(former.name()).equals(former)) {
+            throw new CatalogConflictException(
+                "Someone else has changed " + former + " meanwhile. Try again.");
+          }
+        };
+    return save(catalog, true, requireUnchanged, cancelled);
+  }
+
+  private ConnectionTest save(
+      CatalogSettings catalog, boolean replace, Runnable precondition, BooleanSupplier cancelled) {
     requireAcceptable(catalog);
-    requireFreeName(catalog.name(), replace);
-    Map<String, String> merged = new HashMap<>();
+    precondition.run();
     // Outside the lock, so that a silent catalog holds up no other change.
-    ConnectionTest test =
-        ConnectionTest.run(catalog, frontend.loopDetectionHeaders(), merged::putAll);
+    Trial trial = tryOut(catalog);
     synchronized (this) {
-      requireFreeName(catalog.name(), replace);
-      Optional<String> problem = duplicateProblem(catalog, merged);
+      if (cancelled.getAsBoolean()) {
+        throw new CancellationException(
+            "The request was cancelled during the connection test, so nothing was saved.");
+      }
+      precondition.run();
+      Optional<String> problem = duplicateProblem(catalog, trial);
       if (problem.isPresent()) {
-        throw new CatalogConflictException("Cannot add " + catalog + ". " + problem.get());
+        throw new CatalogConflictException("Cannot save " + catalog + ". " + problem.get());
       }
       Registration sealed = cipher.toRegistration(catalog);
       if (!store.catalogs().save(sealed, replace)) {
@@ -185,25 +236,37 @@ public final class CatalogRegistry {
       }
       followed.put(catalog.name(), sealed);
       if (entries.containsKey(catalog.name())) {
-        stopRuns(catalog.name(), "The settings of its catalog were replaced.");
+        runs.stop(catalog.name(), "The settings of its catalog were replaced.");
       }
       serve(new Entry(catalog, true));
-      onConnected(catalog, merged);
+      onConnected(catalog, trial.merged());
       poller.catalogChanged(catalog.name());
     }
     notifyMembers();
     LOG.info("Catalog {} is now in front of {}.", catalog.name(), catalog.uri());
-    return test;
+    return trial.test();
+  }
+
+  private Trial tryOut(CatalogSettings catalog) {
+    // A new credential must be accepted also for a catalog that shares its tables already.
+    Entry former = entries.get(catalog.name());
+    boolean stays =
+        former != null && givenWarehouse(former.settings()).equals(givenWarehouse(catalog));
+    return ConnectionTest.run(
+        catalog,
+        frontend.loopDetectionHeaders(),
+        (test, client) ->
+            new Trial(
+                test,
+                client.properties(),
+                stays ? Optional.empty() : duplicates.originalOf(catalog.name(), client)));
   }
 
   /** Stops serving an added catalog. Its tables stay as they are, and its history in the store. */
   public void remove(String name) {
     synchronized (this) {
-      if (!entry(name).added()) {
-        throw configuredConflict(name);
-      }
-      store.catalogs().delete(name);
-      stopRuns(name, "Its catalog was removed.");
+      store.catalogs().delete(added(name).name());
+      runs.stop(name, "Its catalog was removed.");
       drop(name);
     }
     notifyMembers();
@@ -237,7 +300,7 @@ public final class CatalogRegistry {
         read.decrypted()
             ? policyProblem(catalog).or(() -> duplicateProblem(catalog, catalog.properties()))
             : Optional.of(
-                "Its properties were not encrypted with this secret-key. Start with the former key, or add it again with --replace.");
+                "Its properties were not encrypted with this secret-key. Start with the former key, or give its properties again.");
     if (problem.isEmpty()) {
       serve(new Entry(catalog, true));
       return;
@@ -303,16 +366,22 @@ public final class CatalogRegistry {
     }
   }
 
-  /** Under two names a table would have two gates, and neither would protect its writers. */
+  private Optional<String> duplicateProblem(CatalogSettings catalog, Trial trial) {
+    String sameTables =
+        "It has the same tables as catalog %s, by their UUIDs, so they would be maintained twice.";
+    return duplicateProblem(catalog, trial.merged())
+        .or(() -> trial.original().map(sameTables::formatted));
+  }
+
+  /** Goes by the address alone, and so also knows a catalog that is empty or down. */
   private Optional<String> duplicateProblem(CatalogSettings catalog, Map<String, String> merged) {
     for (Entry entry : entries.values()) {
       CatalogSettings other = entry.settings();
       WarehouseId known = warehouses.get(other.name());
       boolean same =
           known != null
-              ? known.equals(WarehouseId.of(catalog.uri(), merged))
-              : WarehouseId.of(other.uri(), other.properties())
-                  .equals(WarehouseId.of(catalog.uri(), catalog.properties()));
+              ? known.isSameAs(WarehouseId.of(catalog.uri(), merged))
+              : givenWarehouse(other).isSameAs(givenWarehouse(catalog));
       if (same && !other.name().equals(catalog.name())) {
         return Optional.of(
             "It has the URI, the warehouse and the headers of %s, so their tables would be maintained twice."
@@ -322,25 +391,13 @@ public final class CatalogRegistry {
     return Optional.empty();
   }
 
-  /** A cancelled run starts no commit. The wait lets it remove its files while it still can. */
-  private void stopRuns(String name, String reason) {
-    long deadline = System.nanoTime() + WINDING_DOWN.toNanos();
-    while (cancelRuns(name, reason) && System.nanoTime() - deadline < 0) {
-      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-    }
-  }
-
-  private boolean cancelRuns(String name, String reason) {
-    RunStore runs = store.runs();
-    List<Run> open =
-        runs.active().stream().filter(run -> run.name().catalog().equals(name)).toList();
-    open.forEach(run -> runs.cancel(run.id(), reason));
-    return !open.isEmpty();
+  private static WarehouseId givenWarehouse(CatalogSettings catalog) {
+    return WarehouseId.of(catalog.uri(), catalog.properties());
   }
 
   private static CatalogConflictException nameTaken(String name) {
     return new CatalogConflictException(
-        "There is already a catalog named \"%s\". Choose another name, or give --replace."
+        "There is already a catalog named \"%s\". Choose another name, or change that catalog."
             .formatted(name));
   }
 

@@ -10,7 +10,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.RESTException;
@@ -33,26 +34,31 @@ public record ConnectionTest(int namespaces, @Nullable String table, List<String
   /**
    * Connects, lists and loads.
    *
-   * @param connected told the client's properties, merged with the catalog's config
+   * @param then given the result, and the client while it is still connected
    * @throws RESTException if the catalog cannot be reached, or will not list its namespaces
    */
-  static ConnectionTest run(
+  static <T> T run(
       CatalogSettings settings,
       Map<String, String> headers,
-      Consumer<Map<String, String>> connected) {
+      BiFunction<ConnectionTest, RESTCatalog, T> then) {
     Map<String, String> properties = new HashMap<>(settings.properties());
     properties.putIfAbsent("rest.client.socket-timeout-ms", PATIENCE_MILLIS);
     headers.forEach((name, value) -> properties.put(ClientProperties.HEADER + name, value));
     try (Catalogs alone = new Catalogs(PolicyLayer.ofSettings("the trial", Map.of()))) {
-      alone.add(settings.withConnection(settings.uri(), properties), connected);
+      alone.add(settings.withConnection(settings.uri(), properties), merged -> {});
       try {
         RESTCatalog client = alone.client(settings.name());
-        return explore(client, client.listNamespaces());
+        return then.apply(explore(client, client.listNamespaces()), client);
       } catch (RuntimeException e) {
         // The cause stays behind, since its secrets are hidden only while this connection lasts.
         throw new RESTException("%s. %s", Causes.describe(e).replaceFirst("\\.$", ""), advice(e));
       }
     }
+  }
+
+  public ConnectionTest withWarnings(List<String> more) {
+    return new ConnectionTest(
+        namespaces, table, Stream.concat(warnings.stream(), more.stream()).toList());
   }
 
   private static ConnectionTest explore(RESTCatalog client, List<Namespace> namespaces) {

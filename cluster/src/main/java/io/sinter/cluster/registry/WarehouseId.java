@@ -33,6 +33,27 @@ public record WarehouseId(URI uri, String selector, Map<String, String> headers)
     return new WarehouseId(uri, prefix.isEmpty() ? warehouse : prefix, headers);
   }
 
+  /**
+   * Whether the two differ at most in how the address is written. Other host names are not
+   * resolved, since one gateway can stand before many catalogs.
+   */
+  boolean isSameAs(WarehouseId other) {
+    return canonicalAddress().equals(other.canonicalAddress())
+        && selector.equals(other.selector)
+        && headers.equals(other.headers);
+  }
+
+  private String canonicalAddress() {
+    String authority = String.valueOf(uri.getRawAuthority()).toLowerCase(Locale.ROOT);
+    String scheme = String.valueOf(uri.getScheme()).toLowerCase(Locale.ROOT);
+    return scheme
+        + "://"
+        + authority
+            .replaceFirst(scheme.equals("https") ? ":443$" : ":80$", "")
+            .replaceFirst("^(127\\.0\\.0\\.1|\\[::1])(?=:|$)", "localhost")
+        + uri.getRawPath();
+  }
+
   /** Leaves the headers out, since they can hold secrets. */
   @Override
   public String toString() {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.sinter.cluster.api.CatalogImport;
 import io.sinter.cluster.api.CatalogInfo;
+import io.sinter.cluster.api.CatalogUpdate;
+import io.sinter.cluster.api.EngineSetup;
 import io.sinter.cluster.api.NewCatalog;
 import io.sinter.cluster.api.PollingStatus;
 import io.sinter.cluster.catalog.CatalogRateLimiter;
@@ -15,18 +17,32 @@ import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.AuditLog;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.engine.internal.policy.PolicyLayer;
-import java.net.URI;
-import java.net.URISyntaxException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
-/** Lists, tests, adds and removes a server's catalogs. It never returns a stored secret. */
+/**
+ * Lists, tests, adds, changes and removes a server's catalogs. It never returns a stored secret.
+ */
 public record CatalogService(
-    CatalogRegistry registry, Importer importer, CatalogPoller poller, AuditLog changes) {
+    CatalogRegistry registry,
+    Importer importer,
+    CatalogPoller poller,
+    EngineAccess engines,
+    PauseService pauses,
+    AuditLog changes) {
+
+  /**
+   * Who asks.
+   *
+   * @param host the name or address by which they have reached this server
+   * @param hasLeft whether they have stopped waiting for the answer
+   */
+  public record Requester(AuditEntry.Author author, String host, BooleanSupplier hasLeft) {}
+
   /** Reads catalogs from the text of another program's configuration file. */
   public interface Importer {
     /**
@@ -37,11 +53,22 @@ public record CatalogService(
     List<CatalogImport.Found> read(String fileName, String text);
   }
 
-  /** The catalogs whose name passes the filter. */
-  public CatalogInfo.Page list(Predicate<String> filter, PageRequest window) {
+  /** The catalogs whose name passes the filter. Each is asked whether it answers. */
+  public CatalogInfo.Page list(Predicate<String> filter, PageRequest window, Requester requester) {
     List<CatalogRegistry.Entry> all =
         registry.entries().stream().filter(entry -> filter.test(entry.settings().name())).toList();
-    return new CatalogInfo.Page(window.slice(all).stream().map(this::listed).toList(), all.size());
+    List<CatalogRegistry.Entry> shown = window.slice(all);
+    shown.forEach(entry -> poller.probe().start(entry.settings().name()));
+    Map<String, List<String>> warnings = registry.duplicates().warnings();
+    return new CatalogInfo.Page(
+        shown.stream()
+            .map(entry -> listed(engines.describe(entry, requester.host()), warnings))
+            .toList(),
+        all.size());
+  }
+
+  public EngineSetup engineSetup(String name, Requester requester) {
+    return engines.setup(registry.entry(name), requester.host());
   }
 
   public PollingStatus polling() {
@@ -57,31 +84,61 @@ public record CatalogService(
     return new CatalogImport(importer.read(name.isBlank() ? "catalog" : name, upload.text()));
   }
 
-  /** Tests the catalog and, unless this is a dry run, saves and serves it. */
-  public CatalogInfo.Tested add(NewCatalog request, AuditEntry.Author author) {
-    CatalogSettings catalog = settings(request);
+  /**
+   * Tests the catalog and, unless this is a dry run or the requester has left, saves and serves it.
+   */
+  public CatalogInfo.Tested add(NewCatalog request, Requester requester) {
+    CatalogSettings former =
+        registry.entries().stream()
+            .map(CatalogRegistry.Entry::settings)
+            .filter(known -> request.replace() && known.name().equals(request.name()))
+            .findAny()
+            .orElse(null);
+    CatalogSettings catalog = CatalogRequests.settings(request, former);
     // The URI is recorded only once it is accepted, since a rejected one may hold a password.
     ConnectionTest test =
         request.dryRun()
             ? registry.test(catalog)
             : changes.record(
-                author,
+                requester.author(),
                 AuditEntry.Action.ADD_CATALOG,
                 AuditEntry.Subject.ofCatalog(catalog.name()),
                 request.replace() ? "Add or replace it." : "Add it.",
-                () -> registry.add(catalog, request.replace()),
+                () -> registry.add(catalog, request.replace(), requester.hasLeft()),
                 passed -> describe(catalog));
-    return new CatalogInfo.Tested(CatalogInfo.of(new CatalogRegistry.Entry(catalog, true)), test);
+    List<String> kept =
+        pauses.ofCatalog(catalog.name()).stream()
+            .map(pause -> "An earlier pause applies. " + pause.describe())
+            .toList();
+    return tested(catalog, test.withWarnings(kept), requester);
   }
 
-  public CatalogInfo.Tested test(String name) {
-    return new CatalogInfo.Tested(CatalogInfo.of(registry.entry(name)), registry.test(name));
+  /** Tests an added catalog with the changed settings, and saves them if that works. */
+  public CatalogInfo.Tested update(String name, CatalogUpdate request, Requester requester) {
+    CatalogSettings former = registry.added(name);
+    CatalogSettings catalog = CatalogRequests.settings(request, former);
+    List<String> keys = CatalogRequests.changedKeys(former, catalog);
+    String changed = keys.isEmpty() ? "" : "Changed " + CatalogRequests.names(keys) + ". ";
+    ConnectionTest test =
+        changes.record(
+            requester.author(),
+            AuditEntry.Action.UPDATE_CATALOG,
+            AuditEntry.Subject.ofCatalog(name),
+            "Change its settings.",
+            () -> registry.update(former, catalog, requester.hasLeft()),
+            passed -> changed + describe(catalog));
+    return tested(catalog, test, requester);
   }
 
-  public CatalogInfo remove(String name, AuditEntry.Author author) {
-    CatalogInfo catalog = CatalogInfo.of(registry.entry(name));
+  public CatalogInfo.Tested test(String name, Requester requester) {
+    return new CatalogInfo.Tested(
+        engines.describe(registry.entry(name), requester.host()), registry.test(name));
+  }
+
+  public CatalogInfo remove(String name, Requester requester) {
+    CatalogInfo catalog = engines.describe(registry.entry(name), requester.host());
     changes.record(
-        author,
+        requester.author(),
         AuditEntry.Action.REMOVE_CATALOG,
         AuditEntry.Subject.ofCatalog(name),
         "Stop serving " + catalog.uri() + ".",
@@ -89,12 +146,20 @@ public record CatalogService(
     return catalog;
   }
 
-  private CatalogInfo.Listed listed(CatalogRegistry.Entry entry) {
-    Optional<CatalogPoller.Round> round = poller.lastRound(entry.settings().name());
+  private CatalogInfo.Tested tested(
+      CatalogSettings added, ConnectionTest test, Requester requester) {
+    return new CatalogInfo.Tested(
+        engines.describe(new CatalogRegistry.Entry(added, true), requester.host()), test);
+  }
+
+  private CatalogInfo.Listed listed(CatalogInfo catalog, Map<String, List<String>> warnings) {
+    Optional<String> outage = poller.probe().problem(catalog.name());
+    Optional<CatalogPoller.Round> round = poller.lastRound(catalog.name());
     return new CatalogInfo.Listed(
-        CatalogInfo.of(entry),
+        catalog,
         round.map(CatalogPoller.Round::tables).orElse(null),
-        round.map(CatalogPoller.Round::problem).orElse(null));
+        outage.or(() -> round.map(CatalogPoller.Round::problem)).orElse(null),
+        warnings.getOrDefault(catalog.name(), List.of()));
   }
 
   private PollingStatus.Entry polling(String catalog) {
@@ -103,54 +168,21 @@ public record CatalogService(
         catalog, limiter.rate(), limiter.isBackingOff(), poller.lastRound(catalog).orElse(null));
   }
 
-  private CatalogSettings settings(NewCatalog request) {
-    String name = request.name();
-    if (name == null || request.uri() == null) {
-      throw new IllegalArgumentException("Give the catalog a name and a uri.");
-    }
-    // Replacing a credential must not lift the catalog's limits.
-    CatalogSettings former =
-        registry.entries().stream()
-            .map(CatalogRegistry.Entry::settings)
-            .filter(known -> request.replace() && known.name().equals(name))
-            .findAny()
-            .orElse(null);
-    return new CatalogSettings(
-        name,
-        uri(request.uri()),
-        RequestFields.map(request.properties(), "properties"),
-        PolicyLayer.ofSettings("catalog " + name, RequestFields.map(request.policy(), "policy")),
-        former != null && request.storageRoots() == null
-            ? former.storageRoots()
-            : RequestFields.list(request.storageRoots(), "storage-roots").stream()
-                .map(
-                    root ->
-                        InvalidFieldsException.read(
-                            "storage-roots", root, CatalogSettings::parseStorageRoot))
-                .toList(),
-        former != null && request.fixedPolicy() == null
-            ? former.fixedPolicy()
-            : PolicyLayer.ofFixedPolicy(
-                name, RequestFields.map(request.fixedPolicy(), "fixed-policy")));
-  }
-
   private static String describe(CatalogSettings catalog) {
-    List<String> roots = catalog.storageRoots();
-    Map<String, String> policy = new TreeMap<>(catalog.policy().properties());
-    Map<String, String> fixed = new TreeMap<>(catalog.fixedPolicy().properties());
-    return "It is in front of %s, with the properties %s and the policy %s."
-            .formatted(catalog.uri(), new TreeSet<>(catalog.properties().keySet()), policy)
-        + (roots.isEmpty() ? "" : " Its storage roots are " + roots + ".")
-        + (fixed.isEmpty() ? "" : " Its fixed policy is " + fixed + ".");
+    return "It is in front of %s.".formatted(catalog.uri())
+        + sentence("Properties", catalog.properties().keySet())
+        + sentence("Policy", pairs(catalog.policy()))
+        + sentence("Storage roots", catalog.storageRoots())
+        + sentence("Fixed policy", pairs(catalog.fixedPolicy()));
   }
 
-  private static URI uri(String text) {
-    try {
-      return new URI(text.strip().replaceFirst("/+$", ""));
-    } catch (URISyntaxException e) {
-      // The parser's message quotes the URI, which may hold a password.
-      throw new IllegalArgumentException(
-          "Cannot read the uri. Write it like http://HOST:PORT/PATH.");
-    }
+  private static List<String> pairs(PolicyLayer layer) {
+    return layer.properties().entrySet().stream()
+        .map(key -> key.getKey() + "=" + key.getValue())
+        .toList();
+  }
+
+  private static String sentence(String label, Collection<String> items) {
+    return items.isEmpty() ? "" : " " + label + ": " + CatalogRequests.names(items) + ".";
   }
 }

@@ -13,6 +13,7 @@ import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.RunType;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -21,27 +22,53 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sets, lifts and lists pauses. A change goes into the audit log if it has an author, which that of
  * a standalone command has not.
+ *
+ * @param locator gives what a scope covers now, or nothing if its pause is dormant
  */
-public record PauseService(Catalogs catalogs, Store store) {
+public record PauseService(
+    Catalogs catalogs, Store store, Function<Pause.Scope, Optional<Pause.Scope>> locator) {
+
+  /** For a command with no server, which cannot tell what is gone. */
+  public PauseService(Catalogs catalogs, Store store) {
+    this(catalogs, store, Optional::of);
+  }
+
   public PauseInfo.Page list(PageRequest window) {
-    List<PauseInfo> all = all();
-    return new PauseInfo.Page(window.slice(all), all.size());
+    List<PauseInfo> all = inForce();
+    List<PauseInfo> dormant =
+        store.pauses().all().stream()
+            .filter(pause -> locator.apply(pause.scope()).isEmpty())
+            .map(PauseInfo::of)
+            .toList();
+    return new PauseInfo.Page(window.slice(all), all.size(), dormant);
   }
 
   public PauseInfo.Outcome pause(PauseInfo.Request request, AuditEntry.@Nullable Author author) {
     if (request.job() != null) {
       throw new IllegalArgumentException("Only an undo pauses a single job. Leave job out.");
     }
+    if (request.tableUuid() != null) {
+      throw new IllegalArgumentException("A table is paused by its name. Leave table-uuid out.");
+    }
+    requireCatalog(scope(request));
     return change(request, author, AuditEntry.Action.PAUSE, scope -> set(scope, request.reason()));
   }
 
   public PauseInfo.Outcome resume(PauseInfo.Request request, AuditEntry.@Nullable Author author) {
-    return change(request, author, AuditEntry.Action.RESUME, scope -> lift(scope, request.job()));
+    List<Pause> found = find(scope(request), request.tableUuid());
+    return change(request, author, AuditEntry.Action.RESUME, scope -> lift(found, request.job()));
+  }
+
+  /** The stored pauses that were set in a catalog of this name, dormant or not. */
+  List<Pause> ofCatalog(String catalog) {
+    return store.pauses().all().stream()
+        .filter(pause -> catalog.equals(pause.scope().catalog()))
+        .toList();
   }
 
   /** The pauses that cover all or part of the selection. */
   List<PauseInfo> overlapping(TableSelection selection) {
-    return all().stream().filter(pause -> overlaps(pause.scope(), selection)).toList();
+    return inForce().stream().filter(pause -> overlaps(pause.scope(), selection)).toList();
   }
 
   /** {@code change} tells whether it changed anything. */
@@ -51,7 +78,7 @@ public record PauseService(Catalogs catalogs, Store store) {
       AuditEntry.Action action,
       Predicate<Pause.Scope> change) {
     Pause.Scope scope = scope(request);
-    Supplier<PauseInfo.Outcome> make = () -> new PauseInfo.Outcome(change.test(scope), all());
+    Supplier<PauseInfo.Outcome> make = () -> new PauseInfo.Outcome(change.test(scope), inForce());
     if (author == null) {
       return make.get();
     }
@@ -73,17 +100,34 @@ public record PauseService(Catalogs catalogs, Store store) {
   }
 
   /**
-   * A table's pause can be lifted by the name that it was set with, or by the table's new name. One
-   * that an undo has set outlasts the person's own, or the undone run would be repeated unawares.
+   * A table's pause can be found by the table's present name, or else by the name that it was set
+   * with. Its catalog need not be served any more.
    */
-  private boolean lift(Pause.Scope scope, @Nullable RunType job) {
-    List<Pause> all = store.pauses().all();
-    List<Pause> found =
-        all.stream().filter(pause -> scope.equals(withoutTableUuid(pause.scope()))).toList();
-    if (found.isEmpty()) {
-      Pause.Scope renamed = withTableUuid(scope);
-      found = all.stream().filter(pause -> renamed.isSameAs(pause.scope())).toList();
+  private List<Pause> find(Pause.Scope scope, @Nullable String tableUuid) {
+    if (tableUuid != null) {
+      return matching(set -> tableUuid.equals(set.tableUuid()) && set.deletes() == scope.deletes());
     }
+    Predicate<Pause.Scope> named = set -> scope.equals(withoutTableUuid(set));
+    List<Pause> found = matching(set -> locator.apply(set).filter(named).isPresent());
+    if (found.isEmpty()) {
+      found = matching(named);
+    }
+    if (found.isEmpty()) {
+      requireCatalog(scope);
+      found = matching(withTableUuid(scope)::isSameAs);
+    }
+    return found;
+  }
+
+  private List<Pause> matching(Predicate<Pause.Scope> wanted) {
+    return store.pauses().all().stream().filter(pause -> wanted.test(pause.scope())).toList();
+  }
+
+  /**
+   * A pause that an undo has set outlasts the person's own, or the undone run would be repeated
+   * unawares.
+   */
+  private boolean lift(List<Pause> found, @Nullable RunType job) {
     boolean onlyOfJobs = found.stream().noneMatch(pause -> pause.jobs().isEmpty());
     List<Pause> lifted =
         found.stream()
@@ -102,11 +146,14 @@ public record PauseService(Catalogs catalogs, Store store) {
         || (request.name() != null && namespace.isEmpty())) {
       throw new IllegalArgumentException(RequestFields.BAD_NAMESPACE);
     }
-    String catalog = selection.impliedCatalog();
-    if (catalog != null && !catalogs.names().contains(catalog)) {
-      throw new NoSuchCatalogException(catalog, catalogs.names());
+    return new Pause.Scope(
+        selection.impliedCatalog(), namespace, request.name(), null, request.deletes());
+  }
+
+  private void requireCatalog(Pause.Scope scope) {
+    if (scope.catalog() != null && !catalogs.names().contains(scope.catalog())) {
+      throw new NoSuchCatalogException(scope.catalog(), catalogs.names());
     }
-    return new Pause.Scope(catalog, namespace, request.name(), null, request.deletes());
   }
 
   private Pause.Scope withTableUuid(Pause.Scope scope) {
@@ -122,8 +169,17 @@ public record PauseService(Catalogs catalogs, Store store) {
     return new Pause.Scope(scope.catalog(), scope.namespace(), scope.name(), null, scope.deletes());
   }
 
-  private List<PauseInfo> all() {
-    return store.pauses().all().stream().map(PauseInfo::of).toList();
+  /** The pauses in force, each under the present name of what it covers. */
+  public List<PauseInfo> inForce() {
+    return store.pauses().all().stream()
+        .flatMap(
+            pause ->
+                locator
+                    .apply(pause.scope())
+                    .map(now -> new Pause(now, pause.reason(), pause.since(), pause.jobs()))
+                    .stream())
+        .map(PauseInfo::of)
+        .toList();
   }
 
   private static boolean overlaps(Pause.Scope scope, TableSelection selection) {

@@ -11,6 +11,8 @@ import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.engine.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,31 @@ public record TableFinder(
     return refresher.refresh(name).orElseGet(() -> status(name));
   }
 
+  /**
+   * What the table that had this name and identity is called now, in its catalog or in one that has
+   * taken that catalog's place. Empty once it is gone. No catalog is asked.
+   */
+  Optional<TableName> currentName(TableName former, TableId id) {
+    List<String> served = catalogs.names();
+    Optional<TableName> found =
+        Stream.concat(Stream.of(id.catalog()), served.stream())
+            .distinct()
+            .filter(served::contains)
+            .map(catalog -> statuses.namesOf(new TableId(catalog, id.uuid())))
+            .filter(names -> !names.isEmpty())
+            .findFirst()
+            .map(names -> names.contains(former) ? former : names.get(0));
+    return found.or(
+        () ->
+            Optional.of(former)
+                .filter(name -> served.contains(name.catalog()) && mayBeUnseen(name)));
+  }
+
+  private boolean mayBeUnseen(TableName name) {
+    return poller.lastRound(name.catalog()).filter(round -> round.problem() == null).isEmpty()
+        || statuses.status(name).filter(status -> status.id().isEmpty()).isPresent();
+  }
+
   /** The identity of a table, even if its last refresh failed. */
   TableId id(TableStatus table) {
     TableName name = table.name();
@@ -67,11 +94,11 @@ public record TableFinder(
   List<String> warnings(TableSelection selection) {
     List<String> warnings = new ArrayList<>();
     for (String name : catalogNames(selection.catalog())) {
-      CatalogPoller.Round round = poller.lastRound(name).orElse(null);
-      if (round == null) {
+      Optional<String> problem = poller.problem(name);
+      if (problem.isPresent()) {
+        warnings.add("Cannot list all tables of catalog " + name + ": " + problem.get());
+      } else if (poller.lastRound(name).isEmpty()) {
         warnings.add("Catalog " + name + " is still being listed.");
-      } else if (round.problem() != null) {
-        warnings.add("Cannot list all tables of catalog " + name + ": " + round.problem());
       }
       if (poller.limiter(name).isBackingOff()) {
         warnings.add("Catalog " + name + " answers 429, so polling has slowed down.");

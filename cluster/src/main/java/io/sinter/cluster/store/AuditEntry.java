@@ -50,6 +50,7 @@ public record AuditEntry(
     PAUSE,
     RESUME,
     ADD_CATALOG,
+    UPDATE_CATALOG,
     REMOVE_CATALOG;
 
     @Override

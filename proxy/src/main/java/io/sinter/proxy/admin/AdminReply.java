@@ -21,6 +21,7 @@ import io.sinter.proxy.http.JsonBody;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.RejectedExecutionException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
@@ -76,6 +77,7 @@ public record AdminReply(int status, String contentType, Buffer body, Map<String
       return error(502, "UpstreamException", failure);
     } else if (failure instanceof StoreException
         || failure instanceof RunInterruptedException
+        || failure instanceof CancellationException
         || failure instanceof RejectedExecutionException) {
       return error(503, "ServiceUnavailableException", failure);
     }

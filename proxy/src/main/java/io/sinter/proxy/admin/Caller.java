@@ -3,6 +3,8 @@ package io.sinter.proxy.admin;
 import io.sinter.proxy.http.HttpException;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,14 +12,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param access what the token allows
  * @param claimedUser what the client says of itself, which nothing checks
+ * @param host the name or address that it asked for
+ * @param hasLeft whether it has closed its connection
  */
-record Caller(Access access, String address, @Nullable String claimedUser) {
+record Caller(
+    Access access,
+    String address,
+    @Nullable String claimedUser,
+    String host,
+    BooleanSupplier hasLeft) {
   private static final int MAX_USER_LENGTH = 200;
 
   static Caller of(HttpServerRequest http, Access access) {
     String user = http.getHeader("Sinter-User");
+    AtomicBoolean left = new AtomicBoolean();
+    http.response().closeHandler(closed -> left.set(true));
     return new Caller(
-        access, http.remoteAddress().hostAddress(), user == null ? null : decode(user));
+        access,
+        http.remoteAddress().hostAddress(),
+        user == null ? null : decode(user),
+        http.authority() == null ? "" : http.authority().host(),
+        left::get);
   }
 
   /** The kind of token. */

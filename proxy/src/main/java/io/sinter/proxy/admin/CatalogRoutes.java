@@ -6,7 +6,9 @@ import static io.sinter.proxy.admin.AdminRoute.withoutBody;
 
 import io.sinter.cluster.api.CatalogImport;
 import io.sinter.cluster.api.CatalogInfo;
+import io.sinter.cluster.api.CatalogUpdate;
 import io.sinter.cluster.api.DoctorResult;
+import io.sinter.cluster.api.EngineSetup;
 import io.sinter.cluster.api.NewCatalog;
 import io.sinter.cluster.api.PollingStatus;
 import io.sinter.cluster.api.TableSelection;
@@ -14,20 +16,20 @@ import io.sinter.cluster.service.CatalogService;
 import io.sinter.cluster.service.DoctorService;
 import java.util.List;
 
-/** The routes that list, test, add, remove and examine catalogs. */
+/** The routes that list, test, add, change, remove and examine catalogs. */
 record CatalogRoutes(CatalogService catalogs, DoctorService doctor) {
   List<AdminRoute> routes() {
     return List.of(
         get(
                 "/catalogs",
                 CatalogInfo.Page.class,
-                r -> catalogs.list(r.search(), r.wholeWindow(true)))
+                r -> catalogs.list(r.search(), r.wholeWindow(true), requester(r)))
             .accepting("search", "offset", "limit"),
         post(
             "/catalogs",
             NewCatalog.class,
             CatalogInfo.Tested.class,
-            (r, catalog) -> catalogs.add(catalog, r.author()),
+            (r, catalog) -> catalogs.add(catalog, requester(r)),
             (catalog, tested) -> catalog.dryRun() ? 200 : 201),
         post(
             "/catalog-import",
@@ -39,13 +41,22 @@ record CatalogRoutes(CatalogService catalogs, DoctorService doctor) {
             "/catalogs/{catalog}/test",
             200,
             CatalogInfo.Tested.class,
-            r -> catalogs.test(r.variable("catalog"))),
+            r -> catalogs.test(r.variable("catalog"), requester(r))),
+        get(
+            "/catalogs/{catalog}/engines",
+            EngineSetup.class,
+            r -> catalogs.engineSetup(r.variable("catalog"), requester(r))),
+        post(
+            "/catalogs/{catalog}",
+            CatalogUpdate.class,
+            CatalogInfo.Tested.class,
+            (r, update) -> catalogs.update(r.variable("catalog"), update, requester(r))),
         withoutBody(
             "DELETE",
             "/catalogs/{catalog}",
             200,
             CatalogInfo.class,
-            r -> catalogs.remove(r.variable("catalog"), r.author())),
+            r -> catalogs.remove(r.variable("catalog"), requester(r))),
         get("/polling", PollingStatus.class, r -> catalogs.polling()),
         post(
             "/doctor",
@@ -53,5 +64,10 @@ record CatalogRoutes(CatalogService catalogs, DoctorService doctor) {
             DoctorResult.class,
             (r, selection) -> doctor.examine(selection),
             (selection, result) -> result.catalogs() == null ? 202 : 200));
+  }
+
+  private static CatalogService.Requester requester(AdminRequest request) {
+    Caller caller = request.caller();
+    return new CatalogService.Requester(request.author(), caller.host(), caller.hasLeft());
   }
 }

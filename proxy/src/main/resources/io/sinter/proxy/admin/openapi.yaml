@@ -163,10 +163,49 @@ paths:
         default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}:
     parameters: [{$ref: "#/components/parameters/inCatalog"}]
+    post:
+      summary: Test an added catalog with changed settings, and save them
+      description: What the body leaves out stays. A change of an address needs every hidden property given again or removed.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                uri: {type: string}
+                set: {$ref: "#/components/schemas/Texts", description: Properties to add or replace}
+                unset: {$ref: "#/components/schemas/Strings", description: Properties to remove}
+                storage-roots: {$ref: "#/components/schemas/Strings"}
+                fixed-policy: {$ref: "#/components/schemas/Texts"}
+      responses:
+        "200": {description: The catalog was changed, content: {application/json: {schema: {$ref: "#/components/schemas/TestedCatalog"}}}}
+        default: {$ref: "#/components/responses/Error"}
     delete:
       summary: Remove a catalog that was added
       responses:
         "200": {description: The removed catalog, content: {application/json: {schema: {$ref: "#/components/schemas/Catalog"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /catalogs/{catalog}/engines:
+    parameters: [{$ref: "#/components/parameters/inCatalog"}]
+    get:
+      summary: The settings with which engines use a catalog through Sinter
+      responses:
+        "200":
+          description: The URI and a snippet for each engine, with no secret
+          content:
+            application/json:
+              schema:
+                required: [uri, snippets, notes]
+                properties:
+                  uri: {$ref: "#/components/schemas/TextOrNull", description: Null on a node with no catalog port and no public URL}
+                  snippets:
+                    type: array
+                    items:
+                      required: [engine, place, text]
+                      properties:
+                        engine: {type: string}
+                        place: {type: string, description: Where the text goes}
+                        text: {type: string}
+                  notes: {$ref: "#/components/schemas/Strings"}
         default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}/test:
     parameters: [{$ref: "#/components/parameters/inCatalog"}]
@@ -617,8 +656,9 @@ paths:
           content:
             application/json:
               schema:
-                required: [pauses, total]
+                required: [pauses, total, dormant]
                 properties:
+                  dormant: {type: array, items: {$ref: "#/components/schemas/Pause"}, description: "Those whose catalog, namespace or table is gone. They apply again if it comes back"}
                   pauses: {type: array, items: {$ref: "#/components/schemas/Pause"}}
                   total: {type: integer}
         default: {$ref: "#/components/responses/Error"}
@@ -692,7 +732,7 @@ components:
     RunStatus: {enum: [queued, running, success, failed, cancelled, skipped]}
     RunTrigger: {enum: [schedule, commit, manual, batch, readable, deadline]}
     Band: {enum: [healthy, degraded, sick, unknown], description: "A score of 90 or more, of 70 to 89, below 70, or none"}
-    Action: {enum: [run, cancel, policy, pause, resume, add-catalog, remove-catalog]}
+    Action: {enum: [run, cancel, policy, pause, resume, add-catalog, update-catalog, remove-catalog]}
     Named:
       required: [catalog, namespace, name]
       properties:
@@ -876,22 +916,25 @@ components:
         error: {$ref: "#/components/schemas/TextOrNull"}
 
     Catalog:
-      required: [name, uri, path, source, properties, policy, storage-roots, fixed-policy]
+      required: [name, uri, path, engine-uri, source, embedded, properties, policy, storage-roots, fixed-policy]
       properties:
         name: {type: string}
         uri: {type: string}
         path: {type: string, description: The path at which the catalog port serves it}
+        engine-uri: {$ref: "#/components/schemas/TextOrNull", description: The URI that engines use. Null on a node with no catalog port and no public URL}
         source: {enum: [api, configuration]}
+        embedded: {type: boolean, description: "Whether it is the embedded catalog, whose uri is its engine-uri"}
         properties: {$ref: "#/components/schemas/Texts", description: With secrets hidden}
         policy: {$ref: "#/components/schemas/Texts"}
         storage-roots: {$ref: "#/components/schemas/Strings"}
         fixed-policy: {$ref: "#/components/schemas/Texts"}
     ListedCatalog:
       allOf: [{$ref: "#/components/schemas/Catalog"}]
-      required: [tables, problem]
+      required: [tables, problem, warnings]
       properties:
         tables: {type: [integer, "null"], description: How many the last polling round found}
-        problem: {$ref: "#/components/schemas/TextOrNull", description: Why that round may have missed tables}
+        problem: {$ref: "#/components/schemas/TextOrNull", description: "Why it cannot be used now, or else why that round may have missed tables"}
+        warnings: {$ref: "#/components/schemas/Strings", description: The catalogs with which it shares tables}
     TestedCatalog:
       allOf: [{$ref: "#/components/schemas/Catalog"}]
       required: [test]
@@ -1611,10 +1654,18 @@ components:
         time: {$ref: "#/components/schemas/Time", description: "When it ended, or else started, or else was queued"}
     Run:
       allOf: [{$ref: "#/components/schemas/Named"}]
-      required: [id, table-uuid, type, trigger, status, code, reason, summary, settings, plan, created-at, started-at, ended-at, attempt, progress, progress-summary, snapshots, removed, added, input-bytes-by-path, counts]
+      required: [id, table-uuid, current-table, type, trigger, status, code, reason, summary, settings, plan, created-at, started-at, ended-at, attempt, progress, progress-summary, snapshots, removed, added, input-bytes-by-path, counts]
       properties:
         id: {type: string}
         table-uuid: {type: string}
+        current-table:
+          description: What its table is called now. Null if it was dropped, or its catalog removed
+          type: [object, "null"]
+          required: [catalog, namespace, name]
+          properties:
+            catalog: {type: string}
+            namespace: {$ref: "#/components/schemas/Strings"}
+            name: {type: string}
         type: {$ref: "#/components/schemas/RunType"}
         trigger: {$ref: "#/components/schemas/RunTrigger"}
         status: {$ref: "#/components/schemas/RunStatus"}
@@ -1667,6 +1718,7 @@ components:
         deletes: {type: boolean, description: Only the deletion of files}
         reason: {type: string}
         job: {$ref: "#/components/schemas/RunType", description: To resume only the pause that an undo has set for this job}
+        table-uuid: {type: string, description: To resume only the pause of this table}
     Pause:
       required: [catalog, namespace, name, table-uuid, deletes, jobs, reason, since, description]
       properties:

@@ -147,16 +147,37 @@ export function pause(body) {
 }
 
 /** @param {Api.Pause} pause */
-export function resume({ catalog, namespace, name, deletes, jobs: [job] }) {
-  return request("POST", "/resume", { body: { catalog, namespace, name, deletes, job } });
+export function resume({ catalog, namespace, name, "table-uuid": uuid, deletes, jobs: [job] }) {
+  const body = { catalog, namespace, name, "table-uuid": uuid, deletes, job };
+  return request("POST", "/resume", { body });
 }
 
 /**
  * @param {Api.NewCatalog} body
+ * @param {AbortSignal} signal
  * @returns {Promise<Api.TriedCatalog>}
  */
-export function addCatalog(body) {
-  return request("POST", "/catalogs", { body });
+export function addCatalog(body, signal) {
+  return request("POST", "/catalogs", { body, signal });
+}
+
+/**
+ * @param {string} catalog
+ * @param {Api.CatalogUpdate} body
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.TriedCatalog>}
+ */
+export function updateCatalog(catalog, body, signal) {
+  return request("POST", catalogPath(catalog), { body, signal });
+}
+
+/**
+ * @param {string} catalog
+ * @param {AbortSignal} signal
+ * @returns {Promise<Api.EngineSetup>}
+ */
+export function getEngineSetup(catalog, signal) {
+  return request("GET", `${catalogPath(catalog)}/engines`, { signal });
 }
 
 /**

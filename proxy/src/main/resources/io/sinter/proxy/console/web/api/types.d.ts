@@ -91,6 +91,7 @@ export interface BriefRun {
 
 export interface Run extends Named, Omit<BriefRun, "time"> {
   trigger: "schedule" | "commit" | "manual" | "batch" | "readable" | "deadline";
+  "current-table": Named | null;
   erasure?: ErasureReport;
   settings: Texts;
   "created-at": string;
@@ -228,7 +229,10 @@ export interface Catalog {
   name: string;
   uri: string;
   path: string;
+  "engine-uri": string | null;
   source: "api" | "configuration";
+  embedded: boolean;
+  properties: Texts;
   "storage-roots": string[];
   "fixed-policy": Texts;
 }
@@ -236,6 +240,21 @@ export interface Catalog {
 export interface ListedCatalog extends Catalog {
   tables: number | null;
   problem: string | null;
+  warnings: string[];
+}
+
+export interface EngineSetup {
+  uri: string | null;
+  snippets: { engine: string; place: string; text: string }[];
+  notes: string[];
+}
+
+export interface CatalogUpdate {
+  uri: string;
+  set: Texts;
+  unset: string[];
+  "storage-roots": string[];
+  "fixed-policy": Texts;
 }
 
 export interface NewCatalog {
@@ -560,7 +579,7 @@ export interface Answers {
   "/changes": { changes: Change[]; total: number };
   "/jobs": { jobs: Job[] };
   "/overview": Overview;
-  "/pauses": { pauses: Pause[] };
+  "/pauses": { pauses: Pause[]; dormant: Pause[] };
   "/preview": { result?: NamespacePreview; "tables-examined": number };
   "/runs": Runs;
   "/savings": SavingsLedger;
@@ -588,6 +607,7 @@ export interface TableAnswers {
 
 /** The answers of the other routes that client.js calls. */
 export interface OtherAnswers {
+  "GET /catalogs/{catalog}/engines": EngineSetup;
   "GET /catalogs/{catalog}/namespaces": Namespaces;
   "GET /catalogs/{catalog}/namespaces/{namespace}/policy": Policy;
   "GET /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/preview": JobPreview;
@@ -595,6 +615,7 @@ export interface OtherAnswers {
   "GET /runs/{id}/log": { lines: LogLine[] };
   "POST /catalog-import": { catalogs: ImportedCatalog[] };
   "POST /catalogs": TriedCatalog;
+  "POST /catalogs/{catalog}": TriedCatalog;
   "POST /catalogs/{catalog}/test": TriedCatalog;
   "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/runs": Run;
   "POST /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/advice": AppliedAdvice;
@@ -608,6 +629,7 @@ export interface OtherAnswers {
 /** The bodies that have a type here. */
 export interface Bodies {
   "POST /catalogs": NewCatalog;
+  "POST /catalogs/{catalog}": CatalogUpdate;
   "POST /pause": Place;
   "POST /policy": PolicyChange;
 }

@@ -113,6 +113,11 @@ export class Scope {
     await Promise.all(this.#live.map((resource) => resource.refresh()));
   }
 
+  /** For a request that must not go on once this has closed. */
+  get signal() {
+    return this.#life.signal;
+  }
+
   close() {
     this.#life.abort();
   }

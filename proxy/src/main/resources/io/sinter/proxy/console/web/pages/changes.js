@@ -14,9 +14,16 @@ import { pageHeader } from "../ui/sections.js";
 import { empty, loaded, pill } from "../ui/states.js";
 
 /** @type {[string, string][]} */
-const ACTIONS = ["run", "cancel", "policy", "pause", "resume", "add-catalog", "remove-catalog"].map(
-  (action) => [action, label(action)],
-);
+const ACTIONS = [
+  "run",
+  "cancel",
+  "policy",
+  "pause",
+  "resume",
+  "add-catalog",
+  "update-catalog",
+  "remove-catalog",
+].map((action) => [action, label(action)]);
 
 /** @param {Scope} page */
 export function changesPage(page) {

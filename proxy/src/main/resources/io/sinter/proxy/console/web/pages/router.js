@@ -8,6 +8,7 @@ import { linkButton } from "../ui/buttons.js";
 import { closeDialog } from "../ui/dialog.js";
 import { empty } from "../ui/states.js";
 import { candidatesPage } from "./candidates.js";
+import { editCatalogPage } from "./catalogs/edit.js";
 import { catalogsPage } from "./catalogs/list.js";
 import { newCatalogPage } from "./catalogs/new.js";
 import { changesPage } from "./changes.js";
@@ -70,6 +71,9 @@ function find(path) {
   }
   if (area === "runs" && first && !second) {
     return ["Run", (scope) => runPage(scope, first)];
+  }
+  if (area === "catalogs" && first && second === "edit" && mayWrite()) {
+    return [`Edit ${first}`, (scope) => editCatalogPage(scope, first)];
   }
   if (area === "catalogs" && first === "new" && mayWrite()) {
     return ["New Catalog", newCatalogPage];

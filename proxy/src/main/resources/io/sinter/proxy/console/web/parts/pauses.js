@@ -7,6 +7,7 @@ import { mayWrite } from "../api/session.js";
 import { h, keyed } from "../core/view.js";
 import { openPause } from "../dialogs/pause.js";
 import { button } from "../ui/buttons.js";
+import { section } from "../ui/sections.js";
 import { notice } from "../ui/states.js";
 import { attempt, toast } from "../ui/toasts.js";
 import { when } from "./time.js";
@@ -24,7 +25,7 @@ export function pauseNotices(page) {
   return (place) => {
     const notices = (pauses.data?.pauses ?? [])
       .filter((pause) => touches(pause, place))
-      .map((pause) => keyed(pause.description, pauseNotice(page, pause)));
+      .map((pause) => pauseNotice(page, pause, "warn"));
     return notices.length <= MOST_UNFOLDED
       ? notices
       : h(
@@ -33,6 +34,24 @@ export function pauseNotices(page) {
           h("summary.warn.toned", null, `${notices.length} pauses are active`),
           h("div.stack.tight", null, notices),
         );
+  };
+}
+
+/**
+ * The pauses of what is gone, which stop nothing now.
+ *
+ * @param {Scope} page
+ * @returns {() => View}
+ */
+export function dormantPauses(page) {
+  const pauses = page.watch((signal) => get("/pauses", {}, signal), 10_000);
+  const about = "What they cover was removed or dropped. They apply again if it comes back.";
+  return () => {
+    const notices = (pauses.data?.dormant ?? []).map((pause) => pauseNotice(page, pause, "plain"));
+    return (
+      notices.length > 0 &&
+      section({ title: "Dormant pauses", about }, h("div.inset.stack.tight", null, notices))
+    );
   };
 }
 
@@ -51,8 +70,9 @@ export function pauseButton(page, place) {
 /**
  * @param {Scope} page
  * @param {Pause} pause
+ * @param {"warn" | "plain"} tone
  */
-function pauseNotice(page, pause) {
+function pauseNotice(page, pause, tone) {
   const only = pause.jobs.length > 0 ? ` (only ${pause.jobs.join(", ")})` : "";
   const what = `${pause.deletes ? "Deleting files" : "Maintenance"} of ${describePlace(pause)}${only}`;
   const lift = async () => {
@@ -60,10 +80,10 @@ function pauseNotice(page, pause) {
     toast(`${what} is resumed.`);
     await page.refresh();
   };
-  return notice(
-    "warn",
+  const view = notice(
+    tone,
     [
-      h("strong", null, `${what} is paused`),
+      h("strong", null, `${what} ${tone === "warn" ? "is" : "was"} paused`),
       h(
         "span.muted",
         null,
@@ -75,6 +95,7 @@ function pauseNotice(page, pause) {
     ],
     mayWrite() && button("Resume", () => attempt(lift)),
   );
+  return keyed(`${pause.catalog} ${pause["table-uuid"]} ${pause.description}`, view);
 }
 
 /**
@@ -85,7 +106,7 @@ function pauseNotice(page, pause) {
  */
 function touches(pause, place) {
   if (pause.name && place.name) {
-    return pause.catalog === place.catalog && pause["table-uuid"] === place.uuid;
+    return pause["table-uuid"] === place.uuid;
   }
   return holds(pause, place) || holds(place, pause);
 }

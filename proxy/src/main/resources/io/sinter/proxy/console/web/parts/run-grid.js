@@ -8,7 +8,7 @@ import { h } from "../core/view.js";
 import { openCancel } from "../dialogs/cancel.js";
 import { button, linkButton } from "../ui/buttons.js";
 import { grid } from "../ui/grid.js";
-import { runHref, tableLink } from "./links.js";
+import { runHref, runTableLink } from "./links.js";
 import { isActive, progress, statusPill } from "./run-status.js";
 import { when } from "./time.js";
 
@@ -37,7 +37,7 @@ export function runGrid(page, runs, ofManyTables) {
         h("div.muted.small", null, TRIGGERS[run.trigger]),
       ],
     },
-    ofManyTables && { heading: "Table", class: "prose", cell: tableLink },
+    ofManyTables && { heading: "Table", class: "prose", cell: runTableLink },
     { heading: "Result", class: "wide", cell: result },
     { heading: "Queued", cell: (run) => when(run["created-at"]) },
     { heading: "Took", class: "number minor", cell: took },

@@ -1,6 +1,16 @@
-/** @import { ImportedCatalog, Texts } from "../../api/types.js" */
+/** @import { Catalog, CatalogUpdate, ImportedCatalog, NewCatalog, Texts } from "../../api/types.js" */
 
-/** @typedef {{ id: string, key: string, value: string, secret?: boolean, needed?: boolean }} Property */
+/**
+ * @typedef {object} Property
+ * @property {string} id
+ * @property {string} key
+ * @property {string} value
+ * @property {boolean} [secret]
+ * @property {boolean} [needed] an imported file names a variable for it
+ * @property {boolean} [hidden] the server has a value that it does not show, and keeps unless told
+ */
+
+const HIDDEN = "(hidden)";
 
 /** The properties that have a field of their own. */
 export const COMMON = ["warehouse", "credential", "token", "scope"];
@@ -36,7 +46,7 @@ export class CatalogDraft {
 
   #made = 0;
 
-  /** @param {ImportedCatalog} [imported] */
+  /** @param {Pick<ImportedCatalog, "name" | "uri" | "properties" | "secret" | "unresolved">} [imported] */
   constructor(imported) {
     this.name = imported?.name ?? "";
     this.uri = imported?.unresolved.includes("uri") ? "" : (imported?.uri ?? "");
@@ -53,6 +63,19 @@ export class CatalogDraft {
     }
   }
 
+  /** @param {Catalog} catalog */
+  static of(catalog) {
+    const draft = new CatalogDraft({ ...catalog, secret: [], unresolved: [] });
+    for (const property of draft.properties.filter(({ value }) => value === HIDDEN)) {
+      Object.assign(property, { value: "", secret: true, hidden: true });
+    }
+    draft.storageRoots = catalog["storage-roots"].join("\n");
+    draft.fixedPolicy = Object.entries(catalog["fixed-policy"])
+      .map((entry) => entry.join("="))
+      .join("\n");
+    return draft;
+  }
+
   addProperty() {
     const id = this.#nextId();
     this.properties.push({ id, key: "", value: "" });
@@ -64,7 +87,11 @@ export class CatalogDraft {
     this.properties = this.properties.filter((other) => other !== property);
   }
 
-  /** What to send, or null if something is missing. The server judges the values. */
+  /**
+   * What to send, or null if something is missing. The server judges the values.
+   *
+   * @returns {NewCatalog | null}
+   */
   request() {
     this.errors = {};
     if (!this.name.trim()) {
@@ -97,6 +124,29 @@ export class CatalogDraft {
           "storage-roots": lines(this.storageRoots),
           "fixed-policy": Object.fromEntries(fixed),
         };
+  }
+
+  /**
+   * The same as a change of the catalog that this was made of.
+   *
+   * @param {Catalog} former
+   * @returns {CatalogUpdate | null}
+   */
+  update(former) {
+    const request = this.request();
+    if (!request) {
+      return null;
+    }
+    const { name, properties, ...rest } = request;
+    /** @param {string} key */
+    const stays = (key) =>
+      this.properties.some(
+        (row) => row.key.trim() === key && (row.hidden || row.value === former.properties[key]),
+      );
+    const unset = Object.keys(former.properties).filter(
+      (key) => !(key in properties || stays(key)),
+    );
+    return { ...rest, set: properties, unset };
   }
 
   #nextId() {

@@ -1,11 +1,22 @@
+/** @import { Task } from "../../core/task.js" */
+/** @import { View } from "../../core/view.js" */
 /** @import { CatalogDraft, Property } from "./draft.js" */
+import { ApiError } from "../../api/http.js";
+import { href } from "../../core/address.js";
 import { focusOn } from "../../core/screen.js";
 import { h } from "../../core/view.js";
-import { button } from "../../ui/buttons.js";
+import { button, linkButton } from "../../ui/buttons.js";
 import { field, fieldError, input } from "../../ui/fields.js";
+import { section } from "../../ui/sections.js";
+import { notice } from "../../ui/states.js";
 import { COMMON } from "./draft.js";
 
+/** Those whose faults the server names. */
+const FIELDS = ["name", "uri", "storage-roots"];
+
 const SECRET_KEY = /secret|token|password|credential|key/i;
+const REMOVE = /** @type {const} */ ({ kind: "quiet", icon: "trash", text: "never" });
+const KEPT = "Stored. Leave empty to keep it";
 const NEEDED = "The file refers to a variable. Enter its value";
 
 /** @type {Record<string, [label: string, hint: string]>} */
@@ -17,19 +28,61 @@ const COMMON_FIELDS = {
 };
 
 /**
- * The fields of New Catalog.
+ * The form with which a catalog is added or changed.
  *
  * @param {CatalogDraft} draft
+ * @param {Task} task
+ * @param {{ label: string, note: string, save: () => Promise<unknown> }} submit
+ * @param {View} [first] a field before the others
  */
-export function catalogFields(draft) {
+export function catalogForm(draft, task, { label, note, save }, first) {
+  async function send() {
+    try {
+      await save();
+    } catch (error) {
+      if (!(error instanceof ApiError && FIELDS.some((id) => id in error.fields))) {
+        throw error;
+      }
+      draft.errors = error.fields;
+    }
+    focusOn(Object.keys(draft.errors).length > 0 ? "[aria-invalid]" : "main .primary");
+  }
+
+  /** @param {Event} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    task.run(send);
+  }
+
+  return section(
+    { title: "Connection" },
+    h(
+      "form.inset.stack",
+      { novalidate: true, onsubmit },
+      first,
+      catalogFields(draft),
+      task.error &&
+        notice("bad", [
+          task.error instanceof ApiError && h("strong", null, "Nothing was saved. "),
+          task.error.message,
+        ]),
+      h(
+        "footer.row",
+        null,
+        h("p.muted.small.grow", null, note),
+        linkButton("Cancel", href(["catalogs"])),
+        button(label, "submit", { kind: "primary", busy: task.busy }),
+      ),
+    ),
+  );
+}
+
+/** @param {CatalogDraft} draft */
+function catalogFields(draft) {
   const { errors, properties } = draft;
   const common = properties.filter(({ id }) => COMMON.includes(id));
   const others = properties.filter(({ id }) => !COMMON.includes(id));
-  const nameHint = `Engines will reach it at /catalogs/${draft.name.trim() || "NAME"} on the catalog port`;
   return [
-    field({ id: "name", label: "Name", hint: nameHint, error: errors.name }, (props) =>
-      input(draft.name, (text) => (draft.name = text), { ...props, required: true }),
-    ),
     field(
       {
         id: "uri",
@@ -108,8 +161,14 @@ function textArea(value, change, props) {
 function commonField(draft, property) {
   const { id } = property;
   const [label = id, hint] = COMMON_FIELDS[id] ?? [];
+  const forget = () => Object.assign(property, { value: "", hidden: false });
   return field({ id, label, hint, error: draft.errors[id] }, (props) =>
-    valueInput(property, props),
+    h(
+      "div.row",
+      null,
+      h("div.grow", null, valueInput(property, props)),
+      property.hidden && button(`Remove ${id}`, forget, REMOVE),
+    ),
   );
 }
 
@@ -129,17 +188,14 @@ function propertyRow(draft, property) {
       input(key, (text) => (property.key = text), {
         id,
         class: "code",
+        readonly: property.hidden || null,
         "aria-label": "Property",
         "aria-invalid": error ? true : null,
         "aria-describedby": `${id}-note`,
         placeholder: "s3.endpoint",
       }),
       valueInput(property, { class: "code", "aria-label": `Value of ${key || "the property"}` }),
-      button(`Remove ${key || "the property"}`, () => draft.removeProperty(property), {
-        kind: "quiet",
-        icon: "trash",
-        text: "never",
-      }),
+      button(`Remove ${key || "the property"}`, () => draft.removeProperty(property), REMOVE),
     ),
     error && fieldError(id, error),
   );
@@ -150,8 +206,9 @@ function propertyRow(draft, property) {
  * @param {import("../../core/view.js").Props} props
  */
 function valueInput(property, props) {
+  const placeholder = property.hidden ? KEPT : property.needed ? NEEDED : null;
   if (property.key.trim() === "tls.ca") {
-    return textArea(property.value, (text) => (property.value = text), props);
+    return textArea(property.value, (text) => (property.value = text), { ...props, placeholder });
   }
   const secret = property.secret || SECRET_KEY.test(property.key);
   return input(property.value, (text) => (property.value = text), {
@@ -159,6 +216,6 @@ function valueInput(property, props) {
     type: secret ? "password" : "text",
     // Or a password manager would fill in the console's own token, to be sent to the catalog.
     autocomplete: secret ? "new-password" : "off",
-    placeholder: property.needed ? NEEDED : null,
+    placeholder,
   });
 }

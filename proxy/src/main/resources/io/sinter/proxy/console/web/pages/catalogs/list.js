@@ -5,17 +5,20 @@ import { mayWrite } from "../../api/session.js";
 import { href } from "../../core/address.js";
 import { count } from "../../core/format.js";
 import { h } from "../../core/view.js";
+import { dormantPauses } from "../../parts/pauses.js";
 import { button, linkButton } from "../../ui/buttons.js";
 import { openDialog } from "../../ui/dialog.js";
 import { grid } from "../../ui/grid.js";
 import { pageHeader } from "../../ui/sections.js";
 import { empty, loaded, notice, pill } from "../../ui/states.js";
 import { toast } from "../../ui/toasts.js";
+import { enginesButton, engineUri } from "./engines.js";
 import { trialReport } from "./trial.js";
 
 /** @param {Scope} page */
 export function catalogsPage(page) {
   const list = page.watch((signal) => get("/catalogs", {}, signal));
+  const dormant = dormantPauses(page);
   const text = "Add an Iceberg REST catalog, and Sinter scores its tables.";
   return () => [
     pageHeader(
@@ -32,6 +35,7 @@ export function catalogsPage(page) {
           : empty({ icon: "catalog", title: "No catalogs yet", text }),
       ),
     ),
+    dormant(),
   ];
 }
 
@@ -41,26 +45,13 @@ export function catalogsPage(page) {
  */
 function catalogGrid(page, rows) {
   return grid({ label: "Catalogs", rows, key: ({ name }) => name, folding: true }, [
-    {
-      heading: "Catalog",
-      class: "wide",
-      cell: ({ name, uri, problem, "storage-roots": roots, "fixed-policy": fixed }) => [
-        h("a.name", { href: href(["tables"], { catalog: name }) }, name),
-        h("div.muted.small", null, uri),
-        roots.length > 0 && h("div.muted.small", null, `Storage roots: ${roots.join(", ")}`),
-        Object.entries(fixed).map(([key, value]) =>
-          h("div.muted.small", null, `Fixed: ${key}=${value}`),
-        ),
-        problem && h("p.bad.toned.small", null, problem),
-      ],
-    },
+    { heading: "Catalog", class: "wide", cell: description },
     { heading: "Status", cell: status },
     { heading: "Tables", class: "number minor", cell: ({ tables }) => count(tables) },
-    { heading: "Path for engines", class: "spaced", cell: ({ path }) => h("code", null, path) },
     {
-      heading: "Source",
-      class: "minor",
-      cell: ({ source }) => (source === "api" ? "Added" : "Configuration"),
+      heading: "URI for engines",
+      class: "prose spaced",
+      cell: (catalog) => h("div.row", null, engineUri(catalog), enginesButton(catalog.name)),
     },
     {
       heading: h("span.unseen", null, "Actions"),
@@ -68,6 +59,26 @@ function catalogGrid(page, rows) {
       cell: (catalog) => actions(page, catalog),
     },
   ]);
+}
+
+/** @param {ListedCatalog} catalog */
+function description(catalog) {
+  const { name, problem, "storage-roots": roots, "fixed-policy": fixed } = catalog;
+  const source = catalog.source === "api" ? "added" : "from the configuration";
+  return [
+    h("a.name", { href: href(["tables"], { catalog: name }) }, name),
+    h(
+      "div.muted.small",
+      null,
+      catalog.embedded ? "Embedded in Sinter" : `${catalog.uri} · ${source}`,
+    ),
+    roots.length > 0 && h("div.muted.small", null, `Storage roots: ${roots.join(", ")}`),
+    Object.entries(fixed).map(([key, value]) =>
+      h("div.muted.small", null, `Fixed: ${key}=${value}`),
+    ),
+    problem && h("p.bad.toned.small", null, problem),
+    catalog.warnings.map((warning) => h("p.warn.toned.small", null, warning)),
+  ];
 }
 
 /** @param {ListedCatalog} catalog */
@@ -85,17 +96,17 @@ function status({ problem, tables }) {
  * @param {Catalog} catalog
  */
 function actions(page, { name, source }) {
+  const look = /** @type {const} */ ({ kind: "quiet", text: "if-room" });
   return h(
     "div.row",
     null,
     mayWrite() &&
-      source === "api" &&
-      button("Remove", () => openRemoval(page, name), { kind: "quiet", icon: "trash" }),
-    mayWrite() && button("Test", () => openTest(name), { kind: "quiet", icon: "done" }),
-    linkButton("View Tables", href(["tables"], { catalog: name }), {
-      kind: "quiet",
-      icon: "table",
-    }),
+      source === "api" && [
+        linkButton("Edit", href(["catalogs", name, "edit"]), { ...look, icon: "pencil" }),
+        button("Remove", () => openRemoval(page, name), { ...look, icon: "trash" }),
+      ],
+    mayWrite() && button("Test", () => openTest(name), { ...look, icon: "done" }),
+    linkButton("View Tables", href(["tables"], { catalog: name }), { ...look, icon: "table" }),
   );
 }
 
@@ -128,7 +139,8 @@ function openRemoval(page, name) {
   }
   const effect =
     "Its runs are cancelled, and engines can no longer reach it through Sinter. " +
-    "Its tables and their files stay as they are.";
+    "Its tables and their files stay as they are. " +
+    "Its pauses apply again if you add a catalog of the same name.";
   openDialog(() => () => ({
     title: `Remove ${name}?`,
     body: h("p", null, effect),

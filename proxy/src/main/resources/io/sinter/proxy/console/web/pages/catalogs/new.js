@@ -1,22 +1,21 @@
 /** @import { TriedCatalog } from "../../api/types.js" */
+/** @import { Scope } from "../../core/scope.js" */
 import { addCatalog } from "../../api/client.js";
-import { ApiError } from "../../api/http.js";
 import { href } from "../../core/address.js";
-import { focusOn } from "../../core/screen.js";
 import { Task } from "../../core/task.js";
 import { h } from "../../core/view.js";
-import { button, linkButton } from "../../ui/buttons.js";
-import { pageHeader, section } from "../../ui/sections.js";
-import { empty, notice } from "../../ui/states.js";
+import { linkButton } from "../../ui/buttons.js";
+import { field, input } from "../../ui/fields.js";
+import { pageHeader } from "../../ui/sections.js";
+import { empty } from "../../ui/states.js";
 import { CatalogDraft } from "./draft.js";
-import { catalogFields } from "./form.js";
+import { enginesButton, engineUri } from "./engines.js";
+import { catalogForm } from "./form.js";
 import { importSection } from "./importer.js";
 import { trialReport } from "./trial.js";
 
-/** Those whose faults the server names. */
-const FIELDS = ["name", "uri", "storage-roots"];
-
-export function newCatalogPage() {
+/** @param {Scope} page */
+export function newCatalogPage(page) {
   let draft = new CatalogDraft();
   /** @type {TriedCatalog | undefined} */
   let added;
@@ -26,68 +25,42 @@ export function newCatalogPage() {
     task.error = undefined;
   });
 
-  async function connect() {
+  async function save() {
     const request = draft.request();
-    try {
-      added = request ? await addCatalog(request) : undefined;
-    } catch (error) {
-      if (!(error instanceof ApiError && FIELDS.some((id) => id in error.fields))) {
-        throw error;
-      }
-      draft.errors = error.fields;
-    }
-    focusOn(added ? "main .primary" : "[aria-invalid]");
+    // Leaving the page ends the request, and the server then saves nothing.
+    added = request ? await addCatalog(request, page.signal) : undefined;
   }
 
-  /** @param {Event} event */
-  function onsubmit(event) {
-    event.preventDefault();
-    task.run(connect);
-  }
-
-  function form() {
-    return section(
-      { title: "Connection" },
-      h(
-        "form.inset.stack",
-        { novalidate: true, onsubmit },
-        catalogFields(draft),
-        task.error &&
-          notice("bad", [
-            task.error instanceof ApiError && h("strong", null, "Nothing was saved. "),
-            task.error.message,
-          ]),
-        h(
-          "footer.row",
-          null,
-          h(
-            "p.muted.small.grow",
-            null,
-            "The catalog is saved only if Sinter can connect. No table is changed.",
-          ),
-          linkButton("Cancel", href(["catalogs"])),
-          button("Connect", "submit", { kind: "primary", busy: task.busy }),
-        ),
-      ),
-    );
-  }
-
+  const note = "The catalog is saved only if Sinter can connect. No table is changed.";
   return () =>
     h(
       "div.stack.page.narrow",
       null,
       pageHeader({ title: "New Catalog", trail: [["Catalogs", href(["catalogs"])]] }),
-      added ? done(added) : [importer(), form()],
+      added
+        ? done(added)
+        : [
+            importer(),
+            catalogForm(draft, task, { label: "Connect", note, save }, nameField(draft)),
+          ],
     );
+}
+
+/** @param {CatalogDraft} draft */
+function nameField(draft) {
+  const hint = `Engines will reach it at /catalogs/${draft.name.trim() || "NAME"} on the catalog port`;
+  return field({ id: "name", label: "Name", hint, error: draft.errors.name }, (props) =>
+    input(draft.name, (text) => (draft.name = text), { ...props, required: true }),
+  );
 }
 
 /** @param {TriedCatalog} catalog */
 function done(catalog) {
-  const { name, path } = catalog;
+  const { name } = catalog;
   const text = [
     "Sinter is scoring its tables, and changes no table until you enable that table. Engines can reach it at ",
-    h("code", null, path),
-    " on the catalog port.",
+    engineUri(catalog),
+    ".",
   ];
   return h(
     "div.card",
@@ -97,6 +70,7 @@ function done(catalog) {
       linkButton("View Tables", href(["tables"], { catalog: name }), {
         kind: "primary",
       }),
+      enginesButton(name),
       linkButton("View Catalogs", href(["catalogs"])),
     ),
     h("div.inset.stack", null, trialReport(catalog)),

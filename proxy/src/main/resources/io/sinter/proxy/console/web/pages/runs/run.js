@@ -20,6 +20,8 @@ import { columns, facts, figures, pageHeader, section } from "../../ui/sections.
 import { empty, loaded, notice } from "../../ui/states.js";
 import { runLog } from "./log.js";
 
+const GONE = "Sinter no longer has this table: it was dropped, or its catalog was removed.";
+
 /**
  * @param {Scope} page
  * @param {string} id
@@ -38,6 +40,7 @@ export function runPage(page, id) {
   return () => [
     header(page, run.data),
     loaded(run, (data) => [
+      !data["current-table"] && notice("plain", GONE),
       data.reason && notice(reasonTone(data), data.reason),
       data.status === "running" && h("div.card", null, h("div.inset", null, progress(data))),
       columns(detailsSection(data), filesSection(data)),
@@ -66,7 +69,8 @@ function header(page, run) {
         when(run["ended-at"] ?? run["created-at"]),
       ],
     },
-    run && linkButton("View Metrics", tableHref(run), { icon: "chart" }),
+    run?.["current-table"] &&
+      linkButton("View Metrics", tableHref(run["current-table"]), { icon: "chart" }),
     run &&
       isActive(run) &&
       mayWrite() &&
@@ -82,8 +86,10 @@ function header(page, run) {
 function undoButton(page, run) {
   const undo = allJobs().find((job) => job.type === "undo");
   const compaction = allJobs().some((job) => job.type === run.type && job.compaction);
+  const table = run["current-table"];
   if (
     !undo ||
+    !table ||
     isActive(run) ||
     !run.snapshots.length ||
     !(compaction || run.type === "retention")
@@ -91,7 +97,9 @@ function undoButton(page, run) {
     return null;
   }
   const inputs = undo.inputs.filter(({ key }) => key !== "undo.run" && !compaction);
-  return button("Undo", () => openCleanup(page, run, { ...undo, inputs }, { "undo.run": run.id }));
+  return button("Undo", () =>
+    openCleanup(page, table, { ...undo, inputs }, { "undo.run": run.id }),
+  );
 }
 
 /**

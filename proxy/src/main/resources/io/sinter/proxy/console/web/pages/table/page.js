@@ -2,6 +2,7 @@
 /** @import { Scope } from "../../core/scope.js" */
 /** @import { View } from "../../core/view.js" */
 import { getOfTable } from "../../api/client.js";
+import { ApiError } from "../../api/http.js";
 import { dotted, joinLevels } from "../../api/names.js";
 import { mayWrite } from "../../api/session.js";
 import { Filters, href } from "../../core/address.js";
@@ -18,6 +19,7 @@ import { loaded, notice } from "../../ui/states.js";
 import { cleanupTab } from "./cleanup.js";
 import { explanationTab } from "./explanation.js";
 import { metricsTab } from "./metrics.js";
+import { missingTable } from "./missing.js";
 import { policyTab } from "./policy.js";
 import { readableNotice } from "./readable.js";
 import { readsTab } from "./reads.js";
@@ -76,16 +78,20 @@ export function tablePage(page, name) {
     );
   }
 
-  return () => [
-    header(page, name, table.data),
-    loaded(table, (data) => [
-      data.problem && notice("bad", data.problem),
-      pauses(data),
-      readableNotice(data),
-      h("nav.tabs", { "aria-label": "Parts of the page" }, [...TABS.keys()].map(tabButton)),
-      h("div.stack.page", { key: shown.tab }, shown.view(data)),
-    ]),
-  ];
+  const isMissing = () => table.error instanceof ApiError && table.error.status === 404;
+  return () =>
+    isMissing()
+      ? missingTable(name)
+      : [
+          header(page, name, table.data),
+          loaded(table, (data) => [
+            data.problem && notice("bad", data.problem),
+            pauses(data),
+            readableNotice(data),
+            h("nav.tabs", { "aria-label": "Parts of the page" }, [...TABS.keys()].map(tabButton)),
+            h("div.stack.page", { key: shown.tab }, shown.view(data)),
+          ]),
+        ];
 }
 
 /**

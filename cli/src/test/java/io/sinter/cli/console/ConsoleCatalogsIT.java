@@ -1,0 +1,211 @@
+package io.sinter.cli.console;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.microsoft.playwright.Locator;
+import io.sinter.cli.TestAdminClient;
+import io.sinter.cli.catalogs.FaultyGateway;
+import io.sinter.cluster.registry.CatalogRegistry;
+import io.sinter.testing.ReferenceCatalog;
+import io.sinter.testing.SmallFileTables;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A catalog's life in the console: added, connected to, changed, failing and removed. */
+@Tag("slow")
+class ConsoleCatalogsIT extends ConsoleFixture {
+  private static final String CATALOGS = "/api/v1/catalogs";
+
+  private ReferenceCatalog lake;
+  private FaultyGateway gateway;
+  private String catalog;
+
+  @BeforeEach
+  void startCatalog(@TempDir Path home) throws IOException {
+    lake = ReferenceCatalog.start(home);
+    gateway = new FaultyGateway(lake.uri());
+    catalog = "lake_" + namespace;
+    tab.signIn(server.adminToken());
+  }
+
+  @AfterEach
+  void stopCatalog() {
+    gateway.close();
+    server.catalogs().entries().stream()
+        .filter(CatalogRegistry.Entry::added)
+        .forEach(entry -> server.catalogs().remove(entry.settings().name()));
+    lake.close();
+  }
+
+  @Test
+  void cancelDuringConnectAddsNothing() {
+    CompletableFuture<Boolean> release = gateway.hold();
+    connect(gateway.uri().toString());
+    await().until(() -> gateway.held() > 0);
+    tab.link("Cancel").click();
+    assertThat(tab.row("default")).isVisible();
+    release.complete(true);
+
+    JsonNode change =
+        await()
+            .until(
+                () -> admin.get("/api/v1/changes?catalog=" + catalog + "_again").at("/changes/0"),
+                known -> !known.path("outcome").asText().equals("unknown"));
+    assertThat(change.path("error").asText()).contains("cancelled");
+    assertThat(admin.get(CATALOGS).toString()).doesNotContain(catalog);
+  }
+
+  @Test
+  void catalogIsNotAddedAgainUnderAnotherAddress() throws IOException {
+    createInLake(name("orders"));
+    add(Map.of());
+    connect("http://localhost:" + lake.uri().getPort());
+
+    assertThat(tab.main()).containsText("Nothing was saved");
+    assertThat(tab.main()).containsText("catalog " + catalog);
+  }
+
+  @Test
+  void credentialIsChangedAfterATest() {
+    add(Map.of("token", "the-former-token", "s3.secret-access-key", "kept-secret"));
+    gateway.script =
+        request -> request.isSinters() ? request.pass() : new FaultyGateway.Answer(401, "{}");
+    tab.visit("/catalogs");
+    assertThat(tab.row(catalog)).containsText("Failing");
+    tab.link("Edit").click();
+
+    tab.field("Bearer token").fill("a-mistyped-token");
+    tab.button("Test and save").click();
+    assertThat(tab.main()).containsText("Nothing was saved");
+    tab.field("Bearer token").fill(FaultyGateway.SINTERS_TOKEN);
+    tab.field("URI").fill(lake.uri().toString());
+    tab.button("Test and save").click();
+    assertThat(tab.main()).containsText("Give s3.secret-access-key again");
+    tab.field("URI").fill(gateway.uri().toString());
+    tab.button("Test and save").click();
+
+    assertThat(tab.row(catalog)).containsText("Connected");
+    assertThat(server.catalogs().entry(catalog).settings().properties())
+        .isEqualTo(
+            Map.of("token", FaultyGateway.SINTERS_TOKEN, "s3.secret-access-key", "kept-secret"));
+  }
+
+  @Test
+  void uriAndSnippetsForEnginesCanBeCopied() {
+    String uri = server.catalogUri().toString();
+    tab.page.context().grantPermissions(List.of("clipboard-read", "clipboard-write"));
+    tab.visit("/catalogs");
+    assertThat(tab.row("default")).containsText(uri);
+    tab.button("Connect an engine").click();
+
+    for (String engine : List.of("Spark", "Trino", "Flink", "PyIceberg")) {
+      tab.button(engine).click();
+      assertThat(tab.dialog().locator("#snippet")).containsText(uri);
+    }
+    tab.button("Copy the snippet").click();
+    assertThat(tab.dialog()).containsText("Copied");
+    assertThat(tab.page.evaluate("navigator.clipboard.readText()"))
+        .isEqualTo(admin.get(CATALOGS + "/default/engines").at("/snippets/3/text").asText());
+  }
+
+  @Test
+  void catalogThatHangsIsShownAsFailingAndCanBeRemoved() {
+    add(Map.of());
+    tab.visit("/catalogs");
+    assertThat(tab.row(catalog)).containsText("Connected");
+    CompletableFuture<Boolean> release = gateway.hold();
+
+    assertThat(tab.row(catalog)).containsText("Failing");
+    assertThat(tab.row(catalog)).containsText("has not answered");
+    tab.button("Remove").click();
+    tab.button("Remove the catalog").click();
+    assertThat(tab.row(catalog)).hasCount(0);
+    assertThat(release).isNotDone();
+  }
+
+  @Test
+  void longNamesPushNothingOutOfView() throws IOException {
+    catalog = "analytics_production_eu_west_1";
+    TableIdentifier table = TableIdentifier.of("customer_".repeat(8), "order_events_".repeat(8));
+    createInLake(table);
+    add(Map.of());
+    String run = runOn(table);
+    List<String> levels = List.of(table.namespace().levels());
+    Map<String, Object> place = Map.of("catalog", catalog, "namespace", levels);
+    admin.post("/api/v1/pause", place).expect(200);
+    String filter = "?catalog=" + catalog + "&namespace=" + table.namespace();
+
+    for (String page :
+        List.of(
+            "/catalogs",
+            "/",
+            "/tables" + filter,
+            "/tables/%s/%s/%s".formatted(catalog, table.namespace(), table.name()),
+            "/runs" + filter,
+            "/runs/" + run,
+            "/savings" + filter,
+            "/changes" + filter)) {
+      tab.visit(page);
+      assertThat(tab.main()).containsText(page.equals("/catalogs") ? catalog : "customer_");
+      assertThat(tab.page.locator(".skeleton")).hasCount(0);
+      for (int width : List.of(1440, 1280, 1024, 768, 375)) {
+        tab.page.setViewportSize(width, 900);
+        assertThat(outOfView(tab.main())).as("%s at %d", page, width).isEqualTo(List.of());
+      }
+    }
+    admin.post("/api/v1/resume", place).expect(200);
+  }
+
+  /** The controls that only scrolling sideways would show. A row of tabs may scroll. */
+  private static Object outOfView(Locator within) {
+    return within.evaluate(
+        """
+        (root) => [...root.querySelectorAll("a, button:not(.tabs *), select, h1")]
+          .filter((control) => {
+            const frame = control.closest(".scroller") ?? document.documentElement;
+            return control.getBoundingClientRect().right > frame.getBoundingClientRect().right + 1;
+          })
+          .map((control) => control.textContent)
+        """);
+  }
+
+  private void connect(String uri) {
+    tab.visit("/catalogs/new");
+    tab.field("Name").fill(catalog + "_again");
+    tab.field("URI").fill(uri);
+    tab.button("Connect").click();
+  }
+
+  private void add(Map<String, String> properties) {
+    admin
+        .post(CATALOGS, Map.of("name", catalog, "uri", gateway.uri(), "properties", properties))
+        .expect(201);
+    await().until(() -> server.node().poller().lastRound(catalog).isPresent());
+  }
+
+  private void createInLake(TableIdentifier table) throws IOException {
+    try (RESTCatalog owner = lake.client()) {
+      SmallFileTables.create(owner, table, 12);
+    }
+  }
+
+  private String runOn(TableIdentifier table) {
+    String path = TestAdminClient.table(table).replace("/default/", "/" + catalog + "/");
+    String run = admin.post(path + "/runs", Map.of()).expect(202).path("id").asText();
+    admin.ended(run);
+    return run;
+  }
+}
