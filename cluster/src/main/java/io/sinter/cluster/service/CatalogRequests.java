@@ -40,7 +40,8 @@ final class CatalogRequests {
         name,
         uri,
         RequestFields.map(request.properties(), "properties"),
-        PolicyLayer.ofSettings("catalog " + name, RequestFields.map(request.policy(), "policy")),
+        PolicyLayer.ofSettings("catalog " + name, RequestFields.map(request.policy(), "policy"))
+            .requireInheritable(),
         storageRoots(request.storageRoots(), base),
         fixedPolicy(request.fixedPolicy(), base));
   }

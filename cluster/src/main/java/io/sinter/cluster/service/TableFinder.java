@@ -84,7 +84,7 @@ public record TableFinder(
   /** The policy of a selected table that sets no key itself. */
   Policy inheritedPolicy(TableSelection selection) {
     List<String> names = catalogNames(selection.catalog());
-    return Policy.of(
+    return Policy.asStored(
         names.size() == 1 && (selection.catalog() != null || selection.namespace() != null)
             ? catalogs.layersOf(names.get(0), selection.levels())
             : List.of(catalogs.defaults()));
