@@ -312,7 +312,9 @@ class AdminViewsTest extends ServerFixture {
     store.runs().end(run, Run.Status.SKIPPED, ReasonCode.OTHER, "Enough.", Run.Result.NONE);
 
     assertThat(following.join()).isZero();
-    assertThat(out.toString()).hasLineCount(2).contains("Late.\\u001b[2J");
+    assertThat(out.toString())
+        .hasLineCount(3)
+        .contains("Late.\\u001b[2J", "The run was skipped. Enough.");
     assertThat(
             sinter("logs", run.id(), "--group", "1", "-o", "json")
                 .json()

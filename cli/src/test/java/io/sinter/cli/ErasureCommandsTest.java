@@ -45,7 +45,8 @@ class ErasureCommandsTest extends ErasureFixture {
     String plan = erase("people", "--within", "0s", "-o", "json").json().path("plan").asText();
 
     assertThat(erase("people", "--plan", plan, "--force").out())
-        .contains("Nothing holds deleted rows.");
+        .contains("Nothing holds deleted rows.")
+        .doesNotContain("Removed");
     assertErased(table);
   }
 

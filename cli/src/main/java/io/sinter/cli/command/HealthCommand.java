@@ -12,6 +12,7 @@ import io.sinter.cluster.api.HealthOverview;
 import io.sinter.cluster.api.TableDetails;
 import io.sinter.cluster.api.TableInfo;
 import io.sinter.cluster.store.HealthSampleStore.Sample;
+import io.sinter.engine.internal.health.RowCount;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -29,9 +30,10 @@ public final class HealthCommand extends ServerCommand {
 
   @Mixin private ScopeOptions scope;
 
-  /** Three replies about one table, which {@code -o json} prints as one document. */
+  /** Four replies about one table, which {@code -o json} prints as one document. */
   private record TableHealth(
       @JsonUnwrapped TableDetails details,
+      RowCount rowCount,
       FileSizeHistogram fileSizes,
       HealthHistory healthHistory) {}
 
@@ -49,7 +51,8 @@ public final class HealthCommand extends ServerCommand {
     } else {
       FileSizeHistogram sizes = client.get(path(table) + "/file-sizes", FileSizeHistogram.class);
       HealthHistory history = client.get(path(table) + "/health-history", HealthHistory.class);
-      options.print(new TableHealth(details, sizes, history), this::showTable);
+      RowCount rows = client.get(path(table) + "/rows", RowCount.class);
+      options.print(new TableHealth(details, rows, sizes, history), this::showTable);
     }
   }
 
@@ -75,6 +78,9 @@ public final class HealthCommand extends ServerCommand {
     terminal.printf(
         "It is %s. Small files: %s of 40. Equality deletes: %s of 40. Position deletes: %s of 20.",
         info.band(), score.smallFiles(), score.equalityDeletes(), score.positionDeletes());
+    RowCount rows = table.rowCount();
+    terminal.printf(
+        "It has %s%s.", rows.live() == null ? "at most " : "", plural(rows.liveAtMost(), "row"));
     TableDetails.View view = table.details().readable();
     if (view != null) {
       terminal.printf(

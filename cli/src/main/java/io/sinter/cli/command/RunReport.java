@@ -6,9 +6,11 @@ import io.sinter.cli.client.DottedName;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.api.RunInfo;
 import io.sinter.cluster.store.Run;
+import io.sinter.engine.api.ReasonCode;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Describes runs in words, and gives the exit code for their outcome. */
 final class RunReport {
@@ -27,9 +29,7 @@ final class RunReport {
 
   /** What the run did, and why it did no more. */
   static String outcome(RunInfo run) {
-    boolean paused = run.type().toString().equals("undo") && run.status() == Run.Status.SUCCESS;
-    String resume = "`sinter resume --table " + DottedName.of(run.table()) + "` lifts the pause.";
-    return Stream.of(run.summary(), paused ? resume : null, run.reason())
+    return Stream.of(run.summary(), run.reason(), nextCommand(run))
         .filter(Objects::nonNull)
         .collect(joining(" "));
   }
@@ -41,5 +41,20 @@ final class RunReport {
       return Exit.FAILED;
     }
     return waited && !statuses.stream().allMatch(Run.Status::hasEnded) ? Exit.TIMED_OUT : Exit.OK;
+  }
+
+  /** The server's words name no command. */
+  private static @Nullable String nextCommand(RunInfo run) {
+    return switch (run.type().toString()) {
+      case "undo" ->
+          run.status() == Run.Status.SUCCESS
+              ? "`sinter resume --table " + DottedName.of(run.table()) + "` lifts the pause."
+              : null;
+      case "repair" ->
+          run.code() == ReasonCode.REFUSED && run.plan() == null
+              ? "A preview prints the command, with --plan, that confirms it."
+              : null;
+      default -> null;
+    };
   }
 }

@@ -46,12 +46,7 @@ public final class SnapshotsCommand extends MaintenanceCommand {
 
   static void showPins(Terminal terminal, List<JobPlan.PinUsage> pins) {
     if (!pins.isEmpty()) {
-      terminal
-          .table(pins)
-          .left("KEPT BY", pin -> pin.kind() + " " + pin.name())
-          .right("OLD SNAPSHOTS", JobPlan.PinUsage::snapshots)
-          .size("SIZE", JobPlan.PinUsage::bytes)
-          .print();
+      pins.forEach(pin -> terminal.print(pin.summary()));
       terminal.print("");
     }
   }

@@ -79,6 +79,37 @@ class ConsoleCatalogsIT extends ConsoleFixture {
   }
 
   @Test
+  void refusalsNameNoFlagAndQuoteNoParser() {
+    add(Map.of());
+    tab.visit("/catalogs/new");
+    tab.field("Name").fill(catalog);
+    tab.field("URI").fill(gateway.uri().toString());
+    tab.button("Connect").click();
+    assertThat(tab.main()).containsText("There is already a catalog named");
+    assertThat(tab.main()).not().containsText("--replace");
+
+    gateway.script = request -> new FaultyGateway.Answer(200, "<html>Sign in</html>");
+    connect(gateway.uri().toString());
+    assertThat(tab.main()).containsText("not valid JSON");
+    assertThat(tab.main()).not().containsText("Unexpected character");
+  }
+
+  @Test
+  void savingsOfARemovedCatalogStayInBothTotals() throws IOException {
+    createInLake(name("orders"));
+    add(Map.of());
+    runOn(name("orders"));
+    admin.send("DELETE", CATALOGS + "/" + catalog, "").expect(200);
+
+    long saved = admin.get("/api/v1/overview").at("/savings/files-saved").asLong();
+    assertThat(saved).isGreaterThanOrEqualTo(11);
+    tab.visit("/savings");
+    assertThat(tab.rows().last()).containsText("Tables no longer listed");
+    assertThat(tab.section("Measured savings"))
+        .containsText("Data files removed" + saved + "Delete");
+  }
+
+  @Test
   void credentialIsChangedAfterATest() {
     add(Map.of("token", "the-former-token", "s3.secret-access-key", "kept-secret"));
     gateway.script =

@@ -10,6 +10,7 @@ import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Run;
 import io.sinter.engine.api.RunType;
+import io.sinter.testing.SmallFileTables;
 import io.sinter.testing.TableWriter;
 import java.time.LocalDate;
 import java.util.Map;
@@ -20,13 +21,37 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** One figure for one thing, in the console and on the command line. */
+@Tag("slow")
 class FiguresIT extends ConsoleFixture {
   @BeforeEach
   void signIn() {
     tab.signIn(server.adminToken());
+  }
+
+  @Test
+  void deletedRowsAreNotCountedAndFullLosesNone() {
+    Table table = create("orders", 0, "sinter.publish.max-wait", "0s");
+    TableWriter writer = new TableWriter(table).sharingDeleteFiles();
+    writer.append(TableWriter.rows(0, 1000, writer::row));
+    writer.append(TableWriter.rows(1000, 4000, writer::row));
+    writer.delete(row -> row.id() < 1800);
+    visit("orders");
+    assertThat(tab.main()).containsText("2,200 rows, without 1,800 deleted");
+    assertThat(health("orders")).contains("It has 2200 rows.");
+
+    admin.ended(admin.start(name("orders"), "full"));
+    tab.page.reload();
+    assertThat(tab.main()).containsText(Pattern.compile("2,200 rows(?!,)"));
+
+    table.refresh();
+    writer.deleteKeys(TableWriter.rows(3000, 3010, writer::row), "id");
+    tab.page.reload();
+    assertThat(tab.main()).containsText("At most 2,200 rows");
+    assertThat(health("orders")).contains("It has at most 2200 rows.");
   }
 
   @Test
@@ -58,6 +83,17 @@ class FiguresIT extends ConsoleFixture {
         .isEqualTo(dataFiles);
     JsonNode own = admin.get("/api/v1/savings?catalog=default&namespace=" + namespace);
     assertThat(own.at("/totals/measured/data-files-removed").asLong()).isEqualTo(2);
+  }
+
+  @Test
+  void tagOnARecentSnapshotIsNotSaidToKeepNone() {
+    Table table = create("orders", 1);
+    table.manageSnapshots().createTag("v1", table.currentSnapshot().snapshotId()).commit();
+    SmallFileTables.append(table, 1);
+    tab.visit("/tables/default/" + namespace + "/orders?tab=snapshots");
+    String sentence = "The tag v1 keeps only what would not expire yet anyway.";
+    assertThat(tab.main()).containsText(sentence);
+    assertThat(sinter("snapshots", "--table", namespace + ".orders").out()).contains(sentence);
   }
 
   @Test

@@ -4,23 +4,31 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static com.microsoft.playwright.options.AriaRole.LOG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sinter.cli.TestAdminClient;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.store.Run;
 import io.sinter.engine.api.RunType;
 import io.sinter.testing.SmallFileTables;
+import io.sinter.testing.outside.TestStores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What previews, errors, logs and the audit log tell a person in the console. */
+@Tag("slow")
 class WordingIT extends ConsoleFixture {
   @BeforeEach
   void signIn() {
@@ -91,6 +99,31 @@ class WordingIT extends ConsoleFixture {
   }
 
   @Test
+  void failureOfTheStoreShowsNoStatement() throws SQLException {
+    try (Connection store = DriverManager.getConnection(TestStores.urlIn(folder.resolve("data")));
+        Statement statement = store.createStatement()) {
+      statement.execute("ALTER TABLE admin_changes RENAME TO away");
+      try {
+        tab.visit("/changes");
+        assertThat(tab.main()).containsText("The state store failed");
+        assertThat(tab.main()).not().containsText("SELECT");
+      } finally {
+        statement.execute("ALTER TABLE away RENAME TO admin_changes");
+      }
+    }
+  }
+
+  @Test
+  void changesShowSettingsWithoutBraces() {
+    create("orders", 1);
+    Map<String, Object> start =
+        Map.of("type", "expire", "settings", Map.of("expire.retain-last", "3"));
+    admin.post(TestAdminClient.table(name("orders")) + "/runs", start).expect(202);
+    tab.visit("/changes?catalog=default&namespace=" + namespace);
+    assertThat(tab.rows().first()).containsText("with expire.retain-last=3.");
+  }
+
+  @Test
   void logSaysHowARunEnded() {
     TableId id = TableId.of("default", create("orders", 1));
     String skipped = admin.start(name("orders"), "lite");
@@ -98,7 +131,7 @@ class WordingIT extends ConsoleFixture {
     tab.visit("/runs/" + skipped);
     assertThat(tab.page.getByRole(LOG)).containsText("The run was skipped. " + reason);
 
-    // It is in the store and not in the queue, so no worker takes it at once.
+    // It is cancelled while it runs, and a worker of the server then ends it.
     TableName table = TableName.of("default", name("orders"));
     Run queued =
         server

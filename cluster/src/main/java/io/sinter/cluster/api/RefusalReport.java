@@ -49,7 +49,7 @@ public record RefusalReport(int count, List<Entry> files, @Nullable String advic
       case FOREIGN ->
           "If a file belongs to another table, rewrite it with an engine or remove it, and then start a run.";
       case DAMAGED -> "Restore a damaged file and start a run, or preview a repair.";
-      case MISSING -> "Restore a missing file, or give up its rows with sinter repair.";
+      case MISSING -> "Restore a missing file, or give up its rows with a repair.";
     };
   }
 

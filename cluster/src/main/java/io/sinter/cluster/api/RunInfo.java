@@ -5,6 +5,7 @@ import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.execute.RunWording;
 import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunLogs;
 import io.sinter.engine.api.ReasonCode;

@@ -59,7 +59,7 @@ record StorageProbe(TableName name, FrozenTable table, ClockSkewCheck clocks) {
   DoctorCheck write() {
     String folder = OutputFiles.ownFolder(table) + "/";
     String file = folder + "doctor-" + UUID.randomUUID();
-    byte[] content = "Written by sinter doctor. It is safe to delete.\n".getBytes(UTF_8);
+    byte[] content = "Written by Sinter's doctor. It is safe to delete.\n".getBytes(UTF_8);
     Instant start = clocks.now();
     DoctorCheck outcome;
     String step = "write";

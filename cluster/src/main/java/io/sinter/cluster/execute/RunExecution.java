@@ -2,7 +2,6 @@ package io.sinter.cluster.execute;
 
 import static java.util.Objects.requireNonNull;
 
-import io.sinter.cluster.api.RunWording;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.cluster.member.PeriodicTasks;

@@ -132,7 +132,7 @@ public record RunService(
     PlanConfirmation order = order(request.plan(), request.type(), settings);
     String runs =
         (order == null ? type + " runs" : "the runs of plan " + order.plan())
-            + (settings.isEmpty() ? "" : " with " + settings);
+            + (settings.isEmpty() ? "" : " with " + Units.pairs(settings));
     AuditLog changes = store.auditLog();
     return changes.record(
         author,
@@ -221,7 +221,7 @@ public record RunService(
 
   private static String describeStart(Run run) {
     String plan = run.plan() == null ? "" : " of plan " + run.plan();
-    String settings = run.settings().isEmpty() ? "" : " with " + run.settings();
+    String settings = run.settings().isEmpty() ? "" : " with " + Units.pairs(run.settings());
     return "Started %s run %s%s%s.".formatted(run.type(), run.id(), plan, settings);
   }
 

@@ -15,7 +15,10 @@ import io.sinter.cluster.store.Run;
 import io.sinter.cluster.store.RunHistory;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.internal.files.SnapshotFilesCache;
+import io.sinter.engine.internal.health.RowCount;
+import io.sinter.engine.internal.health.RowCounter;
 import io.sinter.engine.internal.storage.FrozenTable;
+import java.lang.ref.Reference;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,6 +50,16 @@ public record StatsService(
         name,
         fileCache.ofHead(FrozenTable.of(table)),
         catalogs.storedPolicy(name, table).fileSizes());
+  }
+
+  public RowCount rows(TableName name) {
+    Table table = catalogs.load(name);
+    try {
+      return RowCounter.count(fileCache.ofHead(FrozenTable.of(table)));
+    } finally {
+      // Iceberg closes a table's FileIO once the table is collected.
+      Reference.reachabilityFence(table);
+    }
   }
 
   /** The last point is the table's present health. */

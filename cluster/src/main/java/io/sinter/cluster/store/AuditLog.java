@@ -90,11 +90,6 @@ public record AuditLog(Sql sql, Clock clock) {
         same -> same);
   }
 
-  /** A further sentence of a detail, or nothing if it has no items. */
-  public static String sentence(String start, String items) {
-    return items.isEmpty() ? "" : " " + start + " " + items + ".";
-  }
-
   public Page list(Filter filter, PageRequest window) {
     WhereClause where =
         new WhereClause()

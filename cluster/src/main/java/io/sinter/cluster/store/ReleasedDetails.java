@@ -23,9 +23,13 @@ final class ReleasedDetails {
     if (catalog.matches()) {
       return catalog.group(1)
           + "."
-          + AuditLog.sentence("Its properties are", catalog.group(2))
-          + AuditLog.sentence("Its policy is", catalog.group(3));
+          + sentence("Properties", catalog.group(2))
+          + sentence("Policy", catalog.group(3));
     }
     return detail;
+  }
+
+  private static String sentence(String label, String items) {
+    return items.isEmpty() ? "" : " " + label + ": " + items + ".";
   }
 }

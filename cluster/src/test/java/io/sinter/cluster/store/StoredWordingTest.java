@@ -57,7 +57,7 @@ class StoredWordingTest {
             "Started expire run 1-a with {delete-delay=0s, expire.older-than=1d}.",
             "Started expire run 1-a with delete-delay=0s, expire.older-than=1d.",
             "It is in front of http://[::1]:81, with the properties [a, b] and the policy {sinter.enabled=true}.",
-            "It is in front of http://[::1]:81. Its properties are a, b. Its policy is sinter.enabled=true.",
+            "It is in front of http://[::1]:81. Properties: a, b. Policy: sinter.enabled=true.",
             "It is in front of http://h, with the properties [] and the policy {}.",
             "It is in front of http://h.",
             "All maintenance: see {ticket}.",

@@ -21,6 +21,7 @@ import io.sinter.cluster.store.AuditEntry;
 import io.sinter.cluster.store.AuditLog;
 import io.sinter.cluster.store.PageRequest;
 import io.sinter.engine.api.RunType;
+import io.sinter.engine.internal.health.RowCount;
 import io.sinter.engine.internal.policy.Units;
 import java.util.List;
 
@@ -44,6 +45,7 @@ record ReportRoutes(
         get("/stats", MaintenanceStats.class, r -> stats.of(r.selection()))
             .accepting("catalog", "namespace"),
         get(TABLE + "/stats", MaintenanceStats.class, r -> stats.of(r.table())),
+        get(TABLE + "/rows", RowCount.class, r -> stats.rows(r.table())),
         get(TABLE + "/file-sizes", FileSizeHistogram.class, r -> stats.fileSizes(r.table())),
         get(TABLE + "/health-history", HealthHistory.class, this::healthHistory).accepting("age"),
         get("/candidates", CandidatePage.class, this::candidates)

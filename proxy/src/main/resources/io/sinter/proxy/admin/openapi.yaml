@@ -309,6 +309,13 @@ paths:
       responses:
         "200": {description: The counters, content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/rows:
+    parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
+    get:
+      summary: How many rows a table has
+      responses:
+        "200": {description: The count, content: {application/json: {schema: {$ref: "#/components/schemas/RowCount"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /catalogs/{catalog}/namespaces/{namespace}/tables/{table}/file-sizes:
     parameters: [{$ref: "#/components/parameters/inCatalog"}, {$ref: "#/components/parameters/inNamespace"}, {$ref: "#/components/parameters/inTable"}]
     get:
@@ -1115,6 +1122,12 @@ components:
             lag-seconds: {type: number, description: The age of the oldest commit to main that it lacks}
             max-lag-seconds: {type: number}
             problem: {$ref: "#/components/schemas/TextOrNull"}
+    RowCount:
+      required: [stored, live, live-at-most]
+      properties:
+        stored: {type: integer, description: "The rows in the data files, the deleted ones too"}
+        live: {type: [integer, "null"], description: The rows that a scan returns. Null if only a scan could tell}
+        live-at-most: {type: integer}
     FileSizes:
       allOf: [{$ref: "#/components/schemas/Named"}]
       required: [target-file-size, small-file-size, buckets]
@@ -1434,8 +1447,9 @@ components:
               blocked: {type: boolean, description: Whether it stays until a person acts}
               detail: {type: string}
     Keeper:
-      required: [kind, name, snapshots, bytes]
+      required: [kind, name, snapshots, bytes, summary]
       properties:
+        summary: {type: string}
         kind: {type: string}
         name: {type: string}
         snapshots: {type: integer}

@@ -71,7 +71,7 @@ public final class TableWarnings {
         .filter(expiring::contains)
         .map(
             id ->
-                "The table's newest column statistics expire with snapshot %d, and query planners will then have none. To keep them fresh, set sinter.statistics.enabled, or run sinter statistics."
+                "The table's newest column statistics expire with snapshot %d, and query planners will then have none. To keep them fresh, set sinter.statistics.enabled, or run the statistics job."
                     .formatted(id));
   }
 

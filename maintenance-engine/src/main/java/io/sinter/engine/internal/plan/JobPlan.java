@@ -2,6 +2,7 @@ package io.sinter.engine.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.Outcome;
 import io.sinter.engine.api.Preview;
@@ -53,7 +54,16 @@ public record JobPlan(
    * A tag, marker, hold or unfinished rewrite, with what it keeps beyond age and {@code
    * retain-last}. Two of them can count the same files.
    */
-  public record PinUsage(String kind, String name, int snapshots, long bytes) {}
+  public record PinUsage(String kind, String name, int snapshots, long bytes) {
+    @JsonProperty
+    public String summary() {
+      return snapshots == 0
+          ? "The %s %s keeps only what would not expire yet anyway.".formatted(kind, name)
+          : "The %s %s keeps %s (%s) from expiring."
+              .formatted(
+                  kind, name, Units.plural(snapshots, "old snapshot"), Units.formatSize(bytes));
+    }
+  }
 
   public JobPlan(
       @Nullable ReasonCode code,

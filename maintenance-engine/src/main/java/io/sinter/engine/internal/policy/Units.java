@@ -104,7 +104,11 @@ public final class Units {
   public static String describe(Totals files) {
     String data = plural(files.dataFiles(), "data file");
     String deletes = plural(files.deleteFiles(), "delete file");
-    return data + " and " + deletes + " (" + formatSize(files.bytes()) + ")";
+    String size = " (" + formatSize(files.bytes()) + ")";
+    if (files.deleteFiles() == 0) {
+      return files.dataFiles() == 0 ? "no files" : data + size;
+    }
+    return (files.dataFiles() == 0 ? "" : data + " and ") + deletes + size;
   }
 
   /** Such as "a=1, b=2", in the order of the keys. */

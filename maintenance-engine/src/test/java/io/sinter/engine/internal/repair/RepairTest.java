@@ -202,7 +202,7 @@ class RepairTest {
     JobPlan plan = Repairs.of(table).preview();
     assertThat(plan.summary()).contains("gives up 8 rows");
     assertThat(plan.files()).extracting(SizedFile::location).containsExactly(lost);
-    assertFailed(Repairs.of(table).force(), "--plan");
+    assertFailed(Repairs.of(table).force(), "confirm that preview");
     assertThat(TableFiles.data(table)).hasSize(3);
     assertSucceeded(Repairs.of(table).confirm(plan));
 

@@ -48,7 +48,6 @@ export interface Counts extends Partial<Files> {
   "average-file-size"?: number;
   fragments?: number;
   "excess-files"?: number;
-  rows?: number;
 }
 
 export interface Table extends Named, Counts {
@@ -279,6 +278,12 @@ export interface ImportedCatalog {
   "left-out": string[];
 }
 
+export interface RowCount {
+  stored: number;
+  live: number | null;
+  "live-at-most": number;
+}
+
 export interface FileSizes {
   "target-file-size": number;
   "small-file-size": number;
@@ -433,10 +438,7 @@ export interface Job {
 }
 
 export interface Keeper {
-  kind: string;
-  name: string;
-  snapshots: number;
-  bytes: number;
+  summary: string;
 }
 
 export interface ErasureReport {
@@ -595,6 +597,7 @@ export interface TableAnswers {
   "/advice": Advice;
   "/deletions": { waiting: { files: number; bytes: number; "first-due": string | null } };
   "/explain": Explanation;
+  "/rows": RowCount;
   "/file-sizes": FileSizes;
   "/health-history": HealthHistory;
   "/policy": Policy;

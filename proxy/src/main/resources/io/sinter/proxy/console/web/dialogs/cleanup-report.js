@@ -3,7 +3,6 @@
 import { count, label, moment, NONE, size } from "../core/format.js";
 import { h } from "../core/view.js";
 import { erasureHolders } from "../parts/erasure.js";
-import { describeKeeper } from "../parts/keepers.js";
 import { facts } from "../ui/sections.js";
 import { notice, warnings } from "../ui/states.js";
 import { isSkipped } from "./run-now.js";
@@ -17,25 +16,31 @@ const TONES = /** @type {const} */ ({ work: "info", nothing: "plain", refused: "
  * @param {JobPreview} plan
  */
 export function report(plan) {
-  const { verdict, summary, files, kept, erasure, settings, warnings: messages } = plan;
+  const { verdict, summary, files, kept, erasure, warnings: messages } = plan;
   return [
     notice(isSkipped(plan) ? "warn" : TONES[verdict], summary),
     warnings(messages),
     erasure && erasure.holders.length > 0 && erasureHolders(erasure),
-    kept.map((keeper) => h("p.muted", null, describeKeeper(keeper))),
+    kept.map((keeper) => h("p.muted", null, keeper.summary)),
     list("snapshots", plan.expiring, true, (snapshot) => [
       snapshot["snapshot-id"],
       `${moment(snapshot.time)} · ${label(snapshot.operation ?? NONE)}`,
     ]),
     list("files", files, false, (file) => [file.location, size(file.bytes)]),
-    settings.length > 0 &&
-      h(
-        "details",
-        { key: "settings", open: true },
-        h("summary", null, "The settings in force"),
-        facts(settings.map(({ key, value, source }) => [key, noted(value, `from ${source}`)])),
-      ),
   ];
+}
+
+/** @param {JobPreview} plan */
+export function settingsInForce({ settings }) {
+  return (
+    settings.length > 0 &&
+    h(
+      "details",
+      { open: true },
+      h("summary", null, "The settings in force"),
+      facts(settings.map(({ key, value, source }) => [key, noted(value, `from ${source}`)])),
+    )
+  );
 }
 
 /**

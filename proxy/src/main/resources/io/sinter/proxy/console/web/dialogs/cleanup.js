@@ -8,7 +8,7 @@ import { h } from "../core/view.js";
 import { openDialog } from "../ui/dialog.js";
 import { checkbox, choice, field, input } from "../ui/fields.js";
 import { notice } from "../ui/states.js";
-import { report } from "./cleanup-report.js";
+import { report, settingsInForce } from "./cleanup-report.js";
 import { announce, linkToRunInProgress } from "./run-now.js";
 
 /**
@@ -108,6 +108,7 @@ export function openCleanup(page, table, job, given = {}) {
               checkbox(confirmed, (checked) => (confirmed = checked)),
               loss,
             ),
+          !edited && !plan.error && plan.data && settingsInForce(plan.data),
         ],
         dismiss: "Close",
         submit: runnable

@@ -1,4 +1,4 @@
-/** @import { TableInFull } from "../../api/types.js" */
+/** @import { RowCount, TableInFull } from "../../api/types.js" */
 /** @import { Tab } from "./page.js" */
 import { getOfTable } from "../../api/client.js";
 import { count, counted, size } from "../../core/format.js";
@@ -19,6 +19,7 @@ import { watchTable } from "./watch.js";
 export function metricsTab(scope, name, show) {
   const explanation = watchTable(scope, (signal) => getOfTable(name, "/explain", {}, signal));
   const stats = watchTable(scope, (signal) => getOfTable(name, "/stats", {}, signal));
+  const rows = watchTable(scope, (signal) => getOfTable(name, "/rows", {}, signal));
   const histogram = histogramSection(scope, name);
   const timeline = timelineSection(scope, name);
   const partitions = partitionsSection();
@@ -33,7 +34,7 @@ export function metricsTab(scope, name, show) {
           data?.summary ?? error?.message ?? "Checking the table's policy…",
           explain(),
         ),
-      table.health.score !== null && h("div.card", null, fileFigures(table)),
+      table.health.score !== null && h("div.card", null, fileFigures(table, rows(table).data)),
       columns(scoreSection(table), histogram(table)),
       timeline(table),
       partitions(table),
@@ -43,15 +44,26 @@ export function metricsTab(scope, name, show) {
   };
 }
 
-/** @param {TableInFull} table */
-function fileFigures(table) {
+/** @param {RowCount} rows */
+function describeRows({ stored, live, "live-at-most": most }) {
+  if (live === null) {
+    return `At most ${counted(most, "row")}`;
+  }
+  return counted(live, "row") + (live < stored ? `, without ${count(stored - live)} deleted` : "");
+}
+
+/**
+ * @param {TableInFull} table
+ * @param {RowCount | undefined} rows
+ */
+function fileFigures(table, rows) {
   const { "data-files": data = 0, "delete-files": deletes = 0 } = table;
   const kinds = `${count(table["equality-delete-files"])} equality, ${count(table["position-delete-files"])} position`;
   return figures([
     ["Files", count(data + deletes), `in ${counted(table.partitions ?? 0, "partition")}`],
     ["Data files", count(data), counted(table.fragments ?? 0, "fragment")],
     ["Delete files", count(table["delete-files"]), kinds],
-    ["Total size", size(table["total-bytes"]), counted(table.rows ?? 0, "row")],
+    ["Total size", size(table["total-bytes"]), rows && describeRows(rows)],
     ["Average file size", size(table["average-file-size"]), "of the data files"],
     [
       "Last commit",

@@ -3,7 +3,6 @@
 import { getOfTable } from "../../api/client.js";
 import { count, label, NONE } from "../../core/format.js";
 import { h } from "../../core/view.js";
-import { describeKeeper } from "../../parts/keepers.js";
 import { runHref } from "../../parts/links.js";
 import { when } from "../../parts/time.js";
 import { grid, pager } from "../../ui/grid.js";
@@ -36,7 +35,7 @@ export function snapshotsTab(scope, name) {
           h(
             "ul.inset.muted",
             null,
-            kept.map((keeper) => h("li", null, describeKeeper(keeper))),
+            kept.map((keeper) => h("li", null, keeper.summary)),
           ),
         total > 0
           ? snapshotGrid(snapshots)

@@ -1,4 +1,4 @@
-package io.sinter.cluster.api;
+package io.sinter.cluster.execute;
 
 import static io.sinter.engine.internal.policy.Units.formatSize;
 import static io.sinter.engine.internal.policy.Units.plural;
@@ -20,7 +20,7 @@ public final class RunWording {
   private RunWording() {}
 
   /** Null until the run has planned some work. */
-  static @Nullable String progress(RunType type, Run.Progress progress) {
+  public static @Nullable String progress(RunType type, Run.Progress progress) {
     if (progress.groups() == 0) {
       return null;
     }
