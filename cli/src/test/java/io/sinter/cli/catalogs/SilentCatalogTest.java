@@ -48,7 +48,7 @@ class SilentCatalogTest extends AddedCatalogFixture {
     release.complete(true);
 
     await().until(server.node().refresher()::isIdle);
-    assertThat(server.node().statuses().names()).isEmpty();
+    await().until(() -> server.node().statuses().names().isEmpty());
   }
 
   /** It passes its test, and then leaves the config request of Sinter's own client unanswered. */

@@ -1,6 +1,8 @@
 package io.sinter.cli.console;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static com.microsoft.playwright.options.AriaRole.HEADING;
+import static com.microsoft.playwright.options.AriaRole.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -48,6 +50,62 @@ class ConsoleCatalogsIT extends ConsoleFixture {
         .filter(CatalogRegistry.Entry::added)
         .forEach(entry -> server.catalogs().remove(entry.settings().name()));
     lake.close();
+  }
+
+  @Test
+  void removedCatalogLeavesNoBannerAndNoBrokenLink() throws IOException {
+    createInLake(name("orders"));
+    add(Map.of());
+    String run = runOn(name("orders"));
+    admin.post("/api/v1/pause", Map.of("catalog", catalog)).expect(200);
+    admin.post("/api/v1/pause", Map.of("deletes", true)).expect(200);
+    tab.visit("/catalogs");
+    tab.button("Remove").click();
+    tab.button("Remove the catalog").click();
+    assertThat(tab.row(catalog)).hasCount(0);
+
+    tab.link("Overview").click();
+    assertThat(tab.main()).containsText("Deleting files of all tables");
+    assertThat(tab.main()).not().containsText("catalog " + catalog + " is paused");
+    tab.button("Resume").click();
+
+    tab.visit("/runs?catalog=" + catalog);
+    assertThat(tab.find(TABLE, "Runs")).containsText("orders");
+    assertThat(tab.link("orders")).hasCount(0);
+    tab.visit("/runs/" + run);
+    assertThat(tab.main()).containsText("no longer has this table");
+    assertThat(tab.link("View Metrics")).hasCount(0);
+    tab.visit("/changes?action=run&catalog=" + catalog);
+    tab.link("orders").click();
+    assertThat(tab.main()).containsText("Sinter has no table of this name");
+    tab.link("View its namespace's runs").click();
+    assertThat(tab.find(TABLE, "Runs")).containsText("orders");
+
+    tab.link("Catalogs").click();
+    assertThat(tab.section("Dormant pauses")).containsText("catalog " + catalog);
+    tab.button("Resume").click();
+    assertThat(tab.section("Dormant pauses")).hasCount(0);
+  }
+
+  @Test
+  void runAndPauseFollowARenamedTable() {
+    create("before", 2);
+    admin.ended(admin.start(name("before"), "lite"));
+    Map<String, Object> table = Map.of("namespace", List.of(namespace), "name", "before");
+    admin.post("/api/v1/pause", table).expect(200);
+    client.renameTable(name("before"), name("after"));
+    await().until(() -> admin.get("/api/v1/tables").toString().contains("\"after\""));
+
+    tab.visit("/runs?catalog=default&namespace=" + namespace);
+    tab.link("before").click();
+    assertThat(tab.find(HEADING, "after")).isVisible();
+    assertThat(tab.main()).containsText(namespace + ".after is paused");
+    tab.button("Resume").click();
+    assertThat(tab.button("Resume")).hasCount(0);
+
+    client.dropTable(name("after"));
+    assertThat(tab.main()).containsText("Sinter has no table of this name");
+    assertThat(tab.button("Run now")).hasCount(0);
   }
 
   @Test

@@ -139,6 +139,15 @@ public final class TableRefresher implements AutoCloseable {
   public Optional<TableStatus> refresh(TableName name) {
     try (MetadataReader.Reservation memory = catalogs.reserve(name)) {
       return refresh(name, name, memory);
+    } finally {
+      forgetIfCatalogRemoved(name);
+    }
+  }
+
+  /** A refresh can record its table after the removal of the catalog has cleared them all. */
+  private void forgetIfCatalogRemoved(TableName name) {
+    if (!catalogs.names().contains(name.catalog())) {
+      statuses.remove(name);
     }
   }
 
@@ -152,7 +161,6 @@ public final class TableRefresher implements AutoCloseable {
       statuses.remove(name);
       return Optional.empty();
     } catch (NoSuchCatalogException e) {
-      statuses.remove(name);
       throw e;
     } catch (RuntimeException e) {
       rethrowIfThrottled(e);
@@ -194,12 +202,9 @@ public final class TableRefresher implements AutoCloseable {
       return Optional.empty();
     } catch (RuntimeException e) {
       rethrowIfThrottled(e);
-      if (!catalogs.names().contains(name.catalog())) {
-        // Removing a catalog breaks off its loads.
-        return Optional.empty();
-      }
       statuses.put(
           new TableStatus(name, null, false, null, 0, Causes.describe(e), clock.instant()));
+      forgetIfCatalogRemoved(name);
       return statuses.status(name);
     }
   }

@@ -154,7 +154,7 @@ public record RunService(
 
   public RunInfo.Page list(RunHistory.Filter filter, PageRequest window) {
     RunHistory.Page page = store.history().list(filter, window);
-    return new RunInfo.Page(page.runs().stream().map(RunInfo::of).toList(), page.total());
+    return new RunInfo.Page(page.runs().stream().map(this::describe).toList(), page.total());
   }
 
   /** The runs of one table, under any of its names. The filter's table and catalog are ignored. */
@@ -167,7 +167,7 @@ public record RunService(
   }
 
   public RunInfo get(String id) {
-    return RunInfo.of(find(id));
+    return describe(find(id));
   }
 
   /** The log lines whose number is above {@code after}, of one group or else of the whole run. */
@@ -213,6 +213,12 @@ public record RunService(
     TableId table = catalogs.idOf(name);
     return queue.confirm(
         name, order.plan(), order.check(store.plans(), name, table, clock.instant()));
+  }
+
+  /** A run that has not ended may be on a table that polling has yet to see. */
+  private RunInfo describe(Run run) {
+    TableName unseen = run.status().hasEnded() ? null : run.name();
+    return RunInfo.of(run, finder.currentName(run.name(), run.table()).orElse(unseen));
   }
 
   private Run find(String id) {
