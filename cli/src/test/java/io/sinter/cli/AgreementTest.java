@@ -125,7 +125,7 @@ class AgreementTest extends ServerFixture {
   }
 
   private void assertRowIsRunAlone(JsonNode row) {
-    Map<String, String> settings = Map.of("candidate", row.path("partition").asText());
+    Map<String, String> settings = Map.of("candidate", row.path("partition-label").asText());
     JsonNode preview = preview(settings);
     JsonNode partitions = preview.path("partitions");
 

@@ -23,7 +23,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -41,19 +40,14 @@ abstract class CleanupFixture extends ServerFixture {
           "sinter.delete-delay", "0s",
           "write.metadata.previous-versions-max", "2");
 
-  /** Goes round the proxy, so that Sinter hears of none of its commits. */
-  RESTCatalog direct;
-
   @BeforeEach
-  void connect() {
-    direct = upstream.client();
+  void createNamespace() {
     direct.createNamespace(Namespace.of(namespace));
   }
 
   @AfterEach
-  void dropTables() throws IOException {
+  void dropTables() {
     direct.listTables(Namespace.of(namespace)).forEach(table -> direct.dropTable(table, false));
-    direct.close();
   }
 
   Catalog.TableBuilder builder(String table) {

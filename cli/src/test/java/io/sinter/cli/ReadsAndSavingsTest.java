@@ -166,7 +166,7 @@ class ReadsAndSavingsTest extends ServerFixture {
         admin.get(TestAdminClient.table(name("sales")) + "/advice").at("/suggestion/estimate");
 
     assertThat(out("advice", "--table", table(), "--apply", "--no-rewrite"))
-        .contains("zorder(customer,store)", "when Full next runs");
+        .contains("zorder(customer,store)", "until a Full runs");
     assertThat(admin.get(TestAdminClient.table(name("sales")) + "/runs").path("runs")).isEmpty();
     admin.ended(admin.start(name("sales"), "full"));
 

@@ -51,7 +51,7 @@ public abstract class ServerFixture {
   /** Goes through the proxy. */
   protected RESTCatalog client;
 
-  /** Bypasses the proxy, so no run waits for its next statement. */
+  /** Goes round the proxy, so Sinter hears of none of its commits, and no run waits for it. */
   protected RESTCatalog direct;
 
   protected String namespace;

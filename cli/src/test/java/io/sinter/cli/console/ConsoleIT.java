@@ -331,7 +331,7 @@ class ConsoleIT extends ConsoleFixture {
             "target-file-size");
     Pattern onlyLooks =
         Pattern.compile(
-            "Table|Health|Files|File reduction|Size|Payoff|Metrics|Explain|Explanation|Reads|Runs|Savings|Snapshots|Cleanup|Policy");
+            "Table|Health|Files|File reduction|Size|Payoff|Metrics|Explain|Explanation|Reads|Runs|Savings|Snapshots|Cleanup|Policy|Connect an engine");
     tab.signIn(READ_TOKEN);
 
     pagesAndTheirContent.forEach(

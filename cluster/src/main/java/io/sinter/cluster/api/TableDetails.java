@@ -8,10 +8,9 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.discovery.ReadableStatus;
 import io.sinter.cluster.gate.ProtectionCounts;
 import io.sinter.cluster.schedule.Eligibility;
+import io.sinter.engine.api.Preview;
 import io.sinter.engine.internal.health.HealthScore;
 import io.sinter.engine.internal.health.TableHealth;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +53,7 @@ public record TableDetails(
     /** The partition for people. In {@link #partition}, its values are URL-encoded. */
     @JsonProperty
     public String partitionLabel() {
-      return URLDecoder.decode(partition, StandardCharsets.UTF_8);
+      return Preview.PartitionWork.labelOf(partition);
     }
 
     public static Partition of(TableHealth.PartitionHealth part) {

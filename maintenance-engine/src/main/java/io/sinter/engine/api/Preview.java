@@ -33,6 +33,10 @@ public interface Preview {
     /** The partition for people. In {@link #partition}, its values are URL-encoded. */
     @JsonProperty
     public String partitionLabel() {
+      return labelOf(partition);
+    }
+
+    public static String labelOf(String partition) {
       return URLDecoder.decode(partition, StandardCharsets.UTF_8);
     }
   }

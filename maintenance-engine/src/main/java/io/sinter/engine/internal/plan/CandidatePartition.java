@@ -1,5 +1,6 @@
 package io.sinter.engine.internal.plan;
 
+import io.sinter.engine.api.Preview.PartitionWork;
 import io.sinter.engine.internal.files.PartitionId;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyKey;
@@ -8,7 +9,7 @@ import org.apache.iceberg.Table;
 
 /**
  * The argument that limits a compaction to one partition, in which it does what a scheduled run
- * would do. Its value is the partition's path, which is empty if the table has no partitions.
+ * would do. Its value is the partition's label, which is empty if the table has no partitions.
  */
 public final class CandidatePartition {
   public static final PolicyKey<String> KEY =
@@ -22,7 +23,8 @@ public final class CandidatePartition {
 
   /** Without the argument, every partition passes. */
   static Predicate<PartitionId> filter(Policy policy, Table table) {
-    String path = policy.find(KEY).orElse(null);
-    return partition -> path == null || partition.path(table).equals(path);
+    String label = policy.find(KEY).orElse(null);
+    return partition ->
+        label == null || PartitionWork.labelOf(partition.path(table)).strip().equals(label);
   }
 }

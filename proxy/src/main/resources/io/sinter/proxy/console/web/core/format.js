@@ -110,7 +110,8 @@ export function moment(time, timeZone) {
     hour: "2-digit",
     minute: "2-digit",
     timeZoneName: "short",
-    timeZone,
+    // A browser would call an offset of zero GMT.
+    timeZone: timeZone === "+00:00" ? "UTC" : timeZone,
   });
 }
 

@@ -61,7 +61,7 @@ export function openRunNow(page, table, suggested = "lite") {
  */
 export function openRunCandidate(page, row) {
   openDialog((scope) => {
-    const settings = { candidate: row.partition };
+    const settings = { candidate: row["partition-label"] };
     const plan = scope.load((signal) => preview(row, row.type, settings, signal));
     return () =>
       runDialog(

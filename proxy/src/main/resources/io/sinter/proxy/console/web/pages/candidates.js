@@ -139,7 +139,7 @@ function followRuns(page, answer) {
     }
     const query = { status: ["queued", "running"], limit: LONGEST_PAGE };
     const { runs, total } = await get("/runs", query, signal);
-    const active = new Map(runs.map((run) => [keyOf(run), run.id]));
+    const active = new Map(runs.map((run) => [keyOf(run["current-table"] ?? run), run.id]));
     const changed = data.candidates.some((row) => active.get(keyOf(row)) !== row["active-run"]?.id);
     if (changed && total === runs.length && data === answer.data) {
       await answer.refresh();
