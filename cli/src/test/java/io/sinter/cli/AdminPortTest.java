@@ -199,12 +199,12 @@ class AdminPortTest extends ServerFixture {
 
     JsonNode page = admin.get("/api/v1/runs?status=success&limit=1&namespace=" + namespace);
     assertThat(page.path("total").asInt()).isEqualTo(2);
-    assertThat(page.path("runs").findValuesAsText("name")).containsExactly("c");
+    assertThat(page.path("runs")).map(run -> run.path("name").asText()).containsExactly("c");
     assertThat(
             admin
                 .get("/api/v1/runs?status=skipped&status=success&order=asc&namespace=" + namespace)
-                .path("runs")
-                .findValuesAsText("name"))
+                .path("runs"))
+        .map(run -> run.path("name").asText())
         .containsExactly("a", "b", "c");
     assertThat(admin.get("/api/v1/tables?namespace=" + namespace).path("tables"))
         .extracting(

@@ -68,7 +68,7 @@ class AgreementTest extends ServerFixture {
       assertThat(explanation.path("summary").asText().contains("is paused")).isEqualTo(paused);
       if (paused) {
         assertNothingRuns(job);
-      } else if (!rows.isEmpty() && random.nextBoolean()) {
+      } else if (random.nextInt(3) < rows.size()) {
         assertRowIsRunAlone(rows.get(random.nextInt(rows.size())));
       } else if (random.nextBoolean()) {
         assertManualRunIsAsPreviewed();

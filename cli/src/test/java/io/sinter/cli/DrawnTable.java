@@ -47,8 +47,9 @@ final class DrawnTable {
     TableWriter writer = new TableWriter(table);
     AppendFiles append = table.newAppend();
     List<Record> rows = new ArrayList<>();
-    for (String shop : SHOPS.subList(0, 1 + random.nextInt(SHOPS.size()))) {
-      for (int files = pick(random, 1, 1, 2, 3, 5); files > 0; files--) {
+    boolean tidy = random.nextInt(4) == 0;
+    for (String shop : SHOPS.subList(0, 2 + random.nextInt(SHOPS.size() - 1))) {
+      for (int files = tidy ? 1 : pick(random, 1, 2, 3, 5, 6); files > 0; files--) {
         List<Record> some =
             TableWriter.rows(
                 rows.size(),
@@ -84,7 +85,7 @@ final class DrawnTable {
     keys.put("max-input-files", pick(random, "", "", "", "1", "4"));
     for (String type : List.of("lite", "medium", "full")) {
       keys.put(type + ".schedule", pick(random, "0 0 1 1 *", "0 0 1 1 *", "0 0 1 1 *", "never"));
-      keys.put(type + ".min-files", pick(random, "1", "2", "4", "50"));
+      keys.put(type + ".min-files", pick(random, "1", "1", "2", "2", "4", "50"));
       keys.put(type + ".min-age", pick(random, "", "", "", "", "30d"));
       // A server's clock in these tests is never at the last minute of an hour.
       keys.put(type + ".window", pick(random, "", "", "", "", "sun 03:59-04:00"));

@@ -34,7 +34,7 @@ class ExplainAdviceTest extends ServerFixture {
   private Table table;
 
   static LongStream seeds() {
-    return Seeds.range(8, 30);
+    return Seeds.range(6, 20);
   }
 
   @ParameterizedTest
@@ -42,44 +42,12 @@ class ExplainAdviceTest extends ServerFixture {
   void followingTheAdviceAlwaysHelps(long seed) {
     Random random = new Random(new Random(seed).nextLong());
     table = DrawnTable.create(direct, name("t"), random);
-    String type =
-        pick(
-            random,
-            "lite",
-            "medium",
-            "full",
-            "full",
-            "expire",
-            "orphans",
-            "retention",
-            "statistics");
-    hinder(type, random);
+    hinder(random);
 
-    JsonNode explanation = explain();
-    for (List<JsonNode> blocks = blocks(explanation, type);
-        !blocks.isEmpty() && !rule(blocks.get(0)).equals("no-work");
-        blocks = blocks(explanation, type)) {
-      JsonNode followed = blocks.get(0);
-      assertThat(job(explanation, type).path("state").asText().equals("scheduled"))
-          .as("%s", explanation)
-          .isEqualTo(List.of("window", "budget").contains(rule(followed)));
-
-      if (followed.path("advice").asText().contains("Or start a run by hand")) {
-        assertThat(admin.get(path() + "/preview?type=" + type).path("verdict").asText())
-            .as("by hand, despite %s", followed)
-            .isEqualTo("work");
-      }
-      follow(followed, type);
-
-      explanation = explain();
-      assertThat(blocks(explanation, type))
-          .as("after following %s", followed)
-          .noneMatch(block -> block.path("reason").equals(followed.path("reason")))
-          .noneMatch(
-              block -> block.hasNonNull("key") && block.get("key").equals(followed.get("key")));
-    }
-
-    assertRunIsAsExplained(explanation, type);
+    // Full meets the single files that the run before it has left.
+    followToTheEnd(pick(random, "lite", "medium", "full"));
+    followToTheEnd("full");
+    followToTheEnd(pick(random, "expire", "orphans", "retention", "statistics"));
   }
 
   @ParameterizedTest
@@ -137,8 +105,36 @@ class ExplainAdviceTest extends ServerFixture {
     await().until(() -> TableFiles.data(table).size() == 1);
   }
 
-  private void hinder(String type, Random random) {
-    if (type.equals("full") && random.nextBoolean()) {
+  private void followToTheEnd(String type) {
+    JsonNode explanation = explain();
+    for (List<JsonNode> blocks = blocks(explanation, type);
+        !blocks.isEmpty() && !rule(blocks.get(0)).equals("no-work");
+        blocks = blocks(explanation, type)) {
+      JsonNode followed = blocks.get(0);
+      assertThat(job(explanation, type).path("state").asText().equals("scheduled"))
+          .as("%s", explanation)
+          .isEqualTo(List.of("window", "budget").contains(rule(followed)));
+
+      if (followed.path("advice").asText().contains("Or start a run by hand")) {
+        assertThat(admin.get(path() + "/preview?type=" + type).path("verdict").asText())
+            .as("by hand, despite %s", followed)
+            .isEqualTo("work");
+      }
+      follow(followed, type);
+
+      explanation = explain();
+      assertThat(blocks(explanation, type))
+          .as("after following %s", followed)
+          .noneMatch(block -> block.path("reason").equals(followed.path("reason")))
+          .noneMatch(
+              block -> block.hasNonNull("key") && block.get("key").equals(followed.get("key")));
+    }
+
+    assertRunIsAsExplained(explanation, type);
+  }
+
+  private void hinder(Random random) {
+    if (random.nextInt(3) == 0) {
       // A run that leaves work, and spends a budget.
       Map<String, Object> few = Map.of("type", "lite", "settings", Map.of("max-input-files", "2"));
       admin.ended(admin.post(path() + "/runs", few).expect(202).path("id").asText());

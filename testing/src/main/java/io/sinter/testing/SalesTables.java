@@ -2,12 +2,14 @@ package io.sinter.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Random;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.rest.RESTCatalog;
@@ -48,19 +50,23 @@ public final class SalesTables {
     for (long from = 0; from < (long) files * ROWS_PER_FILE; from += ROWS_PER_FILE) {
       writer
           .files()
-          .data(
-              TableWriter.rows(
-                  from,
-                  from + ROWS_PER_FILE,
-                  id ->
-                      writer.row(
-                          id,
-                          random.nextInt(1000),
-                          random.nextInt(1000),
-                          Long.toHexString(random.nextLong()))))
+          .data(rows(writer, from, from + ROWS_PER_FILE, random))
           .forEach(append::appendFile);
     }
     append.commit();
+  }
+
+  /** The rows of these ids. */
+  public static List<Record> rows(TableWriter writer, long from, long to, Random random) {
+    return TableWriter.rows(
+        from,
+        to,
+        id ->
+            writer.row(
+                id,
+                random.nextInt(1000),
+                random.nextInt(1000),
+                Long.toHexString(random.nextLong())));
   }
 
   /** Plans a scan so many times, and a REST client reports each. Gives the files that it opens. */

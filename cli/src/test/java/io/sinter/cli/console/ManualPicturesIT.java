@@ -78,19 +78,7 @@ class ManualPicturesIT extends ConsoleFixture {
     long next = 0;
     for (int file = 0; file < fullFiles + smallFiles; file++) {
       long end = next + (file < fullFiles ? 70_000 : 1200);
-      writer
-          .files()
-          .data(
-              TableWriter.rows(
-                  next,
-                  end,
-                  id ->
-                      writer.row(
-                          id,
-                          random.nextInt(1000),
-                          random.nextInt(1000),
-                          Long.toHexString(random.nextLong()))))
-          .forEach(append::appendFile);
+      writer.files().data(SalesTables.rows(writer, next, end, random)).forEach(append::appendFile);
       next = end;
     }
     append.commit();
