@@ -27,6 +27,21 @@ class SignOutIT extends ConsoleFixture {
   }
 
   @Test
+  void signOutEndsATabThatSignedInEarlierAndIsOnAnotherPage() {
+    tab.visit("/");
+    try (ConsoleTab early = another(Console.link(server.adminUri(), server.adminToken()))) {
+      assertThat(early.button("Sign out")).isVisible();
+      staySignedIn();
+      early.page.navigate("about:blank");
+
+      tab.button("Sign out").click();
+
+      early.page.goBack();
+      assertThat(early.field("Token")).isVisible();
+    }
+  }
+
+  @Test
   void linkWithAWrongTokenSignsNoOtherTabOut() {
     staySignedIn();
     try (ConsoleTab other = another(Console.link(server.adminUri(), "wrong"))) {

@@ -44,9 +44,9 @@ export function forgetCredentials(token) {
  */
 export function watchCredentials(changed) {
   addEventListener("storage", ({ key, oldValue, newValue }) => {
-    // This tab may have had the token before another made it last.
+    // This tab may have had the token before another made it last, and may not hear the sign-out.
     const copy = parse(sessionStorage.getItem(KEY));
-    if (key === KEY && newValue === null && copy?.token === parse(oldValue)?.token) {
+    if (key === KEY && copy?.token === parse(newValue ?? oldValue)?.token) {
       sessionStorage.removeItem(KEY);
     }
     changed();
