@@ -62,6 +62,24 @@ class DormantPausesTest extends AddedCatalogFixture {
   }
 
   @Test
+  void catalogThatComesBackUnderAnotherNameIsToldWhichPausesStayBehind() {
+    addLake("lake", Map.of());
+    sinter("pause", "--catalog", "lake", "--deletes").succeeded();
+    sinter("catalog", "remove", "lake").succeeded();
+
+    assertThat(addLake("pond", Map.of()).at("/test/warnings").toString())
+        .contains("Catalog lake is gone", "Deleting files of catalog lake");
+  }
+
+  @Test
+  void uuidAloneLiftsNothingSinceChangesCouldNotNameTheTable() {
+    String uuid = create("orders", 1).uuid().toString();
+    sinter("pause", "--table", namespace + ".orders").succeeded();
+
+    admin.post("/api/v1/resume", Map.of("table-uuid", uuid)).refused(400, "name");
+  }
+
+  @Test
   void resumingATableLeavesThePauseOfOneThatHadItsName() {
     String renamed = create("orders", 1).uuid().toString();
     sinter("pause", "--table", namespace + ".orders").succeeded();

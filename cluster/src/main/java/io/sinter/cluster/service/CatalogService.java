@@ -106,11 +106,7 @@ public record CatalogService(
                 request.replace() ? "Add or replace it." : "Add it.",
                 () -> registry.add(catalog, request.replace(), requester.hasLeft()),
                 passed -> describe(catalog));
-    List<String> kept =
-        pauses.ofCatalog(catalog.name()).stream()
-            .map(pause -> "An earlier pause applies. " + pause.describe())
-            .toList();
-    return tested(catalog, test.withWarnings(kept), requester);
+    return tested(catalog, test.withWarnings(pauses.warningsFor(catalog.name())), requester);
   }
 
   /** Tests an added catalog with the changed settings, and saves them if that works. */

@@ -12,6 +12,7 @@ import io.sinter.cluster.store.PageRequest;
 import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.RunType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -55,15 +56,30 @@ public record PauseService(
   }
 
   public PauseInfo.Outcome resume(PauseInfo.Request request, AuditEntry.@Nullable Author author) {
+    if (request.tableUuid() != null && request.name() == null) {
+      throw new IllegalArgumentException("Give the table's namespace and name with table-uuid.");
+    }
     List<Pause> found = find(scope(request), request.tableUuid());
     return change(request, author, AuditEntry.Action.RESUME, scope -> lift(found, request.job()));
   }
 
-  /** The stored pauses that were set in a catalog of this name, dormant or not. */
-  List<Pause> ofCatalog(String catalog) {
-    return store.pauses().all().stream()
-        .filter(pause -> catalog.equals(pause.scope().catalog()))
-        .toList();
+  /** What whoever adds this catalog must know of the pauses that removed ones have left. */
+  List<String> warningsFor(String catalog) {
+    List<String> warnings = new ArrayList<>();
+    for (Pause pause : store.pauses().all()) {
+      Pause.Scope scope = pause.scope();
+      if (catalog.equals(scope.catalog())) {
+        String condition = scope.namespace().isEmpty() ? "" : " if what it covers still exists";
+        warnings.add("An earlier pause applies" + condition + ". " + pause.describe());
+      } else if (scope.catalog() != null
+          && scope.tableUuid() == null
+          && !catalogs.names().contains(scope.catalog())) {
+        warnings.add(
+            "Catalog %s is gone, and its pause does not apply under the name %s. If this is the same catalog, pause it again. %s"
+                .formatted(scope.catalog(), catalog, pause.describe()));
+      }
+    }
+    return warnings;
   }
 
   /** The pauses that cover all or part of the selection. */
