@@ -8,12 +8,19 @@ import io.sinter.cli.CommandResult;
 import io.sinter.cli.TestAdminClient;
 import io.sinter.cli.terminal.Exit;
 import io.sinter.cluster.catalog.CatalogSettings;
+import io.sinter.cluster.store.CatalogStore.Registration;
 import io.sinter.engine.internal.storage.Json;
+import io.sinter.testing.ReferenceCatalog;
+import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.URI;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -115,6 +122,45 @@ class CatalogUpdateTest extends AddedCatalogFixture {
 
     assertThat(settings().uri()).isEqualTo(lake.uri());
     assertThat(settings().properties()).isEqualTo(Map.of("token", "anew"));
+  }
+
+  @Test
+  void commitThatIsBeingRebasedOutlastsAChangeOfTheCredential() throws IOException {
+    SmallFileTables.create(inLake, name("orders"), 12);
+    addLake("lake", Map.of("token", FaultyGateway.SINTERS_TOKEN));
+    URI served = URI.create(server.catalogUri() + "/catalogs/lake");
+    try (RESTCatalog engine = ReferenceCatalog.client(served, Map.of())) {
+      Runnable append = MultiCatalogServer.staleAppend(engine.loadTable(name("orders")), -1);
+      String runs = MultiCatalogServer.path("lake", name("orders")) + "/runs";
+      admin.ended(admin.post(runs, Map.of("type", "full")).expect(202).path("id").asText());
+      await().until(server.node().refresher()::isIdle);
+      AtomicBoolean changed = new AtomicBoolean();
+      gateway.script =
+          request -> {
+            if (request.isSinters() && request.isLoad() && !changed.getAndSet(true)) {
+              admin.post(LAKE, Map.of("set", Map.of("token", "anew"))).expect(200);
+            }
+            return request.pass();
+          };
+
+      append.run();
+
+      assertThat(changed).isTrue();
+    }
+  }
+
+  @Test
+  void propertiesThatCannotBeDecryptedAreNotDroppedUnasked() {
+    String sealed = Base64.getEncoder().encodeToString(new byte[64]);
+    Registration stored =
+        new Registration("lake", gateway.uri(), Map.of(), sealed, List.of(), Map.of());
+    server.node().store().catalogs().save(stored, false);
+    server.catalogs().syncFromStore();
+
+    admin.post(LAKE, Map.of("storage-roots", List.of("/data"))).refused(400, "secret-key");
+
+    assertThat(server.node().store().catalogs().all()).containsExactly(stored);
+    admin.post(LAKE, Map.of("set", STORED)).expect(200);
   }
 
   @Test

@@ -179,7 +179,18 @@ public final class Catalogs implements AutoCloseable {
 
   /** Sinter's access to the table's storage, for a client that waits. A 429 is thrown at once. */
   public FileIO storage(TableName name) {
-    return ThrottleRetries.leftToCaller(() -> recent.get(name, this::load), retryAfter -> {}).io();
+    while (true) {
+      Entry asked = entry(name.catalog());
+      try {
+        return ThrottleRetries.leftToCaller(() -> recent.get(name, this::load), retryAfter -> {})
+            .io();
+      } catch (RuntimeException e) {
+        // A change of the catalog's settings breaks off the loads of its former client.
+        if (asked.equals(entry(name.catalog()))) {
+          throw e;
+        }
+      }
+    }
   }
 
   /**

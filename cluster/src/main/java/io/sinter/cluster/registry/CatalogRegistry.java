@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -113,7 +114,7 @@ public final class CatalogRegistry {
   /** Serves these catalogs and the store's, without connecting to any. */
   public synchronized void start(List<CatalogSettings> configured) {
     for (CatalogSettings catalog : configured) {
-      Optional<String> problem = duplicateProblem(catalog, catalog.properties());
+      Optional<String> problem = duplicateProblem(catalog);
       if (problem.isPresent()) {
         throw new IllegalArgumentException("Cannot serve " + catalog + ". " + problem.get());
       }
@@ -204,6 +205,11 @@ public final class CatalogRegistry {
   /** The same for settings that were made from the former ones, which must still be in force. */
   public ConnectionTest update(
       CatalogSettings former, CatalogSettings catalog, BooleanSupplier cancelled) {
+    if (catalog.properties().isEmpty() && !isDecrypted(former.name())) {
+      throw new IllegalArgumentException(
+          "The properties of %s were not encrypted with this secret-key, and saving would drop them. Start with the former key, or give all of them again."
+              .formatted(former));
+    }
     Runnable requireUnchanged =
         () -> {
           if (!added(former.name()).equals(former)) {
@@ -212,6 +218,11 @@ public final class CatalogRegistry {
           }
         };
     return save(catalog, true, requireUnchanged, cancelled);
+  }
+
+  private synchronized boolean isDecrypted(String name) {
+    Registration stored = followed.get(name);
+    return stored == null || StoredCatalog.read(stored, Optional.of(cipher)).decrypted();
   }
 
   private ConnectionTest save(
@@ -248,10 +259,7 @@ public final class CatalogRegistry {
   }
 
   private Trial tryOut(CatalogSettings catalog) {
-    // A new credential must be accepted also for a catalog that shares its tables already.
-    Entry former = entries.get(catalog.name());
-    boolean stays =
-        former != null && givenWarehouse(former.settings()).equals(givenWarehouse(catalog));
+    boolean stays = keepsAddress(catalog);
     return ConnectionTest.run(
         catalog,
         frontend.loopDetectionHeaders(),
@@ -260,6 +268,12 @@ public final class CatalogRegistry {
                 test,
                 client.properties(),
                 stays ? Optional.empty() : duplicates.originalOf(catalog.name(), client)));
+  }
+
+  /** A new credential must be accepted also for a catalog that shares its tables already. */
+  private boolean keepsAddress(CatalogSettings catalog) {
+    Entry former = entries.get(catalog.name());
+    return former != null && givenWarehouse(former.settings()).equals(givenWarehouse(catalog));
   }
 
   /** Stops serving an added catalog. Its tables stay as they are, and its history in the store. */
@@ -298,7 +312,7 @@ public final class CatalogRegistry {
     CatalogSettings catalog = read.settings();
     Optional<String> problem =
         read.decrypted()
-            ? policyProblem(catalog).or(() -> duplicateProblem(catalog, catalog.properties()))
+            ? policyProblem(catalog).or(() -> duplicateProblem(catalog))
             : Optional.of(
                 "Its properties were not encrypted with this secret-key. Start with the former key, or give its properties again.");
     if (problem.isEmpty()) {
@@ -369,19 +383,32 @@ public final class CatalogRegistry {
   private Optional<String> duplicateProblem(CatalogSettings catalog, Trial trial) {
     String sameTables =
         "It has the same tables as catalog %s, by their UUIDs, so they would be maintained twice.";
-    return duplicateProblem(catalog, trial.merged())
+    BiPredicate<WarehouseId, WarehouseId> match =
+        keepsAddress(catalog) ? WarehouseId::equals : WarehouseId::isSameAs;
+    return duplicateProblem(catalog, trial.merged(), match)
         .or(() -> trial.original().map(sameTables::formatted));
   }
 
+  /**
+   * For a catalog of the configuration or the store. An earlier release has served it beside
+   * another spelling of its address, so that only gets the warning about shared tables.
+   */
+  private Optional<String> duplicateProblem(CatalogSettings catalog) {
+    return duplicateProblem(catalog, catalog.properties(), WarehouseId::equals);
+  }
+
   /** Goes by the address alone, and so also knows a catalog that is empty or down. */
-  private Optional<String> duplicateProblem(CatalogSettings catalog, Map<String, String> merged) {
+  private Optional<String> duplicateProblem(
+      CatalogSettings catalog,
+      Map<String, String> merged,
+      BiPredicate<WarehouseId, WarehouseId> match) {
     for (Entry entry : entries.values()) {
       CatalogSettings other = entry.settings();
       WarehouseId known = warehouses.get(other.name());
       boolean same =
           known != null
-              ? known.isSameAs(WarehouseId.of(catalog.uri(), merged))
-              : givenWarehouse(other).isSameAs(givenWarehouse(catalog));
+              ? match.test(known, WarehouseId.of(catalog.uri(), merged))
+              : match.test(givenWarehouse(other), givenWarehouse(catalog));
       if (same && !other.name().equals(catalog.name())) {
         return Optional.of(
             "It has the URI, the warehouse and the headers of %s, so their tables would be maintained twice."

@@ -1,5 +1,6 @@
 package io.sinter.cluster.registry;
 
+import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
@@ -7,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
+import io.sinter.cluster.catalog.ThrottleRetries;
 import io.sinter.cluster.discovery.CatalogProbe;
 import io.sinter.cluster.discovery.TableStatus;
 import io.sinter.cluster.discovery.TableStatusCache;
@@ -64,7 +66,7 @@ public record DuplicateFinder(Catalogs catalogs, TableStatusCache statuses, Cata
    */
   Optional<String> originalOf(String name, RESTCatalog candidate) {
     List<String> others = catalogs.names().stream().filter(other -> !other.equals(name)).toList();
-    List<TableIdentifier> sample = others.isEmpty() ? List.of() : sample(candidate);
+    List<TableIdentifier> sample = others.isEmpty() ? List.of() : sample(candidate, SAMPLE);
     if (sample.isEmpty()) {
       return Optional.empty();
     }
@@ -105,32 +107,54 @@ public record DuplicateFinder(Catalogs catalogs, TableStatusCache statuses, Cata
   }
 
   private boolean hasSameTables(RESTCatalog candidate, List<TableIdentifier> sample, String other) {
-    boolean answers = probe.problem(other).isEmpty();
-    Stream<TableIdentifier> theirs =
+    List<TableIdentifier> theirs =
         statuses.names().stream()
             .filter(table -> table.catalog().equals(other))
             .map(TableName::identifier)
-            .filter(table -> !sample.contains(table))
-            .limit(SAMPLE);
+            .toList();
+    List<TableIdentifier> first =
+        Stream.concat(sample.stream(), firstNotIn(theirs, sample)).toList();
+    if (compareAll(candidate, other, first) != Verdict.SAME) {
+      return false;
+    }
+    // Most tables may be copies, so look further for some that only one of the two has.
+    List<TableIdentifier> ours = sample(candidate, Integer.MAX_VALUE);
+    List<TableIdentifier> unshared =
+        Stream.concat(firstNotIn(ours, theirs), firstNotIn(theirs, ours))
+            .filter(table -> !first.contains(table))
+            .toList();
+    return compareAll(candidate, other, unshared) != Verdict.DIFFERENT;
+  }
+
+  private static Stream<TableIdentifier> firstNotIn(
+      List<TableIdentifier> tables, List<TableIdentifier> others) {
+    return tables.stream().filter(not(Set.copyOf(others)::contains)).limit(SAMPLE);
+  }
+
+  private Verdict compareAll(RESTCatalog candidate, String other, List<TableIdentifier> tables) {
+    boolean answers = probe.problem(other).isEmpty();
     boolean same = false;
-    for (TableIdentifier table : Stream.concat(sample.stream(), theirs).toList()) {
-      Supplier<Verdict> comparison =
-          () ->
-              answers
-                  ? compare(candidate, catalogs.client(other), table)
-                  : compareWithLastSeen(candidate, TableName.of(other, table));
+    for (TableIdentifier table : tables) {
+      Optional<Verdict> now =
+          answers ? ask(() -> compare(candidate, catalogs.client(other), table)) : Optional.empty();
       Verdict verdict =
-          probe
-              .ask(comparison)
-              .orTimeout(PATIENCE.toNanos(), TimeUnit.NANOSECONDS)
-              .exceptionally(failure -> Verdict.UNKNOWN)
-              .join();
+          now.or(() -> ask(() -> compareWithLastSeen(candidate, TableName.of(other, table))))
+              .orElse(Verdict.UNKNOWN);
       if (verdict == Verdict.DIFFERENT) {
-        return false;
+        return verdict;
       }
       same |= verdict == Verdict.SAME;
     }
-    return same;
+    return same ? Verdict.SAME : Verdict.UNKNOWN;
+  }
+
+  /** Empty if a catalog fails, is throttled or is silent. */
+  private Optional<Verdict> ask(Supplier<Verdict> comparison) {
+    return probe
+        .ask(() -> Optional.of(ThrottleRetries.leftToCaller(comparison, retryAfter -> {})))
+        .orTimeout(PATIENCE.toNanos(), TimeUnit.NANOSECONDS)
+        .exceptionally(failure -> Optional.empty())
+        .join();
   }
 
   private static Verdict compare(RESTCatalog candidate, RESTCatalog served, TableIdentifier table) {
@@ -153,9 +177,12 @@ public record DuplicateFinder(Catalogs catalogs, TableStatusCache statuses, Cata
     if (seen.isEmpty()) {
       return Verdict.UNKNOWN;
     }
-    return seen.equals(load(candidate, table.identifier()).map(Version::uuid))
-        ? Verdict.SAME
-        : Verdict.DIFFERENT;
+    Optional<Version> ours = load(candidate, table.identifier());
+    if (!seen.equals(ours.map(Version::uuid))) {
+      return Verdict.DIFFERENT;
+    }
+    // A status does not say on which branch it was seen.
+    return ours.map(Version::branch).isPresent() ? Verdict.UNKNOWN : Verdict.SAME;
   }
 
   private static Optional<Version> load(RESTCatalog client, TableIdentifier table) {
@@ -169,18 +196,18 @@ public record DuplicateFinder(Catalogs catalogs, TableStatusCache statuses, Cata
     }
   }
 
-  /** The first few tables, depth first, since tables tend to be in the innermost namespaces. */
-  private static List<TableIdentifier> sample(RESTCatalog client) {
+  /** The first tables, depth first, since tables tend to be in the innermost namespaces. */
+  private static List<TableIdentifier> sample(RESTCatalog client, int size) {
     Set<TableIdentifier> tables = new LinkedHashSet<>();
     Deque<Namespace> unseen = new ArrayDeque<>(listed(client::listNamespaces));
-    for (int step = 0; step < MAX_LISTINGS && !unseen.isEmpty() && tables.size() < SAMPLE; step++) {
+    for (int step = 0; step < MAX_LISTINGS && !unseen.isEmpty() && tables.size() < size; step++) {
       Namespace namespace = unseen.pop();
       tables.addAll(listed(() -> client.listTables(namespace)));
       listed(() -> client.listNamespaces(namespace)).stream()
           .filter(child -> child.length() > namespace.length())
           .forEach(unseen::push);
     }
-    return tables.stream().limit(SAMPLE).toList();
+    return tables.stream().limit(size).toList();
   }
 
   /** A catalog may refuse nested namespaces, or keep some from Sinter. */
