@@ -93,11 +93,17 @@ final class BatchPlanner {
                 refusedIn.apply(selection).or(file -> blocked.contains(PartitionId.of(file))),
             skipped);
     groups.addAll(removal.groups());
+    boolean rewritesConverted =
+        request.type() != RunType.LITE
+            && removal.groups().stream()
+                .flatMap(group -> group.files().stream().limit(1))
+                .map(file -> PartitionId.of(removal.files().dataFile(file).orElseThrow()))
+                .anyMatch(wanted);
     return groups.isEmpty()
         ? Optional.empty()
         : Optional.of(
             new BatchPlan(
-                describe(groups, parts),
+                describe(groups, parts, rewritesConverted),
                 removal.files(),
                 leaving.stream().map(DeleteFile::location).collect(toSet())));
   }
@@ -181,14 +187,21 @@ final class BatchPlanner {
     return groups;
   }
 
-  private JobPlan describe(List<FileGroup> groups, List<PartitionPlan> parts) {
+  private JobPlan describe(
+      List<FileGroup> groups, List<PartitionPlan> parts, boolean rewritesConverted) {
     long count = groups.stream().mapToLong(group -> group.files().size()).sum();
     long bytes = groups.stream().mapToLong(FileGroup::bytes).sum();
     List<Preview.PartitionWork> work = parts.stream().map(this::candidate).toList();
     CompactionWork total = CompactionWork.of(work);
     return new JobPlan(
         null,
-        "Would " + total.describe() + "." + describeConversion(count - total.files()),
+        "Would %s.%s%s"
+            .formatted(
+                total.describe(),
+                describeConversion(count - total.files(), rewritesConverted),
+                ReplanScope.sortsGainingPartitions(groups, files, request)
+                    ? " It then sorts each partition that gains rows from an old spec."
+                    : ""),
         JobPlan.counts("files", count, "bytes", bytes),
         List.of(),
         skipped.warnings(),
@@ -198,15 +211,13 @@ final class BatchPlanner {
   }
 
   /** No metadata says how many rows an equality delete matches. */
-  private String describeConversion(long filesRead) {
+  private static String describeConversion(long filesRead, boolean rewritesConverted) {
     return filesRead <= 0
         ? ""
         : " To convert equality deletes it also reads %s%s."
             .formatted(
                 Units.plural(filesRead, "data file"),
-                request.type() == RunType.LITE
-                    ? ""
-                    : ", and rewrites any that turn out to be heavily deleted");
+                rewritesConverted ? ", and rewrites any that turn out to be heavily deleted" : "");
   }
 
   private Preview.PartitionWork candidate(PartitionPlan part) {

@@ -14,6 +14,7 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.jspecify.annotations.Nullable;
@@ -47,18 +48,31 @@ public final class ReplanScope {
         owed.addAll(group.files());
       }
     }
+    // A candidate's global equality deletes are converted in partitions that it must not rewrite.
+    Predicate<PartitionId> wanted =
+        CandidatePartition.filter(request.policy(), snapshotFiles.table());
+    partitions.removeIf(wanted.negate());
     this.before =
-        first.groups().stream().anyMatch(group -> group.kind() == FileGroup.Kind.REPARTITION)
-                && RowOrder.of(snapshotFiles.table(), request.policy()).isPresent()
+        sortsGainingPartitions(first.groups(), snapshotFiles, request)
             ? snapshotFiles.index()
             : null;
     snapshotFiles.dataFiles().stream()
         .filter(file -> partitions.contains(PartitionId.of(file)))
         .forEach(file -> files.add(LocationHash.of(file.location())));
     snapshotFiles.deletes().all().stream()
-        .filter(file -> partitions.contains(PartitionId.of(file)) || file.partition().size() == 0)
+        .filter(
+            file ->
+                partitions.contains(PartitionId.of(file))
+                    || (file.partition().size() == 0 && wanted.test(PartitionId.of(file))))
         .forEach(file -> deletes.add(FileId.of(file)));
     this.inputsLeft = inputsLeft;
+  }
+
+  /** Whether later passes sort the partitions to which these groups move rows. */
+  static boolean sortsGainingPartitions(
+      List<FileGroup> groups, SnapshotFiles files, JobRequest request) {
+    return groups.stream().anyMatch(group -> group.kind() == FileGroup.Kind.REPARTITION)
+        && RowOrder.of(files.table(), request.policy()).isPresent();
   }
 
   public void recordRewrite(List<String> inputs, List<String> outputs) {
