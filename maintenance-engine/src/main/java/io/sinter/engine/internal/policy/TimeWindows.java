@@ -98,9 +98,13 @@ public final class TimeWindows {
     if (change != null && time.isBefore(change.getInstant().plus(change.getDuration()))) {
       int skipped = minuteOfWeek(change.getDateTimeBefore());
       int passed = (int) ChronoUnit.MINUTES.between(change.getInstant(), time);
-      for (int late = 0; late < change.getDuration().toMinutes(); late++) {
+      int gap = (int) change.getDuration().toMinutes();
+      for (int late = 0; late < gap; late++) {
         if (has(skipped + late) && !has(skipped + late - 1)) {
-          return passed >= late && (has(skipped + passed) || has(minute)) ? 0 : 1;
+          boolean inNextWindow =
+              has(minute)
+                  && !IntStream.range(skipped + late, skipped + gap + passed).allMatch(this::has);
+          return inNextWindow || (passed >= late && (has(skipped + passed) || has(minute))) ? 0 : 1;
         }
       }
     }

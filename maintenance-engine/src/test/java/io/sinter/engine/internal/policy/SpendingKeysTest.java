@@ -28,6 +28,7 @@ class SpendingKeysTest {
           22:00-06:00                           | Asia/Kolkata  | 01-01T12:00 | 01-01T16:30
           02:30-05:00                           | Europe/Berlin | 03-31T00:00 | 03-31T01:30
           02:30-05:00                           | Europe/Berlin | 03-31T01:10 | 03-31T01:30
+          02:30-02:45, 03:00-03:15              | Europe/Berlin | 03-31T01:00 |
           02:00-03:00                           | Europe/Berlin | 03-31T01:30 |
           02:00-02:30                           | Europe/Berlin | 03-31T01:30 | 04-01T00:00
           22:00-03:00                           | Europe/Berlin | 03-31T01:00 | 03-31T20:00
