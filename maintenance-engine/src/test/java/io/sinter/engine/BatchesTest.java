@@ -15,6 +15,7 @@ import io.sinter.engine.internal.job.JobRunner;
 import io.sinter.engine.internal.ownership.CleanupContext;
 import io.sinter.engine.internal.plan.JobRequest;
 import io.sinter.engine.internal.policy.Policy;
+import io.sinter.engine.internal.publish.CommitGate;
 import io.sinter.engine.internal.publish.RunContext;
 import io.sinter.engine.internal.rewrite.MemoryRefusedFiles;
 import io.sinter.engine.internal.rewrite.RefusedFiles;
@@ -31,6 +32,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
@@ -147,16 +149,7 @@ class BatchesTest {
 
   @Test
   void retentionRemovesAllBatchesAndStillRefusesToEmptyTheTable() {
-    Table table =
-        WAREHOUSE.table(
-            2,
-            "sinter.retention.column",
-            "id",
-            "sinter.retention.epoch-unit",
-            "seconds",
-            "sinter.retention.keep",
-            "1d");
-    appendFragments(table, "a", 1_000_000_000, 2 * BATCH + 1);
+    Table table = withThreeBatchesOfOldRows();
     assertThat(run(table, RunType.RETENTION, true).code()).isEqualTo(ReasonCode.REFUSED);
     long now = System.currentTimeMillis() / 1000;
     appendFragments(table, "a", now, 1);
@@ -166,6 +159,31 @@ class BatchesTest {
     assertThat(outcome.counts()).containsEntry("rows", 90L);
     assertThat(Rows.ids(table)).isEqualTo(ids(now, now + 10));
     assertThat(table.snapshots()).allMatch(snapshot -> removedFiles(snapshot) <= BATCH);
+  }
+
+  @Test
+  void retentionThatFailsPartWayCountsTheRowsThatAreGone() {
+    Table table = withThreeBatchesOfOldRows();
+    appendFragments(table, "a", System.currentTimeMillis() / 1000, 1);
+    AtomicBoolean committed = new AtomicBoolean();
+    CommitGate once =
+        attempt -> {
+          if (committed.getAndSet(true)) {
+            throw new IllegalStateException("The catalog is down.");
+          }
+          CommitGate.NONE.commit(attempt);
+        };
+
+    Outcome outcome =
+        runner.run(
+            table,
+            new JobRequest(RunType.RETENTION, Policy.of(table), true),
+            CleanupContext.standalone(),
+            RunContext.standalone().withGate(once));
+
+    Compactions.assertFailed(outcome, "The catalog is down.");
+    assertThat(Rows.ids(table)).hasSize(60);
+    assertThat(outcome.counts()).containsEntry("rows", 40L);
   }
 
   static LongStream seeds() {
@@ -204,6 +222,20 @@ class BatchesTest {
             RunContext.standalone());
     table.refresh();
     return outcome;
+  }
+
+  private static Table withThreeBatchesOfOldRows() {
+    Table table =
+        WAREHOUSE.table(
+            2,
+            "sinter.retention.column",
+            "id",
+            "sinter.retention.epoch-unit",
+            "seconds",
+            "sinter.retention.keep",
+            "1d");
+    appendFragments(table, "a", 1_000_000_000, 2 * BATCH + 1);
+    return table;
   }
 
   private static Record row(long id) {

@@ -36,7 +36,9 @@ public final class RunWording {
   /** What a run has done, even if it then failed. Null if that is nothing. */
   public static @Nullable String result(RunType type, Run.Status status, Run.Result result) {
     List<String> sentences = new ArrayList<>();
-    boolean counted = status == Run.Status.SUCCESS && !result.counts().isEmpty();
+    boolean counted =
+        (status == Run.Status.SUCCESS || type.equals(RunType.RETENTION))
+            && !result.counts().isEmpty();
     if (!counted || type.isCompaction() || type.equals(RunType.ERASE)) {
       sentences.addAll(filesReplaced(result));
     }

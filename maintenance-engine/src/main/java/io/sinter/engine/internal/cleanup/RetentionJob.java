@@ -3,7 +3,6 @@ package io.sinter.engine.internal.cleanup;
 import static java.util.Objects.requireNonNull;
 
 import io.sinter.engine.api.Outcome;
-import io.sinter.engine.api.Preview;
 import io.sinter.engine.api.ReasonCode;
 import io.sinter.engine.api.RunType;
 import io.sinter.engine.internal.check.RewriteVerifier;
@@ -116,19 +115,16 @@ public final class RetentionJob implements Job {
   public Outcome run(JobContext context) {
     ActiveRefusals.dropOutdated(context.refresh(), context.request());
     Instant now = context.now();
-    Map<String, Long> done = new LinkedHashMap<>();
     for (int conflicts = 0; conflicts < MAX_PASSES; ) {
       RetentionPlan plan = RetentionPlan.of(context.refresh(), context.request(), now, context);
       plan.preview().warnings().forEach(context.progress()::log);
       if (plan.cuts().isEmpty()) {
-        return done.isEmpty() || plan.preview().verdict() == Preview.Verdict.REFUSED
-            ? plan.preview().outcome()
-            : Outcome.success(done);
+        return plan.preview().outcome();
       }
-      if (!publish(plan, context, done)) {
+      if (!publish(plan, context)) {
         conflicts++;
       } else if (!plan.partial()) {
-        return Outcome.success(done);
+        return Outcome.success(Map.of());
       }
     }
     return Outcome.failed(
@@ -136,8 +132,8 @@ public final class RetentionJob implements Job {
         "Some old rows remain, because writers kept changing their files. The next run tries again.");
   }
 
-  /** Whether all of it landed. It adds the counts of what did to {@code done}. */
-  private static boolean publish(RetentionPlan plan, JobContext context, Map<String, Long> done) {
+  /** Whether all of it landed. The run counts what did. */
+  private static boolean publish(RetentionPlan plan, JobContext context) {
     SnapshotFiles files = plan.files();
     List<RetentionPlan.FileRemoval> cuts = plan.cuts();
     List<List<RetentionPlan.FileRemoval>> groups = new ArrayList<>();
@@ -171,8 +167,7 @@ public final class RetentionJob implements Job {
     for (int index = 0; index < staged.size(); index++) {
       StagedWork work = staged.get(index);
       if (landed.contains(work.id())) {
-        RetentionPlan.counts(groups.get(index))
-            .forEach((name, count) -> done.merge(name, count, Long::sum));
+        context.count(RetentionPlan.counts(groups.get(index)));
       } else {
         context.runContext().journal().drop(work);
         Optional<String> reason = proposal.whyRejected(work);

@@ -22,6 +22,7 @@ import io.sinter.engine.internal.snapshot.SummaryKeys;
 import io.sinter.engine.internal.storage.Causes;
 import io.sinter.engine.internal.storage.FrozenTable;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,7 @@ public final class JobContext {
   private final SnapshotFilesCache fileCache;
   private final FileMerger merger;
   private final Map<String, Long> inputBytesByPath = new TreeMap<>();
+  private final Map<String, Long> counted = new LinkedHashMap<>();
   private boolean committed;
   private Totals removed = Totals.NONE;
   private Totals added = Totals.NONE;
@@ -136,6 +138,11 @@ public final class JobContext {
     bytesByPath.forEach((path, bytes) -> inputBytesByPath.merge(path, bytes, Long::sum));
   }
 
+  /** Adds to the run's counts what a commit has done, which stands even if the run then fails. */
+  public void count(Map<String, Long> counts) {
+    counts.forEach((name, amount) -> counted.merge(name, amount, Long::sum));
+  }
+
   /** Fails the run, which may still go on with its other work. The first failure is its reason. */
   public void fail(Throwable cause) {
     String reason = Causes.describe(cause);
@@ -163,6 +170,7 @@ public final class JobContext {
     }
     inputBytesByPath.forEach(
         (path, bytes) -> progress().log("Rewrote " + Units.formatSize(bytes) + " (" + path + ")."));
+    count(outcome.counts());
     return new Outcome(
         outcome.status(),
         outcome.code(),
@@ -170,7 +178,7 @@ public final class JobContext {
         removed,
         added,
         inputBytesByPath,
-        outcome.counts(),
+        counted,
         ofJob.erasure());
   }
 }
