@@ -5,12 +5,14 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.sinter.cli.terminal.Exit;
+import io.sinter.cluster.store.Pause;
 import io.sinter.cluster.store.PauseStore;
 import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Phaser;
 import org.apache.iceberg.catalog.Namespace;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -118,6 +120,29 @@ class DormantPausesTest extends AddedCatalogFixture {
     sinter("pause", "--catalog", "lake", "--namespace", namespace).succeeded();
 
     assertThat(pauses("pauses")).hasSize(2);
+  }
+
+  @Test
+  void slowCatalogIsAskedAboutAllItsPausesAtOnce() {
+    addLake("lake", Map.of());
+    for (int index = 0; index < 4; index++) {
+      Pause.Scope dropped = new Pause.Scope("lake", List.of("gone" + index), null, null, false);
+      server.node().store().pauses().pause(dropped, null);
+    }
+    Phaser together = new Phaser(4);
+    gateway.script =
+        request -> {
+          if (request.path().contains("gone")) {
+            together.arriveAndAwaitAdvance();
+          }
+          return request.pass();
+        };
+
+    try {
+      await().until(() -> pauses("dormant").size() == 4);
+    } finally {
+      together.forceTermination();
+    }
   }
 
   @Test

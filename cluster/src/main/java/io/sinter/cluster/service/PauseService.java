@@ -1,6 +1,8 @@
 package io.sinter.cluster.service;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Function.identity;
+import static java.util.stream.Collectors.toMap;
 
 import io.sinter.cluster.api.PauseInfo;
 import io.sinter.cluster.api.TableSelection;
@@ -14,31 +16,39 @@ import io.sinter.cluster.store.Store;
 import io.sinter.engine.api.RunType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sets, lifts and lists pauses. A change goes into the audit log if it has an author, which that of
  * a standalone command has not.
  *
- * @param locator gives what a scope covers now, or nothing if its pause is dormant
+ * @param locator gives what each scope covers now, and leaves out those of dormant pauses
  */
 public record PauseService(
-    Catalogs catalogs, Store store, Function<Pause.Scope, Optional<Pause.Scope>> locator) {
+    Catalogs catalogs,
+    Store store,
+    Function<List<Pause.Scope>, Map<Pause.Scope, Pause.Scope>> locator) {
 
   /** For a command with no server, which cannot tell what is gone. */
   public PauseService(Catalogs catalogs, Store store) {
-    this(catalogs, store, Optional::of);
+    this(
+        catalogs,
+        store,
+        scopes -> scopes.stream().distinct().collect(toMap(identity(), identity())));
   }
 
   public PauseInfo.Page list(PageRequest window) {
-    List<PauseInfo> all = inForce();
+    List<Pause> stored = store.pauses().all();
+    Map<Pause.Scope, Pause.Scope> located = locate(stored);
+    List<PauseInfo> all = inForce(stored, located);
     List<PauseInfo> dormant =
-        store.pauses().all().stream()
-            .filter(pause -> locator.apply(pause.scope()).isEmpty())
+        stored.stream()
+            .filter(pause -> !located.containsKey(pause.scope()))
             .map(PauseInfo::of)
             .toList();
     return new PauseInfo.Page(window.slice(all), all.size(), dormant);
@@ -124,7 +134,8 @@ public record PauseService(
       return matching(set -> tableUuid.equals(set.tableUuid()) && set.deletes() == scope.deletes());
     }
     Predicate<Pause.Scope> named = set -> scope.equals(withoutTableUuid(set));
-    List<Pause> found = matching(set -> locator.apply(set).filter(named).isPresent());
+    Map<Pause.Scope, Pause.Scope> located = locate(store.pauses().all());
+    List<Pause> found = matching(set -> located.containsKey(set) && named.test(located.get(set)));
     if (found.isEmpty()) {
       found = matching(named);
     }
@@ -187,15 +198,23 @@ public record PauseService(
 
   /** The pauses in force, each under the present name of what it covers. */
   public List<PauseInfo> inForce() {
-    return store.pauses().all().stream()
+    List<Pause> stored = store.pauses().all();
+    return inForce(stored, locate(stored));
+  }
+
+  private static List<PauseInfo> inForce(
+      List<Pause> stored, Map<Pause.Scope, Pause.Scope> located) {
+    return stored.stream()
         .flatMap(
             pause ->
-                locator
-                    .apply(pause.scope())
-                    .map(now -> new Pause(now, pause.reason(), pause.since(), pause.jobs()))
-                    .stream())
+                Stream.ofNullable(located.get(pause.scope()))
+                    .map(now -> new Pause(now, pause.reason(), pause.since(), pause.jobs())))
         .map(PauseInfo::of)
         .toList();
+  }
+
+  private Map<Pause.Scope, Pause.Scope> locate(List<Pause> pauses) {
+    return locator.apply(pauses.stream().map(Pause::scope).toList());
   }
 
   private static boolean overlaps(Pause.Scope scope, TableSelection selection) {
