@@ -21,7 +21,7 @@ class MessagesTest {
 
   private static final Pattern TEXT =
       Pattern.compile("(?s)\"\"\".*?\"\"\"|'\\\\?.'|\"(?:[^\"\\\\\\n]|\\\\.)*+\"");
-  private static final Pattern FLAG_OR_COMMAND = Pattern.compile("[ \"`(]--[a-z]|\\bsinter [a-z]");
+  private static final Pattern FLAG_OR_COMMAND = Pattern.compile("[ \"`(]--[a-z%]|\\bsinter [a-z]");
 
   @ParameterizedTest
   @ValueSource(strings = {"maintenance-engine", "cluster", "proxy"})

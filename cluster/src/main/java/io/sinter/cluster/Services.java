@@ -92,7 +92,8 @@ public record Services(
         pauses,
         new PolicyService(finder, store.auditLog(), clock),
         new PolicyPreviewService(catalogs, jobs, store, clock),
-        new CatalogService(registry, importer, node.poller(), engines, pauses, store.auditLog()),
+        new CatalogService(
+            registry, importer, node.poller(), node.statuses(), engines, pauses, store.auditLog()),
         new DoctorService(
             finder,
             name ->

@@ -12,6 +12,7 @@ import io.sinter.engine.api.SizedFile;
 import io.sinter.engine.internal.policy.SettingInForce;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -34,16 +35,17 @@ abstract class CleanupCommand extends PreviewedCommand {
     terminal.print(ONLY_A_PREVIEW);
   }
 
-  private void show(JobPreview preview) {
+  void showSettings(JobPreview.OfNamespace previews) {
     list(
-        preview.settings(),
+        previews.settings(),
         0,
         table ->
-            table
-                .left("SETTING", SettingInForce::key)
-                .left("VALUE", SettingInForce::value)
-                .left("FROM", SettingInForce::source)
-                .left("FLAG", this::flagOf));
+            settingColumns(table, JobPreview.SharedSetting::setting)
+                .right("TABLES", JobPreview.SharedSetting::tables));
+  }
+
+  private void show(JobPreview preview) {
+    list(preview.settings(), 0, table -> settingColumns(table, setting -> setting));
     list(
         preview.expiring(),
         preview.snapshots().size(),
@@ -70,6 +72,14 @@ abstract class CleanupCommand extends PreviewedCommand {
     if (preview.verdict() == Preview.Verdict.WORK) {
       showNextStep(preview);
     }
+  }
+
+  private <T> TextTable<T> settingColumns(TextTable<T> table, Function<T, SettingInForce> setting) {
+    return table
+        .left("SETTING", row -> setting.apply(row).key())
+        .left("VALUE", row -> setting.apply(row).value())
+        .left("FROM", row -> setting.apply(row).source())
+        .left("FLAG", row -> flagOf(setting.apply(row)));
   }
 
   /** Messages name keys. A key's flag, if this command has one, is named as the key ends. */

@@ -58,6 +58,7 @@ abstract class NamespaceRemovalCommand extends RemovalCommand {
     for (JobPreview preview : previews.tables()) {
       preview.warnings().forEach(warning -> terminal.printErr(nameOf(preview) + ": " + warning));
     }
+    showSettings(previews);
     table(previews.tables())
         .left("TABLE", NamespaceRemovalCommand::nameOf)
         .left("VERDICT", JobPreview::verdict)

@@ -71,6 +71,7 @@ public final class RetentionCommand extends NamespaceRemovalCommand {
 
   @Override
   void showAll(JobPreview.OfNamespace previews) {
+    showSettings(previews);
     table(previews.tables())
         .left("TABLE", NamespaceRemovalCommand::nameOf)
         .right("ROWS", row -> row.counts().get("rows"))

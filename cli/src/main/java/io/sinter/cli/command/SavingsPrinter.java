@@ -22,8 +22,8 @@ record SavingsPrinter(Terminal terminal) {
   void showAccount(SavingsAccount account) {
     SavingsAccount.Measured measured = account.measured();
     Map<String, Object> figures = new LinkedHashMap<>();
-    figures.put("Data files removed", measured.dataFilesRemoved());
-    figures.put("Delete files removed", measured.deleteFilesRemoved());
+    putNet(figures, "Data files", "removed", measured.dataFilesRemoved());
+    putNet(figures, "Delete files", "removed", measured.deleteFilesRemoved());
     figures.put("Freed in storage", CellFormat.size(measured.bytesFreed()));
     figures.put("Rewritten", CellFormat.size(measured.bytesRewritten()));
     figures.put("CPU time", seconds(measured.cpuSeconds()));
@@ -35,8 +35,9 @@ record SavingsPrinter(Terminal terminal) {
     show("MEASURED", figures);
     terminal.print("");
     figures.clear();
-    figures.put("File opens saved", account.estimated().fileOpensSaved());
-    figures.put("Planning time saved", seconds(account.estimated().planningSecondsSaved()));
+    putNet(figures, "File opens", "saved", account.estimated().fileOpensSaved());
+    double planning = account.estimated().planningSecondsSaved();
+    figures.put(netLabel("Planning time", "saved", planning), seconds(Math.abs(planning)));
     show("ESTIMATED", figures);
   }
 
@@ -76,6 +77,15 @@ record SavingsPrinter(Terminal terminal) {
 
   private TextTable<Line> places(List<Line> entries, String kind) {
     return terminal.table(entries).left("CATALOG", Line::catalog).left(kind, Line::name);
+  }
+
+  private static void putNet(Map<String, Object> figures, String noun, String verb, long value) {
+    figures.put(netLabel(noun, verb, (double) value), Math.abs(value));
+  }
+
+  /** A saving below zero, as after a split, is told as what was added. */
+  private static String netLabel(String noun, String verb, double value) {
+    return noun + " " + (value < 0 ? "added" : verb);
   }
 
   private static String filesPerScan(SavingsAccount.Measured measured) {

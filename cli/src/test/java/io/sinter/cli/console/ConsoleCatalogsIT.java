@@ -2,6 +2,7 @@ package io.sinter.cli.console;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static com.microsoft.playwright.options.AriaRole.HEADING;
+import static com.microsoft.playwright.options.AriaRole.SWITCH;
 import static com.microsoft.playwright.options.AriaRole.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -208,6 +209,42 @@ class ConsoleCatalogsIT extends ConsoleFixture {
     assertThat(tab.dialog()).containsText("Copied");
     assertThat(tab.page.evaluate("navigator.clipboard.readText()"))
         .isEqualTo(admin.get(CATALOGS + "/default/engines").at("/snippets/3/text").asText());
+  }
+
+  @Test
+  void uriIsCopiedWhereThereIsNoClipboardApi() {
+    tab.page.context().grantPermissions(List.of("clipboard-read", "clipboard-write"));
+    tab.visit("/catalogs");
+    tab.page.evaluate(
+        """
+        window.hidden = navigator.clipboard;
+        Object.defineProperty(navigator, "clipboard", { value: undefined });
+        hidden.writeText("");
+        """);
+    tab.button("Connect an engine").click();
+    tab.button("Copy the URI").click();
+
+    assertThat(tab.dialog()).containsText("Copied");
+    assertThat(tab.page.evaluate("hidden.readText()")).isEqualTo(server.catalogUri().toString());
+  }
+
+  @Test
+  void switchThatItsCatalogFixesIsLocked() throws IOException {
+    try (RESTCatalog owner = lake.client()) {
+      SmallFileTables.create(owner, name("orders"), 1, "sinter.enabled", "true");
+    }
+    Map<String, String> fixed = Map.of("enabled", "false");
+    admin
+        .post(CATALOGS, Map.of("name", catalog, "uri", lake.uri(), "fixed-policy", fixed))
+        .expect(201);
+    tab.visit("/tables?catalog=" + catalog);
+
+    assertThat(tab.row("orders")).containsText("OffFixed");
+    assertThat(tab.row("orders").getByRole(SWITCH)).isDisabled();
+    tab.button("Configure").click();
+    Locator box = tab.dialog().getByLabel("Maintain the table").first();
+    assertThat(box).isDisabled();
+    assertThat(box).not().isChecked();
   }
 
   @Test

@@ -64,6 +64,9 @@ class ConsolePlansIT extends ConsoleFixture {
     assertThat(tab.dialog().locator(".dialog-body")).hasText(pauseFirst);
     assertThat(tab.button("Merge manifests")).hasCount(0);
     tab.page.keyboard().press("Escape");
+    tab.button("Preview expire").click();
+    assertThat(tab.dialog().getByText("is paused")).hasCount(1);
+    tab.page.keyboard().press("Escape");
 
     tab.visit(candidates("lite"));
     assertThat(tab.row("orders")).containsText("Paused");
@@ -122,6 +125,39 @@ class ConsolePlansIT extends ConsoleFixture {
 
     await().until(() -> SalesTables.scan(sales, Expressions.equal("customer", 500), 1) <= 2);
     assertThat(tab.button("Sort the files")).hasCount(0);
+  }
+
+  @Test
+  void adviceIsNotOfferedWhileAKeyCannotBeRead() {
+    Table sales = SalesTables.create(client, name("sales"), 10);
+    SalesTables.scan(sales, Expressions.equal("customer", 500), 10);
+    sales.updateProperties().set("sinter.lite.min-files", "many").commit();
+    String path = TestAdminClient.table(name("sales"));
+    await().until(() -> admin.get(path + "/advice").hasNonNull("suggestion"));
+    await().until(() -> admin.get(path).hasNonNull("problem"));
+    tab.signIn(server.adminToken());
+    tab.visit(tablePage("sales", "reads"));
+    assertThat(tab.button("Apply")).isDisabled();
+    assertThat(tab.section("Advice")).containsText("cannot be applied until");
+
+    sales.updateProperties().remove("sinter.lite.min-files").commit();
+    assertThat(tab.button("Apply")).isEnabled();
+  }
+
+  @Test
+  void runThatCannotWorkIsNotOffered() {
+    Table table = create("orders", 2, "sinter.layout", "zorder(id,gone)");
+    showTables();
+    tab.button("Run now").click();
+    assertThat(tab.dialog()).containsText("Would rewrite 2 data files");
+    tab.dialog().getByRole(RADIO).last().check();
+    assertThat(tab.dialog()).containsText("\"gone\" is not a column");
+    assertThat(tab.button("Run Full")).isDisabled();
+
+    table.updateProperties().set("sinter.target-file-size", "128").commit();
+    tab.dialog().getByRole(RADIO).first().check();
+    assertThat(tab.dialog()).containsText("\"128\" is not a file size");
+    assertThat(tab.button("Run Lite")).isDisabled();
   }
 
   @Test
@@ -191,6 +227,24 @@ class ConsolePlansIT extends ConsoleFixture {
   }
 
   @Test
+  void savingsAfterASplitCountWhatWasAdded() {
+    Table table = SalesTables.create(client, name("sales"), 1);
+    table.updateProperties().set("sinter.target-file-size", "2KB").commit();
+    admin.ended(admin.start(name("sales"), "full"));
+    int added = TableFiles.data(table).size() - 1;
+
+    tab.signIn(server.adminToken());
+    tab.visit(tablePage("sales", "metrics"));
+    assertThat(tab.section("What maintenance has saved"))
+        .containsText(Pattern.compile("Files added" + added + "1 compactedBytes added\\d"));
+    tab.visit("/savings?catalog=default&namespace=" + namespace);
+    assertThat(tab.row("sales")).containsText(added + " added");
+    assertThat(tab.section("Measured savings")).containsText("Data files added" + added);
+    assertThat(sinter("stats", "--table", namespace + ".sales").out())
+        .containsPattern("Data files added +" + added);
+  }
+
+  @Test
   void explanationLeadsWithWorkThatCannotRun() {
     create("orders", 1, "sinter.enabled", "true", "sinter.layout", "zorder(id,gone)");
     tab.signIn(server.adminToken());
@@ -201,6 +255,16 @@ class ConsolePlansIT extends ConsoleFixture {
         .containsText(Pattern.compile("medium is blocked.*\"gone\" is not a column"));
     assertThat(tab.section("Each type").locator("tbody tr").nth(1)).containsText("Blocked");
     assertThat(tab.main()).not().containsText("min-files");
+  }
+
+  @Test
+  void thresholdIsNotShownAsTheValueThatItsKeyNeeds() {
+    create("orders", 3, ON_SCHEDULE);
+    tab.signIn(server.adminToken());
+    tab.visit(tablePage("orders", "explanation"));
+    Locator lite = tab.section("Each type").locator("tbody tr").first();
+    assertThat(lite).containsText("Lower lite.min-files to 2");
+    assertThat(lite).containsText("lite.min-files · Measured: 2 · Limit: 10");
   }
 
   /** Twenty partitions of one file, and one of twelve. */

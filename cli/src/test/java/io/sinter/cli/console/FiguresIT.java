@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.microsoft.playwright.Locator;
 import io.sinter.cli.TestAdminClient;
 import io.sinter.cluster.catalog.TableId;
 import io.sinter.cluster.catalog.TableName;
@@ -83,6 +84,35 @@ class FiguresIT extends ConsoleFixture {
         .isEqualTo(dataFiles);
     JsonNode own = admin.get("/api/v1/savings?catalog=default&namespace=" + namespace);
     assertThat(own.at("/totals/measured/data-files-removed").asLong()).isEqualTo(2);
+  }
+
+  @Test
+  void catalogsAndTablesCountTheSameTablesBetweenPolls() {
+    create("orders", 1);
+    String tables = admin.get("/api/v1/tables").path("total").asText();
+    tab.visit("/catalogs");
+    assertThat(tab.row("default").locator("td.number")).hasText(tables);
+  }
+
+  @Test
+  void progressOfOneGroupGrowsOnScreen() {
+    create("orders", 1);
+    Run run = occupy("orders");
+    long bytes = 200_500;
+    tab.visit("/runs/" + run.id());
+    Locator progress = tab.page.getByLabel("Progress");
+
+    server.node().store().runs().renewLease(run, new Run.Progress(1, 0, bytes, bytes / 4));
+    assertThat(progress).hasAttribute("aria-valuenow", "25");
+    server.node().store().runs().renewLease(run, new Run.Progress(1, 0, bytes, bytes / 4 * 3));
+    assertThat(progress).hasAttribute("aria-valuenow", "75");
+    assertThat(progress).hasText("0 of 1 group, 146.9KB of 195.8KB");
+  }
+
+  @Test
+  void sizesAreRoundedAsInTheSentencesOfTheServer() {
+    assertThat(tab.page.evaluate("import('/console/core/format.js').then((f) => f.size(200500))"))
+        .isEqualTo("195.8KB");
   }
 
   @Test

@@ -59,6 +59,23 @@ class WordingIT extends ConsoleFixture {
   }
 
   @Test
+  void namespacePreviewCountsTheTablesOfEachSetting() {
+    create("orders", 1);
+    create("returns", 1);
+    create("unreadable", 1, "sinter.target-file-size", "128");
+    create("events", 1, "sinter.expire.older-than", "1h");
+    tab.visit("/tables?catalog=default&namespace=" + namespace);
+    tab.button("Clean up").click();
+    tab.button("Preview expire").click();
+
+    assertThat(tab.dialog()).containsText("expire.older-than7d from the default, in 2 tables");
+    assertThat(tab.dialog()).containsText("1h from " + namespace + ".events, in 1 table");
+    assertThat(sinter("expire", "--namespace", namespace).out())
+        .containsPattern("expire.older-than +7d +the default +--older-than +2")
+        .containsPattern("expire.older-than +1h +\\S+events +--older-than +1");
+  }
+
+  @Test
   void orphanPreviewLeavesOutWhatWaitsAndAdvisesItsOwnField() throws IOException {
     Table table = create("orders", 1);
     writeOrphans(table, "first", 1);
@@ -75,12 +92,18 @@ class WordingIT extends ConsoleFixture {
   }
 
   @Test
-  void retentionPreviewAdvisesNoFlag() {
+  void retentionAndRepairPreviewsAdviseNoFlag() {
     create("orders", 1);
     showCleanup("orders");
     tab.button("Preview retention").click();
     assertThat(tab.dialog()).containsText("Row retention needs a column");
     assertThat(tab.dialog()).not().containsText("--");
+    tab.page.keyboard().press("Escape");
+
+    tab.button("Preview repair").click();
+    assertThat(tab.dialog()).containsText("found nothing to repair");
+    assertThat(tab.dialog()).not().containsText("--");
+    assertThat(tab.noteOf("Read every page")).containsText("repair.deep");
   }
 
   @Test

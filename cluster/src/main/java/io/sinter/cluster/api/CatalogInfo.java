@@ -31,7 +31,7 @@ public record CatalogInfo(
   /**
    * A catalog with its state.
    *
-   * @param tables how many its last polling round found; null before the first one
+   * @param tables how many are known; null until its first polling round has ended
    * @param problem why it cannot be used now, or else why that round may have missed tables
    */
   public record Listed(

@@ -1,6 +1,8 @@
 package io.sinter.cluster.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.sinter.cluster.catalog.TableName;
 import io.sinter.engine.api.ErasureReport;
 import io.sinter.engine.api.Preview;
@@ -13,6 +15,8 @@ import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.SettingInForce;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -86,7 +90,21 @@ public record JobPreview(
       List<JobPreview> tables,
       Map<String, Long> counts,
       List<String> warnings,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {
+    /** The settings in force in any of the tables, the most common first. */
+    @JsonProperty(access = JsonProperty.Access.READ_ONLY)
+    public List<SharedSetting> settings() {
+      Map<SettingInForce, Integer> uses = new LinkedHashMap<>();
+      tables.forEach(table -> table.settings().forEach(one -> uses.merge(one, 1, Integer::sum)));
+      return uses.entrySet().stream()
+          .map(use -> new SharedSetting(use.getKey(), use.getValue()))
+          .sorted(Comparator.comparingInt(SharedSetting::tables).reversed())
+          .toList();
+    }
+  }
+
+  /** A setting, and in how many tables it is in force. */
+  public record SharedSetting(@JsonUnwrapped SettingInForce setting, int tables) {}
 
   /** Those previews, once all tables have been examined. */
   public record Progress(
@@ -97,6 +115,24 @@ public record JobPreview(
       TableName table,
       RunType type,
       Policy policy,
+      JobPlan plan,
+      List<ExpiringSnapshot> expiring,
+      @Nullable String planId) {
+    List<SettingInForce> settings =
+        type.isCompaction() ? List.of() : JobRegistry.get(type).settingsInForce(policy);
+    return of(table, type, policy, settings, plan, expiring, planId);
+  }
+
+  /** Of a table that could not be examined, and whose own settings are therefore unknown. */
+  public static JobPreview unexamined(TableName table, RunType type, Policy given, String cause) {
+    return of(table, type, given, List.of(), JobPlan.refused(cause), List.of(), null);
+  }
+
+  private static JobPreview of(
+      TableName table,
+      RunType type,
+      Policy policy,
+      List<SettingInForce> settings,
       JobPlan plan,
       List<ExpiringSnapshot> expiring,
       @Nullable String planId) {
@@ -114,7 +150,7 @@ public record JobPreview(
         policy.fileSizes().small(),
         plan.groups().size(),
         plan.partitions(),
-        type.isCompaction() ? List.of() : JobRegistry.get(type).settingsInForce(policy),
+        settings,
         plan.snapshots(),
         expiring,
         plan.expiring().metadata().schemas(),

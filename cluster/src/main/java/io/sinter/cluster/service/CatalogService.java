@@ -11,6 +11,7 @@ import io.sinter.cluster.api.PollingStatus;
 import io.sinter.cluster.catalog.CatalogRateLimiter;
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.discovery.CatalogPoller;
+import io.sinter.cluster.discovery.TableStatusCache;
 import io.sinter.cluster.registry.CatalogRegistry;
 import io.sinter.cluster.registry.ConnectionTest;
 import io.sinter.cluster.store.AuditEntry;
@@ -31,6 +32,7 @@ public record CatalogService(
     CatalogRegistry registry,
     Importer importer,
     CatalogPoller poller,
+    TableStatusCache statuses,
     EngineAccess engines,
     PauseService pauses,
     AuditLog changes) {
@@ -153,9 +155,16 @@ public record CatalogService(
     Optional<CatalogPoller.Round> round = poller.lastRound(catalog.name());
     return new CatalogInfo.Listed(
         catalog,
-        round.map(CatalogPoller.Round::tables).orElse(null),
+        round.isEmpty() ? null : tablesIn(catalog.name()),
         outage.or(() -> round.map(CatalogPoller.Round::problem)).orElse(null),
         warnings.getOrDefault(catalog.name(), List.of()));
+  }
+
+  private int tablesIn(String catalog) {
+    return (int)
+        statuses.statuses().stream()
+            .filter(table -> table.name().catalog().equals(catalog))
+            .count();
   }
 
   private PollingStatus.Entry polling(String catalog) {

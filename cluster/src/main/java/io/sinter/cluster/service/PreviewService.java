@@ -132,8 +132,7 @@ public final class PreviewService {
                         plan -> runs && plan.hasWork(),
                         0)
                     .withoutSnapshots(),
-            (name, cause) ->
-                JobPreview.of(name, type, given, JobPlan.refused(cause), List.of(), null));
+            (name, cause) -> JobPreview.unexamined(name, type, given, cause));
 
     Map<String, Long> totals = new LinkedHashMap<>();
     List<SavedPlan.Part> parts = new ArrayList<>();

@@ -939,7 +939,7 @@ components:
       allOf: [{$ref: "#/components/schemas/Catalog"}]
       required: [tables, problem, warnings]
       properties:
-        tables: {type: [integer, "null"], description: How many the last polling round found}
+        tables: {type: [integer, "null"], description: How many are known. Null until the first polling round has ended}
         problem: {$ref: "#/components/schemas/TextOrNull", description: "Why it cannot be used now, or else why that round may have missed tables"}
         warnings: {$ref: "#/components/schemas/Strings", description: The catalogs with which it shares tables}
     TestedCatalog:
@@ -1422,8 +1422,18 @@ components:
         result: {$ref: "#/components/schemas/NamespacePreview", description: Once all tables have been examined}
         tables-examined: {type: integer}
     NamespacePreview:
-      required: [tables, counts, warnings]
+      required: [tables, counts, settings, warnings]
       properties:
+        settings:
+          type: array
+          description: The settings in force in any of the tables, the most common first
+          items:
+            required: [key, value, source, tables]
+            properties:
+              key: {type: string}
+              value: {type: string}
+              source: {type: string}
+              tables: {type: integer}
         tables: {type: array, description: They name no files and no snapshots, items: {$ref: "#/components/schemas/JobPreview"}}
         counts: {$ref: "#/components/schemas/Numbers", description: The totals of the tables that have work}
         warnings: {$ref: "#/components/schemas/Strings"}

@@ -11,6 +11,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +75,20 @@ class EmbeddedCatalogTest {
   @AfterAll
   static void stopVertx() {
     VERTX.close().await();
+  }
+
+  @Test
+  void failureOfTheDatabaseShowsNoStatement() throws Exception {
+    try (Connection database =
+            DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("catalog.db").toUri());
+        Statement statement = database.createStatement()) {
+      statement.execute("ALTER TABLE iceberg_tables RENAME TO away");
+    }
+    for (String path : List.of("/v1/namespaces", "/v1/namespaces/sales/tables", ORDERS_PATH)) {
+      assertThat(send("GET", path, "").body())
+          .contains("The embedded catalog's database failed", "no such table")
+          .doesNotContain("SELECT");
+    }
   }
 
   @Test

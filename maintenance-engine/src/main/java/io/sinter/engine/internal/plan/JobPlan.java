@@ -137,7 +137,8 @@ public record JobPlan(
   /** The plan of a run that would be skipped before it began. It still shows what is at stake. */
   public JobPlan skipped(ReasonCode why, String reason) {
     String text = reason + " A run would be skipped. Apart from that: " + summary;
-    return new JobPlan(why, text, counts, files, warnings, rewrites, expiring, rows, erasure);
+    List<String> others = warnings.stream().filter(warning -> !warning.endsWith(reason)).toList();
+    return new JobPlan(why, text, counts, files, others, rewrites, expiring, rows, erasure);
   }
 
   public JobPlan withCount(String name, long count) {

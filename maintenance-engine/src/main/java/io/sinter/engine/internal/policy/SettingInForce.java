@@ -13,6 +13,7 @@ public record SettingInForce(String key, String value, String source) {
             key ->
                 policy.setting(key).stream()
                     .map(set -> new SettingInForce(key.name(), set.text(), set.source())))
+        .filter(setting -> !setting.value().isEmpty())
         .toList();
   }
 }

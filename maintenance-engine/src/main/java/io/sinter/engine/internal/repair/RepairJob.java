@@ -44,11 +44,10 @@ public final class RepairJob implements Job {
         List.of(DEEP, ONLY, DROP_DAMAGED, UNDELETE, ALLOW_ALL_MISSING),
         List.of(
             new JobDescriptor.Input(ONLY.name(), "Only these files", "The start of a location"),
-            new JobDescriptor.Input(DEEP.name(), "Read every page", "true or false"),
-            new JobDescriptor.Input(DROP_DAMAGED.name(), "Give up damaged files", "true or false"),
-            new JobDescriptor.Input(UNDELETE.name(), "Let deleted rows come back", "true or false"),
-            new JobDescriptor.Input(
-                ALLOW_ALL_MISSING.name(), "A whole directory is really gone", "true or false")));
+            input(DEEP, "Read every page"),
+            input(DROP_DAMAGED, "Give up damaged files"),
+            input(UNDELETE, "Let deleted rows come back"),
+            input(ALLOW_ALL_MISSING, "A whole directory is really gone")));
   }
 
   @Override
@@ -126,8 +125,12 @@ public final class RepairJob implements Job {
     return PolicyKey.ofRun(name, Boolean.class, Units::parseBoolean, "false");
   }
 
-  /** How a flag is set, in a command and elsewhere. */
+  /** How a message advises a flag. The console's fields and the command's preview name its key. */
   static String spell(PolicyKey<Boolean> flag) {
-    return "--%s (%s)".formatted(flag.name().substring("repair.".length()), flag.name());
+    return flag.name() + "=true";
+  }
+
+  private static JobDescriptor.Input input(PolicyKey<Boolean> flag, String label) {
+    return new JobDescriptor.Input(flag.name(), label, flag.name() + ": true or false");
   }
 }

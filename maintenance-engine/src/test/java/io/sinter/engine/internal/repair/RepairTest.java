@@ -269,7 +269,7 @@ class RepairTest {
     Damage.zeroAPage(page);
 
     assertThat(Repairs.of(table).preview().verdict()).isEqualTo(Preview.Verdict.REFUSED);
-    assertFailed(Repairs.of(table).force(), "--drop-damaged");
+    assertFailed(Repairs.of(table).force(), "repair.drop-damaged=true");
     assertThat(
             Repairs.of(table, "drop-damaged", "deep", "only=" + page).previewAndConfirm().counts())
         .containsEntry("rows", 1000L);
@@ -298,7 +298,7 @@ class RepairTest {
     assertFailed(Compactions.run(table, RunType.FULL), lost + ": it does not exist. Sinter skips");
     assertThat(TableFiles.locations(TableFiles.data(table)))
         .doesNotContainAnyElementsOf(TableFiles.locations(newer));
-    assertFailed(Repairs.of(table, "drop-damaged").force(), "--undelete");
+    assertFailed(Repairs.of(table, "drop-damaged").force(), "repair.undelete=true");
     assertThat(TableFiles.locations(TableFiles.deletes(table))).containsExactly(lost);
     assertThat(Repairs.of(table, "undelete").preview().summary())
         .contains("brings back the rows of 2 deletes");
@@ -395,7 +395,8 @@ class RepairTest {
     Damage.lose(manifest);
 
     assertFailed(Compactions.run(table, RunType.LITE), "preview a repair");
-    assertFailed(Repairs.of(table).previewAndConfirm(), "give up its 10 rows with --drop-damaged");
+    assertFailed(
+        Repairs.of(table).previewAndConfirm(), "give up its 10 rows with repair.drop-damaged=true");
     assertSucceeded(Repairs.of(table, "drop-damaged").previewAndConfirm());
     assertThat(table.currentSnapshot().summary()).containsEntry("total-records", "20");
     assertSucceeded(Cleanups.of(table).expireAll());

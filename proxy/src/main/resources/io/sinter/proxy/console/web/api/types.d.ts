@@ -296,6 +296,7 @@ export interface HealthHistory {
 }
 
 export interface Block {
+  rule: string;
   reason: string;
   key: string | null;
   value: string | null;
@@ -562,6 +563,7 @@ export interface CostEstimate {
 
 export interface NamespacePreview {
   tables: (Named & JobPreview)[];
+  settings: { key: string; value: string; source: string; tables: number }[];
   counts: Record<string, number>;
   warnings: string[];
   plan?: string;

@@ -30,7 +30,7 @@ export function counted(value, noun) {
 }
 
 /**
- * In units of 1024, as policies count them.
+ * In units of 1024, as policies count them, and rounded as the server's sentences are.
  *
  * @param {number | null | undefined} bytes
  */
@@ -41,7 +41,7 @@ export function size(bytes) {
   const power = Math.floor(Math.log2(Math.max(1, Math.abs(bytes))) / 10);
   const unit = Math.min(power, SIZE_UNITS.length - 1);
   const value = bytes / 1024 ** unit;
-  return `${Number(value.toFixed(Math.abs(value) < 100 ? 1 : 0))}${SIZE_UNITS[unit]}`;
+  return `${Number(value.toFixed(1))}${SIZE_UNITS[unit]}`;
 }
 
 /**
@@ -77,7 +77,7 @@ export function millis(value) {
   return value === null ? NONE : `${decimal(value)}ms`;
 }
 
-/** @param {number} value which a saving can have below zero */
+/** @param {number} value */
 export function seconds(value) {
   return value < 60 ? `${decimal(value)}s` : duration(1000 * value);
 }

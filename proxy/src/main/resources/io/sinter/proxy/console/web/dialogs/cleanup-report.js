@@ -1,13 +1,14 @@
 /** @import { JobPreview } from "../api/types.js" */
 /** @import { View } from "../core/view.js" */
-import { count, label, moment, NONE, size } from "../core/format.js";
+import { count, counted, label, moment, NONE, size } from "../core/format.js";
 import { h } from "../core/view.js";
 import { erasureHolders } from "../parts/erasure.js";
 import { facts } from "../ui/sections.js";
 import { notice, warnings } from "../ui/states.js";
-import { isSkipped } from "./run-now.js";
+import { isBlocked } from "./run-now.js";
 
 const MOST_NAMED = 50;
+const MOST_VALUES = 10;
 const TONES = /** @type {const} */ ({ work: "info", nothing: "plain", refused: "bad" });
 
 /**
@@ -18,7 +19,7 @@ const TONES = /** @type {const} */ ({ work: "info", nothing: "plain", refused: "
 export function report(plan) {
   const { verdict, summary, files, kept, erasure, warnings: messages } = plan;
   return [
-    notice(isSkipped(plan) ? "warn" : TONES[verdict], summary),
+    notice(isBlocked(plan) ? "warn" : TONES[verdict], summary),
     warnings(messages),
     erasure && erasure.holders.length > 0 && erasureHolders(erasure),
     kept.map((keeper) => h("p.muted", null, keeper.summary)),
@@ -30,15 +31,30 @@ export function report(plan) {
   ];
 }
 
-/** @param {JobPreview} plan */
+/** @param {{ settings: (JobPreview["settings"][number] & { tables?: number })[] }} plan */
 export function settingsInForce({ settings }) {
+  /** @param {(typeof settings)[number]} setting */
+  const describe = ({ value, source, tables }) =>
+    h(
+      "div",
+      null,
+      noted(value, `from ${source}${tables ? `, in ${counted(tables, "table")}` : ""}`),
+    );
   return (
     settings.length > 0 &&
     h(
       "details",
       { open: true },
       h("summary", null, "The settings in force"),
-      facts(settings.map(({ key, value, source }) => [key, noted(value, `from ${source}`)])),
+      facts(
+        [...Map.groupBy(settings, ({ key }) => key)].map(([key, values]) => [
+          key,
+          [
+            values.slice(0, MOST_VALUES).map(describe),
+            values.length > MOST_VALUES && `and ${count(values.length - MOST_VALUES)} more`,
+          ],
+        ]),
+      ),
     )
   );
 }

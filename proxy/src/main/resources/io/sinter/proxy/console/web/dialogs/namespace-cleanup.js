@@ -14,6 +14,7 @@ import { grid } from "../ui/grid.js";
 import { figures } from "../ui/sections.js";
 import { notice, warnings } from "../ui/states.js";
 import { lossOf } from "./cleanup.js";
+import { settingsInForce } from "./cleanup-report.js";
 import { batchReport } from "./run-all.js";
 
 /** @typedef {Omit<Named, "name">} Namespace */
@@ -85,7 +86,7 @@ function openPreview(page, place, job) {
 }
 
 /** @param {NamespacePreview} preview */
-function previewReport({ tables, counts, warnings: messages }) {
+function previewReport({ tables, counts, settings, warnings: messages }) {
   /** @param {string} unit */
   const total = (unit) => (counts[unit] ?? 0) + (counts[`due-${unit}`] ?? 0);
   const working = tables.filter(({ verdict }) => verdict === "work").length;
@@ -95,6 +96,7 @@ function previewReport({ tables, counts, warnings: messages }) {
       ["Tables", count(working), `of ${count(tables.length)}`],
       ["Delete", size(total("bytes")), counted(total("files"), "file")],
     ]),
+    settingsInForce({ settings }),
     byTable(
       tables
         .toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict))

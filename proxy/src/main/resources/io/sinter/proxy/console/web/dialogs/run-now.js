@@ -16,6 +16,7 @@ import { notice, warnings } from "../ui/states.js";
 import { toast } from "../ui/toasts.js";
 
 const WHERE_HINT = "Only the files that may have matching rows, such as ts >= '2026-01-05'";
+const BLOCKS = ["paused", "table-unavailable", "unsupported", "unpublished-work"];
 
 /**
  * @param {Scope} page
@@ -82,7 +83,9 @@ export function openRunCandidate(page, row) {
  * @returns {Dialog}
  */
 function runDialog(page, { table, type, settings, plan }, choices) {
-  const skipped = plan.data && isSkipped(plan.data) ? plan.data : undefined;
+  const blocked = plan.data && isBlocked(plan.data) ? plan.data : undefined;
+  // A run is checked as its preview is, and would be refused in the same words.
+  const refused = plan.error instanceof ApiError && [400, 404].includes(plan.error.status);
   async function action() {
     announce(await startRun(table, type, settings));
     page.refresh();
@@ -91,29 +94,29 @@ function runDialog(page, { table, type, settings, plan }, choices) {
     title: "Run now",
     about: fullName(table),
     body: [
-      skipped && notice("warn", skipped.summary),
+      blocked && notice("warn", blocked.summary),
       choices,
       h(
         "div",
         { "aria-live": "polite" },
         plan.error
           ? notice("warn", `Cannot preview the run. ${plan.error.message}`)
-          : !skipped && notice("plain", plan.data?.summary ?? "Planning…"),
+          : !blocked && notice("plain", plan.data?.summary ?? "Planning…"),
       ),
       warnings(plan.data?.warnings),
     ],
-    submit: { label: `Run ${findJob(type).label}`, disabled: Boolean(skipped), action },
+    submit: { label: `Run ${findJob(type).label}`, disabled: Boolean(blocked) || refused, action },
     explain: linkToRunInProgress,
   };
 }
 
 /**
- * Whether a run would end before it looked for work.
+ * Whether something keeps a run from its work, however much the table has.
  *
  * @param {JobPreview} plan
  */
-export function isSkipped({ code }) {
-  return code === "paused" || code === "table-unavailable";
+export function isBlocked({ code }) {
+  return BLOCKS.includes(code ?? "");
 }
 
 /**

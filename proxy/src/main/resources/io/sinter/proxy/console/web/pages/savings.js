@@ -141,8 +141,8 @@ function measuredGrid(rows, by) {
   });
   return grid({ label: "Measured", rows }, [
     { heading: by === "namespace" ? "Namespace" : "Table", class: "prose", cell: place },
-    figure("Files removed", (measured) => count(measured["data-files-removed"])),
-    figure("Deletes removed", (measured) => count(measured["delete-files-removed"])),
+    figure("Files removed", (measured) => removed(measured["data-files-removed"])),
+    figure("Deletes removed", (measured) => removed(measured["delete-files-removed"])),
     figure("Freed", (measured) => size(measured["bytes-freed"])),
     figure("Rewritten", (measured) => size(measured["bytes-rewritten"])),
     figure("CPU", (measured) => seconds(measured["cpu-seconds"])),
@@ -150,4 +150,9 @@ function measuredGrid(rows, by) {
     figure("Files per scan", filesPerScan),
     figure("Planning", planningTime),
   ]);
+}
+
+/** @param {number} files less those that were added */
+function removed(files) {
+  return files < 0 ? `${count(-files)} added` : count(files);
 }

@@ -13,6 +13,19 @@ export function planningTime(measured) {
 }
 
 /**
+ * The label and figure of a saving. One below zero, as after a split, is told as what was added.
+ *
+ * @param {string} noun
+ * @param {string} verb
+ * @param {number} value
+ * @param {(value: number) => string} format
+ * @returns {[label: string, figure: string]}
+ */
+export function net(noun, verb, value, format) {
+  return [`${noun} ${value < 0 ? "added" : verb}`, format(Math.abs(value))];
+}
+
+/**
  * What is measured and what is estimated never share a section.
  *
  * @param {Account} account
@@ -22,8 +35,8 @@ export function accountSections({ measured, estimated }) {
     section(
       { title: "Measured savings" },
       figures([
-        ["Data files removed", count(measured["data-files-removed"])],
-        ["Delete files removed", count(measured["delete-files-removed"])],
+        net("Data files", "removed", measured["data-files-removed"], count),
+        net("Delete files", "removed", measured["delete-files-removed"], count),
         ["Freed in storage", size(measured["bytes-freed"]), "Once snapshots have expired"],
       ]),
     ),
@@ -53,8 +66,8 @@ export function accountSections({ measured, estimated }) {
         about: "Assuming that every scan improved as much as the measured ones",
       },
       figures([
-        ["File opens saved", count(estimated["file-opens-saved"])],
-        ["Planning time saved", seconds(estimated["planning-seconds-saved"])],
+        net("File opens", "saved", estimated["file-opens-saved"], count),
+        net("Planning time", "saved", estimated["planning-seconds-saved"], seconds),
       ]),
     ),
   ];

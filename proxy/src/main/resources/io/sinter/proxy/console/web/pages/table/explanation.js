@@ -152,11 +152,15 @@ function describePayoff(payoff) {
 }
 
 /** @param {Block} block */
-function describeBlock({ reason, key, value, threshold, advice }) {
+function describeBlock({ rule, reason, key, value, threshold, advice }) {
+  // Of the other rules, the key's own value is the threshold.
+  const [has, against] = ["switch", "schedule"].includes(rule)
+    ? ["Now", "Needed"]
+    : ["Measured", "Limit"];
   const measure = [
     key && h("code", null, key),
-    value && `Now: ${value}`,
-    threshold && `Needed: ${threshold}`,
+    value && `${has}: ${value}`,
+    threshold && `${against}: ${threshold}`,
   ].filter(Boolean);
   return h(
     "div",

@@ -34,7 +34,7 @@ export function readsTab(scope, name) {
       { title: "Reads", about: "Reads through the proxy. A read's weight halves every week" },
       loaded(reads, activity),
     ),
-    adviceSection(scope, advice(table)),
+    adviceSection(scope, advice(table), Boolean(table.problem)),
     reads.data && filterSection(reads.data, advice(table).data),
   ];
 }
@@ -53,18 +53,27 @@ function activity(reads) {
 /**
  * @param {Scope} scope
  * @param {import("../../core/scope.js").Resource<Advice>} advice
+ * @param {boolean} blocked whether the table has a problem that stops its runs
  */
-function adviceSection(scope, advice) {
+function adviceSection(scope, advice, blocked) {
   const { data } = advice;
   const suggestion = data?.suggestion;
   return section(
     {
       title: "Advice",
       about: "Sinter never changes a table's row order unless you ask",
-      action: data && mayWrite() && nextStep(scope, data),
+      action: data && mayWrite() && nextStep(scope, data, blocked),
     },
     loaded(advice, ({ summary }) =>
-      h("div.inset.stack", null, h("p", null, summary), suggestion && suggestionFacts(suggestion)),
+      h(
+        "div.inset.stack",
+        null,
+        h("p", null, summary),
+        suggestion && suggestionFacts(suggestion),
+        suggestion &&
+          blocked &&
+          notice("warn", "It cannot be applied until the problem above is fixed."),
+      ),
     ),
   );
 }
@@ -72,11 +81,15 @@ function adviceSection(scope, advice) {
 /**
  * @param {Scope} scope
  * @param {Advice} advice
+ * @param {boolean} disabled
  */
-function nextStep(scope, advice) {
+function nextStep(scope, advice, disabled) {
   const { suggestion } = advice;
   if (suggestion) {
-    return button("Apply", () => openApplyAdvice(scope, advice, suggestion), { kind: "primary" });
+    return button("Apply", () => openApplyAdvice(scope, advice, suggestion), {
+      kind: "primary",
+      disabled,
+    });
   }
   return advice["awaits-full"] && button("Sort the files", () => openRunNow(scope, advice, "full"));
 }
