@@ -2,6 +2,7 @@ package io.sinter.cli.catalogs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sinter.cli.CommandResult;
@@ -189,6 +190,24 @@ class CatalogUpdateTest extends AddedCatalogFixture {
 
     update.join().refused(404, "lake");
     assertThat(server.node().store().catalogs().all()).isEmpty();
+  }
+
+  @Test
+  void changeThatAnotherNodeHasJustSavedIsNotOverwritten() {
+    addLake("lake", Map.of());
+    Registration theirs =
+        new Registration("lake", gateway.uri(), Map.of(), "", List.of("/theirs"), Map.of());
+    // With the registry's lock, this node cannot notice the other's change by itself.
+    synchronized (server.catalogs()) {
+      CatalogSettings former = settings();
+      CatalogSettings ours = former.withConnection(former.uri(), Map.of("token", "anew"));
+      server.node().store().catalogs().save(theirs, true);
+
+      assertThatThrownBy(() -> server.catalogs().update(former, ours, () -> false))
+          .hasMessageContaining("Someone else");
+    }
+
+    assertThat(settings().storageRoots()).containsExactly("/theirs");
   }
 
   /** As when a command is stopped with Ctrl-C. */

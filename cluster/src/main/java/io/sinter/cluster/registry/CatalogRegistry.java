@@ -1,5 +1,7 @@
 package io.sinter.cluster.registry;
 
+import static java.util.Objects.requireNonNull;
+
 import io.sinter.cluster.catalog.CatalogSettings;
 import io.sinter.cluster.catalog.Catalogs;
 import io.sinter.cluster.catalog.ClientProperties;
@@ -26,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -199,7 +202,13 @@ public final class CatalogRegistry {
    * @param cancelled whether the caller has stopped waiting
    */
   public ConnectionTest add(CatalogSettings catalog, boolean replace, BooleanSupplier cancelled) {
-    return save(catalog, replace, () -> requireFreeName(catalog.name(), replace), cancelled);
+    Consumer<Registration> write =
+        row -> {
+          if (!store.catalogs().save(row, replace)) {
+            throw nameTaken(catalog.name());
+          }
+        };
+    return save(catalog, () -> requireFreeName(catalog.name(), replace), write, cancelled);
   }
 
   /** The same for settings that were made from the former ones, which must still be in force. */
@@ -213,11 +222,17 @@ public final class CatalogRegistry {
     Runnable requireUnchanged =
         () -> {
           if (!added(former.name()).equals(former)) {
-            throw new CatalogConflictException(
-                "Someone else has changed " + former + " meanwhile. Try again.");
+            throw changedMeanwhile(former);
           }
         };
-    return save(catalog, true, requireUnchanged, cancelled);
+    Consumer<Registration> write =
+        row -> {
+          if (!store.catalogs().update(requireNonNull(followed.get(former.name())), row)) {
+            syncFromStore();
+            throw changedMeanwhile(former);
+          }
+        };
+    return save(catalog, requireUnchanged, write, cancelled);
   }
 
   private synchronized boolean isDecrypted(String name) {
@@ -226,7 +241,10 @@ public final class CatalogRegistry {
   }
 
   private ConnectionTest save(
-      CatalogSettings catalog, boolean replace, Runnable precondition, BooleanSupplier cancelled) {
+      CatalogSettings catalog,
+      Runnable precondition,
+      Consumer<Registration> write,
+      BooleanSupplier cancelled) {
     requireAcceptable(catalog);
     precondition.run();
     // Outside the lock, so that a silent catalog holds up no other change.
@@ -242,9 +260,7 @@ public final class CatalogRegistry {
         throw new CatalogConflictException("Cannot save " + catalog + ". " + problem.get());
       }
       Registration sealed = cipher.toRegistration(catalog);
-      if (!store.catalogs().save(sealed, replace)) {
-        throw nameTaken(catalog.name());
-      }
+      write.accept(sealed);
       followed.put(catalog.name(), sealed);
       if (entries.containsKey(catalog.name())) {
         runs.stop(catalog.name(), "The settings of its catalog were replaced.");
@@ -420,6 +436,11 @@ public final class CatalogRegistry {
 
   private static WarehouseId givenWarehouse(CatalogSettings catalog) {
     return WarehouseId.of(catalog.uri(), catalog.properties());
+  }
+
+  private static CatalogConflictException changedMeanwhile(CatalogSettings catalog) {
+    return new CatalogConflictException(
+        "Someone else has changed " + catalog + " meanwhile. Try again.");
   }
 
   private static CatalogConflictException nameTaken(String name) {

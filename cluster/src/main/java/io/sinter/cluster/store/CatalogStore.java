@@ -40,6 +40,15 @@ public record CatalogStore(Sql sql) {
     return sql.execute(insert, catalog.name(), Json.write(catalog)) > 0;
   }
 
+  /** False if the former one has been changed or deleted, as by another node. */
+  public boolean update(Registration former, Registration catalog) {
+    String update = "UPDATE catalogs SET registration = ? WHERE name = ? AND registration = ?";
+    // One registration can be written in several ways, so the row's own text is compared.
+    return sql.strings("SELECT registration FROM catalogs WHERE name = ?", former.name()).stream()
+        .filter(text -> Json.read(text, Registration.class).equals(former))
+        .anyMatch(text -> sql.execute(update, Json.write(catalog), former.name(), text) > 0);
+  }
+
   public ServedCatalogs servedCatalogs() {
     return sql.document(ServedCatalogs.class, "SELECT served FROM served")
         .orElse(ServedCatalogs.NONE);
