@@ -95,7 +95,7 @@ class ListingTest {
         "{\"error\": {\"code\": 500, \"message\": \"Unable to process (code: 406, type: X)\"}}";
     front.quirk =
         (uri, real) -> uri.contains("parent=") ? new InterceptingCatalog.Answer(500, body) : real;
-    assertThat(CatalogListing.of(catalogs, "plain").problem()).contains("Server error");
+    assertThat(CatalogListing.of(catalogs, "plain").problem()).contains("answered 500");
 
     front.quirk =
         (uri, real) ->

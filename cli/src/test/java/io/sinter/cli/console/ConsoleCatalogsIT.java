@@ -73,6 +73,9 @@ class ConsoleCatalogsIT extends ConsoleFixture {
     tab.visit("/runs?catalog=" + catalog);
     assertThat(tab.find(TABLE, "Runs")).containsText("orders");
     assertThat(tab.link("orders")).hasCount(0);
+    tab.visit("/tables?catalog=" + catalog);
+    assertThat(tab.main()).containsText("There is no catalog named");
+    assertThat(tab.main().innerText()).doesNotContain("Loading", "Pause catalog");
     tab.visit("/runs/" + run);
     assertThat(tab.main()).containsText("no longer has this table");
     assertThat(tab.link("View Metrics")).hasCount(0);

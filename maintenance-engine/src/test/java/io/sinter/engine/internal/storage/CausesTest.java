@@ -6,8 +6,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.rest.ErrorHandlers;
+import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CausesTest {
@@ -34,6 +38,23 @@ class CausesTest {
             Causes.describe(
                 new IllegalStateException("Cannot read m.json: " + parser.getMessage(), parser)))
         .isEqualTo("Cannot read m.json: it is not valid JSON");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          502 | <html><body>Bad gateway</body></html> | The catalog answered 502.
+          503 | <!DOCTYPE html><p>Back soon           | The catalog answered 503.
+          500 | The pool is closed: try later         | The catalog answered 500: The pool is closed: try later
+          429 | Slow down                             | The catalog answered 429: Slow down
+          504 |                                       | The catalog answered 504.
+          """)
+  void failingCatalogIsNamedAndNoPageIsQuoted(int status, @Nullable String body, String expected) {
+    ErrorResponse answer = ErrorResponse.builder().responseCode(status).withMessage(body).build();
+    Throwable failure = catchThrowable(() -> ErrorHandlers.tableErrorHandler().accept(answer));
+    assertThat(Causes.describe(failure)).isEqualTo(expected);
   }
 
   @Test

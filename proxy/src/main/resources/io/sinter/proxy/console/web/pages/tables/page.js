@@ -126,6 +126,9 @@ export function tablesPage(page) {
     const { catalog, namespace } = list.values;
     const total = list.answer.data?.total;
     const place = { catalog, namespace: splitLevels(namespace) };
+    if (total === undefined && list.answer.error) {
+      return pageHeader({ title: "Tables" });
+    }
     return pageHeader(
       {
         title: "Tables",
