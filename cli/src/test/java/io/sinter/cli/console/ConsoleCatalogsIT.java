@@ -11,11 +11,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.microsoft.playwright.Locator;
 import io.sinter.cli.TestAdminClient;
 import io.sinter.cli.catalogs.FaultyGateway;
+import io.sinter.cli.config.Configuration;
+import io.sinter.cli.server.Server;
 import io.sinter.cluster.registry.CatalogRegistry;
 import io.sinter.testing.ReferenceCatalog;
 import io.sinter.testing.SmallFileTables;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -212,6 +215,20 @@ class ConsoleCatalogsIT extends ConsoleFixture {
     assertThat(tab.dialog()).containsText("Copied");
     assertThat(tab.page.evaluate("navigator.clipboard.readText()"))
         .isEqualTo(admin.get(CATALOGS + "/default/engines").at("/snippets/3/text").asText());
+  }
+
+  @Test
+  void embeddedCatalogShowsTheCatalogPortAndNotItsOwn(@TempDir Path data) {
+    try (Server plain =
+            Server.start(Configuration.of(onFreePorts(data), Map.of()), Clock.systemUTC());
+        ConsoleTab own = chromium.open(plain.adminUri())) {
+      own.signIn(plain.adminToken());
+      own.visit("/catalogs");
+
+      assertThat(own.row("default")).containsText(plain.catalogUri().toString());
+      assertThat(own.main().innerText())
+          .doesNotContain(plain.catalogs().entry("default").settings().uri().toString());
+    }
   }
 
   @Test

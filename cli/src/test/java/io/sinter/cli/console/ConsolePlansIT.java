@@ -16,6 +16,7 @@ import io.sinter.testing.TableFiles;
 import io.sinter.testing.TableWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.AppendFiles;
@@ -255,6 +256,32 @@ class ConsolePlansIT extends ConsoleFixture {
         .containsText(Pattern.compile("medium is blocked.*\"gone\" is not a column"));
     assertThat(tab.section("Each type").locator("tbody tr").nth(1)).containsText("Blocked");
     assertThat(tab.main()).not().containsText("min-files");
+  }
+
+  @Test
+  void explanationShowsCleanupThatCannotRunAndRestAfterFailuresAsBlocked() {
+    create("orders", 1, "sinter.enabled", "true", "sinter.full.schedule", "0 0 * * *")
+        .updateProperties()
+        .set("sinter.retention.enabled", "true")
+        .set("sinter.expire.enabled", "true")
+        .set("gc.enabled", "false")
+        .commit();
+    for (int failures = 0; failures < 2; failures++) {
+      Run run = await().ignoreExceptions().until(() -> occupy("orders"), Objects::nonNull);
+      server
+          .node()
+          .store()
+          .runs()
+          .end(run, Run.Status.FAILED, ReasonCode.ERROR, "No space.", Run.Result.NONE);
+    }
+    tab.signIn(server.adminToken());
+
+    tab.visit(tablePage("orders", "explanation"));
+
+    Locator types = tab.section("Each type");
+    assertThat(types).containsText("FullBlockedThe last 2 full runs failed");
+    assertThat(types).containsText("RetentionBlockedRow retention needs a column");
+    assertThat(types).containsText("ExpireBlockedThe table has gc.enabled=false");
   }
 
   @Test
