@@ -50,7 +50,7 @@ class ManualPicturesIT extends ConsoleFixture {
     tab.field("Full schedule").selectOption("custom");
     tab.field("Full cron").fill("0 3 * * 0");
     assertThat(tab.noteOf("Full cron")).containsText("03:00");
-    take("configure", 780);
+    take("configure", 830);
 
     tab.button("Save").click();
     assertThat(tab.dialog()).hasCount(0);
@@ -59,11 +59,11 @@ class ManualPicturesIT extends ConsoleFixture {
     Locator badge = orders.getByLabel(Pattern.compile("^Lite: success"));
     assertThat(badge).isVisible();
     assertThat(tab.toasts()).isEmpty();
-    take("tables", 560);
+    take("tables", 470);
 
     badge.click();
     assertThat(tab.main().getByRole(LOG)).containsText("removed 180 data files");
-    take("run", 760);
+    take("run", 700);
   }
 
   private void fill(String name, int fullFiles, int smallFiles, boolean enabled) {
