@@ -56,6 +56,14 @@ class StoredPolicyTest extends ServerFixture {
   }
 
   @Test
+  void historyThatNobodyHasSetIsShownAsExpiryKeepsIt() {
+    create("orders", 1);
+
+    assertThat(key("expire.older-than").path("value").asText()).isEqualTo("7d");
+    assertThat(key("expire.retain-last").path("default").asText()).isEqualTo("1");
+  }
+
+  @Test
   void switchThatCannotBeReadIsOffWhateverIsInherited() {
     inNamespace(Map.of("sinter.enabled", "true"));
     create("orders", 1, "sinter.enabled", "flase");

@@ -1,6 +1,7 @@
 package io.sinter.cluster.service;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -8,11 +9,13 @@ import io.sinter.cluster.catalog.TableName;
 import io.sinter.cluster.catalog.TableOrNamespace;
 import io.sinter.cluster.discovery.MaintainedTable;
 import io.sinter.engine.internal.policy.IcebergHistorySettings;
+import io.sinter.engine.internal.policy.JobRegistry;
 import io.sinter.engine.internal.policy.Policy;
 import io.sinter.engine.internal.policy.PolicyException;
 import io.sinter.engine.internal.policy.PolicyKey;
 import io.sinter.engine.internal.policy.PolicyKeys;
 import io.sinter.engine.internal.policy.PolicyLayer;
+import io.sinter.engine.internal.policy.SettingInForce;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -33,6 +36,12 @@ public record PolicyView(
     @JsonUnwrapped TableOrNamespace place, List<Entry> keys, @Nullable String problem) {
   private static final Policy DEFAULTS = Policy.of(List.of());
   private static final int TABLES_NAMED = 20;
+
+  /** What a job goes by where a key has no value, as its preview shows it. */
+  private static final Map<String, String> JOB_DEFAULTS =
+      JobRegistry.types().stream()
+          .flatMap(type -> JobRegistry.get(type).settingsInForce(DEFAULTS).stream())
+          .collect(toMap(SettingInForce::key, SettingInForce::value, (one, same) -> one));
 
   /**
    * One key.
@@ -114,7 +123,10 @@ public record PolicyView(
         found.value(),
         layer(stack, found.depth()),
         found.source(),
-        PolicyKeys.named(name).flatMap(DEFAULTS::setting).map(Policy.Entry::text).orElse(null),
+        PolicyKeys.named(name)
+            .flatMap(DEFAULTS::setting)
+            .map(Policy.Entry::text)
+            .orElse(JOB_DEFAULTS.get(name)),
         own,
         inherited.value(),
         new Origin(layer(stack, inherited.depth()), inherited.source()),
@@ -230,7 +242,7 @@ public record PolicyView(
     while (depth >= 0 && !stack.layers().get(depth).properties().containsKey(iceberg)) {
       depth--;
     }
-    return new Found(setting.map(Policy.Entry::text).orElse(null), depth, source);
+    return new Found(setting.map(Policy.Entry::text).orElse(JOB_DEFAULTS.get(name)), depth, source);
   }
 
   private static String layer(PolicyStack stack, int depth) {
