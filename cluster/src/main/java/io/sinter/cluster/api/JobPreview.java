@@ -19,8 +19,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,25 +57,8 @@ public record JobPreview(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ErasureReport erasure,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String plan) {
 
-  private static final int MAX_SNAPSHOTS_DESCRIBED = 1000;
-
   /** A snapshot that would expire. */
-  public record ExpiringSnapshot(long snapshotId, Instant time, @Nullable String operation) {
-    /** Those of a plan that was made for this table. */
-    public static List<ExpiringSnapshot> of(Table table, JobPlan plan) {
-      return plan.snapshots().stream()
-          .map(table::snapshot)
-          .filter(Objects::nonNull)
-          .limit(MAX_SNAPSHOTS_DESCRIBED)
-          .map(
-              one ->
-                  new ExpiringSnapshot(
-                      one.snapshotId(),
-                      Instant.ofEpochMilli(one.timestampMillis()),
-                      one.operation()))
-          .toList();
-    }
-  }
+  public record ExpiringSnapshot(long snapshotId, Instant time, @Nullable String operation) {}
 
   /**
    * Previews of several tables, which name no files and no snapshots.

@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -50,6 +51,8 @@ import org.jspecify.annotations.Nullable;
 public final class PreviewService {
   /** The counts cover every file, however many there are. */
   private static final int MAX_FILES_NAMED = 100_000;
+
+  private static final int MAX_SNAPSHOTS_DESCRIBED = 1000;
 
   /** Says why a run would be skipped before it planned anything. */
   @FunctionalInterface
@@ -182,12 +185,19 @@ public final class PreviewService {
       }
     }
     return JobPreview.of(
-        name,
-        type,
-        policy,
-        plan.limitFiles(filesNamed),
-        JobPreview.ExpiringSnapshot.of(table, plan),
-        id);
+        name, type, policy, plan.limitFiles(filesNamed), describeExpiring(table, plan), id);
+  }
+
+  private static List<JobPreview.ExpiringSnapshot> describeExpiring(Table table, JobPlan plan) {
+    return plan.snapshots().stream()
+        .map(table::snapshot)
+        .filter(Objects::nonNull)
+        .limit(MAX_SNAPSHOTS_DESCRIBED)
+        .map(
+            one ->
+                new JobPreview.ExpiringSnapshot(
+                    one.snapshotId(), Instant.ofEpochMilli(one.timestampMillis()), one.operation()))
+        .toList();
   }
 
   private String save(SavedPlan plan) {
