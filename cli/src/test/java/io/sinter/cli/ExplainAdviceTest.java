@@ -54,10 +54,12 @@ class ExplainAdviceTest extends ServerFixture {
   @CsvSource({
     "medium, sinter.layout, 'zorder(id,gone)', gone",
     "retention, sinter.retention.enabled, true, retention.column",
+    "manifests, commit.manifest.target-size-bytes, 8MB, 8MB",
     "expire, gc.enabled, false, gc.enabled=false"
   })
   void workThatCannotRunIsTheHeadline(String type, String property, String value, String cause) {
-    create("t", 1, "sinter.enabled", "true", "sinter.expire.enabled", "true", property, value);
+    table = create("t", 1, "sinter.enabled", "true", "sinter.expire.enabled", "true");
+    set(property, value);
 
     JsonNode explanation = explain();
 

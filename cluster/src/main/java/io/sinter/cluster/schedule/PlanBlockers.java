@@ -14,7 +14,7 @@ import io.sinter.engine.internal.policy.PolicyKeys;
 public final class PlanBlockers {
   private PlanBlockers() {}
 
-  /** {@code quiet} is how long no writer has changed the table, as a policy would write it. */
+  /** {@code quiet} is the time since the last commit, as a policy would write it. */
   public static Blocker of(JobPlan plan, RunType type, Policy policy, String quiet) {
     Long needed = plan.counts().get(SkippedWork.NEEDED);
     return switch (requireNonNull(plan.code())) {

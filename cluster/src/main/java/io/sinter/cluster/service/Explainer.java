@@ -166,10 +166,7 @@ final class Explainer {
       blocks.add(interval(policy, first.intervalStart(), first.startsAt(policy)));
     }
     blocks.sort(GRAVEST_FIRST);
-    // The limit on inputs binds such a run too, and a lesser threshold can hide it.
-    if ((plan != null || !type.isCompaction() || policy.find(PolicyKeys.MAX_INPUT_FILES).isEmpty())
-        && Stream.concat(common.stream(), blocks.stream())
-            .noneMatch(block -> block.rule().bindsManualRuns())) {
+    if (manualRunWouldHelp(type, policy, plan, blocks)) {
       blocks.replaceAll(Blocker::orManualRun);
     }
     // A job that is itself off would not start if all else were well.
@@ -195,6 +192,16 @@ final class Explainer {
     Payoff payoff = work == null ? null : priority.payoff(name, type, now).orElse(null);
     String schedule = policy.get(PolicyKeys.schedule(type)).toString();
     return new Explanation.OfType(type, state, summary, blocks, schedule, next, work, payoff, last);
+  }
+
+  private boolean manualRunWouldHelp(
+      RunType type, Policy policy, @Nullable JobPlan plan, List<Blocker> blocks) {
+    // The limit on inputs binds a manual run too, and a plan that stops earlier has not tried it.
+    boolean mayExceedInputs =
+        plan == null && type.isCompaction() && policy.find(PolicyKeys.MAX_INPUT_FILES).isPresent();
+    return !mayExceedInputs
+        && Stream.concat(common.stream(), blocks.stream())
+            .noneMatch(block -> block.rule().bindsManualRuns());
   }
 
   /** Null if nothing starts until a person acts. */

@@ -45,10 +45,17 @@ public record JobRunner(SnapshotFilesCache fileCache, FileMerger merger) {
     return job(request).plan(planningContext(table, request, cleanup, clock));
   }
 
-  /** See {@link Job#findObstacle}. It looks at no other table. */
+  /**
+   * See {@link Job#findObstacle}. It looks at no other table. What it cannot read would fail a run
+   * too, and so is an obstacle.
+   */
   public Optional<JobPlan> findObstacle(Table table, JobRequest request, Clock clock) {
-    return job(request)
-        .findObstacle(planningContext(table, request, CleanupContext.standalone(), clock));
+    JobContext context = planningContext(table, request, CleanupContext.standalone(), clock);
+    try {
+      return job(request).findObstacle(context);
+    } catch (RuntimeException e) {
+      return Optional.of(JobPlan.refused(Causes.describe(e)));
+    }
   }
 
   /**
