@@ -22,6 +22,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterEach;
@@ -102,8 +103,11 @@ class ConsoleCatalogsIT extends ConsoleFixture {
     admin.post("/api/v1/pause", table).expect(200);
     client.renameTable(name("before"), name("after"));
     await().until(() -> admin.get("/api/v1/tables").toString().contains("\"after\""));
+    // A refresh that began before the rename lists the old name again, until the next one.
+    await().until(server.node().refresher()::isIdle);
 
     tab.visit("/runs?catalog=default&namespace=" + namespace);
+    assertThat(tab.link("before")).hasAttribute("href", Pattern.compile("/after$"));
     tab.link("before").click();
     assertThat(tab.find(HEADING, "after")).isVisible();
     assertThat(tab.main()).containsText(namespace + ".after is paused");
