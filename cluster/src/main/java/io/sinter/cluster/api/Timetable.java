@@ -57,7 +57,9 @@ public record Timetable(
     List<Timetable> all = new ArrayList<>();
     for (RunType type : JobRegistry.scheduledTypes()) {
       List<List<MaintainedTable>> started =
-          alike.stream().filter(same -> startsByItself(same.get(0).policy(), type, now)).toList();
+          alike.stream()
+              .filter(same -> Eligibility.startsByItself(same.get(0).policy(), type, now))
+              .toList();
       Predicate<MaintainedTable> paused =
           table -> Eligibility.pause(table.name(), table.id(), type, pauses).isPresent();
       List<InUse> schedules = inUse(started, type, paused.or(table -> gated.isPresent()), now);
@@ -77,10 +79,6 @@ public record Timetable(
 
   public static @Nullable Instant earliest(Stream<@Nullable Instant> times) {
     return times.filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null);
-  }
-
-  private static boolean startsByItself(Policy policy, RunType type, Instant now) {
-    return Eligibility.isEnabled(policy, type) && Eligibility.hasTrigger(policy, type, now);
   }
 
   private static List<InUse> inUse(

@@ -63,6 +63,13 @@ public final class Eligibility {
     return disabled(policy, type).isEmpty();
   }
 
+  /** Whether the policy has the job start without a person. */
+  public static boolean startsByItself(Policy policy, RunType type, Instant now) {
+    return (JobRegistry.describe(type).isScheduled() || type == RunType.ERASE)
+        && isEnabled(policy, type)
+        && hasTrigger(policy, type, now);
+  }
+
   /** Whether a schedule, a commit or a deadline would start the job, if it were enabled. */
   public static boolean hasTrigger(Policy policy, RunType type, Instant now) {
     return type == RunType.ERASE

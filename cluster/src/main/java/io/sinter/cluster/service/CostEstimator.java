@@ -190,7 +190,7 @@ final class CostEstimator {
         new CompactionBacklog(jobs.runner().fileCache().ofHead(FrozenTable.of(table)), now);
     Work work = new Work();
     for (RunType type : family) {
-      if (!startsByItself(policy, type, now)) {
+      if (!Eligibility.startsByItself(policy, type, now)) {
         continue;
       }
       progress.checkpoint();
@@ -203,12 +203,6 @@ final class CostEstimator {
       }
     }
     return work;
-  }
-
-  private static boolean startsByItself(Policy policy, RunType type, Instant now) {
-    return JobRegistry.describe(type).isScheduled()
-        ? Eligibility.isEnabled(policy, type) && Eligibility.hasTrigger(policy, type, now)
-        : type == RunType.ERASE && Eligibility.isEnabled(policy, type);
   }
 
   private static void add(Work work, JobSpeed speed, CompactionBacklog.Share share) {
